@@ -1,0 +1,1 @@
+"""The driving sandbox and the commands around it."""

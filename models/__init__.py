@@ -1,0 +1,1 @@
+"""Meshes built in code, and glTF import."""

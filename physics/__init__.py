@@ -1,0 +1,1 @@
+"""Vehicle physics on Bullet geometry. Needs no window."""

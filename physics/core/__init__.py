@@ -1,0 +1,1 @@
+"""What every kernel stands on: compilation, vectors, curves and declared fields."""

@@ -1,0 +1,152 @@
+"""Where Numba is adapted to the kernels: typed records, one optimization pass, a disk cache.
+
+Everything that depends on Numba's internals is in this file.
+"""
+
+import hashlib
+import os
+import pickle
+import sys
+import tempfile
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+import platformdirs
+from numba.core import caching, codegen, compiler, serialize, types
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.typed_passes import NoPythonSupportedFeatureValidation
+from numba.extending import models, register_model
+
+KERNEL_PACKAGES = ("core", "ground", "wheel", "powertrain", "chassis", "solver")
+
+TUPLE_SLOTS: dict[tuple[int, ...], Any] = {}
+"""The named tuple that a float slot of each shape is read and written as, such as `Vec3`."""
+
+
+class RowType(types.Record):  # type: ignore[misc]
+    """A NumPy record whose vector slots are values, so that `a.hub = b.top + offset` compiles."""
+
+    def __init__(self, dtype: np.dtype[Any]) -> None:
+        self._dtype = dtype
+        slots = [
+            (name, {"type": _slot_type(slot[0]), "offset": slot[1]})
+            for name, slot in (dtype.fields or {}).items()
+        ]
+        super().__init__(slots, dtype.itemsize, aligned=True)
+        self.name = f"Row({', '.join(list(self.fields)[:3])}, ...)#{zlib.crc32(self.name.encode())}"
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self._dtype
+
+
+register_model(RowType)(models.RecordModel)
+
+
+@cache
+def _slot_type(dtype: np.dtype[Any]) -> Any:
+    if dtype.base == np.float64 and dtype.shape in TUPLE_SLOTS:
+        member = _slot_type(np.dtype((np.float64, dtype.shape[1:])))
+        return types.NamedUniTuple(member, dtype.shape[0], TUPLE_SLOTS[dtype.shape])
+    if dtype.shape:
+        return types.NestedArray(_slot_type(dtype.base), dtype.shape)
+    return RowType(dtype) if dtype.names else numba.from_dtype(dtype)
+
+
+def type_of(value: Any) -> Any:
+    """The Numba type of an entry's argument."""
+    if isinstance(value, np.ndarray):
+        return types.Array(_slot_type(value.dtype), value.ndim, "C")
+    if isinstance(value, tuple):
+        return types.BaseTuple.from_types([type_of(member) for member in value], type(value))
+    return numba.typeof(value)
+
+
+class _InnerLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Code that only other kernels call.
+
+    Numba optimizes each function, with all that it calls, and turns it into machine code. In a
+    deep tree that repeats the same work at each level. Here only the entry pays for it.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+@register_pass(mutates_CFG=False, analysis_only=True)
+class _DeferMachineCode(FunctionPass):  # type: ignore[misc]
+    _name = "defer_machine_code"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        state.flags.no_compile = True
+        state.library = _InnerLibrary(state.targetctx.codegen(), state.func_id.func_qualname)
+        return False
+
+
+class InnerPipeline(compiler.CompilerBase):  # type: ignore[misc]
+    """Numba's own pipeline, stopping short of machine code."""
+
+    def define_pipelines(self) -> list[Any]:
+        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(_DeferMachineCode, NoPythonSupportedFeatureValidation)
+        passes.finalize()
+        return [passes]
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        result = super().compile_extra(function)
+        key = [function].copy  # Numba files each function under some built-in callable
+        result.target_context.insert_user_function(key, result.fndesc, [result.library])
+        return result._replace(entry_point=key)
+
+
+@cache
+def cache_folder() -> Path:
+    """The folder for this version of the kernels, named for all that their code depends on."""
+    digest = hashlib.sha256(
+        f"{sys.version} {numba.__version__} {numba.config.BOUNDSCHECK}".encode()
+    )
+    for package in KERNEL_PACKAGES:
+        for source in sorted((Path(__file__).parents[1] / package).rglob("*.py")):
+            digest.update(source.read_bytes())
+    root = os.environ.get("CONTACT_PATCH_CACHE") or platformdirs.user_cache_dir("contact-patch")
+    return Path(root) / "kernels" / digest.hexdigest()[:16]
+
+
+class DiskCache(caching.NullCache):  # type: ignore[misc]
+    """One checksummed file per entry, replaced atomically, so that a damaged one is only a miss."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = f"{function.__module__}.{function.__qualname__}"
+
+    def _path(self, arguments: Any, context: Any) -> Path:
+        variant = zlib.crc32(f"{arguments} {context.codegen().magic_tuple()}".encode())
+        return cache_folder() / f"{self._name}-{variant:08x}"
+
+    def load_overload(self, arguments: Any, context: Any) -> Any:
+        try:
+            payload = zlib.decompress(self._path(arguments, context).read_bytes())
+        except (OSError, zlib.error):
+            return None
+        context.refresh()
+        return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+
+    def save_overload(self, arguments: Any, result: Any) -> None:
+        path = self._path(arguments, result.target_context)
+        with suppress(OSError):  # a read-only or full disk costs a compile, nothing more
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+                draft = Path(folder) / path.name
+                draft.write_bytes(zlib.compress(serialize.dumps(result._reduce()), 1))
+                draft.replace(path)

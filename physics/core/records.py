@@ -1,0 +1,232 @@
+"""Records: objects whose attributes are declared fields, stored as one row of a NumPy array."""
+
+from collections.abc import Callable, Iterator
+from enum import Enum
+from typing import Any, ClassVar, Generic, Self, TypeVar, overload
+
+import numpy as np
+
+from presets.errors import InputError, nearest
+
+Value = TypeVar("Value")
+
+
+class RemovedError(RuntimeError):
+    """Something was used after its removal from the simulation."""
+
+
+class UnknownFieldError(InputError, AttributeError):
+    """A name that is not a field, or that cannot be set."""
+
+
+class Role(Enum):
+    SETTING = "setting"  # describes the machine; presets hold these
+    CONTROL = "control"  # what a driver or a script changes from tick to tick
+    READING = "reading"  # what the solver reports
+    STATE = "state"  # the solver's own
+
+
+SETTING, CONTROL, READING, STATE = Role
+
+
+class Row:
+    """The bytes behind a record and its parts, which move when it joins or leaves a table."""
+
+    __slots__ = ("data", "given", "index", "on_change", "refused")
+
+    def __init__(self, data: bytes) -> None:
+        self.data = memoryview(bytearray(data))
+        self.index = -1
+        self.given: set[int] = set()  # offsets of the derived settings that the user has set
+        self.on_change: Callable[[], None] | None = None
+        self.refused: tuple[Role, ...] = ()  # the roles that raise, after a removal
+
+
+class Field(Generic[Value]):
+    """One declaration, from which storage, validation, files, panels and docs all follow.
+
+    A `derived` setting follows from others, such as the mass, until it is set. Setting it to
+    `None` hands it back.
+    """
+
+    dtype: np.dtype[Any] | None = None  # None for a field that has no slot of its own
+    within: tuple[float, float] = (-np.inf, np.inf)
+
+    def __init__(
+        self, role: Role, unit: str, help: str, default: Any = None, derived: bool = False
+    ) -> None:
+        self.role, self.unit, self.help = role, unit, help
+        self.default, self.derived = default, derived
+        self.offset = 0
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = self.slot = name
+
+    def checked(self, value: Any) -> Value:
+        """`value` in its proper type. Raises `InputError` if it is not allowed."""
+        raise UnknownFieldError(f"'{self.name}' cannot be set.")
+
+    def load(self, record: "Record") -> Value:
+        raise AttributeError(f"'{self.name}' is only for kernels.")
+
+    def store(self, record: "Record", value: Value) -> None:
+        """Writes with no checks and no notice."""
+
+    @overload
+    def __get__(self, record: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, record: "Record", owner: type) -> Value: ...
+    def __get__(self, record: "Record | None", owner: type) -> Self | Value:
+        if record is None:
+            return self
+        if self.role in record._row.refused:
+            raise self._removed(record)
+        return self.load(record)
+
+    def __set__(self, record: "Record", value: Any) -> None:
+        row = record._row
+        if self.role in row.refused:
+            raise self._removed(record)
+        if self.role is CONTROL:
+            self.store(record, self.checked(value))
+        elif self.role is SETTING:
+            self._change_setting(record, value)
+        elif self.role is STATE:
+            self.store(record, value)
+        else:
+            raise UnknownFieldError(f"'{self.name}' is a reading, so it cannot be set.")
+
+    def _change_setting(self, record: "Record", value: Any) -> None:
+        row = record._row
+        if value is None and self.derived:
+            row.given.discard(record._start + self.offset)
+        else:
+            self.store(record, self.checked(value))
+            if self.derived:
+                row.given.add(record._start + self.offset)
+        if row.on_change:
+            row.on_change()
+
+    def _removed(self, record: "Record") -> RemovedError:
+        kind = type(record).__name__
+        return RemovedError(f"{kind}.{self.name}: this was removed from its simulation.")
+
+
+class Record:
+    """A view of one row. Kernels take the row itself, annotated with the same class."""
+
+    fields: ClassVar[dict[str, Field[Any]]] = {}
+    dtype: ClassVar[np.dtype[Any]]
+    _blank: ClassVar[bytes]
+    _row: Row
+    _start: int
+
+    def __init_subclass__(cls) -> None:
+        declared = {name: f for name, f in vars(cls).items() if isinstance(f, Field)}
+        cls.fields = {**cls.fields, **declared}
+        stored = [field for field in cls.fields.values() if field.dtype is not None]
+        cls.dtype = np.dtype([(field.slot, field.dtype) for field in stored], align=True)
+        blank = cls._view(Row(bytes(cls.dtype.itemsize)), 0)
+        for field in stored:
+            field.offset = (cls.dtype.fields or {})[field.slot][1]
+            if field.default is not None:
+                field.store(blank, field.default)
+        cls._blank = bytes(blank._row.data)
+
+    def __init__(self, **values: Any) -> None:
+        self.__dict__.update(_row=Row(self._blank), _start=0)
+        self.update(**values)
+
+    @classmethod
+    def _view(cls, row: Row, start: int) -> Self:
+        view = cls.__new__(cls)
+        view.__dict__.update(_row=row, _start=start)
+        return view
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        field = self.fields.get(name)
+        if field is not None:
+            field.__set__(self, value)
+        elif name.startswith("_") or hasattr(getattr(type(self), name, None), "__set__"):
+            object.__setattr__(self, name, value)
+        else:
+            raise self.unknown(name)
+
+    @classmethod
+    def unknown(cls, name: str) -> UnknownFieldError:
+        known = (key for key, field in cls.fields.items() if field.role is not STATE)
+        return UnknownFieldError(f"{cls.__name__} has no '{name}'. {nearest(name, known)}")
+
+    def update(self, **values: Any) -> None:
+        """Sets several fields. A dict updates a part in place, and other terms apply last."""
+        for name in sorted(values, key=self._is_other_term):
+            if isinstance(values[name], dict) and isinstance(getattr(self, name, None), Record):
+                getattr(self, name).update(**values[name])
+            else:
+                setattr(self, name, values[name])
+
+    def _is_other_term(self, name: str) -> bool:
+        return name in self.fields and self.fields[name].dtype is None
+
+    def is_derived(self, name: str) -> bool:
+        """Whether this setting still follows from others."""
+        field = self.fields[name]
+        return field.derived and self._start + field.offset not in self._row.given
+
+    def derive(self, **values: Any) -> None:
+        """Fills those of the named settings that the user has left out."""
+        for name, value in values.items():
+            if self.is_derived(name):
+                self.fields[name].store(self, value)
+
+    def walk(self, *roles: Role) -> Iterator[tuple[str, "Record", Field[Any]]]:
+        """Each field of these roles, through all parts, as (dotted path, its record, field)."""
+        for name, field in self.fields.items():
+            if isinstance(field, Part):
+                if field.role is not STATE:
+                    for path, record, inner in field.load(self).walk(*roles):
+                        yield f"{name}.{path}", record, inner
+            elif field.role in roles:
+                yield name, self, field
+
+    def __repr__(self) -> str:
+        shown = (name for name, field in self.fields.items() if field.role in (SETTING, CONTROL))
+        values = ", ".join(f"{name}={self.fields[name].load(self)!r}" for name in shown)
+        return f"{type(self).__name__}({values})"
+
+
+Kind = TypeVar("Kind", bound=Record)
+
+
+class Part(Field[Kind]):
+    """A record inside another. Assigning copies the settings, so one value can serve many."""
+
+    def __init__(self, kind: type[Kind], help: str = "", default: Kind | None = None) -> None:
+        super().__init__(SETTING if help else STATE, "", help, default)
+        self.kind = kind
+        self.dtype = kind.dtype
+        self.default = default or kind._view(Row(kind._blank), 0)
+
+    def checked(self, value: Any) -> Kind:
+        if not isinstance(value, self.kind):
+            raise InputError(f"{self.name} must be a {self.kind.__name__}, not {value!r}.")
+        return value
+
+    def load(self, record: Record) -> Kind:
+        view: Kind | None = record.__dict__.get(self.name)
+        if view is None:
+            view = self.kind._view(record._row, record._start + self.offset)
+            record.__dict__[self.name] = view
+        return view
+
+    def store(self, record: Record, value: Kind) -> None:
+        start, size = record._start + self.offset, self.kind.dtype.itemsize
+        record._row.data[start : start + size] = value._row.data[value._start : value._start + size]
+
+    def _change_setting(self, record: Record, value: Any) -> None:
+        sources = self.checked(value).walk(SETTING)
+        for (_, source, field), (_, target, _) in zip(
+            sources, self.load(record).walk(SETTING), strict=True
+        ):
+            if field.dtype is not None:
+                field.__set__(target, None if source.is_derived(field.name) else field.load(source))

@@ -1,0 +1,112 @@
+"""Vectors and rotations as values, for kernels and for Python alike."""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from numba.extending import overload
+
+from physics.core.compiler import TUPLE_SLOTS
+from physics.core.kernel import INNER_OPTIONS, kernel
+
+TINY = 1e-12
+"""Keeps a divisor from zero without changing any that matters."""
+
+
+class Vec3(NamedTuple):
+    """A vector with `+`, `-` and `* scalar`. In kernels, give it floats only."""
+
+    x: float
+    y: float
+    z: float
+
+    def __add__(self, other: "Vec3") -> "Vec3":  # type: ignore[override]
+        return Vec3(self.x + other[0], self.y + other[1], self.z + other[2])
+
+    def __sub__(self, other: "Vec3") -> "Vec3":
+        return Vec3(self.x - other[0], self.y - other[1], self.z - other[2])
+
+    def __mul__(self, scale: float) -> "Vec3":  # type: ignore[override]
+        return Vec3(self.x * scale, self.y * scale, self.z * scale)
+
+    def __neg__(self) -> "Vec3":
+        return Vec3(-self.x, -self.y, -self.z)
+
+    __rmul__ = __mul__  # type: ignore[assignment]
+
+
+class Frame(NamedTuple):
+    """A rotation, as the three local axes seen from outside. These are a Panda3D matrix's rows."""
+
+    right: Vec3
+    forward: Vec3
+    up: Vec3
+
+
+def _compile_operator(symbol: Callable[..., Any], method: Callable[..., Any]) -> None:
+    def choose(first: Any, *_: Any) -> Any:
+        return method if getattr(first, "instance_class", None) is Vec3 else None
+
+    overload(symbol, jit_options={**INNER_OPTIONS, "forceinline": True}, strict=False)(choose)
+
+
+TUPLE_SLOTS.update({(3,): Vec3, (3, 3): Frame})
+_compile_operator(operator.add, Vec3.__add__)
+_compile_operator(operator.iadd, Vec3.__add__)
+_compile_operator(operator.sub, Vec3.__sub__)
+_compile_operator(operator.isub, Vec3.__sub__)
+_compile_operator(operator.mul, Vec3.__mul__)
+_compile_operator(operator.neg, Vec3.__neg__)
+
+ZERO = Vec3(0.0, 0.0, 0.0)
+RIGHT = Vec3(1.0, 0.0, 0.0)
+FORWARD = Vec3(0.0, 1.0, 0.0)
+UP = Vec3(0.0, 0.0, 1.0)
+
+
+@kernel
+def clamp(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+@kernel
+def dot(a: Vec3, b: Vec3) -> float:
+    return a.x * b.x + a.y * b.y + a.z * b.z
+
+
+@kernel
+def cross(a: Vec3, b: Vec3) -> Vec3:
+    return Vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
+
+
+@kernel
+def scaled(a: Vec3, b: Vec3) -> Vec3:
+    """The product, component by component."""
+    return Vec3(a.x * b.x, a.y * b.y, a.z * b.z)
+
+
+@kernel
+def norm(a: Vec3) -> float:
+    return math.sqrt(dot(a, a))
+
+
+@kernel
+def normalized(a: Vec3) -> Vec3:
+    return a * (1.0 / (norm(a) + TINY))
+
+
+@kernel
+def limited(a: Vec3, length: float) -> Vec3:
+    """`a`, shortened to `length` if it is longer."""
+    return a if dot(a, a) <= length * length else a * (length / norm(a))
+
+
+@kernel
+def to_world(frame: Frame, local: Vec3) -> Vec3:
+    return frame.right * local.x + frame.forward * local.y + frame.up * local.z
+
+
+@kernel
+def to_local(frame: Frame, world: Vec3) -> Vec3:
+    return Vec3(dot(frame.right, world), dot(frame.forward, world), dot(frame.up, world))

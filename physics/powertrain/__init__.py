@@ -1,0 +1,1 @@
+"""From the pedals to the wheels: engine, clutch, gearbox, differentials and tracks."""

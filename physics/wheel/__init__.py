@@ -1,0 +1,1 @@
+"""One wheel: alignment, suspension, tire, spin and assists."""

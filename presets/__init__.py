@@ -1,0 +1,1 @@
+"""Vehicles and surfaces as TOML files, and finding them by name."""

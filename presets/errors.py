@@ -1,0 +1,14 @@
+"""The error for a user's mistake, which the commands show as one line with no traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A name, value or file that cannot be used. The message names the cause."""
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the valid choice most like `word`."""
+    match = get_close_matches(word.casefold(), list(choices), n=1, cutoff=0.0)
+    return f"Did you mean '{match[0]}'?" if match else "There are none to choose from."
