@@ -1,0 +1,1 @@
+"""Places to drive: the proving ground, and levels from glTF files."""

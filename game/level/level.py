@@ -1,0 +1,114 @@
+"""A place to drive: what is drawn, what collides, what moves and where vehicles start."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from panda3d.bullet import BulletRigidBodyNode, BulletWorld
+from panda3d.core import NodePath, TransformState, Vec3
+
+from models.mesh import Floats
+from presets.errors import InputError, nearest
+
+
+@dataclass(frozen=True)
+class Area:
+    """A named place to start from. `position` is on the ground, and heading 0 faces +Y."""
+
+    name: str
+    position: tuple[float, float, float]
+    heading: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Circuit:
+    """A closed track. The start line is at the first point, and the last point joins it."""
+
+    center_line: Floats  # (n, 3) on the road, in driving order
+    width: float  # m
+
+
+@dataclass(frozen=True, eq=False)
+class Prop:
+    """A body that moves, and its picture, which the app poses between ticks.
+
+    Both poses are in world space. A prop with a `motion` is kinematic.
+    """
+
+    body: "NodePath[BulletRigidBodyNode]"
+    drawn: NodePath
+    home: TransformState
+    motion: Callable[[float], TransformState] | None = None
+
+
+@dataclass(eq=False)
+class Level:
+    """Built by adding bodies and props; the app then parents `root` to its scene."""
+
+    world: BulletWorld
+    name: str = "level"
+    areas: list[Area] = field(default_factory=list)  # the first is the default start
+    circuit: Circuit | None = None
+    fall_height: float = -30.0  # m; a vehicle below it has left the world
+    root: NodePath = field(default_factory=lambda: NodePath("level"))  # all that is drawn
+    bodies: NodePath = field(default_factory=lambda: NodePath("bodies"))  # all that collides
+    props: list[Prop] = field(default_factory=list)
+
+    def add_body(
+        self, node: BulletRigidBodyNode, pose: TransformState | None = None
+    ) -> "NodePath[BulletRigidBodyNode]":
+        """Put a body into the world."""
+        body = self.bodies.attach_new_node(node)
+        if pose is not None:
+            body.set_transform(pose)
+        self.world.attach(node)
+        return body
+
+    def add_prop(
+        self,
+        node: BulletRigidBodyNode,
+        drawn: NodePath,
+        home: TransformState,
+        motion: Callable[[float], TransformState] | None = None,
+    ) -> Prop:
+        """Add a loose body, asleep until touched, or one that `motion` poses by the clock."""
+        node.set_kinematic(motion is not None)
+        prop = Prop(self.add_body(node, home), drawn, home, motion)
+        drawn.reparent_to(self.root)
+        self.props.append(prop)
+        _put_back(prop)
+        return prop
+
+    def area(self, name: str) -> Area:
+        """The area of that name, in any case."""
+        by_name = {area.name.casefold(): area for area in self.areas}
+        if name.casefold() not in by_name:
+            raise InputError(f"There is no area named '{name}'. {nearest(name, by_name)}")
+        return by_name[name.casefold()]
+
+    def move(self, time: float) -> None:
+        """Pose the kinematic props. Call it before each tick, with the time at that tick's end.
+
+        The poses depend on `time` alone, so they follow a rewind.
+        """
+        for prop in self.props:
+            if prop.motion is not None:
+                prop.body.set_transform(prop.motion(time))
+
+    def reset_props(self) -> None:
+        """Put every loose prop back where it started, asleep."""
+        for prop in self.props:
+            if prop.motion is None:
+                _put_back(prop)
+
+
+def _put_back(prop: Prop) -> None:
+    prop.body.set_transform(prop.home)
+    prop.drawn.set_transform(prop.home)
+    node = prop.body.node()
+    if prop.motion is None:
+        node.set_linear_velocity(Vec3(0))
+        node.set_angular_velocity(Vec3(0))
+        node.force_active(False)
+    else:
+        # Bullet gives a velocity only to kinematic bodies that are awake.
+        node.set_deactivation_enabled(False)
