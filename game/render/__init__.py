@@ -1,0 +1,1 @@
+"""The window, the shaders, the sun and the sky."""

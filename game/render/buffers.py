@@ -1,0 +1,73 @@
+"""Offscreen buffers that are drawn before the window, each through one camera."""
+
+from panda3d.core import (
+    FrameBufferProperties,
+    GraphicsOutput,
+    GraphicsPipe,
+    NodePath,
+    SamplerState,
+    Texture,
+    WindowProperties,
+)
+
+from presets.errors import InputError
+
+SHADOW_SORT = -20
+SCENE_SORT = -10
+
+
+def depth_buffer(window: GraphicsOutput, camera: NodePath, size: int) -> GraphicsOutput:
+    """A square buffer whose texture answers, filtered, whether a depth is in front."""
+    properties = FrameBufferProperties()
+    properties.set_depth_bits(16)
+    buffer = _buffer(window, camera, (size, size), properties, SHADOW_SORT)
+    buffer.set_clear_color_active(False)
+    texture = _texture(SamplerState.FT_shadow)
+    buffer.add_render_texture(texture, GraphicsOutput.RTM_bind_or_copy, GraphicsOutput.RTP_depth)
+    return buffer
+
+
+def color_buffer(
+    window: GraphicsOutput, camera: NodePath, size: tuple[int, int], samples: int
+) -> GraphicsOutput:
+    properties = FrameBufferProperties()
+    properties.set_rgba_bits(8, 8, 8, 8)
+    properties.set_depth_bits(24)
+    properties.set_multisamples(samples)
+    buffer = _buffer(window, camera, size, properties, SCENE_SORT)
+    buffer.add_render_texture(_texture(SamplerState.FT_linear), GraphicsOutput.RTM_bind_or_copy)
+    return buffer
+
+
+def remove_buffer(buffer: GraphicsOutput) -> None:
+    buffer.get_engine().remove_window(buffer)
+
+
+def _buffer(
+    window: GraphicsOutput,
+    camera: NodePath,
+    size: tuple[int, int],
+    properties: FrameBufferProperties,
+    sort: int,
+) -> GraphicsOutput:
+    buffer = window.get_engine().make_output(
+        window.get_pipe(),
+        camera.name,
+        sort,
+        properties,
+        WindowProperties.size(*size),
+        GraphicsPipe.BF_refuse_window,
+        window.get_gsg(),
+        window,
+    )
+    if buffer is None:
+        raise InputError(f"The graphics driver refused a buffer of {size[0]}×{size[1]} pixels.")
+    buffer.make_display_region().set_camera(camera)
+    return buffer
+
+
+def _texture(filter_type: int) -> Texture:
+    texture = Texture("buffer")
+    texture.minfilter = texture.magfilter = filter_type
+    texture.wrap_u = texture.wrap_v = SamplerState.WM_clamp
+    return texture

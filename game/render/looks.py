@@ -1,0 +1,75 @@
+"""Says how a node is to be drawn, with tags and masks that mean nothing to other renderers.
+
+The stage's cameras turn each tag into a shader, so a change of quality touches no node.
+"""
+
+from enum import StrEnum
+
+from panda3d.core import (
+    AlphaTestAttrib,
+    BitMask32,
+    GeomNode,
+    MaterialAttrib,
+    NodePath,
+    RenderState,
+    ShaderAttrib,
+    TextureAttrib,
+    TextureStage,
+    Vec4,
+)
+
+LOOK_TAG = "look"
+
+# One bit for each camera.
+VIEW = BitMask32.bit(0)
+NEAR_SHADOW = BitMask32.bit(1)
+MOVER_SHADOW = BitMask32.bit(2)  # the near shadow map, when it leaves scenery to the far one
+FAR_SHADOW = BitMask32.bit(3)
+
+
+class Look(StrEnum):
+    PAINT = "paint"  # a `Mesh` with its whole finish; what an untagged node gets
+    MATTE = "matte"  # a `Mesh` by its color alone, which is cheaper
+    GROUND = "ground"  # a `Mesh` times a tiling texture that needs no coordinates
+    TEXTURED = "textured"  # a glTF material with at most a base color texture
+    MAPPED = "mapped"  # one with metal, roughness or emission maps, or an alpha mask
+    UNLIT = "unlit"  # vertex color times texture, straight to the screen
+
+
+def set_look(node: NodePath, look: Look) -> None:
+    node.set_tag(LOOK_TAG, look.value)
+
+
+def cast_no_shadow(node: NodePath) -> None:
+    node.hide(NEAR_SHADOW | MOVER_SHADOW | FAR_SHADOW)
+
+
+def draw_unlit(node: NodePath) -> None:
+    """For gizmos, skid marks and particles: colors as a screen shows them, and no shadow."""
+    set_look(node, Look.UNLIT)
+    cast_no_shadow(node)
+
+
+def adopt_materials(root: NodePath) -> None:
+    """Give a look to each node under `root` that has glTF materials, and leave the others."""
+    for path in [root, *root.find_all_matches("**/+GeomNode")]:
+        node = path.node()
+        if not isinstance(node, GeomNode) or path.has_net_tag(LOOK_TAG):
+            continue
+        inherited = path.get_net_state()
+        states = [inherited.compose(state) for state in node.get_geom_states()]
+        if any(state.has_attrib(MaterialAttrib) for state in states):
+            set_look(path, Look.MAPPED if any(map(_has_maps, states)) else Look.TEXTURED)
+        for index, state in enumerate(states):
+            mask = state.get_attrib(AlphaTestAttrib)
+            if isinstance(mask, AlphaTestAttrib):
+                # A core profile has no alpha test, so the shader does it.
+                cutoff = ShaderAttrib.make().set_shader_input("cutoff", Vec4(mask.reference_alpha))
+                node.set_geom_state(index, node.get_geom_state(index).add_attrib(cutoff))
+
+
+def _has_maps(state: RenderState) -> bool:
+    textures = state.get_attrib(TextureAttrib)
+    stages = textures.on_stages if isinstance(textures, TextureAttrib) else ()
+    maps = (TextureStage.M_selector, TextureStage.M_emission)
+    return state.has_attrib(AlphaTestAttrib) or any(stage.mode in maps for stage in stages)

@@ -1,0 +1,73 @@
+"""Opens the one window of a process, on the screen or off it, with OpenGL 3.2."""
+
+import os
+import sys
+
+from direct.showbase.ShowBase import ShowBase
+from panda3d.core import GraphicsOutput, GraphicsPipeSelection, load_prc_file_data, unload_prc_file
+
+from presets.errors import InputError
+
+GLSL_VERSION = (1, 50)  # that of OpenGL 3.2, the first core profile and the one macOS offers
+SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+
+SETTINGS = """
+gl-version 3 2
+window-title Contact Patch
+textures-power-2 none
+framebuffer-hardware false
+print-pipe-types false
+model-cache-dir
+notify-level-device fatal
+notify-level-egldisplay fatal
+"""
+# What the display modules say of a failure is put in one sentence below.
+QUIET = "notify-level-display fatal"
+
+
+def open_window(size: tuple[int, int] = (1280, 720), offscreen: bool = False) -> ShowBase:
+    """Start Panda3D with a window of `size` pixels. An offscreen one needs no display."""
+    load_prc_file_data("contact-patch", SETTINGS)
+    if offscreen:
+        # Nobody listens, and OpenAL's search for a sound card fills a server's log.
+        os.environ.setdefault("ALSOFT_DRIVERS", "null")
+    base = ShowBase(windowType="none")
+    # Windows and macOS draw offscreen through their usual module. X11's would need a server.
+    module = "p3headlessgl" if offscreen and sys.platform == "linux" else "pandagl"
+    quiet = load_prc_file_data("opening", QUIET)
+    base.pipe = GraphicsPipeSelection.get_global_ptr().make_module_pipe(module)
+    if base.pipe is not None and base.pipe.is_valid():
+        base.windowType = "offscreen" if offscreen else "onscreen"
+        base.open_default_window(size=size, pipe=base.pipe, requireWindow=False)
+    unload_prc_file(quiet)
+    if base.win is None or _glsl_version(base.win) < GLSL_VERSION:
+        base.destroy()
+        raise InputError(_advice(offscreen))
+    base.disable_mouse()
+    base.adjustWindowAspectRatio(size[0] / size[1])
+    return base
+
+
+def is_software(window: GraphicsOutput) -> bool:
+    """Whether the processor draws this window, for lack of a graphics card."""
+    renderer = window.get_gsg().get_driver_renderer().casefold()
+    return any(name in renderer for name in SOFTWARE_RENDERERS)
+
+
+def _glsl_version(window: GraphicsOutput) -> tuple[int, int]:
+    driver = window.get_gsg()
+    return driver.get_driver_shader_version_major(), driver.get_driver_shader_version_minor()
+
+
+def _advice(offscreen: bool) -> str:
+    if sys.platform != "linux":
+        return "OpenGL 3.2 is not available. Update the graphics driver."
+    if offscreen:
+        return (
+            "OpenGL 3.2 is not available for drawing offscreen. Install Mesa's EGL "
+            "(on Debian and Ubuntu: libegl1, libopengl0 and libgl1-mesa-dri)."
+        )
+    return (
+        "Cannot open a window with OpenGL 3.2. Check that there is a display and a graphics "
+        "driver, or use --offscreen."
+    )
