@@ -1,0 +1,54 @@
+"""Pacejka's magic formula, on polynomials that cost a fraction of the library's functions."""
+
+import math
+from typing import Any
+
+from physics.core.kernel import kernel, shared_kernel
+
+MAX_SLIP = math.pi / 2
+"""Fully sideways. A faster spin slides with the same friction."""
+MAX_ANGLE = math.pi - 0.1
+"""Stops the sine short of zero, so that no shape factor makes friction push."""
+
+
+@kernel
+def arctangent(x: float) -> float:
+    """atan(x) for x ≥ 0, within 2e-6."""
+    z = x if x <= 1.0 else 1.0 / x
+    z2 = z * z
+    z4 = z2 * z2
+    tail = (0.19354346 - 0.11643287 * z2) + (0.05265332 - 0.0117212 * z2) * z4
+    angle = z * ((0.99997726 - 0.33262347 * z2) + tail * z4)
+    return angle if x <= 1.0 else math.pi / 2 - angle
+
+
+@kernel
+def sine(angle: float) -> float:
+    """sin(angle) from 0 to π, within 4e-6."""
+    z = min(angle, math.pi - angle)
+    z2 = z * z
+    z4 = z2 * z2
+    return z * ((1.0 - z2 * (1 / 6)) + (1 / 120 - z2 * (1 / 5040) + z4 * (1 / 362880)) * z4)
+
+
+@kernel
+def magic_formula(curve: Any, slip: float) -> float:
+    """The friction coefficient at a slip of zero or more."""
+    x = curve.b * slip
+    angle = curve.c * arctangent(x - curve.e * (x - arctangent(x)))
+    coefficient: float = curve.d * sine(min(angle, MAX_ANGLE))
+    return coefficient
+
+
+@shared_kernel
+def peak_slip(curve: Any) -> float:
+    """The slip of greatest grip, or a locked wheel's if the curve is still rising there."""
+    low, high = 0.0, 1.0
+    for _ in range(16):
+        middle = 0.5 * (low + high)
+        x = curve.b * middle
+        if curve.c * arctangent(x - curve.e * (x - arctangent(x))) < math.pi / 2:
+            low = middle
+        else:
+            high = middle
+    return high

@@ -1,0 +1,299 @@
+"""Everything that one wheel stores: its settings, controls, readings and the solver's state."""
+
+import math
+from collections.abc import Callable
+
+from physics.core.fields import Choice, Curve, Flag, Integer, Mask, Number, OtherTerm, Vector
+from physics.core.kernel import kernel
+from physics.core.records import CONTROL, READING, SETTING, Part, Record
+from physics.ground.cast import Probe
+from physics.wheel.parts import (
+    FORCES,
+    BumpStop,
+    Damper,
+    FrictionPreset,
+    Pacejka,
+    Spring,
+    StabilityControl,
+    Wheel,
+)
+
+ANGULAR_VELOCITY_TO_RPM = 60 / math.tau
+SLIP_THRESHOLD = 0.4
+"""The normalized slip above which a tire skids. Peak grip is at this slip."""
+MAX_SPIN = 1e4  # rad/s; no real wheel survives it, and an unloaded motor must stop somewhere
+RAY = 1  # the place of "ray" among the cast modes
+NOT_OVERRIDDEN = -1.0
+
+
+class Contact(Record):
+    """A place where the ground carries the tire."""
+
+    point = Vector(READING, "m", "In the world.")
+    normal = Vector(READING, "", "Out of the ground.", (0, 0, 1))
+    share = Number(READING, "", "Of the wheel's load, before the normals are blended.")
+    body = Integer()
+    support = Integer(default=-1)  # the body's place among the group's supports, if it moves
+
+
+class Patch(Record):
+    """The contact patch. With two contacts it lies between them, along their summed force."""
+
+    point = Vector()
+    normal = Vector(default=(0, 0, 1))
+    forward = Vector(default=(0, 1, 0))
+    side = Vector(default=(1, 0, 0))
+    velocity = Vector()  # of the strut's foot over the ground
+    cosine = Number(default=1)  # between the normal and the strut
+    radius = Number()  # from the axle
+    mobility = Number()  # 1/kg, of loose ground
+    lift_ratio = Number()  # friction along the strut, per load
+    is_edge = Flag()
+    longitudinal_stress = Number()  # N, held by the carcass as a spring
+    lateral_stress = Number()
+    longitudinal_sliding = Number()  # m/s, of the ground under the tread
+    lateral_sliding = Number()
+    reference_speed = Number(default=1)  # m/s, that turns sliding into slip
+    carcass_rate = Number()  # N·s/m
+    force_at_rest = Number()  # N; the longitudinal force is this + force_per_spin * spin
+    force_per_spin = Number()
+    camber_slip = Number()  # m/s
+
+
+class Grip(Record):
+    """The tire's friction combined with the surface under it and its own damage."""
+
+    surface = Integer(default=-1)
+    damage = Number()
+    longitudinal = Part(Pacejka)
+    lateral = Part(Pacejka)
+    longitudinal_peak = Number(default=0.17)
+    lateral_peak = Number(default=0.17)
+    rolling_resistance = Number()  # N per N of load
+    camber_slip = Number()  # slip angle that gives the same force, per lean
+    load_factor = Number(default=1)
+
+
+class Shaft(Record):
+    """The wheel's spin as one unknown of the implicit solve. Impulses are in N·m·s."""
+
+    speed = Number()
+    mobility = Number()  # 1 / (inertia + the tire's stiffness over one substep)
+    drag_limit = Number()
+    drag_impulse = Number()
+    assist_target = Number()
+    assist_low = Number()
+    assist_high = Number()
+    assist_impulse = Number()
+    drive_share = Number()
+
+
+def _override(
+    slot: str, unit: str, help: str, usual: Callable[["WheelRecord"], float], low: float, high: float
+) -> OtherTerm:
+    def read(wheel: "WheelRecord") -> float:
+        value: float = getattr(wheel, slot)
+        return usual(wheel) if value == NOT_OVERRIDDEN else value
+
+    def write(wheel: "WheelRecord", value: float) -> None:
+        setattr(wheel, slot, value)
+
+    return OtherTerm(CONTROL, unit, f"{help} Lasts one tick.", read, write, (low, high))
+
+
+def _normalized(slip: float, peak: float) -> float:
+    return max(-1.0, min(1.0, SLIP_THRESHOLD * slip / peak))
+
+
+def _slip_angle(wheel: "WheelRecord") -> float:
+    return math.atan(wheel.patch.lateral_sliding / wheel.patch.reference_speed)
+
+
+def _scrub(wheel: "WheelRecord") -> float:
+    slip = math.hypot(wheel.normalized_longitudinal_slip, wheel.normalized_lateral_slip)
+    return max(0.0, min(1.0, (slip - SLIP_THRESHOLD) / (1 - SLIP_THRESHOLD)))
+
+
+def _aligning_moment(wheel: "WheelRecord") -> float:
+    """The side force acts behind the steering axis, by less as the patch starts to slide."""
+    adhesion = max(0.0, 1 - abs(_slip_angle(wheel)) / wheel.grip.lateral_peak)
+    trail = wheel.friction.pneumatic_trail * adhesion + math.sin(math.radians(wheel.caster))
+    return -wheel.lateral_force * trail * wheel.wheel.radius
+
+
+class WheelRecord(Record):
+    """One wheel's row. What each substep touches comes first, so that it shares cache lines."""
+
+    motor_torque = Number(CONTROL, "N·m", "Positive drives forward.", 0, (-1e7, 1e7))
+    brake_torque = Number(CONTROL, "N·m", "Opposes spin.", 0, (0, 1e7))
+    handbrake_torque = Number(CONTROL, "N·m", "Opposes spin, and bypasses ABS.", 0, (0, 1e7))
+    steer_angle = Number(CONTROL, "°", "Positive turns right.", 0, (-360, 360))
+    angular_velocity = Number(CONTROL, "rad/s", "Positive rolls forward.", 0, (-MAX_SPIN, MAX_SPIN))
+    angular_position = Number(CONTROL, "°", "How far the wheel has spun.", 0, (-1e9, 1e9))
+    damage = Number(CONTROL, "", "From 0, sound, to 1, ruined.", 0, (0, 1))
+    runtime_extra_downforce = Number(
+        CONTROL, "N", "Load that only the tire's grip feels. Lasts one tick.", 0, (-1e8, 1e8)
+    )
+    runtime_spring_rate = _override(
+        "next_spring_rate", "N/m", "Replaces the spring's rate.", lambda w: w.spring.rate, 0, 1e9
+    )
+    runtime_damper_rate = _override(
+        "next_damper_rate", "N·s/m", "Replaces both rates.", lambda w: w.damper.bump_rate, 0, 1e8
+    )
+    runtime_suspension_travel = _override(
+        "next_travel", "m", "Replaces the travel.", lambda w: w.spring.max_length, 0.005, 3
+    )
+    next_spring_rate = Number(default=NOT_OVERRIDDEN)
+    next_damper_rate = Number(default=NOT_OVERRIDDEN)
+    next_travel = Number(default=NOT_OVERRIDDEN)
+
+    is_grounded = Flag(READING, "Whether the tread touches the ground.")
+    is_static_friction = Flag(READING, "Whether the tire holds the body at rest.")
+    abs_active = Flag(READING, "Whether ABS is easing the brake.")
+    tcs_active = Flag(READING, "Whether TCS is taking torque.")
+    is_driven = Flag()  # by a vehicle's powertrain, which then reports through motor_torque
+    is_near_moving_ground = Flag()
+    use_contact_modification = Flag(
+        SETTING, "Lets the tire swallow sharp edges, as rubber does.", True
+    )
+    use_camber_curve = Flag(SETTING, "Takes camber from camber_curve.")
+    cast_mode = Choice(SETTING, "The whole tire, or one ray down the strut.", ("cylinder", "ray"))
+    cast_mode_index: int
+    load = Number(READING, "N", "The ground's push along the contact normal.")
+    longitudinal_force = Number(READING, "N", "Friction, positive forward.")
+    lateral_force = Number(READING, "N", "Friction, positive to the right.")
+    longitudinal_speed = Number(READING, "m/s", "Of the contact over the ground, forward.")
+    lateral_speed = Number(READING, "m/s", "Of the contact over the ground, to the right.")
+    impact_force = Number(READING, "N", "The tick's greatest load or blow, on any side.")
+    axle_load_transfer = Number(READING, "N", "From the anti-roll bar and the roll center.")
+    abs_counter_torque = Number(READING, "N·m", "Brake torque that ABS has released.")
+    tcs_counter_torque = Number(READING, "N·m", "Drive torque that TCS has taken.")
+    effective_spring_rate = Number(READING, "N/m", "The rate used in the last tick.")
+    last_runtime_damper_rate = Number(READING, "N·s/m", "The bump rate used in the last tick.")
+    last_runtime_suspension_travel = Number(READING, "m", "The travel used in the last tick.", 0.25)
+    rebound_rate_in_use = Number()
+    wheel_world_position = Vector(READING, "m", "The hub.")
+    wheel_right = Vector(READING, "", "Along the axle, in the world.", (1, 0, 0))
+    up = Vector(READING, "", "Along the strut, in the world.", (0, 0, 1))
+    friction_force = Vector(READING, "N", "On the vehicle, in the world.")
+    current_camber = Number(READING, "°", "With the curve, a solid axle's tilt and damage.")
+
+    mount = Vector()  # the top of the travel, on the steering axis, in the chassis frame
+    local_top = Vector()  # the same, out at the hub
+    local_up = Vector(default=(0, 0, 1))
+    local_right = Vector(default=(1, 0, 0))
+    side = Number(default=1)  # -1 on the left
+    aligned_steer = Number(default=math.inf)  # the angles that local_right was made for
+    aligned_lean = Number()
+    axle_tilt = Number()  # degrees, top to the right
+    inertia = Number()
+    reaction_inertia = Number()
+    strut_force = Number()  # N, at a standstill of the hub
+    coupled_force = Number()  # N, down the strut, from a bar or a track
+    coupled_stiffness = Number()
+    coupled_damping = Number()
+    link_force = Number()  # N, that bypasses the spring through the roll center
+    link_speed = Number()
+    partner = Integer()  # how many rows on the paired wheel is; set on the pair's first
+    has_solid_axle = Flag()
+    patch = Part(Patch)
+    shaft = Part(Shaft)
+    grip = Part(Grip)
+    contact = Part(Contact, "The contact that carries most.")
+    second_contact = Part(Contact, "The other one in a V or against a step, if its share is not 0.")
+
+    camber = Number(SETTING, "°", "Negative tilts the top inward.", 0, (-45, 45))
+    toe = Number(SETTING, "°", "Positive points the front inward.", 0, (-20, 20))
+    caster = Number(SETTING, "°", "Tilts the top of strut and steering axis back.", 0, (-45, 45))
+    load_rating = Number(
+        SETTING, "N", "Twice the load of nominal grip. Follows the mass.", 7358, (0.01, 1e8), True
+    )
+    rolling_resistance_torque = Number(
+        SETTING, "N·m", "Opposes spin, like a light brake.", 15, (0, 1e6), derived=True
+    )
+    max_suspension_force_scale = Number(
+        SETTING, "", "Caps the strut at this many times spring and stop. 0 is no cap.", 3, (0, 100)
+    )
+    force_app_point_distance = Number(
+        SETTING, "m", "Applies friction this far above the ground, for less roll.", 0, (0, 2)
+    )
+    arb_stiffness = Number(SETTING, "N·m/rad", "Anti-roll bar to the paired wheel.", 0, FORCES)
+    arb_damping = Number(SETTING, "N·m·s/rad", "Damping of that bar.", 0, (0, 1e7))
+    roll_center_height = Number(
+        SETTING, "m", "Side force below this height does not roll the body.", 0, (0, 1)
+    )
+    other_body_force_scale = Number(SETTING, "", "Share of its force that ground gets.", 1, (0, 1))
+    layer_mask = Mask("Collision bits of the bodies that carry the wheel.")
+    upper_layer_mask = Mask("Collision bits of the bodies that stop its upper half.")
+    damage_threshold = Number(
+        SETTING, "", "Blows over this many load ratings do damage. 0 is never.", 0, (0, 1000)
+    )
+    damage_camber_drift = Number(SETTING, "°", "Camber lost at full damage.", 5, (0, 20))
+    damage_rolling_resistance_multiplier = Number(SETTING, "", "At full damage.", 3, (1, 20))
+    damage_grip_reduction = Number(SETTING, "", "Share of grip lost at full damage.", 0.4, (0, 1))
+    wheel = Part(Wheel, "Rim and tire.")
+    stability_control = Part(StabilityControl, "ABS and traction control.")
+    bump_stop = Part(BumpStop, "The ends of the travel.")
+    damper = Part(Damper, "The damper.")
+    friction = Part(FrictionPreset, "The tire's grip.")
+    spring = Part(Spring, "The spring and its travel.")
+    probe = Part(Probe)
+
+    position = Vector(SETTING, "m", "The top of the travel, in the chassis frame.", within=(-100, 100))
+    camber_curve = Curve(("", "°"), "Camber over compression.", ((0, 0), (1, -2)), (0, 1), (-45, 45))
+    damage_max_wobble_angle = Number(SETTING, "°", "Drawn wobble at full damage.", 6, (0, 90))
+    ground_penetration = Number(SETTING, "m", "Draws the tire sunk into the ground.", 0, (0, 0.2))
+    disable_suspension_movement = Flag(SETTING, "Draws the wheel at its resting place.")
+    static_load = Number(READING, "N", "Its share of the weight, at rest on the level.")
+
+    rpm = OtherTerm(READING, "rpm", "Spin.", lambda w: w.angular_velocity * ANGULAR_VELOCITY_TO_RPM)
+    slip_ratio = OtherTerm(
+        READING,
+        "",
+        "Positive when driving, -1 when locked.",
+        lambda w: w.patch.longitudinal_sliding / w.patch.reference_speed,
+    )
+    slip_angle = OtherTerm(
+        READING, "°", "Positive when it pushes to the right.", lambda w: math.degrees(_slip_angle(w))
+    )
+    normalized_longitudinal_slip = OtherTerm(
+        READING,
+        "",
+        "From -1 to 1, with peak grip at 0.4.",
+        lambda w: _normalized(w.slip_ratio, w.grip.longitudinal_peak),
+    )
+    normalized_lateral_slip = OtherTerm(
+        READING,
+        "",
+        "From -1 to 1, with peak grip at 0.4.",
+        lambda w: _normalized(_slip_angle(w), w.grip.lateral_peak),
+    )
+    sliding_speed = OtherTerm(
+        READING,
+        "m/s",
+        "Of the tread over the ground.",
+        lambda w: math.hypot(w.patch.longitudinal_sliding, w.patch.lateral_sliding),
+    )
+    tire_scrub = OtherTerm(READING, "", "From 0, gripping, to 1, fully sliding.", _scrub)
+    counter_torque = OtherTerm(
+        READING, "N·m", "The torque that the ground takes.", lambda w: w.longitudinal_force * w.patch.radius
+    )
+    aligning_moment = OtherTerm(
+        READING, "N·m", "About the steering axis, positive to the right.", _aligning_moment
+    )
+    last_runtime_spring_rate = OtherTerm(
+        READING, "N/m", "The same as effective_spring_rate.", lambda w: w.effective_spring_rate
+    )
+    damage_grip_multiplier = OtherTerm(
+        READING, "", "The share of grip left.", lambda w: 1 - w.damage * w.damage_grip_reduction
+    )
+    effective_rolling_resistance_torque = OtherTerm(
+        READING, "N·m", "With damage and the surface.", lambda w: rolling_resistance(w)
+    )
+
+
+@kernel
+def rolling_resistance(wheel: WheelRecord) -> float:
+    wear = 1.0 + wheel.damage * (wheel.damage_rolling_resistance_multiplier - 1.0)
+    sinkage = wheel.grip.rolling_resistance * wheel.load * wheel.wheel.radius
+    return wheel.rolling_resistance_torque * wear + sinkage

@@ -1,0 +1,57 @@
+"""Reading the TOML that people type, and writing files so that none is ever half there."""
+
+import os
+import tempfile
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from presets.errors import InputError
+
+FORMAT = 1
+MAX_BYTES = 1_000_000
+
+Table = dict[str, Any]
+
+
+def read_text(path: Path) -> str:
+    """The text of a preset or a settings file."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise InputError(f"{path}: larger than the limit of 1 MB.")
+        return data.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def parse(text: str, source: str | Path) -> Table:
+    """The table in `text`, less its format version, which must be one that we can read."""
+    try:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source}: not valid TOML: {error}.") from None
+    version = table.pop("format", FORMAT)
+    if version != FORMAT:
+        raise InputError(f"{source}: format is {version!r}, but this release reads format {FORMAT}.")
+    return table
+
+
+def write_atomically(path: Path, data: str | bytes, replace: bool = False) -> None:
+    """Writes all of `data` or nothing. An existing file stays unless `replace` is set."""
+    if path.exists() and not replace:
+        raise InputError(f"{path} already exists.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            draft = Path(folder) / path.name
+            with draft.open("wb") as file:
+                file.write(data.encode() if isinstance(data, str) else data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path} could not be written: {error.strerror}.") from None

@@ -1,0 +1,41 @@
+"""Finding presets by name, among the built-in ones and those in the user's folder."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+
+from presets.errors import InputError, nearest
+
+Kind = Literal["vehicles", "trailers", "surfaces"]
+BUILT_IN = Path(__file__).parent
+
+
+def user_folder() -> Path:
+    """Where the user's settings and own presets are. `CONTACT_PATCH_HOME` moves it."""
+    home = os.environ.get("CONTACT_PATCH_HOME")
+    return Path(home or platformdirs.user_config_dir("contact-patch", appauthor=False))
+
+
+def _key(name: str) -> str:
+    return "_".join(name.casefold().replace("-", " ").split())
+
+
+def catalog(*kinds: Kind) -> dict[str, Path]:
+    """Each preset's file by its name. A user's file never hides a built-in one."""
+    folders = [root / kind for root in (user_folder(), BUILT_IN) for kind in kinds]
+    files = (path for folder in folders for path in folder.glob("*.[tT][oO][mM][lL]"))
+    return dict(sorted({_key(path.stem): path for path in files}.items()))
+
+
+def find(name: str | Path, *kinds: Kind, beside: Path = Path()) -> Path:
+    """The file for a preset's name, in any letter case, or for a path from `beside`."""
+    path = Path(name)
+    if isinstance(name, Path) or path.suffix.casefold() == ".toml" or len(path.parts) > 1:
+        return beside / path.expanduser()
+    known = catalog(*kinds)
+    if _key(name) not in known:
+        noun = kinds[0].removesuffix("s")
+        raise InputError(f"There is no {noun} named '{name}'. {nearest(name, known)}")
+    return known[_key(name)]
