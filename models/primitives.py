@@ -78,9 +78,14 @@ def sheet(grid: ArrayLike, paint: Paint) -> Mesh:
     It faces up when columns advance along X and rows along Y. Cell (row, column) becomes
     triangles 2 (row × cells in a row + column) and the next, unless some have no area.
     """
+    return Mesh.from_triangles(grid_corners(grid), paint)
+
+
+def grid_corners(grid: ArrayLike) -> Floats:
+    """The (m, 3, 3) corners of the two triangles in each cell of a grid of points."""
     points = np.asarray(grid, dtype=np.float64)
     a, b, c, d = points[:-1, :-1], points[:-1, 1:], points[1:, 1:], points[1:, :-1]
-    return Mesh.from_triangles(np.stack([a, b, c, a, c, d], axis=2), paint)
+    return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3)
 
 
 def polygon(outline: ArrayLike, paint: Paint) -> Mesh:

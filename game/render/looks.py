@@ -8,6 +8,7 @@ from enum import StrEnum
 from panda3d.core import (
     AlphaTestAttrib,
     BitMask32,
+    CullBinManager,
     GeomNode,
     MaterialAttrib,
     NodePath,
@@ -19,6 +20,7 @@ from panda3d.core import (
 )
 
 LOOK_TAG = "look"
+LATE_BIN, LATE_BIN_SORT = "after solids", 25
 
 # One bit for each camera.
 VIEW = BitMask32.bit(0)
@@ -42,6 +44,14 @@ def set_look(node: NodePath, look: Look) -> None:
 
 def cast_no_shadow(node: NodePath) -> None:
     node.hide(NEAR_SHADOW | MOVER_SHADOW | FAR_SHADOW)
+
+
+def draw_after_solids(node: NodePath) -> None:
+    """Draw between Panda3D's opaque and transparent bins."""
+    bins = CullBinManager.get_global_ptr()
+    if bins.find_bin(LATE_BIN) < 0:
+        bins.add_bin(LATE_BIN, CullBinManager.BT_unsorted, LATE_BIN_SORT)
+    node.set_bin(LATE_BIN, 0)
 
 
 def draw_unlit(node: NodePath) -> None:

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from panda3d.core import CompassEffect, CullBinManager, NodePath
+from panda3d.core import CompassEffect, NodePath
 
-from game.render.looks import cast_no_shadow
+from game.render.looks import cast_no_shadow, draw_after_solids
 from game.render.programs import program
 from game.render.shadows import TOWARD_SUN
 from models.mesh import Mesh, Paint, merge
@@ -14,19 +14,15 @@ from models.primitives import box, sphere
 CLOUD_COUNT = 22
 CLOUD_DISTANCE = 2400.0  # m, behind the farthest mountains
 CLOUD_SHADE = np.array([0.80, 0.87, 0.97])  # as the screen shows it
-SKY_BIN_SORT = 25  # after Panda3D's opaque bin, so that hidden sky is never shaded
 
 
 def build_sky(scene: NodePath, camera: NodePath) -> NodePath:
-    bins = CullBinManager.get_global_ptr()
-    if bins.find_bin("sky") < 0:
-        bins.add_bin("sky", CullBinManager.BT_unsorted, SKY_BIN_SORT)
     sky = camera.attach_new_node("sky")
     sky.set_effect(CompassEffect.make(scene))
     cast_no_shadow(sky)
     dome = box((100, 100, 100), Paint("#ffffff")).inside_out().attach_to(sky, "dome")
     dome.set_state(program("sky"))
-    dome.set_bin("sky", 0)
+    draw_after_solids(dome)  # so that hidden sky is never shaded
     dome.set_depth_write(False)
     _clouds().attach_to(sky, "clouds").set_state(program("unlit", "PLAIN"))
     return sky

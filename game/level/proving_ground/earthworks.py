@@ -1,0 +1,113 @@
+"""The areas with height: slopes, jumps, hills and the tank trench."""
+
+import math
+
+import numpy as np
+from panda3d.bullet import BulletHeightfieldShape, BulletRigidBodyNode, ZUp
+from panda3d.core import PNMImage, Vec3
+
+from game.level.proving_ground import forms
+from game.level.proving_ground.grounds import ASPHALT, CONCRETE, DIRT
+from game.level.proving_ground.markings import bars, chevrons, lines
+from game.level.proving_ground.signs import gantry, lanes
+from game.level.proving_ground.site import Plot, Rectangle
+from models.mesh import Floats, Paint
+from models.primitives import sheet
+from models.scenery.palette import ORANGE, RED, TEAL, YELLOW
+from models.scenery.structures import container
+
+GRAVITY = 9.81  # m/s²
+
+SLOPE_ANGLES = (5, 10, 15, 20, 25, 30, 35)  # degrees
+SLOPE_LENGTH = 9.0  # m at the marked angle, enough to park a truck on
+SLOPE_COLORS = ("#19b3a6", "#4fbf6b", "#a5cc45", "#ffc933", "#ff9d2b", "#f5702e", "#e2453c")
+
+JUMPS = ((10, 0.8, 6.0), (14, 1.6, 12.0), (18, 3.0, 22.0))  # lip angle, height and table length
+JUMP_RUN_UP = 90.0  # m
+LANDING_ANGLE = 8.0  # degrees
+
+HILL_CELLS, HILL_CELL = 42, 2.0  # along a side, and m along each
+HILL_HEIGHT = 5.0  # m
+
+TRENCH_WIDTH, TRENCH_DEPTH = 2.0, 1.6  # m
+WALL_HEIGHT = 0.8  # m
+
+
+def build_slopes(plot: Plot) -> None:
+    plot.start("Slopes", y=-20)
+    plot.pave(Rectangle(-34, -24, 34, 88), ASPHALT)
+    plots = lanes(plot.at(0, 6), "SLOPES", [f"{angle}°" for angle in SLOPE_ANGLES], 9, TEAL)
+    for lane, angle, color in zip(plots, SLOPE_ANGLES, SLOPE_COLORS, strict=True):
+        forms.slope(lane.at(0, 6), angle, SLOPE_LENGTH, 7, Paint(color))
+        lane.paint(chevrons(0, [-2, 0.5], 2.4, Paint(color)))
+
+
+def build_jumps(plot: Plot) -> None:
+    """Table tops, so that too little speed still lands. Each is labeled with enough to clear it."""
+    plot.start("Jumps")
+    plot.pave(Rectangle(-18, -14, 18, 274), ASPHALT)
+    plot.paint(lines([-16.5, -5.5, 5.5, 16.5], 0, JUMP_RUN_UP))
+    labels = [f"{_clearing_speed(angle, table)} KM/H" for angle, _, table in JUMPS]
+    plots = lanes(plot.at(0, 30), "JUMPS", labels, 11, ORANGE)
+    for lane, (angle, height, table), paint in zip(plots, JUMPS, (TEAL, ORANGE, RED), strict=True):
+        lane.paint(chevrons(0, np.arange(-10, 56, 12), 3, paint))
+        jump, ramp = lane.at(0, JUMP_RUN_UP - 30), forms.kicker(angle, height)
+        brow = ramp[-1, 0] + table
+        toe = brow + height / math.tan(math.radians(LANDING_ANGLE))
+        forms.block(jump, [*ramp, (brow, height), (toe, 0)], 8, paint)
+        forms.paint_lip(jump, ramp, bars(0, -0.3, 8, 0.6, paint) + chevrons(0, -2.7, 3, paint))
+
+
+def _clearing_speed(angle: float, table: float) -> int:
+    """In km/h, from the range of a throw, v² sin 2θ / g, with a car's length to spare."""
+    speed = math.sqrt(GRAVITY * (table + 4) / math.sin(math.radians(2 * angle)))
+    return 5 * math.ceil(3.6 * speed / 5)
+
+
+def build_hills(plot: Plot) -> None:
+    half = HILL_CELLS * HILL_CELL / 2
+    plot.start("Hills", y=-20)
+    plot.pave(Rectangle(-12, -24, 12, 4), DIRT)
+    field = Rectangle(-half, 4, half, 4 + 2 * half)
+    plot.dig(field)
+    plot.clear(field)
+    gantry(plot.at(0, 2), "HILLS", 18, TEAL)
+    across = np.linspace(-half, half, HILL_CELLS + 1)
+    x, y = np.meshgrid(across, across)
+    rolling = np.sin(0.13 * x + 1) * np.cos(0.15 * y) + 0.45 * np.sin(0.21 * y + 0.17 * x + 2)
+    inland = np.clip((half - np.abs([x, y])) / 20, 0, 1)
+    shore = (inland**2 * (3 - 2 * inland)).prod(axis=0)
+    _heightfield(plot.at(0, 4 + half), x, y, shore * (0.5 + rolling / 2.9))
+
+
+def _heightfield(plot: Plot, x: Floats, y: Floats, shares: Floats) -> None:
+    """One grid of heights, as shares of `HILL_HEIGHT`, for both Bullet and the picture."""
+    steps = 0xFFFF
+    levels = np.rint(shares * steps).astype(int)
+    image = PNMImage(*levels.shape, 1, steps)
+    for (row, column), level in np.ndenumerate(levels[::-1]):
+        image.set_gray_val(column, row, int(level))
+    shape = BulletHeightfieldShape(image, HILL_HEIGHT, ZUp)
+    shape.set_use_diamond_subdivision(False)
+    body = BulletRigidBodyNode("hills")
+    body.add_shape(shape)
+    body.set_tag("surface", DIRT.surface)
+    pose = plot.pose(0, 0, HILL_HEIGHT / 2).set_scale(Vec3(HILL_CELL, HILL_CELL, 1))
+    plot.site.level.add_body(body, pose)
+    # Bullet cuts each cell along the other diagonal than `sheet` does, so the grid is mirrored.
+    grid = np.stack([x, y, HILL_HEIGHT * levels / steps], axis=-1)
+    mesh = sheet(grid[:, ::-1], DIRT.paint).inside_out()
+    plot.site.heightfields[DIRT].append(plot.place(mesh))
+
+
+def build_trench(plot: Plot) -> None:
+    plot.start("Tank trench", -6, -16)
+    plot.pave(Rectangle(-18, -24, 18, 88), DIRT)
+    labels = (f"{TRENCH_WIDTH:g} M TRENCH", f"{WALL_HEIGHT:g} M STEP")
+    trench, wall = lanes(plot.at(0, 6), "TANKS", labels, 12, YELLOW)
+    trench.pave(Rectangle(-5.5, -2, 5.5, 16), CONCRETE)
+    forms.pit(trench.at(0, 6), 10, TRENCH_WIDTH, TRENCH_DEPTH, CONCRETE)
+    profile = [(6, 0), (6, WALL_HEIGHT), (18, WALL_HEIGHT), (24, 0)]
+    forms.block(wall, profile, 9, YELLOW)
+    for y, paint in ((14, TEAL), (21, RED)):
+        plot.fixture(container(paint).moved(15.5, y).both_sides())

@@ -1,0 +1,87 @@
+"""The concrete forms that several areas share: blocks, pits, slopes and ramps."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from game.level.proving_ground.grounds import CONCRETE, Ground
+from game.level.proving_ground.markings import bars
+from game.level.proving_ground.site import Plot, Rectangle
+from models.mesh import Floats, Mesh, Paint
+from models.primitives import box, extrusion
+from models.scenery.lettering import lettering
+from models.scenery.palette import NAVY, YELLOW
+
+BEND_RADIUS = 10.0  # m at a slope's foot and crest, so that a car's nose and belly clear
+BEND_STEP = 2.5  # degrees between the facets of a bend
+STEEP = 0.5  # a face whose normal has less Z than this is a wall
+
+
+def block(
+    plot: Plot, profile: ArrayLike, width: float, walls: Paint, top: Paint = CONCRETE.paint
+) -> None:
+    """A concrete solid from a (y, z) side view that starts and ends on the ground."""
+    solid = extrusion(profile, -width / 2, width / 2, top)
+    solid = solid.only(_upness(solid) > -STEEP)
+    plot.solid(solid.painted(walls, _upness(solid) < STEEP), CONCRETE)
+
+
+def step(
+    plot: Plot,
+    width: float,
+    length: float,
+    height: float,
+    walls: Paint,
+    top: Paint = CONCRETE.paint,
+) -> None:
+    block(plot, [(0, 0), (0, height), (length, height), (length, 0)], width, walls, top)
+
+
+def pit(plot: Plot, width: float, length: float, depth: float, ground: Ground) -> None:
+    """A square-edged hole from the plot's origin onward, with a warning line on each lip."""
+    plot.dig(Rectangle(-width / 2, 0, width / 2, length))
+    shaded = Paint("#55514b")
+    hollow = box((width, length, depth), shaded, (0, length / 2, -depth / 2)).inside_out()
+    plot.solid(hollow.only(_upness(hollow) > -STEEP), ground)
+    plot.paint(bars(0, [-0.15, length + 0.15], width, 0.3, YELLOW))
+
+
+def bend(start: float, end: float, radius: float = BEND_RADIUS) -> Floats:
+    """The (y, z) strides along an arc from one gradient to another, both in degrees."""
+    angles = np.radians(np.linspace(start, end, int(np.ceil(abs(end - start) / BEND_STEP)) + 1))
+    points = np.column_stack([np.sin(angles), -np.cos(angles)])
+    return np.diff(points, axis=0) * radius * float(np.sign(end - start))
+
+
+def straight(angle: float, length: float) -> Floats:
+    return np.array([[np.cos(np.radians(angle)), np.sin(np.radians(angle))]]) * length
+
+
+def walk(*strides: Floats) -> Floats:
+    """The side view that the strides trace from the origin."""
+    return np.cumsum(np.vstack([[0, 0], *strides]), axis=0)
+
+
+def slope(plot: Plot, angle: float, length: float, width: float, walls: Paint) -> None:
+    """Up at `angle` for `length` meters, across a level top, and down the same way."""
+    foot = bend(0, angle)
+    up = walk(foot, straight(angle, length), bend(angle, 0))
+    down = up[::-1] * (-1, 1) + (2 * up[-1, 0] + 5, 0)
+    block(plot, np.vstack([up, down]), width, walls)
+    y, z = up[len(foot) : len(foot) + 2].mean(axis=0)
+    plot.write(lettering(f"{angle:g}°", 0.36 * width, NAVY), 0, y, z, pitch=angle)
+
+
+def kicker(angle: float, height: float) -> Floats:
+    """The side view of a take-off ramp, up to its lip."""
+    foot = bend(0, angle, 2 * BEND_RADIUS)
+    return walk(foot, straight(angle, (height - foot[:, 1].sum()) / np.sin(np.radians(angle))))
+
+
+def paint_lip(plot: Plot, ramp: Floats, marks: Mesh) -> None:
+    """Lay paint, drawn back from y = 0, on the last face of a ramp's side view."""
+    run, rise = ramp[-1] - ramp[-2]
+    plot.paint(marks.turned(pitch=np.degrees(np.arctan2(rise, run))).moved(0, *ramp[-1]))
+
+
+def _upness(mesh: Mesh) -> Floats:
+    return mesh.normals[mesh.triangles[:, 0], 2]

@@ -1,0 +1,133 @@
+"""The one description of the proving ground, from which both picture and collision are made."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from panda3d.core import Point3, TransformState, Vec3
+
+from game.level.level import Area, Level
+from game.level.proving_ground.grounds import GRASS, Ground
+from models.mesh import Floats, Mesh, rotation
+from models.scenery.lettering import Lettering
+
+PAINT_LIFT = 0.006  # m above what it is painted on, so that the two do not flicker
+
+
+class Rectangle(NamedTuple):
+    left: float
+    near: float
+    right: float
+    far: float
+
+    def without(self, hole: "Rectangle") -> list["Rectangle"]:
+        """Up to four rectangles that cover what `hole` leaves of this one."""
+        left, right = max(self.left, hole.left), min(self.right, hole.right)
+        near, far = max(self.near, hole.near), min(self.far, hole.far)
+        if left >= right or near >= far:
+            return [self]
+        pieces = (
+            Rectangle(self.left, self.near, self.right, near),
+            Rectangle(self.left, far, self.right, self.far),
+            Rectangle(self.left, near, left, far),
+            Rectangle(right, near, self.right, far),
+        )
+        return [piece for piece in pieces if piece.left < piece.right and piece.near < piece.far]
+
+
+@dataclass(eq=False)
+class Site:
+    """Everything that stands still, gathered in world space."""
+
+    level: Level
+    land: Rectangle
+    # Later patches replace what is under them, so no ground lies on other ground. None is a hole.
+    patches: list[tuple[Rectangle, Ground | None]] = field(default_factory=list)
+    clearings: list[Rectangle] = field(default_factory=list)  # where no tree may grow
+    solids: dict[Ground, list[Mesh]] = field(default_factory=lambda: defaultdict(list))
+    heightfields: dict[Ground, list[Mesh]] = field(default_factory=lambda: defaultdict(list))
+    fixtures: list[Mesh] = field(default_factory=list)  # solid, with no texture and no surface
+    markings: list[Mesh] = field(default_factory=list)
+    letterings: list[Lettering] = field(default_factory=list)
+
+    def flat_ground(self) -> list[tuple[Rectangle, Ground]]:
+        """The land at height 0, as rectangles that do not overlap."""
+        pieces = [(self.land, GRASS)]
+        for patch, ground in self.patches:
+            pieces = [(rest, kind) for piece, kind in pieces for rest in piece.without(patch)]
+            if ground is not None:
+                pieces.append((patch, ground))
+        return pieces
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A part of the site with axes of its own, in which one drives along +Y.
+
+    Only a plot that is turned by whole right angles can pave.
+    """
+
+    site: Site
+    x: float
+    y: float
+    heading: float = 0.0
+
+    @cached_property
+    def _turn(self) -> Floats:
+        # Rounding makes right angles exact, so that neighboring patches meet.
+        return rotation(self.heading).round(6)
+
+    def point(self, x: float, y: float, z: float = 0.0) -> tuple[float, float, float]:
+        east, north, up = (np.array([x, y, z]) @ self._turn + (self.x, self.y, 0)).tolist()
+        return east, north, up
+
+    def pose(self, x: float, y: float, z: float, pitch: float = 0.0) -> TransformState:
+        return TransformState.make_pos_hpr(
+            Point3(*self.point(x, y, z)), Vec3(self.heading, pitch, 0)
+        )
+
+    def at(self, x: float, y: float = 0.0, heading: float = 0.0) -> "Plot":
+        return Plot(self.site, *self.point(x, y)[:2], self.heading + heading)
+
+    def place(self, mesh: Mesh) -> Mesh:
+        return (mesh.transformed(self._turn) if self.heading else mesh).moved(self.x, self.y)
+
+    def start(self, name: str, x: float = 0.0, y: float = 0.0) -> None:
+        self.site.level.areas.append(Area(name, self.point(x, y), self.heading))
+
+    def clear(self, patch: Rectangle) -> None:
+        self.site.clearings.append(self._on_site(patch))
+
+    def pave(self, patch: Rectangle, ground: Ground) -> None:
+        self.site.patches.append((self._on_site(patch), ground))
+        self.clear(patch)
+
+    def dig(self, patch: Rectangle) -> None:
+        """Take the flat ground away, for something else to fill the hole."""
+        self.site.patches.append((self._on_site(patch), None))
+
+    def _on_site(self, patch: Rectangle) -> Rectangle:
+        corners = np.array([self.point(*patch[:2]), self.point(*patch[2:])])[:, :2].round(6)
+        return Rectangle(*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist())
+
+    def solid(self, mesh: Mesh, ground: Ground) -> None:
+        """Something to drive on, with the ground's grip and texture and the mesh's colors."""
+        self.site.solids[ground].append(self.place(mesh))
+
+    def fixture(self, mesh: Mesh) -> None:
+        self.site.fixtures.append(self.place(mesh))
+
+    def paint(self, mesh: Mesh) -> None:
+        self.site.markings.append(self.place(mesh.moved(z=PAINT_LIFT)))
+
+    def write(self, line: Lettering, x: float, y: float, z: float = 0, pitch: float = 0) -> None:
+        """Put lettering on a face that is tilted up by `pitch`: 0 is a road and 90 a sign."""
+        self.site.letterings.append(
+            line.placed(
+                lambda cards: self.place(
+                    cards.moved(z=2 * PAINT_LIFT).turned(pitch=pitch).moved(x, y, z)
+                )
+            )
+        )

@@ -1,0 +1,1 @@
+"""What stands around a track: trees, signs, buildings and loose things."""

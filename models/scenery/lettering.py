@@ -1,0 +1,106 @@
+"""Capital letters for signs and road paint: a card for each, cut from one texture."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from panda3d.core import (
+    Geom,
+    GeomVertexArrayFormat,
+    GeomVertexFormat,
+    Material,
+    NodePath,
+    Texture,
+    TransparencyAttrib,
+)
+from PIL import Image, ImageDraw, ImageFont
+
+from models.mesh import Floats, Mesh, Paint, geom_node, merge
+from models.textures import mipmapped
+
+CHARACTERS = " ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789°./-<>"
+CELL = 128  # pixels along the side of a character's square
+COLUMNS, ROWS = 8, 6
+FONT_SIZE = 100  # pixels
+BOLDNESS = 3  # pixels added around each stroke
+CAPITAL_HEIGHT = 78  # pixels that a capital then measures
+SPACING = 9  # pixels between letters
+
+_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+
+
+@dataclass(frozen=True, eq=False)
+class Lettering:
+    cards: Mesh
+    texcoords: Floats  # (n, 2), one for each of the cards' vertices
+
+    def placed(self, move: Callable[[Mesh], Mesh]) -> "Lettering":
+        return Lettering(move(self.cards), self.texcoords)
+
+
+def text_width(text: str, height: float) -> float:
+    return sum(map(_advance, text)) * height / CAPITAL_HEIGHT
+
+
+def lettering(text: str, height: float, paint: Paint) -> Lettering:
+    """A line of `CHARACTERS`, `height` meters tall, centered on the origin and facing up."""
+    advances = np.array([_advance(character) for character in text])
+    centers = np.cumsum(advances) - advances / 2 - advances.sum() / 2
+    vertices = np.zeros((len(text), 4, 3))
+    vertices[..., :2] = CELL * _SQUARE
+    vertices[..., 0] += centers[:, None]
+    row, column = np.divmod([CHARACTERS.index(character) for character in text], COLUMNS)
+    cells = np.column_stack([column, ROWS - 1 - row])[:, None] + 0.5 + _SQUARE
+    count = 4 * len(text)
+    cards = Mesh(
+        vertices.reshape(-1, 3) * height / CAPITAL_HEIGHT,
+        np.tile([0.0, 0.0, 1.0], (count, 1)),
+        np.tile(paint.row(), (count, 1)),
+        (np.arange(0, count, 4)[:, None] + [0, 1, 2, 0, 2, 3]).reshape(-1, 3),
+    )
+    return Lettering(cards, cells.reshape(-1, 2) / (COLUMNS, ROWS))
+
+
+def lettering_node(lines: Sequence[Lettering]) -> NodePath:
+    """All the lines in one Geom, with a matte material."""
+    columns = GeomVertexArrayFormat()
+    columns.add_column("vertex", 3, Geom.NT_float32, Geom.C_point)
+    columns.add_column("normal", 3, Geom.NT_float32, Geom.C_normal)
+    columns.add_column("color", 4, Geom.NT_float32, Geom.C_color)
+    columns.add_column("texcoord", 2, Geom.NT_float32, Geom.C_texcoord)
+    layout = GeomVertexFormat.register_format(GeomVertexFormat(columns))
+    cards = merge(line.cards for line in lines)
+    texcoords = np.concatenate([line.texcoords for line in lines])
+    rows = np.hstack([cards.vertices, cards.normals, cards.paints[:, :4], texcoords])
+    node = NodePath(geom_node("lettering", layout, rows, cards.triangles))
+    matte = Material()
+    matte.base_color, matte.roughness, matte.metallic = (1, 1, 1, 1), 1.0, 0.0
+    node.set_material(matte)
+    node.set_texture(_alphabet())
+    node.set_transparency(TransparencyAttrib.M_alpha)
+    node.set_depth_write(False)
+    return node
+
+
+@cache
+def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    return ImageFont.load_default(FONT_SIZE)
+
+
+@cache
+def _advance(character: str) -> float:
+    return float(_font().getlength(character)) + SPACING
+
+
+@cache
+def _alphabet() -> Texture:
+    coverage = Image.new("L", (COLUMNS * CELL, ROWS * CELL))
+    pen = ImageDraw.Draw(coverage)
+    for index, character in enumerate(CHARACTERS):
+        row, column = divmod(index, COLUMNS)
+        baseline = (column + 0.5) * CELL, (row + 0.5) * CELL + CAPITAL_HEIGHT / 2 - BOLDNESS
+        pen.text(baseline, character, 255, _font(), anchor="ms", stroke_width=BOLDNESS)
+    pixels = np.full((coverage.height, coverage.width, 4), 255, dtype=np.uint8)
+    pixels[..., 3] = np.asarray(coverage)[::-1]
+    return mipmapped("alphabet", pixels)

@@ -1,0 +1,59 @@
+"""Trees and rocks of a few triangles each, and a way to plant many at once."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from models.mesh import Floats, Mesh, Paint, merge
+from models.primitives import lathe
+
+BARK = Paint("#7a5234")
+
+
+def pine(foliage: Paint) -> Mesh:
+    tiers = [(2.5, 1.6, 5.6), (1.9, 3.9, 7.4), (1.25, 6.0, 9.4)]  # radius, bottom, tip
+    return _trunk(0.32, 2.4) + merge(
+        lathe([(radius, bottom), (0, tip)], foliage, sides=6).turned(30 * index)
+        for index, (radius, bottom, tip) in enumerate(tiers)
+    )
+
+
+def broadleaf(foliage: Paint) -> Mesh:
+    crown = lathe([(0, 2.2), (2.3, 3.0), (2.8, 4.9), (1.7, 6.7), (0, 7.2)], foliage, sides=6)
+    return _trunk(0.36, 2.8) + _twisted(crown, 0.3)
+
+
+def rock() -> Mesh:
+    boulder = lathe([(1.3, -0.6), (1.1, 0.6), (0, 1.1)], Paint("#a3a39e"), sides=5)
+    return _twisted(boulder, 0.5).scaled(1.3, 0.9, 1.0)
+
+
+def scatter(model: Mesh, places: Floats, random: np.random.Generator) -> Mesh:
+    """A copy at each of the (n, 3) places, each with its own heading, size and shade."""
+    count = len(places)
+    angles = random.uniform(0, 2 * np.pi, count)
+    turns = np.tile(np.eye(3), (count, 1, 1))
+    turns[:, 0, 0] = turns[:, 1, 1] = np.cos(angles)
+    turns[:, 0, 1], turns[:, 1, 0] = np.sin(angles), -np.sin(angles)
+    vertices = model.vertices @ turns * random.uniform(0.85, 1.6, (count, 1, 1)) + places[:, None]
+    paints = np.tile(model.paints, (count, 1, 1))
+    paints[..., :3] *= random.uniform(0.75, 1.25, (count, 1, 1))
+    triangles = model.triangles + len(model.vertices) * np.arange(count)[:, None, None]
+    return Mesh(
+        vertices.reshape(-1, 3),
+        (model.normals @ turns).reshape(-1, 3),
+        paints.reshape(-1, 8),
+        triangles.reshape(-1, 3),
+    )
+
+
+def _trunk(radius: float, height: float) -> Mesh:
+    # It starts underground, so that it meets a hillside all the way around.
+    return lathe([(1.3 * radius, -0.6), (0.8 * radius, height)], BARK, sides=4)
+
+
+def _twisted(mesh: Mesh, radians_per_meter: float) -> Mesh:
+    """Wrung about Z, which breaks a lathe's regular bands into facets."""
+    x, y, z = mesh.vertices.T
+    flat = (x + 1j * y) * np.exp(1j * radians_per_meter * z)
+    return replace(mesh, vertices=np.column_stack([flat.real, flat.imag, z])).flat()
