@@ -41,12 +41,12 @@ def _ridges(count: int, wobble: Field) -> Field:
 
 
 def _asphalt() -> Field:
-    return 0.075 * noise(170) + 0.03 * noise(45) + 0.02 * noise(12) + 0.022 * noise(3)
+    return 0.11 * noise(170) + 0.055 * noise(45) + 0.028 * noise(12) + 0.025 * noise(3)
 
 
 def _wet_asphalt() -> Field:
     puddles = _over(noise(3) + 0.3 * noise(12), 0.3)
-    return 1.5 * _asphalt() * (1 - puddles) + 0.45 * (puddles - 0.4)
+    return _asphalt() * (1 - puddles) + 0.45 * (puddles - 0.4)
 
 
 def _concrete() -> Field:

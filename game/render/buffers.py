@@ -22,6 +22,8 @@ def depth_buffer(window: GraphicsOutput, camera: NodePath, size: int) -> Graphic
     properties.set_depth_bits(16)
     buffer = _buffer(window, camera, (size, size), properties, SHADOW_SORT)
     buffer.set_clear_color_active(False)
+    # The outermost texels stay empty, so that all beyond the map is in the sun.
+    buffer.get_active_display_region(0).set_dimensions(*[1 / size, 1 - 1 / size] * 2)
     texture = _texture(SamplerState.FT_shadow)
     buffer.add_render_texture(texture, GraphicsOutput.RTM_bind_or_copy, GraphicsOutput.RTP_depth)
     return buffer

@@ -21,6 +21,7 @@ from panda3d.core import (
 
 LOOK_TAG = "look"
 LATE_BIN, LATE_BIN_SORT = "after solids", 25
+DULL_ROUGHNESS = 0.75  # a rougher material reflects too little to be worth drawing
 
 # One bit for each camera.
 VIEW = BitMask32.bit(0)
@@ -33,7 +34,8 @@ class Look(StrEnum):
     PAINT = "paint"  # a `Mesh` with its whole finish; what an untagged node gets
     MATTE = "matte"  # a `Mesh` by its color alone, which is cheaper
     GROUND = "ground"  # a `Mesh` times a tiling texture that needs no coordinates
-    TEXTURED = "textured"  # a glTF material with at most a base color texture
+    ROUGH = "rough"  # a glTF material with no shine, and at most a base color texture
+    POLISHED = "polished"  # one that shines
     MAPPED = "mapped"  # one with metal, roughness or emission maps, or an alpha mask
     UNLIT = "unlit"  # vertex color times texture, straight to the screen
 
@@ -64,12 +66,14 @@ def adopt_materials(root: NodePath) -> None:
     """Give a look to each node under `root` that has glTF materials, and leave the others."""
     for path in [root, *root.find_all_matches("**/+GeomNode")]:
         node = path.node()
-        if not isinstance(node, GeomNode) or path.has_net_tag(LOOK_TAG):
+        if not isinstance(node, GeomNode) or path.get_net_tag(LOOK_TAG) == Look.UNLIT:
             continue
         inherited = path.get_net_state()
         states = [inherited.compose(state) for state in node.get_geom_states()]
-        if any(state.has_attrib(MaterialAttrib) for state in states):
-            set_look(path, Look.MAPPED if any(map(_has_maps, states)) else Look.TEXTURED)
+        needed = {_material_look(state) for state in states}
+        for look in (Look.ROUGH, Look.POLISHED, Look.MAPPED):  # each can draw those before it
+            if look in needed:
+                set_look(path, look)
         for index, state in enumerate(states):
             mask = state.get_attrib(AlphaTestAttrib)
             if isinstance(mask, AlphaTestAttrib):
@@ -78,8 +82,12 @@ def adopt_materials(root: NodePath) -> None:
                 node.set_geom_state(index, node.get_geom_state(index).add_attrib(cutoff))
 
 
-def _has_maps(state: RenderState) -> bool:
-    textures = state.get_attrib(TextureAttrib)
+def _material_look(state: RenderState) -> Look | None:
+    material, textures = state.get_attrib(MaterialAttrib), state.get_attrib(TextureAttrib)
+    if not isinstance(material, MaterialAttrib) or material.material is None:
+        return None
     stages = textures.on_stages if isinstance(textures, TextureAttrib) else ()
     maps = (TextureStage.M_selector, TextureStage.M_emission)
-    return state.has_attrib(AlphaTestAttrib) or any(stage.mode in maps for stage in stages)
+    if state.has_attrib(AlphaTestAttrib) or any(stage.mode in maps for stage in stages):
+        return Look.MAPPED
+    return Look.ROUGH if material.material.roughness >= DULL_ROUGHNESS else Look.POLISHED

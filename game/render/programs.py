@@ -7,21 +7,34 @@ from panda3d.core import RenderState, Shader, ShaderAttrib
 
 from game.render.looks import Look
 
+# Each look's program and switches. A software renderer pays for both sides of every branch, so
+# what a look does not need is compiled out.
+PROGRAMS = {
+    Look.PAINT: ("lit", "FINISH", "GLOSSY"),
+    Look.MATTE: ("lit",),
+    Look.GROUND: ("lit", "FINISH", "GLOSSY", "TILED"),
+    Look.ROUGH: ("lit", "MATERIAL"),
+    Look.POLISHED: ("lit", "MATERIAL", "GLOSSY"),
+    Look.MAPPED: ("lit", "MATERIAL", "GLOSSY", "MAPS"),
+    Look.UNLIT: ("unlit",),
+}
+QUICK_PROGRAMS = PROGRAMS | {Look.MATTE: ("quick",), Look.GROUND: ("quick", "TILED")}
+SUNLIT = ("lit", "quick")
+
 
 @cache
 def program(name: str, *switches: str) -> RenderState:
     """The state that draws with `name`.vert and `name`.frag, with each switch defined."""
-    folder = files("game.render") / "shaders"
     header = "#version 150\n" + "".join(f"#define {switch}\n" for switch in switches)
-    daylight, vertex, fragment = (
-        (folder / file).read_text(encoding="utf-8")
-        for file in ("daylight.glsl", f"{name}.vert", f"{name}.frag")
-    )
-    shader = Shader.make(Shader.SL_GLSL, header + daylight + vertex, header + daylight + fragment)
-    return RenderState.make(ShaderAttrib.make(shader))
+    header += _source("daylight.glsl")
+    placing = _source("placing.glsl") if name in SUNLIT else ""
+    vertex, fragment = header + placing + _source(f"{name}.vert"), header + _source(f"{name}.frag")
+    return RenderState.make(ShaderAttrib.make(Shader.make(Shader.SL_GLSL, vertex, fragment)))
 
 
 def look_program(look: Look, fine: bool) -> RenderState:
-    if look is Look.UNLIT:
-        return program("unlit")
-    return program("lit", look.name, *(["FINE"] if fine else []))
+    return program(*PROGRAMS[look], "FINE") if fine else program(*QUICK_PROGRAMS[look])
+
+
+def _source(file: str) -> str:
+    return (files("game.render") / "shaders" / file).read_text(encoding="utf-8")

@@ -12,16 +12,17 @@ class Quality:
     samples: int  # per pixel, against jagged edges
     shadow_size: int  # texels along a side of the shadow map that follows the vehicle
     shadow_span: float  # m along that side
-    fine: bool  # soft, sharp scenery shadows nearby, and a second scale of ground texture
+    fine: bool  # scenery lit per pixel, with softer and finer shadows near the vehicle
     anisotropy: int  # texture samples along a slanted view
+    detail_reach: float  # multiplies the distance at which small things are left out
 
 
 QUALITIES = {
     quality.name: quality
     for quality in (
-        Quality("low", 960 * 540, 0, 768, 48.0, fine=False, anisotropy=1),
-        Quality("medium", 1920 * 1080, 4, 2048, 90.0, fine=True, anisotropy=1),
-        Quality("high", None, 4, 4096, 130.0, fine=True, anisotropy=8),
+        Quality("low", 768 * 432, 0, 1024, 44.0, fine=False, anisotropy=1, detail_reach=1),
+        Quality("medium", 1920 * 1080, 4, 2048, 90.0, fine=True, anisotropy=1, detail_reach=3),
+        Quality("high", None, 4, 4096, 130.0, fine=True, anisotropy=8, detail_reach=8),
     )
 }
 

@@ -24,7 +24,6 @@ from game.render.programs import program
 
 TOWARD_SUN = Vec3(-0.58, -0.42, 0.70).normalized()  # behind the left shoulder of a car facing +Y
 DEPTH_PER_SPAN = 4.0  # deep enough that a tall thing outside the map still shades it
-CLIP_TO_TEXTURE = Mat4.scale_mat(0.5) * Mat4.translate_mat(0.5, 0.5, 0.5)
 
 
 class ShadowMap:
@@ -40,7 +39,9 @@ class ShadowMap:
         span: float,
     ) -> None:
         self.center = Point3(0)
-        self._texel = span / size
+        self._texel = span / (size - 2)
+        inset = (size - 2) / size / 2
+        self._clip_to_texture = Mat4.scale_mat(inset, inset, 0.5) * Mat4.translate_mat(Vec3(0.5))
         self._lens = OrthographicLens()
         self._lens.set_film_size(span, span)
         self._lens.set_near_far(-span * DEPTH_PER_SPAN / 2, span * DEPTH_PER_SPAN / 2)
@@ -67,7 +68,7 @@ class ShadowMap:
         seen = turn.conjugate().xform(point) / self._texel
         self._camera.set_pos(turn.xform(Vec3(round(seen.x), seen.y, round(seen.z)) * self._texel))
         to_camera = self._camera.get_transform().get_inverse().get_mat()
-        self._matrix[0] = to_camera * self._lens.get_projection_mat() * CLIP_TO_TEXTURE
+        self._matrix[0] = to_camera * self._lens.get_projection_mat() * self._clip_to_texture
 
     def draw_once(self) -> None:
         """Draw in the next frame, and keep that picture until asked again."""

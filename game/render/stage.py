@@ -38,6 +38,7 @@ NEAR, FAR = 0.15, 3000.0  # m
 FAR_SHADOW_SIZE = 4096
 FAR_SHADOW_SPAN = 800.0  # m
 FAR_SHADOW_LEASH = 250.0  # m that the vehicle may stray from that map's center
+SHARPENING = -1.0  # mipmap levels
 PICTURE_SORT = -10  # before the display regions of the 2D layer
 
 
@@ -136,6 +137,7 @@ class Stage:
     def _apply_quality(self) -> None:
         quality, camera = self.quality, self.camera.node()
         camera.initial_state = look_program(Look.PAINT, quality.fine)
+        camera.lod_scale = quality.detail_reach
         for look in Look:
             camera.set_tag_state(look.value, look_program(look, quality.fine))
         casters = looks.NEAR_SHADOW if quality.fine else looks.MOVER_SHADOW
@@ -169,6 +171,10 @@ class Stage:
         for texture in node.find_all_textures():
             if SamplerState.is_mipmap(texture.minfilter):
                 texture.anisotropic_degree = self.quality.anisotropy
+                # A slanted view picks too blurred a level, unless the filter allows for it.
+                sampler = SamplerState(texture.default_sampler)
+                sampler.lod_bias = 0.0 if self.quality.anisotropy > 1 else SHARPENING
+                texture.default_sampler = sampler
                 texture.minfilter = (
                     SamplerState.FT_linear_mipmap_linear
                     if self.quality.fine

@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 from panda3d.bullet import BulletRigidBodyNode, BulletTriangleMesh, BulletTriangleMeshShape
-from panda3d.core import NodePath
+from panda3d.core import LODNode, NodePath, Point3
 
 from game.level.level import Level
 from game.level.proving_ground.grounds import Ground
@@ -17,8 +17,11 @@ from models.scenery.lettering import lettering_node
 from models.textures import ground_texture
 
 TILE = 40.0  # m; Bullet's contacts get noisy on triangles that are much larger
-CHUNK = 130.0  # m along the side of a square that is drawn or culled as one
+CHUNK = 180.0  # m along the side of a square that is drawn or culled as one
 CHUNK_TRIANGLES = 1500  # a mesh with fewer is cheaper to draw whole than in chunks
+CHUNKED_REACH = 400.0  # m from the origin
+DETAIL_CHUNK = 80.0  # m
+DETAIL_REACH = 65.0  # m within which paint and small stones show, at the lowest quality
 FRICTION = 0.9  # for bodies that slide on the level; tires have their own
 
 
@@ -37,13 +40,16 @@ def assemble(site: Site) -> None:
     for ground, meshes in site.solids.items():
         _draw_ground(level, merge(meshes), ground.texture)
         colliding[ground.surface] += meshes
+    for ground, meshes in site.details.items():
+        _draw_ground(level, merge(meshes), ground.texture, DETAIL_REACH)
+        colliding[ground.surface] += meshes
     for ground, meshes in site.heightfields.items():
         _draw_ground(level, merge(meshes), ground.texture)
 
     set_look(_draw(level, merge(site.fixtures), "fixtures"), Look.MATTE)
     colliding[None] = site.fixtures
 
-    markings = _draw_ground(level, merge(site.markings), "asphalt")
+    markings = _draw_ground(level, merge(site.markings), "asphalt", DETAIL_REACH)
     letters = lettering_node(site.letterings)
     letters.reparent_to(level.root)
     # Lettering is blended, and goes under skid marks and smoke, which are too.
@@ -63,8 +69,8 @@ def _tiles(patch: Rectangle) -> Floats:
     return grid_corners(np.stack(np.broadcast_arrays(xs, ys[:, None], 0.0), axis=-1))
 
 
-def _draw_ground(level: Level, mesh: Mesh, texture: str) -> NodePath:
-    node = _draw(level, mesh, texture)
+def _draw_ground(level: Level, mesh: Mesh, texture: str, reach: float | None = None) -> NodePath:
+    node = _draw(level, mesh, texture) if reach is None else _draw_nearby(level, mesh, reach)
     node.set_texture(ground_texture(texture))
     set_look(node, Look.GROUND)
     return node
@@ -74,11 +80,28 @@ def _draw(level: Level, mesh: Mesh, name: str) -> NodePath:
     if len(mesh.triangles) < CHUNK_TRIANGLES:
         return mesh.attach_to(level.root, name)
     group = level.root.attach_new_node(name)
-    # The outermost chunks reach to the horizon.
-    cells = np.clip(np.rint(mesh.vertices[mesh.triangles[:, 0], :2] / CHUNK), -2, 2) @ (5, 1)
-    for cell in np.unique(cells):
-        mesh.only(cells == cell).attach_to(group, name)
+    for chunk in _chunks(mesh, CHUNK):
+        chunk.attach_to(group, name)
     return group
+
+
+def _draw_nearby(level: Level, mesh: Mesh, reach: float) -> NodePath:
+    """Triangles smaller than a pixel cost a software renderer more than all the large ones."""
+    group = level.root.attach_new_node("details")
+    for chunk in _chunks(mesh, DETAIL_CHUNK):
+        low, high = chunk.bounds()
+        switch = LODNode("nearby")
+        switch.center = Point3(*(low + high) / 2)
+        switch.add_switch(reach + float(np.linalg.norm(high - low)) / 2, 0)
+        chunk.attach_to(group.attach_new_node(switch))
+    return group
+
+
+def _chunks(mesh: Mesh, side: float) -> list[Mesh]:
+    # The outermost chunks reach to the horizon.
+    places = np.clip(mesh.vertices[mesh.triangles[:, 0], :2], -CHUNKED_REACH, CHUNKED_REACH)
+    cells = np.rint(places / side) @ (1, 1j)
+    return [mesh.only(cells == cell) for cell in np.unique(cells)]
 
 
 def _static_body(mesh: Mesh, surface: str | None) -> BulletRigidBodyNode:

@@ -1,5 +1,7 @@
 """The circuit: one sheet across road, curbs and verges, and out to the edges of its plot."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -73,7 +75,7 @@ def build_circuit(plot: Plot) -> None:
     entrance = (np.abs(outfield[:, 0]) < ENTRANCE_WIDTH / 2) & (line[:, 1] < HUB[1])
     entrance &= np.roll(entrance, -1)
     run_off = (turning > 1e-3) & (line[:, 0] < 0)
-    for inner, outer in zip(road, road[1:], strict=False):
+    for inner, outer in pairwise(road):
         lay(inner, outer, ASPHALT, everywhere)
     for inner, outer in ((inner_curb, road[0]), (road[-1], outer_curb)):
         lay(inner, outer, ASPHALT, curbed & even, RED)
@@ -92,7 +94,7 @@ def build_circuit(plot: Plot) -> None:
     for offset, where in ((0.5 - edge, everywhere), (0, dashed), (edge - 0.5, everywhere)):
         sides = rail(offset - LINE_WIDTH / 2), rail(offset + LINE_WIDTH / 2)
         plot.paint(_strip(*sides, WHITE, where))
-    plot.site.level.circuit = Circuit(rail(0) + (plot.x, plot.y, 0), WIDTH)
+    plot.site.level.circuit = Circuit(rail(0) + np.array(plot.point(0, 0)), WIDTH)
     _furnish(plot)
 
 

@@ -1,6 +1,7 @@
 """The areas with height: slopes, jumps, hills and the tank trench."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from panda3d.bullet import BulletHeightfieldShape, BulletRigidBodyNode, ZUp
@@ -22,7 +23,7 @@ SLOPE_ANGLES = (5, 10, 15, 20, 25, 30, 35)  # degrees
 SLOPE_LENGTH = 9.0  # m at the marked angle, enough to park a truck on
 SLOPE_COLORS = ("#19b3a6", "#4fbf6b", "#a5cc45", "#ffc933", "#ff9d2b", "#f5702e", "#e2453c")
 
-JUMPS = ((10, 0.8, 6.0), (14, 1.6, 12.0), (18, 3.0, 22.0))  # lip angle, height and table length
+JUMPS = ((12, 0.8, 3.0), (14, 1.6, 11.0), (16, 3.0, 24.0))  # lip angle, height and table length
 JUMP_RUN_UP = 90.0  # m
 LANDING_ANGLE = 8.0  # degrees
 
@@ -39,18 +40,17 @@ def build_slopes(plot: Plot) -> None:
     plots = lanes(plot.at(0, 6), "SLOPES", [f"{angle}°" for angle in SLOPE_ANGLES], 9, TEAL)
     for lane, angle, color in zip(plots, SLOPE_ANGLES, SLOPE_COLORS, strict=True):
         forms.slope(lane.at(0, 6), angle, SLOPE_LENGTH, 7, Paint(color))
-        lane.paint(chevrons(0, [-2, 0.5], 2.4, Paint(color)))
 
 
 def build_jumps(plot: Plot) -> None:
     """Table tops, so that too little speed still lands. Each is labeled with enough to clear it."""
     plot.start("Jumps")
     plot.pave(Rectangle(-18, -14, 18, 274), ASPHALT)
-    plot.paint(lines([-16.5, -5.5, 5.5, 16.5], 0, JUMP_RUN_UP))
+    plot.paint(lines([-16.5, -5.5, 5.5, 16.5], 30, JUMP_RUN_UP))
     labels = [f"{_clearing_speed(angle, table)} KM/H" for angle, _, table in JUMPS]
     plots = lanes(plot.at(0, 30), "JUMPS", labels, 11, ORANGE)
     for lane, (angle, height, table), paint in zip(plots, JUMPS, (TEAL, ORANGE, RED), strict=True):
-        lane.paint(chevrons(0, np.arange(-10, 56, 12), 3, paint))
+        lane.paint(chevrons(0, np.arange(6, 56, 12), 3, paint))
         jump, ramp = lane.at(0, JUMP_RUN_UP - 30), forms.kicker(angle, height)
         brow = ramp[-1, 0] + table
         toe = brow + height / math.tan(math.radians(LANDING_ANGLE))
@@ -74,7 +74,7 @@ def build_hills(plot: Plot) -> None:
     gantry(plot.at(0, 2), "HILLS", 18, TEAL)
     across = np.linspace(-half, half, HILL_CELLS + 1)
     x, y = np.meshgrid(across, across)
-    rolling = np.sin(0.13 * x + 1) * np.cos(0.15 * y) + 0.45 * np.sin(0.21 * y + 0.17 * x + 2)
+    rolling = np.sin(0.19 * x + 1) * np.cos(0.17 * y) + 0.45 * np.sin(0.13 * y + 0.1 * x + 2)
     inland = np.clip((half - np.abs([x, y])) / 20, 0, 1)
     shore = (inland**2 * (3 - 2 * inland)).prod(axis=0)
     _heightfield(plot.at(0, 4 + half), x, y, shore * (0.5 + rolling / 2.9))
@@ -97,7 +97,12 @@ def _heightfield(plot: Plot, x: Floats, y: Floats, shares: Floats) -> None:
     # Bullet cuts each cell along the other diagonal than `sheet` does, so the grid is mirrored.
     grid = np.stack([x, y, HILL_HEIGHT * levels / steps], axis=-1)
     mesh = sheet(grid[:, ::-1], DIRT.paint).inside_out()
-    plot.site.heightfields[DIRT].append(plot.place(mesh))
+    # Damp hollows and dry tops show the shape, which a high sun does not.
+    paints = mesh.paints.copy()
+    paints[:, :3] *= np.repeat(0.7 + 0.7 * mesh.corners()[..., 2].mean(axis=1) / HILL_HEIGHT, 3)[
+        :, None
+    ]
+    plot.site.heightfields[DIRT].append(plot.place(replace(mesh, paints=paints)))
 
 
 def build_trench(plot: Plot) -> None:
@@ -105,7 +110,7 @@ def build_trench(plot: Plot) -> None:
     plot.pave(Rectangle(-18, -24, 18, 88), DIRT)
     labels = (f"{TRENCH_WIDTH:g} M TRENCH", f"{WALL_HEIGHT:g} M STEP")
     trench, wall = lanes(plot.at(0, 6), "TANKS", labels, 12, YELLOW)
-    trench.pave(Rectangle(-5.5, -2, 5.5, 16), CONCRETE)
+    trench.pave(Rectangle(-5.5, 0, 5.5, 16), CONCRETE)
     forms.pit(trench.at(0, 6), 10, TRENCH_WIDTH, TRENCH_DEPTH, CONCRETE)
     profile = [(6, 0), (6, WALL_HEIGHT), (18, WALL_HEIGHT), (24, 0)]
     forms.block(wall, profile, 9, YELLOW)

@@ -41,7 +41,7 @@ def build_skidpad(plot: Plot) -> None:
         plot.paint(circle(radius, paint))
         plot.write(lettering(f"R {radius} M", 1.1, paint), radius + 3.2, 3)
     plot.paint(circle(1.5, RED, width=3) + circle(4.5, WHITE, width=1))
-    signpost(plot.at(55, 34, -20), "SKIDPAD", 1.6, TEAL)
+    signpost(plot.at(55, 30), "SKIDPAD", 1.6, TEAL)
 
 
 def build_slalom(plot: Plot) -> None:
@@ -71,15 +71,15 @@ def build_drag_strip(plot: Plot) -> None:
 
 
 def build_surfaces(plot: Plot) -> None:
-    plot.start("Surfaces", x=SURFACE_LANE_WIDTH / 2, y=-24)
+    plot.start("Surfaces", x=SURFACE_LANE_WIDTH / 2, y=-20)
     plot.pave(Rectangle(-38, -24, 38, 88), ASPHALT)
     labels = [*SURFACE_LANES, "HALF ICE"]
     *plots, split = lanes(plot.at(0, 8), "SURFACES", labels, SURFACE_LANE_WIDTH, BLUE)
     half = SURFACE_LANE_WIDTH / 2
     for lane, ground in zip(plots, SURFACE_LANES.values(), strict=True):
-        lane.pave(Rectangle(-half, -6, half, 76), ground)
-    split.pave(Rectangle(0, -6, half, 76), ICE)
-    split.paint(dashes(0, -6, 74, YELLOW))
+        lane.pave(Rectangle(-half, 0, half, 76), ground)
+    split.pave(Rectangle(0, 0, half, 76), ICE)
+    split.paint(dashes(0, 0, 74, YELLOW))
 
 
 def build_trailer_bay(plot: Plot) -> None:
@@ -90,8 +90,9 @@ def build_trailer_bay(plot: Plot) -> None:
     plot.pave(Rectangle(-12, dock - BAY_DEPTH, 12, dock), CONCRETE)
     plot.paint(lines(BAY_WIDTH * np.arange(-1.5, 2), dock - BAY_DEPTH, dock, YELLOW))
     plot.at(0, dock).fixture(structures.garages(3, BLUE).scaled(BAY_WIDTH / 7, 1, 1.2))
+    plot.paint(dashes(0, 4, dock - BAY_DEPTH - 2, YELLOW) + circle(14).moved(y=8))
     for bay in (-1, 0, 1):
-        plot.write(lettering(str(bay + 2), 2.2, BLUE), bay * BAY_WIDTH, dock - BAY_DEPTH + 3)
+        plot.write(lettering(str(bay + 2), 2.2, BLUE), bay * BAY_WIDTH, dock - BAY_DEPTH + 4)
         plot.fixture(box((3, 0.4, 0.4), YELLOW, (bay * BAY_WIDTH, dock - 0.3, 1.1)))
     for y, paint in ((dock - 3.2, ORANGE), (dock - 9.6, TEAL)):
         plot.fixture(structures.container(paint).moved(9.6, y).both_sides())

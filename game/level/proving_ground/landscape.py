@@ -13,8 +13,15 @@ from models.scenery.nature import broadleaf, pine, rock, scatter
 POINTS_PER_SIDE = 24
 # Rings around the flat land: how far out each is, and its lowest and highest point, in m.
 FOOTHILLS = ((0, 0, 0), (22, 0.5, 4), (50, 3, 16), (90, 6, 34), (150, 10, 52))
-MOUNTAINS = ((260, 10, 70), (420, 20, 120), (560, 40, 210), (700, 70, 330), (900, 0, 120))
-TREE_LINE, SNOW_LINE = 85.0, 190.0  # m
+MOUNTAINS = (
+    (260, 5, 55),
+    (420, 10, 80),
+    (560, 20, 130),
+    (680, 20, 220),
+    (800, 30, 330),
+    (1000, 0, 90),
+)
+TREE_LINE, SNOW_LINE = 85.0, 165.0  # m
 
 CLEARANCE = 5.0  # m between a tree and anything paved
 TRACK_CLEARANCE = 34.0  # m from the circuit's center line, which leaves room to run off
@@ -50,13 +57,16 @@ def _rings(land: Rectangle, random: np.random.Generator) -> Floats:
     edge = np.linspace(corners[:-1], corners[1:], POINTS_PER_SIDE, endpoint=False, axis=1)
     edge = edge.reshape(-1, 2)
     outward = unit(edge - edge.mean(axis=0))
+    # Summits stand where the high rings all swell together, with passes between them.
+    stations = np.arange(len(edge))
+    summits = random.uniform(0.55, 1, len(edge) // 3) * (stations[: len(edge) // 3] % 2 * 0.7 + 0.3)
+    ridge = np.interp(stations, stations[::3], summits, period=len(edge))
     rings = []
     for distance, lowest, highest in FOOTHILLS + MOUNTAINS:
         rough = random.uniform(0, 1, len(edge))
-        swell = np.interp(
-            np.arange(len(edge)), np.arange(0, len(edge), 4), rough[::4], period=len(edge)
-        )
-        heights = lowest + (highest - lowest) * (0.72 * swell + 0.28 * rough)
+        swell = np.interp(stations, stations[::4], rough[::4], period=len(edge))
+        swell = ridge if highest > TREE_LINE else swell
+        heights = lowest + (highest - lowest) * (0.8 * swell + 0.2 * rough)
         reach = distance * random.uniform(0.92, 1.08, (len(edge), 1))
         rings.append(np.column_stack([edge + outward * reach, heights]))
     loops = np.array(rings)
@@ -66,7 +76,7 @@ def _rings(land: Rectangle, random: np.random.Generator) -> Floats:
 def _colored_by_height(mountains: Mesh, random: np.random.Generator) -> Mesh:
     heights = mountains.corners()[..., 2].mean(axis=1)
     zones = np.digitize(heights * random.uniform(0.85, 1.15, len(heights)), [TREE_LINE, SNOW_LINE])
-    colors = np.array([linear_color(color) for color in ("#4c9450", "#7d8798", "#f6f8fc")])
+    colors = np.array([linear_color(color) for color in ("#4c9450", "#78829c", "#f6f8fc")])
     paints = mountains.paints.copy()
     paints[mountains.triangles, :3] = colors[zones, None]
     return replace(mountains, paints=paints)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from game.level.proving_ground import forms
-from game.level.proving_ground.grounds import ASPHALT, CONCRETE, DIRT
+from game.level.proving_ground.grounds import ASPHALT, CONCRETE, DIRT, GRAVEL
 from game.level.proving_ground.markings import lines
 from game.level.proving_ground.signs import lanes
 from game.level.proving_ground.site import Plot, Rectangle
@@ -37,13 +37,13 @@ def build_obstacles(plot: Plot) -> None:
         "TWISTERS": _twisters,
     }
     plots = lanes(plot.at(0, 6), "OBSTACLES", list(builders), LANE_WIDTH, YELLOW)
-    plot.paint(lines((np.arange(len(plots) + 1) - len(plots) / 2) * LANE_WIDTH, -4, 76))
+    plot.paint(lines((np.arange(len(plots) + 1) - len(plots) / 2) * LANE_WIDTH, 6, 76))
     for lane, build in zip(plots, builders.values(), strict=True):
         build(lane.at(0, 4))
 
 
 def _measure(plot: Plot, meters: float) -> None:
-    plot.write(lettering(f"{100 * meters:g} CM", 0.9, WHITE), 0, -1.6)
+    plot.write(lettering(f"{100 * meters:g} CM", 0.9, WHITE), 0, -2.2)
 
 
 def _steps(lane: Plot) -> None:
@@ -68,27 +68,27 @@ def _stairs(lane: Plot) -> None:
 
 def _washboard(lane: Plot) -> None:
     for index, (height, wavelength) in enumerate(WASHBOARDS):
-        waves = np.arange(6 * round(28 / wavelength) + 1) / 6
+        waves = np.arange(4 * round(28 / wavelength) + 1) / 4
         rise = height * np.sin(np.pi * waves) ** 2
-        # The ripples fade out at each side, and replace the road under them.
+        # The ripples fade out at each side.
         across = np.array([-0.5, -0.46, 0.46, 0.5]) * WIDTH
         grid = np.broadcast_arrays(
             across, wavelength * waves[:, None], np.outer(rise, [0, 1, 1, 0])
         )
         ripples = sheet(np.stack(grid, axis=-1), DIRT.paint)
         part = lane.at(0, 34 * index)
-        part.dig(Rectangle(-WIDTH / 2, 0, WIDTH / 2, wavelength * waves[-1]))
-        part.solid(ripples, DIRT)
+        part.pave(Rectangle(-WIDTH / 2, 0, WIDTH / 2, wavelength * waves[-1]), DIRT)
+        part.detail(ripples, DIRT)
 
 
 def _cobbles(lane: Plot) -> None:
     random = np.random.default_rng(5)
-    pitch, columns, rows = 0.62, 8, 40
-    lane.pave(Rectangle(-WIDTH / 2, -0.5, WIDTH / 2, rows * pitch), CONCRETE)
+    pitch, columns, rows = 0.5, 10, 36
+    lane.pave(Rectangle(-WIDTH / 2, -0.5, WIDTH / 2, rows * pitch), GRAVEL)
     column, row = np.mgrid[:columns, :rows].reshape(2, -1)
     x = (column - columns / 2 + 0.25 + row % 2 / 2) * pitch
-    stone = lathe([(0.27, 0), (0.17, 0.035), (0, 0.042)], Paint("#8f8a8c"), sides=4)
-    lane.solid(scatter(stone, np.column_stack([x, row * pitch, 0 * x]), random), ASPHALT)
+    stone = lathe([(0.24, 0), (0.16, 0.04), (0, 0.05)], Paint("#8b8482"), sides=4)
+    lane.detail(scatter(stone, np.column_stack([x, row * pitch, 0 * x]), random), ASPHALT)
 
 
 def _logs(lane: Plot) -> None:
@@ -96,7 +96,7 @@ def _logs(lane: Plot) -> None:
         log = cylinder(diameter / 2, WIDTH, DARK_WOOD, "x", sides=12)
         log = log.painted(WOOD, np.abs(log.normals[log.triangles[:, 0], 0]) > 0.5)
         skew = (0, 12, -12)[index % 3]
-        lane.fixture(log.turned(skew).moved(0, 8 * index, 0.4 * diameter))
+        lane.solid(log.turned(skew).moved(0, 8 * index, 0.4 * diameter), DIRT)
 
 
 def _twisters(lane: Plot) -> None:

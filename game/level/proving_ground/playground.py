@@ -12,6 +12,7 @@ from game.level.proving_ground.markings import bars, chevrons, lines
 from game.level.proving_ground.props import HULL_MARGIN, add_prop, box_around, hull_around
 from game.level.proving_ground.signs import lanes
 from game.level.proving_ground.site import PAINT_LIFT, Plot, Rectangle
+from game.render.looks import Look, set_look
 from models.mesh import merge
 from models.primitives import box, extrusion, lathe
 from models.scenery.loose import crate
@@ -35,14 +36,13 @@ CRATE_MASS = 25.0  # kg
 
 
 def build_playground(plot: Plot) -> None:
-    plot.start("Playground", y=-20)
+    plot.start("Playground", x=-7, y=-18)
     plot.pave(Rectangle(-32, -24, 32, 88), ASPHALT)
     labels = ("SEESAW", "TURNTABLE", "PLATFORM", "CRATES")
     builders = (_seesaw, _turntable, _platform, _crates)
     for lane, build in zip(
         lanes(plot.at(0, 8), "PLAYGROUND", labels, 14, RED), builders, strict=True
     ):
-        lane.paint(chevrons(0, [-6, -3.5], 2.4))
         build(lane)
 
 
@@ -110,4 +110,4 @@ def _crates(lane: Plot) -> None:
         for column in range(count):
             x = (column - (count - 1) / 2) * (CRATE_SIDE + 0.12)
             home = lane.pose(x, 14, (row + 0.5) * CRATE_SIDE)
-            add_prop(lane, "crate", mesh, shapes, home, CRATE_MASS)
+            set_look(add_prop(lane, "crate", mesh, shapes, home, CRATE_MASS).drawn, Look.MATTE)

@@ -43,7 +43,6 @@ def add_prop(
         body.add_shape(shape)
     body.mass, body.friction = mass, FRICTION
     drawn = NodePath(mesh.node(name))
-    set_look(drawn, Look.MATTE)
     return plot.site.level.add_prop(body, drawn, home, motion)
 
 
@@ -53,5 +52,6 @@ def add_cones(plot: Plot, places: Iterable[tuple[float, float]]) -> None:
     for x, y in places:
         home = plot.pose(x, y, CONE_CENTER_HEIGHT + HULL_MARGIN)
         cone = add_prop(plot, "cone", mesh, shapes, home, CONE_MASS)
+        set_look(cone.drawn, Look.MATTE)
         # Soft plastic does not roll for long.
         cone.body.node().angular_damping = 0.4

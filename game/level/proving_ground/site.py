@@ -14,6 +14,7 @@ from models.mesh import Floats, Mesh, rotation
 from models.scenery.lettering import Lettering
 
 PAINT_LIFT = 0.006  # m above what it is painted on, so that the two do not flicker
+ROAD_STRETCH = 1.4  # how much longer letters are on a level road, where a driver sees them slanted
 
 
 class Rectangle(NamedTuple):
@@ -47,6 +48,7 @@ class Site:
     patches: list[tuple[Rectangle, Ground | None]] = field(default_factory=list)
     clearings: list[Rectangle] = field(default_factory=list)  # where no tree may grow
     solids: dict[Ground, list[Mesh]] = field(default_factory=lambda: defaultdict(list))
+    details: dict[Ground, list[Mesh]] = field(default_factory=lambda: defaultdict(list))
     heightfields: dict[Ground, list[Mesh]] = field(default_factory=lambda: defaultdict(list))
     fixtures: list[Mesh] = field(default_factory=list)  # solid, with no texture and no surface
     markings: list[Mesh] = field(default_factory=list)
@@ -116,6 +118,10 @@ class Plot:
         """Something to drive on, with the ground's grip and texture and the mesh's colors."""
         self.site.solids[ground].append(self.place(mesh))
 
+    def detail(self, mesh: Mesh, ground: Ground) -> None:
+        """A solid so low that it need not be drawn from far away."""
+        self.site.details[ground].append(self.place(mesh))
+
     def fixture(self, mesh: Mesh) -> None:
         self.site.fixtures.append(self.place(mesh))
 
@@ -124,10 +130,14 @@ class Plot:
 
     def write(self, line: Lettering, x: float, y: float, z: float = 0, pitch: float = 0) -> None:
         """Put lettering on a face that is tilted up by `pitch`: 0 is a road and 90 a sign."""
+        stretch = 1 + ROAD_STRETCH * max(1 - pitch / 30, 0)
         self.site.letterings.append(
             line.placed(
                 lambda cards: self.place(
-                    cards.moved(z=2 * PAINT_LIFT).turned(pitch=pitch).moved(x, y, z)
+                    cards.scaled(1, stretch, 1)
+                    .moved(z=2 * PAINT_LIFT)
+                    .turned(pitch=pitch)
+                    .moved(x, y, z)
                 )
             )
         )

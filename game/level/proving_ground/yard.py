@@ -21,8 +21,8 @@ def build_yard(plot: Plot) -> None:
     plot.pave(Rectangle(-20, -24, 20, 60), ASPHALT)
     plot.pave(Rectangle(-6, 60, 6, 88), ASPHALT)
     plot.paint(lines([-3.2, 3.2], -20, 60) + dashes(0, 20, 86, YELLOW))
-    plot.paint(chevrons(0, [8, 10.5, 13], 2.4, YELLOW))
-    plot.write(lettering("CIRCUIT", 1.2, WHITE), 0, 17)
+    plot.paint(chevrons(0, [9, 11.5, 14], 2.4, YELLOW))
+    plot.write(lettering("CIRCUIT", 0.85, WHITE), 0, 6)
     gantry(plot.at(0, 46), "CONTACT PATCH", 16, ORANGE)
 
     _slot(plot.at(-6.6, 9))

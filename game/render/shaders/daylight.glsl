@@ -7,8 +7,9 @@ const vec3 SKY_LIGHT = vec3(0.29, 0.37, 0.52);
 const vec3 GROUND_LIGHT = vec3(0.25, 0.24, 0.19);
 const vec3 ZENITH = vec3(0.045, 0.23, 0.80);
 const vec3 HORIZON = vec3(0.60, 0.78, 0.95);
+const vec3 HAZE = vec3(0.46, 0.66, 0.95);
 const vec3 LAND = vec3(0.10, 0.12, 0.10);  // what a mirror sees below the horizon
-const float HAZE_DISTANCE = 1250.0;  // m at which haze hides half of a thing's color
+const float HAZE_DISTANCE = 1700.0;  // m at which haze hides half of a thing's color
 
 vec3 sky_color(vec3 direction) {
     float lowness = 1.0 - max(direction.z, 0.0);
@@ -23,14 +24,14 @@ vec3 ambient_light(vec3 normal) {
 
 vec3 hazed(vec3 color, float range) {
     float depth = range * (1.0 / HAZE_DISTANCE);
-    return mix(HORIZON, color, 1.0 / (1.0 + depth * (0.5 + 0.5 * depth)));
+    return mix(HAZE, color, 1.0 / (1.0 + depth * (0.3 + 0.7 * depth)));
 }
 
 vec3 for_display(vec3 color) {
 #ifdef FINE
     return pow(max(color, 0.0), vec3(1.0 / 2.2));
 #else
-    // Within 3 steps in 255 of the power above, which is slow on a software renderer.
+    // Within 4 steps in 255 of the power above, which is slow on a software renderer.
     vec3 root = sqrt(clamp(color, 0.0, 1.0));
     return root * (1.15 - 0.15 * root);
 #endif

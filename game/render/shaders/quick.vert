@@ -1,0 +1,26 @@
+// Lights scenery per vertex, down to the colors on the screen, for the lowest quality.
+
+out vec3 in_sun;
+#ifdef TILED
+out vec3 in_shade;
+out vec3 near_place;
+out vec3 far_place;
+out vec2 texcoord;
+#endif
+
+void main() {
+    gl_Position = p3d_ModelViewProjectionMatrix * p3d_Vertex;
+    vec3 position = (p3d_ModelMatrix * p3d_Vertex).xyz;
+    vec3 facing = world_normal();
+    vec3 albedo = p3d_Color.rgb * p3d_ColorScale.rgb;
+    vec3 ambient = albedo * ambient_light(facing);
+    vec3 direct = albedo * SUNLIGHT * max(dot(facing, toward_sun), 0.0);
+    float range = max(gl_Position.w, 0.0);
+    in_sun = for_display(hazed(ambient + direct, range));
+#ifdef TILED
+    in_shade = for_display(hazed(ambient, range));
+    near_place = shadow_place(near_shadow_matrix, near_shadow_texel, position, facing);
+    far_place = shadow_place(far_shadow_matrix, far_shadow_texel, position, facing);
+    texcoord = tiled();
+#endif
+}
