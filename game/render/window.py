@@ -43,6 +43,9 @@ def open_window(size: tuple[int, int] = (1280, 720), offscreen: bool = False) ->
     if base.win is None or _glsl_version(base.win) < GLSL_VERSION:
         base.destroy()
         raise InputError(_advice(offscreen))
+    if is_software(base.win):
+        # Panda3D gives shadow maps a color buffer that they do not need, for old Intel drivers.
+        load_prc_file_data("software", "gl-force-fbo-color false")
     base.disable_mouse()
     base.adjustWindowAspectRatio(size[0] / size[1])
     return base

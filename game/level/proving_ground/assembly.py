@@ -41,7 +41,7 @@ def assemble(site: Site) -> None:
         _draw_ground(level, merge(meshes), ground.texture)
         colliding[ground.surface] += meshes
     for ground, meshes in site.details.items():
-        _draw_ground(level, merge(meshes), ground.texture, DETAIL_REACH)
+        cast_no_shadow(_draw_ground(level, merge(meshes), ground.texture, DETAIL_REACH))
         colliding[ground.surface] += meshes
     for ground, meshes in site.heightfields.items():
         _draw_ground(level, merge(meshes), ground.texture)
