@@ -102,6 +102,9 @@ class Mesh:
         """The (m, 3, 3) corners of the triangles, such as a collision shape takes."""
         return self.vertices[self.triangles]
 
+    def face_normals(self) -> Floats:
+        return unit(area_vectors(self.corners()))
+
     def bounds(self) -> tuple[Floats, Floats]:
         """The lowest and the highest corner of the box around the mesh."""
         return self.vertices.min(axis=0), self.vertices.max(axis=0)

@@ -3,6 +3,8 @@
 Solids face outward whichever way their outlines run.
 """
 
+from dataclasses import replace
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -20,6 +22,9 @@ _COLUMNS = {"x": [2, 0, 1], "y": [0, 2, 1], "z": [0, 1, 2]}
 
 def box(size: ArrayLike, paint: Paint, center: ArrayLike = (0, 0, 0), bevel: float = 0.0) -> Mesh:
     """A box of full `size`, with its edges cut back by `bevel`."""
+    if not bevel:
+        cube = _unit_cube().painted(paint)
+        return replace(cube, vertices=cube.vertices * np.abs(size) + np.asarray(center))
     x, y, z = np.asarray(size, dtype=np.float64) / 2
 
     def ring(height: float, inset: float) -> list[tuple[float, float, float]]:
@@ -27,11 +32,14 @@ def box(size: ArrayLike, paint: Paint, center: ArrayLike = (0, 0, 0), bevel: flo
         half = quarter + [(-a, b) for a, b in reversed(quarter)]
         return [(side * a, side * b, height) for side in (1, -1) for a, b in half]
 
-    if bevel:
-        rings = [ring(-z, bevel), ring(bevel - z, 0), ring(z - bevel, 0), ring(z, bevel)]
-    else:
-        rings = [ring(-z, 0)[::2], ring(z, 0)[::2]]
+    rings = [ring(-z, bevel), ring(bevel - z, 0), ring(z - bevel, 0), ring(z, bevel)]
     return loft(np.array(rings) + np.asarray(center), paint)
+
+
+@cache
+def _unit_cube() -> Mesh:
+    square = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
+    return extrusion(square, -0.5, 0.5, Paint("#ffffff")).welded()
 
 
 def cylinder(

@@ -13,7 +13,7 @@ from panda3d.core import SamplerState, Texture
 
 SIZE = 512
 
-Field = NDArray[np.float32]
+Field = NDArray[np.floating]
 
 
 @cache
@@ -121,7 +121,7 @@ def mipmapped(name: str, pixels: NDArray[np.uint8]) -> Texture:
     texture = Texture(name)
     layout = Texture.F_rgba8 if channels == 4 else Texture.F_rgb8
     texture.setup_2d_texture(width, height, Texture.T_unsigned_byte, layout)
-    texture.set_ram_image_as(pixels.tobytes(), "RGBA"[:channels])
+    texture.set_ram_image(pixels.take([2, 1, 0, 3][:channels], axis=2).tobytes())  # blue first
     texture.minfilter = SamplerState.FT_linear_mipmap_linear
     texture.magfilter = SamplerState.FT_linear
     return texture

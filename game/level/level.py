@@ -71,8 +71,9 @@ class Level:
         motion: Callable[[float], TransformState] | None = None,
     ) -> Prop:
         """Add a loose body, asleep until touched, or one that `motion` poses by the clock."""
-        node.set_kinematic(motion is not None)
         prop = Prop(self.add_body(node, home), drawn, home, motion)
+        # Only now: a body that is already kinematic would sweep here from the origin.
+        node.set_kinematic(motion is not None)
         drawn.reparent_to(self.root)
         self.props.append(prop)
         _put_back(prop)

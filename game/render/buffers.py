@@ -24,7 +24,8 @@ def depth_buffer(window: GraphicsOutput, camera: NodePath, size: int) -> Graphic
     buffer.set_clear_color_active(False)
     # The outermost texels stay empty, so that all beyond the map is in the sun.
     buffer.get_active_display_region(0).set_dimensions(*[1 / size, 1 - 1 / size] * 2)
-    texture = _texture(SamplerState.FT_shadow)
+    texture = _texture()
+    texture.minfilter = texture.magfilter = SamplerState.FT_shadow
     buffer.add_render_texture(texture, GraphicsOutput.RTM_bind_or_copy, GraphicsOutput.RTP_depth)
     return buffer
 
@@ -33,11 +34,12 @@ def color_buffer(
     window: GraphicsOutput, camera: NodePath, size: tuple[int, int], samples: int
 ) -> GraphicsOutput:
     properties = FrameBufferProperties()
-    properties.set_rgba_bits(8, 8, 8, 8)
+    # Mesa's software renderer writes this format faster than one of 8 bits a channel.
+    properties.set_rgba_bits(10, 10, 10, 2)
     properties.set_depth_bits(24)
     properties.set_multisamples(samples)
     buffer = _buffer(window, camera, size, properties, SCENE_SORT)
-    buffer.add_render_texture(_texture(SamplerState.FT_linear), GraphicsOutput.RTM_bind_or_copy)
+    buffer.add_render_texture(_texture(), GraphicsOutput.RTM_bind_or_copy)
     return buffer
 
 
@@ -52,12 +54,14 @@ def _buffer(
     properties: FrameBufferProperties,
     sort: int,
 ) -> GraphicsOutput:
+    extent = WindowProperties()
+    extent.set_size(*size)
     buffer = window.get_engine().make_output(
         window.get_pipe(),
         camera.name,
         sort,
         properties,
-        WindowProperties.size(*size),
+        extent,
         GraphicsPipe.BF_refuse_window,
         window.get_gsg(),
         window,
@@ -68,8 +72,8 @@ def _buffer(
     return buffer
 
 
-def _texture(filter_type: int) -> Texture:
+def _texture() -> Texture:
     texture = Texture("buffer")
-    texture.minfilter = texture.magfilter = filter_type
+    texture.minfilter = texture.magfilter = SamplerState.FT_linear
     texture.wrap_u = texture.wrap_v = SamplerState.WM_clamp
     return texture

@@ -44,7 +44,9 @@ def _clouds() -> Mesh:
         heading = 360 * (index + random.uniform(0, 0.8)) / CLOUD_COUNT
         clouds.append(cloud.moved(y=CLOUD_DISTANCE).turned(heading, random.uniform(5, 19)))
     mesh = merge(clouds)
-    lit = np.clip(0.55 + 0.45 * mesh.normals[:, 2] + 0.3 * mesh.normals @ TOWARD_SUN, 0, 1)
+    lit = np.clip(
+        0.55 + 0.45 * mesh.normals[:, 2] + 0.3 * mesh.normals @ np.array(TOWARD_SUN), 0, 1
+    )
     paints = mesh.paints.copy()
     paints[:, :3] = CLOUD_SHADE + lit[:, None] * (1 - CLOUD_SHADE)
     return replace(mesh, paints=paints)

@@ -28,6 +28,7 @@ QUIET = "notify-level-display fatal"
 def open_window(size: tuple[int, int] = (1280, 720), offscreen: bool = False) -> ShowBase:
     """Start Panda3D with a window of `size` pixels. An offscreen one needs no display."""
     load_prc_file_data("contact-patch", SETTINGS)
+    os.environ.setdefault("ALSOFT_LOGLEVEL", "0")
     if offscreen:
         # Nobody listens, and OpenAL's search for a sound card fills a server's log.
         os.environ.setdefault("ALSOFT_DRIVERS", "null")

@@ -13,6 +13,7 @@ from panda3d.core import (
     NodePath,
     Texture,
     TransparencyAttrib,
+    Vec4,
 )
 from PIL import Image, ImageDraw, ImageFont
 
@@ -57,7 +58,7 @@ def lettering(text: str, height: float, paint: Paint) -> Lettering:
         vertices.reshape(-1, 3) * height / CAPITAL_HEIGHT,
         np.tile([0.0, 0.0, 1.0], (count, 1)),
         np.tile(paint.row(), (count, 1)),
-        (np.arange(0, count, 4)[:, None] + [0, 1, 2, 0, 2, 3]).reshape(-1, 3),
+        np.add.outer(np.arange(0, count, 4), [0, 1, 2, 0, 2, 3]).reshape(-1, 3),
     )
     return Lettering(cards, cells.reshape(-1, 2) / (COLUMNS, ROWS))
 
@@ -75,7 +76,7 @@ def lettering_node(lines: Sequence[Lettering]) -> NodePath:
     rows = np.hstack([cards.vertices, cards.normals, cards.paints[:, :4], texcoords])
     node = NodePath(geom_node("lettering", layout, rows, cards.triangles))
     matte = Material()
-    matte.base_color, matte.roughness, matte.metallic = (1, 1, 1, 1), 1.0, 0.0
+    matte.base_color, matte.roughness, matte.metallic = Vec4(1), 1.0, 0.0
     node.set_material(matte)
     node.set_texture(_alphabet())
     node.set_transparency(TransparencyAttrib.M_alpha)

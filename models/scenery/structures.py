@@ -42,7 +42,7 @@ def garages(doors: int, trim: Paint) -> Mesh:
 
 
 def control_tower() -> Mesh:
-    bands = [
+    bands: list[tuple[list[tuple[float, float]], Paint]] = [
         ([(3.2, 0), (2.4, 9)], WHITE),
         ([(2.4, 9), (2.3, 11)], RED),
         ([(2.3, 11), (2.2, 14), (4.4, 15.5), (4.4, 16.3)], WHITE),

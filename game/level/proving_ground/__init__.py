@@ -1,14 +1,15 @@
 """The proving ground: which area lies where, and the roads between them."""
 
+import numpy as np
 from panda3d.bullet import BulletWorld
 
 from game.level.level import Level
 from game.level.proving_ground import earthworks, handling, obstacles
 from game.level.proving_ground.assembly import assemble
 from game.level.proving_ground.circuit import build_circuit
-from game.level.proving_ground.grounds import ASPHALT
+from game.level.proving_ground.grounds import ASPHALT, GRASS
 from game.level.proving_ground.landscape import build_landscape
-from game.level.proving_ground.markings import dashes
+from game.level.proving_ground.markings import dashes, lines
 from game.level.proving_ground.playground import build_playground
 from game.level.proving_ground.site import Plot, Rectangle, Site
 from game.level.proving_ground.yard import build_yard
@@ -52,6 +53,21 @@ def build_proving_ground(world: BulletWorld) -> Level:
         road.paint(dashes(0, 8, length - 8))
     for build, x, y, heading in AREAS:
         build(Plot(site, x, y, heading))
+    _outline_paving(site)
     build_landscape(site)
     assemble(site)
     return site.level
+
+
+def _outline_paving(site: Site) -> None:
+    """Paint a line wherever asphalt meets grass."""
+    pieces = site.flat_ground()
+    asphalt, grass = (
+        np.array([patch for patch, ground in pieces if ground is kind]) for kind in (ASPHALT, GRASS)
+    )
+    # Two rectangles that only touch overlap in a line.
+    low = np.maximum(asphalt[:, None, :2], grass[:, :2]).reshape(-1, 2)
+    size = np.minimum(asphalt[:, None, 2:], grass[:, 2:]).reshape(-1, 2) - low
+    touching = (size.min(axis=1) == 0) & (size.max(axis=1) > 0)
+    for (x, y), (width, length) in zip(low[touching], size[touching], strict=True):
+        Plot(site, x, y, EAST if width else 0).paint(lines(0, 0, width + length))

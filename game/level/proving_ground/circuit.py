@@ -99,7 +99,7 @@ def build_circuit(plot: Plot) -> None:
 
 
 def _furnish(plot: Plot) -> None:
-    grid = plot.at(*START, heading=-90)
+    grid = plot.at(START[0], START[1], heading=-90)
     grid.start("Circuit", y=-14)
     grid.paint(checkers(0, WIDTH - 2))
     grid.paint(bars(-3.5, [-8, -24, -40], 3, 0.3) + bars(3.5, [-16, -32, -48], 3, 0.3))

@@ -55,7 +55,7 @@ def build_jumps(plot: Plot) -> None:
         brow = ramp[-1, 0] + table
         toe = brow + height / math.tan(math.radians(LANDING_ANGLE))
         forms.block(jump, [*ramp, (brow, height), (toe, 0)], 8, paint)
-        forms.paint_lip(jump, ramp, bars(0, -0.3, 8, 0.6, paint) + chevrons(0, -2.7, 3, paint))
+        forms.paint_lip(jump, ramp, bars(0, -0.3, 8, 0.6, paint) + chevrons(0, -2.5, 2.2, paint))
 
 
 def _clearing_speed(angle: float, table: float) -> int:
@@ -84,7 +84,7 @@ def _heightfield(plot: Plot, x: Floats, y: Floats, shares: Floats) -> None:
     """One grid of heights, as shares of `HILL_HEIGHT`, for both Bullet and the picture."""
     steps = 0xFFFF
     levels = np.rint(shares * steps).astype(int)
-    image = PNMImage(*levels.shape, 1, steps)
+    image = PNMImage(len(levels), len(levels), 1, steps)
     for (row, column), level in np.ndenumerate(levels[::-1]):
         image.set_gray_val(column, row, int(level))
     shape = BulletHeightfieldShape(image, HILL_HEIGHT, ZUp)

@@ -53,7 +53,7 @@ def bend(start: float, end: float, radius: float = BEND_RADIUS) -> Floats:
 
 
 def straight(angle: float, length: float) -> Floats:
-    return np.array([[np.cos(np.radians(angle)), np.sin(np.radians(angle))]]) * length
+    return np.array([[length * np.cos(np.radians(angle)), length * np.sin(np.radians(angle))]])
 
 
 def walk(*strides: Floats) -> Floats:
@@ -84,4 +84,4 @@ def paint_lip(plot: Plot, ramp: Floats, marks: Mesh) -> None:
 
 
 def _upness(mesh: Mesh) -> Floats:
-    return mesh.normals[mesh.triangles[:, 0], 2]
+    return mesh.face_normals()[:, 2]

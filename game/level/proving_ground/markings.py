@@ -1,5 +1,7 @@
 """Shapes of road paint, flat on the ground."""
 
+from math import ceil
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -8,20 +10,28 @@ from models.primitives import lathe
 from models.scenery.palette import BLACK, WHITE
 
 LINE_WIDTH = 0.22  # m
+LONGEST_PIECE = 40.0  # m
 
 _UNIT_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)]) / 2
 
 
-def bars(x: ArrayLike, y: ArrayLike, width: float, length: float, paint: Paint = WHITE) -> Mesh:
-    """A rectangle centered on each x and y, which broadcast against each other."""
-    centers = np.stack(np.broadcast_arrays(x, y), axis=-1).reshape(-1, 1, 2)
-    corners = np.zeros((len(centers), 6, 3))
-    corners[..., :2] = centers + _UNIT_SQUARE * (width, length)
+def bars(
+    x: ArrayLike, y: ArrayLike, width: ArrayLike, length: ArrayLike, paint: Paint = WHITE
+) -> Mesh:
+    """Rectangles centered on each x and y. All four measures broadcast against each other."""
+    boxes = np.stack(np.broadcast_arrays(x, y, width, length), axis=-1).reshape(-1, 1, 4)
+    corners = np.zeros((len(boxes), 6, 3))
+    corners[..., :2] = boxes[..., :2] + _UNIT_SQUARE * boxes[..., 2:]
     return Mesh.from_triangles(corners, paint)
 
 
 def lines(x: ArrayLike, near: float, far: float, paint: Paint = WHITE) -> Mesh:
-    return bars(x, (near + far) / 2, LINE_WIDTH, far - near, paint)
+    # Long lines come in pieces, since paint is drawn and culled by region.
+    pieces = ceil((far - near) / LONGEST_PIECE)
+    length = (far - near) / pieces
+    return bars(
+        np.reshape(x, (-1, 1)), near + (np.arange(pieces) + 0.5) * length, LINE_WIDTH, length, paint
+    )
 
 
 def dashes(x: float, near: float, far: float, paint: Paint = WHITE) -> Mesh:
@@ -41,7 +51,7 @@ def circle(radius: float, paint: Paint = WHITE, width: float = 0.35) -> Mesh:
 
 def chevrons(x: float, y: ArrayLike, width: float, paint: Paint = WHITE) -> Mesh:
     """Arrowheads that point along +Y."""
-    half = np.array([(0, 0.4), (0.5, 0), (0.5, 0.25), (0, 0.4), (0.5, 0.25), (0, 0.65)]) * width
+    half = np.array([(0, 0.4), (0.5, 0), (0.5, 0.4), (0, 0.4), (0.5, 0.4), (0, 0.8)]) * width
     corners = np.zeros((np.size(y), 6, 3))
     corners[..., :2] = half
     corners[..., 1] += np.reshape(y, (-1, 1))

@@ -94,7 +94,7 @@ def _cobbles(lane: Plot) -> None:
 def _logs(lane: Plot) -> None:
     for index, diameter in enumerate(LOG_DIAMETERS):
         log = cylinder(diameter / 2, WIDTH, DARK_WOOD, "x", sides=12)
-        log = log.painted(WOOD, np.abs(log.normals[log.triangles[:, 0], 0]) > 0.5)
+        log = log.painted(WOOD, np.abs(log.face_normals()[:, 0]) > 0.5)
         skew = (0, 12, -12)[index % 3]
         lane.solid(log.turned(skew).moved(0, 8 * index, 0.4 * diameter), DIRT)
 

@@ -90,7 +90,7 @@ def _platform(lane: Plot) -> None:
     forms.block(lane.at(0, dock + far_dock, 180), ramp, width, BLUE)
     lane.paint(lines([-2, 2], dock, far_dock, YELLOW))
     deck = box(PLATFORM_SIZE, BLUE)
-    marks = lines([-2.7, 2.7], -length / 2, length / 2, YELLOW) + chevrons(0, [-3, -1, 1], 3)
+    marks = lines([-2.7, 2.7], -length / 2, length / 2, YELLOW) + chevrons(0, [-3.8, -1.2, 1.4], 3)
     home = lane.pose(0, dock + length / 2, height / 2)
     start, stride = home.get_pos(), home.get_quat().get_forward() * PLATFORM_TRAVEL
 

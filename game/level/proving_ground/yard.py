@@ -1,6 +1,5 @@
 """The yard where a drive begins, with a taste of each obstacle and a clear road to the circuit."""
 
-import numpy as np
 
 from game.level.proving_ground import forms
 from game.level.proving_ground.grounds import ASPHALT, CONCRETE
@@ -9,7 +8,6 @@ from game.level.proving_ground.props import add_cones
 from game.level.proving_ground.signs import gantry, signpost
 from game.level.proving_ground.site import Plot, Rectangle
 from models.scenery import structures
-from models.scenery.lettering import lettering
 from models.scenery.palette import BLUE, ORANGE, RED, TEAL, WHITE, YELLOW
 
 CURB_HEIGHTS = (0.06, 0.1, 0.15)  # m
@@ -22,7 +20,6 @@ def build_yard(plot: Plot) -> None:
     plot.pave(Rectangle(-6, 60, 6, 88), ASPHALT)
     plot.paint(lines([-3.2, 3.2], -20, 60) + dashes(0, 20, 86, YELLOW))
     plot.paint(chevrons(0, [9, 11.5, 14], 2.4, YELLOW))
-    plot.write(lettering("CIRCUIT", 0.85, WHITE), 0, 6)
     gantry(plot.at(0, 46), "CONTACT PATCH", 16, ORANGE)
 
     _slot(plot.at(-6.6, 9))
@@ -31,7 +28,7 @@ def build_yard(plot: Plot) -> None:
     _ramp(plot.at(12.5, 23))
     add_cones(plot, [(x, y) for x in (-3.9, 3.9) for y in (20, 27)])
 
-    for index, y in enumerate(np.arange(-14, 88, 12)):
+    for index, y in enumerate(range(-14, 88, 12)):
         paint = (ORANGE, TEAL, YELLOW, BLUE)[index % 4]
         plot.fixture(structures.flag(paint).moved(21.5 if y < 60 else 8, y).both_sides())
     plot.at(-24, 68).fixture(structures.garages(3, ORANGE))
@@ -59,5 +56,5 @@ def _curbs(plot: Plot) -> None:
 def _ramp(plot: Plot) -> None:
     ramp = forms.kicker(13, 1.2)
     forms.block(plot, [*ramp, (ramp[-1, 0] + 0.3, 0)], 5, ORANGE)
-    marks = bars(0, -0.2, 5, 0.4, ORANGE) + chevrons(0, [-2.9, -1.8], 2, ORANGE)
+    marks = bars(0, -0.2, 5, 0.4, ORANGE) + chevrons(0, [-2.6], 2.4, ORANGE)
     forms.paint_lip(plot, ramp, marks)
