@@ -1,0 +1,1 @@
+"""Vehicles and levels from glTF files and heightmaps."""

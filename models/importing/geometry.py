@@ -1,0 +1,100 @@
+"""A file's triangles as arrays, and the ways to move, cut and join them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models.mesh import Floats, area_vectors, unit
+
+Integers = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """Triangles that wind counterclockwise, with one row of each attribute per vertex."""
+
+    positions: Floats
+    triangles: Integers
+    normals: Floats | None = None
+    texcoords: Floats | None = None
+    colors: Floats | None = None
+
+    def moved(self, matrices: Floats) -> "Geometry":
+        """The mesh under a 4 by 4 transform, or one copy of it under each of several."""
+        matrices = matrices.reshape(-1, 4, 4)
+        linear = matrices[:, :3, :3]
+        positions = self.positions @ linear.mT + matrices[:, None, :3, 3]
+        # Cofactors carry normals as the inverse transpose does, and exist for a flattened mesh.
+        cofactors = np.cross(linear[:, [1, 2, 0]], linear[:, [2, 0, 1]])
+        mirrored = (np.sum(linear[:, 0] * cofactors[:, 0], axis=1) < 0)[:, None, None]
+        triangles = np.where(mirrored, self.triangles[:, ::-1], self.triangles)
+        triangles += (np.arange(len(matrices)) * len(self.positions))[:, None, None]
+        normals = self.normals
+        if normals is not None:
+            normals = unit(normals @ np.where(mirrored, -cofactors, cofactors).mT)
+        copies = (len(matrices), 1)
+        return Geometry(
+            positions.reshape(-1, 3),
+            triangles.reshape(-1, 3),
+            None if normals is None else normals.reshape(-1, 3),
+            None if self.texcoords is None else np.tile(self.texcoords, copies),
+            None if self.colors is None else np.tile(self.colors, copies),
+        )
+
+    def only(self, chosen: Flags | Integers) -> "Geometry":
+        """The chosen triangles, and no vertex that they do not use."""
+        used, corners = renumber(self.triangles[chosen], len(self.positions))
+        return self._vertices(used, corners)
+
+    def flat_shaded(self) -> "Geometry":
+        """The mesh with a normal for each face, as glTF draws one that has none."""
+        corners = self.triangles.reshape(-1)
+        apart = self._vertices(corners, np.arange(len(corners), dtype=np.int32).reshape(-1, 3))
+        normals = np.repeat(unit(area_vectors(self.positions[self.triangles])), 3, axis=0)
+        return Geometry(apart.positions, apart.triangles, normals, apart.texcoords, apart.colors)
+
+    def _vertices(self, used: Integers, triangles: Integers) -> "Geometry":
+        extras = (self.normals, self.texcoords, self.colors)
+        return Geometry(
+            self.positions[used], triangles, *(None if a is None else a[used] for a in extras)
+        )
+
+
+def join(meshes: Sequence[Geometry]) -> Geometry:
+    """One mesh of them all. It keeps the attributes that every one has."""
+    if len(meshes) == 1:
+        return meshes[0]
+
+    def joined(name: str) -> Floats | None:
+        arrays = [getattr(mesh, name) for mesh in meshes]
+        return None if any(array is None for array in arrays) else np.concatenate(arrays)
+
+    starts = np.cumsum([0] + [len(mesh.positions) for mesh in meshes]).tolist()
+    return Geometry(
+        np.concatenate([mesh.positions for mesh in meshes]),
+        np.concatenate([m.triangles + start for m, start in zip(meshes, starts, strict=False)]),
+        joined("normals"),
+        joined("texcoords"),
+        joined("colors"),
+    )
+
+
+def renumber(triangles: Integers, vertex_count: int) -> tuple[Integers, Integers]:
+    """The vertices that triangles use, and the triangles as indices into those."""
+    if triangles.size < vertex_count // 8:  # a few out of many: sorting beats a full table
+        used, corners = np.unique(triangles, return_inverse=True)
+        return used, corners.reshape(-1, 3).astype(np.int32)
+    is_used = np.zeros(vertex_count, bool)
+    is_used[triangles] = True
+    return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[triangles]
+
+
+def transform(linear: Floats, shift: Floats) -> Floats:
+    """The 4 by 4 matrix that applies `linear` and then moves by `shift`."""
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = linear, shift
+    return matrix

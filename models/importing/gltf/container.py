@@ -1,0 +1,167 @@
+"""Opens a .gltf or .glb file, and fetches the bytes of its buffers and images."""
+
+import base64
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PureWindowsPath
+from urllib.parse import unquote, unquote_to_bytes
+
+from models.importing.gltf.schema import Document, Image, Preamble, parse, pick
+from models.importing.limits import MAX_BYTES, check_limit
+from presets.errors import InputError
+
+MODEL_SUFFIXES = (".glb", ".gltf")
+
+_GLB_HEADER = struct.Struct("<4sII")  # magic, version, total length
+_CHUNK_HEADER = struct.Struct("<I4s")  # length, kind
+_UNDERSTOOD = {
+    "KHR_draco_mesh_compression",
+    "KHR_mesh_quantization",
+    "KHR_node_visibility",
+    "KHR_texture_transform",
+    "EXT_mesh_gpu_instancing",
+    "EXT_texture_webp",
+}
+# These refine the shading, and a model keeps its shape and colors without them.
+_COSMETIC = ("KHR_materials_", "KHR_lights_")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Puts the file's name on whatever goes wrong while it is read."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Cannot use {path}: {error}") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename or path}: {error.strerror}") from None
+
+
+def check_file(path: Path) -> int:
+    """The size in bytes of a model's or a level's main file, if it is one that may be read."""
+    if not path.is_file():
+        raise InputError("it is not a file" if path.exists() else "there is no such file")
+    size = path.stat().st_size
+    check_limit(size, MAX_BYTES, "bytes")
+    return size
+
+
+class Container:
+    """A glTF document and the binary data that it refers to, which is read when first needed."""
+
+    def __init__(self, path: Path) -> None:
+        self._folder = path.parent
+        self._bytes_read = check_file(path)
+        self._buffers: dict[int, memoryview] = {}
+        content = memoryview(path.read_bytes())
+        text, self._binary_chunk = _split_glb(content) if content[:4] == b"glTF" else (content, None)
+        self.document = _understand(str(text, "utf-8-sig", errors="replace"))
+        declared = sum(buffer.byte_length for buffer in self.document.buffers)
+        check_limit(declared, MAX_BYTES, "bytes of buffers")
+
+    def view(self, index: int) -> memoryview:
+        """The bytes of one buffer view."""
+        view = pick(self.document.buffer_views, index, "buffer view")
+        data = self._buffer(view.buffer)[view.byte_offset : view.byte_offset + view.byte_length]
+        if len(data) < view.byte_length:
+            raise InputError(f"buffer view {index} runs past the end of buffer {view.buffer}")
+        return data
+
+    def image(self, image: Image) -> memoryview:
+        """The encoded bytes of an image."""
+        if image.buffer_view is not None:
+            return self.view(image.buffer_view)
+        return self._fetch(image.uri or "", "image")
+
+    def _buffer(self, index: int) -> memoryview:
+        if index not in self._buffers:
+            buffer = pick(self.document.buffers, index, "buffer")
+            data = self._fetch(buffer.uri, "buffer") if buffer.uri else self._binary_chunk
+            if data is None:
+                raise InputError(f"buffer {index} is missing: it names no file")
+            if len(data) < buffer.byte_length:
+                name = index if not buffer.uri or buffer.uri.startswith("data:") else buffer.uri
+                raise InputError(
+                    f"buffer {name!r} is truncated: {len(data):,} of {buffer.byte_length:,} bytes"
+                )
+            self._buffers[index] = data
+        return self._buffers[index]
+
+    def _fetch(self, uri: str, what: str) -> memoryview:
+        if uri.startswith("data:"):
+            return _decode_data_uri(uri, what)
+        path = _locate(self._folder, uri, what)
+        self._bytes_read += path.stat().st_size
+        check_limit(self._bytes_read, MAX_BYTES, f"bytes with its {what} {uri!r}")
+        return memoryview(path.read_bytes())
+
+
+def _split_glb(content: memoryview) -> tuple[memoryview, memoryview | None]:
+    """The JSON chunk of a binary file, and its binary chunk if it has one."""
+    if len(content) < _GLB_HEADER.size + _CHUNK_HEADER.size:
+        raise InputError("it is truncated inside its header")
+    _, version, length = _GLB_HEADER.unpack_from(content)
+    if version != 2:
+        raise InputError(f"it is glTF {version}; export it as glTF 2")
+    if len(content) < length:
+        raise InputError(f"it is truncated: {len(content):,} of {length:,} bytes")
+    chunks: dict[bytes, memoryview] = {}
+    start = _GLB_HEADER.size
+    while start + _CHUNK_HEADER.size <= length and len(chunks) < 2:
+        size, kind = _CHUNK_HEADER.unpack_from(content, start)
+        start += _CHUNK_HEADER.size + size
+        if start > len(content) or kind in chunks:
+            raise InputError("it is truncated or damaged inside a chunk")
+        chunks[kind] = content[start - size : start]
+    if b"JSON" not in chunks:
+        raise InputError("it has no JSON chunk")
+    return chunks[b"JSON"], chunks.get(b"BIN\0")
+
+
+def _understand(text: str) -> Document:
+    try:
+        document = parse(text, Document)
+    except InputError:
+        # Another version or an unknown extension explains a schema error better than it does.
+        _check_support(parse(text, Preamble))
+        raise
+    _check_support(document)
+    return document
+
+
+def _check_support(preamble: Preamble) -> None:
+    if not preamble.asset.version.startswith("2"):
+        raise InputError(f"it is glTF {preamble.asset.version!r}; export it as glTF 2")
+    for name in preamble.extensions_required:
+        if name not in _UNDERSTOOD and not name.startswith(_COSMETIC):
+            raise InputError(
+                f"it requires the extension {name!r}, which is not supported; export it without"
+            )
+
+
+def _decode_data_uri(uri: str, what: str) -> memoryview:
+    header, _, payload = uri.partition(",")
+    try:
+        if header.endswith(";base64"):
+            return memoryview(base64.b64decode(unquote(payload)))
+        return memoryview(unquote_to_bytes(payload))
+    except ValueError as error:
+        raise InputError(f"an embedded {what} is truncated or damaged ({error})") from None
+
+
+def _locate(folder: Path, uri: str, what: str) -> Path:
+    """The file that a relative address names, as Windows would find it: in any letter case."""
+    relative = PureWindowsPath(unquote(uri))
+    # A drive or root could be a network share, and a colon starts a URL.
+    if relative.anchor or ":" in str(relative) or "\0" in str(relative):
+        raise InputError(f"its {what} {uri!r} is not a relative path; only those are read")
+    path = folder
+    for name in relative.parts:
+        if path.is_dir() and not (path / name).exists():
+            alike = (entry.name for entry in path.iterdir())
+            name = next((other for other in alike if other.casefold() == name.casefold()), name)
+        path /= name
+    if not path.is_file():
+        raise InputError(f"its {what} {unquote(uri)!r} is missing from {folder.resolve()}")
+    return path

@@ -1,0 +1,116 @@
+"""Reads a glTF file into a flat list of parts: meshes with a material and a place."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from models.importing.gltf import schema
+from models.importing.gltf.accessors import Accessors
+from models.importing.gltf.container import Container, reading
+from models.importing.gltf.hierarchy import Node, instance_matrices, place_nodes
+from models.importing.gltf.materials import Images, Material, read_material
+from models.importing.gltf.primitives import read_primitive, triangle_count
+from models.importing.geometry import Geometry
+from models.mesh import Floats
+from presets.errors import InputError
+
+_FARTHEST = 1e12  # file units; beyond it, areas and their squares overflow
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One primitive of one node, with a matrix for each copy. Instances share their `geometry`."""
+
+    node: Node
+    geometry: Geometry
+    matrices: Floats
+    material: Material
+    mesh: schema.Mesh
+
+    def placed(self) -> Geometry:
+        """The mesh in the scene's frame."""
+        return self.geometry.moved(self.matrices)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A file's default scene, in glTF's own axes (Y up) and the file's units."""
+
+    nodes: list[Node]
+    parts: list[Part]
+    images: Images
+
+
+def read_scene(path: Path, progress: Callable[[float], None] = lambda share: None) -> Scene:
+    """Reads a .gltf or .glb file. `progress` is given the share of nodes that are done."""
+    # Damaged numbers overflow on the way in; the results are checked instead.
+    with reading(path), np.errstate(all="ignore"):
+        container = Container(path)
+        reader = _PartReader(container)
+        parts: list[Part] = []
+        for done, node in enumerate(reader.nodes):
+            progress(done / len(reader.nodes))
+            parts.extend(reader.parts_of(node))
+        if not parts:
+            raise InputError("its scene has no triangles")
+        return Scene(reader.nodes, parts, Images(container))
+
+
+class _PartReader:
+    def __init__(self, container: Container) -> None:
+        self._document = document = container.document
+        self._accessors = Accessors(container)
+        self.nodes = place_nodes(document, self._accessors)
+        self._matrices = {node.index: node.matrix for node in self.nodes}
+        self._materials = [read_material(source, document) for source in document.materials]
+        self._plain = Material()
+        self._meshes: dict[object, list[tuple[Geometry, Material, float]]] = {}
+
+    def parts_of(self, node: Node) -> Iterator[Part]:
+        source = node.source
+        if not np.abs(node.matrix).max() < _FARTHEST:
+            raise InputError(f"the transform of {node.name!r} is out of range")
+        if source.mesh is None:
+            return
+        mesh = self._document.meshes[source.mesh]
+        key = (source.mesh, source.skin, source.weights)
+        if key not in self._meshes:
+            self._meshes[key] = list(self._read(mesh, source))
+        if not self._meshes[key]:
+            return
+        # The joints alone place a skinned mesh.
+        is_skinned = source.skin is not None and "JOINTS_0" in mesh.primitives[0].attributes
+        matrices = np.eye(4)[None] if is_skinned else instance_matrices(node, self._accessors)
+        stretch = np.abs(matrices[:, :3, :3]).max(initial=0)
+        shift = np.abs(matrices[:, :3, 3]).max(initial=0)
+        for geometry, material, reach in self._meshes[key]:
+            if not stretch * reach + shift < _FARTHEST:
+                raise InputError(f"the vertices of {node.name!r} are out of range")
+            if stretch > 0:  # a scale of zero is how animators hide things
+                yield Part(node, geometry, matrices, material, mesh)
+
+    def _read(self, mesh: schema.Mesh, node: schema.Node) -> Iterator[tuple[Geometry, Material, float]]:
+        joints = None if node.skin is None else self._joint_matrices(node.skin)
+        for primitive in mesh.primitives:
+            if not triangle_count(primitive, self._accessors):
+                continue
+            material = self._plain
+            if primitive.material is not None:
+                material = schema.pick(self._materials, primitive.material, "material")
+            weights = node.weights or mesh.weights
+            geometry = read_primitive(primitive, self._accessors, material, weights, joints)
+            if len(geometry.triangles):
+                yield geometry, material, float(np.abs(geometry.positions).max())
+
+    def _joint_matrices(self, index: int) -> Floats:
+        skin = schema.pick(self._document.skins, index, "skin")
+        posed = np.array([self._matrices.get(joint, np.eye(4)) for joint in skin.joints])
+        if skin.inverse_bind_matrices is None:
+            return posed
+        inverse_binds = self._accessors.floats(skin.inverse_bind_matrices, 16)[: len(posed)]
+        if len(inverse_binds) < len(posed):
+            raise InputError(f"skin {index} has fewer bind matrices than joints")
+        matrices: Floats = posed @ inverse_binds.reshape(-1, 4, 4).mT
+        return matrices

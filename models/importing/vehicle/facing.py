@@ -1,0 +1,181 @@
+"""Works out which end of a vehicle is its front, by weighing what points to either."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.importing.geometry import Flags, Integers
+from models.importing.gltf.materials import Images
+from models.importing.naming import node_words, words
+from models.importing.vehicle.wheel_finder import Anatomy
+from models.mesh import DISPLAY_GAMMA, Floats
+
+_FRONT_WORDS = {
+    *("front", "frt", "f", "fl", "fr", "lf", "rf", "vorne", "avant", "frente", "delantera"),
+    *("headlight", "headlights", "headlamp", "hood", "bonnet", "grille", "grill", "fork"),
+    *("windshield", "windscreen", "handlebar", "handlebars"),
+}
+_REAR_WORDS = {
+    *("rear", "back", "b", "rl", "rr", "bl", "br", "lr", "lb", "rb", "hinten", "arriere"),
+    *("trasera", "tail", "taillight", "taillights", "brakelight", "trunk", "boot", "spoiler"),
+}
+_SAMPLES = 30_000  # points spread by area; a tail lamp gets about a hundred
+_GLTF_FRONT = np.array([0.0, 0.0, 1.0])
+
+
+@dataclass(frozen=True)
+class _Clue:
+    """Positive `vote` says that the stance's `along` is forward. 1 is a hint, 4 nearly proof."""
+
+    vote: float
+    reason: str
+
+
+def find_forward(anatomy: Anatomy, images: Images) -> tuple[Floats, str]:
+    """The forward direction in the file's axes, and the main reasons for it."""
+    view = _SideView(anatomy)
+    clues = [
+        _Clue(0.3 * float(anatomy.stance.along @ _GLTF_FRONT), "glTF models face +Z by custom"),
+        *_name_clues(view),
+        *_wheel_clues(view),
+        *_round_part_clues(view),
+        *_shape_clues(view),
+        *_lamp_clues(view, images),
+    ]
+    sign = 1.0 if sum(clue.vote for clue in clues) >= 0 else -1.0
+    strongest = sorted(clues, key=lambda clue: -sign * clue.vote)[:2]
+    reasons = [clue.reason for clue in strongest if sign * clue.vote > 0.15]
+    return sign * anatomy.stance.along, " and ".join(reasons) or "both ends look alike"
+
+
+class _SideView:
+    """The vehicle as (across, along, up), in wheelbases from the ground midway between its axles."""
+
+    def __init__(self, anatomy: Anatomy) -> None:
+        self.anatomy = anatomy
+        stance, surface = anatomy.stance, anatomy.surface
+        self.axes = np.array([stance.across, stance.along, stance.up])
+        hubs = np.array([wheel.center for wheel in stance.wheels]) @ self.axes.T
+        self._origin = np.append((hubs.min(axis=0) + hubs.max(axis=0))[:2] / 2, stance.ground)
+        self._wheelbase = stance.wheelbase
+        self.hubs = (hubs - self._origin) / stance.wheelbase
+        self.is_in_line = np.ptp(hubs[:, 0]) < stance.wheels[0].radius
+        random = np.random.default_rng(0)
+        running = np.cumsum(surface.areas * anatomy.body)
+        count = _SAMPLES if running[-1] > 0 else 0
+        self.triangles = np.searchsorted(running, np.sort(random.random(count)) * running[-1])
+        self.weights = random.dirichlet(np.ones(3), count)
+        corners = surface.points[surface.triangles[self.triangles]]
+        self.points = self.place(np.einsum("ni,nij->nj", self.weights, corners))
+
+    def place(self, points: Floats) -> Floats:
+        return (points @ self.axes.T - self._origin) / self._wheelbase
+
+
+def _name_clues(view: _SideView) -> Iterator[_Clue]:
+    surface = view.anatomy.surface
+    along = view.place(surface.points)[:, 1]
+    places = np.bincount(surface.part_of_point, along) / np.bincount(surface.part_of_point)
+    votes = []
+    for part, place in zip(surface.parts, places, strict=True):
+        named = node_words(part) | words(part.material.name)
+        end = bool(named & _FRONT_WORDS) - bool(named & _REAR_WORDS)
+        if end and abs(place) > 0.2:
+            votes.append(end * np.sign(place))
+    if votes:
+        yield _Clue(7 * sum(votes) / (len(votes) + 1), "its parts are named front and rear that way")
+
+
+def _wheel_clues(view: _SideView) -> Iterator[_Clue]:
+    wheels, places = view.anatomy.stance.wheels, view.hubs[:, 1]
+    first, last = wheels[places.argmax()], wheels[places.argmin()]
+    steer = [abs(float(wheel.axis @ view.axes[1])) for wheel in (first, last)]
+    if abs(steer[0] - steer[1]) > 0.08:
+        yield _Clue(4 * np.sign(steer[0] - steer[1]), "the wheels at that end are steered")
+    yield _Clue(_vote(np.log(last.radius / first.radius), 0.2, 2), "the smaller wheels are there")
+    widening = (last.width - first.width) / max(last.width, first.width, 1e-3 * first.radius)
+    yield _Clue(_vote(widening, 0.3, 1.5), "the narrower tires are there")
+    if len(wheels) > 4:
+        yield _Clue(_vote(-places.mean(), 0.1, 2), "more axles are at the other end")
+
+
+def _round_part_clues(view: _SideView) -> Iterator[_Clue]:
+    radius = min(wheel.radius for wheel in view.anatomy.stance.wheels)
+    for disc in view.anatomy.other_discs:
+        across, along, up = view.axes @ disc.axis
+        _, place, height = view.place(disc.center)
+        size = disc.radius / radius
+        if 0.85 < size < 1.15 and abs(along) > 0.9 and abs(place) > 0.5:
+            yield _Clue(-1.5 * np.sign(place), "a spare wheel hangs on the other end")
+        is_raked = abs(across) < 0.1 and 0.15 < abs(up) < 0.95 and disc.width < disc.radius
+        if is_raked and 0.3 < size < 0.85 and height > view.hubs[:, 2].max() and abs(place) < 0.6:
+            yield _Clue(-2.5 * np.sign(along * up), "its steering column points that way")
+            return
+
+
+def _shape_clues(view: _SideView) -> Iterator[_Clue]:
+    if not len(view.points):
+        return
+    across, along, up = view.points.T
+    rear, front = np.percentile(along, [0.2, 99.8])
+    length, height = front - rear, np.percentile(up, 99.5)
+    if length <= 0 or height <= 0:
+        return
+    high = up > 0.55 * height
+    widest = along[high & (np.abs(across) >= 0.93 * np.abs(across[high]).max())]
+    if np.ptp(np.percentile(widest, [10, 90])) < 0.15 * length:
+        what = "handlebars" if view.is_in_line else "mirrors"
+        offset = (np.median(widest) - (front + rear) / 2) / length
+        yield _Clue(_vote(offset, 0.15, 3 if view.is_in_line else 2), f"its {what} are at that end")
+    ends = (along < rear + 0.2 * length, along > front - 0.2 * length)
+    drop = (np.percentile(up[ends[0]], 95) - np.percentile(up[ends[1]], 95)) / height
+    if view.is_in_line:
+        yield _Clue(_vote(along[up > 0.9 * height].mean(), 0.3, 1), "it is tallest at that end")
+    else:
+        yield _Clue(_vote(drop, 0.15, 1.2), "the body is lower at that end")
+        yield _Clue(_vote(-(front + rear) / length, 0.08, 0.7), "it overhangs less at that end")
+
+
+def _lamp_clues(view: _SideView, images: Images) -> Iterator[_Clue]:
+    if not len(view.points):
+        return
+    colors, glows = _sample_colors(view, images)
+    is_red = _is_red(colors)
+    if is_red.mean() > 0.05:  # that much red is paint
+        is_red[:] = False
+    along = view.points[is_red | _is_red(glows), 1]
+    at_ends = along[np.abs(along) > 0.5]
+    yield _Clue(-3 * np.sign(at_ends).sum() / (len(at_ends) + 10), "red lamps are at the other end")
+
+
+def _sample_colors(view: _SideView, images: Images) -> tuple[Floats, Floats]:
+    """The linear color and the glow at each of the view's points."""
+    surface = view.anatomy.surface
+    colors, glows = np.zeros((2, len(view.points), 3))
+    owners = surface.part_of_triangle[view.triangles]
+    for index in np.unique(owners):
+        part = surface.parts[index]
+        rows = slice(*np.searchsorted(owners, [index, index + 1]))
+        geometry, material = part.geometry, part.material
+        own = view.triangles[rows] - np.searchsorted(surface.part_of_triangle, index)
+        corners: Integers = geometry.triangles[own % len(geometry.triangles)]
+        colors[rows] = material.color[:3]
+        glows[rows] = 0 if material.emission_texture else material.emission
+        if geometry.colors is not None:
+            colors[rows] *= geometry.colors[corners[:, 0], :3]
+        image = images.get(material.texture)
+        if image is not None and geometry.texcoords is not None:
+            places = np.einsum("ni,nij->nj", view.weights[rows], geometry.texcoords[corners]) % 1
+            x, y = np.rint(places * (np.array(image.size) - 1)).astype(int).T
+            colors[rows] *= (np.asarray(image)[y, x, :3] / 255) ** DISPLAY_GAMMA
+    return colors, glows
+
+
+def _is_red(colors: Floats) -> Flags:
+    return np.asarray((colors[:, 0] > 0.1) & (colors[:, 1:].max(axis=1) < 0.15 * colors[:, 0]))
+
+
+def _vote(measure: float, telling: float, weight: float) -> float:
+    """Grows with `measure`, up to `weight` once it is as large as `telling`."""
+    return weight * float(np.clip(measure / telling, -1, 1))

@@ -1,0 +1,107 @@
+"""Splits a model into its connected pieces, however its nodes and meshes divide it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from models.importing.geometry import Geometry, Integers, join
+from models.importing.gltf.scene import Part
+from models.mesh import Floats, area_vectors
+
+_GRID_BITS = 20  # per axis, so that a vertex's cell fits one integer; a cell is 4 µm on a car
+
+
+class Surface:
+    """Every triangle of a model in the scene's frame, part after part."""
+
+    def __init__(self, parts: list[Part]) -> None:
+        self.parts = parts
+        shapes = [
+            Geometry(part.geometry.positions, part.geometry.triangles).moved(part.matrices)
+            for part in parts
+        ]
+        whole = join(shapes)
+        self.points, self.triangles = whole.positions, whole.triangles
+        numbers = np.arange(len(parts), dtype=np.int32)
+        self.part_of_point = np.repeat(numbers, [len(shape.positions) for shape in shapes])
+        self.part_of_triangle = self.part_of_point[self.triangles[:, 0]]
+        self.node_of_part = np.unique([id(part.node) for part in parts], return_inverse=True)[1]
+        self.areas: Floats = np.linalg.norm(area_vectors(self.points[self.triangles]), axis=1)
+
+    def splits(self) -> Iterator["Pieces"]:
+        """The pieces, where vertices in one place join within a node, a material, or anywhere.
+
+        The first suits most files. The second parts a tire from a body that it touches, and the
+        third mends a tire that an exporter cut between two nodes.
+        """
+        low = self.points.min(axis=0)
+        cell = max(float(np.ptp(self.points, axis=0).max()), 1e-30) / (2**_GRID_BITS - 1)
+        cells = np.rint((self.points - low) / cell).astype(np.int64)
+        keys = cells @ (1 << _GRID_BITS * np.arange(3))
+        order = np.argsort(keys, kind="stable")
+        twins = np.column_stack([order[:-1], order[1:]])[np.diff(keys[order]) == 0]
+        parts = self.part_of_point[twins]
+        tried = set()
+        for owners in (self.node_of_part[parts], parts, 0 * parts):
+            welds = twins[owners[:, 0] == owners[:, 1]]
+            if len(welds) not in tried:
+                tried.add(len(welds))
+                yield Pieces(self, welds)
+
+
+class Pieces:
+    """The connected pieces of a surface, with one row of each measure per piece."""
+
+    def __init__(self, surface: Surface, welds: Integers) -> None:
+        self.surface = surface
+        self.welds = welds  # pairs of vertices that count as one
+        edges = np.concatenate([surface.triangles[:, :2], surface.triangles[:, 1:], welds])
+        of_point = connect(len(surface.points), edges)
+        self.count = int(of_point.max()) + 1
+        self.of_point = of_point
+        self.of_triangle = of_point[surface.triangles[:, 0]]
+        self._points, self._point_starts = _group(of_point, self.count)
+        self._triangles, self._triangle_starts = _group(self.of_triangle, self.count)
+        grouped, starts = surface.points[self._points], self._point_starts[:-1]
+        self.lows: Floats = np.minimum.reduceat(grouped, starts)
+        self.highs: Floats = np.maximum.reduceat(grouped, starts)
+        self.sizes: Floats = np.linalg.norm(self.highs - self.lows, axis=1)
+        self.parts = surface.part_of_point[self._points[starts]]
+        self.nodes = surface.node_of_part[self.parts]
+        self.areas: Floats = np.bincount(self.of_triangle, surface.areas, self.count).astype(float)
+
+    def points(self, piece: int) -> Floats:
+        start, end = self._point_starts[piece : piece + 2]
+        return self.surface.points[self._points[start:end]]
+
+    def triangles(self, piece: int) -> Integers:
+        """Which of the surface's triangles make up a piece."""
+        start, end = self._triangle_starts[piece : piece + 2]
+        return self._triangles[start:end]
+
+    def corners(self, piece: int) -> Floats:
+        return self.surface.points[self.surface.triangles[self.triangles(piece)]]
+
+    @cached_property
+    def centroids(self) -> Floats:
+        """The centers of area."""
+        middles = self.surface.points[self.surface.triangles].mean(axis=1)
+        moments = [np.bincount(self.of_triangle, self.surface.areas * x) for x in middles.T]
+        has_area = self.areas[:, None] > 0
+        centers: Floats = (self.lows + self.highs) / 2
+        return np.divide(np.column_stack(moments), self.areas[:, None], out=centers, where=has_area)
+
+
+def connect(count: int, edges: Integers) -> Integers:
+    """A number for each of `count` things, which is the same for those that `edges` link."""
+    graph = coo_array((np.ones(len(edges), bool), edges.T), shape=(count, count))
+    labels: Integers = connected_components(graph, directed=False)[1]
+    return labels
+
+
+def _group(labels: Integers, count: int) -> tuple[Integers, Integers]:
+    order = np.argsort(labels, kind="stable")
+    return order, np.concatenate([[0], np.cumsum(np.bincount(labels, minlength=count))])

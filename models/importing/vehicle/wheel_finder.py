@@ -1,0 +1,178 @@
+"""Finds a model's wheels from its geometry, and tells its body from helpers and scenery."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+
+import numpy as np
+
+from models.importing.geometry import Flags
+from models.importing.gltf.scene import Part, Scene
+from models.importing.limits import MAX_WHEELS, check_limit
+from models.importing.naming import finest_detail, is_for_collision, is_shadow
+from models.importing.vehicle.discs import Disc, find_discs, fit_discs, merge_coaxial
+from models.importing.vehicle.fused import find_fused_discs
+from models.importing.vehicle.pieces import Pieces, Surface
+from models.importing.vehicle.stance import Stance, find_stance
+from models.importing.vehicle.wheel_parts import Wheel, gather_wheel
+from models.mesh import Floats
+from presets.errors import InputError, nearest
+
+_BODY_SAMPLES = 4000  # vertices that stand for the body when a stance is judged
+_MOST_LISTED = 40  # parts in a message
+_MOST_HELPER_TRIANGLES = 300  # a collision hull or a shadow has few
+
+
+@dataclass(frozen=True, eq=False)
+class Anatomy:
+    """A model taken apart, still in its file's axes and units."""
+
+    surface: Surface
+    stance: Stance
+    wheels: list[Wheel]
+    body: Flags  # for each triangle; helpers and scenery are in neither the body nor a wheel
+    other_discs: list[Disc]  # spare wheels, steering wheels, lamps
+
+
+def find_wheels(scene: Scene, names: Sequence[str] = ()) -> Anatomy:
+    """Takes a model apart. If there are `names`, the parts so named are the wheels."""
+    surface = Surface(_without_helpers(scene.parts))
+    for pieces, discs, others in _candidates(surface, names):
+        stance = find_stance(discs, _body_samples(pieces, discs), all_are_wheels=bool(names))
+        if stance is not None:
+            break
+    else:
+        raise InputError(_no_wheels_message(surface.parts, names))
+    check_limit(len(stance.wheels), MAX_WHEELS, "wheels")
+    others = [disc for disc in others if disc not in stance.wheels]
+    body = np.ones(len(surface.triangles), bool)
+    wheels = []
+    for tire in stance.wheels:
+        wheel = gather_wheel(tire, pieces)
+        # Where two wheels are close, what lies between them goes to the first.
+        own = [triangles[body[triangles]] for triangles in (wheel.rotating, wheel.non_rotating)]
+        body[np.concatenate(own)] = False
+        wheels.append(Wheel(wheel.disc, *own))
+    stance = replace(stance, wheels=[wheel.disc for wheel in wheels])
+    body &= ~_is_scenery(pieces, stance)[pieces.of_triangle]
+    body &= ~_is_hull(surface, body)[surface.part_of_triangle]
+    return Anatomy(surface, stance, wheels, body, others)
+
+
+def _without_helpers(parts: list[Part]) -> list[Part]:
+    parts = finest_detail(parts)
+    triangles = sum(len(part.geometry.triangles) for part in parts)
+    shadows = {part for part in parts if is_shadow(part)}
+    if sum(len(part.geometry.triangles) for part in shadows) > 0.25 * triangles:
+        shadows.clear()
+    return [part for part in parts if part not in shadows and not is_for_collision(part)] or parts
+
+
+def _candidates(
+    surface: Surface, names: Sequence[str]
+) -> Iterator[tuple[Pieces, list[Disc], list[Disc]]]:
+    """Ways to see the model, plainest first: its pieces, possible wheels, and all round things."""
+    for pieces in surface.splits():
+        discs = find_discs(pieces)
+        if names:
+            yield pieces, _named_discs(pieces, names), []
+            return
+        yield pieces, discs, discs
+    for discs in find_fused_discs(pieces):
+        yield pieces, discs, []
+
+
+def _named_discs(pieces: Pieces, names: Sequence[str]) -> list[Disc]:
+    """A disc around each lump of the named parts, whether it is round or not."""
+    parts = pieces.surface.parts
+    labels = [
+        {name.casefold() for name in (*(n.name for n in part.node.lineage()), part.material.name)}
+        for part in parts
+    ]
+    is_named = np.zeros(len(parts), bool)
+    for name in map(str.casefold, names):
+        matches = [name in own or any(fnmatchcase(n, name) for n in own) for own in labels]
+        if not any(matches):
+            raise InputError(f"no part is named {name!r}. {nearest(name, set().union(*labels))}")
+        is_named |= matches
+    named = np.unique(pieces.of_triangle[is_named[pieces.surface.part_of_triangle]])
+    discs: list[Disc] = []
+    for piece in named[np.argsort(-pieces.sizes[named])]:
+        centroid = pieces.centroids[piece]
+        if len(discs) > 2 * MAX_WHEELS or any(
+            np.linalg.norm(centroid - disc.center) < np.hypot(disc.radius, disc.width / 2)
+            for disc in discs
+        ):
+            continue
+        fitted = fit_discs(pieces.corners(piece), least_roundness=0.0)
+        discs.extend(replace(disc, pieces=(int(piece),)) for disc in fitted)
+    discs = merge_coaxial(discs)
+    return [disc for disc in discs if disc.radius > 0.25 * discs[0].radius]
+
+
+def _body_samples(pieces: Pieces, discs: list[Disc]) -> Floats:
+    """Some vertices that are outside the larger discs."""
+    points = pieces.surface.points
+    points = points[:: len(points) // (10 * _BODY_SAMPLES) + 1]
+    for disc in discs[:MAX_WHEELS]:
+        along, aside = disc.locate(points)
+        beside = np.abs(along) > disc.width / 2 + 0.1 * disc.radius
+        points = points[beside | (aside > 1.1 * disc.radius)]
+    return points[:: len(points) // _BODY_SAMPLES + 1]
+
+
+def _is_scenery(pieces: Pieces, stance: Stance) -> Flags:
+    """Which pieces are a floor, a plinth, a painted shadow, a backdrop or something far off."""
+    radius = max(wheel.radius for wheel in stance.wheels)
+    hubs = np.array([wheel.center for wheel in stance.wheels])
+    tops = np.full(pieces.count, -np.inf)
+    np.maximum.at(tops, pieces.of_point, pieces.surface.points @ stance.up)
+    span = np.linalg.norm(np.ptp(hubs, axis=0)) + 2 * radius
+    is_far = np.linalg.norm(pieces.centroids - hubs.mean(axis=0), axis=1) > 3 * span
+    return np.asarray((tops < stance.ground + 0.12 * radius) | (pieces.sizes > 5 * span) | is_far)
+
+
+def _is_hull(surface: Surface, body: Flags) -> Flags:
+    """Which parts are unnamed collision shapes: a few plain faces that hide the real body."""
+    counts = np.bincount(surface.part_of_triangle[body], minlength=len(surface.parts))
+    is_hull = np.zeros(len(counts), bool)
+    samples = np.flatnonzero(body)[:: counts.sum() // _BODY_SAMPLES + 1]
+    simple = np.flatnonzero((counts >= 4) & (counts <= _MOST_HELPER_TRIANGLES))
+    areas = np.bincount(surface.part_of_triangle, surface.areas)
+    for index in simple[np.argsort(-areas[simple])[:4]]:
+        others = samples[surface.part_of_triangle[samples] != index]
+        if surface.parts[index].material.texture or counts.sum() < 2 * counts[index]:
+            continue
+        hull = surface.points[surface.part_of_point == index]
+        rest = surface.points[surface.triangles[others]].reshape(-1, 3)
+        margin = 0.02 * np.ptp(hull, axis=0).max()
+        inside = ((rest > hull.min(axis=0) - margin) & (rest < hull.max(axis=0) + margin)).all(1)
+        fills = (np.ptp(rest, axis=0) > 0.75 * np.ptp(hull, axis=0)).all() if len(rest) else False
+        # Lamps and trim around a plain body fill it too, but they have little area.
+        is_covered = areas[counts > 0].sum() - areas[index] > 0.6 * areas[index]
+        is_hull[index] = fills and is_covered and inside.mean() > 0.95 and _is_convex(surface, index)
+    return is_hull
+
+
+def _is_convex(surface: Surface, part: int) -> bool:
+    corners = surface.points[surface.triangles[surface.part_of_triangle == part]]
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    heights = corners.reshape(-1, 3) @ normals.T - (corners[:, 0] * normals).sum(axis=1)
+    return bool((np.minimum(heights.max(0), -heights.min(0)) <= 0.01 * np.ptp(heights, 0)).all())
+
+
+def _no_wheels_message(parts: list[Part], names: Sequence[str]) -> str:
+    if names:
+        return (
+            f"the parts named {', '.join(map(repr, names))} are not wheels on two or more axles. "
+            "Name every wheel, and nothing else"
+        )
+    labels = list(dict.fromkeys(part.node.name for part in parts))
+    listed = ", ".join(map(repr, labels[:_MOST_LISTED]))
+    if len(labels) > _MOST_LISTED:
+        listed += f" and {len(labels) - _MOST_LISTED} more"
+    return (
+        f"no wheels were found on two or more axles. Its parts are {listed}. Name the wheels with "
+        f"`import --wheel NAME`, once for each or with a pattern, as in --wheel {labels[-1]!r} or "
+        "--wheel 'tire*'"
+    )
