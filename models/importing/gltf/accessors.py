@@ -12,8 +12,8 @@ from models.importing.limits import MAX_BYTES, MAX_VERTICES, check_limit
 from models.mesh import Floats
 from presets.errors import InputError
 
-_COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
+COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
 _DRACO_HEADER_BYTES = 11  # "DRACO", two of version, geometry type, method, two of flags
 
 
@@ -32,8 +32,8 @@ class Accessors:
         """An accessor's rows, in the type that they are stored in."""
         accessor = self.describe(index)
         check_limit(accessor.count, MAX_VERTICES, f"elements in accessor {index}")
-        shape = (accessor.count, _WIDTHS[accessor.type])
-        dtype = np.dtype(_COMPONENTS[accessor.component_type])
+        shape = (accessor.count, WIDTHS[accessor.type])
+        dtype = np.dtype(COMPONENTS[accessor.component_type])
         if accessor.buffer_view is None:
             rows = np.broadcast_to(np.zeros((), dtype), shape)
         else:
@@ -45,8 +45,10 @@ class Accessors:
             self._patched_bytes += rows.nbytes
             check_limit(self._patched_bytes, MAX_BYTES, "bytes of sparse accessors")
             where, values = sparse.indices, sparse.values
-            index_type = np.dtype(_COMPONENTS[where.component_type])
-            changed = self._rows(where.buffer_view, where.byte_offset, (sparse.count, 1), index_type)
+            index_type = np.dtype(COMPONENTS[where.component_type])
+            changed = self._rows(
+                where.buffer_view, where.byte_offset, (sparse.count, 1), index_type
+            )
             if changed.max(initial=0) >= accessor.count:
                 raise InputError(f"sparse accessor {index} changes an element that it lacks")
             rows = rows.copy()

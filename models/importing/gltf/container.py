@@ -11,8 +11,6 @@ from models.importing.gltf.schema import Document, Image, Preamble, parse, pick
 from models.importing.limits import MAX_BYTES, check_limit
 from presets.errors import InputError
 
-MODEL_SUFFIXES = (".glb", ".gltf")
-
 _GLB_HEADER = struct.Struct("<4sII")  # magic, version, total length
 _CHUNK_HEADER = struct.Struct("<I4s")  # length, kind
 _UNDERSTOOD = {
@@ -55,7 +53,9 @@ class Container:
         self._bytes_read = check_file(path)
         self._buffers: dict[int, memoryview] = {}
         content = memoryview(path.read_bytes())
-        text, self._binary_chunk = _split_glb(content) if content[:4] == b"glTF" else (content, None)
+        text, self._binary_chunk = (
+            _split_glb(content) if content[:4] == b"glTF" else (content, None)
+        )
         self.document = _understand(str(text, "utf-8-sig", errors="replace"))
         declared = sum(buffer.byte_length for buffer in self.document.buffers)
         check_limit(declared, MAX_BYTES, "bytes of buffers")

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from models.importing.geometry import Geometry, Integers, renumber
 from models.importing.gltf.accessors import Accessors
 from models.importing.gltf.materials import Material
 from models.importing.gltf.schema import Primitive
-from models.importing.geometry import Geometry, Integers, renumber
 from models.mesh import Floats, unit
 from presets.errors import InputError
 
@@ -40,7 +40,10 @@ def read_primitive(
         if weight and "POSITION" in target:
             positions += weight * vertices.from_accessor(target["POSITION"], 3)
     normals = vertices.floats("NORMAL", 3)
-    if joint_matrices is not None and (blend := _blend_joints(vertices, joint_matrices)) is not None:
+    if (
+        joint_matrices is not None
+        and (blend := _blend_joints(vertices, joint_matrices)) is not None
+    ):
         positions = np.einsum("nij,nj->ni", blend[:, :, :3], positions) + blend[:, :, 3]
         if normals is not None:
             normals = unit(np.einsum("nij,nj->ni", blend[:, :, :3], normals))

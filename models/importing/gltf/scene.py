@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from models.importing.geometry import Geometry
 from models.importing.gltf import schema
 from models.importing.gltf.accessors import Accessors
 from models.importing.gltf.container import Container, reading
 from models.importing.gltf.hierarchy import Node, instance_matrices, place_nodes
 from models.importing.gltf.materials import Images, Material, read_material
 from models.importing.gltf.primitives import read_primitive, triangle_count
-from models.importing.geometry import Geometry
 from models.mesh import Floats
 from presets.errors import InputError
 
@@ -91,7 +91,9 @@ class _PartReader:
             if stretch > 0:  # a scale of zero is how animators hide things
                 yield Part(node, geometry, matrices, material, mesh)
 
-    def _read(self, mesh: schema.Mesh, node: schema.Node) -> Iterator[tuple[Geometry, Material, float]]:
+    def _read(
+        self, mesh: schema.Mesh, node: schema.Node
+    ) -> Iterator[tuple[Geometry, Material, float]]:
         joints = None if node.skin is None else self._joint_matrices(node.skin)
         for primitive in mesh.primitives:
             if not triangle_count(primitive, self._accessors):

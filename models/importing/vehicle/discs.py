@@ -142,7 +142,10 @@ def _symmetry_axes(corners: Floats, least_symmetry: float) -> list[Floats]:
     terms = np.concatenate([offsets, offsets.sum(axis=1, keepdims=True)], axis=1).reshape(-1, 3)
     spread = terms.T * np.repeat(weights, 4) @ terms
     spreads, axes = np.linalg.eigh(spread)
-    if min(spreads[1] / spreads[2], 1) < least_symmetry and spreads[0] < least_symmetry * spreads[1]:
+    if (
+        min(spreads[1] / spreads[2], 1) < least_symmetry
+        and spreads[0] < least_symmetry * spreads[1]
+    ):
         return []
     if spreads[0] > 0.8 * spreads[2]:
         axes = np.hstack([axes, np.linalg.eigh(vectors.T @ unit(vectors))[1]])

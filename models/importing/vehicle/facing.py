@@ -20,7 +20,6 @@ _REAR_WORDS = {
     *("rear", "back", "b", "rl", "rr", "bl", "br", "lr", "lb", "rb", "hinten", "arriere"),
     *("trasera", "tail", "taillight", "taillights", "brakelight", "trunk", "boot", "spoiler"),
 }
-_SAMPLES = 30_000  # points spread by area; a tail lamp gets about a hundred
 _GLTF_FRONT = np.array([0.0, 0.0, 1.0])
 
 
@@ -61,13 +60,7 @@ class _SideView:
         self._wheelbase = stance.wheelbase
         self.hubs = (hubs - self._origin) / stance.wheelbase
         self.is_in_line = np.ptp(hubs[:, 0]) < stance.wheels[0].radius
-        random = np.random.default_rng(0)
-        running = np.cumsum(surface.areas * anatomy.body)
-        count = _SAMPLES if running[-1] > 0 else 0
-        self.triangles = np.searchsorted(running, np.sort(random.random(count)) * running[-1])
-        self.weights = random.dirichlet(np.ones(3), count)
-        corners = surface.points[surface.triangles[self.triangles]]
-        self.points = self.place(np.einsum("ni,nij->nj", self.weights, corners))
+        self.points = self.place(anatomy.body_samples.points)
 
     def place(self, points: Floats) -> Floats:
         return (points @ self.axes.T - self._origin) / self._wheelbase
@@ -84,7 +77,9 @@ def _name_clues(view: _SideView) -> Iterator[_Clue]:
         if end and abs(place) > 0.2:
             votes.append(end * np.sign(place))
     if votes:
-        yield _Clue(7 * sum(votes) / (len(votes) + 1), "its parts are named front and rear that way")
+        yield _Clue(
+            7 * sum(votes) / (len(votes) + 1), "its parts are named front and rear that way"
+        )
 
 
 def _wheel_clues(view: _SideView) -> Iterator[_Clue]:
@@ -151,14 +146,14 @@ def _lamp_clues(view: _SideView, images: Images) -> Iterator[_Clue]:
 
 def _sample_colors(view: _SideView, images: Images) -> tuple[Floats, Floats]:
     """The linear color and the glow at each of the view's points."""
-    surface = view.anatomy.surface
+    surface, samples = view.anatomy.surface, view.anatomy.body_samples
     colors, glows = np.zeros((2, len(view.points), 3))
-    owners = surface.part_of_triangle[view.triangles]
+    owners = surface.part_of_triangle[samples.triangles]
     for index in np.unique(owners):
         part = surface.parts[index]
         rows = slice(*np.searchsorted(owners, [index, index + 1]))
         geometry, material = part.geometry, part.material
-        own = view.triangles[rows] - np.searchsorted(surface.part_of_triangle, index)
+        own = samples.triangles[rows] - np.searchsorted(surface.part_of_triangle, index)
         corners: Integers = geometry.triangles[own % len(geometry.triangles)]
         colors[rows] = material.color[:3]
         glows[rows] = 0 if material.emission_texture else material.emission
@@ -166,7 +161,7 @@ def _sample_colors(view: _SideView, images: Images) -> tuple[Floats, Floats]:
             colors[rows] *= geometry.colors[corners[:, 0], :3]
         image = images.get(material.texture)
         if image is not None and geometry.texcoords is not None:
-            places = np.einsum("ni,nij->nj", view.weights[rows], geometry.texcoords[corners]) % 1
+            places = np.einsum("ni,nij->nj", samples.weights[rows], geometry.texcoords[corners]) % 1
             x, y = np.rint(places * (np.array(image.size) - 1)).astype(int).T
             colors[rows] *= (np.asarray(image)[y, x, :3] / 255) ** DISPLAY_GAMMA
     return colors, glows

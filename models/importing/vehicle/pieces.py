@@ -1,17 +1,27 @@
 """Splits a model into its connected pieces, however its nodes and meshes divide it."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from models.importing.geometry import Geometry, Integers, join
+from models.importing.geometry import Flags, Geometry, Integers, join
 from models.importing.gltf.scene import Part
 from models.mesh import Floats, area_vectors
 
 _GRID_BITS = 20  # per axis, so that a vertex's cell fits one integer; a cell is 4 µm on a car
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Points spread evenly over an area: their triangles in rising order, and where in each."""
+
+    triangles: Integers
+    weights: Floats
+    points: Floats
 
 
 class Surface:
@@ -30,6 +40,16 @@ class Surface:
         self.part_of_triangle = self.part_of_point[self.triangles[:, 0]]
         self.node_of_part = np.unique([id(part.node) for part in parts], return_inverse=True)[1]
         self.areas: Floats = np.linalg.norm(area_vectors(self.points[self.triangles]), axis=1)
+
+    def sample(self, chosen: Flags, count: int) -> Samples:
+        """The same `count` points every time on the chosen triangles, or none on no area."""
+        random = np.random.default_rng(0)
+        running = np.cumsum(self.areas * chosen)
+        count = count if running[-1] > 0 else 0
+        triangles = np.searchsorted(running, np.sort(random.random(count)) * running[-1])
+        weights = random.dirichlet(np.ones(3), count)
+        corners = self.points[self.triangles[triangles]]
+        return Samples(triangles, weights, np.einsum("ni,nij->nj", weights, corners))
 
     def splits(self) -> Iterator["Pieces"]:
         """The pieces, where vertices in one place join within a node, a material, or anywhere.

@@ -12,13 +12,14 @@ from models.importing.limits import MAX_WHEELS, check_limit
 from models.importing.naming import finest_detail, is_for_collision, is_shadow
 from models.importing.vehicle.discs import Disc, find_discs, fit_discs, merge_coaxial
 from models.importing.vehicle.fused import find_fused_discs
-from models.importing.vehicle.pieces import Pieces, Surface
+from models.importing.vehicle.pieces import Pieces, Samples, Surface
 from models.importing.vehicle.stance import Stance, find_stance
-from models.importing.vehicle.wheel_parts import Wheel, gather_wheel
+from models.importing.vehicle.wheel_parts import Wheel, gather_wheels
 from models.mesh import Floats
 from presets.errors import InputError, nearest
 
 _BODY_SAMPLES = 4000  # vertices that stand for the body when a stance is judged
+_AREA_SAMPLES = 30_000  # points spread over the body; a tail lamp gets about a hundred
 _MOST_LISTED = 40  # parts in a message
 _MOST_HELPER_TRIANGLES = 300  # a collision hull or a shadow has few
 
@@ -31,6 +32,7 @@ class Anatomy:
     stance: Stance
     wheels: list[Wheel]
     body: Flags  # for each triangle; helpers and scenery are in neither the body nor a wheel
+    body_samples: Samples
     other_discs: list[Disc]  # spare wheels, steering wheels, lamps
 
 
@@ -45,18 +47,11 @@ def find_wheels(scene: Scene, names: Sequence[str] = ()) -> Anatomy:
         raise InputError(_no_wheels_message(surface.parts, names))
     check_limit(len(stance.wheels), MAX_WHEELS, "wheels")
     others = [disc for disc in others if disc not in stance.wheels]
-    body = np.ones(len(surface.triangles), bool)
-    wheels = []
-    for tire in stance.wheels:
-        wheel = gather_wheel(tire, pieces)
-        # Where two wheels are close, what lies between them goes to the first.
-        own = [triangles[body[triangles]] for triangles in (wheel.rotating, wheel.non_rotating)]
-        body[np.concatenate(own)] = False
-        wheels.append(Wheel(wheel.disc, *own))
+    wheels, body = gather_wheels(stance.wheels, pieces)
     stance = replace(stance, wheels=[wheel.disc for wheel in wheels])
     body &= ~_is_scenery(pieces, stance)[pieces.of_triangle]
     body &= ~_is_hull(surface, body)[surface.part_of_triangle]
-    return Anatomy(surface, stance, wheels, body, others)
+    return Anatomy(surface, stance, wheels, body, surface.sample(body, _AREA_SAMPLES), others)
 
 
 def _without_helpers(parts: list[Part]) -> list[Part]:
@@ -150,7 +145,9 @@ def _is_hull(surface: Surface, body: Flags) -> Flags:
         fills = (np.ptp(rest, axis=0) > 0.75 * np.ptp(hull, axis=0)).all() if len(rest) else False
         # Lamps and trim around a plain body fill it too, but they have little area.
         is_covered = areas[counts > 0].sum() - areas[index] > 0.6 * areas[index]
-        is_hull[index] = fills and is_covered and inside.mean() > 0.95 and _is_convex(surface, index)
+        is_hull[index] = (
+            fills and is_covered and inside.mean() > 0.95 and _is_convex(surface, index)
+        )
     return is_hull
 
 

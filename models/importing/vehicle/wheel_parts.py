@@ -29,7 +29,29 @@ class Wheel:
     non_rotating: Integers
 
 
-def gather_wheel(tire: Disc, pieces: Pieces) -> Wheel:
+def gather_wheels(tires: list[Disc], pieces: Pieces) -> tuple[list[Wheel], Flags]:
+    """The wheels, and which triangles are left for the body."""
+    in_a_wheel = np.zeros(pieces.count, bool)
+    for tire in tires:
+        along, aside = tire.locate(pieces.centroids)
+        in_a_wheel |= (np.abs(along) < _reach(tire)) & (aside < tire.radius)
+    has_own_node = ~np.isin(pieces.nodes, pieces.nodes[~in_a_wheel])
+    free = np.ones(len(pieces.of_triangle), bool)
+    wheels = []
+    for tire in tires:
+        wheel = _gather_wheel(tire, pieces, has_own_node)
+        # Where two wheels are close, what lies between them goes to the first.
+        own = [triangles[free[triangles]] for triangles in (wheel.rotating, wheel.non_rotating)]
+        free[np.concatenate(own)] = False
+        wheels.append(Wheel(wheel.disc, *own))
+    return wheels, free
+
+
+def _reach(tire: Disc) -> float:
+    return tire.width / 2 + _HUB_REACH * tire.radius
+
+
+def _gather_wheel(tire: Disc, pieces: Pieces, has_own_node: Flags) -> Wheel:
     near, reaches = _pieces_around(tire, pieces)
     offsets = (pieces.centroids[near] - tire.center) @ plane_across(tire.axis).T / tire.radius
     aside = np.linalg.norm(offsets, axis=1)
@@ -39,17 +61,12 @@ def gather_wheel(tire: Disc, pieces: Pieces) -> Wheel:
     inside = reaches < 1.03 * scale
     balanced = (aside < _CENTERED) | (copies > 1)
 
-    # A piece of a node that is mostly elsewhere is the body's, unless the tire is in that node too.
-    nodes, tire_nodes = pieces.nodes[near], pieces.nodes[list(tire.pieces)]
-    node_areas = np.bincount(pieces.nodes, pieces.areas)
-    areas_inside = np.bincount(nodes[inside], pieces.areas[near][inside], len(node_areas))
-    is_own = (areas_inside[nodes] > 0.99 * node_areas[nodes]) | np.isin(nodes, tire_nodes)
     in_ring = (aside > _CALIPER_RING[0] * scale) & (aside < _CALIPER_RING[1] * scale)
     is_large = pieces.sizes[near] > _SMALLEST_CALIPER * scale * tire.radius
     is_caliper = inside & ((~balanced & in_ring & is_large) | _named_calipers(pieces, near))
     is_caliper |= inside & ~balanced & _within(pieces, near, near[is_caliper])
-    # What is left off center is a valve or lettering on the wheel's own, or a rim brake if not.
-    spins = inside & ~is_caliper & (balanced | is_own | _is_decal(tire, pieces, near))
+    # What is left off center is the wheel's valve or lettering, or else the frame's rim brake.
+    spins = inside & ~is_caliper & (balanced | has_own_node[near] | _is_decal(tire, pieces, near))
 
     def triangles(chosen: Flags) -> list[Integers]:
         return [np.empty(0, np.intp), *(pieces.triangles(piece) for piece in near[chosen])]
@@ -61,7 +78,7 @@ def gather_wheel(tire: Disc, pieces: Pieces) -> Wheel:
 
 def _pieces_around(tire: Disc, pieces: Pieces) -> tuple[Integers, Floats]:
     """The other pieces within a wheel's reach, and how many radii from its axis each extends."""
-    half_width = tire.width / 2 + _HUB_REACH * tire.radius
+    half_width = _reach(tire)
     farthest = _FARTHEST_TREAD * tire.radius
     along, aside = tire.locate(pieces.centroids)
     likely = (np.abs(along) < half_width) & (aside < farthest)
@@ -70,7 +87,9 @@ def _pieces_around(tire: Disc, pieces: Pieces) -> tuple[Integers, Floats]:
     chosen = likely[pieces.of_point]
     along, aside = tire.locate(pieces.surface.points[chosen])
     reaches = np.zeros(pieces.count)
-    np.maximum.at(reaches, pieces.of_point[chosen], np.where(abs(along) < half_width, aside, np.inf))
+    np.maximum.at(
+        reaches, pieces.of_point[chosen], np.where(abs(along) < half_width, aside, np.inf)
+    )
     near = np.flatnonzero(likely & (reaches < farthest))
     return near, reaches[near] / tire.radius
 
@@ -104,7 +123,9 @@ def _within(pieces: Pieces, near: Integers, hosts: Integers) -> Flags:
     hosts = hosts[np.argsort(-pieces.sizes[hosts])[:8]]
     margins = 0.1 * pieces.sizes[hosts, None]
     centroids = pieces.centroids[near, None]
-    inside = (centroids > pieces.lows[hosts] - margins) & (centroids < pieces.highs[hosts] + margins)
+    inside = (centroids > pieces.lows[hosts] - margins) & (
+        centroids < pieces.highs[hosts] + margins
+    )
     return np.asarray(inside.all(axis=2).any(axis=1))
 
 
@@ -112,7 +133,7 @@ def _is_decal(tire: Disc, pieces: Pieces, near: Integers) -> Flags:
     """Which pieces lie flat on a sidewall."""
     thickness = (pieces.highs[near] - pieces.lows[near]) @ np.abs(tire.axis)
     along = np.abs(tire.locate(pieces.centroids[near])[0])
-    return (thickness < 0.04 * tire.radius) & (np.abs(along - tire.width / 2) < 0.04 * tire.radius)
+    return (thickness < 0.02 * tire.radius) & (np.abs(along - tire.width / 2) < 0.04 * tire.radius)
 
 
 def _tire_triangles(tire: Disc, pieces: Pieces, piece: int) -> Integers:

@@ -1,0 +1,122 @@
+"""Turns imported geometry and materials into Panda3D nodes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import panda3d.core as panda
+
+from models.importing.geometry import Geometry, join
+from models.importing.gltf.materials import Images, Material, TextureMap
+from models.importing.gltf.schema import Sampler
+from models.mesh import geom_node
+from models.textures import mipmapped
+
+_NEAREST = 9728  # glTF names filters and wrap modes by their OpenGL numbers
+_WRAPS = {33071: panda.SamplerState.WM_clamp, 33648: panda.SamplerState.WM_mirror}
+
+
+class Painter:
+    """Makes the nodes of one file, which share its textures and render states."""
+
+    def __init__(self, images: Images) -> None:
+        self._images = images
+        self._states: dict[Material, panda.RenderState] = {}
+        self._textures: dict[tuple[int, Sampler, bool], panda.Texture] = {}
+
+    def draw(self, name: str, shapes: Iterable[tuple[Geometry, Material]]) -> panda.NodePath:
+        """A node with one draw call for each material."""
+        by_material = defaultdict(list)
+        for geometry, material in shapes:
+            if len(geometry.triangles):
+                by_material[material].append(_complete(geometry))
+        root: panda.NodePath = panda.NodePath(name)
+        for material, geometries in by_material.items():
+            whole = join(geometries)
+            columns = [whole.positions, whole.normals, whole.colors, whole.texcoords]
+            rows = np.hstack([c for c in columns if c is not None], dtype=np.float32)
+            rows[:, -1] = 1 - rows[:, -1]  # glTF counts image rows from the top
+            node = geom_node(name, _vertex_format(), rows, whole.triangles)
+            node.set_geom_state(0, self._state(material))
+            root.attach_new_node(node)
+        return root
+
+    def _state(self, material: Material) -> panda.RenderState:
+        if material not in self._states:
+            self._states[material] = self._make_state(material)
+        return self._states[material]
+
+    def _make_state(self, source: Material) -> panda.RenderState:
+        material = panda.Material()
+        material.base_color = panda.LColor(*np.clip(source.color, 0, 1))
+        material.metallic, material.roughness = np.clip([source.metallic, source.roughness], 0, 1)
+        # Without the texture that picks the spots, the whole surface would glow.
+        glows = source.emission_texture is None or self._images.get(source.emission_texture)
+        material.emission = panda.LColor(*(source.emission if glows else (0, 0, 0)), 1)
+        holder: panda.NodePath = panda.NodePath("state")
+        holder.set_material(material)
+        holder.set_attrib(panda.ColorAttrib.make_vertex())
+        if source.double_sided:
+            holder.set_two_sided(True)
+        if source.alpha_mode == "BLEND":
+            holder.set_transparency(panda.TransparencyAttrib.M_alpha)
+        elif source.alpha_mode == "MASK":
+            test = panda.RenderAttrib.M_greater_equal
+            holder.set_attrib(panda.AlphaTestAttrib.make(test, min(max(source.alpha_cutoff, 0), 1)))
+        for mode, mapped in (
+            (panda.TextureStage.M_modulate, source.texture),
+            (panda.TextureStage.M_selector, source.finish_texture),
+            (panda.TextureStage.M_emission, source.emission_texture),
+        ):
+            is_color = mode != panda.TextureStage.M_selector
+            if mapped and (texture := self._texture(mapped, is_color)):
+                holder.set_texture(_stage(mode), texture)
+        return holder.get_state()
+
+    def _texture(self, mapped: TextureMap, is_color: bool) -> panda.Texture | None:
+        key = (mapped.image, mapped.sampler, is_color)
+        if key not in self._textures and (image := self._images.get(mapped)):
+            texture = mipmapped(f"image {mapped.image}", np.asarray(image)[::-1])
+            _set_sampling(texture, mapped.sampler)
+            if is_color:
+                texture.format = panda.Texture.F_srgb_alpha
+            self._textures[key] = texture
+        return self._textures.get(key)
+
+
+def _complete(geometry: Geometry) -> Geometry:
+    if geometry.normals is None:
+        geometry = geometry.flat_shaded()
+    count = len(geometry.positions)
+    if geometry.colors is None:
+        geometry = replace(geometry, colors=np.broadcast_to(1.0, (count, 4)))
+    if geometry.texcoords is None:
+        geometry = replace(geometry, texcoords=np.broadcast_to(0.0, (count, 2)))
+    return geometry
+
+
+def _set_sampling(texture: panda.Texture, sampler: Sampler) -> None:
+    if sampler.mag_filter == _NEAREST:
+        texture.magfilter = panda.SamplerState.FT_nearest
+    texture.wrap_u = _WRAPS.get(sampler.wrap_s, panda.SamplerState.WM_repeat)
+    texture.wrap_v = _WRAPS.get(sampler.wrap_t, panda.SamplerState.WM_repeat)
+
+
+@cache
+def _stage(mode: int) -> panda.TextureStage:
+    stage = panda.TextureStage(f"map {mode}")
+    stage.set_mode(mode)  # type: ignore[arg-type]
+    stage.sort = mode
+    return stage
+
+
+@cache
+def _vertex_format() -> panda.GeomVertexFormat:
+    columns = panda.GeomVertexArrayFormat()
+    columns.add_column("vertex", 3, panda.Geom.NT_float32, panda.Geom.C_point)
+    columns.add_column("normal", 3, panda.Geom.NT_float32, panda.Geom.C_normal)
+    columns.add_column("color", 4, panda.Geom.NT_float32, panda.Geom.C_color)
+    columns.add_column("texcoord", 2, panda.Geom.NT_float32, panda.Geom.C_texcoord)
+    return panda.GeomVertexFormat.register_format(panda.GeomVertexFormat(columns))

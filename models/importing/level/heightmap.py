@@ -1,0 +1,106 @@
+"""Reads a grayscale image as a grid of heights."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+from scipy.ndimage import gaussian_filter
+
+from models.importing.geometry import Geometry
+from models.importing.gltf.container import check_file, reading
+from models.importing.gltf.materials import decode_image
+from models.importing.limits import MAX_HEIGHTMAP_PIXELS
+from models.mesh import Floats, unit
+from presets.errors import InputError
+
+LARGEST_GRID = 2049  # points a side, which is 8 million triangles; a finer image is resampled
+_SMALLEST_SIDE = 250.0  # m; a small image is stretched to this, so that there is room to drive
+_RELIEF = 0.08  # from black to white, as a share of the longer side
+_MOST_RELIEF = 120.0  # m
+_MOST_TINT = 12  # of 255, between channels; JPEG and palettes leave a little
+_TERRACE_BLUR = 1.0  # pixels; 256 grays make steps that a wheel would feel
+
+
+@dataclass(frozen=True, eq=False)
+class Heightmap:
+    """A grid centered on the origin. Its first row is at -Y, which is the image's bottom."""
+
+    shares: Floats  # from 0 to 1
+    cell: float  # m between points
+    height: float  # m at a share of 1
+
+    def patch(self, rows: slice, columns: slice) -> Geometry:
+        """A block of the grid, cut into triangles as Bullet cuts it."""
+        row, column = (
+            np.arange(n)[part] for n, part in zip(self.shares.shape, (rows, columns), strict=True)
+        )
+        y, x = np.meshgrid(row, column, indexing="ij")
+        middle = (np.array(self.shares.shape) - 1) / 2
+
+        def level(north: int, east: int) -> Floats:
+            places = np.ix_(
+                np.clip(row + north, 0, len(self.shares) - 1),
+                np.clip(column + east, 0, self.shares.shape[1] - 1),
+            )
+            return self.height * self.shares[places]
+
+        positions = np.stack(
+            [(x - middle[1]) * self.cell, (y - middle[0]) * self.cell, level(0, 0)], -1
+        )
+        run = np.full(x.shape, 2 * self.cell)
+        normals = np.stack([level(0, -1) - level(0, 1), level(-1, 0) - level(1, 0), run], -1)
+        return Geometry(
+            positions.reshape(-1, 3), grid_triangles(*x.shape), unit(normals).reshape(-1, 3)
+        )
+
+
+def grid_triangles(rows: int, columns: int) -> NDArray[np.int32]:
+    """Upward triangles over points that run along +X within a row, and rows along +Y."""
+    corner = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)[:-1, :-1]
+    cell = np.array([0, 1, columns, 1, columns + 1, columns], np.int32)
+    return (corner.reshape(-1, 1) + cell).reshape(-1, 3)
+
+
+def read_heightmap(path: Path, cell: float | None = None, height: float | None = None) -> Heightmap:
+    """`cell` is meters per pixel, and `height` is meters from black to white."""
+    with reading(path):
+        check_file(path)
+        image = decode_image(path.read_bytes(), MAX_HEIGHTMAP_PIXELS, "it")
+        ImageOps.exif_transpose(image, in_place=True)
+        if min(image.size) < 2:
+            raise InputError("a heightmap needs at least 2 by 2 pixels")
+        is_coarse = image.mode not in ("F", "I", "I;16", "I;16B")
+        grays = _grays(image)
+    longer = max(image.size) - 1
+    side = longer * cell if cell else max(longer, _SMALLEST_SIDE)
+    if longer >= LARGEST_GRID:
+        columns, rows = (
+            max(round((n - 1) * (LARGEST_GRID - 1) / longer), 1) + 1 for n in image.size
+        )
+        grays = np.asarray(
+            Image.fromarray(grays).resize((columns, rows), Image.Resampling.BILINEAR)
+        )
+    if is_coarse and side / longer < 2 * _TERRACE_BLUR:
+        grays = gaussian_filter(grays, _TERRACE_BLUR, mode="nearest")
+    height = height or min(_RELIEF * side, _MOST_RELIEF)
+    return Heightmap(
+        np.clip(grays[::-1], 0, 1).astype(float), side / (max(grays.shape) - 1), height
+    )
+
+
+def _grays(image: Image.Image) -> NDArray[np.float32]:
+    """Each pixel from 0 for black to 1 for white. Formats with no white span their own range."""
+    if image.mode in ("I;16", "I;16B"):
+        return np.asarray(image).astype(np.float32) / 0xFFFF
+    if image.mode in ("F", "I"):
+        values = np.asarray(image).astype(np.float32)
+        if not np.isfinite(np.ptp(values)):
+            raise InputError("some of its heights are NaN or infinite")
+        return np.asarray((values - values.min()) / max(np.ptp(values), np.float32(1e-30)))
+    if image.mode != "L":
+        tints = np.ptp(np.asarray(image.convert("RGBA"))[::4, ::4, :3], axis=2)
+        if tints.mean() > _MOST_TINT:
+            raise InputError("it is in color, and a heightmap is gray: black is low, white is high")
+    return np.asarray(image.convert("RGBA").convert("L"), np.float32) / 0xFF

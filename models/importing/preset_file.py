@@ -1,0 +1,108 @@
+"""Turns a glTF vehicle into a preset file."""
+
+import hashlib
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from models.importing.gltf.container import reading
+from models.importing.gltf.scene import read_scene
+from models.importing.vehicle.design import design
+from models.importing.vehicle.facing import find_forward
+from models.importing.vehicle.frame import axis_name, choose_scale, named_forward, preset_frame
+from models.importing.vehicle.measuring import Measures, measure
+from models.importing.vehicle.preset_text import preset_text
+from models.importing.vehicle.wheel_finder import find_wheels
+from presets.errors import InputError
+from presets.files import write_atomically
+
+LENGTHS = (0.3, 50.0)  # m, from a radio-controlled car to a road train
+MASSES = (0.5, 500_000.0)  # kg
+
+Report = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """What the user knows better than the importer can guess."""
+
+    forward: str | None = None  # an axis of the file, such as "-Z"
+    length: float | None = None  # m
+    mass: float | None = None  # kg
+    wheels: Sequence[str] = ()  # names of nodes or materials, or patterns with * and ?
+
+    def __post_init__(self) -> None:
+        for name, (low, high), unit in (("length", LENGTHS, "m"), ("mass", MASSES, "kg")):
+            if (value := getattr(self, name)) is not None and not low <= value <= high:
+                raise InputError(
+                    f"The {name} must be from {low:g} to {high:g} {unit}, not {value:g}."
+                )
+
+
+def import_vehicle(
+    model: Path, out: Path, overrides: Overrides | None = None, replace: bool = False
+) -> list[str]:
+    """Writes the preset for a model, and returns sentences on what was found and chosen."""
+    overrides = overrides or Overrides()
+    if out.suffix.casefold() != ".toml":
+        raise InputError(f"A preset's name must end in .toml. Did you mean '{out}.toml'?")
+    if out.exists() and not replace:
+        raise InputError(f"{out} already exists. Pass --force to replace it.")
+    scene = read_scene(model)
+    with reading(model):
+        anatomy = find_wheels(scene, overrides.wheels)
+        if overrides.forward is None:
+            forward, reason = find_forward(anatomy, scene.images)
+        else:
+            forward, reason = named_forward(anatomy.stance, overrides.forward), "you said so"
+    measures = measure(anatomy, preset_frame(anatomy.stance, forward, 1.0))
+    scale, why = choose_scale(measures.length, len(measures.axles), measures.is_single_track)
+    if overrides.length is not None:
+        scale, why = (
+            overrides.length / measures.length,
+            f"It is {overrides.length:g} m long, as asked.",
+        )
+    measures = measures.scaled(scale)
+    notes = [f"Forward is {axis_name(forward)}, because {reason}.", why, *_wheel_notes(measures)]
+    if (up := axis_name(anatomy.stance.up)) != "+Y":
+        notes.append(f"Up is {up}, which is the way that it stands on its wheels.")
+    table = {"file": _path_from(out, model), "forward": axis_name(forward), "scale": scale}
+    if overrides.wheels:
+        table["wheels"] = list(overrides.wheels)
+    tables = {"model": table, **design(measures, overrides.mass)}
+    write_atomically(out, preset_text(tables, f"Imported from {model.name}", notes), replace)
+    return [*notes, f"Its mass is {tables['body']['mass']:,.0f} kg.", *scene.images.problems]
+
+
+def preset_for_model(model: Path, report: Report) -> Path:
+    """Imports a model into the user's cache folder, to be driven at once."""
+    place = hashlib.sha256(os.fsencode(model.resolve())).hexdigest()[:16]
+    cache = platformdirs.user_cache_path("contact-patch", appauthor=False)
+    out = cache / "imports" / place / f"{model.stem}.toml"
+    for note in import_vehicle(model, out, replace=True):
+        report(note)
+    return out
+
+
+def _wheel_notes(measures: Measures) -> list[str]:
+    radii = dict.fromkeys(f"{axle.radius:.3f}" for axle in measures.axles)
+    count = len(measures.contacts) - measures.missing_wheels
+    layout = "in line, so it is a motorcycle" if measures.is_single_track else None
+    notes = [
+        f"It has {count} wheels {layout or f'on {len(measures.axles)} axles'}: "
+        f"radius {' and '.join(radii)} m, wheelbase {measures.wheelbase:.3f} m."
+    ]
+    if measures.missing_wheels:
+        notes.append("A wheel with no partner on the other side is given one that is not drawn.")
+    return notes
+
+
+def _path_from(preset: Path, model: Path) -> str:
+    model = model.parent.resolve() / model.name  # a link's textures lie beside the link
+    try:
+        return Path(os.path.relpath(model, preset.parent.resolve())).as_posix()
+    except ValueError:  # Windows has no relative path from one drive to another
+        return model.as_posix()

@@ -1,0 +1,89 @@
+"""Builds an imported vehicle for drawing, with each wheel split from the body."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+from panda3d.core import NodePath
+
+from models.importing.drawing import Painter
+from models.importing.geometry import Geometry, Integers, transform
+from models.importing.gltf.container import reading
+from models.importing.gltf.materials import Material
+from models.importing.gltf.scene import read_scene
+from models.importing.vehicle.discs import Disc
+from models.importing.vehicle.frame import named_forward, preset_frame
+from models.importing.vehicle.pieces import Surface
+from models.importing.vehicle.wheel_finder import find_wheels
+from models.mesh import Floats, unit
+
+
+@dataclass(frozen=True)
+class WheelModel:
+    """Both nodes are centered on the hub with the axle along X, and suit their own side."""
+
+    rotating: NodePath
+    non_rotating: NodePath
+    radius: float
+    width: float
+
+
+@dataclass(frozen=True)
+class VehicleModel:
+    body: NodePath  # in the preset's frame
+    wheels: list[WheelModel | None]  # for each hub that was asked for
+
+
+def load_vehicle_model(
+    file: Path, hubs: ArrayLike, forward: str, scale: float, wheels: Sequence[str] = ()
+) -> VehicleModel:
+    """Loads what a preset's `[model]` table names, for wheels at `hubs` in the preset's frame."""
+    scene = read_scene(file)
+    with reading(file):
+        anatomy = find_wheels(scene, wheels)
+        frame = preset_frame(anatomy.stance, named_forward(anatomy.stance, forward), scale)
+    painter, cutter = Painter(scene.images), _Cutter(anatomy.surface)
+    places = np.asarray(hubs, float).reshape(-1, 3)
+    centers = np.array([w.disc.center for w in anatomy.wheels]) @ frame[:3, :3].T + frame[:3, 3]
+    built: list[WheelModel | None] = [None] * len(places)
+    body = [np.flatnonzero(anatomy.body)]
+    for wheel, center in zip(anatomy.wheels, centers, strict=True):
+        slot = int(np.linalg.norm(places - center, axis=1).argmin())
+        if built[slot] is not None:  # the preset has fewer wheels than the model
+            body += [wheel.rotating, wheel.non_rotating]
+            continue
+        matrix = _hub_frame(wheel.disc, frame)
+        built[slot] = WheelModel(
+            painter.draw("rotating", cutter.cut(wheel.rotating, matrix)),
+            painter.draw("non_rotating", cutter.cut(wheel.non_rotating, matrix)),
+            wheel.disc.radius * scale,
+            wheel.disc.width * scale,
+        )
+    return VehicleModel(painter.draw("body", cutter.cut(np.concatenate(body), frame)), built)
+
+
+def _hub_frame(disc: Disc, frame: Floats) -> Floats:
+    """The matrix that centers a wheel, and takes out the steer and camber it was modeled with."""
+    axle = unit(frame[:3, :3] @ disc.axis)
+    axle *= np.sign(axle[0])
+    ahead = unit(np.cross((0.0, 0.0, 1.0), axle))
+    linear = np.array([axle, ahead, np.cross(axle, ahead)]) @ frame[:3, :3]
+    return transform(linear, -linear @ disc.center)
+
+
+class _Cutter:
+    """Takes triangles of the whole surface back to the parts that give them their looks."""
+
+    def __init__(self, surface: Surface) -> None:
+        self._surface = surface
+        self._placed = [part.placed() for part in surface.parts]
+        self._starts = np.cumsum([0] + [len(geometry.triangles) for geometry in self._placed])
+
+    def cut(self, triangles: Integers, matrix: Floats) -> Iterator[tuple[Geometry, Material]]:
+        triangles = np.sort(triangles)
+        bounds = np.searchsorted(triangles, self._starts)
+        for index in np.flatnonzero(np.diff(bounds)):
+            own = triangles[bounds[index] : bounds[index + 1]] - self._starts[index]
+            yield self._placed[index].only(own).moved(matrix), self._surface.parts[index].material
