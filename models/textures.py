@@ -13,7 +13,7 @@ from panda3d.core import SamplerState, Texture
 
 SIZE = 512
 
-Field = NDArray[np.floating]
+Field = NDArray[np.float64]
 
 
 @cache
@@ -27,7 +27,7 @@ def noise(waves: int) -> Field:
     phases = random.standard_normal((*radius.shape, 2), dtype=np.float32).view(np.complex64)[..., 0]
     spectrum[rows, columns] = radius * np.exp(-(radius**2)) * phases
     field = np.fft.irfft2(spectrum)
-    return (field / field.std()).astype(np.float32)
+    return np.asarray(field / field.std(), dtype=np.float64)
 
 
 def _over(field: Field, level: float, softness: float = 0.3) -> Field:
@@ -36,7 +36,7 @@ def _over(field: Field, level: float, softness: float = 0.3) -> Field:
 
 
 def _ridges(count: int, wobble: Field) -> Field:
-    across = np.linspace(0, 2 * np.pi * count, SIZE, endpoint=False, dtype=np.float32)
+    across = np.linspace(0, 2 * np.pi * count, SIZE, endpoint=False)
     return np.sin(across[:, None] + wobble)
 
 
@@ -50,15 +50,16 @@ def _wet_asphalt() -> Field:
 
 
 def _concrete() -> Field:
-    joints = np.zeros((SIZE, SIZE), dtype=np.float32)
+    joints = np.zeros((SIZE, SIZE))
     joints[:2], joints[:, :2] = 1, 1
     joints += np.roll(joints, SIZE // 2, axis=(0, 1))
     return 0.035 * noise(170) + 0.015 * noise(12) + 0.02 * noise(3) - 0.3 * joints
 
 
 def _gravel() -> Field:
-    stones = noise(45)
-    return 0.2 * np.tanh(2 * stones) - 0.3 * _over(-np.abs(stones), -0.15) + 0.1 * noise(170)
+    stones = _over(noise(80), 0.7)
+    shadows = np.roll(stones, 2, axis=(0, 1)) * (1 - stones)
+    return 0.35 * stones - 0.45 * shadows - 0.25 * _over(noise(45), 1.3) + 0.1 * noise(170)
 
 
 def _dirt() -> Field:

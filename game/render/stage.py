@@ -37,7 +37,7 @@ FIELD_OF_VIEW = 50.0  # degrees across the window's shorter side
 NEAR, FAR = 0.15, 3000.0  # m
 FAR_SHADOW_SIZE = 4096
 FAR_SHADOW_SPAN = 800.0  # m
-FAR_SHADOW_LEASH = 250.0  # m that the vehicle may stray from that map's center
+FAR_SHADOW_LEASH = 330.0  # m that the vehicle may stray from that map's center
 SHARPENING = -1.0  # mipmap levels
 PICTURE_SORT = -10  # before the display regions of the 2D layer
 

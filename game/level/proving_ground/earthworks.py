@@ -1,7 +1,6 @@
 """The areas with height: slopes, jumps, hills and the tank trench."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 from panda3d.bullet import BulletHeightfieldShape, BulletRigidBodyNode, ZUp
@@ -97,12 +96,7 @@ def _heightfield(plot: Plot, x: Floats, y: Floats, shares: Floats) -> None:
     # Bullet cuts each cell along the other diagonal than `sheet` does, so the grid is mirrored.
     grid = np.stack([x, y, HILL_HEIGHT * levels / steps], axis=-1)
     mesh = sheet(grid[:, ::-1], DIRT.paint).inside_out()
-    # Damp hollows and dry tops show the shape, which a high sun does not.
-    paints = mesh.paints.copy()
-    paints[:, :3] *= np.repeat(0.7 + 0.7 * mesh.corners()[..., 2].mean(axis=1) / HILL_HEIGHT, 3)[
-        :, None
-    ]
-    plot.site.heightfields[DIRT].append(plot.place(replace(mesh, paints=paints)))
+    plot.site.heightfields[DIRT].append(plot.place(forms.in_relief(mesh, 0.8)))
 
 
 def build_trench(plot: Plot) -> None:

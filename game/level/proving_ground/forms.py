@@ -1,5 +1,7 @@
 """The concrete forms that several areas share: blocks, pits, slopes and ramps."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -81,6 +83,14 @@ def paint_lip(plot: Plot, ramp: Floats, marks: Mesh) -> None:
     """Lay paint, drawn back from y = 0, on the last face of a ramp's side view."""
     run, rise = ramp[-1] - ramp[-2]
     plot.paint(marks.turned(pitch=np.degrees(np.arctan2(rise, run))).moved(0, *ramp[-1]))
+
+
+def in_relief(mesh: Mesh, contrast: float) -> Mesh:
+    """Darker in its hollows and lighter on its tops, which shows a shape that a high sun hides."""
+    heights = mesh.vertices[:, 2:] / mesh.vertices[:, 2].max()
+    paints = mesh.paints.copy()
+    paints[:, :3] *= 1 + contrast * (heights - 0.5)
+    return replace(mesh, paints=paints)
 
 
 def _upness(mesh: Mesh) -> Floats:

@@ -17,7 +17,7 @@ def _ground(surface: str, color: str, gloss: float = 0.0) -> Ground:
 
 
 ASPHALT = _ground("asphalt", "#666a73", 0.1)
-WET_ASPHALT = _ground("wet_asphalt", "#3b4453", 0.85)
+WET_ASPHALT = _ground("wet_asphalt", "#475163", 0.85)
 GRAVEL = _ground("gravel", "#a9a398")
 DIRT = _ground("dirt", "#b07f50")
 GRASS = _ground("grass", "#74b04a")

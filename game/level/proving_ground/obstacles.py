@@ -8,7 +8,7 @@ from game.level.proving_ground.markings import lines
 from game.level.proving_ground.signs import lanes
 from game.level.proving_ground.site import Plot, Rectangle
 from models.mesh import Paint
-from models.primitives import cylinder, lathe, sheet
+from models.primitives import cylinder, extrusion, lathe, sheet
 from models.scenery.lettering import lettering
 from models.scenery.nature import scatter
 from models.scenery.palette import BLUE, DARK_WOOD, ORANGE, RED, WHITE, WOOD, YELLOW
@@ -78,7 +78,7 @@ def _washboard(lane: Plot) -> None:
         ripples = sheet(np.stack(grid, axis=-1), DIRT.paint)
         part = lane.at(0, 34 * index)
         part.pave(Rectangle(-WIDTH / 2, 0, WIDTH / 2, wavelength * waves[-1]), DIRT)
-        part.detail(ripples, DIRT)
+        part.detail(forms.in_relief(ripples, 0.9), DIRT)
 
 
 def _cobbles(lane: Plot) -> None:
@@ -87,8 +87,11 @@ def _cobbles(lane: Plot) -> None:
     lane.pave(Rectangle(-WIDTH / 2, -0.5, WIDTH / 2, rows * pitch), GRAVEL)
     column, row = np.mgrid[:columns, :rows].reshape(2, -1)
     x = (column - columns / 2 + 0.25 + row % 2 / 2) * pitch
-    stone = lathe([(0.24, 0), (0.16, 0.04), (0, 0.05)], Paint("#8b8482"), sides=4)
-    lane.detail(scatter(stone, np.column_stack([x, row * pitch, 0 * x]), random), ASPHALT)
+    stone = lathe([(0.24, 0), (0.16, 0.04), (0, 0.05)], Paint("#9a9598"), sides=4)
+    lane.detail(
+        scatter(forms.in_relief(stone, 1.1), np.column_stack([x, row * pitch, 0 * x]), random),
+        ASPHALT,
+    )
 
 
 def _logs(lane: Plot) -> None:
@@ -103,6 +106,7 @@ def _twisters(lane: Plot) -> None:
     """Humps under one side and then the other, about a wheelbase apart."""
     for index, height in enumerate(TWISTER_HEIGHTS):
         side = (-1, 1)[index % 2]
-        hump = [(0, 0), (2.2, height), (3.2, height), (5.4, 0)]
-        place = lane.at(side * (WIDTH / 4 + 0.1), 2.7 * index + 7 * (index // 2))
-        forms.block(place, hump, WIDTH / 2 - 0.2, WHITE, top=(RED, BLUE)[index % 2])
+        profile = [(0, 0), (2.2, height), (3.2, height), (5.4, 0)]
+        hump = extrusion(profile, 0.2 * side, WIDTH / 2 * side, (RED, BLUE)[index % 2])
+        hump = hump.only(hump.face_normals()[:, 2] > -0.5)
+        lane.solid(forms.in_relief(hump, 1.2).moved(y=2.7 * index + 7 * (index // 2)), CONCRETE)

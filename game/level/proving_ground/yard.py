@@ -1,6 +1,5 @@
 """The yard where a drive begins, with a taste of each obstacle and a clear road to the circuit."""
 
-
 from game.level.proving_ground import forms
 from game.level.proving_ground.grounds import ASPHALT, CONCRETE
 from game.level.proving_ground.markings import bars, chevrons, dashes, lines
