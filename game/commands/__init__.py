@@ -1,0 +1,1 @@
+"""One module per command. Each imports the heavy packages only when it runs."""

@@ -1,0 +1,34 @@
+"""The `list` command: the names that the other commands take."""
+
+from pathlib import Path
+
+import typer
+
+from presets import files, library
+from presets.errors import InputError
+
+
+def list_presets() -> None:
+    """List the vehicles, trailers, surfaces and maneuvers."""
+    kinds: tuple[library.Kind, ...] = ("vehicles", "trailers", "surfaces")
+    sections = {
+        kind: {name: describe(path) for name, path in library.catalog(kind).items()}
+        for kind in kinds
+    }
+    width = max(len(name) for section in sections.values() for name in section)
+    for title, section in sections.items():
+        typer.echo(title.capitalize())
+        for name, description in section.items():
+            typer.echo(f"  {name:{width}}  {description}".rstrip())
+        typer.echo()
+    typer.echo(f"Your own presets go in the folders of the same names in {library.user_folder()}")
+
+
+def describe(preset: Path) -> str:
+    """The comment on a preset's first line."""
+    try:
+        first_line = files.read_text(preset).partition("\n")[0]
+    except InputError as error:
+        return str(error)
+    comment = first_line.lstrip("# ").strip() if first_line.startswith("#") else ""
+    return "".join(filter(str.isprintable, comment))
