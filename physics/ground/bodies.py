@@ -1,0 +1,154 @@
+"""Bodies through a tick: their motion comes in from Bullet, and velocities and impulses go back."""
+
+import math
+
+import numpy as np
+
+from physics.core.kernel import entry, kernel
+from physics.core.vectors import (
+    TINY,
+    ZERO,
+    Frame,
+    Vec3,
+    cross,
+    dot,
+    norm,
+    to_world,
+)
+from physics.ground.layout import Body, Ground, Piece, stored
+from physics.ground.tree import is_disturbed_near, mark_changed, refit, unsigned
+
+__all__ = [
+    "Body",
+    "Ground",
+    "add_impulse",
+    "is_disturbed_near",
+    "refresh",
+    "rotation_of",
+    "set_velocity",
+    "update",
+]
+
+STILL_SPEED = 1e-3
+"""m/s and rad/s. A slower body disturbs nobody."""
+
+STILL_SHIFT = 1e-5
+"""m. A body that Bullet has nudged by less in a tick disturbs nobody."""
+
+JUMP_SPEED = 300.0
+"""m/s. A kinematic body that would be faster was put in a new place, not moved there."""
+
+
+@kernel
+def update(ground: Ground, dt: float) -> None:
+    """Starts a tick. With a `dt` of 0 it shows the world as it is now, and uses nothing up."""
+    status = ground.status[0]
+    tick = status.tick + 1
+    if dt > 0.0:
+        status.tick = tick
+    for index in range(status.body_count):
+        if ground.bodies[index].slot >= 0:
+            _receive(ground, index, dt)
+    for index in range(status.piece_count):
+        piece = ground.pieces[index]
+        is_settling = piece.changed_tick >= tick - 1
+        if piece.is_stale or is_settling or ground.bodies[piece.body].slot >= 0:
+            _follow(ground, piece, dt, tick)
+
+
+@entry
+def refresh(ground: Ground) -> None:
+    """Brings the ground up to date between ticks."""
+    update(ground, 0.0)
+
+
+@kernel
+def _receive(ground: Ground, index: int, dt: float) -> None:
+    body, count = ground.bodies[index], ground.status[0].inbox_count
+    position = stored(ground.inbox, 3 * body.slot)
+    quaternion = 9 * count + 4 * body.slot
+    rotation = rotation_of(np.float64(ground.inbox[quaternion]), stored(ground.inbox, quaternion + 1))
+    if body.is_kinematic and dt > 0.0:
+        _lead_to(body, position, rotation, dt)
+    else:
+        body.position, body.rotation = position, rotation
+    if body.is_dynamic:
+        body.velocity = stored(ground.inbox, 3 * (count + body.slot))
+        body.angular_velocity = stored(ground.inbox, 3 * (2 * count + body.slot))
+        body.end_position, body.end_rotation = position, rotation
+    _send(ground, index, body.velocity, body.angular_velocity)
+
+
+@kernel
+def rotation_of(real: float, axis: Vec3) -> Frame:
+    twice = axis * (2.0 / (real * real + dot(axis, axis)))
+    diagonal = 1.0 - dot(twice, axis)
+    turn = twice * real
+    return Frame(
+        twice * axis.x + Vec3(diagonal, turn.z, -turn.y),
+        twice * axis.y + Vec3(-turn.z, diagonal, turn.x),
+        twice * axis.z + Vec3(turn.y, -turn.x, diagonal),
+    )
+
+
+@kernel
+def _lead_to(body: Body, position: Vec3, rotation: Frame, dt: float) -> None:
+    """Starts a kinematic body where the last tick left it, moving toward its new pose."""
+    old = body.end_rotation
+    # Between two frames, Σ old × new is 2 sin(angle) along the axis, and Σ old · new is 1 + 2 cos.
+    sine = cross(old.right, rotation.right) + cross(old.forward, rotation.forward)
+    sine += cross(old.up, rotation.up)
+    trace = dot(old.right, rotation.right) + dot(old.forward, rotation.forward)
+    angle = math.atan2(norm(sine), trace + dot(old.up, rotation.up) - 1.0)
+    body.position, body.rotation = body.end_position, old
+    body.velocity = (position - body.position) * (1.0 / dt)
+    body.angular_velocity = sine * (angle / (dt * norm(sine) + TINY))
+    body.end_position, body.end_rotation = position, rotation
+    if norm(body.velocity) > JUMP_SPEED or angle > 0.5 * math.pi:
+        body.position, body.rotation = position, rotation
+        body.velocity = body.angular_velocity = ZERO
+
+
+@kernel
+def _follow(ground: Ground, piece: Piece, dt: float, tick: int) -> None:
+    """Moves a piece's box with its body, and notes whether that may wake anyone."""
+    if piece.changed_tick != tick:
+        piece.former_low, piece.former_high = piece.low, piece.high
+    has_changed = piece.is_stale
+    if piece.is_present:
+        body = ground.bodies[piece.body]
+        center = body.position + to_world(body.rotation, piece.center)
+        speed, spin = norm(body.velocity), norm(body.angular_velocity)
+        sweep = (speed + spin * (norm(piece.center) + norm(piece.half))) * dt
+        half = to_world(unsigned(body.rotation), piece.half) + Vec3(sweep, sweep, sweep)
+        shift = center - half - piece.low
+        has_changed |= max(speed, spin) > STILL_SPEED or dot(shift, shift) > STILL_SHIFT**2
+        piece.low, piece.high = center - half, center + half
+    piece.is_stale = False
+    refit(ground, piece)
+    if has_changed:
+        mark_changed(ground, piece, tick)
+
+
+@kernel
+def _send(ground: Ground, index: int, linear: Vec3, angular: Vec3) -> None:
+    for axis in range(3):
+        ground.outbox[6 * index + axis] = linear[axis]
+        ground.outbox[6 * index + 3 + axis] = angular[axis]
+
+
+@kernel
+def set_velocity(ground: Ground, index: int, linear: Vec3, angular: Vec3) -> None:
+    """Sets the velocity that a watched body is handed back with. Threads may share the ground."""
+    _send(ground, index, linear, angular)
+    if not ground.bodies[index].is_driven:
+        ground.bodies[index].is_steered = ground.status[0].has_pushes = True
+
+
+@kernel
+def add_impulse(ground: Ground, index: int, linear: Vec3, angular: Vec3) -> None:
+    """Pushes a dynamic body at its center, and wakes it. One thread at a time."""
+    body = ground.bodies[index]
+    body.impulse += linear
+    body.angular_impulse += angular
+    body.is_pushed = ground.status[0].has_pushes = True

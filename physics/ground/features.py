@@ -1,0 +1,91 @@
+"""Turning the touches at the two ends of a step into the fewest features that describe it."""
+
+import math
+
+from physics.core.kernel import kernel, shared_kernel
+from physics.core.vectors import Vec3, dot, norm, normalized
+from physics.ground.probe import Contact, Feature, Probe
+from physics.ground.survey import EDGE_HANDICAP, TIE, Step
+from physics.ground.touch import ALIKE, extent
+
+STEP_FEATURES = 3
+"""The most features that one step adds."""
+
+GENTLE = math.sqrt(1.0 - ALIKE * ALIKE)
+"""The slope against its own normal up to which the hub's path is on one smooth surface."""
+
+SHORT_PATH = 1e-3
+"""Radii. Over a shorter path, the direction of travel says nothing about the slope."""
+
+
+@kernel
+def add_features(probe: Probe, step: Step) -> None:
+    start, end = probe.start, probe.best
+    if start.is_found and end.is_found and not (start.is_edge or end.is_edge):
+        drift = end.facet.drift
+        path = _path(probe, step, drift)
+        climb = dot(end.normal, path)
+        is_smooth = dot(start.normal, end.normal) > ALIKE and start.facet.drift == drift
+        if is_smooth and abs(climb) <= GENTLE * norm(path) + TIE * step.size:
+            # The plane through both touches crosses seams with no step in length.
+            tilt = climb / (dot(path, path) + (SHORT_PATH * step.size) ** 2)
+            normal = normalized(end.normal - path * tilt)
+            hub = step.solid.top - drift * step.until - step.solid.up * end.length
+            _add(probe, step, end, True, normal, hub - normal * extent(step.solid, normal))
+            start.is_found = False
+        else:
+            _add_contact(probe, step, end, end.length, step.until)
+    elif end.is_found:
+        _add_contact(probe, step, end, end.length, step.until)
+    if start.is_found:
+        _add_contact(probe, step, start, start.length, step.since)
+    if probe.second.is_found:
+        _add_contact(probe, step, probe.second, probe.second.length, step.until)
+
+
+@kernel
+def _path(probe: Probe, step: Step, drift: Vec3) -> Vec3:
+    """The way of the hub from the first touch to the last, as seen from the ground."""
+    drop = step.solid.up * (probe.best.length - probe.start.length)
+    return (step.velocity - drift) * (step.until - step.since) - drop
+
+
+@shared_kernel
+def _add_contact(probe: Probe, step: Step, contact: Contact, length: float, time: float) -> None:
+    """A face is kept as its whole plane if that lifts the wheel at neither end of the step."""
+    relative = step.velocity - contact.facet.drift
+    lift = dot(contact.normal, relative) / dot(contact.normal, step.solid.up)
+    early = probe.start.length - (length + lift * (step.since - time))
+    late = probe.best.length - (length + lift * (step.until - time))
+    is_plane = not contact.is_edge and max(early, late) <= 2.0 * EDGE_HANDICAP * step.size
+    top = step.solid.top - step.velocity * step.until + relative * time
+    _add(probe, step, contact, is_plane, contact.normal, top + contact.arm)
+
+
+@kernel
+def _add(
+    probe: Probe, step: Step, contact: Contact, is_plane: bool, normal: Vec3, point: Vec3
+) -> None:
+    facet = contact.facet
+    until = step.until if step.until < step.dt else math.inf
+    feature: Feature
+    for index in range(probe.feature_count):
+        feature = probe.features[index]
+        known = feature.facet
+        if is_plane:
+            is_same = dot(known.normal, normal) > 1.0 - 1e-9
+            is_same &= abs(dot(normal, point - known.a)) < TIE * step.size
+        else:
+            is_same = known.a == facet.a and known.b == facet.b and known.c == facet.c
+        is_same &= feature.is_plane == is_plane and feature.body == facet.body
+        if is_same and feature.until >= step.since:
+            feature.until = until
+            return
+    feature = probe.features[probe.feature_count]
+    probe.feature_count += 1
+    feature.body, feature.is_plane = facet.body, is_plane
+    feature.since, feature.until = step.since if step.since > 0.0 else -math.inf, until
+    if is_plane:
+        feature.facet.normal, feature.facet.a, feature.facet.drift = normal, point, facet.drift
+    else:
+        feature.facet = facet

@@ -1,0 +1,119 @@
+"""The arrays that hold the mirrored world. `physics.mirror` fills them and kernels search them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from physics.core.fields import Flag, Integer, Number, Rotation, Vector
+from physics.core.kernel import kernel
+from physics.core.records import Record
+from physics.core.vectors import Vec3
+
+PLANE, MESH, GRID = range(3)
+"""How a piece's triangles are stored: not at all, under a tree of boxes, or as rows of heights."""
+
+LEAF_TRIANGLES = 2
+"""Triangles in a leaf of a mesh's tree. Two is usually one flat quad, whose box is tight."""
+
+BOX_FLOATS, TRIANGLE_FLOATS = 6, 9
+
+
+class Body(Record):
+    """A rigid body at the start of the tick."""
+
+    position = Vector()
+    rotation = Rotation()
+    velocity = Vector()
+    angular_velocity = Vector()
+    inverse_mass = Number()
+    inverse_inertia = Vector()
+    surface = Integer()  # 0 is untagged
+    team = Integer()  # a wheel never sees its own team; 0 is none
+    serial = Integer()  # unique to each attachment, so that a reused index is noticed
+    mask = Integer()
+    slot = Integer(default=-1)  # its row in the inbox, if it is read every tick
+    is_dynamic = Flag()
+    is_kinematic = Flag()
+    is_active = Flag()
+    can_sleep = Flag()
+    is_disturbed = Flag()  # changed by the user while it slept
+    is_driven = Flag()  # its velocity is written back every tick
+    is_steered = Flag()  # its velocity was set in this tick, although it is not driven
+    is_pushed = Flag()  # it has impulses to take
+    is_near_wheel = Flag()
+    impulse = Vector()
+    angular_impulse = Vector()
+    end_position = Vector()  # where a kinematic body is when the tick ends
+    end_rotation = Rotation()
+
+
+class Piece(Record):
+    """One shape of a body: triangles, scaled and placed in the body's frame, then inflated."""
+
+    body = Integer()
+    leaf = Integer()
+    changed_tick = Integer()
+    is_present = Flag()
+    is_stale = Flag()  # the mirror has changed it, and its box has yet to follow
+    is_movable = Flag()
+    low = Vector()  # its world box through this tick
+    high = Vector()
+    former_low = Vector()  # the box that it had before its last change
+    former_high = Vector()
+    center = Vector()  # its box in the body's frame
+    half = Vector()
+    position = Vector()
+    rotation = Rotation()
+    scale = Vector()
+    radius = Number()
+    sway = Vector()  # 0 for each of its axes about which a turn leaves the shape where it is
+    kind = Integer()
+    start = Integer()  # its place in `Ground.geometry`
+    leaf_count = Integer()
+    triangle_count = Integer()
+    columns = Integer()
+    rows = Integer()
+    is_diamond = Flag()  # the diagonals of its cells alternate
+
+
+class Branch(Record):
+    """A box of the tree over all pieces. The root is 1, and `n` has children `2n` and `2n + 1`."""
+
+    low = Vector(default=(np.inf, np.inf, np.inf))
+    high = Vector(default=(-np.inf, -np.inf, -np.inf))
+    piece = Integer(default=-1)  # only leaves have one
+    changed_tick = Integer()
+    has_movable = Flag()
+
+
+class Status(Record):
+    tick = Integer()
+    edition = Integer(default=1)  # counts the changes that make cached triangles wrong
+    body_count = Integer()
+    piece_count = Integer()
+    inbox_count = Integer()
+    refits = Integer()  # leaves that have moved since the tree was sorted
+    has_pushes = Flag()
+    has_near_bodies = Flag()
+
+
+class Ground(NamedTuple):
+    bodies: Any  # rows of Body
+    pieces: Any  # rows of Piece
+    tree: Any  # rows of Branch
+    status: Any  # one row of Status
+    geometry: NDArray[np.float32]  # the boxes, triangles and heights of all shapes
+    inbox: NDArray[np.float32]  # all positions, then velocities, spins, and quaternions
+    outbox: NDArray[np.float32]  # for each body, a velocity and a spin
+
+
+@kernel
+def stored(floats: NDArray[np.float32], place: int) -> Vec3:
+    """The vector that starts at `place`."""
+    at = np.uint64(place)  # an unsigned index needs no check for counting from the end
+    return Vec3(
+        np.float64(floats[at]),
+        np.float64(floats[at + np.uint64(1)]),
+        np.float64(floats[at + np.uint64(2)]),
+    )

@@ -1,0 +1,81 @@
+"""What a wheel's cast leaves behind: features to ride on, blockers, and its caches."""
+
+import math
+
+from physics.core.fields import Array, Flag, Integer, Number, Vector
+from physics.core.kernel import kernel, shared_kernel
+from physics.core.records import Part, Record
+from physics.core.vectors import dot
+from physics.ground.blockers import Blocker
+from physics.ground.facets import Facet, Facets
+from physics.ground.touch import (
+    RIDEABLE,
+    Tire,
+    Touch,
+    miss,
+    moved,
+    solid_of,
+    touch_facet,
+    touch_plane,
+)
+
+FEATURE_CAPACITY = 8
+BLOCKER_CAPACITY = 4
+
+
+class Feature(Record):
+    """Ground that a wheel can ride during part of a tick: a facet, or the plane through its `a`."""
+
+    body = Integer()
+    since = Number()  # s into the tick
+    until = Number()
+    is_plane = Flag()
+    facet = Part(Facet)
+
+
+class Contact(Record):
+    """A touch that the cast has found at one moment of the tick."""
+
+    length = Number()
+    normal = Vector()
+    arm = Vector()  # from the top of the strut to the contact
+    is_found = Flag()
+    is_edge = Flag()
+    facet = Part(Facet)
+
+
+class Probe(Record):
+    feature_count = Integer()
+    blocker_count = Integer()
+    expected_top = Vector()  # where the last cast ended
+    edition = Integer()  # of the ground, if `best` still holds there; else 0
+    signature = Integer()
+    best = Part(Contact)  # the first touch at the end of a step
+    start = Part(Contact)  # the same at its start
+    second = Part(Contact)  # a touch on another surface, nearly as soon as the best
+    features = Array(Feature, FEATURE_CAPACITY)
+    facets = Part(Facets)
+    blockers = Array(Blocker, BLOCKER_CAPACITY)
+
+
+@kernel
+def clear_probe(probe: Probe) -> None:
+    probe.feature_count = probe.blocker_count = 0
+    probe.edition = probe.facets.edition = probe.facets.patience = 0
+
+
+@kernel
+def measure(feature: Feature, tire: Tire, elapsed: float) -> Touch:
+    """Where a tire touches a feature, `elapsed` seconds into the tick."""
+    if not feature.since <= elapsed <= feature.until:
+        return miss()
+    facet = feature.facet
+    shift = facet.drift * elapsed
+    solid = moved(solid_of(tire), -shift)
+    if not feature.is_plane:
+        touch = touch_facet(solid, facet, RIDEABLE)
+    elif dot(facet.normal, tire.up) > 0.5 * RIDEABLE:
+        touch = touch_plane(solid, facet.normal, facet.a)
+    else:
+        return miss()
+    return Touch(touch.length, touch.normal, touch.point + shift, touch.is_edge)

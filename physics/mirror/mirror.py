@@ -1,0 +1,188 @@
+"""The mirror as the simulation uses it: read before the solve, written back after it."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from panda3d.bullet import BulletRigidBodyNode as Node
+from panda3d.bullet import BulletWorld
+from panda3d.core import LVector3f, NodePath, PTA_LVecBase3f, PTA_LVecBase4f, TransformState
+
+from physics.core.vectors import Vec3, normalized
+from physics.ground.bodies import refresh
+from physics.ground.facets import Facets, Neighborhood
+from physics.ground.layout import Ground
+from physics.ground.rays import trace
+from physics.mirror.census import Census
+from physics.mirror.store import Store, blank_rows
+from presets.errors import InputError
+
+SLOW_TICKS = 8
+"""Ticks between looks at what seldom changes on a moving body, such as its inertia."""
+
+LONGEST_RAY = 1e6
+"""m."""
+
+ALL_BITS = 0xFFFFFFFF
+
+_exhaust = deque[Any](maxlen=0).extend
+_net_transform, _position, _quaternion = NodePath.get_net_transform, TransformState.get_pos, TransformState.get_quat
+_velocity, _spin = Node.get_linear_velocity, Node.get_angular_velocity
+_set_velocity, _set_spin = Node.set_linear_velocity, Node.set_angular_velocity
+
+
+class Mirror:
+    """The ground's arrays for one world. A watched body is a chassis, whose velocity is written.
+
+    `lost` lists watched nodes that have left the world, and `reweighed` those with a new mass or
+    inertia. Their reader empties them.
+    """
+
+    def __init__(self, world: BulletWorld, surface_index: Callable[[str], int]) -> None:
+        self._store = Store()
+        self._census = Census(world, self._store, surface_index)
+        self.lost, self.reweighed = self._census.lost, self._census.reweighed
+        self._reads = 0
+        self._has_ticked = False
+        self._driven: list[Node] = []
+        self._driven_indices: list[int] = []
+        self._outbox: Any = None
+        self._linear: list[Any] = []  # views into the outbox
+        self._angular: list[Any] = []
+        self._ray_rows = (blank_rows(Neighborhood, 1), blank_rows(Facets, 1))
+
+    @property
+    def ground(self) -> Ground:
+        return self._store.ground
+
+    def node(self, index: int) -> Node:
+        return self._census.by_index[index].node
+
+    def index(self, node: Node) -> int:
+        """-1 for a node that is not mirrored."""
+        body = self._census.by_node.get(node)
+        return -1 if body is None else body.index
+
+    def watch(self, node: Node) -> int:
+        """Returns the body's index, which stays its own while it is in the world."""
+        body = self._census.find(node)
+        if body is None:
+            raise InputError(f"'{node.get_name()}' is not attached to the simulation's world.")
+        body.is_watched, body.is_asleep, body.weight = True, False, ()
+        self._census.examine(body)
+        return body.index
+
+    def unwatch(self, node: Node) -> None:
+        body = self._census.by_node.get(node)
+        if body is not None:
+            body.is_watched = body.is_asleep = False
+            self._census.suspects.append(body)
+
+    def set_asleep(self, node: Node, is_asleep: bool) -> None:
+        """From the next tick, a sleeper is polled for pushes instead of being read and written."""
+        body = self._census.by_node.get(node)
+        if body is not None and body.is_asleep != is_asleep:
+            body.is_asleep = is_asleep
+            self._census.suspects.append(body)
+
+    def read(self, dt: float) -> None:
+        """Fills the arrays for a tick, whose solve then starts with `update`."""
+        census = self._census
+        if census.disturbed and self._has_ticked:
+            self._calm()
+        self._reads += 1
+        is_thorough = self._reads % SLOW_TICKS == 0
+        if is_thorough:
+            census.audit()
+        census.look(is_thorough)
+        if is_thorough or self._store.is_untidy:
+            self._store.tidy()
+        self._read_motion()
+        if census.has_new_movers:
+            self._list_driven()
+        self._has_ticked = True
+
+    def sync(self) -> None:
+        """Shows the world as it is now, between ticks. The next tick still sees every change."""
+        if self._has_ticked:
+            self._calm()
+        self._census.look(True)
+        self._store.tidy()
+        self._read_motion()
+        refresh(self.ground)
+
+    def forget(self) -> None:
+        """Drops the past, after bodies were put back to an earlier state."""
+        for body in self._census.by_node.values():
+            if body.is_dynamic or body.is_kinematic:
+                body.is_placed = False
+                self._census.suspects.append(body)
+        self._store.status.edition += 1
+        self.sync()
+
+    def write(self) -> None:
+        """Hands the solve's velocities and impulses to Bullet."""
+        if self._outbox is not self._store.outbox:
+            self._view_outbox()
+        _exhaust(map(_set_velocity, self._driven, self._linear))
+        _exhaust(map(_set_spin, self._driven, self._angular))
+        if self._store.has_pushes():
+            self._write_pushes()
+
+    def ray(
+        self, start: Sequence[float], direction: Sequence[float], reach: float, team: int = 0, mask: int = ALL_BITS
+    ) -> tuple[float, Vec3, int] | None:
+        """The distance, normal and body of the first hit, as of the last tick or `sync`."""
+        self._ray_rows[0]["team"] = team
+        origin, heading = Vec3(*map(float, start)), normalized(Vec3(*map(float, direction)))
+        reach = min(float(reach), LONGEST_RAY)
+        distance, x, y, z, body = trace(self.ground, *self._ray_rows, origin, heading, reach, mask)
+        return None if body < 0 else (float(distance), Vec3(float(x), float(y), float(z)), int(body))
+
+    def _calm(self) -> None:
+        """Forgets the disturbances that a tick has seen."""
+        self.ground.bodies["is_disturbed"] = self._has_ticked = False
+        self._census.suspects += (body for body in self._census.disturbed if body.is_asleep)
+        self._census.disturbed.clear()
+
+    def _read_motion(self) -> None:
+        moving = self._census.moving
+        poses, nodes = list(map(_net_transform, moving.paths)), moving.nodes
+        vectors = PTA_LVecBase3f([*map(_position, poses), *map(_velocity, nodes), *map(_spin, nodes)])
+        packed = vectors.get_data() + PTA_LVecBase4f(list(map(_quaternion, poses))).get_data()
+        self._store.inbox[: len(packed)] = packed
+        if self._census.has_new_movers:
+            self._store.status.inbox_count = len(nodes)
+
+    def _list_driven(self) -> None:
+        bodies = [body for body in self._census.moving.members if body.is_awake_chassis and body.is_dynamic]
+        self._driven = [body.node for body in bodies]
+        self._driven_indices = [body.index for body in bodies]
+        is_driven = self.ground.bodies["is_driven"]
+        is_driven[:] = self._census.has_new_movers = False
+        is_driven[self._driven_indices] = True
+        self._view_outbox()
+
+    def _view_outbox(self) -> None:
+        self._outbox = outbox = self._store.outbox
+        self._linear = [outbox[2 * index] for index in self._driven_indices]
+        self._angular = [outbox[2 * index + 1] for index in self._driven_indices]
+
+    def _write_pushes(self) -> None:
+        bodies, outbox = self.ground.bodies, self._store.outbox
+        is_steered, is_pushed = bodies["is_steered"], bodies["is_pushed"]
+        for index in is_steered.nonzero()[0].tolist():
+            if self._census.by_index[index].is_dynamic:
+                self.node(index).set_linear_velocity(outbox[2 * index])
+                self.node(index).set_angular_velocity(outbox[2 * index + 1])
+        pushed = is_pushed.nonzero()[0]
+        impulses, angular_impulses = bodies["impulse"], bodies["angular_impulse"]
+        for index, linear, angular in zip(
+            pushed.tolist(), impulses[pushed].tolist(), angular_impulses[pushed].tolist(), strict=True
+        ):
+            node = self.node(index)
+            node.apply_central_impulse(LVector3f(*linear))
+            node.apply_torque_impulse(LVector3f(*angular))
+            node.set_active(True)
+        impulses[pushed] = angular_impulses[pushed] = 0.0
+        is_steered[:] = is_pushed[:] = self._store.status.has_pushes = False

@@ -1,0 +1,161 @@
+"""One body's reflection: all that is known of it, read again in full when it may have changed."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numpy.typing import NDArray
+from panda3d.bullet import BulletRigidBodyNode, BulletShape
+from panda3d.core import LVecBase3f, NodePath, TransformState
+
+from physics.mirror.shapes import form_of
+from physics.mirror.store import Store, pose_of
+from presets.errors import InputError
+
+SCALE_TOLERANCE = 1e-5
+"""Rounding changes a moving body's scale by less."""
+
+SAME_POSE = 1e-9
+"""m and rad."""
+
+Child = tuple[BulletShape, TransformState]
+
+
+def _ends_at(body: Any, position: NDArray[Any], rotation: NDArray[Any]) -> bool:
+    shift, turn = body["end_position"] - position, body["end_rotation"] - rotation
+    return bool(max(abs(shift).max(), abs(turn).max()) < SAME_POSE)
+
+
+def _is_same(outline: list[Any], other: list[Any]) -> bool:
+    return len(outline) == len(other) and all(
+        shape == other_shape and abs(margin - other_margin) <= SCALE_TOLERANCE * margin and place.almost_equal(other_place, SCALE_TOLERANCE)
+        for (shape, margin, place), (other_shape, other_margin, other_place) in zip(outline, other, strict=True)
+    )
+
+
+class Reflection:
+    def __init__(self, node: BulletRigidBodyNode, index: int) -> None:
+        self.node, self.index = node, index
+        self.path = NodePath.any_path(node)
+        self.pieces: list[int] = []
+        self.is_watched = self.is_asleep = False
+        self.is_dynamic = self.is_kinematic = False
+        self.is_placed = False
+        self._margins: list[float] = []
+        self.weight: tuple[Any, ...] = ()
+        self._looks: tuple[Any, ...] = ()
+        self._outline: list[Any] = []
+        self._children: list[Child] = []
+        self._scale = LVecBase3f(1.0)
+
+    @property
+    def is_awake_chassis(self) -> bool:
+        return self.is_watched and not self.is_asleep
+
+    def _read_looks(self) -> tuple[Any, ...]:
+        node = self.node
+        return node.get_tag("surface"), node.get_into_collide_mask().get_word(), node.get_shapes()
+
+    def looks_changed(self) -> bool:
+        """A quick check of what matters only to a wheel that is near."""
+        scale = self.path.get_net_transform().get_scale()
+        return self._read_looks() != self._looks or not scale.almost_equal(self._scale, SCALE_TOLERANCE)
+
+    def read_traits(self, store: Store, surface_index: Callable[[str], int]) -> None:
+        """Mirrors all but the motion. An `InputError` leaves the body as it was."""
+        node = self.node
+        self.path = NodePath.any_path(node)
+        looks = self._read_looks()
+        surface = surface_index(looks[0]) if looks[0] else 0
+        is_kinematic = node.is_kinematic()
+        is_dynamic = node.get_mass() > 0.0 and not (is_kinematic or node.is_static())
+        is_reshaped = self._read_shapes(store, looks[2] if looks[1] else ())
+        if is_reshaped or (looks, is_dynamic, is_kinematic) != (self._looks, self.is_dynamic, self.is_kinematic):
+            store.change_pieces(self.pieces, is_dynamic or is_kinematic)
+        self._looks, self.is_dynamic, self.is_kinematic = looks, is_dynamic, is_kinematic
+        self._margins = [shape.get_margin() for shape in looks[2]]
+        self.weight = (node.get_mass(), node.get_inertia())
+        body = store.ground.bodies[self.index]
+        body["surface"], body["mask"] = surface, looks[1]
+        body["is_dynamic"], body["is_kinematic"] = is_dynamic, is_kinematic
+        body["inverse_mass"] = node.get_inv_mass() * is_dynamic
+        body["inverse_inertia"] = tuple(node.get_inv_inertia_diag_local() * is_dynamic)
+        body["is_active"], body["can_sleep"] = node.is_active(), node.is_deactivation_enabled()
+
+    def read_pose(self, store: Store) -> bool:
+        """Puts the body where its node is, at rest. Returns whether that is a new place."""
+        position, rotation = pose_of(self.path.get_net_transform())
+        body = store.ground.bodies[self.index]
+        is_new = not (self.is_placed and _ends_at(body, position, rotation))
+        body["position"] = body["end_position"] = position
+        body["rotation"] = body["end_rotation"] = rotation
+        body["velocity"] = body["angular_velocity"] = 0.0
+        self.is_placed = True
+        return is_new
+
+    def is_at_rest(self, store: Store) -> bool:
+        """Whether a kinematic body stood still in the last tick, and will in the next."""
+        body = store.ground.bodies[self.index]
+        if body["velocity"].any() or body["angular_velocity"].any():
+            return False
+        return _ends_at(body, *pose_of(self.path.get_net_transform()))
+
+    def has_changed_unseen(self) -> bool:
+        """Checks what no poll of a far or resting body shows."""
+        node, shapes = self.node, self._looks[2]
+        return (
+            self.looks_changed()
+            or (node.is_kinematic(), node.get_mass()) != (self.is_kinematic, self.weight[0])
+            or [shape.get_margin() for shape in shapes] != self._margins
+        )
+
+    def _read_shapes(self, store: Store, shapes: tuple[BulletShape, ...]) -> bool:
+        scale = LVecBase3f(self.path.get_net_transform().get_scale())
+        places = [self.node.get_shape_transform(index) for index in range(len(shapes))]
+        outline = [
+            (shape, shape.get_margin(), place.get_mat()) for shape, place in zip(shapes, places, strict=True)
+        ]
+        if _is_same(outline, self._outline) and scale.almost_equal(self._scale, SCALE_TOLERANCE):
+            return False
+        children = self._pair(shapes, places, scale)
+        forms = []
+        for shape, _ in children:
+            try:
+                forms.append(form_of(shape, scale, store.shared))
+            except InputError as reason:
+                kind, name = type(shape).__name__, self.node.get_name()
+                raise InputError(f"Wheels cannot use the {kind} of '{name}': {reason}.") from None
+        former = self.pieces
+        self.pieces = [
+            store.add_piece(self.index, form, place) for form, (_, place) in zip(forms, children, strict=True)
+        ]
+        store.remove_pieces(former)
+        self._outline, self._children, self._scale = outline, children, scale
+        return True
+
+    def _pair(
+        self, shapes: tuple[BulletShape, ...], places: list[TransformState], scale: LVecBase3f
+    ) -> list[Child]:
+        """Gives each shape its place in a compound.
+
+        After `remove_shape`, Panda3D lists the shapes in one order and their places in another.
+        So a shape keeps the place that it had, while the compound still has that place.
+        """
+
+        def key(place: TransformState, by: LVecBase3f) -> tuple[float, ...]:
+            unscaled = (value / (size or 1.0) for value, size in zip(place.get_pos(), by, strict=True))
+            return tuple(round(value, 3) for value in (*unscaled, *place.get_quat()))
+
+        if not self._children:
+            return list(zip(shapes, places, strict=True))
+        free: dict[tuple[float, ...], list[int]] = {}
+        for index, place in enumerate(places):
+            free.setdefault(key(place, scale), []).append(index)
+        former: dict[BulletShape, list[list[int]]] = {}
+        for shape, place in self._children:
+            former.setdefault(shape, []).append(free.get(key(place, self._scale), []))
+        kept = [next((same.pop() for same in former.get(shape, ()) if same), -1) for shape in shapes]
+        others = iter(sorted(index for same in free.values() for index in same))
+        return [
+            (shape, places[next(others) if index < 0 else index])
+            for shape, index in zip(shapes, kept, strict=True)
+        ]

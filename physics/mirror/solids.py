@@ -1,0 +1,77 @@
+"""Bullet's convex shapes as triangles, at unit size and about the Z axis."""
+
+import math
+from itertools import product
+
+import numpy as np
+
+from physics.mirror.bam import Floats
+
+CHORD_ERROR = 2e-4
+"""m. How far a flat side may lie inside the curve that it stands for."""
+
+FEWEST_SIDES, MOST_SIDES = 128, 8192
+"""At 128, neighboring sides are alike enough to be ridden as one smooth surface."""
+
+LARGE_RADIUS = 2.0
+"""m. A wheel can roll along a larger curve at speed, where only the angle between sides matters."""
+
+
+def side_count(radius: float) -> int:
+    """A power of two."""
+    needed = math.pi * math.sqrt(radius / (2.0 * CHORD_ERROR)) * (4 if radius > LARGE_RADIUS else 1)
+    return min(max(1 << int(needed).bit_length(), FEWEST_SIDES), MOST_SIDES)
+
+
+def box() -> Floats:
+    corners = np.array(list(product((-1, 1), repeat=3)), np.float32)
+    quads = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
+    return corners[quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)]
+
+
+def rod() -> Floats:
+    """The core of a capsule."""
+    return np.array([[(0, 0, -1), (0, 0, 1), (0, 0, 1)]], np.float32)
+
+
+def dot() -> Floats:
+    """The core of a sphere."""
+    return np.zeros((1, 3, 3), np.float32)
+
+
+def cylinder(sides: int) -> Floats:
+    bottom, top = _ring(sides, -1.0), _ring(sides, 1.0)
+    next_bottom, next_top = np.roll(bottom, -1, axis=0), np.roll(top, -1, axis=0)
+    wall = [np.stack([bottom, next_bottom, top], 1), np.stack([next_bottom, next_top, top], 1)]
+    return np.concatenate([*wall, _disc(bottom), _disc(top)])
+
+
+def cone(sides: int) -> Floats:
+    base = _ring(sides, -1.0)
+    apex = np.broadcast_to(np.array((0, 0, 1), np.float32), base.shape)
+    return np.concatenate([np.stack([base, np.roll(base, -1, axis=0), apex], 1), _disc(base)])
+
+
+def hull(points: Floats) -> Floats:
+    points = np.unique(points, axis=0)
+    if len(points) < 4:
+        return points[np.minimum([[0, 1, 2]], len(points) - 1)]
+    from scipy.spatial import ConvexHull  # takes a third of a second, and most worlds have no hull
+
+    # Joggling gives triangles, and lets the points be flat.
+    triangles: Floats = points[ConvexHull(points, qhull_options="QJ").simplices]
+    return triangles
+
+
+def _ring(sides: int, height: float) -> Floats:
+    angles = np.arange(sides) * (2.0 * math.pi / sides)
+    return np.stack([np.cos(angles), np.sin(angles), np.full(sides, height)], 1).astype(np.float32)
+
+
+def _disc(ring: Floats) -> Floats:
+    """Cuts off every other corner in turn. A fan would crowd the middle with slivers."""
+    rounds = []
+    while len(ring) > 2:
+        rounds.append(np.stack([ring[::2], ring[1::2], np.roll(ring[::2], -1, axis=0)], 1))
+        ring = ring[::2]
+    return np.concatenate(rounds)

@@ -1,0 +1,211 @@
+"""Owns the ground's arrays: hands out rows and geometry, and keeps the tree of pieces sorted."""
+
+import heapq
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from panda3d.core import PTA_LVecBase3f, TransformState
+
+from physics.core.records import Record, Row
+from physics.core.vectors import Vec3
+from physics.ground.bodies import rotation_of
+from physics.ground.layout import Body, Branch, Ground, Piece, Status
+from physics.mirror.packing import fill_ancestors, tree_order
+from physics.mirror.shapes import Form, Geometry
+
+INBOX_FLOATS = 13
+FIRST_CAPACITY = 4
+
+BOX_SLACK = 1e-4
+"""m. Added around a piece's box, so that a ray along its very edge still finds it."""
+
+REFITS_PER_PIECE = 32
+"""The tree is sorted again when its leaves have moved this often, which is some 15 m each."""
+
+
+def blank_rows(kind: type[Record], count: int) -> NDArray[Any]:
+    return np.frombuffer(bytearray(kind._blank * count), kind.dtype)
+
+
+def _grown(rows: NDArray[Any], kind: type[Record], count: int) -> NDArray[Any]:
+    return np.frombuffer(bytearray(rows.tobytes() + kind._blank * (count - len(rows))), kind.dtype)
+
+
+def pose_of(transform: TransformState) -> tuple[NDArray[Any], NDArray[Any]]:
+    """A position, and a rotation with the local axes as its rows."""
+    real, *axis = tuple(transform.get_quat())
+    frame = rotation_of(real, Vec3(*axis))
+    return np.array(tuple(transform.get_pos())), np.array(frame)
+
+
+class Store:
+    def __init__(self) -> None:
+        status, floats = blank_rows(Status, 1), np.zeros(0, np.float32)
+        row = Row(b"")
+        row.data = status.view(np.uint8).data
+        self.status = Status._view(row, 0)
+        # Asked on every tick, so they skip the field's own lookup.
+        self.has_pushes = partial(row.data.__getitem__, Status.has_pushes.offset)
+        self.has_near_bodies = partial(row.data.__getitem__, Status.has_near_bodies.offset)
+        bodies, pieces, tree = (blank_rows(kind, 0) for kind in (Body, Piece, Branch))
+        self.ground = Ground(bodies, pieces, tree, status, floats, floats, floats)
+        self.outbox = PTA_LVecBase3f()
+        self._geometries: dict[Hashable, Geometry] = {}
+        self._geometry_end = 0
+        self._geometry_of: dict[int, Geometry] = {}
+        self._free_bodies: list[int] = []
+        self._free_pieces: list[int] = []
+        self._vanishing: list[int] = []  # pieces whose loss the sleepers have yet to hear of
+        self._misplaced = 0
+        self.is_untidy = False
+        self._grow_bodies()
+        self._grow_pieces()
+
+    def add_body(self) -> int:
+        if self._free_bodies:
+            return heapq.heappop(self._free_bodies)
+        if self.status.body_count == len(self.ground.bodies):
+            self._grow_bodies()
+        self.status.body_count += 1
+        return self.status.body_count - 1
+
+    def remove_body(self, index: int) -> None:
+        self.ground.bodies[index] = blank_rows(Body, 1)[0]
+        heapq.heappush(self._free_bodies, index)
+
+    def _grow_bodies(self) -> None:
+        capacity = max(2 * len(self.ground.bodies), FIRST_CAPACITY)
+        self.outbox = PTA_LVecBase3f.empty_array(2 * capacity)
+        outbox = np.asarray(memoryview(self.outbox)).reshape(-1)  # type: ignore[arg-type]
+        outbox[: len(self.ground.outbox)] = self.ground.outbox
+        inbox = np.zeros(INBOX_FLOATS * capacity, np.float32)
+        inbox[: len(self.ground.inbox)] = self.ground.inbox
+        self.inbox = inbox.view(np.uint8).data
+        bodies = _grown(self.ground.bodies, Body, capacity)
+        self.ground = self.ground._replace(bodies=bodies, inbox=inbox, outbox=outbox)
+
+    def shared(self, key: Hashable, build: Callable[[], Geometry]) -> Geometry:
+        if key not in self._geometries:
+            self._geometries[key] = build()
+        return self._geometries[key]
+
+    def add_piece(self, body: int, form: Form, transform: TransformState) -> int:
+        if self._free_pieces:
+            index = heapq.heappop(self._free_pieces)
+        else:
+            index = self.status.piece_count
+            if index == len(self.ground.pieces):
+                self._grow_pieces()
+            self.status.piece_count += 1
+        geometry = self._geometry_of[index] = form.geometry
+        geometry.users += 1
+        if geometry.start < 0:
+            self._place(geometry)
+        position, rotation = pose_of(transform)
+        position, rotation = position + np.asarray(form.origin) @ rotation, form.axes @ rotation
+        middle, half = (geometry.high + geometry.low) / 2, (geometry.high - geometry.low) / 2
+        empty = Branch()
+        piece = Piece(
+            body=body,
+            leaf=self.ground.pieces["leaf"][index],
+            is_present=True,
+            is_stale=True,
+            low=empty.low,
+            high=empty.high,
+            center=position + (middle * form.scale) @ rotation,
+            half=np.abs(half * form.scale) @ np.abs(rotation) + form.radius + BOX_SLACK,
+            position=position,
+            rotation=rotation,
+            scale=form.scale,
+            radius=form.radius,
+            sway=form.sway,
+            start=geometry.start,
+            is_diamond=form.is_diamond,
+            **geometry.layout,
+        )
+        self.ground.pieces[index] = np.frombuffer(piece._row.data, Piece.dtype)[0]
+        self._misplaced += 1
+        self.is_untidy = True
+        return index
+
+    def remove_pieces(self, pieces: list[int]) -> None:
+        for index in pieces:
+            self._geometry_of.pop(index).users -= 1
+            self.ground.pieces["is_present"][index] = False
+        self.change_pieces(pieces, is_movable=False)
+        self._vanishing += pieces
+        self.is_untidy = True
+
+    def change_pieces(self, pieces: list[int], is_movable: bool) -> None:
+        """Has their boxes refitted, their cached facets dropped, and sleepers on them woken."""
+        for index in pieces:
+            piece = self.ground.pieces[index]
+            piece["is_stale"], piece["is_movable"] = True, is_movable
+        self.status.edition += 1
+
+    def _place(self, geometry: Geometry) -> None:
+        pool, size = self.ground.geometry, len(geometry.floats)
+        if self._geometry_end + size > len(pool):
+            self._repack(size)
+            pool = self.ground.geometry
+        geometry.start, self._geometry_end = self._geometry_end, self._geometry_end + size
+        pool[geometry.start : self._geometry_end] = geometry.floats
+        geometry.floats = pool[geometry.start : self._geometry_end]
+
+    def _repack(self, room: int) -> None:
+        """Moves the geometry that is in use to a new pool, and forgets the rest."""
+        placed = [shape for shape in self._geometries.values() if shape.start >= 0]
+        for geometry in placed:
+            geometry.start = -1
+        unused = {geometry for geometry in placed if not geometry.users}
+        self._geometries = {k: g for k, g in self._geometries.items() if g not in unused}
+        used = [geometry for geometry in placed if geometry.users]
+        size = sum(len(geometry.floats) for geometry in used) + room
+        self.ground = self.ground._replace(geometry=np.zeros(size + size // 2, np.float32))
+        self._geometry_end = 0
+        for geometry in used:
+            self._place(geometry)
+        for index, geometry in self._geometry_of.items():
+            self.ground.pieces["start"][index] = geometry.start
+
+    def tidy(self) -> None:
+        """Frees the pieces that went in earlier ticks, and sorts the tree if it has grown loose."""
+        pieces, status = self.ground.pieces, self.status
+        waiting = []
+        for index in self._vanishing:
+            if pieces["is_stale"][index] or pieces["changed_tick"][index] > status.tick:
+                waiting.append(index)
+            else:
+                heapq.heappush(self._free_pieces, index)
+        self._vanishing, self.is_untidy = waiting, bool(waiting)
+        # A new piece is wherever a leaf was free, which loosens the tree as much as long travel.
+        status.refits += self._misplaced * REFITS_PER_PIECE * 8
+        self._misplaced = 0
+        if status.refits > REFITS_PER_PIECE * (status.piece_count + 32):
+            self._sort_tree(len(pieces))
+
+    def _grow_pieces(self) -> None:
+        self._sort_tree(max(2 * len(self.ground.pieces), FIRST_CAPACITY))
+
+    def _sort_tree(self, capacity: int) -> None:
+        old, leaves = self.ground.pieces, blank_rows(Branch, capacity)
+        leaves[: len(old)] = self.ground.tree[old["leaf"]]
+        leaves["piece"] = np.arange(capacity)
+        pieces = _grown(old, Piece, capacity) if capacity > len(old) else old
+        # A new piece has no box until the next update, but its body's place is known.
+        centers = self.ground.bodies["position"][pieces["body"]] + pieces["center"]
+        has_box = pieces["is_present"] & (pieces["low"][:, 0] <= pieces["high"][:, 0])
+        centers[has_box] = (pieces["low"][has_box] + pieces["high"][has_box]) / 2
+        centers[~pieces["is_present"]] = np.inf
+        order = tree_order(centers, capacity)
+        tree = blank_rows(Branch, 2 * capacity)
+        tree[capacity:] = leaves[order]
+        pieces["leaf"][order] = np.arange(capacity, 2 * capacity)
+        fill_ancestors(tree["low"], np.minimum)
+        for name in ("high", "changed_tick", "has_movable"):
+            fill_ancestors(tree[name], np.maximum)
+        self.status.refits = 0
+        self.ground = self.ground._replace(pieces=pieces, tree=tree)
