@@ -11,13 +11,11 @@ from physics.ground.facets import Facet
 from physics.ground.touch import (
     BISECTIONS,
     Solid,
-    clipped,
     covers,
     edge_count,
     extent,
     facing,
     highest,
-    lowest_point,
     pressure_center,
 )
 
@@ -131,7 +129,7 @@ def _nearest_on_edge(solid: Solid, start: Vec3, edge: Vec3) -> Gap:
             first, before = share, normal
         else:
             last, behind = share, normal
-    # Inside the tire the slope jumps at the rim. The blend that is square to the edge is the normal.
+    # Inside the tire the slope jumps at the rim. The normal is the blend square to the edge.
     rise, fall = dot(before, edge) + TINY, TINY - dot(behind, edge)
     normal = before * fall + behind * rise if rise > TINY and behind != ZERO else before + behind
     normal = normalized(normal * (1.0 / (norm(normal) + TINY * TINY)))

@@ -67,7 +67,9 @@ def _receive(ground: Ground, index: int, dt: float) -> None:
     body, count = ground.bodies[index], ground.status[0].inbox_count
     position = stored(ground.inbox, 3 * body.slot)
     quaternion = 9 * count + 4 * body.slot
-    rotation = rotation_of(np.float64(ground.inbox[quaternion]), stored(ground.inbox, quaternion + 1))
+    rotation = rotation_of(
+        np.float64(ground.inbox[quaternion]), stored(ground.inbox, quaternion + 1)
+    )
     if body.is_kinematic and dt > 0.0:
         _lead_to(body, position, rotation, dt)
     else:

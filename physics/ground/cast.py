@@ -12,7 +12,16 @@ from physics.ground.nearby import clear_neighborhood, gather, keep_facets, movab
 from physics.ground.probe import FEATURE_CAPACITY, Feature, Probe, clear_probe, measure
 from physics.ground.spans import SpanTouch, cast_span, measure_span
 from physics.ground.survey import SKIN, Step, begin_step, consider, end_step
-from physics.ground.touch import RIDEABLE, Solid, Tire, Touch, moved, plane_length, solid_of, wheel_frame
+from physics.ground.touch import (
+    RIDEABLE,
+    Solid,
+    Tire,
+    Touch,
+    moved,
+    plane_length,
+    solid_of,
+    wheel_frame,
+)
 from physics.ground.tree import END, absolute
 
 __all__ = [
@@ -70,7 +79,13 @@ def cast(
     is_static, masks = passing < 0.0, mask | upper_mask
     is_kept = keep_facets(ground, neighborhood, probe.facets, region, travel, dt, masks, is_static)
     steps = max(norm(velocity), passing) * dt / (STRIDE * size)
-    stride = dt / math.ceil(steps) if 1.0 < steps < MOST_STEPS else dt / MOST_STEPS if steps > 1.0 else dt
+    stride = (
+        dt / math.ceil(steps)
+        if 1.0 < steps < MOST_STEPS
+        else dt / MOST_STEPS
+        if steps > 1.0
+        else dt
+    )
 
     probe.feature_count = probe.blocker_count = 0
     edition = ground.status[0].edition if is_static else 0
@@ -86,7 +101,9 @@ def cast(
         hang = min(length, best.length) if is_riding else length
         floor = best.normal if is_riding else tire.up
         solid = moved(solid, velocity * (until - since))
-        step = Step(solid, frame.forward, size, hang, floor, velocity, since, until, dt, mask, upper_mask)
+        step = Step(
+            solid, frame.forward, size, hang, floor, velocity, since, until, dt, mask, upper_mask
+        )
         probe.start = best
         begin_step(probe, step, reach)
         if not is_kept:

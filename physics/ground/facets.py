@@ -243,7 +243,10 @@ def _next_leaf(
 @kernel
 def _next_cell(piece: Piece, place: int, low: Vec3, high: Vec3) -> tuple[int, int]:
     """The first triangle of the grid's cell number `place` inside a box, and the next place."""
-    left, right = int(clamp(low.x, 0.0, piece.columns - 2)), int(clamp(high.x, 0.0, piece.columns - 2))
+    left, right = (
+        int(clamp(low.x, 0.0, piece.columns - 2)),
+        int(clamp(high.x, 0.0, piece.columns - 2)),
+    )
     near, far = int(clamp(low.y, 0.0, piece.rows - 2)), int(clamp(high.y, 0.0, piece.rows - 2))
     row, column = divmod(place - ROOT, right - left + 1)
     is_last = near + row == far and left + column == right
@@ -266,7 +269,11 @@ def _corners(
         return stored(floats, place), stored(floats, place + 3), stored(floats, place + 6)
     if piece.kind == PLANE:  # a triangle whose edges are far outside the region
         size, foot = 16.0 * norm(reach), Vec3(center.x, center.y, 0.0)
-        return foot + Vec3(-size, -size, 0.0), foot + Vec3(size, -size, 0.0), foot + Vec3(0.0, size, 0.0)
+        return (
+            foot + Vec3(-size, -size, 0.0),
+            foot + Vec3(size, -size, 0.0),
+            foot + Vec3(0.0, size, 0.0),
+        )
     row, column = divmod(index >> 1, piece.columns)
     side = index & 1
     is_rising = int(piece.is_diamond and (row + column) & 1 == 0)  # which diagonal splits the cell

@@ -86,7 +86,7 @@ def keep_facets(
     mask: int,
     is_static: bool,
 ) -> bool:
-    """Whether `facets` now holds all that is in the region. Else they must be searched in batches."""
+    """Whether `facets` now holds all that is in the region. If not, search it in batches."""
     edition, signature = ground.status[0].edition, neighborhood.signature * 8191 + mask
     if is_static and facets.edition == edition and facets.signature == signature:
         axes, half = region.axes, outer_half(region)
@@ -100,10 +100,14 @@ def keep_facets(
         facets.patience -= 1
         return False
     if is_static:
-        ahead = travel * (0.5 * min(KEEP_TICKS, KEEP_AHEAD * region.rounding / (norm(travel) + TINY)))
+        ahead = travel * (
+            0.5 * min(KEEP_TICKS, KEEP_AHEAD * region.rounding / (norm(travel) + TINY))
+        )
         around = KEEP_AROUND * region.rounding
         half = outer_half(region) + absolute(to_local(region.axes, ahead))
-        region = Region(region.center + ahead, region.axes, half + Vec3(around, around, around), 0.0)
+        region = Region(
+            region.center + ahead, region.axes, half + Vec3(around, around, around), 0.0
+        )
     begin_search(facets)
     next_batch(ground, neighborhood, facets, region, dt, mask)
     if facets.branch != END:

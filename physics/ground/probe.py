@@ -1,9 +1,8 @@
 """What a wheel's cast leaves behind: features to ride on, blockers, and its caches."""
 
-import math
 
 from physics.core.fields import Array, Flag, Integer, Number, Vector
-from physics.core.kernel import kernel, shared_kernel
+from physics.core.kernel import kernel
 from physics.core.records import Part, Record
 from physics.core.vectors import dot
 from physics.ground.blockers import Blocker

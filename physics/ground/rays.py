@@ -1,13 +1,12 @@
 """A ray against the mirrored world, for placing vehicles and for queries from Python."""
 
-import math
 from typing import Any
 
 from physics.core.kernel import entry
-from physics.core.vectors import FORWARD, RIGHT, TINY, Vec3
+from physics.core.vectors import FORWARD, RIGHT, Vec3
 from physics.ground.facets import Region, begin_search, next_batch
 from physics.ground.layout import Ground
-from physics.ground.touch import CRACK, covers, facing, Solid, touch_facet, wheel_frame
+from physics.ground.touch import CRACK, Solid, touch_facet, wheel_frame
 from physics.ground.tree import END
 
 GLANCING = 1e-6
@@ -16,7 +15,13 @@ GLANCING = 1e-6
 
 @entry
 def trace(
-    ground: Ground, neighborhoods: Any, batches: Any, start: Vec3, direction: Vec3, reach: float, mask: int
+    ground: Ground,
+    neighborhoods: Any,
+    batches: Any,
+    start: Vec3,
+    direction: Vec3,
+    reach: float,
+    mask: int,
 ) -> tuple[float, float, float, float, int]:
     """The distance to the first hit, its normal and its body, which is -1 for a miss.
 

@@ -8,12 +8,23 @@ import math
 from typing import NamedTuple
 
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.vectors import TINY, Frame, Vec3, clamp, cross, dot, norm, normalized, to_local, to_world
+from physics.core.vectors import (
+    TINY,
+    Frame,
+    Vec3,
+    clamp,
+    cross,
+    dot,
+    norm,
+    normalized,
+    to_local,
+    to_world,
+)
 from physics.ground.facets import Facet, Neighborhood, Region, begin_search, next_batch
 from physics.ground.layout import Ground
 from physics.ground.nearby import keep_facets, movable_speed
 from physics.ground.probe import Feature, Probe
-from physics.ground.touch import clipped, edge_count, facing, highest
+from physics.ground.touch import clipped, edge_count, highest
 from physics.ground.tree import END, absolute
 
 SPAN_FEATURES = 3
@@ -79,7 +90,14 @@ def cast_span(
 
 @shared_kernel
 def _cut(
-    probe: Probe, facet: Facet, start: Vec3, end: Vec3, frame: Frame, travel: Vec3, radius: float, half_width: float
+    probe: Probe,
+    facet: Facet,
+    start: Vec3,
+    end: Vec3,
+    frame: Frame,
+    travel: Vec3,
+    radius: float,
+    half_width: float,
 ) -> None:
     """Offers each side of the polygon that is left of a facet within the track's width."""
     a, b, c = facet.a, facet.b, facet.c
@@ -96,7 +114,18 @@ def _cut(
             if sides == 0:
                 opening = enter
             elif enter != previous:
-                _offer(probe, facet, previous, enter, start, end, frame.right, travel, radius, half_width)
+                _offer(
+                    probe,
+                    facet,
+                    previous,
+                    enter,
+                    start,
+                    end,
+                    frame.right,
+                    travel,
+                    radius,
+                    half_width,
+                )
             _offer(probe, facet, enter, leave, start, end, frame.right, travel, radius, half_width)
             previous, sides = leave, sides + 1
         a, b, c = b, c, a
@@ -106,7 +135,16 @@ def _cut(
 
 @shared_kernel
 def _offer(
-    probe: Probe, facet: Facet, a: Vec3, b: Vec3, start: Vec3, end: Vec3, axle: Vec3, travel: Vec3, radius: float, half_width: float
+    probe: Probe,
+    facet: Facet,
+    a: Vec3,
+    b: Vec3,
+    start: Vec3,
+    end: Vec3,
+    axle: Vec3,
+    travel: Vec3,
+    radius: float,
+    half_width: float,
 ) -> None:
     """Keeps a segment if it is among the deepest. A feature's `until` holds its depth."""
     beside = max(min(abs(dot(a - start, axle)), abs(dot(b - start, axle))) - half_width, 0.0)
@@ -124,10 +162,17 @@ def _offer(
         apart -= axle * dot(apart, axle)
         is_same = norm(apart) < APART * radius
         # A seam lies in the surface that a deeper contact is on.
-        is_seam = abs(dot(apart, known.facet.normal)) < GRAZE * radius and dot(touch.normal, known.facet.normal) < 0.999
+        is_seam = (
+            abs(dot(apart, known.facet.normal)) < GRAZE * radius
+            and dot(touch.normal, known.facet.normal) < 0.999
+        )
         if (is_same or is_seam) and touch.depth <= known.until:
             return
-        if is_same or (dot(touch.normal, known.facet.normal) < 0.999 and abs(dot(apart, touch.normal)) < GRAZE * radius and touch.depth > known.until):
+        if is_same or (
+            dot(touch.normal, known.facet.normal) < 0.999
+            and abs(dot(apart, touch.normal)) < GRAZE * radius
+            and touch.depth > known.until
+        ):
             place = index
             break
         if probe.feature_count == SPAN_FEATURES and known.until < shallowest:

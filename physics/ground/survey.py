@@ -68,7 +68,11 @@ def begin_step(probe: Probe, step: Step, reach: float) -> None:
 
 @kernel
 def _note(contact: Contact, touch: Touch, solid: Solid) -> None:
-    contact.length, contact.normal, contact.arm = touch.length, touch.normal, touch.point - solid.top
+    contact.length, contact.normal, contact.arm = (
+        touch.length,
+        touch.normal,
+        touch.point - solid.top,
+    )
     contact.is_found, contact.is_edge = True, touch.is_edge
 
 
@@ -93,7 +97,9 @@ def consider(probe: Probe, facet: Facet, step: Step) -> None:
     travel = (step.velocity - facet.drift) * (step.until - step.since)
     hub = solid.top - solid.up * step.length
     beside = _distance_outside(facet, hub, solid.axle) - solid.half_width - solid.rounding
-    slide = abs(dot(travel, solid.axle)) + abs(dot(solid.up, solid.axle)) * (abs(best.length - step.length) + rise)
+    slide = abs(dot(travel, solid.axle)) + abs(dot(solid.up, solid.axle)) * (
+        abs(best.length - step.length) + rise
+    )
     if beside > SKIN * size + slide:
         return
 
@@ -109,7 +115,9 @@ def consider(probe: Probe, facet: Facet, step: Step) -> None:
     if solid.radius + solid.rounding == 0.0:
         shortest = -size - abs(dot(travel, solid.up))  # a ray starts at the top of the strut
     elif soonest < min(step.length, best.length) - SHOULDER * size:
-        bottom = dot(step.floor, hub) - max(dot(step.floor, travel), 0.0) - extent(solid, step.floor)
+        bottom = (
+            dot(step.floor, hub) - max(dot(step.floor, travel), 0.0) - extent(solid, step.floor)
+        )
         if highest(facet, step.floor) > bottom + SHOULDER * size:
             shortest = _meet(probe, facet, step, solid, hub - travel, travel)
     if shortest < math.inf and facet.mask & step.mask:
@@ -123,14 +131,30 @@ def _rank(probe: Probe, facet: Facet, touch: Touch, solid: Solid, size: float) -
     best, second = probe.best, probe.second
     handicap = EDGE_HANDICAP * size * (int(touch.is_edge) - int(best.is_edge))
     if touch.length + handicap < best.length:
-        if best.is_found and _is_second(touch.length, touch.normal, touch.point - solid.top, best.length, best.normal, best.arm, size):
+        if best.is_found and _is_second(
+            touch.length,
+            touch.normal,
+            touch.point - solid.top,
+            best.length,
+            best.normal,
+            best.arm,
+            size,
+        ):
             probe.second = best
         _note(best, touch, solid)
         best.facet = facet
     elif (
         best.is_found
         and not (second.is_found and second.length <= touch.length)
-        and _is_second(best.length, best.normal, best.arm, touch.length, touch.normal, touch.point - solid.top, size)
+        and _is_second(
+            best.length,
+            best.normal,
+            best.arm,
+            touch.length,
+            touch.normal,
+            touch.point - solid.top,
+            size,
+        )
     ):
         _note(second, touch, solid)
         second.facet = facet
@@ -138,7 +162,13 @@ def _rank(probe: Probe, facet: Facet, touch: Touch, solid: Solid, size: float) -
 
 @kernel
 def _is_second(
-    length: float, normal: Vec3, arm: Vec3, other_length: float, other_normal: Vec3, other_arm: Vec3, size: float
+    length: float,
+    normal: Vec3,
+    arm: Vec3,
+    other_length: float,
+    other_normal: Vec3,
+    other_arm: Vec3,
+    size: float,
 ) -> bool:
     """Whether the other touch is on a surface of its own, and not on a seam of the first's.
 
@@ -186,7 +216,10 @@ def _meet(probe: Probe, facet: Facet, step: Step, solid: Solid, hub: Vec3, trave
     skin, shoulder = SKIN * step.size, SHOULDER * step.size
     overhead = step.length - shoulder  # what is touched sooner, yet was not hit, is a roof
     face = facing(facet, hub - facet.a)
-    if edge_count(facet) > 1 and gap_along(solid, facet, hub, face) + min(dot(face, travel), 0.0) > skin:
+    if (
+        edge_count(facet) > 1
+        and gap_along(solid, facet, hub, face) + min(dot(face, travel), 0.0) > skin
+    ):
         return overhead
     share, gap, is_hit = sweep(solid, facet, hub, travel)
     slope = dot(gap.normal, solid.up)
@@ -203,7 +236,9 @@ def _meet(probe: Probe, facet: Facet, step: Step, solid: Solid, hub: Vec3, trave
     is_leaving = now > 0.0 and gap.distance + closing * now < -TIE * step.size
     is_far = min(gap.distance, gap.distance - closing * (step.dt - now)) > skin
     is_upper = slope < -RIDEABLE or -highest(facet, -solid.up) > dot(hub, solid.up)
-    if facet.mask & (step.upper_mask if is_upper else step.mask) and not (is_passing or is_leaving or is_far):
+    if facet.mask & (step.upper_mask if is_upper else step.mask) and not (
+        is_passing or is_leaving or is_far
+    ):
         higher = gap.point + solid.up * (1.5 * shoulder)
         is_wall = not is_level and edge_count(facet) > 1 and covers(facet, higher)
         crest = higher if is_wall else gap.point

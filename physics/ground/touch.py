@@ -214,7 +214,7 @@ def _touch_edge(solid: Solid, rounding: float, camber: float, start: Vec3, edge:
     depth = solid.radius + rounding
     sheared = Vec3(edge.x - camber * edge.z, edge.y, edge.z)
     slack = abs(camber) * solid.radius
-    share, normal = 0.0, UP
+    share, normal, first, last = 0.0, UP, 0.0, 1.0
     for _ in range(3):
         origin = Vec3(start.x - camber * (start.z + depth), start.y, start.z)
         first, last = clipped(origin.x, sheared.x, solid.half_width + rounding + slack)
@@ -230,8 +230,11 @@ def _touch_edge(solid: Solid, rounding: float, camber: float, start: Vec3, edge:
         if camber == 0.0:
             break
         slack = 0.0
-    point = start + edge * share
-    return Touch(-depth - point.z, normal, point, True) if depth > 0.0 else miss()
+    drop = -depth - start.z - edge.z * share
+    if rounding == 0.0:  # as on a face, the pressure centers under the hub and not on one rim
+        foot = dot(Vec3(-camber * drop, 0.0, -drop) - start, edge) / (dot(edge, edge) + TINY)
+        share = clamp(foot, first, last)
+    return Touch(drop, normal, start + edge * share, True) if depth > 0.0 else miss()
 
 
 @kernel
@@ -240,7 +243,10 @@ def _meet_square(
 ) -> tuple[float, Vec3]:
     """Seen along the axle, a circle drops on a line: they meet where the radius is square to it."""
     run = math.copysign(max(abs(edge.y), TINY), edge.y)
-    ideal = (radius * edge.z / math.sqrt(run * run + edge.z * edge.z) - origin.y * math.copysign(1.0, run)) / abs(run)
+    ideal = (
+        radius * edge.z / math.sqrt(run * run + edge.z * edge.z)
+        - origin.y * math.copysign(1.0, run)
+    ) / abs(run)
     share = clamp(ideal, first, last)
     ahead = origin.y + edge.y * share
     normal = Vec3(0.0, -ahead, math.sqrt(max(radius * radius - ahead * ahead, 0.0)))
@@ -262,7 +268,13 @@ def _underside(solid: Solid, rounding: float, point: Vec3) -> tuple[float, Vec3]
 
 @kernel
 def _meet_round(
-    solid: Solid, rounding: float, origin: Vec3, sheared: Vec3, edge: Vec3, first: float, last: float
+    solid: Solid,
+    rounding: float,
+    origin: Vec3,
+    sheared: Vec3,
+    edge: Vec3,
+    first: float,
+    last: float,
 ) -> tuple[float, Vec3]:
     """The tire is convex, so its normal tells which way along the edge the contact lies."""
     share, normal = first, UP

@@ -13,6 +13,8 @@ from presets.errors import InputError
 
 Floats = NDArray[np.float32]
 
+MAGIC = b"pbj\0\n\r"
+
 LONG_LENGTH = 0xFFFFFFFF
 """Marks a datagram whose length follows in 64 bits."""
 
@@ -27,12 +29,14 @@ class Heights(NamedTuple):
 
 class _Stream:
     def __init__(self, data: bytes) -> None:
-        self._data, self._place, self._end = data, 0, 0
+        self._data, self._place, self._end = data, 0, len(MAGIC)
         self._types: set[int] = set()
         self._open_datagram()
 
     def take(self, layout: str) -> Any:
-        return struct.unpack_from(f"<{layout}", self._data, self._skip(struct.calcsize(f"<{layout}")))
+        return struct.unpack_from(
+            f"<{layout}", self._data, self._skip(struct.calcsize(f"<{layout}"))
+        )
 
     def array(self, dtype: str, rows: int, columns: int) -> NDArray[Any]:
         if min(rows, columns) < 0:

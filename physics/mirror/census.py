@@ -33,7 +33,9 @@ _PUSHES = (
 class Census:
     """The bodies of a world, each on the roll that polls for what can happen to it."""
 
-    def __init__(self, world: BulletWorld, store: Store, surface_index: Callable[[str], int]) -> None:
+    def __init__(
+        self, world: BulletWorld, store: Store, surface_index: Callable[[str], int]
+    ) -> None:
         self.by_node: dict[Node, Reflection] = {}
         self.by_index: dict[int, Reflection] = {}
         self.lost: list[Node] = []
@@ -88,7 +90,11 @@ class Census:
             if body and body.has_changed_unseen():
                 self.suspects.append(body)
         if self._audit_round % 8 == 0:
-            self.suspects += (body for body in self.moving.members if body.is_kinematic and body.is_at_rest(self._store))
+            self.suspects += (
+                body
+                for body in self.moving.members
+                if body.is_kinematic and body.is_at_rest(self._store)
+            )
 
     def _take_attendance(self, nodes: Sequence[Node]) -> None:
         known = len(self._nodes)
@@ -144,7 +150,9 @@ class Census:
         elif body.read_pose(store):
             is_disturbed = True
             store.change_pieces(body.pieces, body.is_dynamic or body.is_kinematic)
-        if body.is_asleep and (is_disturbed or any(push(node) != LVector3f.zero() for push in _PUSHES)):
+        if body.is_asleep and (
+            is_disturbed or any(push(node) != LVector3f.zero() for push in _PUSHES)
+        ):
             store.ground.bodies["is_disturbed"][body.index] = is_moving = True
             self.disturbed.append(body)
         if is_moving:

@@ -26,7 +26,11 @@ LONGEST_RAY = 1e6
 ALL_BITS = 0xFFFFFFFF
 
 _exhaust = deque[Any](maxlen=0).extend
-_net_transform, _position, _quaternion = NodePath.get_net_transform, TransformState.get_pos, TransformState.get_quat
+_net_transform, _position, _quaternion = (
+    NodePath.get_net_transform,
+    TransformState.get_pos,
+    TransformState.get_quat,
+)
 _velocity, _spin = Node.get_linear_velocity, Node.get_angular_velocity
 _set_velocity, _set_spin = Node.set_linear_velocity, Node.set_angular_velocity
 
@@ -130,14 +134,21 @@ class Mirror:
             self._write_pushes()
 
     def ray(
-        self, start: Sequence[float], direction: Sequence[float], reach: float, team: int = 0, mask: int = ALL_BITS
+        self,
+        start: Sequence[float],
+        direction: Sequence[float],
+        reach: float,
+        team: int = 0,
+        mask: int = ALL_BITS,
     ) -> tuple[float, Vec3, int] | None:
         """The distance, normal and body of the first hit, as of the last tick or `sync`."""
         self._ray_rows[0]["team"] = team
         origin, heading = Vec3(*map(float, start)), normalized(Vec3(*map(float, direction)))
         reach = min(float(reach), LONGEST_RAY)
         distance, x, y, z, body = trace(self.ground, *self._ray_rows, origin, heading, reach, mask)
-        return None if body < 0 else (float(distance), Vec3(float(x), float(y), float(z)), int(body))
+        return (
+            None if body < 0 else (float(distance), Vec3(float(x), float(y), float(z)), int(body))
+        )
 
     def _calm(self) -> None:
         """Forgets the disturbances that a tick has seen."""
@@ -148,14 +159,20 @@ class Mirror:
     def _read_motion(self) -> None:
         moving = self._census.moving
         poses, nodes = list(map(_net_transform, moving.paths)), moving.nodes
-        vectors = PTA_LVecBase3f([*map(_position, poses), *map(_velocity, nodes), *map(_spin, nodes)])
+        vectors = PTA_LVecBase3f(
+            [*map(_position, poses), *map(_velocity, nodes), *map(_spin, nodes)]
+        )
         packed = vectors.get_data() + PTA_LVecBase4f(list(map(_quaternion, poses))).get_data()
         self._store.inbox[: len(packed)] = packed
         if self._census.has_new_movers:
             self._store.status.inbox_count = len(nodes)
 
     def _list_driven(self) -> None:
-        bodies = [body for body in self._census.moving.members if body.is_awake_chassis and body.is_dynamic]
+        bodies = [
+            body
+            for body in self._census.moving.members
+            if body.is_awake_chassis and body.is_dynamic
+        ]
         self._driven = [body.node for body in bodies]
         self._driven_indices = [body.index for body in bodies]
         is_driven = self.ground.bodies["is_driven"]
@@ -178,7 +195,10 @@ class Mirror:
         pushed = is_pushed.nonzero()[0]
         impulses, angular_impulses = bodies["impulse"], bodies["angular_impulse"]
         for index, linear, angular in zip(
-            pushed.tolist(), impulses[pushed].tolist(), angular_impulses[pushed].tolist(), strict=True
+            pushed.tolist(),
+            impulses[pushed].tolist(),
+            angular_impulses[pushed].tolist(),
+            strict=True,
         ):
             node = self.node(index)
             node.apply_central_impulse(LVector3f(*linear))

@@ -53,7 +53,10 @@ def pack_mesh(triangles: Floats) -> tuple[Floats, int]:
     order = tree_order(low / 2 + high / 2, capacity, LEAF_TRIANGLES)
     order = order[order < count]
     boxes = np.zeros((2 * leaf_count, 2, 3), np.float32)
-    for side, corners, combine, empty in ((0, low, np.minimum, np.inf), (1, high, np.maximum, -np.inf)):
+    for side, corners, combine, empty in (
+        (0, low, np.minimum, np.inf),
+        (1, high, np.maximum, -np.inf),
+    ):
         leaves = np.full((capacity, 3), empty, np.float32)
         leaves[:count] = corners.take(order, axis=0)
         combine(leaves[::2], leaves[1::2], out=boxes[leaf_count:, side])

@@ -13,7 +13,9 @@ Getter = Callable[[Any], Any]
 class Roll:
     """A set of bodies, with the answer that each last gave to each of some getters."""
 
-    def __init__(self, often: tuple[Getter, ...], seldom: tuple[Getter, ...] = (), asks_paths: bool = False) -> None:
+    def __init__(
+        self, often: tuple[Getter, ...], seldom: tuple[Getter, ...] = (), asks_paths: bool = False
+    ) -> None:
         self.members: list[Reflection] = []
         self.nodes: list[Any] = []
         self.paths: list[Any] = []

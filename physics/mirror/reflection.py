@@ -27,8 +27,12 @@ def _ends_at(body: Any, position: NDArray[Any], rotation: NDArray[Any]) -> bool:
 
 def _is_same(outline: list[Any], other: list[Any]) -> bool:
     return len(outline) == len(other) and all(
-        shape == other_shape and abs(margin - other_margin) <= SCALE_TOLERANCE * margin and place.almost_equal(other_place, SCALE_TOLERANCE)
-        for (shape, margin, place), (other_shape, other_margin, other_place) in zip(outline, other, strict=True)
+        shape == other_shape
+        and abs(margin - other_margin) <= SCALE_TOLERANCE * margin
+        and place.almost_equal(other_place, SCALE_TOLERANCE)
+        for (shape, margin, place), (other_shape, other_margin, other_place) in zip(
+            outline, other, strict=True
+        )
     )
 
 
@@ -58,7 +62,9 @@ class Reflection:
     def looks_changed(self) -> bool:
         """A quick check of what matters only to a wheel that is near."""
         scale = self.path.get_net_transform().get_scale()
-        return self._read_looks() != self._looks or not scale.almost_equal(self._scale, SCALE_TOLERANCE)
+        return self._read_looks() != self._looks or not scale.almost_equal(
+            self._scale, SCALE_TOLERANCE
+        )
 
     def read_traits(self, store: Store, surface_index: Callable[[str], int]) -> None:
         """Mirrors all but the motion. An `InputError` leaves the body as it was."""
@@ -69,7 +75,11 @@ class Reflection:
         is_kinematic = node.is_kinematic()
         is_dynamic = node.get_mass() > 0.0 and not (is_kinematic or node.is_static())
         is_reshaped = self._read_shapes(store, looks[2] if looks[1] else ())
-        if is_reshaped or (looks, is_dynamic, is_kinematic) != (self._looks, self.is_dynamic, self.is_kinematic):
+        if is_reshaped or (looks, is_dynamic, is_kinematic) != (
+            self._looks,
+            self.is_dynamic,
+            self.is_kinematic,
+        ):
             store.change_pieces(self.pieces, is_dynamic or is_kinematic)
         self._looks, self.is_dynamic, self.is_kinematic = looks, is_dynamic, is_kinematic
         self._margins = [shape.get_margin() for shape in looks[2]]
@@ -112,7 +122,8 @@ class Reflection:
         scale = LVecBase3f(self.path.get_net_transform().get_scale())
         places = [self.node.get_shape_transform(index) for index in range(len(shapes))]
         outline = [
-            (shape, shape.get_margin(), place.get_mat()) for shape, place in zip(shapes, places, strict=True)
+            (shape, shape.get_margin(), place.get_mat())
+            for shape, place in zip(shapes, places, strict=True)
         ]
         if _is_same(outline, self._outline) and scale.almost_equal(self._scale, SCALE_TOLERANCE):
             return False
@@ -126,7 +137,8 @@ class Reflection:
                 raise InputError(f"Wheels cannot use the {kind} of '{name}': {reason}.") from None
         former = self.pieces
         self.pieces = [
-            store.add_piece(self.index, form, place) for form, (_, place) in zip(forms, children, strict=True)
+            store.add_piece(self.index, form, place)
+            for form, (_, place) in zip(forms, children, strict=True)
         ]
         store.remove_pieces(former)
         self._outline, self._children, self._scale = outline, children, scale
@@ -142,7 +154,9 @@ class Reflection:
         """
 
         def key(place: TransformState, by: LVecBase3f) -> tuple[float, ...]:
-            unscaled = (value / (size or 1.0) for value, size in zip(place.get_pos(), by, strict=True))
+            unscaled = (
+                value / (size or 1.0) for value, size in zip(place.get_pos(), by, strict=True)
+            )
             return tuple(round(value, 3) for value in (*unscaled, *place.get_quat()))
 
         if not self._children:
@@ -153,7 +167,9 @@ class Reflection:
         former: dict[BulletShape, list[list[int]]] = {}
         for shape, place in self._children:
             former.setdefault(shape, []).append(free.get(key(place, self._scale), []))
-        kept = [next((same.pop() for same in former.get(shape, ()) if same), -1) for shape in shapes]
+        kept = [
+            next((same.pop() for same in former.get(shape, ()) if same), -1) for shape in shapes
+        ]
         others = iter(sorted(index for same in free.values() for index in same))
         return [
             (shape, places[next(others) if index < 0 else index])

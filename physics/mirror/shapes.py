@@ -1,13 +1,13 @@
-"""Each kind of Bullet shape as a form: shared geometry, with the size and place that Bullet gives."""
+"""Each kind of Bullet shape as a form: shared geometry, sized and placed as Bullet has it."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from panda3d import bullet
-from panda3d.core import LMatrix3f, LPoint3f, LVecBase3f, TransformState
+from panda3d.core import LPoint3f, LVecBase3f, TransformState
 
 from physics.ground.layout import GRID, MESH, PLANE
 from physics.mirror import bam, solids
@@ -176,7 +176,9 @@ def _is_diamond(shape: bullet.BulletHeightfieldShape, scale: LVecBase3f, form: F
     # At the cell's center, the split chooses between the means of its two diagonals.
     level = heights[row : row + 2, column : column + 2].mean()
     ends = [(column + 0.5, row + 0.51, level + side * abs(twist[row, column])) for side in (1, -1)]
-    start, end = (LPoint3f(*point) for point in np.multiply(ends, form.scale) @ form.axes + form.origin)
+    start, end = (
+        LPoint3f(*point) for point in np.multiply(ends, form.scale) @ form.axes + form.origin
+    )
     is_high = world.ray_test_closest(start, end).get_hit_fraction() < 0.5
     world.remove(node)
     return bool(is_high == (twist[row, column] > 0.0))

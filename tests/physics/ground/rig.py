@@ -1,0 +1,206 @@
+"""One wheel on a test stand, cast against a mirrored world, and the shapes to put in it."""
+
+import math
+from collections import namedtuple
+
+import numpy as np
+from panda3d import bullet
+from panda3d.core import NodePath, PNMImage, PTA_int, PTA_LVecBase3f, TransformState
+
+from physics.core.kernel import entry
+from physics.core.vectors import Vec3
+from physics.ground.bodies import add_impulse, is_disturbed_near, set_velocity, update
+from physics.ground.cast import (
+    Neighborhood,
+    Probe,
+    Tire,
+    cast,
+    cast_span,
+    clearance,
+    gather,
+    measure,
+    measure_span,
+)
+from physics.mirror import Mirror
+from physics.mirror.store import blank_rows
+
+DT = 0.01
+RADIUS, HALF_WIDTH, TRAVEL = 0.33, 0.11, 0.25
+EVERYTHING = 0xFFFFFFFF
+SURFACES = {"ice": 1, "mud": 2}
+
+Reading = namedtuple("Reading", "length normal point is_edge body")
+Block = namedtuple("Block", "distance normal point body")
+
+
+def vector(values):
+    return Vec3(*map(float, values))
+
+
+@entry
+def _tick(ground, low, high, team, push_index, linear, angular, is_impulse):
+    update(ground, DT)
+    if push_index >= 0 and is_impulse:
+        add_impulse(ground, push_index, linear, angular)
+    elif push_index >= 0:
+        set_velocity(ground, push_index, linear, angular)
+    return is_disturbed_near(ground, low, high, team)
+
+
+@entry
+def _cast(ground, hoods, probes, tire, length, max_length, velocity, team, mask, upper_mask):
+    reach = Vec3(1.0, 1.0, 1.0) * (max_length + 2.0 * tire.radius + 1.0)
+    gather(ground, hoods[0], tire.top - reach, tire.top + reach, team)
+    cast(ground, hoods[0], probes[0], tire, length, max_length, velocity, DT, mask, upper_mask)
+
+
+@entry
+def _measure(probes, tire, hub, elapsed, touches, gaps):
+    for index in range(probes[0].feature_count):
+        touch = measure(probes[0].features[index], tire, elapsed)
+        touches[index, 0], touches[index, 7] = touch.length, touch.is_edge
+        for axis in range(3):
+            touches[index, 1 + axis] = touch.normal[axis]
+            touches[index, 4 + axis] = touch.point[axis]
+    for index in range(probes[0].blocker_count):
+        gap = clearance(probes[0].blockers[index], hub, elapsed)
+        gaps[index, 0] = gap.distance
+        for axis in range(3):
+            gaps[index, 1 + axis], gaps[index, 4 + axis] = gap.normal[axis], gap.point[axis]
+
+
+@entry
+def _span(ground, hoods, probes, start, end, axle, velocity, elapsed, touches):
+    reach = Vec3(3.0, 3.0, 3.0)
+    gather(ground, hoods[0], start - reach, end + reach, 0)
+    cast_span(ground, hoods[0], probes[0], start, end, axle, RADIUS, 0.3, velocity, DT, EVERYTHING)
+    shift = velocity * elapsed
+    for index in range(probes[0].feature_count):
+        feature = probes[0].features[index]
+        touch = measure_span(feature, start + shift, end + shift, axle, RADIUS, elapsed)
+        touches[index, 0], touches[index, 1] = touch.depth, touch.share
+        for axis in range(3):
+            touches[index, 2 + axis] = touch.normal[axis]
+            touches[index, 5 + axis] = touch.point[axis]
+
+
+def tire_at(top, heading=0, pitch=0, roll=0, camber=0, crown=0.0, is_ray=False, size=1.0):
+    frame = np.array(TransformState.make_hpr((heading, pitch, roll)).get_mat(), float)[:3, :3]
+    up = frame[2] / np.linalg.norm(frame[2])
+    right = frame[0] - up * (frame[0] @ up)
+    axle = right / np.linalg.norm(right) * math.cos(math.radians(camber))
+    axle += up * math.sin(math.radians(camber))
+    dimensions = RADIUS * size, HALF_WIDTH * size, float(crown)
+    return Tire(vector(top), vector(up), vector(axle), *dimensions, is_ray)
+
+
+class Rig:
+    def __init__(self):
+        self.world, self.root = bullet.BulletWorld(), NodePath("root")
+        self.mirror = Mirror(self.world, SURFACES.__getitem__)
+        self.hoods, self.probes = blank_rows(Neighborhood, 1), blank_rows(Probe, 1)
+
+    def add(self, shape, position=(0, 0, 0), hpr=(0, 0, 0), scale=1, mass=0, kinematic=False):
+        node = bullet.BulletRigidBodyNode("thing")
+        for child in shape if isinstance(shape, list) else [(shape,)]:
+            node.add_shape(*child)
+        node.set_mass(mass)
+        node.set_kinematic(kinematic)
+        path = self.root.attach_new_node(node)
+        path.set_pos_hpr(tuple(position), tuple(hpr))
+        path.set_scale(scale)
+        self.world.attach(node)
+        return path
+
+    def add_floor(self):
+        return self.add(bullet.BulletPlaneShape((0, 0, 1), 0))
+
+    def add_box(self, low, high, **options):
+        low, high = np.array(low, float), np.array(high, float)
+        return self.add(bullet.BulletBoxShape(tuple((high - low) / 2)), (low + high) / 2, **options)
+
+    def tick(self, near=(0, 0, 0), team=0, push=(-1, (0, 0, 0), (0, 0, 0), False)):
+        """Starts a tick. Returns whether a sleeper within a meter of `near` would be woken."""
+        self.mirror.read(DT)
+        low, high = vector(np.subtract(near, 1)), vector(np.add(near, 1))
+        index, linear, angular, is_impulse = push
+        ground = self.mirror.ground
+        return _tick(ground, low, high, team, index, vector(linear), vector(angular), is_impulse)
+
+    def cast(
+        self,
+        tire,
+        length=0.15,
+        velocity=(0, 0, 0),
+        travel=TRAVEL,
+        team=0,
+        mask=EVERYTHING,
+        upper_mask=EVERYTHING,
+    ):
+        self.tick()
+        self.tire, self.length, self.velocity = tire, float(length), vector(velocity)
+        rows = self.mirror.ground, self.hoods, self.probes
+        _cast(*rows, tire, self.length, float(travel), self.velocity, team, mask, upper_mask)
+        return self
+
+    def _measure(self, elapsed):
+        probe = self.probes[0]
+        touches, gaps = np.zeros((probe["feature_count"], 8)), np.zeros((probe["blocker_count"], 7))
+        tire = self.tire._replace(top=self.tire.top + self.velocity * elapsed)
+        _measure(self.probes, tire, tire.top - tire.up * self.length, float(elapsed), touches, gaps)
+        return touches, gaps
+
+    def touches(self, elapsed=0.0):
+        """Those that do not miss, shortest first."""
+        rows = zip(self._measure(elapsed)[0], self.probes[0]["features"]["body"], strict=False)
+        found = [Reading(row[0], row[1:4], row[4:7], bool(row[7]), body) for row, body in rows]
+        return sorted((t for t in found if t.length < math.inf), key=lambda touch: touch.length)
+
+    def shortest(self, elapsed=0.0):
+        return min((touch.length for touch in self.touches(elapsed)), default=math.inf)
+
+    def blocks(self, elapsed=0.0):
+        rows = zip(self._measure(elapsed)[1], self.probes[0]["blockers"]["body"], strict=False)
+        return [Block(row[0], row[1:4], row[4:7], body) for row, body in rows]
+
+    def span(self, start, end, velocity=(0, 0, 0), elapsed=0.0):
+        """Rows of depth, share, normal and point, deepest first."""
+        self.tick()
+        touches, ends = np.zeros((8, 8)), (vector(start), vector(end), Vec3(1.0, 0.0, 0.0))
+        _span(
+            self.mirror.ground, self.hoods, self.probes, *ends, vector(velocity), elapsed, touches
+        )
+        return sorted(touches[: self.probes[0]["feature_count"]], key=lambda row: -row[0])
+
+
+def mesh_shape(triangles, dynamic=False):
+    corners = np.asarray(triangles, np.float32).reshape(-1, 3)
+    points, indices = PTA_LVecBase3f(), PTA_int()
+    points.set_data(corners.tobytes())
+    indices.set_data(np.arange(len(corners), dtype=np.int32).tobytes())
+    mesh = bullet.BulletTriangleMesh()
+    mesh.add_array(points, indices, False)
+    return bullet.BulletTriangleMeshShape(mesh, dynamic=dynamic)
+
+
+def terrain(height, half=4.0, cell=1.0):
+    """The triangles of a square grid."""
+    x, y = np.meshgrid(*[np.arange(-half, half + cell / 2, cell)] * 2)
+    points = np.stack([x, y, height(x, y) + 0 * x], -1)
+    a, b, c, d = points[:-1, :-1], points[:-1, 1:], points[1:, 1:], points[1:, :-1]
+    return np.stack([a, b, c, a, c, d], 2).reshape(-1, 3, 3)
+
+
+def hull_shape(points):
+    shape = bullet.BulletConvexHullShape()
+    for point in points:
+        shape.add_point(tuple(point))
+    return shape
+
+
+def heightfield_shape(levels, max_height=1.0, up=bullet.ZUp):
+    """`levels` are from 0 to 1, as an image has them."""
+    image = PNMImage(len(levels[0]), len(levels), 1, 65535)
+    for (row, column), level in np.ndenumerate(levels):
+        image.set_gray(column, row, level)
+    return bullet.BulletHeightfieldShape(image, max_height, up)
