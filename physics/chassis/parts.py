@@ -41,6 +41,8 @@ class Axle(Record):
     left = Integer()  # places in the group; the same for a single wheel
     right = Integer()
     next_driven = Integer(default=-1)
+    size = Number(default=1)  # its wheels' radius over the driven wheels' mean
+    torque_share = Number()
     lock_target = Number()  # rad/s, left less right
     lock_limit = Number()  # N·m·s
     lock_impulse = Number()
@@ -83,6 +85,7 @@ class Hitch(Record):
     force = Vector(READING, "N", "On the trailer, in the world.")
     angle = Number(READING, "°", "Positive when the tractor points right of the trailer.")
     local_position = Vector()
+    roll_impulse = Number()
 
 
 class Coupler(Record):
@@ -109,7 +112,7 @@ class Rider(Record):
     torque = Number(READING, "N·m", "From feet and weight.")
     has_fallen = Flag(READING, "Whether it has gone down.")
     target = Number()  # rad
-    trim = Number()
+    steer = Number()  # rad
     height = Number()  # of the center of mass
     wheelbase = Number()
 
@@ -126,6 +129,9 @@ class Machine(Record):
     has_engine = Flag()
     has_tracks = Flag()
     has_rider = Flag()
+    has_locks = Flag()
+    throttle = Number()  # what reaches the engine
+    train_mass = Number(default=1)  # with all that it tows
     axle_count = Integer()
     first_driven = Integer(default=-1)
     driven_radius = Number()

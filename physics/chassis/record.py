@@ -9,7 +9,7 @@ MAX_SUPPORTS = 12
 MAX_BLOCKS = 24
 SUBSTEP_RATES = (0.0, 10000.0)  # Hz
 
-FELL_ASLEEP, WOKE, BROKE_FREE = 1, 2, 4
+BECAME_STILL, STIRRED, BROKE_FREE = 1, 2, 4
 """Bits of `Chassis.events`."""
 
 
@@ -62,9 +62,9 @@ class Chassis(Record):
     can_sleep = Flag(SETTING, "Whether it may be skipped while at rest.", True)
     leads_island = Flag()  # false for a towed group and for an empty row
     is_stepped_by_python = Flag()
+    is_still = Flag()  # long enough that Bullet may put it to sleep
     must_wake = Flag()
     has_history = Flag()  # whether the last tick handed Bullet a velocity
-    has_blockers = Flag()
     has_pairs = Flag()
     events = Integer()
     body = Integer()

@@ -279,6 +279,13 @@ class Array(Field[Any]):
     def __init__(self, kind: type, count: int) -> None:
         super().__init__(STATE, "", "")
         self.dtype = np.dtype((kind.dtype if issubclass(kind, Record) else kind, (count,)))
+        self._kind = kind
+
+    def item(self, record: Record, index: int) -> Any:
+        """A view of one record of the array."""
+        assert issubclass(self._kind, Record)
+        start = record._start + self.offset + index * self._kind.dtype.itemsize
+        return self._kind._view(record._row, start)
 
     def load(self, record: Record) -> Any:
         start = record._start + self.offset

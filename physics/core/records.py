@@ -153,6 +153,13 @@ class Record:
             raise self.unknown(name)
 
     @classmethod
+    def copy_of(cls, source: "Record") -> Self:
+        """A copy of a whole record, made without the constructor."""
+        copy = cls._view(Row(cls._blank), 0)
+        copy.become(source)
+        return copy
+
+    @classmethod
     def unknown(cls, name: str) -> UnknownFieldError:
         known = (key for key, field in cls.fields.items() if field.role is not STATE)
         return UnknownFieldError(f"{cls.__name__} has no '{name}'. {nearest(name, known)}")
@@ -178,6 +185,24 @@ class Record:
         for name, value in values.items():
             if self.is_derived(name):
                 self.fields[name].store(self, value)
+
+    def copy_settings(self, source: "Record") -> None:
+        """Takes every setting from a record of the same kind. Derived ones stay derived."""
+        for (_, part, field), (_, own, _) in zip(
+            source.walk(SETTING), self.walk(SETTING), strict=True
+        ):
+            if field.dtype is not None:
+                field.__set__(own, None if part.is_derived(field.name) else field.load(part))
+
+    def become(self, source: "Record") -> None:
+        """Takes all the bytes of a whole record of the same kind, state included."""
+        self._row.data[:] = source._row.data
+        self._row.given = set(source._row.given)
+
+    def report(self, **values: Any) -> None:
+        """Writes readings on the solver's behalf."""
+        for name, value in values.items():
+            self.fields[name].store(self, value)
 
     def walk(self, *roles: Role) -> Iterator[tuple[str, "Record", Field[Any]]]:
         """Each field of these roles, through all parts, as (dotted path, its record, field)."""
@@ -224,9 +249,4 @@ class Part(Field[Kind]):
         record._row.data[start : start + size] = value._row.data[value._start : value._start + size]
 
     def _change_setting(self, record: Record, value: Any) -> None:
-        sources = self.checked(value).walk(SETTING)
-        for (_, source, field), (_, target, _) in zip(
-            sources, self.load(record).walk(SETTING), strict=True
-        ):
-            if field.dtype is not None:
-                field.__set__(target, None if source.is_derived(field.name) else field.load(source))
+        self.load(record).copy_settings(self.checked(value))

@@ -43,6 +43,7 @@ class Clutch(Record):
     )
     torque = Number(READING, "N·m", "Passed to the gearbox.")
     slip_rpm = Number(READING, "rpm", "Engine speed less the gearbox's.")
+    impulse = Number()
 
 
 class Gearbox(Record):
@@ -63,7 +64,8 @@ class Gearbox(Record):
     last_shift = Integer()  # +1 up, -1 down
     shift_throttle = Number()
     road_speed = Number()
-    acceleration = Number()
+    acceleration = Number()  # smoothed, like the torque that gave it
+    axle_torque = Number()
     count = Integer(default=5)
     ratios = Numbers("Forward gears, from first up.", (3.5, 2.1, 1.4, 1.03, 0.82), RATIOS)
 

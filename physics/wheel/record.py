@@ -1,7 +1,7 @@
 """Everything that one wheel stores: its settings, controls, readings and the solver's state."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from physics.core.fields import Choice, Curve, Flag, Integer, Mask, Number, OtherTerm, Vector
 from physics.core.kernel import kernel
@@ -45,7 +45,7 @@ class Patch(Record):
     side = Vector(default=(1, 0, 0))
     velocity = Vector()  # of the strut's foot over the ground
     cosine = Number(default=1)  # between the normal and the strut
-    radius = Number()  # from the axle
+    radius = Number(default=1)  # from the axle
     mobility = Number()  # 1/kg, of loose ground
     lift_ratio = Number()  # friction along the strut, per load
     is_edge = Flag()
@@ -57,7 +57,7 @@ class Patch(Record):
     carcass_rate = Number()  # N·s/m
     force_at_rest = Number()  # N; the longitudinal force is this + force_per_spin * spin
     force_per_spin = Number()
-    camber_slip = Number()  # m/s
+    lateral_slip_speed = Number()  # m/s, with camber thrust
 
 
 class Grip(Record):
@@ -71,13 +71,14 @@ class Grip(Record):
     lateral_peak = Number(default=0.17)
     rolling_resistance = Number()  # N per N of load
     camber_slip = Number()  # slip angle that gives the same force, per lean
-    load_factor = Number(default=1)
+    load = Number()  # N, after load sensitivity
 
 
 class Shaft(Record):
     """The wheel's spin as one unknown of the implicit solve. Impulses are in N·m·s."""
 
     speed = Number()
+    free_speed = Number()  # with only the tire and the motor acting
     mobility = Number()  # 1 / (inertia + the tire's stiffness over one substep)
     drag_limit = Number()
     drag_impulse = Number()
@@ -86,6 +87,7 @@ class Shaft(Record):
     assist_high = Number()
     assist_impulse = Number()
     drive_share = Number()
+    is_braking = Flag()  # whether the assist is ABS
 
 
 def _override(
@@ -153,6 +155,7 @@ class WheelRecord(Record):
     tcs_active = Flag(READING, "Whether TCS is taking torque.")
     is_driven = Flag()  # by a vehicle's powertrain, which then reports through motor_torque
     is_near_moving_ground = Flag()
+    is_overridden = Flag()
     use_contact_modification = Flag(
         SETTING, "Lets the tire swallow sharp edges, as rubber does.", True
     )
@@ -188,13 +191,16 @@ class WheelRecord(Record):
     axle_tilt = Number()  # degrees, top to the right
     inertia = Number()
     reaction_inertia = Number()
-    strut_force = Number()  # N, at a standstill of the hub
+    free_length = Number(default=3)  # where the hub gets to in a substep with no ground
+    reach = Number(default=3)  # the farthest ground that it stays in touch with
+    ground_length = Number()  # where the ground puts it; negative with the tire squashed
     coupled_force = Number()  # N, down the strut, from a bar or a track
     coupled_stiffness = Number()
     coupled_damping = Number()
+    coupled_velocity = Number()  # of the hub at the bar's other end
     link_force = Number()  # N, that bypasses the spring through the roll center
-    link_speed = Number()
-    partner = Integer()  # how many rows on the paired wheel is; set on the pair's first
+    link_speed = Number()  # m/s by which the links scrub the tire sideways
+    partner = Integer()  # rows from a left wheel to the right one that it is paired with
     has_solid_axle = Flag()
     patch = Part(Patch)
     shaft = Part(Shaft)
@@ -290,6 +296,9 @@ class WheelRecord(Record):
     effective_rolling_resistance_torque = OtherTerm(
         READING, "N·m", "With damage and the surface.", lambda w: rolling_resistance(w)
     )
+
+
+Wheels = Sequence[WheelRecord]
 
 
 @kernel

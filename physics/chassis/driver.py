@@ -1,0 +1,42 @@
+"""From a vehicle's controls to each wheel's steer angle and brake torque."""
+
+import math
+
+from physics.chassis.parts import Machine
+from physics.core.kernel import kernel
+from physics.wheel.record import Wheels
+
+
+@kernel
+def steer_wheels(machine: Machine, wheels: Wheels, first: int) -> None:
+    """Ackermann: on a path of curvature `k`, a wheel `x` to the right turns `1 - k x` as wide."""
+    steering = machine.steering
+    if steering.applied == machine.controls.steer:
+        return
+    steering.applied = machine.controls.steer
+    tangent = math.tan(math.radians(steering.max_angle * machine.controls.steer))
+    curvature = steering.curvature * tangent * steering.ackermann
+    for place in range(machine.axle_count):
+        axle = machine.axles[place]
+        for row in range(first + axle.left, first + axle.right + 1):
+            width = max(1.0 - curvature * wheels[row].mount.x, 0.1)
+            wheels[row].steer_angle = math.degrees(math.atan(axle.steer * tangent / width))
+
+
+@kernel
+def brake_wheels(machine: Machine, wheels: Wheels, first: int, pedal: float, lever: float) -> None:
+    for place in range(machine.axle_count):
+        axle = machine.axles[place]
+        per_wheel = 1.0 if axle.left == axle.right else 0.5
+        brake = pedal * machine.brakes.per_share * axle.brake_share * per_wheel
+        hand = lever * machine.brakes.per_handbraked_axle * per_wheel if axle.handbrake else 0.0
+        for row in range(first + axle.left, first + axle.right + 1):
+            wheels[row].brake_torque = brake
+            wheels[row].handbrake_torque = hand
+
+
+@kernel
+def turn_turret(machine: Machine, dt: float) -> None:
+    if machine.controls.turret != 0.0:
+        angle = machine.turret.angle + machine.controls.turret * machine.turret.rate * dt
+        machine.turret.angle = (angle + 180.0) % 360.0 - 180.0

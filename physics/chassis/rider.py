@@ -1,0 +1,79 @@
+"""A motorcycle's rider, who asks for a lean and gets it by steering, as on a real bike."""
+
+import math
+
+from physics.chassis.record import Chassis
+from physics.core.kernel import kernel
+from physics.core.vectors import TINY, clamp, dot, norm
+from physics.wheel.record import WheelRecord
+
+FEET_DOWN_SPEED = 4.0  # m/s; slower, the steering only steers
+FEET_UP_SPEED = 5.0  # m/s; faster, the steering alone balances
+FALLEN_LEAN = math.radians(68)
+MAX_STEERING_SPEED = 6.0  # rad/s that arms can manage
+CORRECTION_RATE = 150.0  # 1/s at which the steering removes an error in roll torque
+USABLE_LOCK = 0.8  # the rest of the steering is kept for balance
+
+
+@kernel
+def _wanted_roll_acceleration(group: Chassis, lean: float, speed: float, step: float) -> float:
+    rider, state = group.machine.rider, group.state
+    # In a steady turn tan(lean) = v² / (g radius), and the lock sets the tightest radius.
+    lock = math.radians(group.machine.steering.max_angle) * USABLE_LOCK
+    tightest = speed * speed * lock / (rider.wheelbase * norm(group.gravity) + TINY)
+    asked = group.machine.controls.steer * min(math.radians(rider.max_lean), math.atan(tightest))
+    most = math.radians(rider.lean_rate) * step
+    rider.target += clamp(asked - rider.target, -most, most)
+    roll_rate = dot(state.angular_velocity, state.rotation.forward)
+    return rider.response * (rider.response * (rider.target - lean) - 2.0 * roll_rate)
+
+
+@kernel
+def _balancing_steer(group: Chassis, front: WheelRecord, wanted: float, step: float) -> float:
+    """The change of steering that turns the present roll torque toward the wanted one.
+
+    Steering right pushes the front tire to the right, under the center of mass, and so rolls the
+    bike to the left. Countersteering follows from that alone.
+    """
+    state, tire = group.state, front.grip.lateral
+    excess = dot(state.torque, state.rotation.forward) - wanted / (state.inverse_inertia.y + TINY)
+    load = max(front.load, 0.5 * front.static_load)
+    torque_per_steer = load * tire.b * tire.c * tire.d * group.machine.rider.height
+    change = excess / (torque_per_steer + TINY) * min(CORRECTION_RATE * step, 0.5)
+    slip_angle = front.patch.lateral_sliding / front.patch.reference_speed
+    return clamp(change, -front.grip.lateral_peak - slip_angle, front.grip.lateral_peak - slip_angle)
+
+
+@kernel
+def ride(group: Chassis, front: WheelRecord, rear: WheelRecord, step: float) -> None:
+    """Runs after the tires have added their forces, so that it sees the roll torque."""
+    rider, state = group.machine.rider, group.state
+    gravity = norm(group.gravity)
+    lean = math.atan2(dot(state.rotation.right, group.gravity), -dot(state.rotation.up, group.gravity))
+    rider.lean = math.degrees(lean)
+    rider.has_fallen = abs(lean) > FALLEN_LEAN
+    rider.torque = 0.0
+    if rider.has_fallen:
+        return
+    speed = front.longitudinal_speed if front.is_grounded else dot(state.velocity, state.rotation.forward)
+    wanted = _wanted_roll_acceleration(group, lean, speed, step)
+    lock = math.radians(group.machine.steering.max_angle)
+    if front.is_grounded and speed > FEET_DOWN_SPEED:
+        change = _balancing_steer(group, front, wanted, step)
+    elif speed > FEET_DOWN_SPEED:
+        change = -rider.steer * 10.0 * step
+    else:
+        change = group.machine.controls.steer * lock * USABLE_LOCK - rider.steer
+    most = MAX_STEERING_SPEED * step
+    rider.steer = clamp(rider.steer + clamp(change, -most, most), -lock, lock)
+    front.steer_angle = math.degrees(rider.steer)
+
+    help_share = clamp((FEET_UP_SPEED - speed) / (FEET_UP_SPEED - FEET_DOWN_SPEED), 0.0, 1.0)
+    torque = wanted / (state.inverse_inertia.y + TINY)
+    if front.is_grounded or rear.is_grounded:  # it pivots on its tires, and its weight tips it
+        turning = speed * dot(state.angular_velocity, group.gravity) / (gravity + TINY)
+        tipping = gravity * math.sin(lean) - turning * math.cos(lean)
+        torque += group.mass * rider.height * (rider.height * wanted - tipping)
+    share = help_share if front.is_grounded else 1.0
+    rider.torque = share * clamp(torque, -rider.max_torque, rider.max_torque)
+    state.torque += state.rotation.forward * rider.torque

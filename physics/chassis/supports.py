@@ -1,0 +1,108 @@
+"""Ground that moves: decks, seesaws, crates and other vehicles, each with a private copy."""
+
+from physics.chassis.body import accelerate, add_force, hand_over, take_motion, velocity_at
+from physics.chassis.record import MAX_SUPPORTS, Chassis, Support
+from physics.core.kernel import kernel, shared_kernel
+from physics.core.vectors import ZERO, Vec3, cross, dot
+from physics.ground.bodies import Body, Ground, add_impulse
+
+NO_SUPPORT = -1
+UNSEEN = -1  # in Support.body, until a wheel's cast finds the body again
+
+
+@kernel
+def is_moving(body: Body) -> bool:
+    speeds = dot(body.velocity, body.velocity) + dot(body.angular_velocity, body.angular_velocity)
+    return body.is_dynamic or speeds > 0.0
+
+
+@kernel
+def expire_supports(group: Chassis) -> None:
+    """Before the casts: frees the places of bodies that no wheel was near in the last tick."""
+    count = 0
+    for place in range(group.support_count):
+        support = group.supports[place]
+        if support.body == UNSEEN:
+            support.serial = -1
+        else:
+            count = place + 1
+        support.body = UNSEEN
+    group.support_count = count
+
+
+@shared_kernel
+def find_support(group: Chassis, body_index: int) -> int:
+    for place in range(group.support_count):
+        if group.supports[place].body == body_index:
+            return place
+    return NO_SUPPORT
+
+
+@shared_kernel
+def notice_support(group: Chassis, body: Body, body_index: int, dt: float) -> None:
+    """Copies a moving body that a cast has found, once a tick."""
+    place, is_known = group.support_count, False
+    for other in range(group.support_count):
+        if group.supports[other].serial == body.serial:
+            place, is_known = other, True
+            break
+        if group.supports[other].serial < 0:
+            place = other
+    if place == MAX_SUPPORTS or (is_known and group.supports[place].body != UNSEEN):
+        return
+    group.support_count = max(group.support_count, place + 1)
+    support = group.supports[place]
+    support.serial, support.body, support.contacts = body.serial, body_index, 0
+    support.impulse, support.angular_impulse = ZERO, ZERO
+    state = support.state
+    take_motion(state, body)
+    state.inverse_mass = Vec3(body.inverse_mass, body.inverse_mass, body.inverse_mass)
+    state.inverse_inertia = body.inverse_inertia
+    state.angular_factor = Vec3(1.0, 1.0, 1.0)
+    # Whatever held the body up against the wheels in the last tick is expected to go on doing so.
+    rate = 1.0 / dt if is_known and body.is_dynamic else 0.0
+    state.outside_acceleration = (body.velocity - state.handed_velocity) * rate
+    turn = body.angular_velocity - state.handed_angular_velocity
+    state.outside_angular_acceleration = turn * rate
+
+
+@shared_kernel
+def ground_velocity(group: Chassis, place: int, point: Vec3) -> Vec3:
+    if place == NO_SUPPORT:
+        return ZERO
+    state = group.supports[place].state
+    return velocity_at(state, point) - (ZERO if state.inverse_mass.z > 0.0 else group.drift)
+
+
+@kernel
+def credit(support: Support, impulse: Vec3, point: Vec3) -> None:
+    """Books an impulse for the real body."""
+    support.impulse += impulse
+    support.angular_impulse += cross(point - support.state.position, impulse)
+
+
+@shared_kernel
+def press_support(group: Chassis, place: int, force: Vec3, point: Vec3, step: float) -> None:
+    if place != NO_SUPPORT:
+        add_force(group.supports[place].state, force, point)
+        credit(group.supports[place], force * step, point)
+
+
+@shared_kernel
+def step_supports(group: Chassis, step: float) -> None:
+    for place in range(group.support_count):
+        support = group.supports[place]
+        accelerate(support.state, step)
+        support.state.position += support.state.velocity * step
+        support.contacts = 0
+
+
+@kernel
+def repay_supports(group: Chassis, ground: Ground, dt: float) -> None:
+    """Gives each dynamic body the opposite of what it gave the wheels."""
+    for place in range(group.support_count):
+        support = group.supports[place]
+        if support.body != UNSEEN and support.state.inverse_mass.z > 0.0:
+            hand_over(support.state, dt)
+            if dot(support.impulse, support.impulse) > 0.0:
+                add_impulse(ground, support.body, support.impulse, support.angular_impulse)

@@ -1,0 +1,54 @@
+"""The engine, with its governor and limiter, and the clutch that works itself."""
+
+from physics.chassis.parts import Machine
+from physics.core.curves import sample
+from physics.core.kernel import kernel
+from physics.core.vectors import TINY, clamp
+from physics.powertrain.parts import Engine
+from physics.wheel.record import ANGULAR_VELOCITY_TO_RPM
+
+PER_RPM = 1 / ANGULAR_VELOCITY_TO_RPM
+OVERSPEED = 1.08  # of max_rpm; the clutch stays open rather than drag the engine past this
+LEAST_BITE = 1.25  # of idle_rpm: where the clutch is fully closed with the throttle shut
+
+
+@kernel
+def read_torque_curve(engine: Engine) -> None:
+    engine.full_torque = sample(engine.torque_curve, engine.speed * ANGULAR_VELOCITY_TO_RPM)
+
+
+@kernel
+def run_engine(machine: Machine, input_speed: float, step: float) -> None:
+    """Spins the engine as if the clutch were open."""
+    engine, gearbox = machine.engine, machine.gearbox
+    idle, top = engine.idle_rpm * PER_RPM, engine.max_rpm * PER_RPM
+    drag = engine.braking_torque * engine.speed / top
+    full = engine.full_torque * gearbox.efficiency
+    per_speed = engine.inertia / step
+    torque = machine.throttle * (full + drag) - drag
+    if gearbox.shift_left > 0.0:  # match the next gear's speed, with a blip on the way down
+        torque = (input_speed - engine.speed) * engine.inertia / max(gearbox.shift_left, step)
+    clutch = machine.clutch.torque + engine.accessory_torque
+    torque = min(torque, (top - engine.speed) * per_speed + max(clutch, 0.0))
+    torque = max(torque, (idle - engine.speed) * per_speed + engine.accessory_torque)
+    engine.torque = clamp(torque, -drag, full)
+    engine.load = (engine.torque + drag) / (full + drag + TINY)
+    engine.speed = max(engine.speed + (engine.torque - engine.accessory_torque) / per_speed, 0.0)
+
+
+@kernel
+def clutch_capacity(machine: Machine, input_speed: float, step: float) -> float:
+    """The torque that the clutch can pass. It closes as either side rises above idle."""
+    engine, clutch = machine.engine, machine.clutch
+    idle, top = engine.idle_rpm * PER_RPM, engine.max_rpm * PER_RPM
+    if machine.gearbox.shift_left > 0.0 or machine.gearbox.gear == 0 or input_speed > OVERSPEED * top:
+        return 0.0
+    least = LEAST_BITE * idle
+    bite = least + max(clutch.launch_rpm * PER_RPM - least, 0.0) * machine.throttle
+    launching = (engine.speed - idle) / (bite - idle)
+    rolling = (input_speed - idle) / (least - idle)
+    closure = clamp(max(launching, rolling), 0.0, 1.0)
+    capacity = clutch.max_torque * closure * closure * (1.0 - machine.controls.clutch)
+    if input_speed < idle:  # never take so much that the engine would fall below idle
+        capacity = min(capacity, max(engine.speed - idle, 0.0) * engine.inertia / step)
+    return capacity

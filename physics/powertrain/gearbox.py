@@ -1,0 +1,112 @@
+"""Choosing a gear. The automatic goes by road speed and load, never by the engine's own speed."""
+
+from physics.chassis.parts import Machine
+from physics.core.curves import sample
+from physics.core.kernel import kernel
+from physics.wheel.record import ANGULAR_VELOCITY_TO_RPM, Wheels
+
+DOWNSHIFT_MARGIN = 0.8  # a lower gear is taken if it would turn under this share of its upshift
+LUGGING = 1.3  # of idle_rpm: too slow to stay in a gear
+HOLD_TIME = 2.5  # s before a shift may be undone, unless the driver asks for something else
+SETTLE_TIME = 0.5  # s after a shift before the acceleration says anything about the load
+ACCELERATION_SMOOTHING = 5.0  # 1/s
+PEDAL_CHANGE = 0.2
+
+
+@kernel
+def _overall_ratio(machine: Machine, gear: int) -> float:
+    gearbox = machine.gearbox
+    ratio = gearbox.ratios[gear - 1] if gear > 0 else gear * gearbox.reverse_ratio
+    low_range = gearbox.low_range_ratio if machine.controls.low_range else 1.0
+    return ratio * gearbox.final_drive * low_range
+
+
+@kernel
+def _rpm_in(machine: Machine, gear: int) -> float:
+    wheel_speed = max(machine.gearbox.road_speed, 0.0) / machine.driven_radius
+    return wheel_speed * _overall_ratio(machine, gear) * ANGULAR_VELOCITY_TO_RPM
+
+
+@kernel
+def _could_hold_speed(machine: Machine, gear: int) -> bool:
+    """Whether the vehicle would not slow in a higher gear, on this hill and with this load."""
+    engine, gearbox = machine.engine, machine.gearbox
+    rpm = _rpm_in(machine, gear)
+    drag = engine.braking_torque * rpm / engine.max_rpm
+    full = sample(engine.torque_curve, rpm) * gearbox.efficiency
+    then = (machine.throttle * (full + drag) - drag) * _overall_ratio(machine, gear)
+    change = (then - gearbox.axle_torque) / (machine.driven_radius * machine.train_mass)
+    return machine.throttle < 0.05 or gearbox.acceleration + change > 0.0
+
+
+@kernel
+def _automatic_gear(machine: Machine) -> int:
+    gearbox, engine, throttle = machine.gearbox, machine.engine, machine.throttle
+    gear = min(max(gearbox.gear, 1), gearbox.count)
+    span = gearbox.full_upshift - gearbox.light_upshift
+    upshift = engine.max_rpm * (gearbox.light_upshift + span * throttle * throttle)
+    lugging = LUGGING * engine.idle_rpm
+    best = gear
+    while best < gearbox.count and _rpm_in(machine, best) > upshift:
+        if _rpm_in(machine, best + 1) < 1.15 * lugging:
+            break
+        best += 1
+    while 1 < best <= gear and (
+        _rpm_in(machine, best - 1) < DOWNSHIFT_MARGIN * upshift or _rpm_in(machine, best) < lugging
+    ):
+        if _rpm_in(machine, best - 1) > gearbox.full_upshift * engine.max_rpm:
+            break
+        best -= 1
+    if best == gear or gearbox.gear < 1 or _rpm_in(machine, gear) > 1.05 * engine.max_rpm:
+        return best
+    is_undoing = (best - gear) * gearbox.last_shift < 0 and gearbox.since_shift < HOLD_TIME
+    is_steady = abs(throttle - gearbox.shift_throttle) < PEDAL_CHANGE and machine.controls.brake == 0
+    if (is_undoing and is_steady) or gearbox.since_shift < gearbox.shift_time + SETTLE_TIME:
+        return gear
+    return best if best < gear or _could_hold_speed(machine, best) else gear
+
+
+@kernel
+def _watch_road(machine: Machine, wheels: Wheels, first: int, count: int, dt: float) -> bool:
+    """Updates speed, acceleration and drive, and says whether a driven wheel is on the ground."""
+    gearbox, speed, grounded = machine.gearbox, 0.0, 0
+    for row in range(first, first + count):
+        if wheels[row].is_driven and wheels[row].is_grounded:
+            speed += wheels[row].longitudinal_speed
+            grounded += 1
+    if grounded > 0:
+        speed /= grounded
+        smoothing = min(ACCELERATION_SMOOTHING * dt, 1.0)
+        acceleration = min(max((speed - gearbox.road_speed) / dt, -20.0), 20.0)
+        gearbox.acceleration += (acceleration - gearbox.acceleration) * smoothing
+        torque = machine.clutch.torque * gearbox.ratio
+        gearbox.axle_torque += (torque - gearbox.axle_torque) * smoothing
+        gearbox.road_speed = speed
+    return grounded > 0
+
+
+@kernel
+def select_gear(machine: Machine, wheels: Wheels, first: int, count: int, dt: float) -> None:
+    gearbox, controls = machine.gearbox, machine.controls
+    is_grounded = _watch_road(machine, wheels, first, count, dt)
+    gearbox.since_shift += dt
+    gearbox.shift_left = max(gearbox.shift_left - dt, 0.0)
+    if controls.neutral:
+        gear = 0
+    elif controls.reverse:
+        gear = -1
+    elif not gearbox.automatic:
+        gear = min(controls.gear, gearbox.count)
+    elif is_grounded or gearbox.gear < 1:
+        gear = _automatic_gear(machine)
+    else:
+        gear = min(gearbox.gear, gearbox.count)
+    if gear != gearbox.gear:
+        is_under_way = abs(gearbox.road_speed) > 0.5
+        gearbox.last_shift = 1 if gear > gearbox.gear else -1
+        gearbox.since_shift, gearbox.shift_throttle = 0.0, machine.throttle
+        gearbox.shift_left = gearbox.shift_time if is_under_way else 0.0
+        gearbox.gear = gear
+    if gearbox.automatic:
+        controls.gear = gear  # so that a switch to manual keeps the gear
+    gearbox.ratio = _overall_ratio(machine, gear)

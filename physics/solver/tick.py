@@ -1,0 +1,229 @@
+"""The tick: everything between reading Bullet's bodies and writing their velocities back."""
+
+from physics.chassis.body import hand_over, learn_outside_load, take_motion, velocity_at
+from physics.chassis.driver import brake_wheels, steer_wheels, turn_turret
+from physics.chassis.parts import Controls
+from physics.chassis.record import STIRRED, Chassis
+from physics.chassis.supports import expire_supports, is_moving, notice_support, repay_supports
+from physics.core.kernel import entry, kernel
+from physics.core.vectors import ZERO, Vec3, norm, to_world
+from physics.ground.bodies import Ground, set_velocity, update
+from physics.ground.cast import cast, cast_span, gather
+from physics.powertrain.differentials import set_lock_limits
+from physics.powertrain.engine import read_torque_curve
+from physics.powertrain.gearbox import select_gear
+from physics.powertrain.tracks import span_end, steer_tracks
+from physics.solver.rest import has_reason_to_wake, update_hold, update_stillness, wake
+from physics.solver.substep import substep
+from physics.solver.tables import Tables
+from physics.wheel.alignment import align, tire_in_world
+from physics.wheel.contact import nearest_touches, rest_hub
+from physics.wheel.damage import take_damage
+from physics.wheel.record import WheelRecord, Wheels
+from physics.wheel.spin import report_assists
+from physics.wheel.suspension import choose_rates, drop_overrides
+
+NOTICE, BEGIN, ALL_SUBSTEPS, ONE_SUBSTEP, END, REACT, BY_PYTHON = (1 << bit for bit in range(7))
+"""Stages of a tick. NOTICE and REACT touch every body, so they run on one thread.
+
+With BY_PYTHON a call runs the islands that have substep callbacks, and otherwise the rest.
+"""
+SOLVE = BEGIN | ALL_SUBSTEPS | END
+WHOLE_TICK = NOTICE | SOLVE | REACT
+
+DRIFT_SMOOTHING = 5.0  # 1/s; slow enough to stay clear of the tires' own ringing
+
+
+@entry
+def run(tables: Tables, ground: Ground, stages: int, first: int, last: int, dt: float) -> int:
+    """Runs `stages` for the islands led by groups `first` to `last`. Returns the event count."""
+    if stages & NOTICE:
+        update(ground, dt)
+    for index in range(first, last if stages & (SOLVE | ONE_SUBSTEP) else first):
+        lead = tables.groups[index]
+        if not lead.leads_island or lead.is_stepped_by_python != (stages & BY_PYTHON != 0):
+            continue
+        if stages & BEGIN and _is_awake(tables, ground, index):
+            _begin(tables, ground, index, dt)
+        if lead.is_asleep:
+            continue
+        count = lead.substep_count if stages & ALL_SUBSTEPS else int(stages & ONE_SUBSTEP != 0)
+        for _ in range(count):
+            substep(tables, ground, index, dt / lead.substep_count)
+        if stages & END:
+            _end(tables, ground, index, dt)
+    return _react(tables, ground, first, last, dt) if stages & REACT else 0
+
+
+@kernel
+def _is_awake(tables: Tables, ground: Ground, lead: int) -> bool:
+    """An island wakes as one."""
+    index, is_awake, has_sleeper = lead, False, False
+    while index >= 0:
+        group = tables.groups[index]
+        has_sleeper = has_sleeper or group.is_asleep
+        is_awake = is_awake or not group.is_asleep or has_reason_to_wake(group, tables.wheels, ground)
+        index = group.trailer
+    index = lead if is_awake and has_sleeper else -1
+    while index >= 0:
+        wake(tables.groups[index])
+        index = tables.groups[index].trailer
+    return is_awake
+
+
+@kernel
+def _begin(tables: Tables, ground: Ground, lead: int, dt: float) -> None:
+    index, driver = lead, tables.groups[lead]
+    while index >= 0:
+        group = tables.groups[index]
+        group.substep_count = driver.substep_count
+        _read_body(group, ground, dt)
+        if group.machine.is_fitted:
+            _work_controls(group, tables.wheels, driver.machine.controls, dt)
+        _cast_wheels(group, tables.wheels, ground, dt)
+        index = group.trailer
+
+
+@kernel
+def _read_body(group: Chassis, ground: Ground, dt: float) -> None:
+    state, body = group.state, ground.bodies[group.body]
+    take_motion(state, body)
+    if group.has_history:
+        learn_outside_load(state, dt)
+    if not body.is_active and body.is_dynamic:
+        group.events |= STIRRED
+    group.start_position, group.elapsed = state.position, 0.0
+
+
+@kernel
+def _work_controls(group: Chassis, wheels: Wheels, driver: Controls, dt: float) -> None:
+    machine, first, step = group.machine, group.first_wheel, dt / group.substep_count
+    controls = machine.controls
+    pedal, lever = max(driver.brake, controls.brake), max(driver.handbrake, controls.handbrake)
+    brake_wheels(machine, wheels, first, pedal, lever)
+    if not machine.has_rider:
+        steer_wheels(machine, wheels, first)
+    turn_turret(machine, dt)
+    if machine.has_engine:
+        machine.throttle = controls.throttle
+        read_torque_curve(machine.engine)
+        select_gear(machine, wheels, first, group.wheel_count, dt)
+        if machine.has_tracks:
+            steer_tracks(machine, step)
+        else:
+            set_lock_limits(machine, step)
+
+
+@kernel
+def _gather_ground(group: Chassis, ground: Ground, dt: float) -> None:
+    state, size = group.state, group.reach_size
+    right, forward, up = state.rotation
+    center = state.position + to_world(state.rotation, group.reach_center)
+    center += state.velocity * (0.5 * dt)
+    swing = norm(state.angular_velocity) * norm(size) * dt
+    extent = _absolute(right) * size.x + _absolute(forward) * size.y + _absolute(up) * size.z
+    extent += _absolute(state.velocity) * (0.5 * dt) + Vec3(swing, swing, swing)
+    group.low, group.high = center - extent, center + extent
+    gather(ground, group.neighborhood, group.low, group.high, group.team)
+
+
+@kernel
+def _absolute(a: Vec3) -> Vec3:
+    return Vec3(abs(a.x), abs(a.y), abs(a.z))
+
+
+@kernel
+def _cast_wheels(group: Chassis, wheels: Wheels, ground: Ground, dt: float) -> None:
+    state, near = group.state, group.neighborhood
+    _gather_ground(group, ground, dt)
+    expire_supports(group)
+    for place in range(group.row_count):
+        wheel = wheels[group.first_wheel + place]
+        probe, mask = wheel.probe, wheel.layer_mask
+        if place < group.wheel_count:
+            choose_rates(wheel)
+            align(wheel)
+            tire, travel = tire_in_world(wheel, state), wheel.last_runtime_suspension_travel
+            velocity, length = velocity_at(state, tire.top), min(wheel.spring.length, travel)
+            cast(ground, near, probe, tire, length, travel, velocity, dt, mask, wheel.upper_layer_mask)
+        else:
+            rear = span_end(group, wheels, place - group.wheel_count)
+            front = span_end(group, wheels, place - group.wheel_count - 2)
+            axle, radius, half = state.rotation.right, wheel.wheel.radius, 0.5 * wheel.wheel.width
+            velocity = velocity_at(state, (rear + front) * 0.5)
+            cast_span(ground, near, probe, rear, front, axle, radius, half, velocity, dt, mask)
+        wheel.impact_force = 0.0
+        _notice_moving_ground(group, wheel, ground, dt)
+
+
+@kernel
+def _notice_moving_ground(group: Chassis, wheel: WheelRecord, ground: Ground, dt: float) -> None:
+    probe = wheel.probe
+    wheel.is_near_moving_ground = False
+    for place in range(probe.feature_count + probe.blocker_count):
+        extra = place - probe.feature_count
+        index = probe.features[place].body if extra < 0 else probe.blockers[extra].body
+        if is_moving(ground.bodies[index]):
+            wheel.is_near_moving_ground = True
+            notice_support(group, ground.bodies[index], index, dt)
+
+
+@kernel
+def _end(tables: Tables, ground: Ground, lead: int, dt: float) -> None:
+    index = lead
+    while index >= 0:
+        group, wheels = tables.groups[index], tables.wheels
+        for row in range(group.first_wheel, group.first_wheel + group.wheel_count):
+            _finish_wheel(group, wheels[row], dt / group.substep_count)
+        update_hold(group, wheels)
+        may_sleep = group.can_sleep and ground.bodies[group.body].can_sleep and not group.must_wake
+        update_stillness(group, wheels, may_sleep and not group.is_stepped_by_python, dt)
+        _measure_drift(group, dt)
+        hand_over(group.state, dt)
+        group.has_history, group.must_wake = True, False
+        index = group.trailer
+
+
+@kernel
+def _finish_wheel(group: Chassis, wheel: WheelRecord, step: float) -> None:
+    """Brings the hub up to the tick's last pose, and closes the tick's books."""
+    tire = tire_in_world(wheel, group.state)
+    rest_hub(wheel, tire, nearest_touches(wheel, tire, group.elapsed)[0].length)
+    if abs(wheel.angular_position) >= 360.0:
+        wheel.angular_position %= 360.0
+    report_assists(wheel, step)
+    take_damage(wheel)
+    drop_overrides(wheel)
+
+
+@kernel
+def _measure_drift(group: Chassis, dt: float) -> None:
+    """Bullet moves a body by its final velocity, and the substeps by their mean.
+
+    Tires that are not told of the difference let a parked car spiral off a turntable.
+    """
+    if group.is_static_friction and group.support_count > 0:
+        mean = (group.state.position - group.start_position) * (1.0 / dt)
+        group.drift += (group.state.velocity - mean - group.drift) * min(DRIFT_SMOOTHING * dt, 1.0)
+    else:
+        group.drift = ZERO
+
+
+@kernel
+def _react(tables: Tables, ground: Ground, first: int, last: int, dt: float) -> int:
+    """Hands out velocities and then impulses, in row order whatever the threads did."""
+    count, has_supports = 0, False
+    for index in range(first, last):
+        group = tables.groups[index]
+        if group.team != 0 and not group.is_asleep:
+            state = group.state
+            if ground.bodies[group.body].is_dynamic:
+                set_velocity(ground, group.body, state.handed_velocity, state.handed_angular_velocity)
+            has_supports = has_supports or group.support_count > 0
+            if group.events != 0:
+                tables.eventful[count] = index
+                count += 1
+    for index in range(first, last if has_supports else first):
+        if not tables.groups[index].is_asleep:
+            repay_supports(tables.groups[index], ground, dt)
+    return count
