@@ -1,1 +1,40 @@
 """Vehicle physics on Bullet geometry. Needs no window."""
+
+from physics.blueprint import Blueprint
+from physics.controller import WheelController, WheelHit
+from physics.core.records import RemovedError
+from physics.ground.surfaces import Surface
+from physics.group import WheelControllerGroup
+from physics.simulation import Simulation
+from physics.surfaces import load_surface
+from physics.vehicle import Vehicle
+from physics.wheel.parts import (
+    BumpStop,
+    Damper,
+    FrictionPreset,
+    Pacejka,
+    Spring,
+    StabilityControl,
+    Wheel,
+)
+from presets.errors import InputError
+
+__all__ = [
+    "Blueprint",
+    "BumpStop",
+    "Damper",
+    "FrictionPreset",
+    "InputError",
+    "Pacejka",
+    "RemovedError",
+    "Simulation",
+    "Spring",
+    "StabilityControl",
+    "Surface",
+    "Vehicle",
+    "Wheel",
+    "WheelController",
+    "WheelControllerGroup",
+    "WheelHit",
+    "load_surface",
+]

@@ -3,6 +3,7 @@
 import os
 import tempfile
 import tomllib
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -28,15 +29,18 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: not UTF-8 text. Save it again as UTF-8.") from None
 
 
+@lru_cache(maxsize=64)
 def parse(text: str, source: str | Path) -> Table:
-    """The table in `text`, less its format version, which must be one that we can read."""
+    """The table in `text`, less its format version. It is shared, so do not change it."""
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source}: not valid TOML: {error}.") from None
     version = table.pop("format", FORMAT)
     if version != FORMAT:
-        raise InputError(f"{source}: format is {version!r}, but this release reads format {FORMAT}.")
+        raise InputError(
+            f"{source}: format is {version!r}, but this release reads format {FORMAT}."
+        )
     return table
 
 

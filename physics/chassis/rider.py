@@ -41,7 +41,9 @@ def _balancing_steer(group: Chassis, front: WheelRecord, wanted: float, step: fl
     torque_per_steer = load * tire.b * tire.c * tire.d * group.machine.rider.height
     change = excess / (torque_per_steer + TINY) * min(CORRECTION_RATE * step, 0.5)
     slip_angle = front.patch.lateral_sliding / front.patch.reference_speed
-    return clamp(change, -front.grip.lateral_peak - slip_angle, front.grip.lateral_peak - slip_angle)
+    return clamp(
+        change, -front.grip.lateral_peak - slip_angle, front.grip.lateral_peak - slip_angle
+    )
 
 
 @kernel
@@ -49,13 +51,19 @@ def ride(group: Chassis, front: WheelRecord, rear: WheelRecord, step: float) -> 
     """Runs after the tires have added their forces, so that it sees the roll torque."""
     rider, state = group.machine.rider, group.state
     gravity = norm(group.gravity)
-    lean = math.atan2(dot(state.rotation.right, group.gravity), -dot(state.rotation.up, group.gravity))
+    lean = math.atan2(
+        dot(state.rotation.right, group.gravity), -dot(state.rotation.up, group.gravity)
+    )
     rider.lean = math.degrees(lean)
     rider.has_fallen = abs(lean) > FALLEN_LEAN
     rider.torque = 0.0
     if rider.has_fallen:
         return
-    speed = front.longitudinal_speed if front.is_grounded else dot(state.velocity, state.rotation.forward)
+    speed = (
+        front.longitudinal_speed
+        if front.is_grounded
+        else dot(state.velocity, state.rotation.forward)
+    )
     wanted = _wanted_roll_acceleration(group, lean, speed, step)
     lock = math.radians(group.machine.steering.max_angle)
     if front.is_grounded and speed > FEET_DOWN_SPEED:

@@ -21,7 +21,7 @@ ANY: Range = (-math.inf, math.inf)
 _DOUBLE, _LONG, _TRIPLE = struct.Struct("d"), struct.Struct("q"), struct.Struct("3d")
 
 
-def _number(name: str, value: Any, within: Range, unit: str) -> float:
+def checked_number(name: str, value: Any, within: Range, unit: str) -> float:
     is_number = type(value) is float or (isinstance(value, Real) and not isinstance(value, bool))
     if is_number and within[0] <= value <= within[1]:
         return float(value)
@@ -29,7 +29,7 @@ def _number(name: str, value: Any, within: Range, unit: str) -> float:
     raise InputError(f"{name} must be a number from {allowed}, not {value!r}.")
 
 
-def _items(name: str, value: Any, count: tuple[int, int], what: str) -> list[Any]:
+def checked_items(name: str, value: Any, count: tuple[int, int], what: str) -> list[Any]:
     is_list = hasattr(value, "__len__") and not isinstance(value, str | dict)
     if not is_list or not count[0] <= len(value) <= count[1]:
         size = count[0] if count[0] == count[1] else f"{count[0]} to {count[1]}"
@@ -53,7 +53,7 @@ class Number(Field[float]):
         self.within = within
 
     def checked(self, value: Any) -> float:
-        return _number(self.name, value, self.within, self.unit)
+        return checked_number(self.name, value, self.within, self.unit)
 
     def load(self, record: Record) -> float:
         value: float = _DOUBLE.unpack_from(record._row.data, record._start + self.offset)[0]
@@ -98,7 +98,7 @@ class Integer(Field[int]):
         self.within = within
 
     def checked(self, value: Any) -> int:
-        number = _number(self.name, value, self.within, "")
+        number = checked_number(self.name, value, self.within, "")
         if not number.is_integer():
             raise InputError(f"{self.name} must be a whole number, not {value!r}.")
         return int(number)
@@ -181,8 +181,8 @@ class Vector(Field[Vec3]):
         self.within = within
 
     def checked(self, value: Any) -> Vec3:
-        items = _items(self.name, value, (3, 3), "numbers")
-        return Vec3(*(_number(self.name, item, self.within, self.unit) for item in items))
+        items = checked_items(self.name, value, (3, 3), "numbers")
+        return Vec3(*(checked_number(self.name, item, self.within, self.unit) for item in items))
 
     def load(self, record: Record) -> Vec3:
         return Vec3._make(_TRIPLE.unpack_from(record._row.data, record._start + self.offset))
@@ -220,13 +220,13 @@ class Curve(Field[Points]):
 
     def checked(self, value: Any) -> Points:
         pairs = [
-            _items(f"Each point of {self.name}", point, (2, 2), "numbers")
-            for point in _items(self.name, value, (2, MAX_POINTS), "points")
+            checked_items(f"Each point of {self.name}", point, (2, 2), "numbers")
+            for point in checked_items(self.name, value, (2, MAX_POINTS), "points")
         ]
         points = tuple(
             (
-                _number(f"Each x of {self.name}", x, self.across, self.across_unit),
-                _number(f"Each y of {self.name}", y, self.within, self.unit),
+                checked_number(f"Each x of {self.name}", x, self.across, self.across_unit),
+                checked_number(f"Each y of {self.name}", y, self.within, self.unit),
             )
             for x, y in pairs
         )
@@ -257,8 +257,10 @@ class Numbers(Field[tuple[float, ...]]):
         self.within = within
 
     def checked(self, value: Any) -> tuple[float, ...]:
-        items = _items(self.name, value, (1, self.CAPACITY), "numbers")
-        return tuple(_number(f"Each of {self.name}", item, self.within, "") for item in items)
+        items = checked_items(self.name, value, (1, self.CAPACITY), "numbers")
+        return tuple(
+            checked_number(f"Each of {self.name}", item, self.within, "") for item in items
+        )
 
     def load(self, record: Record) -> tuple[float, ...]:
         start = record._start + self.offset

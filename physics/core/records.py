@@ -194,6 +194,16 @@ class Record:
             if field.dtype is not None:
                 field.__set__(own, None if part.is_derived(field.name) else field.load(part))
 
+    def copy_roles(self, source: "Record", *roles: Role) -> None:
+        """Takes the bytes of each field of these roles, through all parts, with no checks."""
+        for name, field in self.fields.items():
+            if isinstance(field, Part) and field.role is not STATE:
+                field.load(self).copy_roles(getattr(source, name), *roles)
+            elif field.role in roles and field.dtype is not None:
+                start, other = self._start + field.offset, source._start + field.offset
+                size = field.dtype.itemsize
+                self._row.data[start : start + size] = source._row.data[other : other + size]
+
     def become(self, source: "Record") -> None:
         """Takes all the bytes of a whole record of the same kind, state included."""
         self._row.data[:] = source._row.data

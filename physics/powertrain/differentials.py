@@ -59,8 +59,13 @@ def solve_locks(machine: Machine, wheels: Wheels, first: int, is_resuming: bool)
         place = axle.next_driven
         if axle.center_limit > 0.0:
             other = machine.axles[place]
-            far_left, far_right = wheels[first + other.left].shaft, wheels[first + other.right].shaft
-            mobility = _axle_mobility(axle, left, right) + _axle_mobility(other, far_left, far_right)
+            far_left, far_right = (
+                wheels[first + other.left].shaft,
+                wheels[first + other.right].shaft,
+            )
+            mobility = _axle_mobility(axle, left, right) + _axle_mobility(
+                other, far_left, far_right
+            )
             change = axle.center_impulse
             if not is_resuming:
                 behind = other.size * (far_left.speed + far_right.speed)

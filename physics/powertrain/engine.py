@@ -41,7 +41,11 @@ def clutch_capacity(machine: Machine, input_speed: float, step: float) -> float:
     """The torque that the clutch can pass. It closes as either side rises above idle."""
     engine, clutch = machine.engine, machine.clutch
     idle, top = engine.idle_rpm * PER_RPM, engine.max_rpm * PER_RPM
-    if machine.gearbox.shift_left > 0.0 or machine.gearbox.gear == 0 or input_speed > OVERSPEED * top:
+    if (
+        machine.gearbox.shift_left > 0.0
+        or machine.gearbox.gear == 0
+        or input_speed > OVERSPEED * top
+    ):
         return 0.0
     least = LEAST_BITE * idle
     bite = least + max(clutch.launch_rpm * PER_RPM - least, 0.0) * machine.throttle

@@ -60,7 +60,9 @@ def _automatic_gear(machine: Machine) -> int:
     if best == gear or gearbox.gear < 1 or _rpm_in(machine, gear) > 1.05 * engine.max_rpm:
         return best
     is_undoing = (best - gear) * gearbox.last_shift < 0 and gearbox.since_shift < HOLD_TIME
-    is_steady = abs(throttle - gearbox.shift_throttle) < PEDAL_CHANGE and machine.controls.brake == 0
+    is_steady = (
+        abs(throttle - gearbox.shift_throttle) < PEDAL_CHANGE and machine.controls.brake == 0
+    )
     if (is_undoing and is_steady) or gearbox.since_shift < gearbox.shift_time + SETTLE_TIME:
         return gear
     return best if best < gear or _could_hold_speed(machine, best) else gear

@@ -71,7 +71,9 @@ def _is_idle(group: Chassis, wheels: Wheels) -> bool:
 @kernel
 def update_stillness(group: Chassis, wheels: Wheels, may_sleep: bool, dt: float) -> None:
     state = group.state
-    motion = dot(state.velocity, state.velocity) + dot(state.angular_velocity, state.angular_velocity)
+    motion = dot(state.velocity, state.velocity) + dot(
+        state.angular_velocity, state.angular_velocity
+    )
     is_calm = may_sleep and motion < STILL_SPEED**2 and _is_idle(group, wheels)
     group.still_time = group.still_time + dt if is_calm else 0.0
     is_still = group.still_time >= STILL_TIME

@@ -62,7 +62,9 @@ def _is_awake(tables: Tables, ground: Ground, lead: int) -> bool:
     while index >= 0:
         group = tables.groups[index]
         has_sleeper = has_sleeper or group.is_asleep
-        is_awake = is_awake or not group.is_asleep or has_reason_to_wake(group, tables.wheels, ground)
+        is_awake = (
+            is_awake or not group.is_asleep or has_reason_to_wake(group, tables.wheels, ground)
+        )
         index = group.trailer
     index = lead if is_awake and has_sleeper else -1
     while index >= 0:
@@ -145,7 +147,18 @@ def _cast_wheels(group: Chassis, wheels: Wheels, ground: Ground, dt: float) -> N
             align(wheel)
             tire, travel = tire_in_world(wheel, state), wheel.last_runtime_suspension_travel
             velocity, length = velocity_at(state, tire.top), min(wheel.spring.length, travel)
-            cast(ground, near, probe, tire, length, travel, velocity, dt, mask, wheel.upper_layer_mask)
+            cast(
+                ground,
+                near,
+                probe,
+                tire,
+                length,
+                travel,
+                velocity,
+                dt,
+                mask,
+                wheel.upper_layer_mask,
+            )
         else:
             rear = span_end(group, wheels, place - group.wheel_count)
             front = span_end(group, wheels, place - group.wheel_count - 2)
@@ -218,7 +231,9 @@ def _react(tables: Tables, ground: Ground, first: int, last: int, dt: float) -> 
         if group.team != 0 and not group.is_asleep:
             state = group.state
             if ground.bodies[group.body].is_dynamic:
-                set_velocity(ground, group.body, state.handed_velocity, state.handed_angular_velocity)
+                set_velocity(
+                    ground, group.body, state.handed_velocity, state.handed_angular_velocity
+                )
             has_supports = has_supports or group.support_count > 0
             if group.events != 0:
                 tables.eventful[count] = index

@@ -19,7 +19,9 @@ SHARING_LEAD = 0.01  # s of look-ahead in that sharing, which is the tire's damp
 
 
 @kernel
-def nearest_touches(wheel: WheelRecord, tire: Tire, elapsed: float) -> tuple[Touch, int, Touch, int]:
+def nearest_touches(
+    wheel: WheelRecord, tire: Tire, elapsed: float
+) -> tuple[Touch, int, Touch, int]:
     """The touch that lifts the wheel most and the next that faces another way, with their bodies."""
     first = second = Touch(math.inf, UP, ZERO, False)
     first_body = second_body = 0
@@ -86,7 +88,9 @@ def _share_with(group: Chassis, wheel: WheelRecord, second: Touch, body: int, ga
     patch.velocity += (velocity - patch.velocity) * other.share
     chord = patch.point + (second.point - patch.point) * other.share
     depth = dot(wheel.wheel_world_position - chord, patch.normal)
-    patch.point = chord - patch.normal * (max(patch.radius - depth, 0.0) * 4.0 * other.share * wheel.contact.share)
+    patch.point = chord - patch.normal * (
+        max(patch.radius - depth, 0.0) * 4.0 * other.share * wheel.contact.share
+    )
     patch.is_edge = patch.is_edge or second.is_edge
 
 

@@ -91,7 +91,12 @@ class Shaft(Record):
 
 
 def _override(
-    slot: str, unit: str, help: str, usual: Callable[["WheelRecord"], float], low: float, high: float
+    slot: str,
+    unit: str,
+    help: str,
+    usual: Callable[["WheelRecord"], float],
+    low: float,
+    high: float,
 ) -> OtherTerm:
     def read(wheel: "WheelRecord") -> float:
         value: float = getattr(wheel, slot)
@@ -245,8 +250,12 @@ class WheelRecord(Record):
     spring = Part(Spring, "The spring and its travel.")
     probe = Part(Probe)
 
-    position = Vector(SETTING, "m", "The top of the travel, in the chassis frame.", within=(-100, 100))
-    camber_curve = Curve(("", "°"), "Camber over compression.", ((0, 0), (1, -2)), (0, 1), (-45, 45))
+    position = Vector(
+        SETTING, "m", "The top of the travel, in the chassis frame.", within=(-100, 100)
+    )
+    camber_curve = Curve(
+        ("", "°"), "Camber over compression.", ((0, 0), (1, -2)), (0, 1), (-45, 45)
+    )
     damage_max_wobble_angle = Number(SETTING, "°", "Drawn wobble at full damage.", 6, (0, 90))
     ground_penetration = Number(SETTING, "m", "Draws the tire sunk into the ground.", 0, (0, 0.2))
     disable_suspension_movement = Flag(SETTING, "Draws the wheel at its resting place.")
@@ -260,7 +269,10 @@ class WheelRecord(Record):
         lambda w: w.patch.longitudinal_sliding / w.patch.reference_speed,
     )
     slip_angle = OtherTerm(
-        READING, "°", "Positive when it pushes to the right.", lambda w: math.degrees(_slip_angle(w))
+        READING,
+        "°",
+        "Positive when it pushes to the right.",
+        lambda w: math.degrees(_slip_angle(w)),
     )
     normalized_longitudinal_slip = OtherTerm(
         READING,
@@ -282,7 +294,10 @@ class WheelRecord(Record):
     )
     tire_scrub = OtherTerm(READING, "", "From 0, gripping, to 1, fully sliding.", _scrub)
     counter_torque = OtherTerm(
-        READING, "N·m", "The torque that the ground takes.", lambda w: w.longitudinal_force * w.patch.radius
+        READING,
+        "N·m",
+        "The torque that the ground takes.",
+        lambda w: w.longitudinal_force * w.patch.radius,
     )
     aligning_moment = OtherTerm(
         READING, "N·m", "About the steering axis, positive to the right.", _aligning_moment

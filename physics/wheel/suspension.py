@@ -40,7 +40,9 @@ def _elastic_force(wheel: WheelRecord, max_stiffness: float) -> tuple[float, flo
     squeeze = travel - wheel.ground_length
     compression = squeeze / travel
     stiffness = min(wheel.effective_spring_rate, max_stiffness)
-    force = stiffness * travel * sample(wheel.spring.force_curve, compression) + wheel.spring.preload
+    force = (
+        stiffness * travel * sample(wheel.spring.force_curve, compression) + wheel.spring.preload
+    )
     if compression > 1.0 - stop.compression_range:
         depth = (compression - 1.0) / stop.compression_range + 1.0
         most = max_stiffness * stop.compression_range * travel

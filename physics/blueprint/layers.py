@@ -1,0 +1,88 @@
+"""A preset as a stack of tables: the files that it extends, itself, and overrides on top."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from presets import files, library
+from presets.errors import InputError
+from presets.files import Table
+
+MAX_CHAIN = 16  # of presets that extend or tow each other
+MAX_DEPTH = 8  # of tables inside tables; the deepest real key has six parts
+RIVALS = {"rate": "max_force", "max_force": "rate"}
+"""Two ways to state one thing. A later layer's replaces an earlier layer's other."""
+REPLACED_WHOLE = ({"profile", "width"}, {"center", "size"}, {"points"})
+
+
+def merged(base: Table, layer: Table, depth: int = 0) -> Table:
+    """`layer` over `base`. `name = false` takes away an inherited table."""
+    if depth > MAX_DEPTH:
+        raise InputError("Its tables are nested too deeply.")
+    result = {} if set(layer) in REPLACED_WHOLE else dict(base)
+    for key, value in layer.items():
+        if RIVALS.get(key) not in layer:
+            result.pop(RIVALS.get(key, ""), None)
+        if isinstance(value, dict):
+            below = result.get(key)
+            result[key] = merged(below if isinstance(below, dict) else {}, value, depth + 1)
+        elif value is None or (value is False and isinstance(result.get(key), dict)):
+            result.pop(key, None)
+        else:
+            result[key] = value
+    return result
+
+
+def nested(values: Mapping[str, Any]) -> Table:
+    """Dotted keys as tables."""
+    table: Table = {}
+    for key, value in values.items():
+        *parents, last = key.split(".")
+        branch = table
+        for parent in parents:
+            if not isinstance(branch.get(parent), dict):
+                branch[parent] = {}
+            branch = branch[parent]
+        branch[last] = value
+    return table
+
+
+def check_chain(path: Path, chain: tuple[Path, ...], verb: str) -> tuple[Path, ...]:
+    """`chain` with `path` added, unless it is there already or the chain is too long."""
+    if path.resolve() in chain:
+        names = " -> ".join(link.name for link in (*chain, path))
+        raise InputError(f"{chain[-1]}: {verb}: it leads back to itself ({names}).")
+    if len(chain) == MAX_CHAIN:
+        raise InputError(f"{chain[0]}: {verb}: a chain of more than {MAX_CHAIN} presets.")
+    return (*chain, path.resolve())
+
+
+def _linked(path: Path, key: str, name: Any, *kinds: library.Kind) -> Path:
+    if not isinstance(name, str):
+        raise InputError(f"{path}: {key} must be a preset's name or path, not {name!r}.")
+    try:
+        return library.find(name, *kinds, beside=path.parent)
+    except InputError as error:
+        raise InputError(f"{path}: {key}: {error}") from None
+
+
+def anchored(table: Table, path: Path) -> Table:
+    """`table` with the files that it names found from the folder of `path`."""
+    table = dict(table)
+    if table.get("trailer"):
+        table["trailer"] = str(_linked(path, "trailer", table["trailer"], "trailers", "vehicles"))
+    model = table.get("model")
+    if isinstance(model, dict) and isinstance(model.get("file"), str):
+        table["model"] = {**model, "file": str(path.parent / model["file"].replace("\\", "/"))}
+    return table
+
+
+def read_layers(path: Path, chain: tuple[Path, ...] = ()) -> list[tuple[Path, str]]:
+    """The text of a preset and of all that it extends, the base first."""
+    chain = check_chain(path, chain, "extends")
+    text = files.read_text(path)
+    base = files.parse(text, path).get("extends")
+    if base is None:
+        return [(path, text)]
+    base_path = _linked(path, "extends", base, "vehicles", "trailers")
+    return [*read_layers(base_path, chain), (path, text)]

@@ -1,0 +1,60 @@
+"""The tables of a preset that the solver never sees: the body, its collision shapes, its look."""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from physics.chassis.parts import PLACES
+from physics.core.fields import Number, Vector, checked_items, checked_number
+from physics.core.records import SETTING, Record
+from presets.errors import InputError, nearest
+from presets.files import Table
+
+MAX_POINTS = 256
+SHAPE_FORMS = ({"center", "size"}, {"profile", "width"}, {"points"})
+
+Hull = NDArray[np.float64]
+
+
+class Body(Record):
+    mass = Number(SETTING, "kg", "Everything, wheels included.", 1500, (0.1, 1e6))
+    inertia = Vector(
+        SETTING, "kg·m²", "About X, Y and Z: pitch, roll, yaw.", (1, 1, 1), (1e-5, 1e9), True
+    )
+    center_of_mass = Vector(SETTING, "m", "From the preset's origin.", within=PLACES, derived=True)
+    friction = Number(SETTING, "", "Of the body itself, as Bullet counts it.", 0.5, (0, 5))
+
+
+class Look(Record):
+    color = Vector(SETTING, "", "The paint, as sRGB.", (0.7, 0.7, 0.72), (0, 1))
+
+
+def _numbers(name: str, value: Any, size: int, least: float = PLACES[0]) -> list[float]:
+    items = checked_items(name, value, (size, size), "numbers")
+    return [checked_number(name, item, (least, PLACES[1]), "m") for item in items]
+
+
+def read_hull(table: Table) -> Hull:
+    """The corners of one convex collision shape."""
+    known = set().union(*SHAPE_FORMS)
+    for key in table.keys() - known:
+        raise InputError(f"A collision shape has no '{key}'. {nearest(key, known)}")
+    if set(table) not in SHAPE_FORMS:
+        raise InputError("A shape needs center and size, or profile and width, or points.")
+    if "size" in table:
+        half = np.array(_numbers("size", table["size"], 3, 0.01)) / 2
+        signs = np.array(list(product((-1, 1), repeat=3)))
+        points: Hull = _numbers("center", table["center"], 3) + half * signs
+    elif "profile" in table:
+        half_width = checked_number("width", table["width"], (0.01, 50), "m") / 2
+        profile = checked_items("profile", table["profile"], (3, MAX_POINTS // 2), "[y, z] points")
+        side = [_numbers("Each point of profile", point, 2) for point in profile]
+        points = np.array([(x, y, z) for x in (-half_width, half_width) for y, z in side])
+    else:
+        corners = checked_items("points", table["points"], (4, MAX_POINTS), "[x, y, z] points")
+        points = np.array([_numbers("Each of points", point, 3) for point in corners])
+    if np.linalg.matrix_rank(points - points[0], tol=1e-4) < 3:
+        raise InputError("The shape is flat: it needs some thickness each way.")
+    return points

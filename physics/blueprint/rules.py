@@ -1,0 +1,62 @@
+"""Presets whose values are each allowed, but which cannot work together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from physics.blueprint.blueprint import Blueprint
+
+NEED_AN_ENGINE = ("clutch", "gearbox", "center_differential", "tracks")
+
+
+def faults(blueprint: Blueprint) -> Iterator[tuple[str, str]]:
+    """Each fault as (key, reason)."""
+    machine, table, axles = blueprint.machine, blueprint.table, blueprint.axles
+    if "mass" not in table.get("body", {}):
+        yield "body.mass", "a vehicle needs a mass, in kg."
+    if machine.has_engine:
+        if machine.engine.max_rpm < 1.5 * machine.engine.idle_rpm:
+            yield "engine.max_rpm", "it must be at least 1.5 times idle_rpm."
+        if any(higher >= lower for lower, higher in pairwise(machine.gearbox.ratios)):
+            yield "gearbox.ratios", "each gear's ratio must be less than the one before."
+        if not machine.has_tracks and not any(axle.drive_share for axle in axles.values()):
+            yield "axles", "the engine drives nothing. Give an axle a drive_share."
+    else:
+        for key in table.keys() & set(NEED_AN_ENGINE):
+            yield key, "this needs an [engine] table."
+        for name in (name for name, axle in axles.items() if axle.drive_share):
+            yield f"axles.{name}.drive_share", "this needs an [engine] table."
+    if machine.has_tracks:
+        yield from _track_faults(blueprint)
+    if machine.has_rider and (len(axles) != 2 or any(axle.track for axle in axles.values())):
+        yield "rider", "a rider needs two wheels in line: two axles, each with track = 0."
+    for key in ("hitch", "coupler"):
+        if key in table and getattr(machine, key).kind != "none" and "position" not in table[key]:
+            yield f"{key}.position", f"a {key} needs a position."
+
+
+def _track_faults(blueprint: Blueprint) -> Iterator[tuple[str, str]]:
+    axles, tracks = list(blueprint.axles.values()), blueprint.machine.tracks
+    if len(axles) < 2 or not all(axle.track for axle in axles):
+        yield "tracks", "tracks need two or more axles, each with a wheel at both ends."
+    if len({wheel.wheel.radius for wheel in blueprint.wheels}) > 1:
+        yield "wheels.wheel.radius", "all the road wheels of a track must have one radius."
+    if tracks.idler.y <= axles[0].y:
+        yield "tracks.idler", "it must be ahead of the first axle."
+    if tracks.sprocket.y >= axles[-1].y:
+        yield "tracks.sprocket", "it must be behind the last axle."
+
+
+def hitch_fault(tractor: Blueprint, trailer: Blueprint) -> str:
+    """Why these two cannot be hitched, or nothing."""
+    hitch, coupler = tractor.machine.hitch.kind, trailer.machine.coupler.kind
+    if hitch == "none":
+        return f"{tractor.name} has no [hitch]."
+    if coupler == "none":
+        return f"{trailer.name} has no [coupler]."
+    if hitch != coupler:
+        return f"{tractor.name} has a {hitch} hitch, but {trailer.name} has a {coupler} coupler."
+    return ""

@@ -1,0 +1,173 @@
+"""`WheelController`: one wheel, as users hold it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from physics.core.records import READING, SETTING
+from physics.core.vectors import ZERO, Vec3, cross, dot, normalized
+from physics.setup.wheels import rest_length, strut_direction
+from physics.wheel.contact import MIN_COSINE
+from physics.wheel.record import SLIP_THRESHOLD, Contact, WheelRecord
+
+if TYPE_CHECKING:
+    from panda3d.bullet import BulletBodyNode
+
+    from physics.ground.surfaces import Surface
+    from physics.group import WheelControllerGroup
+
+
+class WheelHit(NamedTuple):
+    """A place where the ground carries a wheel."""
+
+    point: Vec3
+    normal: Vec3
+    load: float
+    body: BulletBodyNode
+    surface: str | None  # None on untagged ground
+    surface_settings: Surface
+
+
+class Pair(NamedTuple):
+    longitudinal: float
+    lateral: float
+
+
+class WheelController(WheelRecord):
+    """A wheel with its suspension and tire. Any setting can be given by name.
+
+    Only `position` is required. The rest follows from the chassis's mass and its wheel count.
+    """
+
+    _group: WheelControllerGroup | None = None
+
+    def __init__(self, position: Any, **settings: Any) -> None:
+        super().__init__(position=position, **settings)
+        self.spring.report(length=self.spring.max_length)
+
+    @property
+    def group(self) -> WheelControllerGroup | None:
+        return self._group
+
+    @property
+    def hits(self) -> tuple[WheelHit, ...]:
+        """No contact, one, or two. The one that carries most is first."""
+        if not self.is_grounded:
+            return ()
+        if not self.second_contact.share:
+            return (self._hit(self.contact),)
+        both = map(self._hit, (self.contact, self.second_contact))
+        return tuple(sorted(both, key=lambda hit: -hit.load))
+
+    @property
+    def wheel_hit(self) -> WheelHit | None:
+        """The contact that carries most, or None in the air."""
+        return next(iter(self.hits), None)
+
+    def _hit(self, contact: Contact) -> WheelHit:
+        assert self._group and self._group.simulation
+        node, name, surface = self._group.simulation.ground_of(contact.body)
+        slant = self.patch.cosine / max(dot(contact.normal, self.up), MIN_COSINE)
+        load = self.load * contact.share * slant
+        return WheelHit(contact.point, contact.normal, load, node, name, surface)
+
+    @property
+    def suspension_force(self) -> Vec3:
+        """The load, as a world vector."""
+        return self.patch.normal * self.load
+
+    @property
+    def force_point(self) -> Vec3:
+        """Where friction acts on the body."""
+        return self.patch.point + self.patch.normal * self.force_app_point_distance
+
+    @property
+    def hit_rigidbody_force(self) -> Vec3:
+        """The force on the body underneath."""
+        if not self.is_grounded:
+            return ZERO
+        return (self.suspension_force + self.friction_force) * -self.other_body_force_scale
+
+    @property
+    def hit_rigidbody_force_position(self) -> Vec3:
+        return self.patch.point
+
+    @property
+    def world_position(self) -> Vec3:
+        """The top of the travel, in the world."""
+        return self.wheel_world_position + self.up * self.spring.length
+
+    @property
+    def wheel_local_position(self) -> Vec3:
+        """The hub, in the chassis frame."""
+        return self.local_top - self.local_up * self.spring.length
+
+    @property
+    def wheel_forward(self) -> Vec3:
+        return normalized(cross(self.up, self.wheel_right))
+
+    @property
+    def wheel_up(self) -> Vec3:
+        return cross(self.wheel_right, self.wheel_forward)
+
+    @property
+    def tread_position(self) -> Vec3:
+        """The bottom of the tire, in the world."""
+        return self.wheel_world_position - self.wheel_up * self.wheel.radius
+
+    @property
+    def friction_slip(self) -> Pair:
+        """The slip ratio, and the slip angle in degrees."""
+        return Pair(self.slip_ratio, self.slip_angle)
+
+    @property
+    def normalized_slip(self) -> Pair:
+        return Pair(self.normalized_longitudinal_slip, self.normalized_lateral_slip)
+
+    @property
+    def friction_speed(self) -> Pair:
+        return Pair(self.longitudinal_speed, self.lateral_speed)
+
+    @property
+    def friction_force_magnitude(self) -> Pair:
+        return Pair(self.longitudinal_force, self.lateral_force)
+
+    @property
+    def abs_friction_slip(self) -> Pair:
+        return Pair(*map(abs, self.friction_slip))
+
+    @property
+    def abs_friction_speed(self) -> Pair:
+        return Pair(*map(abs, self.friction_speed))
+
+    @property
+    def is_skidding_longitudinally(self) -> bool:
+        return abs(self.normalized_longitudinal_slip) > SLIP_THRESHOLD * 1.001
+
+    @property
+    def is_skidding_laterally(self) -> bool:
+        return abs(self.normalized_lateral_slip) > SLIP_THRESHOLD * 1.001
+
+    def place_hub(self, center: Any) -> None:
+        """Sets `position` so that the hub rests at `center`, in the chassis frame."""
+        hub = WheelRecord.position.checked(center)
+        outward = Vec3(self.wheel.rim_offset * (-1.0 if hub.x < 0 else 1.0), 0.0, 0.0)
+        for _ in range(3):  # moving the wheel changes its load, and so its resting length
+            rise = rest_length(self) - (1 - self.spring.anchor) * self.spring.max_length
+            self.position = hub - outward + strut_direction(self) * rise
+            if self._group:
+                self._group.refresh()
+
+    def reset_to_defaults(self) -> None:
+        """Hands spring, damper, stops, wheel mass, load rating and friction back to the defaults."""
+        self.friction = type(self.friction)()
+        for _, record, field in self.walk(SETTING):
+            if field.derived:
+                setattr(record, field.name, None)
+        if self._group:
+            self._group.redesign()
+
+    def _join(self, group: WheelControllerGroup | None) -> None:
+        self._group = group
+        self._row.on_change = group._changed if group else None
+        self._row.refused = () if group else (READING,)

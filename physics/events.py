@@ -1,0 +1,67 @@
+"""Events that users listen to."""
+
+from collections.abc import Callable
+from typing import Any, Self, overload
+
+from presets.errors import InputError
+
+Listener = Callable[..., object]
+
+
+class Event:
+    """Listeners, called in the order in which they were added. `+=` and `-=` work too."""
+
+    def __init__(self, on_change: Callable[[], None] | None = None) -> None:
+        self.listeners: tuple[Listener, ...] = ()
+        self._on_change = on_change
+
+    def add(self, listener: Listener) -> Self:
+        if not callable(listener):
+            raise InputError(f"A listener must be a function, not {listener!r}.")
+        return self._become((*self.listeners, listener))
+
+    def remove(self, listener: Listener) -> Self:
+        return self._become(tuple(other for other in self.listeners if other != listener))
+
+    def clear(self) -> Self:
+        return self._become(())
+
+    __iadd__ = add
+    __isub__ = remove
+
+    def _become(self, listeners: tuple[Listener, ...]) -> Self:
+        self.listeners = listeners
+        if self._on_change:
+            self._on_change()
+        return self
+
+    def __call__(self, *arguments: object) -> None:
+        for listener in self.listeners:
+            listener(*arguments)
+
+
+class EventSlot:
+    """An `Event` as an attribute. Assigning a function makes it the only listener."""
+
+    def __init__(self, help: str) -> None:
+        self.__doc__ = help
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._key = f"_{name}"
+
+    @overload
+    def __get__(self, instance: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, instance: object, owner: type) -> Event: ...
+    def __get__(self, instance: Any, owner: type) -> Self | Event:
+        if instance is None:
+            return self
+        event: Event | None = instance.__dict__.get(self._key)
+        if event is None:
+            event = instance.__dict__[self._key] = Event(getattr(instance, "_changed", None))
+        return event
+
+    def __set__(self, instance: object, value: Listener | None) -> None:
+        event = self.__get__(instance, type(instance))
+        if value is not event:
+            event.clear() if value is None else event.clear().add(value)

@@ -1,0 +1,314 @@
+"""`Simulation`: the fixed tick over a Bullet world."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+from itertools import pairwise
+
+from panda3d.bullet import BulletBodyNode, BulletWorld
+from panda3d.core import TransformState
+
+from physics.chassis.record import BECAME_STILL, BROKE_FREE, STIRRED
+from physics.core.fields import checked_number
+from physics.events import EventSlot
+from physics.ground.surfaces import Surface
+from physics.group import WheelControllerGroup
+from physics.mirror import Mirror
+from physics.roster import Roster
+from physics.setup.wheels import GRAVITY
+from physics.solver import tick as stages
+from physics.solver.tables import Tables
+from physics.solver.tick import run
+from physics.surfaces import Surfaces
+from presets.errors import InputError, nearest
+
+MAX_FRAME_TIME = 0.25  # s; a longer stall drops time, or catching up would cause the next stall
+GROUPS_PER_THREAD = 100  # fewer do not repay the cost of waking a thread
+CHORE_INTERVAL = 8  # ticks between sweeps of Panda3D's transform cache, which nobody else may do
+
+
+@cache
+def _workers() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(thread_name_prefix="contact-patch")
+
+
+class Simulation:
+    """Drives a `BulletWorld`, and the wheels on its bodies. Do not step the world yourself.
+
+    `threads` is the most that a large fleet may use. Results are the same with any number.
+    """
+
+    before_tick = EventSlot("Called before each tick: the place to set controls and move ground.")
+    after_tick = EventSlot("Called after each tick.")
+    on_keyframe = EventSlot("Called by `advance` before its last tick, for what is interpolated.")
+    on_frame = EventSlot(
+        "Called by `advance` with how far the frame is into the last tick, 0 to 1."
+    )
+    on_add = EventSlot("Called with each group that joins.")
+    on_remove = EventSlot("Called with each group that leaves.")
+
+    def __init__(
+        self,
+        world: BulletWorld | None = None,
+        tick_rate: float = 100,
+        substep_rate: float = 400,
+        threads: int | None = None,
+    ) -> None:
+        if world is None:
+            world = BulletWorld()
+            world.set_gravity((0, 0, -GRAVITY))
+        if not isinstance(world, BulletWorld):
+            raise InputError(f"world must be a BulletWorld, not {world!r}.")
+        self._world, self._surfaces = world, Surfaces()
+        self._mirror = Mirror(world, self._surfaces.index)
+        self._roster = Roster(self._mirror)
+        self._groups: dict[WheelControllerGroup, None] = {}
+        self._stale: dict[WheelControllerGroup, None] = {}
+        self._postponed: list[Callable[[], object]] | None = None  # a list while solving
+        self._tables = self._make_tables()
+        self._ticks, self._time_before, self._ticks_before, self._unspent = 0, 0.0, 0, 0.0
+        self._dt = 0.01
+        self._before, self._after = self.before_tick, self.after_tick
+        self.tick_rate, self.substep_rate = tick_rate, substep_rate
+        self.threads = threads or os.cpu_count() or 1
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name[0] != "_" and not hasattr(type(self), name):
+            known = (key for key in dir(type(self)) if key[0] != "_")
+            raise AttributeError(f"Simulation has no '{name}'. {nearest(name, known)}")
+        object.__setattr__(self, name, value)
+
+    @property
+    def world(self) -> BulletWorld:
+        return self._world
+
+    @property
+    def groups(self) -> tuple[WheelControllerGroup, ...]:
+        return tuple(self._groups)
+
+    @property
+    def dt(self) -> float:
+        """The length of a tick, in seconds."""
+        return self._dt
+
+    @property
+    def tick_count(self) -> int:
+        return self._ticks
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds so far."""
+        return self._time_before + (self._ticks - self._ticks_before) * self._dt
+
+    @property
+    def tick_rate(self) -> float:
+        """Ticks per second."""
+        return self._tick_rate
+
+    @tick_rate.setter
+    def tick_rate(self, rate: float) -> None:
+        self._tick_rate = checked_number("tick_rate", rate, (20, 2000), "Hz")
+        self._time_before, self._ticks_before, self._dt = self.time, self._ticks, 1 / rate
+        for group in self._groups:
+            group._changed()
+
+    @property
+    def substep_rate(self) -> float:
+        """Substeps per second, for groups with no rate of their own. Rounds up to fit a tick."""
+        return self._substep_rate
+
+    @substep_rate.setter
+    def substep_rate(self, rate: float) -> None:
+        self._substep_rate = checked_number("substep_rate", rate, (20, 10000), "Hz")
+        self._stale.update(self._groups)
+
+    @property
+    def threads(self) -> int:
+        return self._threads
+
+    @threads.setter
+    def threads(self, count: int) -> None:
+        self._threads = int(checked_number("threads", count, (1, 1024), ""))
+
+    def add(self, group: WheelControllerGroup) -> None:
+        """Starts to simulate a group, whose chassis must be in this world."""
+        if group.simulation is self:
+            return
+        if group.simulation is not None:
+            raise InputError("This group is in another simulation. Remove it there first.")
+        if self._postponed is not None:
+            self._postponed.append(partial(self.add, group))
+            return
+        if group._node in self._roster.by_node:
+            raise InputError(f"The body '{group._node.name}' already has a group of wheels.")
+        for record in (group, *group.wheels):
+            record._row.refused = ()
+        group.refresh()
+        self._roster.seat(group)
+        self._groups[group], group._simulation = None, self
+        self._stale[group] = None
+        if self._dt != 0.01:
+            group._changed()
+        self.on_add(group)
+
+    def remove(self, group: WheelControllerGroup) -> None:
+        """Stops simulating a group, and leaves its body in the world. Its readings then raise."""
+        if group.simulation is not self:
+            raise InputError("This group is not in this simulation.")
+        if self._postponed is not None:
+            self._postponed.append(lambda: group.simulation is self and self.remove(group))
+            return
+        self.on_remove(group)
+        if group._before_removal:
+            group._before_removal()
+        self._roster.unseat(group)
+        del self._groups[group]
+        self._stale.pop(group, None)
+        group._simulation = None
+
+    def between_ticks(self, action: Callable[[], object]) -> None:
+        """Runs `action` now or, from inside a substep callback, as soon as the tick has ended."""
+        action() if self._postponed is None else self._postponed.append(action)
+
+    def ground_of(self, body_index: int) -> tuple[BulletBodyNode, str | None, Surface]:
+        """The node, surface name and surface of a body that a wheel has touched."""
+        surface = self._mirror.ground.bodies["surface"][body_index]
+        names, records = self._surfaces.names, self._surfaces.records
+        return self._mirror.node(body_index), names[surface], records[surface]
+
+    def advance(self, frame_dt: float) -> int:
+        """Runs the ticks that a frame's time has made due, poses visuals, and counts the ticks."""
+        frame_dt = checked_number("frame_dt", frame_dt, (0, math.inf), "s")
+        self._unspent += min(frame_dt, MAX_FRAME_TIME)
+        due = int(self._unspent / self._dt + 1e-9)
+        self._unspent = max(self._unspent - due * self._dt, 0.0)
+        if due:
+            self.tick(due - 1)
+            self.on_keyframe()
+            self.tick()
+        self.on_frame(self._unspent / self._dt)
+        return due
+
+    def tick(self, n: int = 1) -> None:
+        """Runs `n` ticks, each with Bullet's own step."""
+        if n < 0:
+            raise InputError(f"The number of ticks must be 0 or more, not {n!r}.")
+        if self._postponed is not None:
+            raise InputError("A substep callback cannot tick its own simulation.")
+        mirror, roster, state = self._mirror, self._roster, self.__dict__
+        for _ in range(n):
+            if self._before.listeners:
+                self._before()
+            dt = self._dt
+            mirror.read(dt)
+            if self._stale or mirror.lost or mirror.reweighed or roster.ignoring:
+                self._take_in_changes()
+            if self._tables.surfaces is not self._surfaces.array:
+                self._tables = self._make_tables()
+            failure, count = None, roster.groups.used
+            if roster.stepped_by_python or (count >= 2 * GROUPS_PER_THREAD and self._threads > 1):
+                eventful, failure = self._solve_in_parts(count)
+            else:
+                eventful = run(self._tables, mirror.ground, stages.WHOLE_TICK, 0, count, dt)
+            mirror.write()
+            broke_free = self._take_events(eventful) if eventful else ()
+            self._world.do_physics(dt, 0)
+            state["_ticks"] += 1
+            if roster.dozing:
+                roster.notice_sleepers()
+            if self._ticks % CHORE_INTERVAL == 0:
+                self._do_chores()
+            if self._postponed is not None:
+                self._catch_up(failure)
+            for group in broke_free:
+                group.on_static_friction_broke()
+            if self._after.listeners:
+                self._after()
+
+    def _make_tables(self) -> Tables:
+        roster = self._roster
+        return Tables(
+            roster.groups.array, roster.wheels.array, self._surfaces.array, roster.event_room()
+        )
+
+    def _take_in_changes(self) -> None:
+        mirror, roster = self._mirror, self._roster
+        while mirror.lost:
+            if group := roster.by_node.get(mirror.lost.pop()):
+                self.remove(group)
+        while mirror.reweighed:
+            if group := roster.by_node.get(mirror.reweighed.pop()):
+                group._changed()
+        for group in list(self._stale):
+            roster.refit(group, self._substep_rate, self._dt)
+            group._design_mass = group._design_mass or group.mass
+        self._stale.clear()
+        roster.resolve_ignored()
+        tables = self._tables
+        if tables.groups is not roster.groups.array or tables.wheels is not roster.wheels.array:
+            self._tables = self._make_tables()
+
+    def _do_chores(self) -> None:
+        TransformState.garbage_collect()
+        turn = self._ticks // CHORE_INTERVAL % max(self._roster.groups.used, 1)
+        if group := self._roster.by_row.get(turn):
+            self._roster.read_body_traits(group)
+
+    def _solve_in_parts(self, count: int) -> tuple[int, BaseException | None]:
+        """The same stages as a whole tick's, split among threads and around Python callbacks."""
+        stage = partial(run, self._tables, self._mirror.ground)
+        dt, failure = self._dt, None
+        stage(stages.NOTICE, 0, 0, dt)
+        parts = max(1, min(self._threads, count // GROUPS_PER_THREAD))
+        ranges = list(pairwise(count * part // parts for part in range(parts + 1)))
+        jobs = [_workers().submit(stage, stages.SOLVE, *span, dt) for span in ranges[1:]]
+        stage(stages.SOLVE, *ranges[0], dt)
+        for job in jobs:
+            job.result()
+        self._postponed = []
+        for lead in self._roster.stepped_by_python:
+            failure = self._step_with_callbacks(lead, stage, failure)
+        return stage(stages.REACT, 0, count, dt), failure
+
+    def _step_with_callbacks(
+        self, lead: WheelControllerGroup, stage: Callable[..., int], failure: BaseException | None
+    ) -> BaseException | None:
+        """After a callback has raised, the tick is finished without callbacks."""
+        members, row, dt = self._roster.island(lead), lead._row.index, self._dt
+        before = [group._substep_callback for group in members if group._substep_callback]
+        after = [listener for group in members for listener in group.on_substep_complete.listeners]
+        count = lead.substep_count
+        stage(stages.BY_PYTHON | stages.BEGIN, row, row + 1, dt)
+        for done in range(count + 1):
+            try:
+                for callback in () if failure else (after * (done > 0) + before * (done < count)):
+                    callback(dt / count)
+            except BaseException as error:
+                failure = error
+            next_stage = stages.ONE_SUBSTEP if done < count else stages.END
+            stage(stages.BY_PYTHON | next_stage, row, row + 1, dt)
+        return failure
+
+    def _catch_up(self, failure: BaseException | None) -> None:
+        actions, self._postponed = self._postponed or [], None
+        for action in actions:
+            action()
+        if failure:
+            raise failure
+
+    def _take_events(self, count: int) -> list[WheelControllerGroup]:
+        broke_free = []
+        for row in self._tables.eventful[:count].tolist():
+            group = self._roster.by_row[row]
+            events, group.events = group.events, 0
+            if events & STIRRED:
+                self._roster.stir(group)
+            elif events & BECAME_STILL:
+                self._roster.let_doze(group)
+            if events & BROKE_FREE:
+                broke_free.append(group)
+        return broke_free
