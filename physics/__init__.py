@@ -3,9 +3,11 @@
 from physics.blueprint import Blueprint
 from physics.controller import WheelController, WheelHit
 from physics.core.records import RemovedError
+from physics.fleet import Fleet
 from physics.ground.surfaces import Surface
 from physics.group import WheelControllerGroup
 from physics.simulation import Simulation
+from physics.snapshot import Snapshot
 from physics.surfaces import load_surface
 from physics.vehicle import Vehicle
 from physics.wheel.parts import (
@@ -23,11 +25,13 @@ __all__ = [
     "Blueprint",
     "BumpStop",
     "Damper",
+    "Fleet",
     "FrictionPreset",
     "InputError",
     "Pacejka",
     "RemovedError",
     "Simulation",
+    "Snapshot",
     "Spring",
     "StabilityControl",
     "Surface",

@@ -50,6 +50,11 @@ class WheelController(WheelRecord):
         return self._group
 
     @property
+    def row(self) -> int:
+        """Its place in `Simulation.wheel_rows()`, or -1 until its first tick there."""
+        return self._row.index
+
+    @property
     def hits(self) -> tuple[WheelHit, ...]:
         """No contact, one, or two. The one that carries most is first."""
         if not self.is_grounded:

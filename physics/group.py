@@ -23,6 +23,7 @@ from presets.errors import InputError
 
 if TYPE_CHECKING:
     from physics.simulation import Simulation
+    from physics.vehicle import Vehicle
 
 MAX_IGNORED = 8
 STAND_IN_MASS = 1500.0  # kg, for the defaults of a static chassis, such as a test rig
@@ -43,7 +44,8 @@ class WheelControllerGroup(Chassis):
     _design_mass = 0.0  # what springs are derived for; 0 follows the body, until the first tick
     _fitted_inertia = ZERO
     _is_stale = True
-    _before_removal: Callable[[], None] | None = None
+    _revision = 0  # counts refreshes
+    _vehicle: Vehicle | None = None
 
     def __init__(self, chassis: NodePath[Any], **settings: Any) -> None:
         super().__init__(**settings)
@@ -65,6 +67,11 @@ class WheelControllerGroup(Chassis):
     @property
     def simulation(self) -> Simulation | None:
         return self._simulation
+
+    @property
+    def vehicle(self) -> Vehicle | None:
+        """The vehicle that these are the wheels of, if a preset made them."""
+        return self._vehicle
 
     @property
     def wheels(self) -> tuple[WheelController, ...]:
@@ -190,6 +197,7 @@ class WheelControllerGroup(Chassis):
         fit_chassis(self, self._wheels, design_mass, inertia if mass else ZERO, dt)
         self._shape_spans()
         self._is_stale, self._fitted_inertia = False, inertia
+        self._revision += 1
 
     def _shape_spans(self) -> None:
         """A track's spans grip as its road wheels do, and have no brake or inertia of their own."""

@@ -40,6 +40,7 @@ class Roster:
         self.stepped_by_python: dict[WheelControllerGroup, None] = {}
         self.ignoring: dict[WheelControllerGroup, None] = {}
         self.dozing: dict[WheelControllerGroup, None] = {}  # may sleep, when Bullet's island does
+        self.edition = 0  # rises whenever a row changes hands
         self._mirror = mirror
         self._teams = itertools.count(1)
 
@@ -64,6 +65,7 @@ class Roster:
         del self.by_row[group._row.index], self.by_node[node]
         self.wheels.release(seat.rows)
         self.groups.release([group])
+        self.edition += 1
         self.stepped_by_python.pop(group, None)
         self.ignoring.pop(group, None)
         for record in (group, *group.wheels):
@@ -76,6 +78,7 @@ class Roster:
             self.wheels.release(seat.rows)
             group.first_wheel, seat.rows = self.wheels.place(rows), rows
             group.report(wheel_count=len(group.wheels), row_count=len(rows))
+            self.edition += 1
         self.read_body_traits(group)
         group.refresh()
         group.wake()

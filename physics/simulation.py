@@ -8,7 +8,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from itertools import pairwise
+from typing import Any
 
+from numpy.typing import NDArray
 from panda3d.bullet import BulletBodyNode, BulletWorld
 from panda3d.core import TransformState
 
@@ -50,6 +52,8 @@ class Simulation:
     )
     on_add = EventSlot("Called with each group that joins.")
     on_remove = EventSlot("Called with each group that leaves.")
+
+    on_restore = EventSlot("Called when a snapshot has been restored.")
 
     def __init__(
         self,
@@ -103,6 +107,16 @@ class Simulation:
     def time(self) -> float:
         """Simulated seconds so far."""
         return self._time_before + (self._ticks - self._ticks_before) * self._dt
+
+    @property
+    def _clock(self) -> tuple[int, float]:
+        return self._ticks, self.time
+
+    @_clock.setter
+    def _clock(self, clock: tuple[int, float]) -> None:
+        self._ticks = clock[0]
+        if not math.isclose(self.time, clock[1]):  # the tick rate has changed since
+            self._ticks_before, self._time_before = clock
 
     @property
     def tick_rate(self) -> float:
@@ -163,8 +177,8 @@ class Simulation:
             self._postponed.append(lambda: group.simulation is self and self.remove(group))
             return
         self.on_remove(group)
-        if group._before_removal:
-            group._before_removal()
+        if group.vehicle:
+            group.vehicle._let_go()
         self._roster.unseat(group)
         del self._groups[group]
         self._stale.pop(group, None)
@@ -179,6 +193,14 @@ class Simulation:
         surface = self._mirror.ground.bodies["surface"][body_index]
         names, records = self._surfaces.names, self._surfaces.records
         return self._mirror.node(body_index), names[surface], records[surface]
+
+    def wheel_rows(self) -> NDArray[Any]:
+        """Every wheel's row, to read with NumPy until the next tick. Unused rows are zeros."""
+        return self._roster.wheels.array[: self._roster.wheels.used]
+
+    def surface_rows(self, body_indices: NDArray[Any]) -> NDArray[Any]:
+        """The surface of each of these bodies, such as `wheel_rows()["contact"]["body"]`."""
+        return self._surfaces.array[self._mirror.ground.bodies["surface"][body_indices]]
 
     def advance(self, frame_dt: float) -> int:
         """Runs the ticks that a frame's time has made due, poses visuals, and counts the ticks."""

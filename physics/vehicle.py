@@ -43,7 +43,7 @@ class Vehicle:
         self._controls = group.machine.controls
         self._build_wheels()
         group._is_stale = False
-        group._before_removal = self._let_go
+        group._vehicle = self
         simulation.world.attach(node)
         simulation.add(group)
 
@@ -180,16 +180,15 @@ class Vehicle:
         """The distance from this vehicle's hitch to that one's coupler, in m."""
         return norm(self._hitch_point() - trailer._coupler_point())
 
+    def can_tow(self, trailer: Vehicle) -> bool:
+        return not self._hitch_fault(trailer)
+
     def attach_trailer(self, trailer: Vehicle) -> None:
         """Hitches a trailer, moving it so that its coupler is on the hitch."""
         self._check_present()
         trailer._check_present()
-        if reason := rules.hitch_fault(self._blueprint, trailer.blueprint):
+        if reason := self._hitch_fault(trailer):
             raise InputError(f"These cannot be hitched: {reason}")
-        if self._trailer or trailer.tractor or self in trailer.train:
-            raise InputError("These cannot be hitched: one is hitched already.")
-        if trailer.simulation is not self._simulation:
-            raise InputError("These cannot be hitched: they are in different simulations.")
 
         def attach() -> None:
             offset = self._hitch_point() - trailer._coupler_point()
@@ -228,6 +227,13 @@ class Vehicle:
     def _check_present(self) -> None:
         if self.is_removed:
             raise RemovedError(f"This {self._blueprint.name} was removed from its simulation.")
+
+    def _hitch_fault(self, trailer: Vehicle) -> str:
+        if self._trailer or trailer.tractor or self in trailer.train:
+            return "one is hitched already."
+        if trailer.simulation is not self._simulation:
+            return "they are in different simulations."
+        return rules.hitch_fault(self._blueprint, trailer.blueprint)
 
     def _build_wheels(self) -> None:
         group, blueprint = self._group, self._blueprint
