@@ -1,0 +1,128 @@
+"""The built-in vehicles, driven through their controls alone."""
+
+import math
+
+import numpy as np
+import pytest
+
+from physics import Vehicle
+from tests.scenes import G, add_box, flat_world, spawn
+
+SPRINTS = {  # km/h, and the seconds that such a vehicle takes to get there
+    "sedan": (100, 7, 11),
+    "coupe": (100, 4, 6.5),
+    "rally": (100, 3.5, 6),
+    "offroader": (100, 8, 14),
+    "truck": (60, 10, 25),
+    "semi": (60, 15, 45),
+    "tank": (32, 5, 10),
+    "motorcycle": (100, 3, 5.5),
+}
+each_preset = pytest.mark.parametrize("preset", SPRINTS)
+
+
+def seconds_until(vehicle, is_done, limit=90):
+    sim, start = vehicle.simulation, vehicle.simulation.time
+    while not is_done() and sim.time < start + limit:
+        sim.tick()
+    return sim.time - start
+
+
+def sprint(vehicle, speed):
+    vehicle.controls.throttle = 1
+    seconds = seconds_until(vehicle, lambda: vehicle.speed >= speed)
+    vehicle.controls.throttle = 0
+    return seconds
+
+
+def stop(vehicle):
+    start = vehicle.body.get_pos()
+    vehicle.controls.brake = 1
+    seconds_until(vehicle, lambda: vehicle.speed < 0.05)
+    return (vehicle.body.get_pos() - start).length()
+
+
+@each_preset
+def test_spawns_at_rest_and_stays_there(preset):
+    vehicle = spawn(preset, heading=40)
+    start = vehicle.body.get_pos()
+    vehicle.simulation.tick(400)
+    assert (vehicle.body.get_pos() - start).length() < 0.02
+    assert vehicle.body.get_hpr().almost_equal((40, 0, 0), 0.3)
+
+
+@each_preset
+def test_sprints_and_stops_like_its_kind(preset):
+    speed, fastest, slowest = SPRINTS[preset]
+    vehicle = spawn(preset, heading=25)
+    assert fastest < sprint(vehicle, speed / 3.6) < slowest
+    assert 0.4 < (speed / 3.6) ** 2 / (2 * G * stop(vehicle)) < 1.3
+    for part in vehicle.train:
+        assert abs(part.body.get_h() - 25) < 2 and part.body.get_quat().get_up().z > 0.99
+
+
+@pytest.mark.parametrize(("surface", "least", "most"), [(None, 34, 46), ("ice", 150, 700)])
+def test_sedan_stopping_distance(surface, least, most):
+    vehicle = spawn("sedan", surface=surface)
+    vehicle.body.node().linear_velocity = (0, 100 / 3.6, 0)
+    for wheel in vehicle.wheels:
+        wheel.angular_velocity = 100 / 3.6 / wheel.wheel.radius
+    assert least < stop(vehicle) < most
+
+
+@each_preset
+@pytest.mark.parametrize("heading", [0, 180, 70])
+def test_holds_on_a_slope(preset, heading):
+    vehicle = spawn(preset, slope=12, heading=heading)
+    vehicle.body.node().set_deactivation_enabled(False)
+    vehicle.controls.brake = 1
+    vehicle.simulation.tick(500)
+    start = vehicle.body.get_pos()
+    vehicle.simulation.tick(6000)
+    assert (vehicle.body.get_pos() - start).length() < 0.002
+
+
+@each_preset
+def test_positive_steer_turns_right(preset):
+    vehicle = spawn(preset)
+    sprint(vehicle, 6)
+    vehicle.controls.update(steer=0.5, throttle=0.1)
+    vehicle.simulation.tick(200)
+    assert vehicle.body.get_h() < -10 and vehicle.body.get_x() > 1
+
+
+@each_preset
+def test_backs_up(preset):
+    vehicle = spawn(preset)
+    vehicle.controls.update(reverse=True, throttle=0.4)
+    vehicle.simulation.tick(800)
+    assert vehicle.body.get_y() < -2 and vehicle.gearbox.gear == -1
+    assert vehicle.body.get_quat().get_up().z > 0.99
+
+
+@each_preset
+@pytest.mark.parametrize(("throttle", "slope"), [(0.15, 0), (0.5, 0), (0.35, 3), (0.7, 6), (1, 9)])
+def test_no_shift_is_undone_within_two_seconds(preset, throttle, slope):
+    vehicle = spawn(preset, slope=slope)
+    vehicle.controls.throttle = throttle
+    gears = []
+    for _ in range(400):
+        vehicle.simulation.tick(10)
+        gears.append(vehicle.gearbox.gear)
+    steps = np.diff(gears)
+    shifts = np.flatnonzero(steps)
+    reversals = steps[shifts[1:]] * steps[shifts[:-1]] < 0
+    assert (np.diff(shifts)[reversals] > 20).all()
+    assert reversals.sum() <= 2  # nor does it hunt slowly
+
+
+@each_preset
+def test_top_speed_does_not_pass_through_a_thin_wall(preset):
+    sim = flat_world()
+    vehicle = Vehicle.spawn(sim, preset)
+    vehicle.controls.throttle = 1
+    sim.tick(6000)
+    wall = vehicle.body.get_y() + 12.3
+    add_box(sim, (200, 0.1, 30), (0, wall, 15))
+    sim.tick(300)
+    assert vehicle.body.get_y() < wall and math.isfinite(vehicle.speed)
