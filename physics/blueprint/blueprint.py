@@ -14,7 +14,7 @@ from physics.blueprint import layers, rules
 from physics.blueprint.parts import Body, Hull, Look, read_hull
 from physics.chassis.parts import MAX_AXLES, Axle, Machine
 from physics.chassis.record import Chassis
-from physics.core.records import SETTING, Field, Part, Record
+from physics.core.records import SETTING, STATE, Field, Part, Record
 from physics.core.vectors import Vec3
 from physics.setup import wheels as wheel_setup
 from physics.setup.chassis import fit_chassis

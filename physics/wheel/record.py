@@ -248,7 +248,6 @@ class WheelRecord(Record):
     damper = Part(Damper, "The damper.")
     friction = Part(FrictionPreset, "The tire's grip.")
     spring = Part(Spring, "The spring and its travel.")
-    probe = Part(Probe)
 
     position = Vector(
         SETTING, "m", "The top of the travel, in the chassis frame.", within=(-100, 100)
@@ -260,6 +259,7 @@ class WheelRecord(Record):
     ground_penetration = Number(SETTING, "m", "Draws the tire sunk into the ground.", 0, (0, 0.2))
     disable_suspension_movement = Flag(SETTING, "Draws the wheel at its resting place.")
     static_load = Number(READING, "N", "Its share of the weight, at rest on the level.")
+    probe = Part(Probe)
 
     rpm = OtherTerm(READING, "rpm", "Spin.", lambda w: w.angular_velocity * ANGULAR_VELOCITY_TO_RPM)
     slip_ratio = OtherTerm(

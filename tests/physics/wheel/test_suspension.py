@@ -85,7 +85,7 @@ def test_drop_at_speed_lands_and_settles():
     heights, speeds, rises = car.trace(4, lambda: (car.position[2], *car.velocity[1:])).T
     landing = np.argmin(heights)
     assert heights[landing:].max() - HEIGHT < 0.5
-    assert 11 < speeds.min() and speeds.max() < 12.55
+    assert speeds.min() > 11 and speeds.max() < 12.55
     assert np.abs(rises[350:]).max() < 0.005
 
 
