@@ -22,6 +22,7 @@ SEESAW_REACH = 7.0  # m from the middle to each end
 SEESAW_HEIGHT = 1.0  # m to the pivot
 SEESAW_MASS = 900.0  # kg
 SEESAW_BIAS = 0.2  # m from its center of mass to the pivot, so that the near end drops back
+SEESAW_REST = 0.01  # rad/s
 
 TURNTABLE_RADIUS = 5.5  # m
 TURNTABLE_HEIGHT = 0.15  # m
@@ -57,6 +58,8 @@ def _seesaw(lane: Plot) -> None:
     y, z = 14 - SEESAW_BIAS * math.cos(tilt), SEESAW_HEIGHT - SEESAW_BIAS * math.sin(tilt)
     home = lane.pose(0, y, z, math.degrees(tilt))
     seesaw = add_prop(lane, "seesaw", plank + stripes, [hull_around(plank)], home, SEESAW_MASS)
+    # It swings more slowly than what Bullet takes for rest, and would doze off in midair.
+    seesaw.body.node().set_angular_sleep_threshold(SEESAW_REST)
     hinge = BulletHingeConstraint(seesaw.body.node(), Point3(0, SEESAW_BIAS, 0), Vec3(1, 0, 0))
     lane.site.level.world.attach(hinge)
     trestle = [(13, 0), (13.8, SEESAW_HEIGHT + 0.1), (14.2, SEESAW_HEIGHT + 0.1), (15, 0)]

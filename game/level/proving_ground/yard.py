@@ -22,9 +22,9 @@ def build_yard(plot: Plot) -> None:
     gantry(plot.at(0, 46), "CONTACT PATCH", 16, ORANGE)
 
     _slot(plot.at(-6.6, 9))
-    forms.slope(plot.at(-13, 17), 15, 6, 6, TEAL)
+    forms.slope(plot.at(-15.5, 22), 15, 6, 6, TEAL)
     _curbs(plot.at(6.6, 9))
-    _ramp(plot.at(12.5, 23))
+    _ramp(plot.at(15, 26))
     add_cones(plot, [(x, y) for x in (-3.9, 3.9) for y in (20, 27)])
 
     for index, y in enumerate(range(-14, 88, 12)):
@@ -41,7 +41,7 @@ def build_yard(plot: Plot) -> None:
 def _slot(plot: Plot) -> None:
     plot.pave(Rectangle(-2.8, -3, 2.8, 5), CONCRETE)
     forms.pit(plot.at(0, 1), 5, SLOT_WIDTH, 0.4, CONCRETE)
-    signpost(plot.at(-4.6, 1), "SLOT", 0.4, TEAL)
+    signpost(plot.at(-4, 1), "SLOT", 0.4, TEAL)
 
 
 def _curbs(plot: Plot) -> None:
@@ -49,7 +49,7 @@ def _curbs(plot: Plot) -> None:
         for stone in range(5):
             paint = (RED, WHITE)[stone % 2]
             forms.step(plot.at(stone - 2, 4 * row), 1, 0.6, height, paint, top=paint)
-    signpost(plot.at(4.8, 1), "CURBS", 0.4, RED)
+    signpost(plot.at(4, 1), "CURBS", 0.4, RED)
 
 
 def _ramp(plot: Plot) -> None:
