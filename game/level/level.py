@@ -4,10 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from panda3d.bullet import BulletRigidBodyNode, BulletWorld
-from panda3d.core import NodePath, TransformState, Vec3
+from panda3d.core import BitMask32, NodePath, TransformState, Vec3
 
 from models.mesh import Floats
 from presets.errors import InputError, nearest
+
+# Bullet works out contacts between kinematic and static bodies, though neither can yield: 250 µs a
+# tick for one turntable. Masks with no bit in common stop that, and both meet everything else.
+KINEMATIC_MASK = BitMask32.bit(30)
+STATIC_MASK = ~KINEMATIC_MASK
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,8 @@ class Level:
         self, node: BulletRigidBodyNode, pose: TransformState | None = None
     ) -> "NodePath[BulletRigidBodyNode]":
         """Put a body into the world."""
+        if node.mass == 0 and node.into_collide_mask != KINEMATIC_MASK:
+            node.into_collide_mask &= STATIC_MASK
         body = self.bodies.attach_new_node(node)
         if pose is not None:
             body.set_transform(pose)
@@ -71,6 +78,8 @@ class Level:
         motion: Callable[[float], TransformState] | None = None,
     ) -> Prop:
         """Add a loose body, asleep until touched, or one that `motion` poses by the clock."""
+        if motion is not None:
+            node.into_collide_mask = KINEMATIC_MASK
         prop = Prop(self.add_body(node, home), drawn, home, motion)
         # Only now: a body that is already kinematic would sweep here from the origin.
         node.set_kinematic(motion is not None)

@@ -131,6 +131,14 @@ def test_moving_props_depend_on_the_time_alone():
     assert all(a != b for a, b in zip(first, later, strict=True))
 
 
+def test_moving_props_make_no_contacts_with_the_ground_they_pass_over():
+    level = build()
+    level.move(7.0)
+    level.world.do_physics(0.01, 0)
+    touching = {node.name for pair in level.world.manifolds for node in (pair.node0, pair.node1)}
+    assert not touching & {"turntable", "platform"}
+
+
 def test_loose_props_start_asleep_rest_when_woken_and_can_be_put_back():
     level = build()
     loose = [prop for prop in level.props if prop.motion is None]
