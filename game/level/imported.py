@@ -105,9 +105,10 @@ def _add_heightmap(
     level: Level, heightmap: Heightmap, progress: Progress, report: Callable[[str], None]
 ) -> None:
     rows, columns = heightmap.shares.shape
+    length, width = (np.array([rows, columns]) - 1) * heightmap.cell
     report(
-        f"The heightmap is {(columns - 1) * heightmap.cell:.0f} by {(rows - 1) * heightmap.cell:.0f}"
-        f" m, in cells of {heightmap.cell:.2f} m, and white is {heightmap.height:.3g} m above black."
+        f"The heightmap is {width:.0f} by {length:.0f} m, in cells of {heightmap.cell:.2f} m, "
+        f"and white is {heightmap.height:.3g} m above black."
     )
     progress("Building collision", 0.15)
     pose = TransformState.make_pos(Vec3(0, 0, heightmap.height / 2))
@@ -126,7 +127,7 @@ def _add_heightmap(
 
 
 def _painted(patch: Geometry, height: float) -> Mesh:
-    """Green in the hollows, bare on the heights and gray where it is steep, so that relief shows."""
+    """Green in the hollows, bare on the heights and gray where it is steep, to show relief."""
     assert patch.normals is not None
     altitude = np.clip(2 * patch.positions[:, 2:] / height - 0.4, 0, 1)
     steepness = np.clip((0.95 - patch.normals[:, 2:]) / 0.15, 0, 1)

@@ -89,7 +89,7 @@ def merge_coaxial(discs: Iterable[Disc]) -> list[Disc]:
                 continue
             along, aside = map(float, outer.locate(disc.center))
             gap = abs(along) - (outer.width + disc.width) / 2
-            if aside > 0.15 * outer.radius:
+            if aside > min(0.15 * outer.radius, 0.5 * disc.radius):
                 continue
             if disc.radius < 0.9 * outer.radius:
                 if gap < 0.3 * outer.radius:

@@ -49,11 +49,11 @@ def find_forward(anatomy: Anatomy, images: Images) -> tuple[Floats, str]:
 
 
 class _SideView:
-    """The vehicle as (across, along, up), in wheelbases from the ground midway between its axles."""
+    """The vehicle as (across, along, up), in wheelbases from the ground amid its wheels."""
 
     def __init__(self, anatomy: Anatomy) -> None:
         self.anatomy = anatomy
-        stance, surface = anatomy.stance, anatomy.surface
+        stance = anatomy.stance
         self.axes = np.array([stance.across, stance.along, stance.up])
         hubs = np.array([wheel.center for wheel in stance.wheels]) @ self.axes.T
         self._origin = np.append((hubs.min(axis=0) + hubs.max(axis=0))[:2] / 2, stance.ground)

@@ -23,8 +23,8 @@ _COMMENTS = {
 def preset_text(tables: Table, description: str, notes: list[str]) -> str:
     """TOML for tables keyed by their dotted names. Each note is one line of the head comment."""
     lines = [
-        "# Made by `contact-patch import`. X is right, Y is forward and Z is up, in meters, from an",
-        "# origin on the ground amid the wheels.",
+        "# Made by `contact-patch import`. X is right, Y is forward and Z is up, in meters,",
+        "# from an origin on the ground amid the wheels.",
         *(f"# {note}" for note in notes),
         f"format = {FORMAT}",
         f"description = {_value(description)}",

@@ -11,7 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from models.importing.geometry import Flags, Integers
 from models.importing.vehicle.discs import Disc
+from models.importing.vehicle.pieces import Pieces
 from models.mesh import Floats, unit
 
 _MOST_CAMBER = math.sin(math.radians(30))
@@ -19,7 +21,10 @@ _MOST_STEER = math.cos(math.radians(50))
 _TOUCHING = 0.25  # of a wheel's radius between it and the ground
 _SMALLEST_WHEEL = 0.25  # of the largest one's radius; a penny-farthing has 0.3
 _WIDEST_WHEEL = 4.0  # times its radius; a road roller has 3
-_MOST_BELOW_GROUND = 0.25  # of the other vertices; a plinth has few
+_WIDEST_TRACK = 2.0  # times the wheelbase; a skid steer has 1.3
+_MOST_BELOW_GROUND = 0.7  # of the vertices outside the wheels, as in a display stand
+_MOST_DRAGGING = 0.05  # of those vertices, as in a kickstand
+_SAMPLES = 8000  # vertices that a stance is judged by
 _SQUARE = math.cos(math.radians(2))  # closer than this to a file's axis is that axis
 _MOST_TRIED = 12  # discs, largest first, that may suggest a tilted ground
 # glTF says that +Y is up, and exporters that forget leave +Z.
@@ -45,25 +50,35 @@ class Stance:
         return float(np.median([wheel.bottom(self.up) for wheel in self.wheels]))
 
     @property
+    def span(self) -> float:
+        """The diagonal of the box around the wheels."""
+        hubs = np.array([wheel.center for wheel in self.wheels])
+        return float(np.linalg.norm(np.ptp(hubs, axis=0)) + 2 * self.wheels[0].radius)
+
+    @property
     def wheelbase(self) -> float:
         return float(np.ptp([wheel.center @ self.along for wheel in self.wheels]))
 
 
-def find_stance(discs: list[Disc], body: Floats, all_are_wheels: bool = False) -> Stance | None:
-    """The likeliest way to stand on some of the discs. `body` samples all the other vertices."""
+def find_stance(discs: list[Disc], pieces: Pieces, all_are_wheels: bool = False) -> Stance | None:
+    """The likeliest way for a model's pieces to stand on some of the discs, or on all."""
     discs = [disc for disc in discs if all_are_wheels or disc.width < _WIDEST_WHEEL * disc.radius]
+    every = slice(None, None, len(pieces.of_point) // _SAMPLES + 1)
+    points, owners = pieces.surface.points[every], pieces.of_point[every]
     best, best_score = None, 0.0
     for up, likelihood in _up_directions(discs):
         for wheels in [discs] if all_are_wheels else _standing_sets(discs, up):
-            most = likelihood * sum(wheel.radius for wheel in wheels)
-            stance = _align(wheels, up) if most > best_score else None
+            score = likelihood * sum(wheel.radius for wheel in wheels)
+            stance = _align(wheels, up) if score > best_score else None
             if stance is None:
                 continue
-            radius = max(wheel.radius for wheel in stance.wheels)
-            below = float(np.mean(body @ up < stance.ground - 0.3 * radius)) if len(body) else 0.0
-            if not all_are_wheels and (below > _MOST_BELOW_GROUND or _is_trim(stance, body)):
-                continue
-            score = likelihood * sum(wheel.radius for wheel in stance.wheels) * (1 - below) ** 8
+            carried = _is_carried(stance, points)
+            body = points[carried]
+            depths = (stance.ground - body @ stance.up) / max(wheel.radius for wheel in wheels)
+            if len(body):
+                if not all_are_wheels and _is_trim(stance, body, depths, owners[carried]):
+                    continue
+                score *= float(np.mean(depths < 0.3)) ** 8
             if score > best_score:
                 best, best_score = stance, score
     return best
@@ -125,6 +140,10 @@ def _align(wheels: list[Disc], up: Floats) -> Stance | None:
         along = np.cross(up, across)
     elif len(wheels) == 2:
         along = wheels[1].center - wheels[0].center
+        # On its side stand it leans as the wheel that is not steered does.
+        axis = min((wheel.axis for wheel in wheels), key=lambda axis: abs(float(axis @ along)))
+        if np.linalg.norm(np.cross(axis, up)) < _SQUARE:
+            up = unit(up - axis * (axis @ up))
     elif wheels:
         along = np.cross(up, _mean_direction([wheel.axis for wheel in wheels]))
     else:
@@ -144,16 +163,31 @@ def _are_a_pair(first: Disc, second: Disc) -> bool:
     return bool(facing > _MOST_STEER and 0.9 < first.radius / second.radius < 1.1)
 
 
-def _is_trim(stance: Stance, body: Floats) -> bool:
-    """Whether the discs are lamps or exhaust pipes: too close together to carry the body."""
-    if not len(body):
-        return False
+def _is_carried(stance: Stance, points: Floats) -> Flags:
+    """Which points are neither in the wheels nor far enough from them to be scenery."""
+    middle = np.mean([wheel.center for wheel in stance.wheels], axis=0)
+    carried: Flags = np.linalg.norm(points - middle, axis=1) < 2 * stance.span
+    for wheel in stance.wheels:
+        along, aside = wheel.locate(points)
+        carried &= (abs(along) > wheel.width / 2 + 0.1 * wheel.radius) | (
+            aside > 1.1 * wheel.radius
+        )
+    return carried
+
+
+def _is_trim(stance: Stance, body: Floats, depths: Floats, owners: Integers) -> bool:
+    """Whether the discs are lamps, caps or exhaust pipes, which the body could not roll on."""
+    # A plinth lies wholly under the ground, but what also rises past the hubs would drag.
+    drags = (depths > 0.6) & np.isin(owners, owners[depths < -1])
+    if drags.mean() > _MOST_DRAGGING or np.mean(depths > 0.3) > _MOST_BELOW_GROUND:
+        return True
+    track = float(np.ptp([wheel.center @ stance.across for wheel in stance.wheels]))
+    if track > max(wheel.radius for wheel in stance.wheels):
+        return track > _WIDEST_TRACK * stance.wheelbase
     low, high = np.percentile(body @ np.array([stance.along, stance.across]).T, [20, 80], axis=0)
     length, width = high - low
-    places = [wheel.center @ stance.across for wheel in stance.wheels]
-    is_in_line = np.ptp(places) < max(wheel.radius for wheel in stance.wheels)
-    # A floor or a backdrop widens the body both ways; a car seen sideways is only wider.
-    return bool(is_in_line and width > stance.wheelbase and width > 1.3 * length)
+    # A floor widens the body both ways; a car seen sideways is only wider.
+    return bool(width > stance.wheelbase and width > 1.3 * length)
 
 
 def _mean_direction(lines: list[Floats]) -> Floats:

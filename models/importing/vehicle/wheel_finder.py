@@ -1,6 +1,6 @@
 """Finds a model's wheels from its geometry, and tells its body from helpers and scenery."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
@@ -15,10 +15,9 @@ from models.importing.vehicle.fused import find_fused_discs
 from models.importing.vehicle.pieces import Pieces, Samples, Surface
 from models.importing.vehicle.stance import Stance, find_stance
 from models.importing.vehicle.wheel_parts import Wheel, gather_wheels
-from models.mesh import Floats
 from presets.errors import InputError, nearest
 
-_BODY_SAMPLES = 4000  # vertices that stand for the body when a stance is judged
+_BODY_SAMPLES = 4000  # triangles that stand for the body when a hull is looked for
 _AREA_SAMPLES = 30_000  # points spread over the body; a tail lamp gets about a hundred
 _MOST_LISTED = 40  # parts in a message
 _MOST_HELPER_TRIANGLES = 300  # a collision hull or a shadow has few
@@ -39,14 +38,8 @@ class Anatomy:
 def find_wheels(scene: Scene, names: Sequence[str] = ()) -> Anatomy:
     """Takes a model apart. If there are `names`, the parts so named are the wheels."""
     surface = Surface(_without_helpers(scene.parts))
-    for pieces, discs, others in _candidates(surface, names):
-        stance = find_stance(discs, _body_samples(pieces, discs), all_are_wheels=bool(names))
-        if stance is not None:
-            break
-    else:
-        raise InputError(_no_wheels_message(surface.parts, names))
+    pieces, stance, others = _stand(surface, names)
     check_limit(len(stance.wheels), MAX_WHEELS, "wheels")
-    others = [disc for disc in others if disc not in stance.wheels]
     wheels, body = gather_wheels(stance.wheels, pieces)
     stance = replace(stance, wheels=[wheel.disc for wheel in wheels])
     body &= ~_is_scenery(pieces, stance)[pieces.of_triangle]
@@ -63,18 +56,16 @@ def _without_helpers(parts: list[Part]) -> list[Part]:
     return [part for part in parts if part not in shadows and not is_for_collision(part)] or parts
 
 
-def _candidates(
-    surface: Surface, names: Sequence[str]
-) -> Iterator[tuple[Pieces, list[Disc], list[Disc]]]:
-    """Ways to see the model, plainest first: its pieces, possible wheels, and all round things."""
+def _stand(surface: Surface, names: Sequence[str]) -> tuple[Pieces, Stance, list[Disc]]:
+    """Tries each way to see the model, plainest first. Also gives the discs that are not wheels."""
     for pieces in surface.splits():
-        discs = find_discs(pieces)
-        if names:
-            yield pieces, _named_discs(pieces, names), []
-            return
-        yield pieces, discs, discs
-    for discs in find_fused_discs(pieces):
-        yield pieces, discs, []
+        discs = _named_discs(pieces, names) if names else find_discs(pieces)
+        if stance := find_stance(discs, pieces, all_are_wheels=bool(names)):
+            return pieces, stance, [disc for disc in discs if disc not in stance.wheels]
+    for discs in () if names else find_fused_discs(pieces):
+        if stance := find_stance(discs, pieces):
+            return pieces, stance, []
+    raise InputError(_no_wheels_message(surface.parts, names))
 
 
 def _named_discs(pieces: Pieces, names: Sequence[str]) -> list[Disc]:
@@ -105,24 +96,13 @@ def _named_discs(pieces: Pieces, names: Sequence[str]) -> list[Disc]:
     return [disc for disc in discs if disc.radius > 0.25 * discs[0].radius]
 
 
-def _body_samples(pieces: Pieces, discs: list[Disc]) -> Floats:
-    """Some vertices that are outside the larger discs."""
-    points = pieces.surface.points
-    points = points[:: len(points) // (10 * _BODY_SAMPLES) + 1]
-    for disc in discs[:MAX_WHEELS]:
-        along, aside = disc.locate(points)
-        beside = np.abs(along) > disc.width / 2 + 0.1 * disc.radius
-        points = points[beside | (aside > 1.1 * disc.radius)]
-    return points[:: len(points) // _BODY_SAMPLES + 1]
-
-
 def _is_scenery(pieces: Pieces, stance: Stance) -> Flags:
     """Which pieces are a floor, a plinth, a painted shadow, a backdrop or something far off."""
     radius = max(wheel.radius for wheel in stance.wheels)
     hubs = np.array([wheel.center for wheel in stance.wheels])
     tops = np.full(pieces.count, -np.inf)
     np.maximum.at(tops, pieces.of_point, pieces.surface.points @ stance.up)
-    span = np.linalg.norm(np.ptp(hubs, axis=0)) + 2 * radius
+    span = stance.span
     is_far = np.linalg.norm(pieces.centroids - hubs.mean(axis=0), axis=1) > 3 * span
     return np.asarray((tops < stance.ground + 0.12 * radius) | (pieces.sizes > 5 * span) | is_far)
 

@@ -1,0 +1,122 @@
+"""A model becomes a short preset of the right size, and the user is told what was chosen."""
+
+import tomllib
+
+import numpy as np
+import pytest
+
+from models.importing.preset_file import Overrides, import_vehicle
+from models.mesh import merge
+from models.primitives import box
+from presets.errors import InputError
+from tests.models.importing.files import (
+    GRAY,
+    RADIUS,
+    TRACK,
+    WHEELBASE,
+    WIDTH,
+    body,
+    car,
+    file_of,
+    motorcycle,
+    wheel,
+)
+
+
+@pytest.fixture
+def imported(tmp_path):
+    def run(file, **overrides):
+        model, out = file.save(tmp_path / "my models" / "Käfer #1.glb"), tmp_path / "out" / "a.toml"
+        notes = import_vehicle(model, out, Overrides(**overrides), replace=True)
+        return tomllib.loads(out.read_text(encoding="utf-8")), " ".join(notes)
+
+    return run
+
+
+def wheelbase(preset):
+    return preset["axles"]["front"]["y"] - preset["axles"]["rear"]["y"]
+
+
+def test_the_preset_has_the_measured_wheels_and_a_relative_path(imported):
+    preset, notes = imported(file_of(car()))
+    assert preset["model"] == {"file": "../my models/Käfer #1.glb", "forward": "-Z", "scale": 1}
+    assert wheelbase(preset) == WHEELBASE
+    for axle in preset["axles"].values():
+        assert axle["track"] == TRACK
+        assert axle["wheels"]["wheel"] == {"radius": RADIUS, "width": WIDTH}
+    assert 1100 < preset["body"]["mass"] < 1700  # a hatchback of this size
+    assert "Forward is -Z, because the body is lower at that end" in notes
+
+
+@pytest.mark.parametrize(
+    ("units", "said"),
+    [
+        (100, "centimeters"),
+        (1000, "millimeters"),
+        (0.2, "typical"),
+        (39.37, "typical"),
+        (6, "typical"),
+    ],
+)
+def test_a_size_that_no_vehicle_has_is_scaled_and_said(imported, units, said):
+    preset, notes = imported(file_of(car()).under(units * np.eye(3)))
+    assert wheelbase(preset) == pytest.approx(WHEELBASE, rel=0.01)  # the car is of typical length
+    assert said in notes
+
+
+def test_length_mass_and_forward_override_the_guesses(imported):
+    preset, _ = imported(file_of(car()), length=8.6, mass=777, forward="z")
+    assert (preset["model"]["forward"], preset["body"]["mass"]) == ("+Z", 777)
+    assert wheelbase(preset) == pytest.approx(2 * WHEELBASE)
+    assert max(y for y, _ in preset["collision"]["body"]["profile"]) == pytest.approx(4.4, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("override", "said"),
+    [
+        ({"forward": "+X"}, "Did you mean '\\+Z' or '-Z'"),
+        ({"forward": "ahead"}, "one of \\+X"),
+        ({"length": 0}, "length must be from"),
+        ({"mass": float("nan")}, "mass must be from"),
+    ],
+)
+def test_an_impossible_override_is_refused(imported, override, said):
+    with pytest.raises(InputError, match=said):
+        imported(file_of(car()), **override)
+
+
+def test_a_z_up_export_is_stood_on_its_wheels_and_said(imported):
+    preset, notes = imported(file_of(car()).under([[1, 0, 0], [0, 0, -1], [0, 1, 0]]))
+    assert preset["model"]["forward"] == "+Y"
+    assert "Up is +Z" in notes
+
+
+def test_two_wheels_in_line_make_a_motorcycle(imported):
+    preset, notes = imported(file_of(motorcycle()))
+    assert "rider" in preset
+    assert [axle["track"] for axle in preset["axles"].values()] == [0, 0]
+    assert "motorcycle" in notes
+
+
+def test_a_trike_has_a_single_wheel_and_no_rider(imported):
+    hubs = [(0, 1.3, RADIUS), (-0.8, -1.3, RADIUS), (0.8, -1.3, RADIUS)]
+    preset, _ = imported(file_of({"all": merge([body(), *(wheel().moved(*hub) for hub in hubs)])}))
+    assert [axle["track"] for axle in preset["axles"].values()] == [0, 1.6]
+    assert "rider" not in preset
+
+
+def test_an_aerial_and_mirrors_are_left_out_of_the_collision_shape(imported):
+    extras = box((0.01, 0.01, 1.5), GRAY, (0, -1, 2.2)) + box((2.4, 0.02, 0.03), GRAY, (0, 0.6, 1))
+    shape = imported(file_of(car() | {"extras": extras}))[0]["collision"]["body"]
+    assert max(z for _, z in shape["profile"]) == pytest.approx(1.45, abs=0.05)
+    assert shape["width"] == pytest.approx(TRACK + WIDTH)
+
+
+def test_an_existing_file_is_kept_unless_replacing_is_asked_for(tmp_path):
+    model, out = file_of(car()).save(tmp_path / "a.glb"), tmp_path / "a.toml"
+    out.write_text("mine")
+    with pytest.raises(InputError, match="already exists"):
+        import_vehicle(model, out)
+    assert out.read_text() == "mine"
+    with pytest.raises(InputError, match=r"must end in \.toml"):
+        import_vehicle(model, model, replace=True)

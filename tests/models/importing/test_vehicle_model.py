@@ -1,0 +1,58 @@
+"""The drawn model stands on the ground, with wheels that turn about their own centers."""
+
+import numpy as np
+import pytest
+
+from models.importing.drawing import Painter
+from models.importing.gltf.scene import read_scene
+from models.importing.vehicle_model import load_vehicle_model
+from tests.models.importing.files import (
+    HUBS,
+    RADIUS,
+    WIDTH,
+    body,
+    caliper,
+    car,
+    file_of,
+    image_bytes,
+    spun_bounds,
+    textured_square,
+    wheel,
+)
+from tests.rendering import empty_stage, picture
+
+
+def test_wheels_modeled_steered_and_cambered_spin_true(tmp_path):
+    posed = (wheel() + caliper()).turned(20, roll=5)
+    path = file_of(car(posed)).under(np.diag([-100, 100, 100])).save(tmp_path / "a.glb")
+    model = load_vehicle_model(path, HUBS, "-Z", 0.01)
+    drawn = np.array(model.body.get_tight_bounds())
+    assert drawn == pytest.approx(np.array(body().bounds()), abs=3e-3)
+    reach = np.array([WIDTH / 2, RADIUS, RADIUS])
+    for part in model.wheels:
+        assert spun_bounds(part.rotating) == pytest.approx(np.array([-reach, reach]), abs=3e-3)
+        assert np.array(part.non_rotating.get_tight_bounds())[:, 1].max() < -0.09  # behind the hub
+
+
+def test_each_hub_gets_the_wheel_that_was_modeled_there(tmp_path):
+    parts = car() | {"part 3": wheel(width=0.3).moved(*HUBS[3])}
+    hubs = [HUBS[3], (0, 0, RADIUS), *HUBS[:3]]
+    model = load_vehicle_model(file_of(parts).save(tmp_path / "a.glb"), hubs, "-Z", 1)
+    assert [w and round(w.width, 3) for w in model.wheels] == [0.3, None, WIDTH, WIDTH, WIDTH]
+
+
+def test_a_texture_is_drawn_the_right_way_up(tmp_path):
+    quarters = (
+        np.array([[[255, 0, 0], [0, 255, 0]], [[0, 0, 255], [0, 0, 0]]]).repeat(8, 0).repeat(8, 1)
+    )
+    scene = read_scene(textured_square(image_bytes(quarters)).save(tmp_path / "a.glb"))
+    node = Painter(scene.images).draw("square", [(p.placed(), p.material) for p in scene.parts])
+    node.set_p(90)
+    with empty_stage() as stage:
+        stage.add(node)
+        pixels = picture(stage, (0, -3, 0))
+    row, column = np.array(pixels.shape[:2]) // 2
+    seen = [
+        pixels[row + down, column + right] for down, right in ((-40, -40), (-40, 40), (40, -40))
+    ]
+    assert [color.argmax() for color in seen] == [0, 1, 2]
