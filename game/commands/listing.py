@@ -6,15 +6,17 @@ import typer
 
 from presets import files, library
 from presets.errors import InputError
+from presets.maneuvers import MANEUVERS
 
 
 def list_presets() -> None:
     """List the vehicles, trailers, surfaces and maneuvers."""
     kinds: tuple[library.Kind, ...] = ("vehicles", "trailers", "surfaces")
-    sections = {
+    sections: dict[str, dict[str, str]] = {
         kind: {name: describe(path) for name, path in library.catalog(kind).items()}
         for kind in kinds
     }
+    sections["maneuvers"] = MANEUVERS
     width = max(len(name) for section in sections.values() for name in section)
     for title, section in sections.items():
         typer.echo(title.capitalize())

@@ -1,0 +1,160 @@
+"""`Driver`: steers and works the pedals of any vehicle, through its `controls` alone."""
+
+import math
+
+from physics.core.vectors import clamp
+from physics.lab.handling import Handling
+from physics.lab.line import Line, Place
+from physics.vehicle import Vehicle
+from physics.wheel.record import ANGULAR_VELOCITY_TO_RPM
+
+REVIEW_TIME = 0.5  # s between fresh looks at the grip and the settings
+CRAWL = 1.0  # m/s; slower, the direction of travel is the heading
+MAX_PACE = 2.5  # rad/s at which an error in position is removed
+PACE_BY_LAG = 0.4  # rad; a loop that lags by more would weave
+MAX_APPROACH = 0.8  # rad at which a far line is aimed for
+YAW_GAIN = 0.7  # extra curvature asked for each that the yaw rate lacks; it catches a slide
+TRIM_RATE = 0.25  # of the pace, at which a lasting lack of curvature is learned
+SPEED_GAIN = 2.0  # 1/s
+RESISTANCE_RATE = 2.0  # 1/s at which drag, slope and all else that the pedals fight is learned
+COASTING = 0.1  # m/s²; for less slowing than this the brake is left alone
+LEAST_SPIN = 0.3  # m/s of wheelspin that is always allowed, to get moving
+SPIN_GAIN, SPIN_MEMORY = 0.4, 2.0  # throttle per m/s of wheelspin, and per m
+MANUAL_UPSHIFT, MANUAL_DOWNSHIFT = 0.92, 0.7  # of max_rpm
+
+
+class Driver:
+    """Before each tick call `look`, and then one method that steers and one for the pedals."""
+
+    def __init__(self, vehicle: Vehicle) -> None:
+        self.vehicle = vehicle
+        self._machine, self._state = vehicle.group.machine, vehicle.group.state
+        self._controls, self._gearbox = vehicle.controls, vehicle.gearbox
+        self.x = self.y = self.bearing = self.course = self.yaw_rate = self.speed = 0.0
+        self.uprightness = 1.0
+        self.forget()
+        self._review()
+
+    def forget(self) -> None:
+        """Drops what it has learned of the road, as after a reset."""
+        self._trim = self._resistance = self._review_due = 0.0
+        self._pushed: float | None = None  # the acceleration that the pedals last asked for
+        self._foot = 1.0  # the throttle that the tires have been taking
+
+    def _review(self) -> None:
+        vehicle = self.vehicle
+        self.handling, self._dt = Handling(vehicle), vehicle.simulation.dt
+        driven = vehicle.wheels[:2] if self.handling.has_tracks else vehicle.wheels
+        self._driven = [(wheel, wheel.wheel.radius) for wheel in driven if wheel.is_driven]
+        self._per_torque = self._gearbox.efficiency / self._machine.driven_radius
+        self._per_torque /= self._machine.train_mass
+        self._is_manual = not self._gearbox.automatic
+
+    def look(self) -> None:
+        """Reads the vehicle's motion. Angles are in radians, and positive to the right."""
+        self._review_due -= self._dt
+        if self._review_due <= 0:
+            self._review()
+            has_touched = self.vehicle.wheels[-1].grip.surface >= 0
+            self._review_due = REVIEW_TIME if has_touched else 0.0
+        state, before = self._state, self.speed
+        _, (nose_x, nose_y, nose_z), (_, _, self.uprightness) = state.rotation
+        self.x, self.y, _ = state.position
+        east, north, rise = state.velocity
+        self.speed = east * nose_x + north * nose_y + rise * nose_z
+        self.bearing = math.atan2(nose_x, nose_y)
+        self.course = math.atan2(east, north) if self.speed > CRAWL else self.bearing
+        self.yaw_rate = -state.angular_velocity.z
+        if self._pushed is not None:
+            lost = self._pushed - (self.speed - before) / self._dt
+            self._resistance += (lost - self._resistance) * RESISTANCE_RATE * self._dt
+            self._pushed = None
+
+    @property
+    def body_slip(self) -> float:
+        return math.remainder(self.course - self.bearing, math.tau)
+
+    def follow(self, line: Line, near: float) -> Place:
+        """Steers along a line, on which the vehicle is close to the distance `near`."""
+        handling, speed = self.handling, max(self.speed, CRAWL)
+        place, lag = line.locate(self.x, self.y, near), handling.lag(speed)
+        # With a reach r, an offset dies away critically damped, over a few times r.
+        reach = max(speed / min(MAX_PACE, PACE_BY_LAG / lag), 1.5 * handling.wheelbase)
+        approach = clamp(place.offset / (2 * reach), -MAX_APPROACH, MAX_APPROACH)
+        astray = math.remainder(self.course - place.bearing + approach, math.tau)
+        self.turn(line.curvature(place.distance + speed * lag) - 2 * astray / reach)
+        return place
+
+    def turn(self, curvature: float) -> None:
+        """Steers for a turn of this curvature: 1 over its radius, positive to the right."""
+        handling, speed = self.handling, max(self.speed, CRAWL)
+        most = 1.5 * handling.cornering_limit / (speed * speed)
+        curvature = clamp(curvature, -most, most)
+        lacking = curvature - self.yaw_rate / speed
+        asked = curvature + self._trim
+        low, high = -1.0, 1.0
+        if not handling.has_rider:  # a rider steers for balance, and is only told how to lean
+            asked += YAW_GAIN * lacking
+            if handling.steers_by_front and handling.can_steer:
+                low, high = self._useful_steer(speed)
+        steer = handling.steer_for(asked, speed)
+        if low < steer < high or lacking * self._trim < 0:
+            pace = min(MAX_PACE, PACE_BY_LAG / handling.lag(speed))
+            self._trim += lacking * TRIM_RATE * pace * self._dt * (self.speed > CRAWL)
+        self._controls.steer = clamp(steer, low, high)
+
+    def _useful_steer(self, speed: float) -> tuple[float, float]:
+        """Past their peak slip angle the front tires only plow."""
+        handling = self.handling
+        travel = self.body_slip + math.atan(handling.front_lever * self.yaw_rate / speed)
+        slip = handling.peak_slip_angle + (CRAWL / speed) ** 2
+        low, high = (travel - slip) / handling.lock, (travel + slip) / handling.lock
+        return clamp(low, -1.0, 1.0), clamp(high, -1.0, 1.0)
+
+    def hold_speed(self, speed: float, acceleration: float = 0.0) -> None:
+        """Works the pedals for a speed, which is itself changing at `acceleration`."""
+        wanted = acceleration + SPEED_GAIN * (speed - self.speed) + self._resistance
+        handling = self.handling
+        full = self._machine.engine.full_torque * self._gearbox.ratio * self._per_torque
+        full = max(full, COASTING)
+        braking = clamp(-wanted - COASTING, 0.0, handling.braking_limit)
+        pushed = self.accelerate(clamp(wanted / full, 0.0, 1.0)) * full - braking
+        self._controls.brake = braking / handling.braking_per_pedal
+        self._pushed = None if self._gearbox.shift_left else pushed
+
+    def accelerate(self, throttle: float = 1.0) -> float:
+        """Gives as much of this throttle as the tires take, and says how much that is."""
+        if self._is_manual:
+            self._shift()
+        if throttle and self._driven:
+            spare = self._spare_grip()
+            self._foot = clamp(self._foot + SPIN_MEMORY * spare * self._dt, 0.0, 1.0)
+            throttle = clamp(self._foot + SPIN_GAIN * spare, 0.0, throttle)
+        self._controls.throttle = throttle
+        return throttle
+
+    def _spare_grip(self) -> float:
+        """How much faster the treads could run, in m/s. Cornering leaves less."""
+        handling, tread = self.handling, 0.0
+        for wheel, radius in self._driven:
+            tread += wheel.angular_velocity * radius
+        cornering = self.speed * self.yaw_rate / handling.cornering_limit
+        slip = min(handling.peak_slip, 0.4) * max(1 - cornering * cornering, 0.3)
+        spare = max(slip * self.speed, LEAST_SPIN) - (tread / len(self._driven) - self.speed)
+        if handling.has_rider and not self.vehicle.wheels[0].is_grounded:
+            return min(spare, -LEAST_SPIN)  # a wheelie
+        return spare
+
+    def _shift(self) -> None:
+        """Moves a manual gearbox's lever by road speed."""
+        gearbox, controls = self._gearbox, self._controls
+        ratios, gear = gearbox.ratios, max(gearbox.gear, 1)
+        if gearbox.gear < 1 or controls.gear != gear or gear > len(ratios):
+            controls.gear = min(gear, len(ratios))
+            return
+        rpm = self.speed / self._machine.driven_radius * gearbox.ratio * ANGULAR_VELOCITY_TO_RPM
+        share = rpm / self._machine.engine.max_rpm
+        if share > MANUAL_UPSHIFT and gear < len(ratios):
+            controls.gear = gear + 1
+        elif gear > 1 and share * ratios[gear - 2] / ratios[gear - 1] < MANUAL_DOWNSHIFT:
+            controls.gear = gear - 1

@@ -1,0 +1,95 @@
+"""What a driver knows of a vehicle: its limits on the present ground, and how it answers steer."""
+
+import math
+
+from physics.chassis.rider import USABLE_LOCK
+from physics.powertrain.engine import PER_RPM
+from physics.powertrain.tracks import PIVOT_FADE_SPEED
+from physics.setup.wheels import GRAVITY
+from physics.vehicle import Vehicle
+from physics.wheel.record import WheelRecord
+
+ROLL_ALLOWANCE = 0.8  # of a rigid body's tipping point: roll moves the weight outward
+LEAN_ALLOWANCE = 0.8  # a round tire must lean further than the turn alone asks
+TRACK_ALLOWANCE = 0.7  # belts spend the rest of their grip on steering
+TRACK_SCRUB = 1.3  # belts slip as they steer, so they must differ by more than geometry says
+LEAST_GRIP = 0.01  # g; keeps ground with no grip at all from dividing by zero
+TURN_IN_TIME = 0.05  # s that yaw takes to build even at a crawl
+TRACKED_TURN_IN_TIME = 0.2  # s; belts must first overcome their own sideways scrub
+
+
+def _cornering_stiffness(wheel: WheelRecord) -> float:
+    """m/s² per radian of slip angle."""
+    curve = wheel.grip.lateral
+    return max(curve.b * curve.c * curve.d, LEAST_GRIP) * GRAVITY
+
+
+def _tipping_point(vehicle: Vehicle) -> float:
+    """In g. A vehicle with no width leans instead."""
+    blueprint = vehicle.blueprint
+    half_track = max(abs(hub.x) for hub in blueprint.hubs)
+    height = max(blueprint.body.center_of_mass.z, 0.01)
+    return ROLL_ALLOWANCE * half_track / height if half_track else math.inf
+
+
+def geared_top_speed(vehicle: Vehicle) -> float:
+    """At the limiter in top gear, in m/s."""
+    gearbox, radius = vehicle.gearbox, vehicle.group.machine.driven_radius
+    return vehicle.engine.max_rpm * PER_RPM * radius / (gearbox.ratios[-1] * gearbox.final_drive)
+
+
+class Handling:
+    """Estimates, from the settings and from the ground that the tires last touched."""
+
+    def __init__(self, vehicle: Vehicle) -> None:
+        machine, front, rear = vehicle.group.machine, vehicle.wheels[0], vehicle.wheels[-1]
+        self.has_rider, self.has_tracks = machine.has_rider, machine.has_tracks
+        self.wheelbase = max(front.mount.y - rear.mount.y, 2 * front.wheel.radius)
+        self.front_lever = front.mount.y
+        self.lock = math.radians(machine.steering.max_angle)
+        self.curvature_per_tangent = machine.steering.curvature
+        self.steers_by_front = machine.axles[0]["steer"] > 0.5
+        self.peak_slip_angle, self.peak_slip = front.grip.lateral_peak, rear.grip.longitudinal_peak
+        self._stiffness = _cornering_stiffness(rear)
+        self._understeer = max(1 / _cornering_stiffness(front) - 1 / self._stiffness, 0.0)
+        self._max_lean = math.radians(machine.rider.max_lean)
+        self._turn_in_time = TRACKED_TURN_IN_TIME if self.has_tracks else TURN_IN_TIME
+        self._turn_in_time += 2 / machine.rider.response if self.has_rider else 0.0
+        self._pivot_rate = machine.tracks.pivot_speed / max(abs(front.mount.x), 0.01)
+        limits = [front.grip.lateral.d, rear.grip.lateral.d, *map(_tipping_point, vehicle.train)]
+        if self.has_rider:
+            limits = [LEAN_ALLOWANCE * min(*limits, math.tan(self._max_lean))]
+        elif self.has_tracks:
+            limits = [TRACK_ALLOWANCE * min(limits)]
+        self.cornering_limit = max(min(limits), LEAST_GRIP) * GRAVITY  # m/s²
+        self.braking_per_pedal = max(
+            sum(each.group.machine.brakes.max_torque for each in vehicle.train)
+            / (front.wheel.radius * machine.train_mass),
+            LEAST_GRIP,
+        )
+        grip = max(front.grip.longitudinal.d, LEAST_GRIP) * GRAVITY
+        self.braking_limit = min(grip, self.braking_per_pedal)
+        if self.has_tracks:
+            self.can_steer = True
+        else:
+            self.can_steer = self.lock > 0 and self.curvature_per_tangent != 0
+
+    def lag(self, speed: float) -> float:
+        """Seconds from steering to a change of course: the time to build up a slip angle."""
+        return self._turn_in_time + speed / self._stiffness
+
+    def steer_for(self, curvature: float, speed: float) -> float:
+        """The `steer` that holds a steady turn. It may lie beyond full lock."""
+        if not self.can_steer:
+            return 0.0
+        if self.has_tracks:
+            fade = 1 + speed / PIVOT_FADE_SPEED
+            return TRACK_SCRUB * curvature * speed * fade / self._pivot_rate
+        if self.has_rider:
+            lean_per_curvature = speed * speed / GRAVITY
+            tightest = lean_per_curvature * self.lock * USABLE_LOCK / self.wheelbase
+            most = min(self._max_lean, math.atan(tightest))
+            return math.atan(lean_per_curvature * curvature) / most
+        per_tangent = self.curvature_per_tangent
+        sliding = math.copysign(self._understeer, per_tangent) * curvature * speed * speed
+        return (math.atan(curvature / per_tangent) + sliding) / self.lock

@@ -1,0 +1,202 @@
+"""`Recorder`: telemetry from a vehicle or a group, as named NumPy channels.
+
+Taking a sample only copies bytes out of the solver's rows, in one gather. Channels are made from
+those bytes when they are asked for.
+"""
+
+import fnmatch
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from physics.core.fields import checked_number
+from physics.core.records import Record, Row
+from physics.group import WheelControllerGroup
+from physics.lab.channels import Channel, Floats, Tap, fitted_parts, taps_of, wheel_names
+from physics.lab.motion import BODY_CHANNELS, MOTION_OFFSETS, Motion
+from physics.lab.spreadsheet import csv_header, csv_rows
+from physics.vehicle import Vehicle
+from physics.wheel.record import WheelRecord
+from presets.errors import InputError, nearest
+
+TIME = Channel("s", "The simulation's clock.")
+FIRST_ROOM = 1024  # samples; it doubles when full, unless the recorder is a ring
+MAX_CAPACITY = 1_000_000
+
+
+class _Decoded(NamedTuple):
+    """A channel's values by slot, made for the samples before `end`."""
+
+    values: Floats
+    end: int
+
+
+class Recorder(Mapping[str, Floats]):
+    """Records from now until `stop`, and gives each channel by name, oldest sample first.
+
+    `channels` are names, or patterns with `*`. With `substeps` it samples every substep instead
+    of every tick. With a `capacity` it keeps only that many of the newest samples.
+    """
+
+    def __init__(
+        self,
+        subject: Vehicle | WheelControllerGroup,
+        channels: Iterable[str] = ("*",),
+        substeps: bool = False,
+        capacity: int | None = None,
+    ) -> None:
+        self._group = subject.group if isinstance(subject, Vehicle) else subject
+        if self._group.simulation is None:
+            raise InputError("Only a vehicle or a group in a simulation can be recorded.")
+        self._simulation = self._group.simulation
+        self.channels = {"time": TIME}
+        self.wheel_names: list[str] = []
+        self._rows: dict[Row, int] = {}  # where each starts, once all are joined end to end
+        self._offsets: list[int] = []
+        self._bodies: dict[str, tuple[slice, str]] = {}
+        self._taps: dict[str, tuple[slice, Tap]] = {}
+        self._decoded: dict[str, _Decoded] = {}
+        self._choose(subject, [channels] if isinstance(channels, str) else list(channels))
+
+        self._is_ring = capacity is not None
+        room = checked_number("capacity", capacity, (1, MAX_CAPACITY), "") if self._is_ring else 0
+        self._times = np.empty(int(room) or FIRST_ROOM)
+        self._samples = np.empty((len(self._times), len(self._offsets)), np.uint8)
+        self._gather = np.array(self._offsets, np.intp)
+        self._first = self._end = 0  # counted from the start; a sample's slot is that modulo room
+        simulation = self._simulation
+        self._listening = [
+            (self._group.on_substep_complete, self._sample_substep)
+            if substeps
+            else (simulation.after_tick, self.sample),
+            (simulation.on_restore, self._drop_future),
+            (simulation.on_remove, self._notice_removal),
+        ]
+        for event, listener in self._listening:
+            event.add(listener)
+
+    def _choose(self, subject: Vehicle | WheelControllerGroup, patterns: list[str]) -> None:
+        is_wanted = re.compile("|".join(map(fnmatch.translate, patterns)) or "$").match
+        known = ["time"]
+        for place, member in enumerate(
+            subject.train if isinstance(subject, Vehicle) else [subject]
+        ):
+            prefix, group = "trailer." * place, getattr(member, "group", member)
+            motion = self._reserve(group.state, MOTION_OFFSETS)
+            for name, (channel, _) in BODY_CHANNELS.items():
+                known.append(prefix + name)
+                if is_wanted(prefix + name):
+                    self.channels[prefix + name] = channel
+                    self._bodies[prefix + name] = motion, name
+            wheels = [prefix + name for name in wheel_names(member)]
+            self.wheel_names += wheels
+            parts = [(prefix + name, part) for name, part in fitted_parts(group.machine).items()]
+            for owner, record in (*parts, *zip(wheels, group.wheels, strict=True)):
+                kind = WheelRecord if isinstance(record, WheelRecord) else type(record)
+                for path, tap in taps_of(kind).items():
+                    known.append(name := f"{owner}.{path}")
+                    if is_wanted(name):
+                        self.channels[name] = tap.channel
+                        self._taps[name] = self._reserve(record, tap.offsets), tap
+        for pattern in patterns:
+            if "*" not in pattern and not fnmatch.filter(self.channels, pattern):
+                raise InputError(f"There is no channel '{pattern}'. {nearest(pattern, known)}")
+
+    def _reserve(self, record: Record, offsets: tuple[int, ...]) -> slice:
+        """Adds these bytes of a record to every sample, and says where they are in it."""
+        if record._row not in self._rows:
+            self._rows[record._row] = sum(len(row.data) for row in self._rows)
+        start = self._rows[record._row] + record._start
+        self._offsets += [start + offset for offset in offsets]
+        return slice(len(self._offsets) - len(offsets), len(self._offsets))
+
+    @property
+    def sample_count(self) -> int:
+        return self._end - self._first
+
+    @property
+    def units(self) -> dict[str, str]:
+        return {name: channel.unit for name, channel in self.channels.items()}
+
+    def sample(self, elapsed: float = 0.0) -> None:
+        """Takes one sample, `elapsed` seconds into the tick."""
+        room = len(self._times)
+        if self._end - self._first == room:
+            if self._is_ring:
+                self._first += 1
+            else:
+                room = self._grow()
+        slot = self._end % room
+        joined = np.frombuffer(b"".join([row.data for row in self._rows]), np.uint8)
+        joined.take(self._gather, None, self._samples[slot], "clip")  # "raise" would buffer
+        self._times[slot] = self._simulation.time + elapsed
+        self._end += 1
+
+    def _sample_substep(self, _: float) -> None:
+        self.sample(self._group.elapsed)
+
+    def _grow(self) -> int:
+        self._times = np.concatenate([self._times, np.empty_like(self._times)])
+        samples = np.empty((len(self._times), len(self._gather)), np.uint8)
+        samples[: self._end], self._samples = self._samples, samples
+        self._decoded.clear()
+        return len(self._times)
+
+    def stop(self) -> None:
+        """Takes no more samples, and keeps those that it has."""
+        for event, listener in self._listening:
+            event.remove(listener)
+
+    def clear(self) -> None:
+        self._first = self._end = 0
+        self._decoded.clear()
+
+    def _drop_future(self) -> None:
+        """After a rewind, what came later never happened."""
+        kept = np.searchsorted(self["time"], self._simulation.time + 1e-9)
+        self._end = self._first + int(kept)
+        for name, (values, end) in self._decoded.items():
+            self._decoded[name] = _Decoded(values, min(end, self._end))
+
+    def _notice_removal(self, group: WheelControllerGroup) -> None:
+        if group is self._group:
+            self.stop()
+
+    def _slots(self, first: int) -> NDArray[np.intp]:
+        return np.arange(max(first, self._first), self._end) % len(self._times)
+
+    def __getitem__(self, name: str) -> Floats:
+        slots = self._slots(self._first)
+        if name == "time":
+            return self._times[slots]
+        if name in self._bodies:
+            columns, own_name = self._bodies[name]
+            motion = Motion(self._times[slots], np.ascontiguousarray(self._samples[slots, columns]))
+            return BODY_CHANNELS[own_name][1](motion)
+        if name not in self._taps:
+            raise KeyError(f"No channel '{name}' was recorded. {nearest(name, self.channels)}")
+        # A scrolling plot asks in every frame, so each sample is decoded only once.
+        values, end = self._decoded.get(name) or (np.empty_like(self._times), 0)
+        (columns, tap), fresh = self._taps[name], self._slots(end)
+        values[fresh] = tap.decode(np.ascontiguousarray(self._samples[fresh, columns]))
+        self._decoded[name] = _Decoded(values, self._end)
+        return values[slots]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.channels
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.channels)
+
+    def __len__(self) -> int:
+        return len(self.channels)
+
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    def to_csv(self) -> str:
+        """One row a sample, with units in the header."""
+        return csv_header(self, self.units) + csv_rows(self.values())

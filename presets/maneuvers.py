@@ -1,0 +1,25 @@
+"""The test lab's maneuvers by name. They stand here so that listing them loads no physics."""
+
+from presets.errors import InputError, nearest
+
+MANEUVERS = {
+    "acceleration": "Full throttle from rest: 0-100 km/h, quarter mile and top speed.",
+    "braking": "A full stop from 100 km/h, or from top speed if that is lower.",
+    "skidpad": "Ever faster around a circle: the cornering limit and the understeer gradient.",
+    "step-steer": "A sudden, steady steer at 80 km/h: how quickly and cleanly it turns in.",
+    "slalom": "The highest clean speed through a row of cones.",
+    "lane-change": "The highest clean entry speed in the ISO 3888-2 double lane change.",
+    "slope-hold": "The steepest slopes that the brakes and the handbrake hold, and the creep.",
+    "climb": "The steepest slope that it climbs from rest.",
+    "curb": "The jolt of a curb at 10 km/h, and the tallest step that it crawls up.",
+    "drop": "A fall onto its wheels: peak load, travel used and settling time.",
+    "tire": "Force over slip, measured on the running wheels.",
+}
+
+
+def find_maneuver(name: str) -> str:
+    """A maneuver's own name, from any letter case and with spaces or underscores for hyphens."""
+    key = "-".join(name.casefold().replace("_", " ").split())
+    if key not in MANEUVERS:
+        raise InputError(f"There is no maneuver named '{name}'. {nearest(name, MANEUVERS)}")
+    return key
