@@ -40,6 +40,7 @@ class WheelController(WheelRecord):
     """
 
     _group: WheelControllerGroup | None = None
+    _shows_gizmos = False
 
     def __init__(self, position: Any, **settings: Any) -> None:
         super().__init__(position=position, **settings)
@@ -53,6 +54,16 @@ class WheelController(WheelRecord):
     def row(self) -> int:
         """Its place in `Simulation.wheel_rows()`, or -1 until its first tick there."""
         return self._row.index
+
+    @property
+    def show_gizmos(self) -> bool:
+        """Whether this wheel's gizmos are drawn, even while the others' are not."""
+        return self._shows_gizmos
+
+    @show_gizmos.setter
+    def show_gizmos(self, is_shown: bool) -> None:
+        self._shows_gizmos = bool(is_shown)
+        self._ask_for_gizmos()
 
     @property
     def hits(self) -> tuple[WheelHit, ...]:
@@ -172,7 +183,14 @@ class WheelController(WheelRecord):
         if self._group:
             self._group.redesign()
 
+    def _ask_for_gizmos(self) -> None:
+        if self._shows_gizmos and self._group and self._group.simulation:
+            from physics.scene.gizmos.gizmos import pick  # which is built on this module
+
+            pick(self._group.simulation, self)
+
     def _join(self, group: WheelControllerGroup | None) -> None:
         self._group = group
         self._row.on_change = group._changed if group else None
         self._row.refused = () if group else (READING,)
+        self._ask_for_gizmos()

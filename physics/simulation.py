@@ -17,6 +17,7 @@ from panda3d.core import TransformState
 from physics.chassis.record import BECAME_STILL, BROKE_FREE, STIRRED
 from physics.core.fields import checked_number
 from physics.events import EventSlot
+from physics.ground.layout import Ground
 from physics.ground.surfaces import Surface
 from physics.group import WheelControllerGroup
 from physics.mirror import Mirror
@@ -167,6 +168,8 @@ class Simulation:
         self._stale[group] = None
         if self._dt != 0.01:
             group._changed()
+        for wheel in group.wheels:
+            wheel._ask_for_gizmos()
         self.on_add(group)
 
     def remove(self, group: WheelControllerGroup) -> None:
@@ -197,6 +200,14 @@ class Simulation:
     def wheel_rows(self) -> NDArray[Any]:
         """Every wheel's row, to read with NumPy until the next tick. Unused rows are zeros."""
         return self._roster.wheels.array[: self._roster.wheels.used]
+
+    def group_rows(self) -> NDArray[Any]:
+        """Every group's row, in the same way."""
+        return self._roster.groups.array[: self._roster.groups.used]
+
+    def ground_rows(self) -> Ground:
+        """The bodies and shapes that wheels are cast against, at the start of the last tick."""
+        return self._mirror.ground
 
     def surface_rows(self, body_indices: NDArray[Any]) -> NDArray[Any]:
         """The surface of each of these bodies, such as `wheel_rows()["contact"]["body"]`."""

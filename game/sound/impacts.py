@@ -1,0 +1,80 @@
+"""Notices blows to wheels, bodies and loose props, in every tick, so that none is missed."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from physics.core.vectors import TINY, Vec3
+from physics.scene.canvas import Floats
+from physics.scene.tires import dots
+from physics.simulation import Simulation
+from physics.vehicle import Vehicle
+
+SOFTEST_THUMP, HARDEST_THUMP = 1.0, 9.0  # static loads by which a wheel's load leaps in a tick
+SOFTEST_CRASH, HARDEST_CRASH = 0.4, 7.0  # m/s that Bullet takes from a body in a tick
+SOFTEST_KNOCK, HARDEST_KNOCK = 1.5, 15.0  # the same for a prop
+RINGING = 0.15  # s after a blow in which only a much harder one is heard
+
+
+class Blow(NamedTuple):
+    sound: str
+    strength: float  # 0 to 1
+    position: Vec3
+
+
+class Impacts:
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+        self._forces: Floats = np.zeros(0)
+        self._velocities: Floats = np.zeros((0, 3))
+        self._hardest: dict[str, Blow] = {}
+        self._last: dict[str, tuple[float, float]] = {}  # the time and strength of each sound
+
+    def listen(self, vehicles: Iterable[Vehicle]) -> None:
+        """Call it after each tick."""
+        self._listen_to_wheels(vehicles)
+        self._listen_to_props()
+        for vehicle in vehicles:
+            # The substeps knew of every force but Bullet's contacts.
+            state = vehicle.group.state
+            jolt = math.dist(vehicle.body.node().linear_velocity, state.velocity)
+            if jolt > SOFTEST_CRASH:
+                self._note(Blow("crash", min(jolt / HARDEST_CRASH, 1.0), state.position))
+
+    def take(self) -> list[Blow]:
+        """The hardest blow of each kind since the last call."""
+        blows, self._hardest = list(self._hardest.values()), {}
+        return blows
+
+    def _listen_to_wheels(self, vehicles: Iterable[Vehicle]) -> None:
+        rows = self._simulation.wheel_rows()
+        # A wheel that has just been set down takes up its static load at once, and that is no blow.
+        forces = np.maximum(rows["impact_force"] / (rows["static_load"] + TINY), 1.0)
+        former, self._forces = self._forces, forces
+        if len(former) != len(forces):
+            return
+        leaps = forces - former
+        if leaps.max(initial=0.0) > SOFTEST_THUMP:
+            for vehicle in vehicles:
+                group = vehicle.group
+                leap = leaps[group.first_wheel :][: group.wheel_count].max(initial=0.0)
+                if leap > SOFTEST_THUMP:
+                    self._note(Blow("thump", min(leap / HARDEST_THUMP, 1.0), group.state.position))
+
+    def _listen_to_props(self) -> None:
+        bodies = self._simulation.ground_rows().bodies
+        former, self._velocities = self._velocities, bodies["velocity"].copy()
+        if len(former) == len(bodies):
+            change = self._velocities - former
+            jolts = dots(change, change) * (bodies["is_dynamic"] & (bodies["team"] == 0))
+            if jolts.max(initial=0.0) > SOFTEST_KNOCK**2:
+                strength = min(math.sqrt(jolts.max()) / HARDEST_KNOCK, 1.0)
+                self._note(Blow("knock", strength, Vec3(*bodies["position"][jolts.argmax()])))
+
+    def _note(self, blow: Blow) -> None:
+        now = self._simulation.time
+        time, strength = self._last.get(blow.sound, (-math.inf, 0.0))
+        if abs(now - time) > RINGING or blow.strength > 1.5 * strength:
+            self._last[blow.sound], self._hardest[blow.sound] = (now, blow.strength), blow

@@ -1,0 +1,57 @@
+"""The pieces that sounds are made from. Filters act on the whole spectrum, so loops have no seam."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+Signal = NDArray[np.float64]
+Response = Callable[[Signal], Signal | NDArray[np.complex128]]
+"""A filter's gain at each frequency, in Hz."""
+
+RATE = 22050  # samples a second
+LOUDNESS = 0.2  # the RMS of every loop, which leaves room for its peaks
+
+
+def times(count: int) -> Signal:
+    return np.arange(count) / RATE
+
+
+def filtered(signal: Signal, response: Response) -> Signal:
+    frequencies = np.fft.rfftfreq(len(signal), 1 / RATE)
+    spectrum = np.fft.rfft(signal) * response(frequencies)
+    spectrum[0] = 0.0
+    return unit(np.fft.irfft(spectrum, len(signal)))
+
+
+def unit(signal: Signal) -> Signal:
+    """Scaled to an RMS of 1."""
+    scaled: Signal = signal / np.sqrt(np.mean(signal * signal))
+    return scaled
+
+
+def leveled(signal: Signal) -> Signal:
+    """At the loops' loudness, with its peaks rounded to fit."""
+    return np.tanh(LOUDNESS * unit(signal))
+
+
+def low_pass(frequencies: Signal, cutoff: float) -> NDArray[np.complex128]:
+    return 1 / (1 + frequencies * (1j / cutoff))
+
+
+def resonance(frequencies: Signal, center: float, sharpness: float) -> NDArray[np.complex128]:
+    """Passes a band that is `center / sharpness` wide, and rings when struck."""
+    ratio = frequencies / center
+    return 1j * ratio / (sharpness * (1 - ratio * ratio) + 1j * ratio)
+
+
+def noise(random: np.random.Generator, count: int, response: Response) -> Signal:
+    return filtered(random.standard_normal(count), response)
+
+
+def clicks(count: int, places: Signal, strengths: Signal) -> Signal:
+    """Impulses at places in samples. One that falls between two samples is shared by them."""
+    late, whole = np.modf(places % count)
+    first = whole.astype(int)
+    shares = np.bincount(first % count, strengths * (1 - late), count)
+    return np.asarray(shares + np.bincount((first + 1) % count, strengths * late, count), float)

@@ -1,0 +1,144 @@
+"""`Sound`: picks the vehicles that are heard, and places them around the camera."""
+
+import itertools
+import math
+
+from direct.showbase.ShowBase import ShowBase
+from panda3d.core import AudioSound, LMatrix4f, LPoint3f, LVector3f, NodePath
+
+from game.sound import noises
+from game.sound.impacts import Impacts
+from game.sound.samples import Samples, tune
+from game.sound.voice import Hearing, Voice, tire_levels
+from physics.core.fields import checked_number
+from physics.core.vectors import ZERO, Vec3, dot, norm
+from physics.scene.tires import Tires
+from physics.simulation import Simulation
+from physics.vehicle import Vehicle
+
+VOICES = 4  # vehicles heard at once: the player's and the nearest
+CASTING_INTERVAL = 20  # frames between choices of those
+FULL_VOLUME_DISTANCE = 9.0  # m; beyond it, the pressure falls with the distance
+EARSHOT = 150.0  # m
+OTHERS_GAIN = 0.6  # keeps the player's own vehicle on top
+SPEED_OF_SOUND = 343.0  # m/s
+SLOW_MOTION_PITCH = 0.35  # the power of the time scale; the true pitch would be too low to hear
+ECHOES = 3  # blows of one kind that can ring together
+BLOW_PITCHES = (1.0, 0.88, 1.1, 0.94, 1.05)  # so that no two in a row are alike
+
+
+class Sound:
+    """With no audio device it does nothing."""
+
+    def __init__(self, base: ShowBase, simulation: Simulation, camera: NodePath) -> None:
+        self._audio = base.sfxManagerList[0]
+        self._simulation, self._camera = simulation, camera
+        self._samples, self._tires = Samples(self._audio), Tires(simulation)
+        self._impacts = Impacts(simulation)
+        self._voices: dict[Vehicle, Voice] = {}
+        self._blows: dict[str, list[AudioSound]] = {}
+        self._blow_pitches = itertools.cycle(BLOW_PITCHES)
+        self._player: Vehicle | None = None
+        self._volume, self._frames, self._time = 1.0, 0, simulation.time
+        self._audio.audio_3d_set_listener_attributes(0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1)
+        simulation.after_tick.add(self._listen)
+
+    @property
+    def volume(self) -> float:
+        return self._volume
+
+    @volume.setter
+    def volume(self, volume: float) -> None:
+        self._volume = checked_number("volume", volume, (0, 1), "")
+
+    def update(self, player: Vehicle | None, time_scale: float = 1.0) -> None:
+        """Call it once a frame. A `time_scale` of 0 is a pause, which is silent."""
+        elapsed, self._time = abs(self._simulation.time - self._time), self._simulation.time
+        if not (time_scale > 0.0 and self._volume > 0.0 and self._audio.is_valid()):
+            self._hush()
+            return
+        if player and player.is_removed:
+            player = None
+        is_stale = player is not self._player or any(v.is_removed for v in self._voices)
+        if is_stale or self._frames % CASTING_INTERVAL == 0:
+            self._cast(player)
+        self._frames += 1
+        to_camera = LMatrix4f(self._camera.get_net_transform().get_inverse().get_mat())
+        own_velocity, pitch = (
+            player.group.state.velocity if player else ZERO,
+            time_scale**SLOW_MOTION_PITCH,
+        )
+        self._tires.read()
+        levels = tire_levels(self._tires)
+        for vehicle, voice in self._voices.items():
+            group = vehicle.group
+            count = min(group.wheel_count, group.row_count)
+            powers = levels[:, group.first_wheel :][:, :count].sum(axis=1) / max(count, 1)
+            gain, doppler, direction = self._hearing(
+                to_camera, group.state.position, group.state.velocity - own_velocity
+            )
+            gain *= 1.0 if vehicle is player else OTHERS_GAIN
+            voice.play(Hearing(gain, pitch * doppler, direction), powers.tolist(), elapsed)
+        for blow in self._impacts.take():
+            gain, _, direction = self._hearing(to_camera, blow.position, ZERO)
+            self._strike(blow.sound, Hearing(gain * blow.strength**0.7, pitch, direction))
+
+    def destroy(self) -> None:
+        self._simulation.after_tick.remove(self._listen)
+        self._hush()
+        self._blows.clear()
+        self._samples.close()
+
+    def _listen(self) -> None:
+        if self._voices:
+            self._impacts.listen([vehicle for vehicle in self._voices if not vehicle.is_removed])
+
+    def _hush(self) -> None:
+        if self._voices:
+            for voice in self._voices.values():
+                voice.stop()
+            for sound in itertools.chain(*self._blows.values()):
+                sound.stop()
+            self._voices, self._frames = {}, 0
+            self._impacts = Impacts(self._simulation)
+
+    def _cast(self, player: Vehicle | None) -> None:
+        eye = self._camera.get_net_transform().get_pos()
+        distances = {
+            group.vehicle: -1.0 if group.vehicle is player else math.dist(group.state.position, eye)
+            for group in self._simulation.groups
+            if group.vehicle
+        }
+        nearest = sorted(distances, key=distances.__getitem__)[:VOICES]
+        former, self._player = self._voices, player
+        self._voices = {
+            vehicle: former.pop(vehicle, None) or Voice(vehicle, self._samples)
+            for vehicle in nearest
+            if distances[vehicle] < EARSHOT
+        }
+        for voice in former.values():
+            voice.stop()
+
+    def _hearing(self, to_camera: LMatrix4f, position: Vec3, velocity: Vec3) -> Hearing:
+        """`velocity` is the source's, less the listener's."""
+        seen = to_camera.xform_point(LPoint3f(*position))
+        distance = seen.length()
+        nearness = FULL_VOLUME_DISTANCE / max(distance, FULL_VOLUME_DISTANCE)
+        receding = 0.0
+        if distance > 0.0 and norm(velocity) > 0.0:
+            receding = dot(Vec3(*to_camera.xform_vec(LVector3f(*velocity))), Vec3(*seen)) / distance
+        doppler = SPEED_OF_SOUND / (SPEED_OF_SOUND + max(receding, -0.5 * SPEED_OF_SOUND))
+        # What is very near surrounds the listener, and is not all on one side.
+        direction = LVector3f(seen.x, abs(seen.y) + 0.5 * FULL_VOLUME_DISTANCE, 0).normalized()
+        return Hearing(self._volume * nearness, doppler, direction)
+
+    def _strike(self, name: str, hearing: Hearing) -> None:
+        players = self._blows.setdefault(name, [])
+        sound = (
+            players.pop(0)
+            if len(players) == ECHOES
+            else self._samples.sound(noises.synthesize, name)
+        )
+        players.append(sound)
+        tune(sound, hearing.gain, hearing.pitch * next(self._blow_pitches), hearing.direction)
+        sound.play()
