@@ -308,6 +308,9 @@ class Vehicle:
         self._trailer, trailer._tractor = trailer, self
         fit_body(trailer.group._node, trailer.blueprint)
         trailer.controls.handbrake = 0.0
+        # Bullet would go on solving any contact that the two had when their joint was made.
+        simulation.world.remove(trailer.group._node)
+        simulation.world.attach(trailer.group._node)
         self._joint = BulletSphericalConstraint(
             self._group._node,
             trailer.group._node,

@@ -3,11 +3,14 @@
 from physics.chassis.body import accelerate, add_force, hand_over, take_motion, velocity_at
 from physics.chassis.record import MAX_SUPPORTS, Chassis, Support
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.vectors import ZERO, Vec3, cross, dot
+from physics.core.vectors import ZERO, Vec3, cross, dot, norm
 from physics.ground.bodies import Body, Ground, add_impulse
 
 NO_SUPPORT = -1
 UNSEEN = -1  # in Support.body, until a wheel's cast finds the body again
+MAX_ACCELERATION = 200.0
+"""m/s² that wheels can give a body. Bullet's contacts cannot hold a prop against much more, and
+let it through the floor. The wheels are still carried in full."""
 
 
 @kernel
@@ -99,10 +102,13 @@ def step_supports(group: Chassis, step: float) -> None:
 
 @kernel
 def repay_supports(group: Chassis, ground: Ground, dt: float) -> None:
-    """Gives each dynamic body the opposite of what it gave the wheels."""
+    """Gives each dynamic body the opposite of what it gave the wheels, up to what it can bear."""
     for place in range(group.support_count):
         support = group.supports[place]
         if support.body != UNSEEN and support.state.inverse_mass.z > 0.0:
             hand_over(support.state, dt)
-            if dot(support.impulse, support.impulse) > 0.0:
-                add_impulse(ground, support.body, support.impulse, support.angular_impulse)
+            kick = norm(support.impulse) * support.state.inverse_mass.z
+            if kick > 0.0:
+                share = min(MAX_ACCELERATION * dt / kick, 1.0)
+                linear, angular = support.impulse * share, support.angular_impulse * share
+                add_impulse(ground, support.body, linear, angular)

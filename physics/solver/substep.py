@@ -15,7 +15,7 @@ from physics.powertrain.drivetrain import report_drive, solve_spins
 from physics.powertrain.tracks import bear_on_span, join_belts, run_belts
 from physics.solver.tables import Tables
 from physics.wheel.alignment import align, tire_in_world
-from physics.wheel.contact import MIN_COSINE, find_patch, ground_mobility
+from physics.wheel.contact import MIN_COSINE, find_patch, meet_loose_ground
 from physics.wheel.record import Contact, WheelRecord, Wheels
 from physics.wheel.spin import prepare_shaft, spin_wheel
 from physics.wheel.suspension import suspend
@@ -65,8 +65,10 @@ def _touch_ground(group: Chassis, wheels: Wheels, step: float) -> None:
 def _load_tires(group: Chassis, tables: Tables, ground: Ground, step: float) -> None:
     for place in range(group.row_count):
         wheel = tables.wheels[group.first_wheel + place]
-        is_loose = wheel.is_grounded and wheel.is_near_moving_ground
-        wheel.patch.mobility = ground_mobility(group, wheel) if is_loose else 0.0
+        if wheel.is_grounded and wheel.is_near_moving_ground:
+            meet_loose_ground(group, wheel)
+        else:
+            wheel.patch.mobility = 0.0
         if place < group.wheel_count:
             suspend(group, wheel, step)
         if wheel.is_grounded:

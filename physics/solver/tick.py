@@ -6,7 +6,7 @@ from physics.chassis.parts import Controls
 from physics.chassis.record import STIRRED, Chassis
 from physics.chassis.supports import expire_supports, is_moving, notice_support, repay_supports
 from physics.core.kernel import entry, kernel
-from physics.core.vectors import ZERO, Vec3, norm, to_world
+from physics.core.vectors import ZERO, Vec3, cross, norm, to_world
 from physics.ground.bodies import Ground, set_velocity, update
 from physics.ground.cast import cast, cast_span, gather
 from physics.powertrain.differentials import set_lock_limits
@@ -94,7 +94,7 @@ def _read_body(group: Chassis, ground: Ground, dt: float) -> None:
         learn_outside_load(state, dt)
     if not body.is_active and body.is_dynamic:
         group.events |= STIRRED
-    group.start_position, group.elapsed = state.position, 0.0
+    group.start_velocity, group.elapsed = state.velocity, 0.0
 
 
 @kernel
@@ -211,13 +211,14 @@ def _finish_wheel(group: Chassis, wheel: WheelRecord, step: float) -> None:
 
 @kernel
 def _measure_drift(group: Chassis, dt: float) -> None:
-    """Bullet moves a body by its final velocity, and the substeps by their mean.
+    """Bullet moves a body by its velocity at the tick's end, half a tick ahead of the mean.
 
     Tires that are not told of the difference let a parked car spiral off a turntable.
     """
     if group.is_static_friction and group.support_count > 0:
-        mean = (group.state.position - group.start_position) * (1.0 / dt)
-        group.drift += (group.state.velocity - mean - group.drift) * min(DRIFT_SMOOTHING * dt, 1.0)
+        lead = (group.state.velocity - group.start_velocity) * 0.5
+        group.drift += cross(group.state.angular_velocity, group.drift) * dt
+        group.drift += (lead - group.drift) * min(DRIFT_SMOOTHING * dt, 1.0)
     else:
         group.drift = ZERO
 

@@ -147,7 +147,12 @@ def _mobility_at(group: Chassis, contact: Contact) -> float:
 
 
 @shared_kernel
-def ground_mobility(group: Chassis, wheel: WheelRecord) -> float:
-    """How much loose ground may give per impulse, with all the wheels on it pushing at once."""
-    both = _mobility_at(group, wheel.contact) + _mobility_at(group, wheel.second_contact)
-    return both * wheel.other_body_force_scale
+def meet_loose_ground(group: Chassis, wheel: WheelRecord) -> None:
+    """How much it may give per impulse, with all the wheels on it pushing, and what it has borne."""
+    patch = wheel.patch
+    first, second = _mobility_at(group, wheel.contact), _mobility_at(group, wheel.second_contact)
+    contact = wheel.contact if first >= second else wheel.second_contact
+    is_same = patch.mobility > 0.0 and contact.body == patch.loose_body
+    patch.loose_load = wheel.load * min(patch.loose_share / contact.share, 1.0) if is_same else 0.0
+    patch.loose_body, patch.loose_share = contact.body, contact.share
+    patch.mobility = (first + second) * wheel.other_body_force_scale

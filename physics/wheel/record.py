@@ -47,6 +47,9 @@ class Patch(Record):
     cosine = Number(default=1)  # between the normal and the strut
     radius = Number(default=1)  # from the axle
     mobility = Number()  # 1/kg, of loose ground
+    loose_load = Number()  # N, that the same loose ground bore in the last substep
+    loose_share = Number()
+    loose_body = Integer()
     lift_ratio = Number()  # friction along the strut, per load
     is_edge = Flag()
     longitudinal_stress = Number()  # N, held by the carcass as a spring

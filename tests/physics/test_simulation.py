@@ -141,7 +141,7 @@ def test_sleep_can_be_turned_off(sleeper):
 
 def test_parked_neighbors_both_sleep():
     sim = flat_world()
-    cars = [Vehicle.spawn(sim, "sedan", (x, x, 0), heading=-30) for x in (0, 1.9)]
+    cars = [Vehicle.spawn(sim, "sedan", (x, -x, 0), heading=-45) for x in (0, 1.5)]
     cars.append(Vehicle.spawn(sim, "semi", (20, 0, 0)))
     sim.tick(1000)
     assert all(group.is_asleep for group in sim.groups)

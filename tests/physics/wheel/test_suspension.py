@@ -181,13 +181,14 @@ def test_anti_roll_bar_adds_its_stiffness():
 def test_roll_center_takes_roll_away_but_not_load_transfer():
     roll, moved = roll_under_side_force(roll_center_height=0.2)
     assert roll == approx(expected_roll(HEIGHT - 0.2), rel=0.03)
-    assert moved == approx(3000 * HEIGHT / TRACK, rel=0.03)
+    assert moved == approx((3000 * HEIGHT + MASS * G * (HEIGHT - RADIUS) * roll) / TRACK, rel=0.01)
 
 
 def test_raised_force_point_takes_away_both():
     roll, moved = roll_under_side_force(force_app_point_distance=0.2)
     assert roll == approx(expected_roll(HEIGHT - 0.2), rel=0.03)
-    assert moved == approx(3000 * (HEIGHT - 0.2) / TRACK, rel=0.03)
+    moment = 3000 * (HEIGHT - 0.2) + MASS * G * (HEIGHT - RADIUS) * roll
+    assert moved == approx(moment / TRACK, rel=0.01)
 
 
 def test_bar_damping_resists_roll_and_not_heave():
@@ -203,10 +204,9 @@ def test_bar_damping_resists_roll_and_not_heave():
 
 def test_bar_lifts_a_hanging_wheel():
     sim = flat_world()
-    car = reference_car(sim, arb_stiffness=1e5)
-    add_box(sim, (0.5, 0.5, 0.3), (-TRACK / 2, 1.35, 0.15))
-    car.body.set_z(0.8)
-    car.set_all(brake_torque=3000)
+    add_box(sim, (0.5, 5, 1), (-TRACK / 2, 0, 0.5))
+    car = reference_car(sim, at=(0, 0, 1), arb_stiffness=1e5)
+    car.node.angular_factor = (0, 0, 0)
     car.run(4)
     left, right = car.wheels[:2]
     bar = 1e5 / TRACK**2

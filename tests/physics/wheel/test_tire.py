@@ -195,7 +195,7 @@ def steady_wheel(slip_ratio=0.0, slip_angle=0.0, speed=20.0, surface=None, **set
     return car.wheels[1]
 
 
-@pytest.mark.parametrize("slip", [-1, -0.17, 0.02, 0.1, 0.6])
+@pytest.mark.parametrize("slip", [-1, -0.2, 0.02, 0.1, 0.6])
 def test_longitudinal_force_follows_the_curve(slip):
     wheel = steady_wheel(slip_ratio=slip)
     assert wheel.longitudinal_force / wheel.load == approx(coefficient(slip), rel=0.02)
