@@ -12,7 +12,19 @@ FEET_UP_SPEED = 5.0  # m/s; faster, the steering alone balances
 FALLEN_LEAN = math.radians(68)
 MAX_STEERING_SPEED = 6.0  # rad/s that arms can manage
 CORRECTION_RATE = 150.0  # 1/s at which the steering removes an error in roll torque
+WHEELIE_LOOKAHEAD = 0.35  # s
 USABLE_LOCK = 0.8  # the rest of the steering is kept for balance
+
+
+@kernel
+def throttle_allowed(group: Chassis, front: WheelRecord, rear: WheelRecord) -> float:
+    """The rider rolls off as the front wheel is about to rise too high."""
+    if front.is_grounded or not rear.is_grounded:
+        return 1.0
+    state = group.state
+    pitch = math.asin(clamp(dot(state.rotation.forward, rear.patch.normal), -1.0, 1.0))
+    pitch += dot(state.angular_velocity, state.rotation.right) * WHEELIE_LOOKAHEAD
+    return clamp(2.0 - 2.0 * pitch / math.radians(group.machine.rider.max_wheelie), 0.0, 1.0)
 
 
 @kernel

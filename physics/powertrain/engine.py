@@ -21,7 +21,7 @@ def read_torque_curve(engine: Engine) -> None:
 def run_engine(machine: Machine, input_speed: float, step: float) -> None:
     """Spins the engine as if the clutch were open."""
     engine, gearbox = machine.engine, machine.gearbox
-    idle, top = engine.idle_rpm * PER_RPM, engine.max_rpm * PER_RPM
+    idle, top = engine.idle_rpm * PER_RPM + engine.idle_raise, engine.max_rpm * PER_RPM
     drag = engine.braking_torque * engine.speed / top
     full = engine.full_torque * gearbox.efficiency
     per_speed = engine.inertia / step
@@ -40,7 +40,7 @@ def run_engine(machine: Machine, input_speed: float, step: float) -> None:
 def clutch_capacity(machine: Machine, input_speed: float, step: float) -> float:
     """The torque that the clutch can pass. It closes as either side rises above idle."""
     engine, clutch = machine.engine, machine.clutch
-    idle, top = engine.idle_rpm * PER_RPM, engine.max_rpm * PER_RPM
+    idle, top = engine.idle_rpm * PER_RPM + engine.idle_raise, engine.max_rpm * PER_RPM
     if (
         machine.gearbox.shift_left > 0.0
         or machine.gearbox.gear == 0

@@ -22,7 +22,7 @@ class Engine(Record):
     torque = Number(READING, "N·m", "At the crank.")
     load = Number(READING, "", "The throttle that it really gets, after governor and limiter.")
     speed = Number()  # rad/s
-    peak_torque = Number()
+    idle_raise = Number()  # rad/s, to power a steering drive
     full_torque = Number()  # at this speed
     accessory_torque = Number()
     torque_curve = Curve(

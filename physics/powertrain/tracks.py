@@ -10,12 +10,15 @@ from physics.chassis.record import Chassis
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import ZERO, Vec3, clamp, dot, to_world
 from physics.ground.cast import SpanTouch, measure_span
+from physics.powertrain.engine import PER_RPM
 from physics.wheel.contact import orient_patch, record_contact
 from physics.wheel.record import WheelRecord, Wheels
 
 SLACK = 0.015  # of the radius: ground pokes this far into a span before it bears
 BELT_DAMPING = 0.5  # s/m: extra share of a span's force per m/s of approach
 STEERING_POWER_SHARE = 0.9  # of what the engine has, which steering may take
+IDLE_RAISE = 0.35  # of the way to the limiter, at full steer: idle has too little power to pivot
+IDLE_RETURN = 0.15  # of that way per second; slower than the engine falls, so the clutch stays open
 PIVOT_FADE_SPEED = 25.0  # m/s at which the steering is half as sharp as at rest
 
 
@@ -71,9 +74,12 @@ def bear_on_span(group: Chassis, wheels: Wheels, place: int) -> None:
 
 
 @kernel
-def steer_tracks(machine: Machine, step: float) -> None:
+def steer_tracks(machine: Machine, step: float, dt: float) -> None:
     """A steering drive holds the sides at a difference in speed, on the engine's power."""
     axle, engine, tracks = machine.axles[0], machine.engine, machine.tracks
+    span = (engine.max_rpm - engine.idle_rpm) * PER_RPM
+    wanted = IDLE_RAISE * span * abs(machine.controls.steer) * (1.0 - machine.controls.throttle)
+    engine.idle_raise = max(wanted, engine.idle_raise - IDLE_RETURN * span * dt)
     fade = 1.0 + abs(machine.gearbox.road_speed) / PIVOT_FADE_SPEED
     direction = -1.0 if machine.gearbox.road_speed < -0.5 and machine.gearbox.gear < 0 else 1.0
     difference = 2.0 * direction * machine.controls.steer * tracks.pivot_speed / fade

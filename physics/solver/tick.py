@@ -4,6 +4,7 @@ from physics.chassis.body import hand_over, learn_outside_load, take_motion, vel
 from physics.chassis.driver import brake_wheels, steer_wheels, turn_turret
 from physics.chassis.parts import Controls
 from physics.chassis.record import STIRRED, Chassis
+from physics.chassis.rider import throttle_allowed
 from physics.chassis.supports import expire_supports, is_moving, notice_support, repay_supports
 from physics.core.kernel import entry, kernel
 from physics.core.vectors import ZERO, Vec3, cross, norm, to_world
@@ -108,10 +109,12 @@ def _work_controls(group: Chassis, wheels: Wheels, driver: Controls, dt: float) 
     turn_turret(machine, dt)
     if machine.has_engine:
         machine.throttle = controls.throttle
+        if machine.has_rider:
+            machine.throttle *= throttle_allowed(group, wheels[first], wheels[first + 1])
         read_torque_curve(machine.engine)
         select_gear(machine, wheels, first, group.wheel_count, dt)
         if machine.has_tracks:
-            steer_tracks(machine, step)
+            steer_tracks(machine, step, dt)
         else:
             set_lock_limits(machine, step)
 

@@ -65,7 +65,7 @@ def test_stays_up_at_rest_after_a_shove():
 @pytest.mark.parametrize("steer", [0.3, 1])
 def test_turns_from_rest_to_speed_and_back_to_rest(steer):
     bike = spawn("motorcycle")
-    bike.controls.update(throttle=0.25, steer=steer)
+    bike.controls.update(throttle=0.4, steer=steer)
     leans = trace(bike, 900, lambda: lean(bike))
     assert bike.speed > 10
     bike.controls.update(throttle=0, brake=0.35)
