@@ -303,14 +303,22 @@ class Vehicle:
             group._changed()
             group.refresh()
 
+    def _refit_body(self) -> None:
+        """Out of the world and in again, or Bullet would keep the old shapes' contacts."""
+        node, world = self._group._node, self._simulation.world
+        is_attached = node in world.get_rigid_bodies()
+        if is_attached:
+            world.remove(node)
+        is_towable = self._blueprint.machine.coupler.kind != "none"
+        fit_body(node, self._blueprint, has_legs=is_towable and not self._tractor)
+        if is_attached:
+            world.attach(node)
+
     def _couple(self, trailer: Vehicle) -> None:
         simulation = self._simulation
         self._trailer, trailer._tractor = trailer, self
-        fit_body(trailer.group._node, trailer.blueprint)
+        trailer._refit_body()
         trailer.controls.handbrake = 0.0
-        # Bullet would go on solving any contact that the two had when their joint was made.
-        simulation.world.remove(trailer.group._node)
-        simulation.world.attach(trailer.group._node)
         self._joint = BulletSphericalConstraint(
             self._group._node,
             trailer.group._node,
@@ -326,7 +334,7 @@ class Vehicle:
             self._simulation.world.remove(self._joint)
             self._simulation._roster.unlink(self._group)
             self._trailer = trailer._tractor = self._joint = None
-            fit_body(trailer.group._node, trailer.blueprint, has_legs=True)
+            trailer._refit_body()
             trailer.controls.handbrake = 1.0
 
     def _let_go(self) -> None:
@@ -339,8 +347,7 @@ class Vehicle:
         tractor, trailer = self._tractor, self._trailer
         self._let_go()
         self._blueprint = blueprint
-        is_towable = blueprint.machine.coupler.kind != "none"
-        fit_body(group._node, blueprint, has_legs=is_towable)
+        self._refit_body()
         if blueprint.body.center_of_mass != old.body.center_of_mass:
             self._move_to(origin, frame)
         group.air = blueprint.chassis.air
