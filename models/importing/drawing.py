@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 import panda3d.core as panda
@@ -15,7 +16,7 @@ from models.mesh import geom_node
 from models.textures import mipmapped
 
 _NEAREST = 9728  # glTF names filters and wrap modes by their OpenGL numbers
-_WRAPS = {33071: panda.SamplerState.WM_clamp, 33648: panda.SamplerState.WM_mirror}
+_WRAPS: dict[int, Any] = {33071: panda.SamplerState.WM_clamp, 33648: panda.SamplerState.WM_mirror}
 
 
 class Painter:
@@ -38,7 +39,7 @@ class Painter:
             columns = [whole.positions, whole.normals, whole.colors, whole.texcoords]
             rows = np.hstack([c for c in columns if c is not None], dtype=np.float32)
             rows[:, -1] = 1 - rows[:, -1]  # glTF counts image rows from the top
-            node = geom_node(name, _vertex_format(), rows, whole.triangles)
+            node = geom_node(name, _vertex_format(), rows, whole.triangles.astype(np.int64))
             node.set_geom_state(0, self._state(material))
             root.attach_new_node(node)
         return root
@@ -54,7 +55,7 @@ class Painter:
         material.metallic, material.roughness = np.clip([source.metallic, source.roughness], 0, 1)
         # Without the texture that picks the spots, the whole surface would glow.
         glows = source.emission_texture is None or self._images.get(source.emission_texture)
-        material.emission = panda.LColor(*(source.emission if glows else (0, 0, 0)), 1)
+        material.emission = panda.LColor(source.emission if glows else (0, 0, 0), 1)
         holder: panda.NodePath = panda.NodePath("state")
         holder.set_material(material)
         holder.set_attrib(panda.ColorAttrib.make_vertex())
@@ -63,8 +64,8 @@ class Painter:
         if source.alpha_mode == "BLEND":
             holder.set_transparency(panda.TransparencyAttrib.M_alpha)
         elif source.alpha_mode == "MASK":
-            test = panda.RenderAttrib.M_greater_equal
-            holder.set_attrib(panda.AlphaTestAttrib.make(test, min(max(source.alpha_cutoff, 0), 1)))
+            cutoff = min(max(source.alpha_cutoff, 0), 1)
+            holder.set_attrib(panda.AlphaTestAttrib.make(panda.RenderAttrib.M_greater, cutoff))
         for mode, mapped in (
             (panda.TextureStage.M_modulate, source.texture),
             (panda.TextureStage.M_selector, source.finish_texture),
@@ -105,9 +106,9 @@ def _set_sampling(texture: panda.Texture, sampler: Sampler) -> None:
 
 
 @cache
-def _stage(mode: int) -> panda.TextureStage:
+def _stage(mode: Any) -> panda.TextureStage:
     stage = panda.TextureStage(f"map {mode}")
-    stage.set_mode(mode)  # type: ignore[arg-type]
+    stage.set_mode(mode)
     stage.sort = mode
     return stage
 

@@ -16,8 +16,9 @@ from models.importing.vehicle.frame import axis_name, choose_scale, named_forwar
 from models.importing.vehicle.measuring import Measures, measure
 from models.importing.vehicle.preset_text import preset_text
 from models.importing.vehicle.wheel_finder import find_wheels
+from physics import Blueprint
 from presets.errors import InputError
-from presets.files import write_atomically
+from presets.files import parse, write_atomically
 
 LENGTHS = (0.3, 50.0)  # m, from a radio-controlled car to a road train
 MASSES = (0.5, 500_000.0)  # kg
@@ -73,7 +74,10 @@ def import_vehicle(
     if overrides.wheels:
         table["wheels"] = list(overrides.wheels)
     tables = {"model": table, **design(measures, overrides.mass)}
-    write_atomically(out, preset_text(tables, f"Imported from {model.name}", notes), replace)
+    text = preset_text(tables, f"Imported from {model.name}", notes)
+    with reading(model):  # a preset that would not spawn is not written
+        Blueprint(parse(text, out), Path("its preset"))
+    write_atomically(out, text, replace)
     return [*notes, f"Its mass is {tables['body']['mass']:,.0f} kg.", *scene.images.problems]
 
 

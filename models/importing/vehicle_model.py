@@ -48,7 +48,7 @@ def load_vehicle_model(
     places = np.asarray(hubs, float).reshape(-1, 3)
     centers = np.array([w.disc.center for w in anatomy.wheels]) @ frame[:3, :3].T + frame[:3, 3]
     built: list[WheelModel | None] = [None] * len(places)
-    body = [np.flatnonzero(anatomy.body)]
+    body: list[Integers] = [np.flatnonzero(anatomy.body)]
     for wheel, center in zip(anatomy.wheels, centers, strict=True):
         slot = int(np.linalg.norm(places - center, axis=1).argmin())
         if built[slot] is not None:  # the preset has fewer wheels than the model

@@ -30,7 +30,7 @@ MACHINE_PARTS = tuple(
 )
 TOP_KEYS = ("description", "extends", "trailer", "look", "model", "body", "collision", "air")
 TOP_KEYS += ("wheels", "axles", *MACHINE_PARTS)
-MODEL_KEYS = ("file", "scale", "forward", "up", "origin", "wheels")
+MODEL_KEYS = ("file", "scale", "forward", "wheels")
 WHEEL_TABLES = ("wheels", "left", "right")
 PLACED_BY_AXLE = ("position", "spring.anchor")
 MAX_SHAPES = 32

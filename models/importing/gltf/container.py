@@ -54,7 +54,7 @@ class Container:
         self._buffers: dict[int, memoryview] = {}
         content = memoryview(path.read_bytes())
         text, self._binary_chunk = (
-            _split_glb(content) if content[:4] == b"glTF" else (content, None)
+            _split_glb(content) if bytes(content[:4]) == b"glTF" else (content, None)
         )
         self.document = _understand(str(text, "utf-8-sig", errors="replace"))
         declared = sum(buffer.byte_length for buffer in self.document.buffers)

@@ -6,7 +6,7 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from models.importing.gltf import schema
 from models.importing.gltf.container import Container
@@ -120,7 +120,7 @@ def decode_image(data: bytes | memoryview, pixel_limit: int, what: str) -> Image
             image.load()
     except InputError:
         raise
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise InputError(f"{what} is not a PNG, JPEG, WebP, TIFF or BMP image") from None
     except Image.DecompressionBombError:
         raise InputError(f"{what} has more than the limit of {pixel_limit:,} pixels") from None

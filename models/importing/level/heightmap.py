@@ -44,7 +44,7 @@ class Heightmap:
                 np.clip(row + north, 0, len(self.shares) - 1),
                 np.clip(column + east, 0, self.shares.shape[1] - 1),
             )
-            return self.height * self.shares[places]
+            return np.asarray(self.height * self.shares[places])
 
         positions = np.stack(
             [(x - middle[1]) * self.cell, (y - middle[0]) * self.cell, level(0, 0)], -1
@@ -93,7 +93,7 @@ def read_heightmap(path: Path, cell: float | None = None, height: float | None =
 def _grays(image: Image.Image) -> NDArray[np.float32]:
     """Each pixel from 0 for black to 1 for white. Formats with no white span their own range."""
     if image.mode in ("I;16", "I;16B"):
-        return np.asarray(image).astype(np.float32) / 0xFFFF
+        return (np.asarray(image) / np.float32(0xFFFF)).astype(np.float32, copy=False)
     if image.mode in ("F", "I"):
         values = np.asarray(image).astype(np.float32)
         if not np.isfinite(np.ptp(values)):
@@ -103,4 +103,5 @@ def _grays(image: Image.Image) -> NDArray[np.float32]:
         tints = np.ptp(np.asarray(image.convert("RGBA"))[::4, ::4, :3], axis=2)
         if tints.mean() > _MOST_TINT:
             raise InputError("it is in color, and a heightmap is gray: black is low, white is high")
-    return np.asarray(image.convert("RGBA").convert("L"), np.float32) / 0xFF
+    grays = np.asarray(image.convert("RGBA").convert("L"))
+    return (grays / np.float32(0xFF)).astype(np.float32, copy=False)

@@ -80,6 +80,8 @@ def lowest_ground(ground: list[Geometry], lowest: float) -> float:
     """
     for geometry in ground:
         is_lower = geometry.positions[:, 2] < lowest
+        if not is_lower.any():
+            continue
         corners = geometry.positions[geometry.triangles[is_lower[geometry.triangles].any(axis=1)]]
         is_flat = np.abs(unit(area_vectors(corners))[:, 2]) > _STANDABLE
         lowest = float(corners[is_flat, :, 2].min(initial=lowest))

@@ -24,7 +24,7 @@ def side_profile(measures: Measures, clearance: float) -> Floats:
     points = np.vstack([measures.outline[:, 1:], slab])
     overhang = np.maximum(np.maximum(points[:, 0] - front.y, rear.y - points[:, 0]), 0)
     points[:, 1] = np.maximum(points[:, 1], clearance + _APPROACH_SLOPE * overhang)
-    profile = points[ConvexHull(points).vertices]
+    profile: Floats = points[ConvexHull(points).vertices]
     while len(profile) > _PROFILE_POINTS:
         before, after = (
             np.roll(profile, 1, axis=0) - profile,

@@ -18,10 +18,12 @@ _GRAVITY = 9.81  # m/s²
 _DENSITY = 180.0  # kg/m³ of the collision shape, as in a sedan or a van
 _SEDAN_MASS, _SEDAN_POWER = 1400.0, 80.0  # kg, W/kg; heavier vehicles have less of the second
 _BIKE_MASS, _BIKE_LENGTH = 240.0, 2.1  # kg with its rider, m
+_BIKE_HEIGHT = 0.4  # of the center of mass, over the wheelbase
 _GRIP = 1.0  # g, at the tires' peak
 _TIPPING_MARGIN = 1.45  # times that would be needed to tip it; body roll uses up some
 _TRAVEL = 0.7  # of the wheel radius
 _SAG = 0.4  # of the travel
+_FORK_SAG = 0.25  # less, because a two-wheeler's braking nearly doubles the load on its fork
 _TORQUE_SHAPE = ((0.13, 0.6), (0.3, 0.88), (0.65, 1.0), (0.88, 0.92), (1.0, 0.75))  # over max_rpm
 _GEARS = 5
 _DRAG_COEFFICIENT = 0.36
@@ -33,7 +35,7 @@ def design(measures: Measures, mass: float | None = None) -> Table:
     axles, is_bike = measures.axles, measures.is_single_track
     travel = min(axle.radius for axle in axles) * _TRAVEL * (0.7 if is_bike else 1)
     travel = max(min(travel, 0.15 * measures.wheelbase, 0.4), 0.01)
-    profile = side_profile(measures, clearance=(1.15 - _SAG) * travel)
+    profile = side_profile(measures, clearance=(1.15 - (_FORK_SAG if is_bike else _SAG)) * travel)
     size = np.array([body_width(measures), np.ptp(profile[:, 0]), profile[:, 1].max()])
     if mass is None and is_bike:
         mass = _BIKE_MASS * (measures.length / _BIKE_LENGTH) ** 2
@@ -71,7 +73,7 @@ def _center_of_mass(measures: Measures, height: float) -> tuple[float, float, fl
     contacts = measures.contacts
     y = float(contacts[:, 1].mean())
     if measures.is_single_track:
-        return 0.0, y, 0.43 * measures.wheelbase
+        return 0.0, y, _BIKE_HEIGHT * measures.wheelbase
     # It tips over an edge of the polygon of its wheels once g-force times height is the distance.
     edges = ConvexHull(contacts).equations
     to_nearest_edge = float(-(edges @ (0.0, y, 1.0)).max())
@@ -137,7 +139,7 @@ def _wheel_settings(measures: Measures, axle: Axle, is_front: bool, wheel_rate: 
         wheel["crown_radius"] = min(axle.width / 2, 0.3 * axle.radius)
         stiffness, grip = stiffness - 1, 1.2 * _GRIP
         if is_front:
-            settings["wheels.caster"] = 24
+            settings |= {"wheels.caster": 24, "wheels.spring.target_position": _FORK_SAG}
     elif axle.track:
         settings["wheels.arb_stiffness"] = wheel_rate * (0.6 if is_front else 0.3)
     return settings | {"wheels.friction.lateral": {"b": stiffness, "c": 1.4, "d": grip, "e": -0.2}}

@@ -12,6 +12,7 @@ from models.mesh import Floats, area_vectors, unit
 ROUND_ENOUGH = 0.85  # narrowest over widest; a hexagon has 0.87 and a square 0.71
 
 _MOST_FITTED = 256  # pieces, broadest first; wheels are among the broadest of any vehicle
+_MOST_TRIANGLES = 200_000  # of one piece; a random sample this large fixes its axis to 0.2°
 _MOST_OUTLINE_POINTS = 6000  # a tire's outline is plain to see in this many of its vertices
 _LEAST_SYMMETRY = 0.55  # between the two spreads across an axis, which are equal in a wheel
 _TREAD = 0.7  # of the radius; beyond it lie tire and rim, and no axle or caliper
@@ -44,7 +45,9 @@ class Disc:
 
     def bottom(self, up: Floats) -> float:
         """The height of the lowest point of its middle circle."""
-        return float(self.center @ up - self.radius * math.sqrt(max(1 - (self.axis @ up) ** 2, 0)))
+        return float(
+            self.center @ up - self.radius * math.sqrt(max(1 - float(self.axis @ up) ** 2, 0))
+        )
 
 
 def find_discs(pieces: Pieces) -> list[Disc]:
@@ -52,14 +55,16 @@ def find_discs(pieces: Pieces) -> list[Disc]:
     breadths = np.sort(pieces.highs - pieces.lows, axis=1)[:, 1]
     broadest = np.argsort(-np.minimum(breadths, np.sqrt(pieces.areas)))[:_MOST_FITTED]
     return merge_coaxial(
-        replace(disc, pieces=(int(piece),))
-        for piece in broadest
-        for disc in fit_discs(pieces.corners(piece), ROUND_ENOUGH)
+        disc for piece in broadest.tolist() for disc in fit_discs(pieces, piece, ROUND_ENOUGH)
     )
 
 
-def fit_discs(corners: Floats, least_roundness: float) -> list[Disc]:
+def fit_discs(pieces: Pieces, piece: int, least_roundness: float) -> list[Disc]:
     """The discs in one piece: none, one, or two wheels that an axle joins."""
+    triangles = pieces.triangles(piece)
+    if len(triangles) > _MOST_TRIANGLES:
+        triangles = np.random.default_rng(0).choice(triangles, _MOST_TRIANGLES, replace=False)
+    corners = pieces.surface.points[pieces.surface.triangles[triangles]]
     disc, roundness = _fit(corners, least_roundness)
     if disc is None or roundness < 0.9 * least_roundness:
         return []
@@ -70,6 +75,7 @@ def fit_discs(corners: Floats, least_roundness: float) -> list[Disc]:
         disc, roundness = refitted, refitted_roundness
     if roundness < least_roundness:
         return []
+    disc = replace(disc, pieces=(piece,))
     if refitted is None:
         return [disc]
     along = disc.locate(tread)[0]

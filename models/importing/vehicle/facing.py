@@ -63,7 +63,7 @@ class _SideView:
         self.points = self.place(anatomy.body_samples.points)
 
     def place(self, points: Floats) -> Floats:
-        return (points @ self.axes.T - self._origin) / self._wheelbase
+        return np.asarray((points @ self.axes.T - self._origin) / self._wheelbase)
 
 
 def _name_clues(view: _SideView) -> Iterator[_Clue]:

@@ -21,7 +21,7 @@ def find_fused_discs(pieces: Pieces) -> Iterator[list[Disc]]:
     for vertical in (1, 2):
         up = np.eye(3)[vertical]
         level = points - np.outer(points[:, vertical], up)
-        along = np.linalg.eigh(np.cov(level.T))[1][:, 2]
+        along = np.linalg.eigh(np.cov(level.T, bias=True))[1][:, 2]
         if np.abs(along).max() > 0.995:
             along = np.rint(along)
         frame = np.array([np.cross(along, up), along, up])

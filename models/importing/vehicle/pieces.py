@@ -108,8 +108,8 @@ class Pieces:
     @cached_property
     def centroids(self) -> Floats:
         """The centers of area."""
-        middles = self.surface.points[self.surface.triangles].mean(axis=1)
-        moments = [np.bincount(self.of_triangle, self.surface.areas * x) for x in middles.T]
+        middles = (x[self.surface.triangles].mean(axis=1) for x in self.surface.points.T)
+        moments = [np.bincount(self.of_triangle, self.surface.areas * x) for x in middles]
         has_area = self.areas[:, None] > 0
         centers: Floats = (self.lows + self.highs) / 2
         return np.divide(np.column_stack(moments), self.areas[:, None], out=centers, where=has_area)

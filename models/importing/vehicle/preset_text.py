@@ -48,4 +48,4 @@ def _value(value: Any) -> str:
     if isinstance(value, float):
         rounded = float(f"{round(value, 6):.{_SIGNIFICANT_DIGITS}g}")
         return repr(int(rounded) if rounded.is_integer() else rounded)
-    return tomlkit.item(value).as_string()
+    return str(tomlkit.item(value).as_string())

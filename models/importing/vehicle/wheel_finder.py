@@ -90,8 +90,7 @@ def _named_discs(pieces: Pieces, names: Sequence[str]) -> list[Disc]:
             for disc in discs
         ):
             continue
-        fitted = fit_discs(pieces.corners(piece), least_roundness=0.0)
-        discs.extend(replace(disc, pieces=(int(piece),)) for disc in fitted)
+        discs += fit_discs(pieces, int(piece), least_roundness=0.0)
     discs = merge_coaxial(discs)
     return [disc for disc in discs if disc.radius > 0.25 * discs[0].radius]
 

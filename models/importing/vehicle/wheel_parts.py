@@ -126,7 +126,7 @@ def _within(pieces: Pieces, near: Integers, hosts: Integers) -> Flags:
     inside = (centroids > pieces.lows[hosts] - margins) & (
         centroids < pieces.highs[hosts] + margins
     )
-    return np.asarray(inside.all(axis=2).any(axis=1))
+    return np.asarray(np.any(inside.all(axis=2), axis=1))
 
 
 def _is_decal(tire: Disc, pieces: Pieces, near: Integers) -> Flags:

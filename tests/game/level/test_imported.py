@@ -1,4 +1,4 @@
-"""A glTF scene or a heightmap becomes ground that collides as it is drawn, with a place to start."""
+"""A glTF scene or a heightmap becomes ground that collides as it is drawn."""
 
 import math
 
