@@ -174,7 +174,9 @@ def touch_facet(solid: Solid, facet: Facet, steepest: float) -> Touch:
     touch = _touch_edges(solid, facet)
     if dot(touch.normal, solid.up) < steepest:
         return miss()
-    return Touch(touch.length, touch.normal, touch.point, dot(touch.normal, normal) < ALIKE)
+    is_sharp = facet.radius <= solid.radius + solid.rounding
+    is_edge = is_sharp and dot(touch.normal, normal) < ALIKE
+    return Touch(touch.length, touch.normal, touch.point, is_edge)
 
 
 @kernel
@@ -226,7 +228,11 @@ def _touch_edge(solid: Solid, rounding: float, camber: float, start: Vec3, edge:
             share, normal = _meet_square(solid.radius, origin, sheared, edge, first, last)
         else:
             share, normal = _meet_round(solid, rounding, origin, sheared, edge, first, last)
-        depth = _underside(solid, rounding, origin + sheared * share)[0]
+        guess, depth = depth, _underside(solid, rounding, origin + sheared * share)[0]
+        # Newton's step: the tire's surface slopes, so an error in the depth feeds back on itself.
+        facing_strut = normal.z + camber * normal.x
+        if facing_strut > 0.5 * normal.z:
+            depth += (guess - depth) * camber * normal.x / facing_strut
         if camber == 0.0:
             break
         slack = 0.0

@@ -1,0 +1,145 @@
+"""Every shape is mirrored where Bullet's own ray test finds it."""
+
+import numpy as np
+import pytest
+from panda3d import bullet
+from panda3d.core import LVecBase3f, Point3, PTA_float, PTA_LVecBase3f, TransformState
+
+from physics.mirror import bam
+from presets.errors import InputError
+from tests.physics.ground.rig import Rig, heightfield_shape, hull_shape, mesh_shape, terrain
+
+AXES = {"X": bullet.XUp, "Y": bullet.YUp, "Z": bullet.ZUp}
+POINTS = np.random.default_rng(0).uniform(-1, 1, (20, 3))
+LEVELS = np.random.default_rng(0).uniform(0, 1, (5, 6))
+HILLS = terrain(lambda x, y: 0.3 * np.sin(2 * x) * np.cos(y), 2.0, 0.25)
+
+
+def diamond_heightfield():
+    shape = heightfield_shape(LEVELS)
+    shape.set_use_diamond_subdivision(True)
+    return shape
+
+
+def thin_hull():
+    shape = hull_shape(POINTS)
+    shape.set_margin(0.005)
+    return shape
+
+
+def compound():
+    return [
+        (
+            bullet.BulletBoxShape((0.3, 0.5, 0.7)),
+            TransformState.make_pos_hpr((1, 0, 0), (20, 30, 40)),
+        ),
+        (bullet.BulletSphereShape(0.5), TransformState.make_pos((-1, 0, 0.3))),
+        (hull_shape(POINTS * 0.6), TransformState.make_pos_hpr((0, 1, 0), (0, 70, 0))),
+        (mesh_shape(HILLS), TransformState.make_pos_hpr((0, 0, -1), (10, 0, 5))),
+    ]
+
+
+SHAPES = {
+    "plane": lambda: bullet.BulletPlaneShape((0.6, 0, 0.8), 0.4),
+    "box": lambda: bullet.BulletBoxShape((0.5, 1, 1.5)),
+    "sphere": lambda: bullet.BulletSphereShape(0.9),
+    "hull": lambda: hull_shape(POINTS),
+    "thin hull": thin_hull,
+    "flat hull": lambda: hull_shape(POINTS * (1, 1, 0)),
+    "mesh": lambda: mesh_shape(HILLS),
+    "diamond heightfield": diamond_heightfield,
+    "compound": compound,
+}
+for name, up in AXES.items():
+    SHAPES[f"cylinder {name}"] = lambda up=up: bullet.BulletCylinderShape(0.8, 2.4, up)
+    SHAPES[f"capsule {name}"] = lambda up=up: bullet.BulletCapsuleShape(0.6, 1.5, up)
+    SHAPES[f"cone {name}"] = lambda up=up: bullet.BulletConeShape(0.9, 2.0, up)
+    SHAPES[f"heightfield {name}"] = lambda up=up: heightfield_shape(LEVELS, 1.5, up)
+
+
+def assert_rays_agree(rig, center, seed=0):
+    """Bullet's ray stops some millimeters short of a convex shape, and can skim past a corner."""
+    rig.mirror.sync()
+    random, errors, disagreements = np.random.default_rng(seed), [], 0
+    for _ in range(80):
+        direction = random.normal(size=3)
+        direction /= np.linalg.norm(direction)
+        start = center + random.uniform(-0.6, 0.6, 3) - direction * 9
+        theirs = rig.world.ray_test_closest(Point3(*start), Point3(*(start + direction * 18)))
+        ours = rig.mirror.ray(start, direction, 18)
+        if ours and theirs.has_hit():
+            errors.append(abs((18 * theirs.get_hit_fraction() - ours[0]) * (direction @ ours[1])))
+        disagreements += bool(ours) != theirs.has_hit()
+    assert len(errors) > 20
+    assert disagreements <= 2
+    assert np.percentile(errors, 90) < 0.01
+    assert np.median(errors) < 0.003
+
+
+@pytest.mark.parametrize("scale", [1, 1.7, (1.5, 0.8, 2.0)])
+@pytest.mark.parametrize("name", SHAPES)
+def test_a_shape_is_where_bullets_ray_finds_it(name, scale):
+    rig = Rig()
+    rig.add(SHAPES[name](), (3, -2, 1), (25, -40, 15), scale)
+    assert_rays_agree(rig, np.array((3, -2, 1)))
+
+
+def test_a_compound_keeps_its_other_shapes_in_place_when_it_loses_one():
+    rig, children = Rig(), compound()
+    body = rig.add(children)
+    rig.mirror.sync()
+    body.node().remove_shape(children[0][0])
+    assert_rays_agree(rig, np.zeros(3))
+
+
+def test_a_moving_mesh_is_mirrored_like_a_static_one():
+    rig = Rig()
+    rig.add(mesh_shape(terrain(lambda x, y: 0.25 * x), dynamic=True), mass=5)
+    rig.mirror.sync()
+    assert rig.mirror.ray((2, 0, 3), (0, 0, -1), 9)[0] == pytest.approx(2.5)
+
+
+def test_bodies_with_the_same_shape_share_their_geometry():
+    rig, shape = Rig(), mesh_shape(HILLS)
+    for place in range(3):
+        rig.add(shape, (9 * place, 0, 0))
+        rig.add(hull_shape(POINTS), (9 * place, 9, 0))
+    rig.mirror.sync()
+    pieces = rig.mirror.ground.pieces
+    assert len(set(pieces["start"][pieces["is_present"]])) == 2
+
+
+def test_a_shape_that_cannot_be_mirrored_is_named_until_it_is_removed():
+    rig = Rig()
+    centers = PTA_LVecBase3f([LVecBase3f(0), LVecBase3f(1)])
+    odd = rig.add(bullet.BulletMultiSphereShape(centers, PTA_float([1, 2])))
+    rig.add_floor()
+    for _ in range(2):
+        with pytest.raises(InputError, match="BulletMultiSphereShape of 'thing'"):
+            rig.tick()
+    rig.world.remove(odd.node())
+    rig.tick()
+    assert rig.mirror.ray((0, 0, 1), (0, 0, -1), 2)[0] == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [
+        ("mesh", bam.read_mesh),
+        ("hull", bam.read_hull),
+        ("hull", bam.read_point_cloud),
+        ("heightfield Y", bam.read_heights),
+        ("cone X", lambda data: bam.read_up_axis(data, 3)),
+    ],
+)
+def test_a_damaged_stream_is_read_or_refused(name, read):
+    whole, random, refused = SHAPES[name]().encode_to_bam_stream(), np.random.default_rng(0), 0
+    for _ in range(400):
+        data = bytearray(whole[: random.choice([len(whole), random.integers(1, len(whole))])])
+        for place in random.integers(0, min(len(data), 260), random.integers(1, 4)):
+            data[place] = random.choice([0, 255, random.integers(256)])
+        try:
+            read(bytes(data))
+        except InputError:
+            refused += 1
+    assert refused > 100
