@@ -1,22 +1,25 @@
 """The cast: a wheel is marched through its travel in a tick, to find what it will touch."""
 
 import math
+from typing import NamedTuple
 
 from physics.core.kernel import kernel
-from physics.core.vectors import ZERO, Frame, Vec3, dot, norm, to_local
+from physics.core.vectors import TINY, ZERO, Frame, Vec3, clamp, dot, norm, to_local
 from physics.ground.blockers import Blocker, Gap, clearance
+from physics.ground.course import is_on_course, is_on_heading
 from physics.ground.facets import Neighborhood, Region, begin_search, next_batch
 from physics.ground.features import STEP_FEATURES, add_features
 from physics.ground.layout import Ground
 from physics.ground.nearby import clear_neighborhood, gather, keep_facets, movable_speed
 from physics.ground.probe import FEATURE_CAPACITY, Feature, Probe, clear_probe, measure
 from physics.ground.spans import SpanTouch, cast_span, measure_span
-from physics.ground.survey import SKIN, Step, begin_step, consider, end_step
+from physics.ground.survey import SHOULDER, SKIN, Step, begin_step, consider, end_step
 from physics.ground.touch import (
     RIDEABLE,
     Solid,
     Tire,
     Touch,
+    extent,
     moved,
     plane_length,
     solid_of,
@@ -43,14 +46,27 @@ __all__ = [
     "measure_span",
 ]
 
-STRIDE = 1.0 / 3.0
-"""Radii. The longest step: a bump that hides between two is lower than 1.4% of the radius."""
+STRIDE = 0.4
+"""Radii. The longest step: a bump that hides between two is lower than 2% of the radius."""
 
 MOST_STEPS = 32.0
 """Bounds the cost of a tiny wheel at great speed, which then takes longer steps."""
 
-ON_COURSE = 0.02
-"""Radii. A wheel this near to where its last cast ended starts from that cast's last touch."""
+COURSE_TICKS = 8
+"""The most ticks that one step serves on smooth ground. A slow wheel so takes short steps."""
+
+LIKELY_DROP = 0.015
+"""Radii. The ground is first looked for no lower than this under the plane that was ridden."""
+
+
+class _Search(NamedTuple):
+    """What stays the same through all the steps of a cast."""
+
+    tire: Tire
+    frame: Frame
+    reach: float  # the greatest length that matters
+    is_kept: bool  # the probe holds all the facets
+    masks: int
 
 
 @kernel
@@ -70,63 +86,115 @@ def cast(
 
     `velocity` is that of the top of the strut. `upper_mask` picks what blocks the upper half.
     """
-    solid, size = solid_of(tire), tire.radius
-    frame = wheel_frame(tire.up, tire.axle)
-    reach = max_length + SKIN * size
-    travel = velocity * dt
-    region = _swept(tire, frame, tire.top + travel, travel, reach)
-    passing = movable_speed(ground, neighborhood, region, velocity)
-    is_static, masks = passing < 0.0, mask | upper_mask
-    is_kept = keep_facets(ground, neighborhood, probe.facets, region, travel, dt, masks, is_static)
-    steps = max(norm(velocity), passing) * dt / (STRIDE * size)
-    stride = (
-        dt / math.ceil(steps)
-        if 1.0 < steps < MOST_STEPS
-        else dt / MOST_STEPS
-        if steps > 1.0
-        else dt
-    )
+    solid, size, course = solid_of(tire), tire.radius, probe.course
+    reach, travel = max_length + SKIN * size, velocity * dt
+    passing = -1.0
+    if neighborhood.has_movable:
+        region = _swept(tire, wheel_frame(tire.up, tire.axle), tire.top + travel, travel, reach)
+        passing = movable_speed(ground, neighborhood, region, velocity)
+    is_static = passing < 0.0
+    signature = neighborhood.signature ^ mask ^ (upper_mask << 16)
+    is_known = course.edition == ground.status[0].edition and course.signature == signature
+    has_start = is_known and is_static and _resume(probe, solid, size, length)
+    if has_start and course.ticks_left > 0 and is_on_heading(course, solid):
+        course.ticks_left -= 1
+        if is_on_course(course, solid.top + travel, size):
+            return
 
+    speed = max(norm(velocity), passing) + TINY
+    horizon = dt
+    if has_start and not (course.is_rough or tire.is_ray):
+        horizon = clamp(STRIDE * size / speed, dt, COURSE_TICKS * dt)
+    frame, masks = wheel_frame(tire.up, tire.axle), mask | upper_mask
+    region = _swept(tire, frame, tire.top + velocity * horizon, velocity * horizon, reach)
+    is_kept = keep_facets(ground, neighborhood, probe.facets, region, travel, dt, masks, is_static)
+    search = _Search(tire, frame, reach, is_kept, masks)
+    stride = horizon / math.ceil(min(0.999 * speed * horizon / (STRIDE * size), MOST_STEPS))
     probe.feature_count = probe.blocker_count = 0
-    edition = ground.status[0].edition if is_static else 0
-    has_start = _resume(probe, solid, size, edition, neighborhood.signature * 8191 + mask)
-    since = 0.0
-    while since < dt:
+    probe.best.is_found = has_start
+
+    since, is_smooth = 0.0, False
+    while since < horizon:
         best = probe.best
         until = since + stride if has_start else since
         is_crowded = probe.feature_count + 2 * STEP_FEATURES > FEATURE_CAPACITY
-        if has_start and (is_crowded or until > dt - 0.5 * stride):
-            until = dt
-        is_riding = has_start and best.is_found
-        hang = min(length, best.length) if is_riding else length
-        floor = best.normal if is_riding else tire.up
+        if has_start and (is_crowded or until > horizon - 0.5 * stride):
+            until = horizon
+        length = min(length, best.length) if best.is_found else length
+        floor = best.normal if best.is_found else tire.up
         solid = moved(solid, velocity * (until - since))
         step = Step(
-            solid, frame.forward, size, hang, floor, velocity, since, until, dt, mask, upper_mask
+            solid,
+            frame.forward,
+            size,
+            length,
+            floor,
+            velocity,
+            since,
+            until,
+            horizon,
+            mask,
+            upper_mask,
         )
-        probe.start = best
-        begin_step(probe, step, reach)
-        if not is_kept:
-            top = solid.top + (tire.up * size if tire.is_ray else ZERO)
-            deepest = max(best.length, hang) + SKIN * size
-            region = _swept(tire, frame, top, velocity * (until - since), deepest)
-            begin_search(probe.facets)
-        while True:
-            if not is_kept:
-                next_batch(ground, neighborhood, probe.facets, region, dt, masks)
-            for index in range(probe.facets.count):
-                consider(probe, probe.facets.items[index], step)
-            if probe.facets.branch == END:
-                break
-        end_step(probe, step)
+        _take_step(ground, neighborhood, probe, search, step)
         if has_start:
-            add_features(probe, step)
-        has_start, since, length = True, until, hang
+            is_smooth = add_features(probe, step)
+        has_start, since = True, until
         if probe.blocker_count and step.until > step.since:
-            setback = _setback(probe, solid.top - tire.up * hang, until)
+            setback = _setback(probe, solid.top - tire.up * length, until)
             solid, has_start = moved(solid, setback), setback == ZERO
-    probe.expected_top = solid.top
-    probe.edition = edition if has_start else 0
+            best.is_found &= has_start
+
+    course.is_rough |= probe.blocker_count > 0 or probe.second.is_found
+    course.edition = ground.status[0].edition if is_static and is_smooth and has_start else 0
+    course.signature = signature
+    course.ticks_left = COURSE_TICKS if horizon > dt and not course.is_rough else 0
+
+
+@kernel
+def _resume(probe: Probe, solid: Solid, size: float, length: float) -> bool:
+    """Takes the touch at the start of the tick from the last step's plane, if the wheel is on it."""
+    best, course = probe.best, probe.course
+    if not is_on_course(course, solid.top, size) or dot(course.normal, solid.up) < RIDEABLE:
+        return False
+    best.length = plane_length(solid, course.normal, course.point)
+    best.arm = -(solid.up * best.length + course.normal * extent(solid, course.normal))
+    return abs(best.length - length) < SHOULDER * size
+
+
+@kernel
+def _take_step(
+    ground: Ground, neighborhood: Neighborhood, probe: Probe, search: _Search, step: Step
+) -> None:
+    """Finds the touches at a step's end and the blockers on the way."""
+    tire, facets, start = search.tire, probe.facets, probe.start
+    probe.start = probe.best
+    travel = step.velocity * (step.until - step.since)
+    reach, normal = search.reach, tire.up
+    if start.is_found and not start.is_edge:
+        path = travel - start.facet.drift * (step.until - step.since)
+        likely = start.length + (dot(start.normal, path) + LIKELY_DROP * step.size) / dot(
+            start.normal, tire.up
+        )
+        if likely < reach:
+            reach, normal = likely, start.normal
+    while True:
+        begin_step(probe, step, reach, normal)
+        top = step.solid.top + (tire.up * step.size if tire.is_ray else ZERO)
+        region = _swept(tire, search.frame, top, travel, max(probe.best.length, step.length))
+        if not search.is_kept:
+            begin_search(facets)
+        while True:
+            if not search.is_kept:
+                next_batch(ground, neighborhood, facets, region, step.dt, search.masks)
+            for index in range(facets.count):
+                consider(probe, facets.items[index], step)
+            if facets.branch == END:
+                break
+        if probe.best.is_found or reach == search.reach:
+            break
+        reach, normal = search.reach, tire.up
+    end_step(probe, step)
 
 
 @kernel
@@ -136,20 +204,6 @@ def _swept(tire: Tire, frame: Frame, top: Vec3, travel: Vec3, length: float) -> 
     half = absolute(to_local(frame, drop)) + absolute(to_local(frame, travel)) * 0.5
     half += Vec3(max(tire.half_width, tire.crown) + skin, 0.0, 0.0)
     return Region(top - travel * 0.5 - drop, frame, half, tire.radius + skin)
-
-
-@kernel
-def _resume(probe: Probe, solid: Solid, size: float, edition: int, signature: int) -> bool:
-    """Whether the last cast's final touch serves as this one's first."""
-    best, stray = probe.best, solid.top - probe.expected_top
-    is_known = edition != 0 and probe.edition == edition and probe.signature == signature
-    best.is_found &= is_known and dot(stray, stray) < (ON_COURSE * size) ** 2
-    probe.signature = signature
-    if not best.is_found or best.is_edge or dot(best.normal, solid.up) < RIDEABLE:
-        return False
-    point = probe.expected_top + best.arm
-    best.length, best.arm = plane_length(solid, best.normal, point), point - solid.top
-    return True
 
 
 @kernel

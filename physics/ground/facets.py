@@ -82,7 +82,7 @@ class Facets(Record):
     count = Integer()
     branch = Integer()  # where the search goes on, or END
     place = Integer()  # where it goes on inside that branch's piece
-    has_movable = Flag()
+    skips_movable = Flag()
     edition = Integer()  # of the ground, if the batch is all there is in the box below; else 0
     signature = Integer()
     patience = Integer()  # ticks before a box that overflowed is tried again
@@ -138,7 +138,7 @@ def drift_at(body: Body, piece: Piece, point: Vec3) -> Vec3:
 
 @kernel
 def begin_search(facets: Facets) -> None:
-    facets.branch, facets.place, facets.edition, facets.has_movable = ROOT, 0, 0, False
+    facets.branch, facets.place, facets.edition = ROOT, 0, 0
 
 
 @shared_kernel
@@ -159,8 +159,8 @@ def next_batch(
             piece = ground.pieces[branch.piece]
             body = ground.bodies[piece.body]
             is_near = piece.is_present and overlaps(piece.low, piece.high, low, high)
-            if is_near and body.mask & mask and is_visible(body, neighborhood):
-                facets.has_movable |= piece.is_movable
+            is_wanted = body.mask & mask and not (piece.is_movable and facets.skips_movable)
+            if is_near and is_wanted and is_visible(body, neighborhood):
                 _search_piece(ground, facets, piece, _place(body, piece, region, dt))
                 if facets.place != 0:
                     break

@@ -4,6 +4,7 @@ import math
 
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import Vec3, dot, norm, normalized
+from physics.ground.course import set_course
 from physics.ground.probe import Contact, Feature, Probe
 from physics.ground.survey import EDGE_HANDICAP, TIE, Step
 from physics.ground.touch import ALIKE, extent
@@ -19,41 +20,41 @@ SHORT_PATH = 1e-3
 
 
 @kernel
-def add_features(probe: Probe, step: Step) -> None:
-    start, end = probe.start, probe.best
-    if start.is_found and end.is_found and not (start.is_edge or end.is_edge):
-        drift = end.facet.drift
-        path = _path(probe, step, drift)
-        climb = dot(end.normal, path)
-        is_smooth = dot(start.normal, end.normal) > ALIKE and start.facet.drift == drift
-        if is_smooth and abs(climb) <= GENTLE * norm(path) + TIE * step.size:
-            # The plane through both touches crosses seams with no step in length.
-            tilt = climb / (dot(path, path) + (SHORT_PATH * step.size) ** 2)
-            normal = normalized(end.normal - path * tilt)
-            hub = step.solid.top - drift * step.until - step.solid.up * end.length
-            _add(probe, step, end, True, normal, hub - normal * extent(step.solid, normal))
-            start.is_found = False
-        else:
-            _add_contact(probe, step, end, end.length, step.until)
-    elif end.is_found:
-        _add_contact(probe, step, end, end.length, step.until)
-    if start.is_found:
-        _add_contact(probe, step, start, start.length, step.since)
-    if probe.second.is_found:
-        _add_contact(probe, step, probe.second, probe.second.length, step.until)
-
-
-@kernel
-def _path(probe: Probe, step: Step, drift: Vec3) -> Vec3:
-    """The way of the hub from the first touch to the last, as seen from the ground."""
-    drop = step.solid.up * (probe.best.length - probe.start.length)
-    return (step.velocity - drift) * (step.until - step.since) - drop
+def add_features(probe: Probe, step: Step) -> bool:
+    """Returns whether the step is over one smooth surface, which then sets the probe's course."""
+    start, end, second = probe.start, probe.best, probe.second
+    drift, duration = end.facet.drift, step.until - step.since
+    path = (step.velocity - drift) * duration - step.solid.up * (end.length - start.length)
+    climb = dot(end.normal, path)
+    is_smooth = (
+        start.is_found
+        and end.is_found
+        and not (start.is_edge or end.is_edge)
+        and start.facet.drift == drift
+        and dot(start.normal, end.normal) > ALIKE
+        and abs(climb) <= GENTLE * norm(path) + TIE * step.size
+    )
+    if is_smooth:  # the plane through both touches crosses seams with no step in length
+        tilt = climb / (dot(path, path) + (SHORT_PATH * step.size) ** 2)
+        normal = normalized(end.normal - path * tilt)
+        hub = step.solid.top - drift * step.until - step.solid.up * end.length
+        point = hub - normal * extent(step.solid, normal)
+        _add(probe, step, end, True, normal, point)
+        set_course(probe.course, step.solid, step.velocity * duration, normal, point)
+    else:
+        _add_contact(probe, step, end, step.until)
+        _add_contact(probe, step, start, step.since)
+    if second.is_found:
+        _add_contact(probe, step, second, step.until)
+    return is_smooth
 
 
 @shared_kernel
-def _add_contact(probe: Probe, step: Step, contact: Contact, length: float, time: float) -> None:
+def _add_contact(probe: Probe, step: Step, contact: Contact, time: float) -> None:
     """A face is kept as its whole plane if that lifts the wheel at neither end of the step."""
-    relative = step.velocity - contact.facet.drift
+    if not contact.is_found:
+        return
+    length, relative = contact.length, step.velocity - contact.facet.drift
     lift = dot(contact.normal, relative) / dot(contact.normal, step.solid.up)
     early = probe.start.length - (length + lift * (step.since - time))
     late = probe.best.length - (length + lift * (step.until - time))

@@ -33,14 +33,14 @@ def clear_neighborhood(neighborhood: Neighborhood) -> None:
 @kernel
 def gather(ground: Ground, neighborhood: Neighborhood, low: Vec3, high: Vec3, team: int) -> None:
     """Prepares a group's casts, given a box around all that its wheels can reach in this tick."""
-    neighborhood.team = neighborhood.signature = team
+    signature = team
     for index in range(neighborhood.ignored_count):
-        mixed = neighborhood.signature * 8191 + neighborhood.ignored[index]
-        neighborhood.signature = mixed & 0xFFFFFFFFFFFF
+        signature = (signature * 8191 + neighborhood.ignored[index]) & 0x3FFFFFFF
+    neighborhood.team, neighborhood.signature = team, signature << 32  # clear of a mask's bits
     neighborhood.has_movable = _fastest_movable(ground, neighborhood, low, high, ZERO) >= 0.0
 
 
-@shared_kernel
+@kernel
 def _fastest_movable(
     ground: Ground, neighborhood: Neighborhood, low: Vec3, high: Vec3, velocity: Vec3
 ) -> float:
@@ -63,7 +63,7 @@ def _fastest_movable(
     return fastest
 
 
-@kernel
+@shared_kernel
 def movable_speed(
     ground: Ground, neighborhood: Neighborhood, region: Region, velocity: Vec3
 ) -> float:
@@ -87,7 +87,7 @@ def keep_facets(
     is_static: bool,
 ) -> bool:
     """Whether `facets` now holds all that is in the region. If not, search it in batches."""
-    edition, signature = ground.status[0].edition, neighborhood.signature * 8191 + mask
+    edition, signature = ground.status[0].edition, neighborhood.signature ^ mask
     if is_static and facets.edition == edition and facets.signature == signature:
         axes, half = region.axes, outer_half(region)
         spread = absolute(to_local(facets.axes, region.center - facets.center))
@@ -96,6 +96,7 @@ def keep_facets(
         spread += absolute(to_local(facets.axes, axes.up)) * half.z
         if is_within(spread, facets.half):
             return True
+    facets.skips_movable = is_static
     if facets.patience > 0:
         facets.patience -= 1
         return False
@@ -115,5 +116,5 @@ def keep_facets(
         return False
     facets.center, facets.axes, facets.half = region.center, region.axes, region.half
     facets.signature = signature
-    facets.edition = edition if is_static and not facets.has_movable else 0
+    facets.edition = edition if is_static else 0
     return True

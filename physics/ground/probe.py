@@ -1,11 +1,11 @@
 """What a wheel's cast leaves behind: features to ride on, blockers, and its caches."""
 
-
 from physics.core.fields import Array, Flag, Integer, Number, Vector
 from physics.core.kernel import kernel
 from physics.core.records import Part, Record
 from physics.core.vectors import dot
 from physics.ground.blockers import Blocker
+from physics.ground.course import Course
 from physics.ground.facets import Facet, Facets
 from physics.ground.touch import (
     RIDEABLE,
@@ -46,13 +46,11 @@ class Contact(Record):
 class Probe(Record):
     feature_count = Integer()
     blocker_count = Integer()
-    expected_top = Vector()  # where the last cast ended
-    edition = Integer()  # of the ground, if `best` still holds there; else 0
-    signature = Integer()
+    course = Part(Course)
+    features = Array(Feature, FEATURE_CAPACITY)
     best = Part(Contact)  # the first touch at the end of a step
     start = Part(Contact)  # the same at its start
     second = Part(Contact)  # a touch on another surface, nearly as soon as the best
-    features = Array(Feature, FEATURE_CAPACITY)
     facets = Part(Facets)
     blockers = Array(Blocker, BLOCKER_CAPACITY)
 
@@ -60,7 +58,7 @@ class Probe(Record):
 @kernel
 def clear_probe(probe: Probe) -> None:
     probe.feature_count = probe.blocker_count = 0
-    probe.edition = probe.facets.edition = probe.facets.patience = 0
+    probe.course.edition = probe.facets.edition = probe.facets.patience = 0
 
 
 @kernel

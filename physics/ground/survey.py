@@ -53,12 +53,15 @@ class Step(NamedTuple):
 
 
 @kernel
-def begin_step(probe: Probe, step: Step, reach: float) -> None:
-    """Starts from the facet that was ridden last, whose plane rules out most others."""
-    best, up = probe.best, step.solid.up
-    was_found = best.is_found
-    best.length, best.normal, best.arm = reach, up, up * -(reach + extent(step.solid, up))
-    best.is_found = best.is_edge = probe.second.is_found = False
+def begin_step(probe: Probe, step: Step, reach: float, normal: Vec3) -> None:
+    """Starts from the facet that was ridden last, whose plane rules out most others.
+
+    Until something is found, the plane with this normal that is touched at `reach` does so.
+    """
+    best, was_found = probe.best, probe.best.is_found
+    best.length, best.normal = reach, normal
+    best.arm = -(step.solid.up * reach + normal * extent(step.solid, normal))
+    best.is_found = best.is_edge = probe.second.is_found = probe.course.is_rough = False
     if was_found:
         solid = moved(step.solid, best.facet.drift * -step.until)
         touch = touch_facet(solid, best.facet, RIDEABLE)
@@ -91,6 +94,7 @@ def consider(probe: Probe, facet: Facet, step: Step) -> None:
     rise = highest(facet, best.normal) - dot(best.normal, contact)
     if rise <= (-TIE if best.is_edge else TIE) * size:
         return  # under the best contact's plane, which the whole tire is above
+    probe.course.is_rough |= abs(dot(facet.normal, step.floor)) < ALIKE
     ahead = max(_distance_outside(facet, contact, step.forward), 0.0)
     if rise < min(ahead * ahead * dot(best.normal, solid.up) / (4.0 * size), SHOULDER * size):
         return  # the tread curves away from that plane by twice as much

@@ -231,9 +231,9 @@ def _touch_edge(solid: Solid, rounding: float, camber: float, start: Vec3, edge:
         guess, depth = depth, _underside(solid, rounding, origin + sheared * share)[0]
         # Newton's step: the tire's surface slopes, so an error in the depth feeds back on itself.
         facing_strut = normal.z + camber * normal.x
-        if facing_strut > 0.5 * normal.z:
+        if facing_strut > 0.5 * normal.z > 0.0:
             depth += (guess - depth) * camber * normal.x / facing_strut
-        if camber == 0.0:
+        if abs(camber * (guess - depth)) + slack < CRACK:
             break
         slack = 0.0
     drop = -depth - start.z - edge.z * share
