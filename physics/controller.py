@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from physics.core.records import READING, SETTING
 from physics.core.vectors import ZERO, Vec3, cross, dot, normalized
+from physics.scene.containers import WheelVisual
 from physics.setup.wheels import rest_length, strut_direction
 from physics.wheel.contact import MIN_COSINE
 from physics.wheel.record import SLIP_THRESHOLD, Contact, WheelRecord
 
 if TYPE_CHECKING:
     from panda3d.bullet import BulletBodyNode
+    from panda3d.core import NodePath
 
     from physics.ground.surfaces import Surface
     from physics.group import WheelControllerGroup
@@ -40,6 +42,7 @@ class WheelController(WheelRecord):
     """
 
     _group: WheelControllerGroup | None = None
+    _visual: WheelVisual | None = None
     _shows_gizmos = False
 
     def __init__(self, position: Any, **settings: Any) -> None:
@@ -164,6 +167,26 @@ class WheelController(WheelRecord):
     def is_skidding_laterally(self) -> bool:
         return abs(self.normalized_lateral_slip) > SLIP_THRESHOLD * 1.001
 
+    @property
+    def visual(self) -> WheelVisual:
+        """The nodes to parent meshes under: `rotating`, `non_rotating` and `suspension`."""
+        if self._visual is None:
+            self._visual = WheelVisual(self)
+        return self._visual
+
+    def find_or_spawn_visual_containers(self, node: NodePath[Any] | None = None) -> WheelVisual:
+        """Takes `Rotating`, `NonRotating` and `Suspension` from under `node`, or makes them."""
+        self.visual.find_or_spawn(node)
+        return self.visual
+
+    def position_to_visual(self, mesh: NodePath[Any] | None = None) -> None:
+        """Rests the hub where `mesh` is now, and parents the mesh under `Rotating`."""
+        self.visual.fit(mesh, sets_size=False)
+
+    def fit_to_visual(self, mesh: NodePath[Any] | None = None) -> None:
+        """As `position_to_visual`, and takes the radius and the width from the mesh too."""
+        self.visual.fit(mesh, sets_size=True)
+
     def place_hub(self, center: Any) -> None:
         """Sets `position` so that the hub rests at `center`, in the chassis frame."""
         hub = WheelRecord.position.checked(center)
@@ -193,4 +216,6 @@ class WheelController(WheelRecord):
         self._group = group
         self._row.on_change = group._changed if group else None
         self._row.refused = () if group else (READING,)
+        if self._visual:
+            self._visual.join(group)
         self._ask_for_gizmos()

@@ -16,6 +16,7 @@ from physics.controller import WheelController
 from physics.core.fields import Vector
 from physics.core.vectors import ZERO, Vec3
 from physics.events import EventSlot
+from physics.scene.twin import Twin
 from physics.setup import wheels as wheel_setup
 from physics.setup.chassis import fit_chassis
 from physics.wheel.record import WheelRecord
@@ -44,6 +45,7 @@ class WheelControllerGroup(Chassis):
     _design_mass = 0.0  # what springs are derived for; 0 follows the body, until the first tick
     _fitted_inertia = ZERO
     _is_stale = True
+    _twin: Twin | None = None
     _revision = 0  # counts refreshes
     _vehicle: Vehicle | None = None
 
@@ -76,6 +78,18 @@ class WheelControllerGroup(Chassis):
     @property
     def wheels(self) -> tuple[WheelController, ...]:
         return self._wheels
+
+    @property
+    def visual(self) -> NodePath[Any]:
+        """The node to parent a body model under. `advance` moves it smoothly with the chassis."""
+        return self._drawn().node
+
+    def _drawn(self) -> Twin:
+        if self._twin is None:
+            self._twin = Twin(self._chassis, keeps_scale=False)
+            if self._simulation:
+                self._simulation.visuals.add(self)
+        return self._twin
 
     @property
     def arb_pairs(self) -> list[tuple[WheelController, WheelController]]:

@@ -22,6 +22,7 @@ from physics.ground.surfaces import Surface
 from physics.group import WheelControllerGroup
 from physics.mirror import Mirror
 from physics.roster import Roster
+from physics.scene.visuals import Visuals
 from physics.setup.wheels import GRAVITY
 from physics.solver import tick as stages
 from physics.solver.tables import Tables
@@ -77,6 +78,7 @@ class Simulation:
         self._tables = self._make_tables()
         self._ticks, self._time_before, self._ticks_before, self._unspent = 0, 0.0, 0, 0.0
         self._dt = 0.01
+        self._visuals: Visuals | None = None
         self._before, self._after = self.before_tick, self.after_tick
         self.tick_rate, self.substep_rate = tick_rate, substep_rate
         self.threads = threads or os.cpu_count() or 1
@@ -94,6 +96,13 @@ class Simulation:
     @property
     def groups(self) -> tuple[WheelControllerGroup, ...]:
         return tuple(self._groups)
+
+    @property
+    def visuals(self) -> Visuals:
+        """The nodes that `advance` poses. A simulation that never asks for one pays nothing."""
+        if self._visuals is None:
+            self._visuals = Visuals(self)
+        return self._visuals
 
     @property
     def dt(self) -> float:
@@ -170,6 +179,8 @@ class Simulation:
             group._changed()
         for wheel in group.wheels:
             wheel._ask_for_gizmos()
+        if group._twin:
+            self.visuals.add(group)
         self.on_add(group)
 
     def remove(self, group: WheelControllerGroup) -> None:
@@ -182,6 +193,8 @@ class Simulation:
         self.on_remove(group)
         if group.vehicle:
             group.vehicle._let_go()
+        if self._visuals:
+            self._visuals.remove(group)
         self._roster.unseat(group)
         del self._groups[group]
         self._stale.pop(group, None)
@@ -221,8 +234,12 @@ class Simulation:
         self._unspent = max(self._unspent - due * self._dt, 0.0)
         if due:
             self.tick(due - 1)
+            if self._visuals:
+                self._visuals.keyframe()
             self.on_keyframe()
             self.tick()
+        if self._visuals:
+            self._visuals.pose(self._unspent / self._dt)
         self.on_frame(self._unspent / self._dt)
         return due
 

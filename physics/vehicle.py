@@ -94,6 +94,11 @@ class Vehicle:
         return self._group.chassis
 
     @property
+    def visual(self) -> NodePath[Any]:
+        """The node to parent a body model under. Its origin is the center of mass."""
+        return self._group.visual
+
+    @property
     def wheels(self) -> tuple[WheelController, ...]:
         """From the front axle back, left then right."""
         return self._group.wheels
