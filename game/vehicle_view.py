@@ -1,0 +1,138 @@
+"""`VehicleView`: one vehicle as it is drawn, with its lamps and all that moves on its body."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from panda3d.core import NodePath, Point3
+
+from game.render.stage import Stage
+from game.track_view import TrackView
+from models.mesh import set_lamps
+from models.vehicles.parts import Parts, parts_of
+from physics import Vehicle
+
+BRAKE_SWITCH = 0.02  # of the pedal's travel
+RAISED_LEGS = 0.4  # of their length
+
+
+class VehicleView:
+    """Call `update` once a frame, after `Simulation.advance`. Each trailer needs a view too.
+
+    `node` is the smoothly moving chassis. `eye` and `bounds` are in its frame.
+    """
+
+    def __init__(self, vehicle: Vehicle, stage: Stage) -> None:
+        self._parts = parts_of(vehicle.blueprint)
+        self.vehicle, self.node, self._stage = vehicle, vehicle.visual, stage
+        self._attached: list[NodePath] = []
+        self._shows_rider = True
+        self._build()
+        self.update()
+
+    def update(self) -> None:
+        vehicle = self.vehicle
+        if vehicle.is_removed or not self._attached:
+            return
+        if vehicle.blueprint is not self._blueprint:
+            self._follow_blueprint()
+        driver = vehicle
+        while driver.tractor:
+            driver = driver.tractor
+        lamps = driver.controls.brake > BRAKE_SWITCH, driver.gearbox.gear < 0
+        if lamps != self._lamps:
+            self._lamps = lamps
+            set_lamps(self.node, head=1.0, brake=lamps[0], reverse=lamps[1])
+        for move in self._moves:
+            move()
+
+    def show_rider(self, is_shown: bool) -> None:
+        """A camera at `eye` is inside a rider's helmet."""
+        self._shows_rider = is_shown
+        if rider := self._moving.get("rider"):
+            rider.show() if is_shown else rider.hide()
+
+    def destroy(self) -> None:
+        for node in self._attached:
+            node.remove_node()
+        self._attached.clear()
+
+    def _follow_blueprint(self) -> None:
+        self._blueprint = self.vehicle.blueprint  # first, so that a bad one is reported only once
+        try:
+            parts = parts_of(self._blueprint)
+        except Exception:
+            self._moves = []  # their wheels may be gone
+            raise
+        if parts is self._parts and self.vehicle.wheels == self._wheels:
+            self._place_body()
+        else:
+            self.destroy()
+            self._parts = parts
+            self._build()
+
+    def _build(self) -> None:
+        vehicle, parts = self.vehicle, self._parts
+        self._blueprint, self._wheels = vehicle.blueprint, vehicle.wheels
+        self._lamps: tuple[bool, bool] | None = None
+        self._frame = self.node.attach_new_node("preset frame")
+        self._attached.append(self._frame)
+        self._place_body()
+        parts.body.copy_to(self._frame)
+        self._moving = {name: node.copy_to(self._frame) for name, node in parts.moving.items()}
+        for wheel, (rotating, non_rotating) in zip(self._wheels, parts.wheels, strict=True):
+            self._attached.append(rotating.copy_to(wheel.visual.rotating))
+            if non_rotating:
+                self._attached.append(non_rotating.copy_to(wheel.visual.non_rotating))
+        self._moves = self._find_moves(parts)
+        self.show_rider(self._shows_rider)
+        self._stage.add(self.node)
+
+    def _place_body(self) -> None:
+        center = self._blueprint.body.center_of_mass
+        self._frame.set_pos(*(center * -1.0))
+        self.eye = Point3(*(self._parts.eye - center))
+        low, high = self._blueprint.bounds
+        self.bounds = Point3(*(low - center)), Point3(*(high - center))
+
+    def _find_moves(self, parts: Parts) -> list[Callable[[], None]]:
+        hubs = [wheel.visual.rotating for wheel in self._wheels]
+        moves: list[Callable[[], None]] = []
+        for node, beam in zip(parts.beams, parts.dimensions.beams, strict=False):
+            self._attached.append(node.copy_to(self.node))
+            moves.append(partial(_span, self._attached[-1], hubs[beam.left], hubs[beam.right]))
+        by_part = {
+            "turret": self._turn_turret,
+            "legs": self._work_legs,
+            "handlebar": self._turn_handlebar,
+            "swingarm": self._swing_arm,
+        }
+        moves += [
+            partial(by_part[name], node) for name, node in self._moving.items() if name in by_part
+        ]
+        if "left idler" in self._moving:
+            for side in ("left", "right"):
+                ends = self._moving[f"{side} idler"], self._moving[f"{side} sprocket"]
+                moves.append(TrackView(self.vehicle, side, self._frame, *ends).update)
+        return moves
+
+    def _turn_turret(self, node: NodePath) -> None:
+        vehicle = self.vehicle
+        turret, lag = vehicle.group.machine.turret, vehicle.simulation.visuals.lag
+        node.set_h(lag * turret.rate * vehicle.controls.turret - turret.angle)
+
+    def _work_legs(self, node: NodePath) -> None:
+        node.set_sz(RAISED_LEGS if self.vehicle.tractor else 1.0)
+
+    def _turn_handlebar(self, node: NodePath) -> None:
+        node.set_quat(self._wheels[0].visual.non_rotating.get_quat())
+
+    def _swing_arm(self, node: NodePath) -> None:
+        reach = self._wheels[-1].visual.rotating.get_pos(self._frame) - node.get_pos()
+        node.set_p(math.degrees(math.atan2(reach.z, reach.y)))
+
+
+def _span(beam: NodePath, left_hub: NodePath, right_hub: NodePath) -> None:
+    left, right = left_hub.get_pos(), right_hub.get_pos()
+    roll = math.degrees(math.atan2(left.z - right.z, right.x - left.x))
+    beam.set_pos_hpr((left + right) / 2, (0, 0, roll))

@@ -1,0 +1,1 @@
+"""The meshes of each style of vehicle, built from a preset's dimensions."""

@@ -1,0 +1,80 @@
+"""A track's belt: links laid round its wheels, in a Geom that is rewritten as they move."""
+
+import numpy as np
+from numpy.typing import NDArray
+from panda3d.core import BoundingBox, Geom, NodePath
+
+from models.mesh import Floats, Paint, merge
+from models.primitives import box
+
+Places = NDArray[np.complex128]  # y + i z, so that a product turns a link
+
+THICKNESS = 0.17  # of the radius, which is to the belt's outside
+PITCH = 0.5  # radii from link to link
+MAX_LINKS = 200
+WRAP = np.linspace(0, 1, 7)  # of its turn round a wheel, at which the path has a point
+LINK = Paint("#55524d", gloss=0.35, metal=0.3)
+PAD = Paint("#2a2a2b")
+
+
+def belt_path(hubs: Places, radius: float) -> Places:
+    """A closed line at `radius` outside hubs that run rearward below and forward above."""
+    runs = np.roll(hubs, -1) - hubs
+    outward = 1j * runs / np.maximum(np.abs(runs), 1e-9)
+    arriving = np.roll(outward, 1)
+    turn = np.angle(outward * arriving.conj())[:, None]
+    # The belt wraps a wheel that pushes it out. At one that has risen it only kinks.
+    wrapped = np.where(turn < 0, turn * WRAP, turn / 2)
+    points = (hubs[:, None] + radius * arriving[:, None] * np.exp(1j * wrapped)).ravel()
+    return np.append(points, points[0])
+
+
+class Belt:
+    """`hubs` are those of the idler, the road wheels from the front, and the sprocket."""
+
+    def __init__(self, hubs: Places, x: float, radius: float, width: float) -> None:
+        thickness = THICKNESS * radius
+        self._radius = radius - thickness / 2
+        length = float(np.abs(np.diff(belt_path(hubs, self._radius))).sum())
+        count = min(round(length / (PITCH * radius)), MAX_LINKS)
+        self._pitch, self._numbers = length / count, np.arange(count)
+        plate = box((width, 0.9 * self._pitch, thickness / 2), LINK, (x, 0, -thickness / 4))
+        pad = box((0.8 * width, 0.5 * self._pitch, thickness / 2), PAD, (x, 0, thickness / 4))
+        link = plate + pad.only(pad.face_normals()[:, 2] > -0.5)
+        self._corners, self._normals = _places(link.vertices), _places(link.normals)
+        self._geoms = merge([link] * count).node("belt")
+        self._geoms.modify_geom(0).modify_vertex_data().set_usage_hint(Geom.UH_dynamic)
+        # Fixed bounds, with room for any travel, spare Panda3D a pass over the vertices each frame.
+        room = 4 * radius
+        bounds = BoundingBox(
+            (x - width, hubs.real.min() - room, hubs.imag.min() - room),
+            (x + width, hubs.real.max() + room, hubs.imag.max() + room),
+        )
+        self._geoms.modify_geom(0).set_bounds(bounds)
+        self.node: NodePath = NodePath(self._geoms)
+        self.lay(hubs, 0.0)
+
+    def lay(self, hubs: Places, distance: float) -> None:
+        """Lays the links as they are when the belt has run `distance`."""
+        path = belt_path(hubs, self._radius)
+        along = np.concatenate([[0.0], np.cumsum(np.abs(np.diff(path)))])
+        # The path's length changes with the suspension. Counting from the middle of the ground
+        # run puts that change into the top run, so links on the ground stand still.
+        start, length = along[len(hubs) // 2 * len(WRAP)], along[-1]
+        joints = start + (self._numbers + distance / self._pitch % 1) * (
+            length / len(self._numbers)
+        )
+        rear = np.interp(joints % length, along, path)
+        front = np.roll(rear, -1)
+        heading = ((front - rear) / np.maximum(np.abs(front - rear), 1e-9))[:, None]
+        data = self._geoms.modify_geom(0).modify_vertex_data().modify_array(0)
+        rows = np.frombuffer(memoryview(data).cast("B"), np.float32)
+        rows = rows.reshape(len(rear), len(self._corners), -1)
+        corners = self._corners * heading + ((rear + front) / 2)[:, None]
+        normals = self._normals * heading
+        rows[..., 1], rows[..., 2] = corners.real, corners.imag
+        rows[..., 4], rows[..., 5] = normals.real, normals.imag
+
+
+def _places(vectors: Floats) -> Places:
+    return vectors[:, 1] + 1j * vectors[:, 2]

@@ -1,0 +1,144 @@
+"""A blueprint's drawn parts as nodes, built or imported once and then copied for each vehicle."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from panda3d.core import NodePath
+
+from models.mesh import Mesh, Paint
+from models.vehicles import running_gear
+from models.vehicles.dimensions import Dimensions
+from models.vehicles.model import Pivoted
+from models.vehicles.styles import build_model, style_of
+from models.vehicles.tank import road_wheel, sprocket
+from models.vehicles.wheels import WheelStyle, wheel
+from physics.blueprint import Blueprint
+from physics.core.vectors import Vec3
+from presets.errors import InputError
+
+PLAIN_WHEEL = WheelStyle(0.65, 5, 0.3)  # for a hub at which an imported model has none
+EYE_RISE = 0.12  # of an imported body's height, over its roof
+
+
+class WheelNodes(NamedTuple):
+    rotating: NodePath
+    non_rotating: NodePath | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """In the preset's frame. Copies of a node share its Geoms."""
+
+    dimensions: Dimensions
+    body: NodePath
+    wheels: list[WheelNodes]
+    eye: Vec3
+    beams: list[NodePath] = field(default_factory=list)
+    moving: dict[str, NodePath] = field(default_factory=dict)  # each at its pivot, by its name
+
+
+def parts_of(blueprint: Blueprint) -> Parts:
+    """The same object for all blueprints that look the same."""
+    dimensions, model = Dimensions.of(blueprint), blueprint.model
+    if not model:
+        try:
+            style_of(dimensions)
+        except InputError as error:
+            raise InputError(f"{blueprint.path}: {error}") from None
+        return _built(dimensions)
+    file = Path(model["file"])
+    version = file.stat().st_mtime_ns if file.is_file() else 0
+    options = model.get("forward", "+Z"), model.get("scale", 1.0), tuple(model.get("wheels", ()))
+    return _imported(dimensions, file, version, *options)
+
+
+@lru_cache(maxsize=32)
+def _built(dimensions: Dimensions) -> Parts:
+    model, tires = build_model(dimensions), dimensions.tires
+    body = model.body + model.fittings
+    if dimensions.hitch:
+        body += running_gear.hitch(dimensions.hitch, dimensions)
+    moving = {"turret": model.turret, "handlebar": model.handlebar, "swingarm": model.swingarm}
+    if model.rider:
+        moving["rider"] = Pivoted(model.rider, Vec3(0.0, 0.0, 0.0))
+    if coupler := dimensions.coupler:
+        top = Vec3(0.0, 0.0, coupler.position.z)
+        moving["legs"] = Pivoted(running_gear.legs(coupler, dimensions), top)
+    if dimensions.belt_ends:
+        moving |= _end_wheels(dimensions, *dimensions.belt_ends)
+
+    shared: dict[tuple[Mesh, bool], NodePath] = {}
+
+    def sided(mesh: Mesh, name: str, is_left: bool) -> NodePath:
+        if (mesh, is_left) not in shared:
+            shared[mesh, is_left] = _node(mesh.mirrored() if is_left else mesh, name)
+        return shared[mesh, is_left]
+
+    return Parts(
+        dimensions,
+        _node(body, "body"),
+        [
+            WheelNodes(
+                sided(rotating, "tire", tire.hub.x < 0),
+                sided(fixed, "brake", tire.hub.x < 0) if fixed else None,
+            )
+            for tire, (rotating, fixed) in zip(tires, model.wheels, strict=True)
+        ],
+        model.eye,
+        [
+            _node(running_gear.axle_beam(tires[beam.right], beam.is_driven), "beam")
+            for beam in dimensions.beams
+        ],
+        {name: _node(part.mesh, name, part.pivot) for name, part in moving.items() if part},
+    )
+
+
+def _end_wheels(dimensions: Dimensions, idler: Vec3, drive: Vec3) -> dict[str, Pivoted]:
+    tire, paint = dimensions.tires[-1], Paint(dimensions.color, gloss=0.25)
+    ends = {
+        "idler": (road_wheel(tire.radius, tire.width, paint).rotating, idler),
+        "sprocket": (sprocket(tire.radius, tire.width, paint), drive),
+    }
+    parts = {}
+    for name, (mesh, place) in ends.items():
+        parts[f"right {name}"] = Pivoted(mesh, place._replace(x=tire.hub.x))
+        parts[f"left {name}"] = Pivoted(mesh.mirrored(), place._replace(x=-tire.hub.x))
+    return parts
+
+
+@lru_cache(maxsize=4)
+def _imported(
+    dimensions: Dimensions,
+    file: Path,
+    version: int,
+    forward: str,
+    scale: float,
+    names: tuple[str, ...],
+) -> Parts:
+    """`version` tells the cache of a file that has been saved again."""
+    # The importer takes a while to load, and most games never need it.
+    from models.importing.vehicle_model import load_vehicle_model
+
+    tires, bounds = dimensions.tires, dimensions.bounds
+    model = load_vehicle_model(file, [tire.hub for tire in tires], forward, scale, names)
+    wheels = []
+    for tire, found in zip(tires, model.wheels, strict=True):
+        if found:
+            # A preset may have been given other tires since it was imported.
+            size = tire.radius / found.radius
+            found.rotating.set_scale(tire.width / found.width, size, size)
+            wheels.append(WheelNodes(found.rotating, found.non_rotating))
+        else:
+            mesh = wheel(tire.radius, tire.width, PLAIN_WHEEL).rotating
+            wheels.append(WheelNodes(_node(mesh.mirrored() if tire.hub.x < 0 else mesh, "tire")))
+    eye_y = bounds.center.y + 0.15 * bounds.size.y
+    eye = Vec3(0.0, eye_y, bounds.high.z + EYE_RISE * bounds.size.z)
+    return Parts(dimensions, model.body, wheels, eye)
+
+
+def _node(mesh: Mesh, name: str, position: tuple[float, float, float] = (0, 0, 0)) -> NodePath:
+    node = NodePath(mesh.node(name))
+    node.set_pos(*position)
+    return node

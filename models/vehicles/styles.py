@@ -1,0 +1,62 @@
+"""Finds the builder for a preset's `look.style`, or picks one from its layout."""
+
+from collections.abc import Callable
+
+from models.vehicles.cars import coupe, rally, sedan
+from models.vehicles.dimensions import Dimensions
+from models.vehicles.model import Model
+from models.vehicles.motorcycle import motorcycle
+from models.vehicles.offroader import offroader
+from models.vehicles.tank import tank
+from models.vehicles.trailers import box_trailer, utility_trailer
+from models.vehicles.trucks import semi, truck
+from presets.errors import InputError, nearest
+
+STYLES: dict[str, Callable[[Dimensions], Model]] = {
+    builder.__name__: builder
+    for builder in (
+        sedan,
+        coupe,
+        rally,
+        offroader,
+        truck,
+        semi,
+        box_trailer,
+        utility_trailer,
+        tank,
+        motorcycle,
+    )
+}
+
+# Heights over the width, which tell cars apart at any scale.
+LOW_ROOF, HIGH_ROOF = 0.72, 0.95
+
+
+def style_of(dimensions: Dimensions) -> str:
+    if not dimensions.style:
+        return _fitting_style(dimensions)
+    if dimensions.style not in STYLES:
+        offer = nearest(dimensions.style, STYLES)
+        raise InputError(f"look.style: there is no style '{dimensions.style}'. {offer}")
+    return dimensions.style
+
+
+def build_model(dimensions: Dimensions) -> Model:
+    return STYLES[style_of(dimensions)](dimensions)
+
+
+def _fitting_style(dimensions: Dimensions) -> str:
+    roof = dimensions.bounds.high.z / dimensions.bounds.size.x
+    if dimensions.belt_ends:
+        return "tank"
+    if dimensions.coupler:
+        return "box_trailer" if roof > HIGH_ROOF else "utility_trailer"
+    if dimensions.has_rider or not any(tire.hub.x for tire in dimensions.tires):
+        return "motorcycle"
+    if dimensions.hitch and dimensions.hitch.kind == "fifth_wheel":
+        return "semi"
+    if len(dimensions.right_tires) > 2:
+        return "truck"
+    if dimensions.beams or roof > HIGH_ROOF:
+        return "offroader"
+    return "coupe" if roof < LOW_ROOF else "sedan"
