@@ -1,13 +1,14 @@
 """What each tire throws into the air, from its slip, its speed and the surface under it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from panda3d.core import LVecBase3f
 
 from game.effects import particles as column
-from physics.scene.canvas import Floats
-from physics.scene.tires import Tires, dots, hardness, ramp
+from physics.scene.arrays import Floats, Indices, dots, lengths, ramp
+from physics.scene.tires import Tires, hardness
 from physics.simulation import Simulation
 
 
@@ -31,7 +32,7 @@ SMOKE = Kind(36, 0.5, 0.8, 4.2, 2.2, 2.4, 1.1, 0, 0.45, 0.22, 1.3, 0.8, 1.03)
 DUST = Kind(30, 0.42, 0.9, 4.6, 1.9, 2.2, 0.5, 0, 0.45, 0.3, 1.8, 1.0, 1.12)
 MIST = Kind(46, 0.34, 0.6, 2.6, 0.7, 3.0, -2.5, 0, 0.65, 0.3, 3.2, 1.0, 1.05)
 BITS = Kind(70, 1.0, 0.1, 0.1, 0.85, 0.4, -9.81, 1, 0.45, 0.5, 4.2, 1.2, 0.72)
-KINDS = np.array([SMOKE, DUST, MIST, BITS])
+KINDS = np.array([SMOKE, DUST, MIST, BITS], [(name, float) for name in Kind._fields])
 
 BUDGET, SPARSE_BUDGET = np.array((150, 190, 120, 240)), np.array((55, 65, 70, 150))
 """A second, of each kind. With the longest life this just fits the ring."""
@@ -65,52 +66,48 @@ class Emitter:
         nearness = np.minimum(FULL_DETAIL_DISTANCE**2 / (dots(away, away) + 1.0), 1.0)
         # A weak source makes both fewer particles and fainter ones.
         vigor = np.sqrt(intensity)
-        rates = vigor * KINDS[:, :1] * np.sqrt(nearness)
+        rates = vigor * KINDS["rate"][:, None] * np.sqrt(nearness)
         budget = SPARSE_BUDGET if is_sparse else BUDGET
         rates *= (budget / np.maximum(rates.sum(axis=1), budget))[:, None]
         self._owed, counts = np.modf(self._owed + rates * span)
-        kinds, sources = np.divmod(
-            np.arange(counts.size).repeat(counts.ravel().astype(int)), len(rows)
-        )
-        if not len(kinds):
+        places = np.arange(counts.size).repeat(counts.ravel().astype(int))
+        if not len(places):
             return NOTHING
-        colors = surfaces["color"][sources]
-        return self._launch(Kind(*KINDS[kinds].T), sources, vigor[kinds, sources], colors, span)
+        kinds, sources = np.divmod(places, len(rows))
+        born = self._launch(KINDS[kinds], sources, vigor.take(places), span)
+        born[:, column.COLOR] = surfaces["color"][sources] * KINDS["shade"][kinds, None]
+        return born
 
-    def _launch(
-        self, kind: Kind, sources: Floats, vigor: Floats, colors: Floats, span: float
-    ) -> Floats:
-        rows, patch = self._tires.rows, self._tires.rows["patch"]
-        age, size, rise, chance = self._random.random((4, len(sources)))
-        scatter = self._random.uniform(-1, 1, (len(sources), 3))
-        forward, side, normal = (patch[axis][sources] for axis in ("forward", "side", "normal"))
-        sliding = forward * patch["longitudinal_sliding"][sources, None].clip(
-            -FASTEST_FLING, FASTEST_FLING
-        )
-        sliding += side * patch["lateral_sliding"][sources, None].clip(
-            -FASTEST_FLING, FASTEST_FLING
-        )
-        travel = self._simulation.group_rows()["state"]["velocity"][self._tires.group[sources]]
-        radius = np.minimum(rows["wheel"]["radius"][sources], LARGEST_SOURCE) * (0.65 + 0.7 * size)
+    def _launch(self, kind: NDArray[Any], sources: Indices, vigor: Floats, span: float) -> Floats:
+        """Births are spread through the frame, and back along the tire's path."""
+        tires, count = self._tires, len(sources)
+        patch, size = tires.rows["patch"], tires.rows["wheel"]
+        age, bulk, rise, chance = self._random.random((4, count))
         age *= span
+        scatter = self._random.uniform(-1, 1, (count, 3))
+        forward, side, normal = (patch[axis][sources] for axis in ("forward", "side", "normal"))
+        sliding = forward * patch["longitudinal_sliding"][sources, None]
+        sliding += side * patch["lateral_sliding"][sources, None]
+        sliding *= FASTEST_FLING / np.maximum(lengths(sliding), FASTEST_FLING)
+        travel = self._simulation.group_rows()["state"]["velocity"][tires.group[sources]]
+        velocity = travel * kind["carried"][:, None] - sliding * kind["flung"][:, None]
+        velocity += normal * (kind["rise"] * vigor * (0.35 + 0.65 * rise))[:, None]
+        across = side * (0.5 * size["width"][sources, None] * scatter[:, :1])
+        radius = np.minimum(size["radius"][sources], LARGEST_SOURCE) * (0.65 + 0.7 * bulk)
 
-        born = np.empty((len(sources), column.SIZE), np.float32)
-        across = side * (0.5 * rows["wheel"]["width"][sources, None] * scatter[:, :1])
+        born = np.empty((count, column.SIZE), np.float32)
         born[:, column.ORIGIN] = patch["point"][sources] + across - travel * age[:, None]
-        velocity = travel * kind.carried[:, None] - sliding * kind.flung[:, None]
-        velocity += normal * (kind.rise * vigor * (0.35 + 0.65 * rise))[:, None]
-        born[:, column.VELOCITY] = velocity + scatter * (kind.scatter * vigor)[:, None]
+        born[:, column.VELOCITY] = velocity + scatter * (kind["scatter"] * vigor)[:, None]
         born[:, column.BIRTH] = self._simulation.time - age
-        born[:, column.COLOR] = colors * kind.shade[:, None]
-        born[:, column.OPACITY] = kind.opacity * np.maximum(vigor, kind.is_solid)
-        born[:, column.RADII].T[:] = kind.first_radius * radius, kind.last_radius * radius
-        born[:, column.LIFE] = kind.life * (0.55 + 0.45 * vigor)
+        born[:, column.OPACITY] = kind["opacity"] * np.maximum(vigor, kind["is_solid"])
+        born[:, column.RADII].T[:] = kind["first_radius"] * radius, kind["last_radius"] * radius
+        born[:, column.LIFE] = kind["life"] * (0.55 + 0.45 * vigor)
         born[:, column.CHANCE] = chance
-        born[:, column.FLIGHT].T[:] = kind.drag, kind.lift, kind.is_solid
+        born[:, column.FLIGHT].T[:] = kind["drag"], kind["lift"], kind["is_solid"]
         return born
 
 
-def _intensities(tires: Tires, surfaces: Floats) -> Floats:
+def _intensities(tires: Tires, surfaces: NDArray[Any]) -> Floats:
     """From 0 to 1, for each kind and each tire."""
     rows, sliding = tires.rows, tires.sliding_speed() * ramp(tires.slip(), 0.5, 1.5)
     rolling, wetness = abs(rows["longitudinal_speed"]), surfaces["wetness"]

@@ -7,8 +7,8 @@ from panda3d.core import NodePath, PTA_LVecBase2f, Texture
 
 from game.render.looks import cast_no_shadow
 from game.render.programs import program
-from physics.scene.canvas import Canvas, Floats, overlay, quad_triangles, texture_of
-from physics.scene.tires import ramp
+from physics.scene.arrays import Floats, ramp
+from physics.scene.canvas import Canvas, overlay, quad_triangles, texture_of
 
 CAPACITY = 1536
 
@@ -45,7 +45,7 @@ class Particles:
         self.root.set_shader_input("moment", self._moment)
         self._corners = np.zeros((CAPACITY, 4, SIZE), np.float32)
         self._canvas = Canvas(self.root, VERTEX, CORNER)
-        corners = np.tile(np.float32([(-1, -1), (1, -1), (-1, 1), (1, 1)]), (CAPACITY, 1))
+        corners = np.tile(np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)], "f4"), (CAPACITY, 1))
         self._canvas.write(self._corners, corners)
         self._canvas.connect(quad_triangles(CAPACITY))
         self._born = 0

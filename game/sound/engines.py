@@ -6,6 +6,7 @@ import numpy as np
 
 from game.sound.signals import (
     RATE,
+    Gains,
     Signal,
     clicks,
     filtered,
@@ -42,7 +43,8 @@ class Character(NamedTuple):
 
     @classmethod
     def of(cls, engine: Engine) -> "Character":
-        torque, is_diesel = max(engine.peak_torque, 1.0), engine.max_rpm < DIESEL_RPM
+        torque = max(1.0, *(torque for _, torque in engine.torque_curve))
+        is_diesel = engine.max_rpm < DIESEL_RPM
         usual = DIESEL_CYLINDERS if is_diesel else PETROL_CYLINDERS
         cylinders = next(count for most, count in usual if torque <= most)
         # A pipe's length goes with the cube root of the volume that it serves. The values are
@@ -72,10 +74,10 @@ def engine_loop(character: Character, band: int, is_loaded: bool) -> Signal:
     pipe, firing_rate = character.exhaust, firings * RATE / LOOP_SAMPLES
     brightness = pipe * (6.0 if is_loaded else 1.8) + firing_rate
 
-    def exhaust(f: Signal) -> Signal:
+    def exhaust(f: Signal) -> Gains:
         modes = ((1.0, 1.0, 2.0), (2.7, 0.7, 3.0), (5.3, 0.5, 4.0), (11.0, 0.3, 3.0))
         rings = sum(gain * resonance(f, pipe * mode, sharp) for mode, gain, sharp in modes)
-        response: Signal = (rings + resonance(f, firing_rate, 1.5)) * low_pass(f, brightness) ** 2
+        response: Gains = (rings + resonance(f, firing_rate, 1.5)) * low_pass(f, brightness) ** 2
         return response
 
     tone = filtered(pulses, exhaust)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from physics.core.vectors import TINY, Vec3
-from physics.scene.canvas import Floats
-from physics.scene.tires import dots
+from physics.scene.arrays import Floats, dots
 from physics.simulation import Simulation
 from physics.vehicle import Vehicle
 

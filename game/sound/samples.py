@@ -4,6 +4,7 @@ import io
 import itertools
 import wave
 from collections.abc import Callable, Hashable
+from functools import partial
 
 import numpy as np
 from panda3d.core import (
@@ -61,14 +62,14 @@ def tune(sound: AudioSound, gain: float, rate: float, direction: LVecBase3f) -> 
     """`direction` is a unit vector in the camera's frame, so that OpenAL only pans."""
     sound.set_volume(min(gain, 1.0))
     sound.set_play_rate(min(max(rate, PLAY_RATES[0]), PLAY_RATES[1]))
-    sound.set_3d_attributes(*direction, 0, 0, 0)
+    sound.set_3d_attributes(direction.x, direction.y, direction.z, 0, 0, 0)
 
 
 class Loop:
     """A loop that is made when it is first heard, and runs only while it is."""
 
     def __init__(self, samples: Samples, make: Callable[..., Signal], *arguments: Hashable) -> None:
-        self._open = lambda: samples.sound(make, *arguments)
+        self._open = partial(samples.sound, make, *arguments)
         self._sound: AudioSound | None = None
         self.is_playing = False
 
@@ -79,13 +80,17 @@ class Loop:
         if gain < FAINTEST and not keeps_time:
             self.stop()
             return
+        sound = self.prepare()
+        tune(sound, gain, rate, direction)
+        if not self.is_playing:
+            sound.play()
+            self.is_playing = True
+
+    def prepare(self) -> AudioSound:
         if self._sound is None:
             self._sound = self._open()
             self._sound.set_loop(True)
-        tune(self._sound, gain, rate, direction)
-        if not self.is_playing:
-            self._sound.play()
-            self.is_playing = True
+        return self._sound
 
     def stop(self) -> None:
         if self.is_playing and self._sound:

@@ -1,12 +1,14 @@
-"""The pieces that sounds are made from. Filters act on the whole spectrum, so loops have no seam."""
+"""What sounds are made from. Filters act on the whole spectrum, so that loops have no seam."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Signal = NDArray[np.float64]
-Response = Callable[[Signal], Signal | NDArray[np.complex128]]
+Signal = NDArray[np.floating[Any]]
+Gains = NDArray[Any]  # complex
+Response = Callable[[Signal], Gains]
 """A filter's gain at each frequency, in Hz."""
 
 RATE = 22050  # samples a second
@@ -35,14 +37,15 @@ def leveled(signal: Signal) -> Signal:
     return np.tanh(LOUDNESS * unit(signal))
 
 
-def low_pass(frequencies: Signal, cutoff: float) -> NDArray[np.complex128]:
+def low_pass(frequencies: Signal, cutoff: float) -> Gains:
     return 1 / (1 + frequencies * (1j / cutoff))
 
 
-def resonance(frequencies: Signal, center: float, sharpness: float) -> NDArray[np.complex128]:
+def resonance(frequencies: Signal, center: float, sharpness: float) -> Gains:
     """Passes a band that is `center / sharpness` wide, and rings when struck."""
     ratio = frequencies / center
-    return 1j * ratio / (sharpness * (1 - ratio * ratio) + 1j * ratio)
+    gains: Gains = 1j * ratio / (sharpness * (1 - ratio * ratio) + 1j * ratio)
+    return gains
 
 
 def noise(random: np.random.Generator, count: int, response: Response) -> Signal:

@@ -4,14 +4,14 @@ import itertools
 import math
 
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import AudioSound, LMatrix4f, LPoint3f, LVector3f, NodePath
+from panda3d.core import AudioSound, LMatrix4f, LVector3f, NodePath
 
 from game.sound import noises
 from game.sound.impacts import Impacts
 from game.sound.samples import Samples, tune
 from game.sound.voice import Hearing, Voice, tire_levels
 from physics.core.fields import checked_number
-from physics.core.vectors import ZERO, Vec3, dot, norm
+from physics.core.vectors import ZERO, Vec3
 from physics.scene.tires import Tires
 from physics.simulation import Simulation
 from physics.vehicle import Vehicle
@@ -39,7 +39,7 @@ class Sound:
         self._blows: dict[str, list[AudioSound]] = {}
         self._blow_pitches = itertools.cycle(BLOW_PITCHES)
         self._player: Vehicle | None = None
-        self._volume, self._frames, self._time = 1.0, 0, simulation.time
+        self._volume, self._frames = 1.0, 0
         self._audio.audio_3d_set_listener_attributes(0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1)
         simulation.after_tick.add(self._listen)
 
@@ -53,7 +53,6 @@ class Sound:
 
     def update(self, player: Vehicle | None, time_scale: float = 1.0) -> None:
         """Call it once a frame. A `time_scale` of 0 is a pause, which is silent."""
-        elapsed, self._time = abs(self._simulation.time - self._time), self._simulation.time
         if not (time_scale > 0.0 and self._volume > 0.0 and self._audio.is_valid()):
             self._hush()
             return
@@ -64,21 +63,8 @@ class Sound:
             self._cast(player)
         self._frames += 1
         to_camera = LMatrix4f(self._camera.get_net_transform().get_inverse().get_mat())
-        own_velocity, pitch = (
-            player.group.state.velocity if player else ZERO,
-            time_scale**SLOW_MOTION_PITCH,
-        )
-        self._tires.read()
-        levels = tire_levels(self._tires)
-        for vehicle, voice in self._voices.items():
-            group = vehicle.group
-            count = min(group.wheel_count, group.row_count)
-            powers = levels[:, group.first_wheel :][:, :count].sum(axis=1) / max(count, 1)
-            gain, doppler, direction = self._hearing(
-                to_camera, group.state.position, group.state.velocity - own_velocity
-            )
-            gain *= 1.0 if vehicle is player else OTHERS_GAIN
-            voice.play(Hearing(gain, pitch * doppler, direction), powers.tolist(), elapsed)
+        pitch = time_scale**SLOW_MOTION_PITCH
+        self._play_voices(to_camera, pitch)
         for blow in self._impacts.take():
             gain, _, direction = self._hearing(to_camera, blow.position, ZERO)
             self._strike(blow.sound, Hearing(gain * blow.strength**0.7, pitch, direction))
@@ -88,6 +74,23 @@ class Sound:
         self._hush()
         self._blows.clear()
         self._samples.close()
+
+    def _play_voices(self, to_camera: LMatrix4f, pitch: float) -> None:
+        """The first voice is tuned in every frame. The others, being fainter, take turns."""
+        player, voices = self._player, list(self._voices.values())
+        others = voices[1:]
+        turn = self._frames % max(len(others), 1)
+        own_velocity = player.group.state.velocity if player else ZERO
+        self._tires.read()
+        levels = tire_levels(self._tires)
+        for voice in (*voices[:1], *others[turn : turn + 1]):
+            group = voice.vehicle.group
+            count = min(group.wheel_count, group.row_count)
+            powers = levels[:, group.first_wheel :][:, :count].sum(axis=1) / max(count, 1)
+            velocity = group.state.velocity - own_velocity
+            gain, doppler, direction = self._hearing(to_camera, group.state.position, velocity)
+            gain *= 1.0 if voice.vehicle is player else OTHERS_GAIN
+            voice.play(Hearing(gain, pitch * doppler, direction), powers.tolist())
 
     def _listen(self) -> None:
         if self._voices:
@@ -112,7 +115,7 @@ class Sound:
         nearest = sorted(distances, key=distances.__getitem__)[:VOICES]
         former, self._player = self._voices, player
         self._voices = {
-            vehicle: former.pop(vehicle, None) or Voice(vehicle, self._samples)
+            vehicle: former.pop(vehicle) if vehicle in former else Voice(vehicle, self._samples)
             for vehicle in nearest
             if distances[vehicle] < EARSHOT
         }
@@ -121,12 +124,10 @@ class Sound:
 
     def _hearing(self, to_camera: LMatrix4f, position: Vec3, velocity: Vec3) -> Hearing:
         """`velocity` is the source's, less the listener's."""
-        seen = to_camera.xform_point(LPoint3f(*position))
+        seen = to_camera.xform_point(position)
         distance = seen.length()
         nearness = FULL_VOLUME_DISTANCE / max(distance, FULL_VOLUME_DISTANCE)
-        receding = 0.0
-        if distance > 0.0 and norm(velocity) > 0.0:
-            receding = dot(Vec3(*to_camera.xform_vec(LVector3f(*velocity))), Vec3(*seen)) / distance
+        receding = to_camera.xform_vec(velocity).dot(seen) / max(distance, 1.0)
         doppler = SPEED_OF_SOUND / (SPEED_OF_SOUND + max(receding, -0.5 * SPEED_OF_SOUND))
         # What is very near surrounds the listener, and is not all on one side.
         direction = LVector3f(seen.x, abs(seen.y) + 0.5 * FULL_VOLUME_DISTANCE, 0).normalized()

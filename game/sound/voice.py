@@ -7,10 +7,10 @@ import numpy as np
 from panda3d.core import LVecBase3f
 
 from game.sound import noises
-from game.sound.engines import Character, engine_loop
+from game.sound.engines import BANDS, Character, engine_loop
 from game.sound.samples import FAINTEST, Loop, Samples
-from physics.scene.canvas import Floats
-from physics.scene.tires import Tires, hardness, ramp
+from physics.scene.arrays import Floats, ramp
+from physics.scene.tires import Tires, hardness
 from physics.vehicle import Vehicle
 
 TIRE_SOUNDS = {"squeal": 0.75, "road": 0.4, "grit": 0.7, "swish": 0.6, "hiss": 0.35}
@@ -52,14 +52,15 @@ class Voice:
         names = (*TIRE_SOUNDS, "wind", "clatter")
         self._loops = {name: Loop(samples, noises.synthesize, name) for name in names}
         self._levels = dict.fromkeys(TIRE_SOUNDS, 0.0)
-        self._load = 0.0
+        self._load, self._time = 0.0, -math.inf
         self._blueprint: object = None
         self._character: Character | None = None
         self._bands: list[tuple[float, Loop, Loop]] = []  # rpm, and the loops off and on load
 
-    def play(self, hearing: Hearing, tire_powers: list[float], elapsed: float) -> None:
+    def play(self, hearing: Hearing, tire_powers: list[float]) -> None:
         """`tire_powers` is the mean of `tire_levels` over the vehicle's tires."""
-        vehicle, follow = self.vehicle, 1.0 - math.exp(-elapsed / SMOOTHING)
+        vehicle, now = self.vehicle, self.vehicle.simulation.time
+        follow, self._time = 1.0 - math.exp(-abs(now - self._time) / SMOOTHING), now
         if vehicle.blueprint is not self._blueprint:
             self._fit_engine()
         if self._bands:
@@ -98,11 +99,14 @@ class Voice:
         if character != self._character:
             self._stop_engine()
             self._character, self._bands = character, []
-            for band in range(2) if character else ():
-                off, on = (
-                    Loop(self._samples, engine_loop, character, band, b) for b in (False, True)
-                )
-                self._bands.append((character.band_rpm(band), off, on))
+            if character:
+                self._bands = [self._band(character, band) for band in range(len(BANDS))]
+
+    def _band(self, character: Character, band: int) -> tuple[float, Loop, Loop]:
+        off, on = (Loop(self._samples, engine_loop, character, band, b) for b in (False, True))
+        for loop in (off, on):
+            loop.prepare()  # so that they can start in step
+        return character.band_rpm(band), off, on
 
     def _play_engine(self, hearing: Hearing) -> None:
         engine, (low, high) = self.vehicle.engine, self._bands

@@ -20,11 +20,14 @@ from panda3d.core import (
     TransparencyAttrib,
 )
 
-Floats = NDArray[np.floating[Any]]
-Indices = NDArray[np.integer[Any]]
+from physics.scene.arrays import Floats, Indices
 
-_CONTENTS = {"vertex": Geom.C_point, "color": Geom.C_color, "texcoord": Geom.C_texcoord}
-_NUMBERS = {"f": Geom.NT_float32, "u": Geom.NT_uint8}
+_CONTENTS: dict[str, Any] = {
+    "vertex": Geom.C_point,
+    "color": Geom.C_color,
+    "texcoord": Geom.C_texcoord,
+}
+_NUMBERS: dict[str, Any] = {"f": Geom.NT_float32, "u": Geom.NT_uint8}
 
 
 class Canvas:
@@ -74,7 +77,8 @@ def quad_triangles(count: int) -> Indices:
 def texture_of(name: str, pixels: Floats) -> Texture:
     """A mipmapped texture from (rows from the bottom, columns, RGBA), each from 0 to 1."""
     texture = Texture(name)
-    texture.setup_2d_texture(*pixels.shape[1::-1], Texture.T_unsigned_byte, Texture.F_rgba8)
+    height, width, _ = pixels.shape
+    texture.setup_2d_texture(width, height, Texture.T_unsigned_byte, Texture.F_rgba8)
     texture.set_ram_image_as(np.rint(255 * pixels.clip(0, 1)).astype(np.uint8).tobytes(), "RGBA")
     texture.minfilter = Texture.FT_linear_mipmap_nearest
     return texture

@@ -1,6 +1,6 @@
 """`SkidMarks`: ribbons of rubber, ruts and track prints, in a buffer of fixed size.
 
-Each ribbon is a chain of quads. Its last one stretches to the tire at every tick, and is left
+Each ribbon is a chain of quads. Its last one stretches to follow the tire, and is left
 behind when it gets long, or when the path bends or the mark changes.
 """
 
@@ -13,13 +13,15 @@ from panda3d.core import CullBinManager, NodePath
 
 from physics.core.fields import checked_number
 from physics.scene import treads
-from physics.scene.canvas import Canvas, Floats, Indices, overlay, quad_triangles
-from physics.scene.tires import Tires, dots, hardness
+from physics.scene.arrays import Floats, Indices, dots
+from physics.scene.canvas import Canvas, overlay, quad_triangles
+from physics.scene.tires import Tires, hardness
 from physics.simulation import Simulation
 
 PAGES = 8  # only the pages that change are uploaded, and the oldest one fades out
 BIN, BIN_SORT = "ground marks", 27  # after Panda3D's opaque bin, before its transparent one
 
+SAMPLE_RATE = 50.0  # Hz, about. It counts ticks, so that no frame rate changes a mark
 LIFT = 0.01  # m above the ground
 SHORTEST_STEP = 0.1  # of the radius; a tire that has moved less adds nothing yet
 LONGEST_QUAD = 1.5  # m
@@ -27,6 +29,7 @@ STRAIGHT = math.cos(math.radians(2.5))  # a quad that bent more would cut the co
 STRENGTH_STEP = 0.12  # the most that strength changes within a quad that has been stretched
 FAINTEST = 0.02
 STEEPEST_STEP = 0.2  # rise over run; a contact that leaves its plane faster has met a ledge
+HIGHEST_STEP = 0.04  # m; so has one that leaves it by more
 CONTACT_PLAY = 0.3  # of the radius: how far a contact may wander beyond the tire's own travel
 CRAWL = 0.3  # m/s; slower, the ribbon lies along the wheel rather than along its path
 
@@ -99,6 +102,13 @@ class SkidMarks:
             self._tips = np.pad(self._tips, ((0, missing), (0, 0)))
             self._tails = np.pad(self._tails, ((0, missing), (0, 0)))
             self._open = np.pad(self._open, (0, missing), constant_values=-1)
+        stride = max(round(self._simulation.tick_rate / SAMPLE_RATE), 1)
+        self._tips[:, STRENGTH] *= rows["is_grounded"]
+        if self._simulation.tick_count % stride == 0:
+            self._sample(stride * self._simulation.dt)
+
+    def _sample(self, interval: float) -> None:
+        tires, rows = self._tires, self._tires.rows
         surfaces, skid = tires.surfaces(), tires.skid()
         strength = _strength(tires, surfaces, skid) * self.enabled
         was_marking = self._tips[:, STRENGTH] > 0.0
@@ -110,20 +120,19 @@ class SkidMarks:
         active = np.flatnonzero((is_marking != was_marking) | (is_marking & has_moved))
         if len(active):
             sections = _cross_sections(tires, surfaces, skid, strength * is_marking)
-            self._extend(active, sections[active], self._reach()[active])
+            self._extend(active, sections[active], self._reach(interval)[active])
 
     def _is_on_movable_ground(self) -> NDArray[np.bool_]:
         bodies, under = self._simulation.ground_rows().bodies, self._tires.rows["contact"]["body"]
         is_movable: NDArray[np.bool_] = bodies["is_dynamic"][under] | bodies["is_kinematic"][under]
         return is_movable
 
-    def _reach(self) -> Floats:
+    def _reach(self, interval: float) -> Floats:
         """How far each contact can be from its ribbon's tip. Any farther, it was teleported."""
         rows = self._tires.rows
         speed = np.hypot(rows["longitudinal_speed"], rows["lateral_speed"])
-        reach = speed * (1.5 * self._simulation.dt) + CONTACT_PLAY * rows["wheel"]["radius"]
-        result: Floats = reach * rows["is_grounded"]
-        return result
+        reach: Floats = speed * (1.5 * interval) + CONTACT_PLAY * rows["wheel"]["radius"]
+        return reach
 
     def _extend(self, active: Indices, new: Floats, reach: Floats) -> None:
         """Joins each active tire's ribbon to its new cross section, or starts one there."""
@@ -131,7 +140,8 @@ class SkidMarks:
         step = new[:, POINT] - tip[:, POINT]
         length = np.sqrt(dots(step, step))
         rise = np.minimum(abs(dots(step, tip[:, NORMAL])), abs(dots(step, new[:, NORMAL])))
-        is_joined = (tip[:, STRENGTH] > 0.0) & (length < reach) & (rise <= STEEPEST_STEP * length)
+        is_level = rise <= np.minimum(STEEPEST_STEP * length, HIGHEST_STEP)
+        is_joined = (tip[:, STRENGTH] > 0.0) & (length < reach) & is_level
         new[:, ACROSS] *= np.copysign(1.0, dots(new[:, ACROSS], tip[:, ACROSS]))[:, None]
         new[:, DISTANCE] = (tip[:, DISTANCE] + length) * is_joined
         is_recent = number > max(self._laid - len(self._quads) // 2, 0) - 1

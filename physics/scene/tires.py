@@ -6,25 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.core.vectors import TINY
-from physics.scene.canvas import Floats
+from physics.scene.arrays import Floats, ramp
 from physics.simulation import Simulation
 
 SCUFFING_SLIP, FULL_SKID_SLIP = 0.6, 2.0
 """Over the slip of peak grip. The rear of a patch slides well before the whole of it does."""
 
 SCUFFING_SPEED, FULL_SKID_SPEED = 0.3, 2.0  # m/s of sliding; parking is not skidding
-
-
-def ramp(values: Floats, start: float, end: float) -> Floats:
-    """0 up to `start`, rising to 1 at `end`."""
-    risen: Floats = np.minimum(np.maximum((values - start) * (1 / (end - start)), 0.0), 1.0)
-    return risen
-
-
-def dots(a: Floats, b: Floats) -> Floats:
-    """The dot product of each pair of rows."""
-    products: Floats = np.vecdot(a, b)
-    return products
 
 
 class Tires:
@@ -65,7 +53,8 @@ class Tires:
         """From 0 in the air to 1 under half the static load or more."""
         rows = self.rows
         share: Floats = np.minimum(rows["load"] / (0.5 * rows["static_load"] + TINY), 1.0)
-        return share * (rows["is_grounded"] & self.is_wheel)
+        share *= rows["is_grounded"] & self.is_wheel
+        return share
 
     def sliding_speed(self) -> Floats:
         patch = self.rows["patch"]

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 from panda3d.core import Texture
 
-from physics.scene.canvas import Floats, texture_of
-from physics.scene.tires import ramp
+from physics.scene.arrays import Floats, ramp
+from physics.scene.canvas import texture_of
 
 RUBBER, RUT, CLEATS = PATTERNS = range(3)
 COLUMNS = 4  # a power of two, which old drivers need
@@ -16,7 +16,7 @@ TEXELS = 64  # along each side of a pattern
 
 def _rubber(across: Floats, along: Floats) -> Floats:
     """The ribs of the tread, smeared lengthwise."""
-    return (0.8 - 0.2 * np.cos(4 * np.pi * across)) * np.ones_like(along)
+    return np.tile(0.85 - 0.15 * np.cos(4 * np.pi * across), along.shape)
 
 
 def _rut(across: Floats, along: Floats) -> Floats:

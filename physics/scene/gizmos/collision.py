@@ -19,9 +19,9 @@ from panda3d.core import (
 )
 
 from physics.ground.layout import Ground
-from physics.scene.canvas import Floats
+from physics.scene.arrays import Floats, crosses
 from physics.scene.gizmos import legend
-from physics.scene.gizmos.poses import Keyframe, crosses
+from physics.scene.gizmos.poses import Keyframe
 from physics.scene.gizmos.wireframes import wireframe
 from physics.simulation import Simulation
 
@@ -116,6 +116,6 @@ def _attach_lines(parent: NodePath, ends: Floats) -> None:
     node.add_geom(geom)
     low, high = ends.min(axis=0), ends.max(axis=0)
     nearby = LODNode("nearby")
-    nearby.center = tuple((low + high) / 2)
+    nearby.set_center(tuple((low + high) / 2))
     nearby.add_switch(REACH + float(np.linalg.norm(high - low)) / 2, 0)
     parent.attach_new_node(nearby).attach_new_node(node)

@@ -7,7 +7,8 @@ from direct.showbase import ShowBaseGlobal
 from panda3d.core import NodePath
 
 from physics.controller import WheelController
-from physics.scene.canvas import Indices, overlay
+from physics.scene.arrays import Indices
+from physics.scene.canvas import overlay
 from physics.scene.gizmos.collision import CollisionShapes
 from physics.scene.gizmos.layers import PAINTERS
 from physics.scene.gizmos.legend import LAYERS

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from physics.core.vectors import TINY
-from physics.scene.canvas import Floats
+from physics.scene.arrays import Floats, crosses, lengths, units
 from physics.scene.gizmos import legend
 from physics.scene.gizmos.figures import (
     ARROW,
@@ -17,7 +17,7 @@ from physics.scene.gizmos.figures import (
     SWEPT_TIRE,
     TREAD,
 )
-from physics.scene.gizmos.poses import DrawnWheels, crosses, lengths, units
+from physics.scene.gizmos.poses import DrawnWheels
 from physics.scene.gizmos.sketch import Ink, Sketch, ink
 from physics.wheel.record import RAY
 

@@ -6,27 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.core.vectors import TINY
-from physics.scene.canvas import Floats, Indices
-from physics.scene.tires import Tires, dots
+from physics.scene.arrays import Floats, Indices, crosses, lengths, units
+from physics.scene.tires import Tires
 from physics.simulation import Simulation
 
 TELEPORT = 0.05  # m by which a body may miss where its velocity took it, and still be blended
-NEXT, LAST = np.array((1, 2, 0)), np.array((2, 0, 1))
-
-
-def crosses(a: Floats, b: Floats) -> Floats:
-    """The cross product of each pair of rows, at a third of the cost of `np.cross`."""
-    return a.take(NEXT, -1) * b.take(LAST, -1) - a.take(LAST, -1) * b.take(NEXT, -1)
-
-
-def lengths(vectors: Floats) -> Floats:
-    """As a column."""
-    return np.sqrt(dots(vectors, vectors))[:, None]
-
-
-def units(vectors: Floats) -> Floats:
-    return vectors / (lengths(vectors) + TINY)
 
 
 class Keyframe(NamedTuple):

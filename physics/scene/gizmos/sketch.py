@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from panda3d.core import NodePath
 
-from physics.scene.canvas import Canvas, Floats, Indices
+from physics.scene.arrays import Floats, Indices
+from physics.scene.canvas import Canvas
 from physics.scene.gizmos.figures import Figure
 from physics.scene.gizmos.legend import LegendEntry
 
