@@ -8,6 +8,7 @@ import typer
 from game.commands.drive import drive
 from game.commands.import_model import import_model
 from game.commands.listing import list_presets
+from game.commands.terminal import tell
 from presets.errors import InputError, nearest
 
 PROGRAM = "contact-patch"
@@ -61,9 +62,7 @@ def run(arguments: Sequence[str]) -> int:
     try:
         status = _program()(_with_command(list(arguments)), PROGRAM, standalone_mode=False)
     except (InputError, typer.TyperException) as error:
-        # Names come from users' files, so nothing in them may steer the terminal.
-        line = "".join(letter if letter.isprintable() else " " for letter in _explain(error))
-        print(f"{PROGRAM}: {line}", file=sys.stderr)
+        tell(f"{PROGRAM}: {_explain(error)}")
         return MISTAKE
     return status or 0
 

@@ -1,8 +1,68 @@
 """The `drive` command: the sandbox."""
 
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
 from presets.errors import InputError
 
+OFFSCREEN_SECONDS = 2.0
 
-def drive() -> None:
+
+def drive(
+    vehicle: Annotated[
+        str,
+        typer.Argument(metavar="[VEHICLE]", help="A preset's name, a TOML file or a glTF model."),
+    ] = "sedan",
+    level: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A glTF scene or a heightmap to drive on.")
+    ] = None,
+    level_scale: Annotated[
+        float | None, typer.Option(metavar="M", help="Meters per unit or pixel of that level.")
+    ] = None,
+    level_height: Annotated[
+        float | None, typer.Option(metavar="M", help="Meters from black to white in a heightmap.")
+    ] = None,
+    area: Annotated[str | None, typer.Option(metavar="NAME", help="Where to start.")] = None,
+    gizmos: Annotated[bool, typer.Option("--gizmos", help="Start with the gizmos on.")] = False,
+    autopilot: Annotated[bool, typer.Option("--autopilot", help="Lap the circuit.")] = False,
+    offscreen: Annotated[
+        bool,
+        typer.Option(
+            "--offscreen",
+            help=f"Open no window, and end after {OFFSCREEN_SECONDS:g} s or --seconds.",
+        ),
+    ] = False,
+    seconds: Annotated[
+        float | None, typer.Option(metavar="N", help="End after this much simulated time.")
+    ] = None,
+    screenshot: Annotated[
+        Path | None, typer.Option(metavar="PNG", help="Save the last frame as this file.")
+    ] = None,
+) -> None:
     """Drive around the proving ground, or a level of your own."""
-    raise InputError("The sandbox is not in this build.")
+    if seconds is not None and not 0 <= seconds < math.inf:
+        raise InputError(f"--seconds must be a number from 0 up, not {seconds:g}.")
+    if level is None and (level_scale, level_height) != (None, None):
+        raise InputError("--level-scale and --level-height need a --level.")
+    if level and not level.is_file():
+        raise InputError(f"--level: there is no file {level}.")
+    if screenshot:
+        _check_screenshot(screenshot, level)
+
+    from game.app.outing import Outing
+
+    outing = Outing(vehicle, level, level_scale, level_height, area, gizmos, autopilot)
+    outing.go(
+        offscreen, OFFSCREEN_SECONDS if offscreen and seconds is None else seconds, screenshot
+    )
+
+
+def _check_screenshot(path: Path, level: Path | None) -> None:
+    """Before the run, so that a long one is not lost to a slip."""
+    if path.suffix.casefold() != ".png" or path.is_dir():
+        raise InputError(f"--screenshot needs the name of a .png file, not '{path}'.")
+    if level and path.exists() and path.samefile(level):
+        raise InputError(f"--screenshot would replace the level, {level}.")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import typer
 
+from game.commands.terminal import plain
 from presets import files, library
 from presets.errors import InputError
 from presets.maneuvers import MANEUVERS
@@ -33,4 +34,4 @@ def describe(preset: Path) -> str:
     except InputError as error:
         return str(error)
     comment = first_line.lstrip("# ").strip() if first_line.startswith("#") else ""
-    return "".join(filter(str.isprintable, comment))
+    return plain(comment)

@@ -45,9 +45,14 @@ def compile_progress() -> Iterator[_CompileWatcher]:
 
 def load_kernels() -> None:
     """Loads the kernels now, or compiles them with progress shown, by ticking one vehicle."""
+    with compile_progress():
+        warm_up()
+
+
+def warm_up() -> None:
+    """The same, for a caller that shows the progress itself."""
     from physics import Simulation, Vehicle
 
-    with compile_progress():
-        simulation = Simulation()
-        Vehicle.spawn(simulation, "sedan")
-        simulation.tick()
+    simulation = Simulation()
+    Vehicle.spawn(simulation, "sedan")
+    simulation.tick()

@@ -1,0 +1,1 @@
+"""The sandbox, composed of small parts. `launch.py` puts them together."""

@@ -1,0 +1,128 @@
+"""`App`: one frame of the sandbox, and the places where parts plug into it."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+from direct.showbase.ShowBase import ShowBase
+
+from game.app.clock import Clock
+from game.app.driving import Driving
+from game.app.garage import Garage
+from game.app.part import Part
+from game.cameras import Cameras
+from game.input.inputs import KEYBOARD, Inputs, Press
+from game.interface.controls_sheet import draw_controls
+from game.interface.menu import Item, Menu, Page
+from game.interface.menu_view import draw_menu
+from game.interface.notices import Notices
+from game.interface.screen import Screen
+from game.level.level import Level
+from game.render.stage import Stage
+from game.settings import AUTOMATIC, Settings
+from physics import InputError, Simulation, Vehicle
+
+AnyPart = TypeVar("AnyPart", bound=Part)
+
+
+class Scene(NamedTuple):
+    """What the app shows. The level's bodies and the vehicle are in the simulation."""
+
+    simulation: Simulation
+    level: Level
+    vehicle: Vehicle
+
+
+class App:
+    """A frame is `update`, then `draw_interface`, then Panda3D's own drawing."""
+
+    def __init__(self, base: ShowBase, screen: Screen, settings: Settings, scene: Scene) -> None:
+        self.base, self.screen, self.settings = base, screen, settings
+        self.simulation, self.level = scene.simulation, scene.level
+        preferences = settings.preferences
+        self.stage = Stage(base, None if preferences.quality == AUTOMATIC else preferences.quality)
+        self.stage.add_level(self.level)
+        self.garage = Garage(scene.vehicle, self.level, self.stage)
+        self.cameras = Cameras(self.stage, self.simulation.world, preferences.camera)
+        self.clock, self.notices = Clock(self.simulation), Notices()
+        self.inputs = Inputs(base, settings)
+        self.menu = Menu(self.inputs, self.notices)
+        self.offers: list[Item] = []  # the rows that parts have added to the main menu
+        self.insets = 0.0, 0.0  # pixels at the left and right that the HUD keeps out of
+        self.shows_controls = self.shows_gizmos = False
+        self.is_running = True
+        self._parts: list[Part] = []
+        self.driving = self.add(
+            Driving(self.garage, self.inputs, self.clock, preferences, self.level.circuit)
+        )
+        self.garage.on_change.add(self.cameras.snap)
+
+    def add(self, part: AnyPart) -> AnyPart:
+        self._parts.append(part)
+        return part
+
+    def offer(self, item: Item) -> None:
+        """Adds a row to the main menu, and binds its action."""
+        self.offers.append(item)
+        self.menu.bind(item)
+
+    def unless_objected(self, action: Callable[[], object]) -> None:
+        """Does `action` now, or asks first if some part would lose work by it."""
+        objections = " ".join(filter(None, (part.objection() for part in self._parts)))
+        if not objections:
+            action()
+            return
+        items = Item("Go back", self.menu.back), Item("Discard and go on", action, closes=True)
+        self.menu.open(Page("Are you sure?", items, objections))
+
+    def quit(self) -> None:
+        self.unless_objected(lambda: setattr(self, "is_running", False))
+
+    def update(self, dt: float) -> None:
+        """Reads the input, runs the ticks that are due, and poses all that is drawn."""
+        try:
+            self.inputs.poll(self._intercept)
+        except InputError as error:
+            self.notices.show(str(error))
+        for news in self.inputs.gamepads.news:
+            self.notices.show(news, "gamepad")
+        self.menu.update(dt)
+        self.notices.update(dt)
+        self.clock.advance(dt, is_held=self.menu.is_open)
+        self.garage.update()
+        amount, player = self.inputs.amount, self.garage.player
+        right, up = (
+            amount("look_right") - amount("look_left"),
+            amount("look_up") - amount("look_down"),
+        )
+        self.cameras.look(right, up, dt)
+        self.cameras.update(player, self.garage.views[player], dt)
+        for part in self._parts:
+            part.update(dt)
+
+    def draw_interface(self, dt: float) -> None:
+        """Lays out the HUD, the panels and the menu for the next picture."""
+        with self.screen.frame(dt) as pen:
+            for part in self._parts:
+                part.draw(pen)
+            pen = pen.on_top()
+            if self.shows_controls:
+                draw_controls(pen, self.inputs, str(self.settings.path))
+            elif self.menu.is_open:
+                draw_menu(pen, self.menu, self.inputs)
+            self.notices.draw(pen)
+
+    def destroy(self) -> None:
+        """Gives back the window and the screen, which belong to the caller."""
+        for part in reversed(self._parts):
+            part.destroy()
+        self.inputs.destroy()
+        self.garage.destroy()
+        self.stage.destroy()
+
+    def _intercept(self, press: Press) -> bool:
+        if self.screen.is_typing and press.device == KEYBOARD and not self.menu.is_open:
+            return True
+        if self.shows_controls:
+            self.shows_controls = False
+            return self.menu.is_open or self.inputs.action_of(press) in ("controls", "menu")
+        return self.menu.take(press)

@@ -1,0 +1,25 @@
+"""Skid marks, particles and sound, as the settings ask for them."""
+
+from game.app.app import App
+from game.app.part import Part
+from game.effects import Effects
+from game.sound import Sound
+
+
+class Feedback(Part):
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self.effects = Effects(app.simulation, app.stage)
+        self.sound = Sound(app.base, app.simulation, app.stage.camera)
+
+    def update(self, dt: float) -> None:
+        app, preferences = self._app, self._app.settings.preferences
+        if self.effects.enabled != preferences.effects:
+            self.effects.enabled = preferences.effects
+        self.effects.update()
+        self.sound.volume = preferences.volume
+        self.sound.update(app.garage.player, app.clock.rate)
+
+    def destroy(self) -> None:
+        self.effects.destroy()
+        self.sound.destroy()

@@ -1,0 +1,126 @@
+"""The vehicles in the sandbox, their pictures, and which one the player drives."""
+
+from collections.abc import Sequence
+
+from panda3d.core import Point3
+
+from game.app.parking import heading_of, park
+from game.level.level import Area, Level
+from game.render.stage import Stage
+from game.vehicle_view import VehicleView
+from physics import Blueprint, InputError, Vehicle
+from physics.events import Event
+
+MOST_VEHICLES = 60
+FALL_CHECK_INTERVAL = 10  # ticks
+
+
+class Garage:
+    def __init__(self, player: Vehicle, level: Level, stage: Stage) -> None:
+        self.player = player
+        self.views = {part: VehicleView(part, stage) for part in player.train}
+        self.on_change = Event()  # the player's vehicle was replaced, reset or moved elsewhere
+        self._simulation, self._level, self._stage = player.simulation, level, stage
+        self.home = Area("Start", _ground_point(player), heading_of(player))
+        self._simulation.after_tick.add(self._catch_the_fallen)
+
+    @property
+    def drivable(self) -> list[Vehicle]:
+        return [vehicle for vehicle in self.views if vehicle.group.machine.has_engine]
+
+    def spawn(
+        self, blueprint: Blueprint, position: Sequence[float] | Point3, heading: float
+    ) -> Vehicle:
+        """A drawn vehicle with its handbrake on, at the free place nearest to `position`."""
+        if len(self.views) >= MOST_VEHICLES:
+            raise InputError(f"The sandbox holds {MOST_VEHICLES} vehicles at most.")
+        vehicle = self._build(blueprint)
+        if not park(vehicle, position, heading, self.views):
+            self.remove(vehicle)
+            raise InputError(f"There is no room here for a {blueprint.name.replace('_', ' ')}.")
+        _leave_parked(vehicle)
+        return vehicle
+
+    def spawn_beside_player(self, blueprint: Blueprint) -> Vehicle:
+        return self.spawn(blueprint, _ground_point(self.player), heading_of(self.player))
+
+    def remove(self, vehicle: Vehicle) -> None:
+        """Takes it away, with all that it tows."""
+        for part in vehicle.train:
+            if view := self.views.pop(part, None):
+                view.destroy()
+        vehicle.remove()
+
+    def remove_others(self) -> None:
+        for vehicle in list(self.views):
+            if vehicle not in self.player.train and not (vehicle.tractor or vehicle.is_removed):
+                self.remove(vehicle)
+
+    def switch(self, blueprint: Blueprint) -> None:
+        """Replaces the player's vehicle, which stays if the new one cannot be drawn."""
+        old, self.player = self.player, self._build(blueprint)
+        position, heading = _ground_point(old), heading_of(old)
+        self.remove(old)
+        self._stand_player(position, heading)
+
+    def take_over_next(self) -> None:
+        """Parks this vehicle, and moves the player to the next one."""
+        order = [self.player, *(v for v in self.drivable if v is not self.player)]
+        _leave_parked(self.player)
+        self.views[self.player].show_rider(True)
+        self.views[self.player] = self.views.pop(self.player)  # to the back of the line
+        self.player = order[1 % len(order)]
+        self.on_change()
+
+    def reset(self) -> None:
+        """Stands the player's vehicle upright where it is."""
+        self._stand_player(_ground_point(self.player), heading_of(self.player))
+
+    def go_to(self, area: Area) -> None:
+        self.home = area
+        self._stand_player(area.position, area.heading)
+
+    def update(self) -> None:
+        for view in self.views.values():
+            view.update()
+
+    def destroy(self) -> None:
+        self._simulation.after_tick.remove(self._catch_the_fallen)
+        for view in self.views.values():
+            view.destroy()
+
+    def _build(self, blueprint: Blueprint) -> Vehicle:
+        vehicle = Vehicle.spawn(self._simulation, blueprint, self.home.position)
+        try:
+            for part in vehicle.train:
+                self.views[part] = VehicleView(part, self._stage)
+        except InputError:
+            self.remove(vehicle)
+            raise
+        return vehicle
+
+    def _stand_player(self, position: Sequence[float] | Point3, heading: float) -> None:
+        if not park(self.player, position, heading, self.views):
+            park(self.player, self.home.position, self.home.heading, self.views)
+        self.on_change()
+
+    def _catch_the_fallen(self) -> None:
+        if self._simulation.tick_count % FALL_CHECK_INTERVAL:
+            return
+        for vehicle in self.views:
+            if not vehicle.tractor and vehicle.body.get_z() < self._level.fall_height:
+                park(vehicle, self.home.position, self.home.heading, self.views)
+                if vehicle is self.player:
+                    self.on_change()
+
+
+def _ground_point(vehicle: Vehicle) -> tuple[float, float, float]:
+    """Under the preset's origin if it stood level here, at the height of the center of mass."""
+    center = vehicle.blueprint.body.center_of_mass
+    forward = vehicle.body.get_quat().get_forward()
+    x, y, z = vehicle.body.get_pos()
+    return x - forward.x * center.y, y - forward.y * center.y, z
+
+
+def _leave_parked(vehicle: Vehicle) -> None:
+    vehicle.controls.update(throttle=0, steer=0, turret=0, brake=0, handbrake=1, reverse=False)

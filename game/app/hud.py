@@ -1,0 +1,95 @@
+"""Lays out the HUD around the window's edges, and times the player's laps for it."""
+
+from game.app.app import App
+from game.app.laps import LapTimer
+from game.app.part import Part
+from game.input.inputs import KEYBOARD
+from game.interface import theme
+from game.interface.instruments import draw_instruments
+from game.interface.lap_board import LapBoard, lap_time
+from game.interface.menu import title_of
+from game.interface.notices import Hint, draw_prompt
+from game.interface.pen import CENTER, MARGIN, Face, Pen
+from game.interface.wheel_display import draw_wheels
+
+HINT_TIME, HINT_FADE = 10.0, 1.0  # s of driving for which the first hints show, and then fade
+UPSET = 0.3  # the up axis's height, below which a vehicle is on its side
+ROOM_FOR_ALL = 500.0  # units of width that the dial and the wheels need side by side
+ROOM_FOR_HINTS = 1100.0
+
+
+class Hud(Part):
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._hint_time = HINT_TIME
+        self.laps = self._lap_board = None
+        if app.level.circuit:
+            self.laps = LapTimer(app.level.circuit)
+            self._lap_board = LapBoard(app.level.circuit, self.laps)
+        self._timed = app.garage.player
+        app.simulation.after_tick.add(self._time_lap)
+        app.garage.on_change.add(self._abandon_lap)
+
+    def update(self, dt: float) -> None:
+        if abs(self._app.garage.player.speed) > 1 or self._hint_time < HINT_FADE:
+            self._hint_time -= dt
+
+    def draw(self, pen: Pen) -> None:
+        app, player = self._app, self._app.garage.player
+        if app.menu.is_open:
+            return
+        self._draw_state(pen)
+        if not app.settings.preferences.hud:
+            return
+        left = MARGIN + app.insets[0] / pen.scale
+        right = pen.width - MARGIN - app.insets[1] / pen.scale
+        name = pen.shortened(title_of(player.blueprint.name), 22, 220, Face.ITALIC)
+        pen.box(left, MARGIN, pen.text_width(name, 22, Face.ITALIC) + 30, 36, theme.GLASS, 10)
+        pen.text(left + 14, MARGIN + 18, name, 22, face=Face.ITALIC)
+        draw_instruments(pen, right, player, app.settings.preferences.speed_unit)
+        if right - left > ROOM_FOR_ALL - 2 * MARGIN:
+            draw_wheels(pen, left, player)
+        if self._lap_board:
+            self._lap_board.draw(pen, right, player.body.get_pos())
+        if player.rider.has_fallen or player.body.get_quat().get_up().z < UPSET:
+            draw_prompt(pen, pen.height / 2 + 120, [self._hint("Reset", "reset")])
+        if self._hint_time > 0 and right - left > ROOM_FOR_HINTS - 2 * MARGIN:
+            draw_prompt(pen, pen.height - MARGIN - 19, self._hints(), self._hint_time / HINT_FADE)
+
+    def destroy(self) -> None:
+        self._app.simulation.after_tick.remove(self._time_lap)
+
+    def _hint(self, text: str, *actions: str) -> Hint:
+        return [key for action in actions for key in self._app.inputs.labels(action)[:1]], text
+
+    def _hints(self) -> list[Hint]:
+        if self._app.inputs.last_device != KEYBOARD:
+            return [self._hint("Drive", "throttle", "brake"), self._hint("Menu", "menu")]
+        drive = self._hint("Drive", "throttle", "steer_left", "brake", "steer_right")
+        return [drive, self._hint("Menu", "menu"), self._hint("Controls", "controls")]
+
+    def _draw_state(self, pen: Pen) -> None:
+        clock = self._app.clock
+        states = {
+            "PAUSED": clock.is_paused,
+            f"SLOW MOTION {clock.speed:g}×": clock.speed != 1,
+            "AUTOPILOT": self._app.driving.has_autopilot,
+        }
+        if text := "  ·  ".join(state for state, holds in states.items() if holds):
+            width = pen.text_width(text, 15, Face.BOLD) + 28
+            pen.box((pen.width - width) / 2, MARGIN + 3, width, 30, theme.ACCENT, 15)
+            pen.text(pen.width / 2, MARGIN + 18, text, 15, theme.INK, Face.BOLD, CENTER)
+
+    def _time_lap(self) -> None:
+        if self.laps:
+            x, y, _ = self._app.garage.player.body.get_pos()
+            if time := self.laps.track(x, y, self._app.simulation.time):
+                is_record = len(self.laps.laps) > 1 and time == self.laps.best
+                self._app.notices.show(f"{'Best lap' if is_record else 'Lap'}: {lap_time(time)}")
+
+    def _abandon_lap(self) -> None:
+        if self.laps:
+            self.laps.abandon()
+            if self._timed is not self._app.garage.player:
+                self._timed = self._app.garage.player
+                self.laps.laps.clear()

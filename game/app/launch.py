@@ -1,0 +1,110 @@
+"""Puts the app together from its parts, and runs it in a window or off the screen."""
+
+import math
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from direct.showbase.ShowBase import ShowBase
+from direct.task.Task import Task
+from panda3d.core import ClockObject, GraphicsWindow
+
+from game.app.app import App, Scene
+from game.app.driving import Pilot
+from game.app.feedback import Feedback
+from game.app.gizmo_switches import GizmoSwitches
+from game.app.hud import Hud
+from game.app.main_menu import MainMenu
+from game.app.pointer import Pointer
+from game.app.props import Props
+from game.app.towing import Towing
+from game.app.vehicle_menu import VehicleMenu
+from game.commands.progress import compile_progress
+from game.interface.loading import Progress, load_behind_screen
+from game.interface.screen import Screen
+from game.render.window import open_window
+from game.settings import Settings
+from presets.files import write_atomically
+
+UNSEEN_FRAME_TIME = 1 / 25  # s; cameras and effects still need frames when nothing is drawn
+FRAME_SORT = 10  # after Panda3D has delivered the input events, and before it draws
+CLOSE_REQUEST = "close-request"
+
+
+def assemble(base: ShowBase, screen: Screen, settings: Settings, scene: Scene) -> App:
+    app = App(base, screen, settings, scene)
+    props = app.add(Props(app.simulation, app.level))
+    app.add(Feedback(app))
+    app.add(Hud(app))
+    app.add(GizmoSwitches(app))
+    app.add(Pointer(app.cameras, app.menu))
+    towing = app.add(Towing(app.garage, app.inputs, app.notices))
+    MainMenu(app, VehicleMenu(app, towing), props)
+    return app
+
+
+def show(
+    make_scene: Callable[[Progress], Scene],
+    offscreen: bool = False,
+    seconds: float | None = None,
+    screenshot: Path | None = None,
+    pilot: Pilot | None = None,
+    until: Callable[[], bool] = lambda: False,
+    prepare: Callable[[App], object] = lambda app: None,
+) -> None:
+    """Runs the app until the player quits, `seconds` are simulated, or `until` says so.
+
+    `pilot` is called before each tick, in place of the player. `prepare` is called once, before
+    the first frame. The screenshot is of the last frame.
+    """
+    settings = Settings()
+    size = settings.preferences.window_width, settings.preferences.window_height
+    base = open_window(size, offscreen)
+    with ExitStack() as ending:
+        ending.callback(base.destroy)
+        screen = Screen(base)
+        if offscreen:
+            with compile_progress():
+                scene = make_scene(lambda stage, share: None)
+        else:
+            scene = load_behind_screen(base, screen, make_scene)
+        app = assemble(base, screen, settings, scene)
+        ending.callback(app.destroy)
+        app.driving.script = pilot
+        app.clock.time_left = math.inf if seconds is None else seconds
+        prepare(app)
+        app.update(0.0)
+
+        def goes_on() -> bool:
+            return app.is_running and not (app.clock.is_over or until())
+
+        _run_unseen(app, goes_on) if offscreen else _run_in_window(app, goes_on)
+        if screenshot:
+            app.menu.close()
+            app.draw_interface(UNSEEN_FRAME_TIME)
+            write_atomically(screenshot, app.stage.screenshot(), replace=True)
+
+
+def _run_unseen(app: App, goes_on: Callable[[], bool]) -> None:
+    while goes_on():
+        app.update(UNSEEN_FRAME_TIME)
+
+
+def _run_in_window(app: App, goes_on: Callable[[], bool]) -> None:
+    base, clock = app.base, ClockObject.get_global_clock()
+    assert isinstance(base.win, GraphicsWindow)
+    base.win.close_request_event = CLOSE_REQUEST
+    base.accept(CLOSE_REQUEST, app.quit)
+
+    def frame(task: Task) -> int:
+        app.update(clock.dt)
+        app.draw_interface(clock.dt)
+        return task.cont
+
+    # The first picture compiles the shaders, and that time is not the player's.
+    app.draw_interface(0.0)
+    base.task_mgr.step()
+    clock.tick()
+    base.task_mgr.add(frame, "frame", sort=FRAME_SORT)
+    while goes_on():
+        base.task_mgr.step()

@@ -1,0 +1,79 @@
+"""Stands a vehicle at or near a place, clear of other vehicles and of the scenery."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+
+from panda3d.bullet import BulletContactResult, BulletRigidBodyNode
+from panda3d.core import Point3, Vec3
+
+from physics import Vehicle
+
+GAP = 1.5  # m between parking places
+COLUMNS, ROWS = 5, 4  # places tried to each side, and ahead and behind
+OVERLAP = 0.03  # m; Bullet's margins make shapes touch by less than this
+SHOVED_ASIDE = 0.05  # of the vehicle's mass: a loose body this light is no obstacle
+LEDGE = 3.0  # m that a place may lie above or below the one asked for
+
+
+def heading_of(vehicle: Vehicle) -> float:
+    forward = vehicle.body.get_quat().get_forward()
+    return math.degrees(math.atan2(-forward.x, forward.y))
+
+
+def ahead_of(heading: float) -> Vec3:
+    return Vec3(-math.sin(math.radians(heading)), math.cos(math.radians(heading)), 0)
+
+
+def park(
+    vehicle: Vehicle, position: Sequence[float] | Point3, heading: float, fleet: Iterable[Vehicle]
+) -> bool:
+    """Resets it at the nearest free place. With none, it stands at `position`: returns false."""
+    train, asked = vehicle.train, Point3(position[0], position[1], position[2])
+    others = [other for other in fleet if other not in train]
+    level = None
+    for place in _places(vehicle, asked, heading):
+        vehicle.reset(place, heading)
+        height = vehicle.body.get_z()
+        level = height if level is None else level
+        is_clear = not any(_is_obstructed(part, train, others) for part in train)
+        if is_clear and abs(height - level) < LEDGE and _has_ground(vehicle):
+            return True
+    vehicle.reset(asked, heading)
+    return False
+
+
+def _places(vehicle: Vehicle, center: Point3, heading: float) -> Iterator[Point3]:
+    sizes = [high - low for low, high in (part.blueprint.bounds for part in vehicle.train)]
+    width, length = max(size.x for size in sizes) + GAP, sum(size.y for size in sizes) + GAP
+    ahead = ahead_of(heading)
+    right = ahead.cross(Vec3.up())
+    grid = product(range(COLUMNS, -COLUMNS - 1, -1), range(ROWS, -ROWS - 1, -1))
+    offsets = (right * (column * width) + ahead * (row * length) for column, row in grid)
+    return (center + offset for offset in sorted(offsets, key=lambda v: round(v.length(), 2)))
+
+
+def _has_ground(vehicle: Vehicle) -> bool:
+    center = vehicle.body.get_pos()
+    depth = vehicle.blueprint.body.center_of_mass.z + LEDGE
+    hits = vehicle.simulation.world.ray_test_all(center, center - Vec3.up() * depth).hits
+    return any(hit.node != vehicle.body.node() for hit in hits)
+
+
+def _is_obstructed(vehicle: Vehicle, train: list[Vehicle], others: list[Vehicle]) -> bool:
+    world, node = vehicle.simulation.world, vehicle.body.node()
+    own = [part.body.node() for part in train]
+    # Bullet's search tree knows of a move only after the next tick, so vehicles are asked singly.
+    results = [world.contact_test_pair(node, other.body.node()) for other in others]
+    return any(_overlaps(result, own) for result in (*results, world.contact_test(node)))
+
+
+def _overlaps(result: BulletContactResult, own: list[BulletRigidBodyNode]) -> bool:
+    for contact in result.contacts:
+        other = contact.node1 if contact.node0 in own else contact.node0
+        if other in own or not isinstance(other, BulletRigidBodyNode):
+            continue
+        is_light = 0 < other.mass < SHOVED_ASIDE * own[0].mass and not other.kinematic
+        if contact.manifold_point.distance < -OVERLAP and not is_light:
+            return True
+    return False

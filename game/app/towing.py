@@ -1,0 +1,77 @@
+"""Getting a trailer, backing up to it, and hitching it."""
+
+from game.app.garage import Garage
+from game.app.parking import ahead_of, heading_of
+from game.app.part import Part
+from game.input.inputs import Inputs
+from game.interface.notices import Notices, draw_prompt
+from game.interface.pen import Pen
+from physics import Blueprint, InputError, Vehicle
+from physics.blueprint.rules import hitch_fault
+from presets import library
+
+REACH = 1.2  # m between hitch and coupler at which a hand can pull the trailer on
+NEARBY = 30.0  # m within which a trailer counts as the one that the player means
+WALKING_PACE = 2.5  # m/s
+DELIVERY_GAP = 4.0  # m behind the hitch
+
+
+class Towing(Part):
+    def __init__(self, garage: Garage, inputs: Inputs, notices: Notices) -> None:
+        self._garage, self._inputs, self._notices = garage, inputs, notices
+
+    def refusal(self) -> str:
+        return "This vehicle has no hitch." if self._garage.player.hitch.kind == "none" else ""
+
+    def hitch_or_unhitch(self) -> None:
+        """With no trailer near, it brings one."""
+        player, trailer = self._garage.player, self._nearest()
+        if player.trailer:
+            player.detach_trailer()
+            self._notices.show("Unhitched")
+        elif not trailer:
+            self._bring_any()
+        elif player.hitch_gap(trailer) > REACH:
+            self._notices.show("Back up closer to the trailer")
+        elif abs(player.speed) > WALKING_PACE:
+            self._notices.show("Slow down to hitch")
+        else:
+            player.attach_trailer(trailer)
+            self._notices.show("Hitched")
+
+    def bring(self, blueprint: Blueprint) -> None:
+        """Stands a trailer behind the player."""
+        player = self._garage.player
+        if reason := hitch_fault(player.blueprint, blueprint):
+            raise InputError(f"It cannot be hitched: {reason}")
+        heading = heading_of(player)
+        hitch = player.hitch.position.y - player.blueprint.body.center_of_mass.y
+        behind = hitch - DELIVERY_GAP - blueprint.machine.coupler.position.y
+        self._garage.spawn(blueprint, player.body.get_pos() + ahead_of(heading) * behind, heading)
+        self._notices.show("A trailer is behind you. Back up to it")
+
+    def draw(self, pen: Pen) -> None:
+        player = self._garage.player
+        if not player.trailer and abs(player.speed) < 2 * WALKING_PACE:
+            if trailer := self._nearest():
+                gap = player.hitch_gap(trailer)
+                keys = self._inputs.labels("hitch")[:1] if gap <= REACH else []
+                text = "Hitch" if keys else f"{gap:.1f} m to the trailer's coupler"
+                draw_prompt(pen, pen.height - 110, [(keys, text)])
+
+    def _nearest(self) -> Vehicle | None:
+        player = self._garage.player
+        loose = [v for v in self._garage.views if not v.tractor and player.can_tow(v)]
+        trailer = min(loose, key=player.hitch_gap, default=None)
+        return trailer if trailer and player.hitch_gap(trailer) < NEARBY else None
+
+    def _bring_any(self) -> None:
+        tractor = self._garage.player.blueprint
+        for path in library.catalog("trailers").values():
+            try:
+                trailer = tractor.trailer or Blueprint.load(path)
+            except InputError:  # the menu of trailers says what is wrong with it
+                continue
+            if not hitch_fault(tractor, trailer):
+                return self.bring(trailer)
+        raise InputError(f"No trailer preset fits a {tractor.machine.hitch.kind} hitch.")

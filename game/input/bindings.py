@@ -1,0 +1,50 @@
+"""Which inputs of one device do which action."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from game.input.actions import ACTIONS, KEYS, PAD_INPUTS
+from presets.errors import InputError, nearest
+
+
+class Bindings:
+    """Each input does one action at most. A player's choice takes an input from its default."""
+
+    def __init__(self, noun: str, known: Sequence[str], defaults: dict[str, list[str]]) -> None:
+        self._noun, self._known = noun, known
+        self.inputs = defaults
+        self._chosen: set[str] = set()
+
+    @classmethod
+    def for_keyboard(cls) -> Self:
+        return cls("key", KEYS, {name: action.keys.split() for name, action in ACTIONS.items()})
+
+    @classmethod
+    def for_gamepad(cls) -> Self:
+        defaults = {name: action.pad.split() for name, action in ACTIONS.items()}
+        return cls("pad input", PAD_INPUTS, defaults)
+
+    def action_of(self, name: str) -> str | None:
+        return next((action for action, names in self.inputs.items() if name in names), None)
+
+    def bind(self, action: str, value: Any) -> None:
+        """Gives `action` one input or a list of them, as typed in the settings file."""
+        if action not in self.inputs:
+            raise InputError(f"There is no action named '{action}'. {nearest(action, self.inputs)}")
+        typed = value if isinstance(value, list) else [value]
+        names = list(dict.fromkeys(self._checked(name) for name in typed if name != ""))
+        for name in names:
+            owner = self.action_of(name)
+            if owner in self._chosen:
+                raise InputError(f"The {self._noun} '{name}' is already bound to {owner}.")
+            if owner:
+                self.inputs[owner].remove(name)
+        self.inputs[action] = names
+        self._chosen.add(action)
+
+    def _checked(self, typed: Any) -> str:
+        name = "_".join(str(typed).casefold().split())
+        if name not in self._known:
+            offer = nearest(name, [known for known in self._known if name in known] or self._known)
+            raise InputError(f"There is no {self._noun} named '{typed}'. {offer}")
+        return name

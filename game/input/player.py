@@ -1,0 +1,81 @@
+"""Sets a vehicle's controls from the player's inputs, once a tick."""
+
+from typing import NamedTuple
+
+from game.input.inputs import Inputs
+from game.input.steering import usable_steer
+from game.settings import Preferences
+from physics import Vehicle
+
+AT_REST = 0.5  # m/s
+REVERSE_DELAY = 0.3  # s of brake at rest before it backs up, so that a stop stays a stop
+PRESSED = 0.1  # of a pedal's travel
+STICK_LINEARITY = 0.45  # the rest of a stick's response is cubic, for fine control near center
+
+
+class Ramp(NamedTuple):
+    """How fast a key moves a control, in full travels per second."""
+
+    press: float
+    release: float
+
+    def moved(self, value: float, target: float, dt: float) -> float:
+        is_returning = value * (target - value) < 0
+        most = (self.release if is_returning else self.press) * dt
+        return value + max(-most, min(target - value, most))
+
+
+THROTTLE, BRAKE, STEERING = Ramp(4, 8), Ramp(5, 10), Ramp(2.8, 5.5)
+
+
+class Player:
+    """Keys ramp, sticks and triggers act at once, and the brake backs up from rest."""
+
+    def __init__(self, inputs: Inputs, preferences: Preferences) -> None:
+        self._inputs, self._preferences = inputs, preferences
+        self.let_go()
+
+    def let_go(self) -> None:
+        self._throttle = self._brake = self._steer = 0.0
+        self._braked_at_rest = 0.0  # s
+
+    @property
+    def is_driving(self) -> bool:
+        """Whether a pedal or the steering is in use."""
+        actions = ("throttle", "brake", "steer_left", "steer_right")
+        return any(map(self._inputs.is_held, actions))
+
+    def drive(self, vehicle: Vehicle) -> None:
+        inputs, controls, dt = self._inputs, vehicle.controls, vehicle.simulation.dt
+        self._throttle = THROTTLE.moved(self._throttle, inputs.key("throttle"), dt)
+        self._brake = BRAKE.moved(self._brake, inputs.key("brake"), dt)
+        forward = max(self._throttle, inputs.analog("throttle"))
+        backward = max(self._brake, inputs.analog("brake"))
+        self._choose_direction(vehicle, forward, backward)
+        if controls.reverse:
+            forward, backward = backward, forward
+        controls.throttle, controls.brake = forward, backward
+        controls.handbrake = inputs.amount("handbrake")
+        controls.turret = inputs.amount("turret_right") - inputs.amount("turret_left")
+        controls.steer = self._steering(vehicle)
+
+    def _steering(self, vehicle: Vehicle) -> float:
+        inputs = self._inputs
+        keys = inputs.key("steer_right") - inputs.key("steer_left")
+        self._steer = STEERING.moved(self._steer, keys, vehicle.simulation.dt)
+        stick = inputs.analog("steer_right") - inputs.analog("steer_left")
+        stick *= STICK_LINEARITY + (1 - STICK_LINEARITY) * stick * stick
+        steer = max(-1.0, min(self._steer + stick, 1.0))
+        if steer and self._preferences.steering_aid:
+            steer *= usable_steer(vehicle, steer)
+        return steer
+
+    def _choose_direction(self, vehicle: Vehicle, forward: float, backward: float) -> None:
+        """With a manual gearbox the lever does this."""
+        controls, speed = vehicle.controls, vehicle.speed
+        is_stopped = backward > PRESSED >= forward and speed < AT_REST
+        self._braked_at_rest = self._braked_at_rest + vehicle.simulation.dt if is_stopped else 0.0
+        if not vehicle.gearbox.automatic or (forward > PRESSED >= backward and speed > -AT_REST):
+            controls.reverse = False
+        elif self._braked_at_rest > REVERSE_DELAY:
+            controls.reverse = True

@@ -1,0 +1,52 @@
+"""How much steering a vehicle can use at its speed: the aid that makes a key enough to steer."""
+
+import math
+
+from panda3d.core import Vec3
+
+from physics import Vehicle
+from physics.setup.wheels import GRAVITY
+
+GRIP_SHARE = 0.97  # of the front tires' peak; the last 3% takes half as much slip again
+TIPPING_SHARE = 0.7  # of the cornering that would tip a rigid body; springs and tires give way
+LEAN_SHARE = 0.85  # of a bike's grip, so that some is left for throttle and balance
+CRAWL = 1.0  # m/s, below which any steering is usable
+
+
+def usable_steer(vehicle: Vehicle, direction: float) -> float:
+    """The largest useful size of `controls.steer`, to the right for a positive `direction`."""
+    node, machine = vehicle.body.node(), vehicle.group.machine
+    velocity = vehicle.body.get_quat().conjugate().xform(node.linear_velocity)
+    if velocity.y < CRAWL:
+        return 1.0
+    grip = min(vehicle.wheels[0].grip.lateral.d, vehicle.wheels[1].grip.lateral.d)
+    if machine.has_rider:
+        return min(math.degrees(math.atan(LEAN_SHARE * grip)) / vehicle.rider.max_lean, 1.0)
+    if machine.has_tracks:
+        full_yaw_rate = vehicle.tracks.pivot_speed / abs(vehicle.blueprint.hubs[0].x)
+        return min(grip * GRAVITY / (velocity.y * full_yaw_rate), 1.0)
+    angle = _usable_angle(vehicle, velocity, math.copysign(1.0, direction))
+    return min(max(math.degrees(angle), 0.0) / (machine.steering.max_angle or 1.0), 1.0)
+
+
+def _usable_angle(vehicle: Vehicle, velocity: Vec3, side: float) -> float:
+    """In a steady turn, steer = wheelbase / radius + front slip angle - rear slip angle.
+
+    The first two terms are taken at the limit of grip, and the last as it is now. So when the tail
+    slides out, steering into the turn shrinks, and countersteer grows by the angle of the slide.
+    """
+    hubs, tire = vehicle.blueprint.hubs, vehicle.wheels[0].grip.lateral
+    cornering = min(GRIP_SHARE * tire.d, *map(_tipping_limit, vehicle.train))  # g
+    geometric = math.atan((hubs[0].y - hubs[-1].y) * cornering * GRAVITY / velocity.y**2)
+    # Pacejka's curve, inverted without its small curvature term.
+    phase = min(math.asin(cornering / (tire.d or 1.0)) / tire.c, 1.3)
+    front_slip = math.tan(phase) / tire.b
+    yaw_rate = vehicle.body.node().angular_velocity.z
+    rear_lever = vehicle.blueprint.body.center_of_mass.y - hubs[-1].y
+    rear_drift = math.atan2(velocity.x + yaw_rate * rear_lever, velocity.y)
+    return geometric + front_slip + side * rear_drift
+
+
+def _tipping_limit(vehicle: Vehicle) -> float:
+    half_track = max(abs(hub.x) for hub in vehicle.blueprint.hubs)
+    return TIPPING_SHARE * half_track / max(vehicle.blueprint.body.center_of_mass.z, 0.01)

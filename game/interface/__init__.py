@@ -1,0 +1,1 @@
+"""The HUD, menus and panels, all drawn by Dear ImGui."""

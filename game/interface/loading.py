@@ -1,0 +1,60 @@
+"""The window's first picture: progress, while the world is built on another thread."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from threading import Thread
+from typing import TypeVar
+
+from direct.showbase.ShowBase import ShowBase
+
+from game.commands.progress import COMPILING, compile_progress
+from game.interface import theme
+from game.interface.pen import CENTER, Face, Pen
+from game.interface.screen import Screen
+
+Result = TypeVar("Result")
+Progress = Callable[[str, float], None]
+"""Takes the name of a stage, and the share of the work that is done."""
+
+FRAME_TIME = 0.12  # s; each frame is taken from the work's own processor time
+COMPILE_TIME = 20.0  # s, roughly; Numba gives no measure of its progress
+BAR_WIDTH = 420.0
+
+
+def load_behind_screen(
+    base: ShowBase, screen: Screen, work: Callable[[Progress], Result]
+) -> Result:
+    """Does `work` while the window stays alive."""
+    outcome: Future[Result] = Future()
+    status = "Loading", 0.0
+
+    def report(stage: str, share: float) -> None:
+        nonlocal status
+        status = stage, share
+
+    def run() -> None:
+        try:
+            outcome.set_result(work(report))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    with compile_progress() as compiler:
+        Thread(target=run, daemon=True).start()  # so that closing the window need not wait
+        started = time.monotonic()
+        while not wait([outcome], FRAME_TIME).done:
+            elapsed = time.monotonic() - started
+            compiling = f"{COMPILING}.", 1 - 0.15 ** (elapsed / COMPILE_TIME)
+            with screen.frame(FRAME_TIME) as pen:
+                draw_loading(pen, *(compiling if compiler.has_begun else status))
+            base.task_mgr.step()
+    return outcome.result()
+
+
+def draw_loading(pen: Pen, stage: str, share: float) -> None:
+    x, y = pen.width / 2, pen.height / 2
+    pen.box(0, 0, pen.width, pen.height, theme.INK)
+    pen.text(x, y - 44, "Contact Patch", 72, theme.TEXT, Face.ITALIC, CENTER)
+    pen.box(x - BAR_WIDTH / 2, y + 16, BAR_WIDTH, 6, theme.FAINT, 3)
+    pen.box(x - BAR_WIDTH / 2, y + 16, BAR_WIDTH * max(share, 0.02), 6, theme.ACCENT, 3)
+    pen.text(x, y + 52, stage, 17, theme.MUTED, Face.REGULAR, CENTER)

@@ -1,0 +1,102 @@
+"""A Dear ImGui context on a Panda3D window: its frames, fonts, mouse and keyboard."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from string import ascii_lowercase
+
+from direct.showbase.DirectObject import DirectObject
+from direct.showbase.ShowBase import ShowBase
+from imgui_bundle import imgui
+from panda3d.core import GraphicsWindow, ModifierButtons
+
+from game.interface import theme
+from game.interface.pen import Pen
+from game.interface.renderer import Renderer
+
+BUTTON_DOWN, BUTTON_UP, LETTER_TYPED = "button-down", "button-up", "letter-typed"
+"""Events that carry a mouse button or a key as the layout names it, or a typed letter."""
+
+DESIGN_SIZE = (1120, 720)  # units that fit in any window
+SCALE_STEPS = 32  # per unit of scale; each new size of text is rasterized anew
+MOUSE_BUTTONS = {"mouse1": 0, "mouse3": 1, "mouse2": 2}
+WHEEL_STEPS = {"wheel_up": 1.0, "wheel_down": -1.0}
+SAME_NAMES = ["tab", "page_up", "page_down", "home", "end", "insert", "delete", "backspace", "space", "enter", "escape"]
+KEYS: dict[str, imgui.Key] = {
+    **{name: imgui.Key[name] for name in (*ascii_lowercase, *SAME_NAMES)},
+    **{f"arrow_{way}": imgui.Key[f"{way}_arrow"] for way in ("left", "right", "up", "down")},
+    "control": imgui.Key.mod_ctrl,
+    "shift": imgui.Key.mod_shift,
+    "alt": imgui.Key.mod_alt,
+    "meta": imgui.Key.mod_super,
+}
+
+
+class Screen(DirectObject):
+    """Inside `with screen.frame(dt) as pen`, draw with the pen or call ImGui."""
+
+    def __init__(self, base: ShowBase) -> None:
+        assert base.win is not None
+        self._window = base.win
+        self._context = imgui.create_context()
+        imgui.set_current_context(self._context)
+        self._io = imgui.get_io()
+        self._io.set_ini_filename(None)
+        self._renderer = Renderer(base.win)
+        folder = files("imgui_bundle") / "assets" / "fonts" / "Roboto"
+        self._fonts = [
+            self._io.fonts.add_font_from_file_ttf(str(folder / f"Roboto-{face}.ttf"), 16)
+            for face in ("Regular", "Bold", "BoldItalic")
+        ]
+        theme.style_panels(imgui.get_style())
+        if base.buttonThrowers:
+            thrower = base.buttonThrowers[0].node()
+            thrower.modifier_buttons = ModifierButtons()
+            thrower.button_down_event, thrower.button_up_event = BUTTON_DOWN, BUTTON_UP
+            thrower.keystroke_event = LETTER_TYPED
+        self.accept(BUTTON_DOWN, self._button, [True])
+        self.accept(BUTTON_UP, self._button, [False])
+        self.accept(LETTER_TYPED, self._letter)
+
+    @property
+    def is_typing(self) -> bool:
+        """Whether a text box has the keyboard."""
+        return self._io.want_text_input
+
+    @contextmanager
+    def frame(self, dt: float) -> Iterator[Pen]:
+        # A minimized window reports no size.
+        size = max(self._window.get_x_size(), 1), max(self._window.get_y_size(), 1)
+        self._io.display_size, self._io.delta_time = imgui.ImVec2(*size), max(dt, 1e-4)
+        self._follow_pointer()
+        fit = min(size[0] / DESIGN_SIZE[0], size[1] / DESIGN_SIZE[1])
+        scale = max(int(fit * SCALE_STEPS), 4) / SCALE_STEPS
+        imgui.get_style().font_scale_main = max(scale, 0.8)
+        imgui.new_frame()
+        yield Pen(imgui.get_background_draw_list(), self._fonts, size, scale)
+        imgui.render()
+        self._renderer.show(imgui.get_draw_data())
+
+    def destroy(self) -> None:
+        self.ignore_all()
+        self._renderer.destroy()
+        imgui.destroy_context(self._context)
+
+    def _follow_pointer(self) -> None:
+        if isinstance(self._window, GraphicsWindow):
+            pointer = self._window.get_pointer(0)
+            if pointer.in_window:
+                self._io.add_mouse_pos_event(pointer.x, pointer.y)
+
+    def _button(self, is_down: bool, name: str) -> None:
+        if name in MOUSE_BUTTONS:
+            self._follow_pointer()
+            self._io.add_mouse_button_event(MOUSE_BUTTONS[name], is_down)
+        elif name in WHEEL_STEPS and is_down:
+            self._io.add_mouse_wheel_event(0.0, WHEEL_STEPS[name])
+        elif name in KEYS:
+            self._io.add_key_event(KEYS[name], is_down)
+
+    def _letter(self, letter: str) -> None:
+        if self.is_typing and letter.isprintable():
+            self._io.add_input_characters_utf8(letter)

@@ -1,0 +1,120 @@
+"""The player's preferences and bindings, and the file that keeps them."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from textwrap import wrap
+from typing import Any
+
+from game.input.actions import KEYS, PAD_INPUTS
+from game.input.bindings import Bindings
+from game.render.quality import QUALITIES
+from physics.core.fields import Choice, Flag, Integer, Number
+from physics.core.records import SETTING, Record
+from presets import files, library
+from presets.errors import InputError, nearest
+
+AUTOMATIC = "auto"
+CAMERAS = ("chase", "hood", "orbit", "wheel")
+METERS_PER_SECOND = {"km/h": 1 / 3.6, "mph": 0.44704}
+COMMENT_WIDTH = 96
+
+
+class Preferences(Record):
+    quality = Choice(SETTING, "Auto is low without a graphics card.", (AUTOMATIC, *QUALITIES))
+    camera = Choice(SETTING, "The view at the start.", CAMERAS)
+    speed_unit = Choice(SETTING, "Of the speedometer.", tuple(METERS_PER_SECOND))
+    hud = Flag(SETTING, "Shows the instruments.", True)
+    effects = Flag(SETTING, "Shows skid marks, smoke, dust and spray.", True)
+    volume = Number(SETTING, "", "Of all sound.", 0.8, (0, 1))
+    steering_aid = Flag(SETTING, "Limits the steering to what the tires can use.", True)
+    dead_zone = Number(SETTING, "", "Share of a stick's travel that does nothing.", 0.1, (0, 0.5))
+    rumble = Number(SETTING, "", "Strength of the pad's motors.", 0.7, (0, 1))
+    window_width = Integer(SETTING, "In pixels, at the start.", 1280, (160, 8192))
+    window_height = Integer(SETTING, "In pixels, at the start.", 720, (120, 8192))
+
+
+class Settings:
+    """What the file at `path` says, over the defaults. A damaged file raises `InputError`."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or library.user_folder() / "settings.toml"
+        self.preferences = Preferences()
+        self.bindings = {"keyboard": Bindings.for_keyboard(), "gamepad": Bindings.for_gamepad()}
+        if self.path.exists():
+            self._read(files.read_text(self.path))
+        else:
+            with suppress(InputError):  # a read-only home still plays, on the defaults
+                files.write_atomically(self.path, self._template())
+
+    def change(self, name: str, value: Any) -> None:
+        """Sets a preference and saves it. All else stays as the file has it at this moment."""
+        import tomlkit
+
+        setattr(self.preferences, name, value)
+        Settings(self.path)  # the player may have damaged the file since the start
+        document = tomlkit.parse(files.read_text(self.path))
+        document[name] = value
+        files.write_atomically(self.path.resolve(), document.as_string(), replace=True)
+
+    def _read(self, text: str) -> None:
+        try:
+            table = files.parse(text, self.path)
+        except InputError as error:
+            last_line = f"line {len(text.rstrip().splitlines())}"
+            raise InputError(str(error).replace("end of document", last_line)) from None
+        for key, value in table.items():
+            is_device = key in self.bindings and isinstance(value, dict)
+            entries = [((key, a), v) for a, v in value.items()] if is_device else [((key,), value)]
+            for keys, entry in entries:
+                try:
+                    self._take(keys, entry)
+                except InputError as error:
+                    raise InputError(f"{self.path}, line {_line_of(text, keys)}: {error}") from None
+
+    def _take(self, keys: tuple[str, ...], value: Any) -> None:
+        name = keys[-1]
+        if len(keys) == 2 and name in Preferences.fields:
+            raise InputError(f"{name} belongs at the top of the file, above [{keys[0]}].")
+        if len(keys) == 2:
+            self.bindings[keys[0]].bind(name, value)
+        elif name in self.bindings:
+            raise InputError(f"{name} must be a table of bindings, headed [{name}].")
+        elif name in Preferences.fields:
+            setattr(self.preferences, name, value)
+        else:
+            offer = nearest(name, (*Preferences.fields, *self.bindings))
+            raise InputError(f"There is no setting named '{name}'. {offer}")
+
+    def _template(self) -> str:
+        """The bindings are comments, so that one line is enough to move a key."""
+        import tomlkit
+
+        def typed(value: Any) -> str:
+            return str(tomlkit.item(value).as_string())
+
+        lines = ["# Contact Patch's settings. Delete this file to get the defaults back."]
+        lines.append(f"format = {files.FORMAT}")
+        for name, field in Preferences.fields.items():
+            allowed = ""
+            if isinstance(field, Choice):
+                allowed = f" One of {', '.join(field.choices)}."
+            elif isinstance(field, Number | Integer):
+                allowed = " From {:g} to {:g}.".format(*field.within)
+            lines += ["", f"# {field.help}{allowed}", f"{name} = {typed(field.default)}"]
+        names = {"keyboard": " ".join(KEYS), "gamepad": " ".join(PAD_INPUTS)}
+        for device, bindings in self.bindings.items():
+            advice = f"To change a binding, remove its # and edit it. The names: {names[device]}"
+            lines += ["", *(f"# {line}" for line in wrap(advice, COMMENT_WIDTH)), f"[{device}]"]
+            lines += [f"# {name} = {typed(inputs)}" for name, inputs in bindings.inputs.items()]
+        return "\n".join(lines) + "\n"
+
+
+def _line_of(text: str, keys: tuple[str, ...]) -> int:
+    """The line that states a nested key. No TOML library keeps where a value came from."""
+    start = 0
+    for key in keys:
+        statement = re.compile(rf"^[^#\n]*?(?<![\w-]){re.escape(key)}[\"']?[ \t]*[=.\]]", re.M)
+        if match := statement.search(text, start):
+            start = match.start()
+    return text.count("\n", 0, start) + 1
