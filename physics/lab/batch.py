@@ -1,0 +1,107 @@
+"""Many runs across the machine's cores: a sweep of preset values, or every maneuver."""
+
+import itertools
+import math
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from physics.blueprint import Blueprint
+from physics.lab.result import ManeuverError, Result
+from physics.lab.trial import Preset, find_surface, load, run
+from presets.errors import InputError
+from presets.files import Table
+from presets.maneuvers import find_maneuver
+
+MAX_RUNS = 1000
+MAX_PROCESSES = 61  # the most that Windows can wait for
+
+Progress = Callable[[], object]
+
+
+class Job(NamedTuple):
+    maneuver: str
+    values: Mapping[str, Any]
+
+
+class Run(NamedTuple):
+    """A job with its result, or with the reason why the vehicle could not do it."""
+
+    maneuver: str
+    values: Mapping[str, Any]
+    result: Result | None
+    failure: str = ""
+
+
+def combinations(swept: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
+    """Each way to take one value for each key."""
+    lists = {key: list(values) for key, values in swept.items()}
+    count = math.prod(map(len, lists.values()))
+    if not 0 < count <= MAX_RUNS:
+        raise InputError(f"A sweep must have 1 to {MAX_RUNS} runs, not {count}.")
+    return [dict(zip(lists, each, strict=True)) for each in itertools.product(*lists.values())]
+
+
+def sweep(
+    maneuver: str,
+    vehicle: Preset,
+    swept: Mapping[str, Iterable[Any]],
+    surface: str | Path | None = None,
+    values: Mapping[str, Any] | None = None,
+    processes: int | None = None,
+) -> list[Run]:
+    """Runs a maneuver for each of `swept`'s values, such as `{"body.mass": [1200, 1500]}`.
+
+    It starts processes, so a script that calls it needs `if __name__ == "__main__":`.
+    """
+    jobs = [Job(maneuver, {**(values or {}), **each}) for each in combinations(swept)]
+    return run_all(jobs, vehicle, surface, processes)
+
+
+def run_all(
+    jobs: Sequence[Job],
+    vehicle: Preset,
+    surface: str | Path | None = None,
+    processes: int | None = None,
+    every_channel: bool = True,
+    progress: Progress = lambda: None,
+) -> list[Run]:
+    """The runs, in the jobs' order. A mistake in any job is raised before the first starts.
+
+    Without `every_channel`, results keep only the channels of their charts.
+    """
+    blueprint, ground = load(vehicle), find_surface(surface)
+    jobs = [Job(find_maneuver(maneuver), values) for maneuver, values in jobs]
+    for job in jobs:
+        load(blueprint, job.values)
+    count = min(processes or os.cpu_count() or 1, len(jobs), MAX_PROCESSES)
+    shared = blueprint.table, blueprint.path, ground, every_channel
+    if count <= 1:
+        runs = []
+        for job in jobs:
+            runs.append(_perform(job, *shared))
+            progress()
+        return runs
+    # Spawned everywhere: Windows has no fork, and a forked Bullet or thread pool is not safe.
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(count, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    try:
+        futures = [pool.submit(_perform, job, *shared) for job in jobs]
+        for future in as_completed(futures):
+            future.result()
+            progress()
+        return [future.result() for future in futures]
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _perform(job: Job, table: Table, path: Path, surface: Path | None, every_channel: bool) -> Run:
+    try:
+        result = run(job.maneuver, Blueprint(table, path), surface, job.values)
+    except ManeuverError as error:
+        return Run(*job, None, str(error))
+    return Run(*job, result.detached(every_channel))

@@ -1,0 +1,92 @@
+"""`Bench`: the vehicle and surface under test, on which a maneuver plans and rehearses."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from physics.blueprint import Blueprint
+from physics.lab.channels import Floats
+from physics.lab.handling import Handling
+from physics.lab.result import Findings, ManeuverError
+from physics.lab.rig import Outcome, Rig, Script, Site
+
+
+class Plan(NamedTuple):
+    """The one run of a maneuver that is recorded, and that `--watch` shows."""
+
+    site: Site
+    script: Callable[[Rig], Script[Findings]]
+
+
+class Bench:
+    def __init__(self, blueprint: Blueprint, surface: str | None) -> None:
+        self.blueprint, self.surface = blueprint, surface
+        self.rehearsed_time = 0.0
+
+    def rig(self, site: Site) -> Rig:
+        return Rig(self.blueprint, self.surface, site)
+
+    def rehearse(self, site: Site, script: Callable[[Rig], Script[Outcome]]) -> Outcome:
+        """Runs a script to its end on a fresh rig, so that no attempt bears on the next."""
+        rig = self.rig(site)
+        steps, tick = script(rig), rig.simulation.tick
+        try:
+            while True:
+                next(steps)
+                tick()
+        except StopIteration as end:
+            outcome: Outcome = end.value
+            return outcome
+        finally:
+            self.rehearsed_time += rig.simulation.time
+
+    @cached_property
+    def handling(self) -> Handling:
+        """On this surface."""
+
+        def touch_down(rig: Rig) -> Script[Handling]:
+            yield from rig.wait(0.1)
+            return Handling(rig.vehicle)
+
+        return self.rehearse(Site(), touch_down)
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        """How far the vehicle with its trailers reaches behind and ahead of its origin, in m."""
+        blueprint, origin = self.blueprint, 0.0
+        while blueprint.trailer:
+            origin += blueprint.machine.hitch.position.y
+            blueprint = blueprint.trailer
+            origin -= blueprint.machine.coupler.position.y
+        rear = origin + outline(blueprint)[:, 1].min()
+        return float(rear), float(outline(self.blueprint)[:, 1].max())
+
+    def need_engine(self) -> None:
+        if not self.blueprint.machine.has_engine:
+            raise ManeuverError("it has no engine.")
+
+    def need_steering(self) -> None:
+        self.need_engine()
+        if not self.handling.can_steer:
+            raise ManeuverError("it has no steering.")
+
+
+def outline(blueprint: Blueprint) -> Floats:
+    """The corners of its collision shapes and the far edges of its tires, in the preset's frame."""
+    tires = [
+        (hub.x + across * wheel.wheel.width / 2, hub.y + along * wheel.wheel.radius, 0.0)
+        for hub, wheel in zip(blueprint.hubs, blueprint.wheels, strict=True)
+        for across, along in ((-1, -1), (1, 1))
+    ]
+    return np.concatenate([*blueprint.hulls, tires])
+
+
+def find_limit(passes: Callable[[float], bool], most: float, step: float) -> float:
+    """The greatest whole number of steps, up to `most`, that passes. 0 is taken to pass."""
+    good, bad = 0, round(most / step) + 1
+    while bad - good > 1:
+        middle = (good + bad) // 2
+        good, bad = (middle, bad) if passes(middle * step) else (good, middle)
+    return round(good * step, 9)

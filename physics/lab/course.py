@@ -1,0 +1,199 @@
+"""Finding the highest speed through gates of cones, with a driver who learns from each attempt.
+
+The driver aims along the smoothest line that should clear the gates. An attempt shows what ground
+the vehicle really swept, with its slides, its overhangs and its trailer. Taking that sweep to move
+with the aim gives new bounds for the aim, and so the next line.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from physics.blueprint import Blueprint
+from physics.lab.bench import Bench, outline
+from physics.lab.channels import Floats
+from physics.lab.handling import geared_top_speed
+from physics.lab.line import Line
+from physics.lab.recorder import Recorder
+from physics.lab.result import ManeuverError
+from physics.lab.rig import KM_PER_HOUR, Rig, Script, Site
+
+CONE_HEIGHT = 0.5  # m; what is higher passes over
+STATION_SPACING = 0.5  # m between the points of a line
+OUTLINE_SPACING = 0.25  # m between the points of a vehicle's side that are checked
+MARGIN = 0.06  # m that the driver tries to keep from the cones
+BOUND_WEIGHT = 10.0  # of a bound against smoothness: far the greater, yet crossed bounds can tie
+EASING = 1.0  # m²; weighs the change of curvature, which no steering makes at once
+LEARNING = 0.8  # of the correction that an attempt suggests
+RUN_UP_TIME = 1.5  # s from the flying start to the course
+COASTING_FLOOR = 0.6  # of the entry speed: one that would coast to a halt is kept going
+ASTRAY = 5.0  # m off the line, at which an attempt is given up
+FIRST_SHARE = 0.6  # of the speed at which the line would take all the grip
+FIRST_STEP, LAST_STEP = 0.16, 0.01  # by which the speed is raised, as a share of it
+TRIES = 4  # at one speed
+LEAST_SPEED = 5 * KM_PER_HOUR
+
+
+class Gate(NamedTuple):
+    """Between these distances along the course, all of the vehicle must be between these x."""
+
+    start: float
+    end: float
+    left: float
+    right: float
+
+
+class Attempt(NamedTuple):
+    speed: float
+    aim: Floats  # x at each station
+
+
+def footprint(blueprint: Blueprint) -> Floats:
+    """Points down both sides of what could touch a cone, on the ground, from the center of mass."""
+    corners = outline(blueprint)
+    (left, rear, _), (right, front, _) = (
+        end(corners[corners[:, 2] <= CONE_HEIGHT], axis=0) for end in (np.min, np.max)
+    )
+    along = np.linspace(rear, front, math.ceil((front - rear) / OUTLINE_SPACING) + 1)
+    points = np.array([(x, y, 0.0) for x in (left, right) for y in along])
+    return points - np.array(blueprint.body.center_of_mass)
+
+
+class Course:
+    """Gates along +Y, from 0. The vehicle may start to turn `lead` m before the first."""
+
+    def __init__(
+        self,
+        bench: Bench,
+        gates: Sequence[Gate],
+        cones: Floats,
+        lead: float,
+        lift_off: float = math.inf,
+    ) -> None:
+        self.gates, self.cones, self.lift_off = gates, cones, lift_off
+        rear, self._front = bench.extent
+        self.finish = gates[-1].end + self._front - rear
+        self.stations = np.arange(-lead - self._front, self.finish + lead, STATION_SPACING)
+        self._left, self._right = np.full((2, len(self.stations)), [[-np.inf], [np.inf]])
+        for gate in gates:
+            reach = STATION_SPACING / 2
+            inside = (self.stations > gate.start - reach) & (self.stations <= gate.end + reach)
+            self._left[inside], self._right[inside] = gate.left, gate.right
+        self._footprints, towed = [footprint(bench.blueprint)], bench.blueprint.trailer
+        while towed:
+            self._footprints.append(footprint(towed))
+            towed = towed.trailer
+        identity = np.eye(len(self.stations))
+        bends, eases = (np.diff(identity, n, axis=0) / STATION_SPACING**n for n in (2, 3))
+        self._roughness = bends.T @ bends + EASING * eases.T @ eases
+        self._roughness[[0, 1], [0, 1]] += 100 * BOUND_WEIGHT  # it arrives straight, at x = 0
+        self._roughness[-2:, -2:] += BOUND_WEIGHT * np.array([[1, -1], [-1, 1]])  # and leaves so
+
+    def start(self, speed: float) -> float:
+        """Where the course's 0 is in the world, for a vehicle that starts at the origin."""
+        return RUN_UP_TIME * speed - float(self.stations[0])
+
+    def first_aim(self) -> Floats:
+        across = self._footprints[0][:, 0]
+        low, high = self._left - across.min() + MARGIN, self._right - across.max() - MARGIN
+        return self._smoothest(low, high, np.zeros(len(self.stations)))
+
+    def _smoothest(self, low: Floats, high: Floats, aim: Floats) -> Floats:
+        """Least squares, in which a bound is a stiff spring while the line is beyond it."""
+        for _ in range(40):
+            under, over = aim < low, aim > high
+            pull = np.where(under, low, 0.0) + np.where(over, high, 0.0)
+            springs = np.diag(under.astype(float) + over)
+            aim = np.linalg.solve(self._roughness + BOUND_WEIGHT * springs, BOUND_WEIGHT * pull)
+            if (under == (aim < low)).all() and (over == (aim > high)).all():
+                break
+        return aim
+
+    def judge(self, tried: Attempt, recorder: Recorder) -> tuple[float, Floats]:
+        """The least room that was left to a cone, in m, and a better aim."""
+        across, along = _swept_points(recorder, self._footprints)
+        station = np.rint((along - self.start(tried.speed) - self.stations[0]) / STATION_SPACING)
+        seen = (station >= 0) & (station < len(self.stations))
+        leftmost, rightmost = np.full((2, len(self.stations)), [[np.inf], [-np.inf]])
+        np.minimum.at(leftmost, station[seen].astype(int), across[seen])
+        np.maximum.at(rightmost, station[seen].astype(int), across[seen])
+        to_left, to_right = leftmost - self._left, self._right - rightmost
+        low = tried.aim - LEARNING * (to_left - MARGIN)
+        high = tried.aim + LEARNING * (to_right - MARGIN)
+        return min(to_left.min(), to_right.min()), self._smoothest(low, high, tried.aim)
+
+
+def _swept_points(recorder: Recorder, footprints: list[Floats]) -> tuple[Floats, Floats]:
+    """The x and y of every point of each footprint, in every sample."""
+    across, along = [], []
+    for place, points in enumerate(footprints):
+        x, y, heading, roll = (
+            recorder["trailer." * place + name][:, None] for name in ("x", "y", "heading", "roll")
+        )
+        sine, cosine, roll = np.sin(np.radians(heading)), np.cos(np.radians(heading)), np.radians(roll)
+        right, forward = points[:, 0] + points[:, 2] * np.sin(roll), points[:, 1]
+        across.append((x + right * cosine - forward * sine).ravel())
+        along.append((y + right * sine + forward * cosine).ravel())
+    return np.concatenate(across), np.concatenate(along)
+
+
+def attempt(course: Course, tried: Attempt, rig: Rig) -> Script[bool]:
+    """Drives the course, and says whether it got to the end."""
+    driver, start, distance = rig.driver, course.start(tried.speed), 0.0
+    points = np.column_stack([tried.aim, course.stations + start])
+    line = Line([(0.0, 0.0), (0.0, points[0, 1] - STATION_SPACING), *points])
+    rig.launch(tried.speed)
+    for _ in rig.during(3 * line.length / tried.speed):
+        distance, offset, _ = driver.follow(line, distance)
+        is_coasting = driver.y > start + course.lift_off
+        if is_coasting and driver.speed > COASTING_FLOOR * tried.speed:
+            rig.controls.update(throttle=0.0, brake=0.0)
+        else:
+            driver.hold_speed(tried.speed * (COASTING_FLOOR if is_coasting else 1.0))
+        if rig.is_upset or abs(offset) > ASTRAY:
+            return False
+        if driver.y > start + course.finish:
+            return True
+        yield
+    return False
+
+
+def _rehearsal(course: Course, tried: Attempt, rig: Rig) -> Script[tuple[float, Floats]]:
+    recorder = rig.record(("x", "y", "heading", "roll", "trailer*.x", "trailer*.y", "*.heading", "*.roll"))
+    has_finished = yield from attempt(course, tried, rig)
+    room, aim = course.judge(tried, recorder)
+    return (room if has_finished else -math.inf), aim
+
+
+def _learn(bench: Bench, course: Course, speed: float, aim: Floats) -> tuple[Attempt, Floats] | None:
+    """A clean attempt at this speed and the aim that it suggests, if a few tries find one."""
+    worst = -math.inf
+    for _ in range(TRIES):
+        tried = Attempt(speed, aim)
+        room, aim = bench.rehearse(Site(), partial(_rehearsal, course, tried))
+        if room >= 0:
+            return tried, aim
+        if room <= worst:
+            break
+        worst = room
+    return None
+
+
+def fastest_clean(bench: Bench, course: Course) -> Attempt:
+    aim, top = course.first_aim(), geared_top_speed(bench.rig(Site()).vehicle)
+    tightest = np.abs(np.diff(aim, 2)).max() / STATION_SPACING**2
+    speed = min(FIRST_SHARE * math.sqrt(bench.handling.cornering_limit / tightest), top)
+    while not (clean := _learn(bench, course, speed, aim)):
+        if speed <= LEAST_SPEED:
+            raise ManeuverError("it cannot clear the cones even at 5 km/h.")
+        speed = max(speed * 0.7, LEAST_SPEED)
+    (best, aim), step = clean, FIRST_STEP
+    while step >= LAST_STEP and best.speed < top:
+        if clean := _learn(bench, course, min(best.speed * (1 + step), top), aim):
+            best, aim = clean
+        else:
+            step /= 2
+    return best

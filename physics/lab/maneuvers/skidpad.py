@@ -1,0 +1,111 @@
+"""`skidpad`: a circle of one radius, ever so slowly faster, until the vehicle cannot stay on it."""
+
+import math
+
+import numpy as np
+
+from physics.lab.bench import Bench, Plan
+from physics.lab.channels import Floats
+from physics.lab.line import Line
+from physics.lab.measures import smoothed
+from physics.lab.recorder import Recorder
+from physics.lab.result import Chart, Figure, Findings, ManeuverError, Trace
+from physics.lab.rig import Rig, Script, Site
+from physics.setup.wheels import GRAVITY
+
+RADIUS = 40.0  # m
+LANE = 1.5  # m to either side of the circle, within which the vehicle is still on it
+START_SHARE = 0.05  # of the expected limit
+RAMP_TIME = 50.0  # s from nothing to the expected limit: slow enough to be a steady state
+LONGEST_RAMP = 4 * RAMP_TIME
+SETTLING_TIME = 6.0  # s on the circle before the ramp
+LIMIT_TIME = 1.0  # s for which the limit must be held
+FALLING_BEHIND = 0.1  # of the asked speed, at which the engine has no more to give
+LINEAR_RANGE = (0.1, 0.35)  # of the limit: where the understeer gradient is fitted
+LIFTED = 0.01  # of its static load, on a wheel that is off the ground
+_ANGLES = np.linspace(0, math.tau, 240, endpoint=False)
+CIRCLE = RADIUS * np.column_stack([1 - np.cos(_ANGLES), np.sin(_ANGLES)])  # to the right
+
+
+def plan_skidpad(bench: Bench) -> Plan:
+    bench.need_steering()
+    limit = bench.handling.cornering_limit
+    return Plan(Site(painted_line=CIRCLE), lambda rig: _circle(rig, limit))
+
+
+def _circle(rig: Rig, expected_limit: float) -> Script[Findings]:
+    driver, line, distance = rig.driver, Line(CIRCLE, closed=True), 0.0
+    start, rise = START_SHARE * expected_limit, expected_limit / RAMP_TIME
+    rig.launch(math.sqrt(start * RADIUS))
+    for _ in rig.during(SETTLING_TIME):
+        distance = driver.follow(line, distance).distance
+        driver.hold_speed(math.sqrt(start * RADIUS))
+        yield
+    recorder = rig.record()
+    for time in rig.during(LONGEST_RAMP):
+        speed = math.sqrt((start + rise * time) * RADIUS)
+        distance, offset, _ = driver.follow(line, distance)
+        driver.hold_speed(speed, rise * RADIUS / (2 * speed))
+        is_behind = driver.speed < (1 - FALLING_BEHIND) * speed - 0.5
+        if abs(offset) > LANE or is_behind or rig.is_upset:
+            break
+        yield
+    window = round(LIMIT_TIME / rig.simulation.dt)
+    if recorder.sample_count < 2 * window:
+        raise ManeuverError(f"it cannot stay on a circle of {RADIUS:g} m radius at any speed.")
+    return _judge(rig, recorder, window, has_left=abs(offset) > LANE)
+
+
+def _judge(rig: Rig, recorder: Recorder, window: int, has_left: bool) -> Findings:
+    slip = np.radians(recorder["body_slip"])
+    inward = recorder["lateral_g"] * np.cos(slip) - recorder["longitudinal_g"] * np.sin(slip)
+    cornering, speed = smoothed(inward, window), recorder["speed"] / np.cos(slip)
+    best = window // 2 + int(cornering[window // 2 : -window // 2].argmax())
+    linear = np.flatnonzero(cornering[:best] < LINEAR_RANGE[1] * cornering[best])
+    linear = linear[cornering[linear] > LINEAR_RANGE[0] * cornering[best]]
+
+    def gradient(values: Floats) -> float | None:
+        return float(np.polyfit(inward[linear], values[linear], 1)[0]) if len(linear) > 2 else None
+
+    def chart(label: str, channel: str) -> Chart:
+        rows = slice(window // 2, -window // 2)
+        return Chart("Lateral acceleration", label, [Trace("", "cornering_g", channel)], rows)
+
+    handling, channels, notes = rig.driver.handling, {"cornering_g": (cornering, "g")}, []
+    if handling.has_rider or handling.has_tracks:
+        understeer, steering = None, chart("Steer control", "controls.steer")
+        notes.append("With no steering wheel, it has no understeer gradient.")
+    else:  # the angle beyond what would turn this tightly if the tires did not slip
+        curvature = inward * GRAVITY / np.maximum(speed, 0.1) ** 2
+        geometric = np.arctan(curvature / handling.curvature_per_tangent)
+        extra = np.degrees(recorder["controls.steer"] * handling.lock - geometric)
+        extra *= math.copysign(1, handling.curvature_per_tangent)
+        channels["extra_steer"] = extra, "°"
+        understeer, steering = gradient(extra), chart("Steer beyond Ackermann", "extra_steer")
+    figures = [
+        Figure("max_lateral_g", cornering[best], "g", "Cornering limit"),
+        Figure("speed_at_limit", speed[best], "m/s", "Speed at the limit"),
+        Figure("limited_by", _cause(rig, recorder, has_left), "", "Limited by"),
+        Figure("understeer_gradient", understeer, "°/g", "Understeer gradient"),
+        Figure("roll_gradient", gradient(-recorder["roll"]), "°/g", "Outward roll"),
+        Figure("radius", RADIUS, "m", "Radius"),
+    ]
+    charts = [steering, chart("Roll", "roll"), chart("Body slip", "body_slip")]
+    return Findings(figures, charts, channels, notes)
+
+
+def _cause(rig: Rig, recorder: Recorder, has_left: bool) -> str:
+    """What ended the run."""
+    handling, wheels = rig.driver.handling, rig.vehicle.wheels
+    if handling.has_rider and has_left and abs(rig.controls.steer) == 1 and not rig.is_upset:
+        return "lean"
+    for vehicle in [] if handling.has_rider else rig.vehicle.train:
+        inner = [wheel for wheel in vehicle.wheels if wheel.side > 0]
+        if inner and all(wheel.load < LIFTED * wheel.static_load for wheel in inner):
+            return "tipping"
+    if not (has_left or rig.is_upset):
+        return "power" if recorder["controls.throttle"][-1] > 0.95 else "traction"
+    if handling.has_rider or handling.has_tracks:
+        return "grip"
+    front, rear = (abs(wheel.normalized_lateral_slip) for wheel in (wheels[0], wheels[-1]))
+    return "understeer" if front > rear else "oversteer"

@@ -1,0 +1,76 @@
+"""`step-steer`: the steering is thrown to one angle and held, after the manner of ISO 7401."""
+
+from functools import partial
+
+from physics.lab.bench import Bench, Plan
+from physics.lab.measures import at_first, elapsed
+from physics.lab.result import Figure, Findings, ManeuverError, over_time
+from physics.lab.rig import KM_PER_HOUR, Rig, Script, Site
+from physics.setup.wheels import GRAVITY
+
+SPEED = 80 * KM_PER_HOUR
+TOP_SPEED_SHARE = 0.8  # for one that is slower, so that it has the power left to turn
+CORNERING = 0.4 * GRAVITY  # in the steady turn
+LIMIT_SHARE = 0.5  # or this share of what it can do, if that is less
+LEAD_TIME, RAMP_TIME = 0.5, 0.1  # s straight ahead, and to throw the steering
+LEAST_HOLD, HOLD_BY_LAG = 4.0, 12.0  # s, and times the vehicle's lag
+STEADY_SHARE = 0.2  # the last part of the hold, which gives the steady values
+RESPONDED = 0.9  # of the steady value
+
+
+def plan_step_steer(bench: Bench) -> Plan:
+    bench.need_steering()
+    speed = bench.rehearse(Site(), lambda rig: rig.cruise(SPEED / TOP_SPEED_SHARE))
+    speed = min(SPEED, TOP_SPEED_SHARE * speed * 1.01)
+    cornering = min(CORNERING, LIMIT_SHARE * bench.handling.cornering_limit)
+    hold = max(LEAST_HOLD, HOLD_BY_LAG * bench.handling.lag(speed))
+    steer = bench.rehearse(Site(), partial(_find_steer, speed, cornering, 2 * hold))
+    return Plan(Site(), partial(_step, speed, steer, hold))
+
+
+def _find_steer(speed: float, cornering: float, seconds: float, rig: Rig) -> Script[float]:
+    yield from rig.cruise(speed)
+    for time in rig.during(seconds):
+        rig.driver.turn(cornering / speed**2 * min(4 * time / seconds, 1.0))
+        rig.driver.hold_speed(speed)
+        yield
+    return rig.controls.steer
+
+
+def _step(speed: float, steer: float, hold: float, rig: Rig) -> Script[Findings]:
+    yield from rig.cruise(speed)
+    recorder = rig.record()
+    for time in rig.during(LEAD_TIME + hold):
+        # A control lasts through the next tick, so the ramp is read at that tick's middle.
+        share = (time + rig.simulation.dt / 2 - LEAD_TIME) / RAMP_TIME
+        rig.controls.steer = steer * min(max(share, 0.0), 1.0)
+        rig.driver.hold_speed(speed)
+        if rig.is_upset or abs(rig.driver.body_slip) > 1:
+            raise ManeuverError(f"it {rig.fall if rig.is_upset else 'spins'} with the steering held.")
+        yield
+    since = elapsed(recorder) - (LEAD_TIME + RAMP_TIME / 2)
+    steady = slice(-round(STEADY_SHARE * recorder.sample_count), None)
+    yaw_rate, lateral = recorder["yaw_rate"], recorder["lateral_g"]
+    final_yaw_rate, final_lateral = yaw_rate[steady].mean(), lateral[steady].mean()
+    if final_yaw_rate <= 0 or final_lateral <= 0:
+        raise ManeuverError("it does not turn when it is steered.")
+    yaw_time = at_first(yaw_rate, RESPONDED * final_yaw_rate, since)
+    lateral_time = at_first(lateral, RESPONDED * final_lateral, since)
+    overshoot = 100 * (yaw_rate.max() / final_yaw_rate - 1)
+    figures = [
+        Figure("yaw_response_time", yaw_time, "s", "Yaw rate reaches 90% in"),
+        Figure("lateral_response_time", lateral_time, "s", "Cornering reaches 90% in"),
+        Figure("yaw_overshoot", overshoot, "%", "Yaw rate overshoot"),
+        Figure("steady_yaw_rate", final_yaw_rate, "rad/s", "Steady yaw rate"),
+        Figure("steady_lateral_g", final_lateral, "g", "Steady cornering"),
+        Figure("steady_roll", recorder["roll"][steady].mean(), "°", "Steady roll"),
+        Figure("steer", steer, "", "Steer control"),
+        Figure("test_speed", recorder["speed"][steady].mean(), "m/s", "At"),
+    ]
+    charts = [
+        over_time("Yaw rate", "yaw_rate"),
+        over_time("Lateral acceleration", "lateral_g"),
+        over_time("Roll", "roll"),
+        over_time("Steer control", "controls.steer"),
+    ]
+    return Findings(figures, charts)

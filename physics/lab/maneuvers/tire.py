@@ -1,0 +1,107 @@
+"""`tire`: the vehicle on rails, with its wheels forced through slip ratio and then slip angle."""
+
+import math
+
+import numpy as np
+from panda3d.core import Vec3
+
+from physics.lab.bench import Bench, Plan
+from physics.lab.channels import Floats
+from physics.lab.measures import end_wheels
+from physics.lab.recorder import Recorder
+from physics.lab.result import Chart, Figure, Findings, ManeuverError, Trace
+from physics.lab.rig import Rig, Script, Site
+from physics.wheel.parts import Wheel
+
+SPEED = 20.0  # m/s
+SETTLING_TIME, SWEEP_TIME = 1.0, 8.0  # s
+MAX_ANGLE = math.radians(30)
+SLOPE_RANGE = 0.15  # of peak grip: the part of a curve that is taken as straight
+
+
+def plan_tire(bench: Bench) -> Plan:
+    # The rails do the balancing, so nobody may steer against them.
+    bench.blueprint = bench.blueprint.with_values({"rider": None})
+    return Plan(Site(), _sweep)
+
+
+def _eased(share: float) -> float:
+    """From -1 to 1, slowly in the middle, where the curves are steep."""
+    across = 2 * share - 1
+    return across * (0.1 + 0.9 * across * across)
+
+
+def _sweep(rig: Rig) -> Script[Findings]:
+    nodes = [vehicle.body.node() for vehicle in rig.vehicle.train]
+    wheels = [(w, w.wheel.radius) for vehicle in rig.vehicle.train for w in vehicle.wheels]
+    for node in nodes:  # free only to rise and fall
+        node.linear_factor, node.angular_factor = Vec3(0, 0, 1), Vec3(0, 0, 0)
+    for wheel, _ in wheels:  # a flywheel keeps the spin that it is given through a tick
+        wheel.wheel.mass = Wheel.mass.within[1]
+    rig.controls.update(neutral=True, handbrake=0.0)
+
+    def slip(ratio: float, angle: float) -> None:
+        for node in nodes:
+            node.linear_velocity = Vec3(-SPEED * math.tan(angle), SPEED, node.linear_velocity.z)
+        for wheel, radius in wheels:
+            wheel.angular_velocity = SPEED * (1 + ratio) / radius
+
+    count, lead_in = (round(time / rig.simulation.dt) for time in (SWEEP_TIME, SETTLING_TIME))
+    shares = [_eased(step / count) for step in range(count + 1)]
+    for _ in range(lead_in):
+        slip(-1.0, 0.0)
+        yield
+    recorder = rig.record()
+    for share in shares:
+        slip(share, 0.0)
+        yield
+    for share in [-1.0] * lead_in + shares:
+        slip(0.0, share * MAX_ANGLE)
+        yield
+    return _judge(recorder, slice(1, count + 2), slice(-count - 1, None))
+
+
+def _judge(recorder: Recorder, spun: slice, turned: slice) -> Findings:
+    findings = Findings([], [])
+    along, across = [], []
+    for end, name in zip(("front", "rear"), end_wheels(recorder, ""), strict=False):
+        load = recorder[name + "load"]
+        if load[turned].min() <= 0:
+            continue
+        ratio, angle = recorder[name + "slip_ratio"][spun], recorder[name + "slip_angle"][turned]
+        forward, sideways = (
+            recorder[f"{name}{way}_force"] / np.maximum(load, 1e-9)
+            for way in ("longitudinal", "lateral")
+        )
+        findings.channels[name + "longitudinal_grip"] = forward, "g"
+        findings.channels[name + "lateral_grip"] = sideways, "g"
+        along.append(Trace(end, name + "slip_ratio", name + "longitudinal_grip"))
+        across.append(Trace(end, name + "slip_angle", name + "lateral_grip"))
+        braking, cornering = -forward[spun], sideways[turned]
+        mean_load = load[turned].mean()
+        stiffness = _slope(angle, cornering) * mean_load
+        findings.figures += [
+            Figure(f"{end}_{key}", value, unit, f"{end.capitalize()} {label}")
+            for key, value, unit, label in (
+                ("load", mean_load, "N", "load"),
+                ("longitudinal_grip", braking.max(), "g", "peak braking grip"),
+                ("peak_slip_ratio", -ratio[braking.argmax()], "", "slip ratio at that peak"),
+                ("locked_grip", braking[0], "g", "grip when locked"),
+                ("lateral_grip", cornering.max(), "g", "peak cornering grip"),
+                ("peak_slip_angle", angle[cornering.argmax()], "°", "slip angle at that peak"),
+                ("cornering_stiffness", stiffness, "N/°", "cornering stiffness"),
+            )
+        ]
+    if not along:
+        raise ManeuverError("its front and rear wheels carry no load.")
+    findings.charts += [
+        Chart("Slip ratio", "Longitudinal force over load", along, spun),
+        Chart("Slip angle", "Lateral force over load", across, turned),
+    ]
+    return findings
+
+
+def _slope(slip: Floats, grip: Floats) -> float:
+    """Through the middle of a curve."""
+    middle = np.argsort(np.abs(grip))[: max((np.abs(grip) < SLOPE_RANGE * grip.max()).sum(), 4)]
+    return float(np.polyfit(slip[middle], grip[middle], 1)[0])

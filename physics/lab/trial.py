@@ -1,0 +1,151 @@
+"""`Trial`: one maneuver under way, which `run` ticks to its end and a game can tick as it likes."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from physics.blueprint import Blueprint
+from physics.lab.bench import Bench
+from physics.lab.channels import Floats
+from physics.lab.maneuvers import PLANNERS
+from physics.lab.measures import elapsed
+from physics.lab.recorder import Recorder
+from physics.lab.result import Findings, ManeuverError, Result
+from physics.surfaces import load_surface
+from presets import library
+from presets.maneuvers import find_maneuver
+
+Preset = str | Path | Blueprint
+
+
+def run(
+    maneuver: str,
+    vehicle: Preset,
+    surface: str | Path | None = None,
+    values: Mapping[str, Any] | None = None,
+) -> Result:
+    """Runs one maneuver. `values` override the preset's, by dotted key.
+
+    Raises `ManeuverError`, with the reason, if this vehicle cannot do it.
+    """
+    return Trial(maneuver, vehicle, surface, values).finish()
+
+
+def load(vehicle: Preset, values: Mapping[str, Any] | None = None) -> Blueprint:
+    """A preset with overrides. One under `wheels` reaches every wheel, whatever its axle states."""
+    blueprint = vehicle if isinstance(vehicle, Blueprint) else Blueprint.load(vehicle)
+    if not values:
+        return blueprint
+    spread = {
+        f"axles.{name}.{side}.{key.removeprefix('wheels.')}": value
+        for key, value in values.items()
+        if key.startswith("wheels.")
+        for name, axle in blueprint.table["axles"].items()
+        for side in ("wheels", "left", "right")
+        if side in axle
+    }
+    return blueprint.with_values({**spread, **values})
+
+
+def find_surface(surface: str | Path | None) -> Path | None:
+    """The file of a surface that loads."""
+    if surface is None:
+        return None
+    load_surface(surface)
+    return library.find(surface, "surfaces")
+
+
+class Trial:
+    """Call `step` before each tick of `simulation`, until `result` is there.
+
+    A maneuver that searches for a limit has done so by now, and this is its run at that limit.
+    """
+
+    def __init__(
+        self,
+        maneuver: str,
+        vehicle: Preset,
+        surface: str | Path | None = None,
+        values: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.maneuver, self._values = find_maneuver(maneuver), dict(values or {})
+        path = find_surface(surface)
+        self.surface = path.stem if path else None
+        self._bench = Bench(load(vehicle, values), str(path) if path else None)
+        with self._explained():
+            self.site, script = PLANNERS[self.maneuver](self._bench)
+        self._rig = self._bench.rig(self.site)
+        self.simulation, self.vehicle = self._rig.simulation, self._rig.vehicle
+        self.result: Result | None = None
+        self._steps = self._performed(script(self._rig))
+
+    def step(self) -> bool:
+        """Works the controls for the next tick. False once the maneuver is over."""
+        return next(self._steps, False)
+
+    def finish(self) -> Result:
+        """Ticks to the end."""
+        tick = self.simulation.tick
+        for _ in self._steps:
+            tick()
+        assert self.result, "An earlier step has raised."
+        return self.result
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except ManeuverError as reason:
+            name, ground = self._bench.blueprint.name, f" on {self.surface}" if self.surface else ""
+            raise ManeuverError(f"{name} cannot do {self.maneuver}{ground}: {reason}") from None
+
+    def _performed(self, script: Iterator[None]) -> Iterator[bool]:
+        with self._explained():
+            try:
+                while True:
+                    next(script)
+                    yield True
+            except StopIteration as end:
+                self.result = self._sum_up(end.value)
+
+    def _sum_up(self, findings: Findings) -> Result:
+        recorder, figures = self._rig.recorder, findings.figures
+        assert recorder is not None
+        recorder.stop()
+        more = {"time": (elapsed(recorder), "s"), **findings.channels}
+        units = recorder.units | {name: unit for name, (_, unit) in more.items()}
+        return Result(
+            self.maneuver,
+            self._bench.blueprint.name,
+            self.surface,
+            self._values,
+            figures={figure.name: _plain(figure.value) for figure in figures},
+            channels=_Channels(recorder, {name: values for name, (values, _) in more.items()}),
+            units=units | {figure.name: figure.unit for figure in figures},
+            labels={figure.name: figure.label for figure in figures},
+            charts=findings.charts,
+            notes=findings.notes,
+            simulated_time=self._bench.rehearsed_time + self.simulation.time,
+        )
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if hasattr(value, "item") else value
+
+
+class _Channels(Mapping[str, Floats]):
+    """A recording with a maneuver's own channels. Each is decoded only if it is asked for."""
+
+    def __init__(self, recorder: Recorder, more: dict[str, Floats]) -> None:
+        self._recorder, self._more = recorder, more
+        self._names = dict.fromkeys([*more, *recorder])
+
+    def __getitem__(self, name: str) -> Floats:
+        return self._more[name] if name in self._more else self._recorder[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
