@@ -24,6 +24,8 @@ from physics.lab.rig import KM_PER_HOUR, Rig, Script, Site
 CONE_HEIGHT = 0.5  # m; what is higher passes over
 STATION_SPACING = 0.5  # m between the points of a line
 OUTLINE_SPACING = 0.25  # m between the points of a vehicle's side that are checked
+KNOTS, LEAST_KNOT_SPACING = 30, 2.0  # bends of the line in a course, and m between them
+NEWTON_STEPS, SETTLED = 25, 1e-3  # it stops when a step gains less than this share
 MARGIN = 0.06  # m that the driver tries to keep from the cones
 BOUND_WEIGHT = 10.0  # of a bound against smoothness: far the greater, yet crossed bounds can tie
 EASING = 1.0  # m²; weighs the change of curvature, which no steering makes at once
@@ -34,7 +36,9 @@ ASTRAY = 5.0  # m off the line, at which an attempt is given up
 FIRST_SHARE = 0.6  # of the speed at which the line would take all the grip
 FIRST_STEP, LAST_STEP = 0.16, 0.01  # by which the speed is raised, as a share of it
 TRIES = 4  # at one speed
-LEAST_SPEED = 5 * KM_PER_HOUR
+LEAST_SPEED = 8 * KM_PER_HOUR
+POSE = ("x", "y", "heading", "roll")
+POSE_CHANNELS = (*POSE, *(f"*trailer.{name}" for name in POSE))
 
 
 class Gate(NamedTuple):
@@ -48,7 +52,7 @@ class Gate(NamedTuple):
 
 class Attempt(NamedTuple):
     speed: float
-    aim: Floats  # x at each station
+    weights: Floats  # of the course's shapes: the line to aim along
 
 
 def footprint(blueprint: Blueprint) -> Floats:
@@ -86,54 +90,78 @@ class Course:
         while towed:
             self._footprints.append(footprint(towed))
             towed = towed.trailer
-        identity = np.eye(len(self.stations))
-        bends, eases = (np.diff(identity, n, axis=0) / STATION_SPACING**n for n in (2, 3))
-        self._roughness = bends.T @ bends + EASING * eases.T @ eases
-        self._roughness[[0, 1], [0, 1]] += 100 * BOUND_WEIGHT  # it arrives straight, at x = 0
-        self._roughness[-2:, -2:] += BOUND_WEIGHT * np.array([[1, -1], [-1, 1]])  # and leaves so
+        # A line is a weighted sum of shapes. The first and last few are tied, so that it arrives
+        # straight at x = 0 and leaves straight.
+        knots = (self.stations - self.stations[0]) / max(gates[-1].end / KNOTS, LEAST_KNOT_SPACING)
+        shapes = _cubic_spline(knots[:, None] - np.arange(2, math.ceil(knots[-1]) + 2))
+        self._shapes = np.column_stack([shapes[:, :-3], shapes[:, -3:].sum(axis=1)])
+        bends, eases = (np.diff(self._shapes, n, axis=0) / STATION_SPACING**n for n in (2, 3))
+        self._roughness = (bends.T @ bends + EASING * eases.T @ eases) / BOUND_WEIGHT
 
     def start(self, speed: float) -> float:
         """Where the course's 0 is in the world, for a vehicle that starts at the origin."""
         return RUN_UP_TIME * speed - float(self.stations[0])
 
-    def first_aim(self) -> Floats:
+    def aim(self, weights: Floats) -> Floats:
+        """A line's x at each station."""
+        return self._shapes @ weights
+
+    def first_line(self) -> Floats:
         across = self._footprints[0][:, 0]
         low, high = self._left - across.min() + MARGIN, self._right - across.max() - MARGIN
-        return self._smoothest(low, high, np.zeros(len(self.stations)))
+        return self._smoothest(low, high, np.zeros(len(self._roughness)))
 
-    def _smoothest(self, low: Floats, high: Floats, aim: Floats) -> Floats:
-        """Least squares, in which a bound is a stiff spring while the line is beyond it."""
-        for _ in range(40):
+    def _smoothest(self, low: Floats, high: Floats, weights: Floats) -> Floats:
+        """Least squares by Newton's method. A bound is a stiff spring while the line is past it."""
+
+        def cost(weights: Floats) -> float:
+            aim = self.aim(weights)
+            past = np.maximum(low - aim, 0) ** 2 + np.maximum(aim - high, 0) ** 2
+            return float(weights @ self._roughness @ weights + past.sum())
+
+        for _ in range(NEWTON_STEPS):
+            aim, before = self.aim(weights), cost(weights)
             under, over = aim < low, aim > high
-            pull = np.where(under, low, 0.0) + np.where(over, high, 0.0)
-            springs = np.diag(under.astype(float) + over)
-            aim = np.linalg.solve(self._roughness + BOUND_WEIGHT * springs, BOUND_WEIGHT * pull)
-            if (under == (aim < low)).all() and (over == (aim > high)).all():
+            rows = np.concatenate([self._shapes[under], self._shapes[over]])
+            pull = rows.T @ np.concatenate([low[under], high[over]])
+            step = np.linalg.solve(self._roughness + rows.T @ rows, pull) - weights
+            while (after := cost(weights + step)) > before:
+                step /= 4
+            weights = weights + step
+            if before - after <= SETTLED * before:
                 break
-        return aim
+        return weights
 
     def judge(self, tried: Attempt, recorder: Recorder) -> tuple[float, Floats]:
-        """The least room that was left to a cone, in m, and a better aim."""
+        """The least room that was left to a cone, in m, and a better line."""
         across, along = _swept_points(recorder, self._footprints)
         station = np.rint((along - self.start(tried.speed) - self.stations[0]) / STATION_SPACING)
-        seen = (station >= 0) & (station < len(self.stations))
+        station = station.astype(np.intp).clip(0, len(self.stations) - 1)
         leftmost, rightmost = np.full((2, len(self.stations)), [[np.inf], [-np.inf]])
-        np.minimum.at(leftmost, station[seen].astype(int), across[seen])
-        np.maximum.at(rightmost, station[seen].astype(int), across[seen])
+        np.minimum.at(leftmost, station, across)
+        np.maximum.at(rightmost, station, across)
         to_left, to_right = leftmost - self._left, self._right - rightmost
-        low = tried.aim - LEARNING * (to_left - MARGIN)
-        high = tried.aim + LEARNING * (to_right - MARGIN)
-        return min(to_left.min(), to_right.min()), self._smoothest(low, high, tried.aim)
+        aim = self.aim(tried.weights)
+        low, high = aim - LEARNING * (to_left - MARGIN), aim + LEARNING * (to_right - MARGIN)
+        return min(to_left.min(), to_right.min()), self._smoothest(low, high, tried.weights)
+
+
+def _cubic_spline(place: Floats) -> Floats:
+    """The cubic B-spline: a smooth hump that is 0 beyond 2 either way."""
+    outer, inner = (np.maximum(reach - np.abs(place), 0.0) for reach in (2, 1))
+    return (outer**3 - 4 * inner**3) / 6
 
 
 def _swept_points(recorder: Recorder, footprints: list[Floats]) -> tuple[Floats, Floats]:
     """The x and y of every point of each footprint, in every sample."""
     across, along = [], []
     for place, points in enumerate(footprints):
-        x, y, heading, roll = (
-            recorder["trailer." * place + name][:, None] for name in ("x", "y", "heading", "roll")
+        x, y, heading, roll = (recorder["trailer." * place + name][:, None] for name in POSE)
+        sine, cosine, roll = (
+            np.sin(np.radians(heading)),
+            np.cos(np.radians(heading)),
+            np.radians(roll),
         )
-        sine, cosine, roll = np.sin(np.radians(heading)), np.cos(np.radians(heading)), np.radians(roll)
         right, forward = points[:, 0] + points[:, 2] * np.sin(roll), points[:, 1]
         across.append((x + right * cosine - forward * sine).ravel())
         along.append((y + right * sine + forward * cosine).ravel())
@@ -143,7 +171,7 @@ def _swept_points(recorder: Recorder, footprints: list[Floats]) -> tuple[Floats,
 def attempt(course: Course, tried: Attempt, rig: Rig) -> Script[bool]:
     """Drives the course, and says whether it got to the end."""
     driver, start, distance = rig.driver, course.start(tried.speed), 0.0
-    points = np.column_stack([tried.aim, course.stations + start])
+    points = np.column_stack([course.aim(tried.weights), course.stations + start])
     line = Line([(0.0, 0.0), (0.0, points[0, 1] - STATION_SPACING), *points])
     rig.launch(tried.speed)
     for _ in rig.during(3 * line.length / tried.speed):
@@ -162,38 +190,40 @@ def attempt(course: Course, tried: Attempt, rig: Rig) -> Script[bool]:
 
 
 def _rehearsal(course: Course, tried: Attempt, rig: Rig) -> Script[tuple[float, Floats]]:
-    recorder = rig.record(("x", "y", "heading", "roll", "trailer*.x", "trailer*.y", "*.heading", "*.roll"))
+    recorder = rig.record(POSE_CHANNELS)
     has_finished = yield from attempt(course, tried, rig)
-    room, aim = course.judge(tried, recorder)
-    return (room if has_finished else -math.inf), aim
+    room, weights = course.judge(tried, recorder)
+    return (room if has_finished else -math.inf), weights
 
 
-def _learn(bench: Bench, course: Course, speed: float, aim: Floats) -> tuple[Attempt, Floats] | None:
-    """A clean attempt at this speed and the aim that it suggests, if a few tries find one."""
+def _learn(
+    bench: Bench, course: Course, speed: float, weights: Floats
+) -> tuple[Attempt, Floats] | None:
+    """A clean attempt at this speed and the line that it suggests, if a few tries find one."""
     worst = -math.inf
-    for _ in range(TRIES):
-        tried = Attempt(speed, aim)
-        room, aim = bench.rehearse(Site(), partial(_rehearsal, course, tried))
+    for left in reversed(range(TRIES)):
+        tried = Attempt(speed, weights)
+        room, weights = bench.rehearse(Site(), partial(_rehearsal, course, tried))
         if room >= 0:
-            return tried, aim
-        if room <= worst:
+            return tried, weights
+        if room == -math.inf or room + left * (room - worst) < 0:  # it is learning too slowly
             break
         worst = room
     return None
 
 
 def fastest_clean(bench: Bench, course: Course) -> Attempt:
-    aim, top = course.first_aim(), geared_top_speed(bench.rig(Site()).vehicle)
-    tightest = np.abs(np.diff(aim, 2)).max() / STATION_SPACING**2
+    weights, top = course.first_line(), geared_top_speed(bench.rig(Site()).vehicle)
+    tightest = np.abs(np.diff(course.aim(weights), 2)).max() / STATION_SPACING**2
     speed = min(FIRST_SHARE * math.sqrt(bench.handling.cornering_limit / tightest), top)
-    while not (clean := _learn(bench, course, speed, aim)):
+    while not (clean := _learn(bench, course, speed, weights)):
         if speed <= LEAST_SPEED:
-            raise ManeuverError("it cannot clear the cones even at 5 km/h.")
-        speed = max(speed * 0.7, LEAST_SPEED)
-    (best, aim), step = clean, FIRST_STEP
+            raise ManeuverError("it cannot clear the cones even at 8 km/h.")
+        speed = max(speed * FIRST_SHARE, LEAST_SPEED)
+    (best, weights), step = clean, FIRST_STEP
     while step >= LAST_STEP and best.speed < top:
-        if clean := _learn(bench, course, min(best.speed * (1 + step), top), aim):
-            best, aim = clean
+        if clean := _learn(bench, course, min(best.speed * (1 + step), top), weights):
+            best, weights = clean
         else:
             step /= 2
     return best

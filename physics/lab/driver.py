@@ -2,9 +2,11 @@
 
 import math
 
-from physics.core.vectors import clamp
+from physics.core.vectors import TINY, clamp
 from physics.lab.handling import Handling
 from physics.lab.line import Line, Place
+from physics.lab.traction import Traction
+from physics.powertrain.engine import PER_RPM
 from physics.vehicle import Vehicle
 from physics.wheel.record import ANGULAR_VELOCITY_TO_RPM
 
@@ -18,8 +20,6 @@ TRIM_RATE = 0.25  # of the pace, at which a lasting lack of curvature is learned
 SPEED_GAIN = 2.0  # 1/s
 RESISTANCE_RATE = 2.0  # 1/s at which drag, slope and all else that the pedals fight is learned
 COASTING = 0.1  # m/s²; for less slowing than this the brake is left alone
-LEAST_SPIN = 0.3  # m/s of wheelspin that is always allowed, to get moving
-SPIN_GAIN, SPIN_MEMORY = 0.4, 2.0  # throttle per m/s of wheelspin, and per m
 MANUAL_UPSHIFT, MANUAL_DOWNSHIFT = 0.92, 0.7  # of max_rpm
 
 
@@ -30,6 +30,7 @@ class Driver:
         self.vehicle = vehicle
         self._machine, self._state = vehicle.group.machine, vehicle.group.state
         self._controls, self._gearbox = vehicle.controls, vehicle.gearbox
+        self._engine, self._traction = vehicle.engine, Traction(vehicle)
         self.x = self.y = self.bearing = self.course = self.yaw_rate = self.speed = 0.0
         self.uprightness = 1.0
         self.forget()
@@ -39,15 +40,14 @@ class Driver:
         """Drops what it has learned of the road, as after a reset."""
         self._trim = self._resistance = self._review_due = 0.0
         self._pushed: float | None = None  # the acceleration that the pedals last asked for
-        self._foot = 1.0  # the throttle that the tires have been taking
 
     def _review(self) -> None:
         vehicle = self.vehicle
         self.handling, self._dt = Handling(vehicle), vehicle.simulation.dt
-        driven = vehicle.wheels[:2] if self.handling.has_tracks else vehicle.wheels
-        self._driven = [(wheel, wheel.wheel.radius) for wheel in driven if wheel.is_driven]
-        self._per_torque = self._gearbox.efficiency / self._machine.driven_radius
-        self._per_torque /= self._machine.train_mass
+        self._traction.review(self.handling)
+        self._mass, self._per_radius = self._machine.train_mass, 1 / self._machine.driven_radius
+        self._efficiency = self._gearbox.efficiency
+        self._drag_per_speed = self._engine.braking_torque / (self._engine.max_rpm * PER_RPM)
         self._is_manual = not self._gearbox.automatic
 
     def look(self) -> None:
@@ -114,36 +114,26 @@ class Driver:
     def hold_speed(self, speed: float, acceleration: float = 0.0) -> None:
         """Works the pedals for a speed, which is itself changing at `acceleration`."""
         wanted = acceleration + SPEED_GAIN * (speed - self.speed) + self._resistance
-        handling = self.handling
-        full = self._machine.engine.full_torque * self._gearbox.ratio * self._per_torque
-        full = max(full, COASTING)
-        braking = clamp(-wanted - COASTING, 0.0, handling.braking_limit)
-        pushed = self.accelerate(clamp(wanted / full, 0.0, 1.0)) * full - braking
-        self._controls.brake = braking / handling.braking_per_pedal
+        braking = clamp(-wanted - COASTING, 0.0, self.handling.braking_limit)
+        pushed = self.drive(wanted * self._mass) / self._mass - braking
+        self._controls.brake = braking / self.handling.braking_per_pedal
         self._pushed = None if self._gearbox.shift_left else pushed
 
-    def accelerate(self, throttle: float = 1.0) -> float:
-        """Gives as much of this throttle as the tires take, and says how much that is."""
+    def drive(self, force: float = math.inf) -> float:
+        """Asks for a force in N, by default all there is. Returns what engine and tires give."""
         if self._is_manual:
             self._shift()
-        if throttle and self._driven:
-            spare = self._spare_grip()
-            self._foot = clamp(self._foot + SPIN_MEMORY * spare * self._dt, 0.0, 1.0)
-            throttle = clamp(self._foot + SPIN_GAIN * spare, 0.0, throttle)
-        self._controls.throttle = throttle
-        return throttle
-
-    def _spare_grip(self) -> float:
-        """How much faster the treads could run, in m/s. Cornering leaves less."""
-        handling, tread = self.handling, 0.0
-        for wheel, radius in self._driven:
-            tread += wheel.angular_velocity * radius
-        cornering = self.speed * self.yaw_rate / handling.cornering_limit
-        slip = min(handling.peak_slip, 0.4) * max(1 - cornering * cornering, 0.3)
-        spare = max(slip * self.speed, LEAST_SPIN) - (tread / len(self._driven) - self.speed)
-        if handling.has_rider and not self.vehicle.wheels[0].is_grounded:
-            return min(spare, -LEAST_SPIN)  # a wheelie
-        return spare
+        if force <= 0:
+            self._controls.throttle = 0.0
+            return 0.0
+        force = min(
+            force, self._traction.force(self.speed, self.yaw_rate, self.uprightness, self._dt)
+        )
+        engine, per_torque = self._engine, abs(self._gearbox.ratio) * self._per_radius
+        full, drag = engine.full_torque * self._efficiency, engine.speed * self._drag_per_speed
+        torque = min(force / per_torque, full) if per_torque else 0.0
+        self._controls.throttle = clamp((torque + drag) / (full + drag + TINY), 0.0, 1.0)
+        return torque * per_torque
 
     def _shift(self) -> None:
         """Moves a manual gearbox's lever by road speed."""

@@ -37,7 +37,7 @@ WHEEL_CHANNELS = (
 )
 CHANNELS = (
     *BODY_CHANNELS,
-    *(f"trailer*.{name}" for name in ("x", "y", "heading", "roll", "lateral_g")),
+    *(f"*trailer.{name}" for name in ("x", "y", "heading", "roll", "lateral_g")),
     *(f"controls.{name}" for name in ("throttle", "brake", "handbrake", "steer")),
     *("engine.rpm*", "gearbox.gear*"),  # as patterns, since a trailer has neither
     *(f"*.{name}" for name in WHEEL_CHANNELS),

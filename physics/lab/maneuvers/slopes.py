@@ -9,6 +9,7 @@ from physics.lab.bench import Bench, Plan, find_limit
 from physics.lab.measures import end_wheels
 from physics.lab.result import Figure, Findings, ManeuverError, over_time
 from physics.lab.rig import Rig, Script, Site
+from physics.setup.wheels import GRAVITY
 
 STEEPEST, SLOPE_STEP = 60.0, 0.25  # degrees
 SETTLING_TIME = 3.0  # s for the body to sit back on its springs
@@ -16,7 +17,7 @@ PROOF_TIME, HELD = 1.0, 0.005  # it is held if it moves less than these m in the
 RUNAWAY = 1.0  # m downhill, after which no attempt recovers
 CREEP_TIME = 20.0  # s
 CLIMB_DISTANCE, CLIMB_TIME = 3.0, 10.0  # m and s
-BRAKED_TIME, REVVING_TIME = 1.0, 0.5  # s at rest, and then with throttle against the brakes
+BRAKED_TIME, REVVING_TIME = 1.5, 0.5  # s at rest, and then with throttle against the brakes
 CLIMB_SPEED = 2.0  # m/s
 
 
@@ -90,13 +91,17 @@ def _climbs(rig: Rig) -> Script[bool]:
     controls, driver = rig.controls, rig.driver
     controls.update(brake=1.0, handbrake=1.0, low_range=True, lock_differentials=True)
     yield from rig.wait(BRAKED_TIME)
-    controls.throttle = min(2 * math.sin(math.radians(rig.site.slope)), 1.0)
-    yield from rig.wait(REVVING_TIME)
+    holding = (
+        rig.vehicle.group.machine.train_mass * GRAVITY * math.sin(math.radians(rig.site.slope))
+    )
+    for _ in rig.during(REVVING_TIME):
+        driver.drive(holding)
+        yield
     controls.update(brake=0.0, handbrake=0.0)
     start = _uphill(rig)
     for _ in rig.during(CLIMB_TIME):
         rig.keep_straight()
-        driver.accelerate(min(max(2 * (1 - driver.speed / CLIMB_SPEED), 0.0), 1.0))
+        driver.drive(math.inf if driver.speed < CLIMB_SPEED else holding)
         gained = _uphill(rig) - start
         if rig.is_upset or not -RUNAWAY < gained < CLIMB_DISTANCE:
             return gained > 0 and not rig.is_upset

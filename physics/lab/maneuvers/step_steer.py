@@ -46,7 +46,9 @@ def _step(speed: float, steer: float, hold: float, rig: Rig) -> Script[Findings]
         rig.controls.steer = steer * min(max(share, 0.0), 1.0)
         rig.driver.hold_speed(speed)
         if rig.is_upset or abs(rig.driver.body_slip) > 1:
-            raise ManeuverError(f"it {rig.fall if rig.is_upset else 'spins'} with the steering held.")
+            raise ManeuverError(
+                f"it {rig.fall if rig.is_upset else 'spins'} with the steering held."
+            )
         yield
     since = elapsed(recorder) - (LEAD_TIME + RAMP_TIME / 2)
     steady = slice(-round(STEADY_SHARE * recorder.sample_count), None)

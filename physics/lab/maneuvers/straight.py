@@ -29,7 +29,7 @@ def _accelerate(rig: Rig) -> Script[Findings]:
         before = fastest
         for _ in rig.during(PLATEAU_TIME):
             rig.keep_straight()
-            driver.accelerate()
+            driver.drive()
             fastest = max(fastest, driver.speed)
             yield
         if rig.is_upset:
