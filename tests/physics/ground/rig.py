@@ -5,7 +5,7 @@ from collections import namedtuple
 
 import numpy as np
 from panda3d import bullet
-from panda3d.core import NodePath, PNMImage, PTA_int, PTA_LVecBase3f, TransformState
+from panda3d.core import BitMask32, NodePath, PNMImage, PTA_int, PTA_LVecBase3f, TransformState
 
 from physics.core.kernel import entry
 from physics.core.vectors import Vec3
@@ -204,3 +204,10 @@ def heightfield_shape(levels, max_height=1.0, up=bullet.ZUp):
     for (row, column), level in np.ndenumerate(levels):
         image.set_gray(column, row, level)
     return bullet.BulletHeightfieldShape(image, max_height, up)
+
+
+def leave_it_to_the_wheels(car):
+    """Stops a chassis colliding. Bullet applies a mask only to pairs that it finds afterward."""
+    car.sim.world.remove(car.node)
+    car.node.set_into_collide_mask(BitMask32.all_off())
+    car.sim.world.attach(car.node)
