@@ -181,7 +181,8 @@ def _take_step(
     while True:
         begin_step(probe, step, reach, normal)
         top = step.solid.top + (tire.up * step.size if tire.is_ray else ZERO)
-        region = _swept(tire, search.frame, top, travel, max(probe.best.length, step.length))
+        deepest = max(probe.best.length, step.length) - LIKELY_DROP * step.size  # within the skin
+        region = _swept(tire, search.frame, top, travel, deepest)
         if not search.is_kept:
             begin_search(facets)
         while True:

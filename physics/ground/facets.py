@@ -230,7 +230,7 @@ def _next_leaf(
         place = piece.start + BOX_FLOATS * node
         box_low, box_high = stored(ground.geometry, place), stored(ground.geometry, place + 3)
         is_near = overlaps(box_low, box_high, low, high)
-        if is_near and node >= piece.leaf_count >> 2:  # the finer test pays only on small boxes
+        if is_near and node >= piece.leaf_count >> 4:  # the finer test pays only on small boxes
             middle = to_world(placement.region_axes, (box_low + box_high) * 0.5)
             half = to_world(spread, (box_high - box_low) * 0.5)
             is_near = _reaches(placement, placement.region_origin + middle, half)

@@ -122,7 +122,9 @@ def consider(probe: Probe, facet: Facet, step: Step) -> None:
         bottom = (
             dot(step.floor, hub) - max(dot(step.floor, travel), 0.0) - extent(solid, step.floor)
         )
-        if highest(facet, step.floor) > bottom + SHOULDER * size:
+        # The edges inside a finely divided wall would be a ladder, so a wall is never too low.
+        is_wall = soonest == -math.inf and edge_count(facet) > 1
+        if highest(facet, step.floor) > bottom + (EDGE_HANDICAP if is_wall else SHOULDER) * size:
             shortest = _meet(probe, facet, step, solid, hub - travel, travel)
     if shortest < math.inf and facet.mask & step.mask:
         touch = touch_facet(solid, facet, RIDEABLE)
