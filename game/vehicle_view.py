@@ -10,7 +10,7 @@ from game.render.stage import Stage
 from game.track_view import TrackView
 from models.mesh import set_lamps
 from models.vehicles.parts import Parts, parts_of
-from physics import Vehicle
+from physics import InputError, Vehicle
 
 BRAKE_SWITCH = 0.02  # of the pedal's travel
 RAISED_LEGS = 0.4  # of their length
@@ -26,6 +26,8 @@ class VehicleView:
         self._parts = parts_of(vehicle.blueprint)
         self.vehicle, self.node, self._stage = vehicle, vehicle.visual, stage
         self._attached: list[NodePath] = []
+        self._moves: list[Callable[[], None]] = []
+        self._lamps: tuple[bool, bool] | None = None
         self._shows_rider = True
         self._build()
         self.update()
@@ -61,7 +63,7 @@ class VehicleView:
         self._blueprint = self.vehicle.blueprint  # first, so that a bad one is reported only once
         try:
             parts = parts_of(self._blueprint)
-        except Exception:
+        except InputError:
             self._moves = []  # their wheels may be gone
             raise
         if parts is self._parts and self.vehicle.wheels == self._wheels:
@@ -74,7 +76,6 @@ class VehicleView:
     def _build(self) -> None:
         vehicle, parts = self.vehicle, self._parts
         self._blueprint, self._wheels = vehicle.blueprint, vehicle.wheels
-        self._lamps: tuple[bool, bool] | None = None
         self._frame = self.node.attach_new_node("preset frame")
         self._attached.append(self._frame)
         self._place_body()

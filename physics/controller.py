@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from physics.core.records import READING, SETTING
 from physics.core.vectors import ZERO, Vec3, cross, dot, normalized
-from physics.scene.containers import WheelVisual
 from physics.setup.wheels import rest_length, strut_direction
 from physics.wheel.contact import MIN_COSINE
 from physics.wheel.record import SLIP_THRESHOLD, Contact, WheelRecord
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
 
     from physics.ground.surfaces import Surface
     from physics.group import WheelControllerGroup
+    from physics.scene.containers import WheelVisual
 
 
 class WheelHit(NamedTuple):
@@ -171,6 +171,8 @@ class WheelController(WheelRecord):
     def visual(self) -> WheelVisual:
         """The nodes to parent meshes under: `rotating`, `non_rotating` and `suspension`."""
         if self._visual is None:
+            from physics.scene.containers import WheelVisual  # which is built on this module
+
             self._visual = WheelVisual(self)
         return self._visual
 

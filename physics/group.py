@@ -16,13 +16,13 @@ from physics.controller import WheelController
 from physics.core.fields import Vector
 from physics.core.vectors import ZERO, Vec3
 from physics.events import EventSlot
-from physics.scene.twin import Twin
 from physics.setup import wheels as wheel_setup
 from physics.setup.chassis import fit_chassis
 from physics.wheel.record import WheelRecord
 from presets.errors import InputError
 
 if TYPE_CHECKING:
+    from physics.scene.twin import Twin
     from physics.simulation import Simulation
     from physics.vehicle import Vehicle
 
@@ -86,6 +86,8 @@ class WheelControllerGroup(Chassis):
 
     def _drawn(self) -> Twin:
         if self._twin is None:
+            from physics.scene.twin import Twin  # whose package is built on this module
+
             self._twin = Twin(self._chassis, keeps_scale=False)
             if self._simulation:
                 self._simulation.visuals.add(self)

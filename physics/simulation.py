@@ -8,7 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 from panda3d.bullet import BulletBodyNode, BulletWorld
@@ -22,13 +22,15 @@ from physics.ground.surfaces import Surface
 from physics.group import WheelControllerGroup
 from physics.mirror import Mirror
 from physics.roster import Roster
-from physics.scene.visuals import Visuals
 from physics.setup.wheels import GRAVITY
 from physics.solver import tick as stages
 from physics.solver.tables import Tables
 from physics.solver.tick import run
 from physics.surfaces import Surfaces
 from presets.errors import InputError, nearest
+
+if TYPE_CHECKING:
+    from physics.scene.visuals import Visuals
 
 MAX_FRAME_TIME = 0.25  # s; a longer stall drops time, or catching up would cause the next stall
 GROUPS_PER_THREAD = 100  # fewer do not repay the cost of waking a thread
@@ -101,6 +103,8 @@ class Simulation:
     def visuals(self) -> Visuals:
         """The nodes that `advance` poses. A simulation that never asks for one pays nothing."""
         if self._visuals is None:
+            from physics.scene.visuals import Visuals  # which is built on this module
+
             self._visuals = Visuals(self)
         return self._visuals
 

@@ -28,7 +28,7 @@ def load_bed(room: Box, paint: Paint) -> Mesh:
             box((1.4 * wall, 1.9 * wall, side), dark, (width / 2 - 0.72 * wall, y, side / 2))
         )
     parts = [merge(half).both_sides()]
-    parts.append(box((width - wall, length - wall, wall), BATTEN, (0, 0, 0.6 * wall)))
+    parts.append(box((width - 2 * wall, length - 2 * wall, wall), BATTEN, (0, 0, 0.6 * wall)))
     for y, rise in ((wall - length / 2, side), (length / 2 - wall, height - wall)):
         parts.append(box((width - 2 * wall, wall, rise), paint, (0, y, rise / 2)))
         parts.append(box((width - 2 * wall, 1.6 * wall, wall), dark, (0, y, rise)))

@@ -80,7 +80,8 @@ def sedan(dimensions: Dimensions) -> Model:
         rakes=(0.78, 0.84),
     )
     cabin.seam("side", [(-0.3, 1.0), (-0.35, 1.37)], TRIM, 0.1)
-    cabin.seam("side", [(-1.08, 1.03), (-0.96, 1.33)], TRIM, 0.035)
+    cabin.seam("side", [(-1.04, 1.03), (-0.88, 1.33)], TRIM, 0.035)
+    cabin.patch("rear", rectangle(0, 0.17, 1.31, 1.335), BRAKE_LAMP)
     body = tub.mesh() + cabin.mesh() + _exhaust(0.48, -2.27, 0.43)
     wheels = WheelStyle(0.7, 10, 0.15)
     return _car(dimensions, body, door_mirror(0.8, 0.66, 0.99, paint), (0.95, 1.3), wheels)
@@ -140,10 +141,10 @@ def coupe(dimensions: Dimensions) -> Model:
         roof=[(-1.2, 1.16), (-0.6, 1.28), (-0.1, 1.28), (0.3, 1.2)],
         rakes=(1.15, 0.78),
     )
-    cabin.seam("side", [(-0.68, 0.92), (-0.62, 1.2)], TRIM, 0.05)
-    for skin in (tub, cabin):
-        for start, end in ((0.85, 2.12), (-2.14, -1.85)) if skin is tub else ((-0.84, 0.09),):
-            skin.patch("top", rectangle(0.04, 0.22, start, end), TRIM)
+    cabin.seam("side", [(-0.66, 0.92), (-0.56, 1.17)], TRIM, 0.05)
+    cabin.patch("rear", rectangle(0, 0.17, 1.16, 1.175), BRAKE_LAMP)
+    for skin, start, end in ((tub, 0.85, 2.12), (cabin, -0.84, 0.09), (tub, -2.1, -1.88)):
+        skin.patch("top", rectangle(0.04, 0.22, start, end), TRIM)
     wing = _wing(0.78, -2.12, 1.02, 0.26, 0.12, TRIM)
     pipes = _exhaust(0.36, -2.15, 0.41) + _exhaust(0.47, -2.14, 0.41)
     body = merge([tub.mesh(), cabin.mesh(), wing, pipes])
@@ -195,8 +196,9 @@ def rally(dimensions: Dimensions) -> Model:
     tub.patch("side", [(-0.85, 0.36), (-0.45, 0.36), (-1.2, 1.02), (-1.72, 1.02)], YELLOW)
     tub.patch("side", [(-0.38, 0.36), (-0.24, 0.36), (-0.96, 1.02), (-1.12, 1.02)], WHITE)
     tub.patch("side", rectangle(-0.12, 0.5, 0.52, 0.9), WHITE)
-    tub.seam("side", [(0.07, 0.82), (0.31, 0.82)], TRIM, 0.06, 2)
-    tub.seam("side", [(0.19, 0.57), (0.19, 0.82)], TRIM, 0.07, 2)
+    for z, radius in ((0.785, 0.08), (0.645, 0.095)):  # an 8 reads the same on both doors
+        tub.patch("side", circle(0.19, z, radius), TRIM, 2)
+        tub.patch("side", circle(0.19, z, radius - 0.045, 8), WHITE, 3)
     tub.seam("side", [(0.72, 0.98), (0.76, 0.7), (0.72, 0.36)], seam)
 
     cabin = _cabin(

@@ -1,6 +1,7 @@
 """Cuts outlines out of a body, and lays patches such as lamps and seams onto its curved skin."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -61,12 +62,12 @@ class Skin:
         layer: int = 1,
     ) -> None:
         points = np.array(line)
-        for start, end in zip(points[:-1], points[1:], strict=True):
+        for start, end in pairwise(points):
             aside = unit(end - start)[::-1] * (width / 2, -width / 2)
             self.patch(view, [start - aside, start + aside, end + aside, end - aside], paint, layer)
 
     def mesh(self) -> Mesh:
-        return merge(self._parts)
+        return merge(self._parts).welded()
 
 
 def without(body: Mesh, outline: Floats, beyond_x: float) -> Mesh:
@@ -81,6 +82,11 @@ def without(body: Mesh, outline: Floats, beyond_x: float) -> Mesh:
         corners, outside = _split(corners, corners[:, :, 1:3] @ normal - offset)
         kept.append(outside)
     return body.only(~near) + _mesh(np.concatenate(kept))
+
+
+def right_half(body: Mesh) -> Mesh:
+    corners = _corner_rows(body)
+    return _mesh(_split(corners, corners[:, :, 0] - 1e-9)[0])
 
 
 def _overlaps(low: Floats, high: Floats, outline: Floats) -> np.ndarray:

@@ -8,7 +8,7 @@ from models.mesh import Mesh, Paint, merge
 from models.primitives import box, cylinder, extrusion, lathe, sphere, tube
 from models.vehicles import paints
 from models.vehicles.bodywork import Stretch
-from models.vehicles.cutting import Skin, rectangle
+from models.vehicles.cutting import Skin, rectangle, right_half
 from models.vehicles.dimensions import Box, Dimensions, Tire
 from models.vehicles.model import Model, Pivoted, WheelMeshes
 from models.vehicles.paints import ALLOY, CHASSIS, GLASS, GOLD, SHADOW, TRIM, WHITE
@@ -40,15 +40,11 @@ def motorcycle(dimensions: Dimensions) -> Model:
     )
 
 
-def _half(mesh: Mesh) -> Mesh:
-    return mesh.only(mesh.corners()[:, :, 0].mean(axis=1) > 0)
-
-
 def _bodywork(paint: Paint) -> Mesh:
     sides = [(-0.2, 0.21, 0.3, 0.08), (0.0, 0.2, 0.42, 0.14), (0.16, 0.2, 0.74, 0.2)]
-    sides += [(0.33, 0.22, 0.88, 0.22), (0.4, 0.5, 0.9, 0.225), (0.55, 0.67, 0.94, 0.21)]
+    sides += [(0.32, 0.27, 0.88, 0.215), (0.4, 0.5, 0.9, 0.225), (0.55, 0.67, 0.94, 0.21)]
     sides += [(0.72, 0.71, 0.95, 0.17), (0.86, 0.74, 0.86, 0.1), (0.94, 0.775, 0.8, 0.025)]
-    fairing = Skin(_half(pod(sides, paint, 0.62)))
+    fairing = Skin(right_half(pod(sides, paint, 0.62)))
     fairing.patch("side", [(-0.2, 0.18), (0.4, 0.18), (0.4, 0.36), (-0.2, 0.3)], TRIM)
     fairing.patch("side", [(0.08, 0.44), (0.2, 0.44), (0.62, 0.78), (0.42, 0.76)], WHITE)
     fairing.patch("side", [(0.17, 0.6), (0.36, 0.76), (0.22, 0.72)], SHADOW)
@@ -71,7 +67,7 @@ def _bodywork(paint: Paint) -> Mesh:
             pod(tank, paint),
             pod(tail, paint, 0.55),
             box((0.24, 0.38, 0.05), TRIM, (0, -0.3, 0.83), 0.02),
-            box((0.13, 0.1, 0.045), paints.BRAKE_LAMP, (0, -0.9, 0.955), 0.012),
+            box((0.16, 0.14, 0.055), paints.BRAKE_LAMP, (0, -0.9, 0.96), 0.015),
             box((0.07, 0.04, 0.025), paints.REVERSE_LAMP, (0, -0.86, 0.915)),
         ]
     )
@@ -97,7 +93,7 @@ def _mirror(paint: Paint) -> Mesh:
 def _rider(paint: Paint) -> Mesh:
     back = [(-0.47, 0.87, 0.98, 0.1), (-0.38, 0.84, 1.08, 0.17), (-0.2, 0.94, 1.2, 0.155)]
     back += [(0.0, 1.04, 1.31, 0.2), (0.12, 1.12, 1.32, 0.2), (0.2, 1.19, 1.29, 0.1)]
-    torso = Skin(_half(pod(back, LEATHER, 0.8)))
+    torso = Skin(right_half(pod(back, LEATHER, 0.8)))
     torso.patch("top", [(0, -0.36), (0.04, -0.36), (0.11, 0.12), (0, 0.12)], WHITE)
     torso.patch("side", [(-0.3, 0.98), (-0.26, 0.94), (0.12, 1.16), (0.08, 1.24)], paint)
     arm = [(0.16, 0.09, 1.24), (0.27, 0.16, 1.06), (0.27, 0.36, 0.97)]
@@ -114,7 +110,7 @@ def _rider(paint: Paint) -> Mesh:
         .turned(pitch=-25)
         .moved(0.19, -0.24, 0.48),
     ]
-    helmet = Skin(_half(sphere(0.135, WHITE, 16).smooth(60).scaled(0.92, 1.1, 1.0)))
+    helmet = Skin(right_half(sphere(0.135, WHITE, 16).smooth(60).scaled(0.92, 1.1, 1.0)))
     helmet.patch(
         "side", [(0.02, 0.0), (0.06, -0.04), (0.2, -0.05), (0.2, 0.055), (0.02, 0.04)], GLASS, 2
     )

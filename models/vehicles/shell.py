@@ -65,7 +65,9 @@ def shell(
     roof = placed(plans[-1, ACROSS:-ACROSS] * inward, levels[-1].height)
     floor = placed(plans[0, ACROSS:-ACROSS] * inward[::-ACROSS], levels[0].height)
 
-    is_corner = np.repeat([0, 1, 0, 1, 0], [ACROSS, AROUND, stations, AROUND, ACROSS]) == 1
+    # The rear window wraps halfway round its corner.
+    spans = [ACROSS + AROUND // 2, AROUND // 2, stations, AROUND, ACROSS]
+    is_corner = np.repeat([False, True, False, True, False], spans)
     cells = [np.tile(SHADOW.row(), (floor.shape[1] - 1, 1))]
     for level in levels[:-1]:
         is_pillar = is_corner & (level.paint is GLASS)

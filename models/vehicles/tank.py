@@ -1,6 +1,7 @@
 """A battle tank: a sloped hull with skirts, a wedge turret with its gun, and road wheels."""
 
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -75,7 +76,7 @@ def _hull(paint: Paint) -> Mesh:
     deck = [(3.75, 1.36), (3.75, 1.43), (2.4, 1.68), (-3.7, 1.72), (-3.72, 1.42), (3.3, 1.42)]
     upper = extrusion(deck, 0, 1.76, paint)
     edges = np.linspace(-3.0, 3.0, 7)
-    for rear, front in zip(edges[:-1], edges[1:], strict=True):
+    for rear, front in pairwise(edges):
         low = 0.92 if rear > 0.5 else 1.06
         plate = rectangle(rear + 0.015, front - 0.015, low, 1.55)
         upper += extrusion(plate, 1.76, 1.8, paint)

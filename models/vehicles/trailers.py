@@ -34,7 +34,7 @@ def box_trailer(dimensions: Dimensions) -> Model:
             0.16 / (1 + 1.6 * place) * length,
         )
         band = np.array([(0, -z), (wide, -z), (wide + 1.2 * z, z), (1.2 * z, z)])
-        skin.patch("side", band + (start - y - 0.09 * length, 0), livery, 2)
+        skin.patch("side", np.add(band, (start - y - 0.09 * length, 0)), livery, 2)
     for place in np.linspace(-y, y, max(2, round(2 * length / width)) + 1)[1:-1]:
         skin.seam("side", [(place, -z), (place, z)], paints.shaded(paint, 0.8), 0.2 * edge)
     skin.seam("rear", [(0, -z), (0, z)], TRIM, 0.3 * edge)

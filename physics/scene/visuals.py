@@ -8,9 +8,10 @@ import numpy as np
 from panda3d.bullet import BulletBodyNode
 from panda3d.core import LMatrix4, NodePath
 
+from physics.scene.arrays import Floats
 from physics.scene.containers import Container
 from physics.scene.twin import Twin
-from physics.scene.wheel_poses import Floats, between, container_matrices, read_keyframe
+from physics.scene.wheel_poses import between, container_matrices, read_keyframe
 from presets.errors import InputError
 
 if TYPE_CHECKING:

@@ -6,17 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from physics.scene.arrays import Floats, crosses, units
 from physics.wheel.record import WheelRecord
-
-Floats = NDArray[np.float64]
 
 SUSPENSION, NON_ROTATING, ROTATING = range(3)
 
 # The columns of a keyframe, which has a row for each wheel. All are in the chassis frame.
 HUB, UNSTEERED_HUB, AXLE, STRUT = (slice(start, start + 3) for start in range(0, 12, 3))
 WOBBLE, SPIN_ANGLE, SPIN_RATE = 12, 13, 14  # rad, rad, rad/s
-
-_NEXT, _PREVIOUS = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 # A row up to its ground cache, which is most of its bytes and has no part in the picture.
 _SIZE = WheelRecord.probe.offset
@@ -62,10 +59,10 @@ def between(before: Floats, after: Floats, share: float, dt: float) -> Floats:
 
 def container_matrices(frame: Floats) -> Floats:
     """Panda3D's matrices, flattened, as (wheels × 3, 16): each wheel's three containers in turn."""
-    right, strut = _unit(frame[:, AXLE]), frame[:, STRUT]
-    ahead = _unit(_cross(strut, right))
+    right, strut = units(frame[:, AXLE]), frame[:, STRUT]
+    ahead = units(crosses(strut, right))
     # Caster tilts the steering axis. It does not pitch what a straight wheel carries.
-    forward, up = _turned(ahead, _cross(right, ahead), strut[:, 2:], strut[:, 1:2])
+    forward, up = _turned(ahead, crosses(right, ahead), strut[:, 2:], strut[:, 1:2])
     spin, wobble = frame[:, SPIN_ANGLE, None], frame[:, WOBBLE, None]
     spun_forward, spun_up = _turned(forward, up, np.cos(spin), -np.sin(spin))
     # A bent rim sits askew on its axle, and so its tilt goes round with it.
@@ -86,13 +83,3 @@ def container_matrices(frame: Floats) -> Floats:
 def _turned(first: Floats, second: Floats, cosine: Floats, sine: Floats) -> tuple[Floats, Floats]:
     """Two axes turned in their own plane, the first toward the second."""
     return first * cosine + second * sine, second * cosine - first * sine
-
-
-def _cross(a: Floats, b: Floats) -> Floats:
-    """Several times quicker than `np.cross` on a few rows."""
-    return a.take(_NEXT, 1) * b.take(_PREVIOUS, 1) - a.take(_PREVIOUS, 1) * b.take(_NEXT, 1)
-
-
-def _unit(vectors: Floats) -> Floats:
-    lengths: Floats = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    return vectors / lengths[:, None]

@@ -1,0 +1,149 @@
+"""A drawn vehicle shows what the simulated one is doing."""
+
+import numpy as np
+import pytest
+from panda3d.core import NodePath
+
+from game.vehicle_view import VehicleView
+from models.importing.preset_file import Overrides, import_vehicle
+from physics import Blueprint, InputError
+from tests.models.importing import files
+from tests.rendering import empty_stage, picture
+from tests.scenes import add_box, spawn
+
+WORLD = NodePath()
+
+
+@pytest.fixture
+def stage():
+    with empty_stage() as stage:
+        yield stage
+
+
+def run(view, seconds, frame=1 / 73):
+    for _ in range(round(seconds / frame)):
+        view.vehicle.simulation.advance(frame)
+        view.update()
+
+
+def vertices(node):
+    rows = np.frombuffer(node.node().get_geom(0).get_vertex_data().get_array(0), np.float32)
+    matrix = np.array(node.get_mat(WORLD))
+    return rows.reshape(-1, 14)[:, :3] @ matrix[:3, :3] + matrix[3, :3]
+
+
+@pytest.mark.parametrize("preset", ["sedan", "semi"])
+def test_the_last_vehicles_lamps_light_for_the_brake_and_for_reverse(stage, preset):
+    driver = spawn(preset)
+    last = driver.train[-1]
+    view = VehicleView(last, stage)
+    run(view, 1)
+    rear = stage.scene.get_relative_point(view.node, (0, view.bounds[0].y, 0))
+
+    def gain(**controls):
+        before = picture(stage, (0, rear.y - 4, 1), (0, rear.y, 1))
+        driver.controls.update(**controls)
+        run(view, 0.05)
+        change = picture(stage, (0, rear.y - 4, 1), (0, rear.y, 1)) - before
+        return (change > 30).sum(axis=(0, 1))
+
+    red, green, _ = gain(brake=1)
+    assert red > 100
+    assert green < red / 4
+    assert gain(reverse=True).min() > 20
+
+
+def test_links_on_the_ground_stand_still_while_the_tank_drives_over_them(stage):
+    view = VehicleView(spawn("tank"), stage)
+    view.vehicle.controls.throttle = 0.3
+    run(view, 2)
+    belt = view.node.find("**/belt")
+    before, start = vertices(belt), view.node.get_y()
+    run(view, 1 / 73)
+    after, moved = vertices(belt), view.node.get_y() - start
+    grounded = before[(before[:, 2] < 0.02) & (np.abs(before[:, 1] - start) < 1.5)]
+    slid = np.linalg.norm(grounded[:, None] - after, axis=2).min(axis=1)
+    assert moved > 0.02
+    assert slid.max() < 0.15 * moved
+
+
+def test_the_belt_rides_over_a_log_with_the_road_wheel(stage):
+    tank = spawn("tank")
+    view = VehicleView(tank, stage)
+    add_box(tank.simulation, (1, 0.3, 0.15), (1.45, 0, 0.075))
+    run(view, 2)
+    points = np.vstack([vertices(belt) for belt in view.node.find_all_matches("**/belt")])
+    near = points[np.abs(points[:, 1]) < 0.1]
+    assert near[near[:, 0] > 0, 2].min() == pytest.approx(0.15, abs=0.025)
+    assert near[near[:, 0] < 0, 2].min() == pytest.approx(0, abs=0.025)
+
+
+def test_the_turret_turns_right_at_an_even_rate(stage):
+    view = VehicleView(spawn("tank"), stage)
+    view.vehicle.controls.turret = 1
+    headings = []
+    for _ in range(20):
+        run(view, 1 / 73)
+        headings.append(view.node.find("**/turret").get_h())
+    assert np.diff(headings) == pytest.approx(-view.vehicle.group.machine.turret.rate / 73, abs=1e-3)
+
+
+def test_a_solid_axle_stays_between_its_hubs_on_a_step(stage):
+    car = spawn("offroader")
+    view = VehicleView(car, stage)
+    add_box(car.simulation, (0.6, 1, 0.2), (0.82, 1.35, 0.1))
+    car.controls.brake = 1
+    run(view, 2)
+    beam = view.node.find("beam")
+    for wheel, x in zip(car.wheels[:2], (-0.82, 0.82), strict=True):
+        end = stage.scene.get_relative_point(beam, (x, 0, 0))
+        assert tuple(end) == pytest.approx(wheel.wheel_world_position, abs=0.01)
+
+
+def test_a_trailer_lets_its_legs_down_when_it_is_unhitched(stage):
+    semi = spawn("semi")
+    view = VehicleView(semi.trailer, stage)
+    legs = view.node.find("**/legs")
+    assert vertices(legs)[:, 2].min() > 0.4
+    semi.detach_trailer()
+    semi.remove()
+    run(view, 2)
+    assert vertices(legs)[:, 2].min() == pytest.approx(0, abs=0.03)
+
+
+def test_the_view_is_rebuilt_only_for_a_change_that_shows(stage):
+    car = spawn("sedan")
+    view = VehicleView(car, stage)
+    body = view.node.find("**/body")
+    car.apply(car.blueprint.with_values({"body.center_of_mass": [0, -0.3, 0.7]}))
+    run(view, 0.02)
+    assert view.node.find("**/body") == body
+    assert tuple(body.get_pos(WORLD)) == pytest.approx((0, 0, 0), abs=0.01)
+    car.apply(Blueprint.load("truck"))
+    run(view, 0.02)
+    assert view.node.find_all_matches("**/tire").get_num_paths() == 6
+    assert view.node.find_all_matches("**/body").get_num_paths() == 1
+    view.destroy()
+    assert not stage.scene.find("**/tire")
+
+
+def test_a_bad_style_is_reported_once_and_the_old_picture_stays(stage):
+    car = spawn("offroader")
+    view = VehicleView(car, stage)
+    car.apply(car.blueprint.with_values({"look.style": "tnak"}))
+    with pytest.raises(InputError, match="tank"):
+        view.update()
+    run(view, 0.02)
+    assert view.node.find("**/body")
+
+
+def test_an_imported_model_stands_on_its_own_wheels(stage, tmp_path):
+    model, preset = files.file_of(files.car()).save(tmp_path / "car.glb"), tmp_path / "car.toml"
+    import_vehicle(model, preset, Overrides())
+    view = VehicleView(spawn(preset), stage)
+    run(view, 1)
+    for wheel in view.vehicle.wheels:
+        low, high = wheel.visual.rotating.get_tight_bounds(stage.scene)
+        assert (low.z, high.z) == pytest.approx((0, 2 * files.RADIUS), abs=0.01)
+    with pytest.raises(InputError, match=r"model\.scale"):
+        VehicleView(spawn(Blueprint.load(preset, {"model.scale": "big"})), stage)
