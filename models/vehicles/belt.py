@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from panda3d.core import BoundingBox, Geom, NodePath
 
-from models.mesh import Floats, Paint, merge
+from models.mesh import Mesh, Paint, merge
 from models.primitives import box
 
 Places = NDArray[np.complex128]  # y + i z, so that a product turns a link
@@ -19,9 +19,9 @@ PAD = Paint("#2a2a2b")
 
 def belt_path(hubs: Places, radius: float) -> Places:
     """A closed line at `radius` outside hubs that run rearward below and forward above."""
-    runs = np.roll(hubs, -1) - hubs
+    runs = np.concatenate([hubs[1:], hubs[:1]]) - hubs
     outward = 1j * runs / np.maximum(np.abs(runs), 1e-9)
-    arriving = np.roll(outward, 1)
+    arriving = np.concatenate([outward[-1:], outward[:-1]])
     turn = np.angle(outward * arriving.conj())[:, None]
     # The belt wraps a wheel that pushes it out. At one that has risen it only kinks.
     wrapped = np.where(turn < 0, turn * WRAP, turn / 2)
@@ -41,7 +41,7 @@ class Belt:
         plate = box((width, 0.9 * self._pitch, thickness / 2), LINK, (x, 0, -thickness / 4))
         pad = box((0.8 * width, 0.5 * self._pitch, thickness / 2), PAD, (x, 0, thickness / 4))
         link = plate + pad.only(pad.face_normals()[:, 2] > -0.5)
-        self._corners, self._normals = _places(link.vertices), _places(link.normals)
+        self._link, self._poses = _linear_link(link), np.ones((count, 5), np.float32)
         self._geoms = merge([link] * count).node("belt")
         self._geoms.modify_geom(0).modify_vertex_data().set_usage_hint(Geom.UH_dynamic)
         # Fixed bounds, with room for any travel, spare Panda3D a pass over the vertices each frame.
@@ -65,16 +65,21 @@ class Belt:
             length / len(self._numbers)
         )
         rear = np.interp(joints % length, along, path)
-        front = np.roll(rear, -1)
-        heading = ((front - rear) / np.maximum(np.abs(front - rear), 1e-9))[:, None]
+        chords = np.concatenate([rear[1:], rear[:1]]) - rear
+        heading, middle = chords / np.maximum(np.abs(chords), 1e-9), rear + chords / 2
+        self._poses[:, :4] = np.column_stack([heading, middle]).view(np.float64)
         data = self._geoms.modify_geom(0).modify_vertex_data().modify_array(0)
         rows = np.frombuffer(memoryview(data).cast("B"), np.float32)
-        rows = rows.reshape(len(rear), len(self._corners), -1)
-        corners = self._corners * heading + ((rear + front) / 2)[:, None]
-        normals = self._normals * heading
-        rows[..., 1], rows[..., 2] = corners.real, corners.imag
-        rows[..., 4], rows[..., 5] = normals.real, normals.imag
+        np.matmul(self._poses, self._link, out=rows.reshape(len(rear), -1))
 
 
-def _places(vectors: Floats) -> Places:
-    return vectors[:, 1] + 1j * vectors[:, 2]
+def _linear_link(link: Mesh) -> NDArray[np.float32]:
+    """A link's vertex rows are linear in its pose: (cosine, sine, y, z, 1) times this matrix."""
+    rows = np.hstack([link.vertices, link.normals, link.paints])
+    terms = np.zeros((5, *rows.shape), np.float32)
+    ys, zs = [1, 4], [2, 5]  # the columns that turn
+    terms[0][:, ys + zs] = rows[:, ys + zs]
+    terms[1][:, ys], terms[1][:, zs] = -rows[:, zs], rows[:, ys]
+    terms[2][:, 1] = terms[3][:, 2] = 1.0
+    terms[4] = rows - terms[0]
+    return terms.reshape(5, -1)

@@ -11,15 +11,28 @@ from models.mesh import Mesh, Paint
 from models.vehicles import running_gear
 from models.vehicles.dimensions import Dimensions
 from models.vehicles.model import Pivoted
-from models.vehicles.styles import build_model, style_of
+from models.vehicles.styles import build_model
 from models.vehicles.tank import road_wheel, sprocket
 from models.vehicles.wheels import WheelStyle, wheel
 from physics.blueprint import Blueprint
+from physics.core.fields import checked_number
 from physics.core.vectors import Vec3
 from presets.errors import InputError
+from presets.files import Table
 
 PLAIN_WHEEL = WheelStyle(0.65, 5, 0.3)  # for a hub at which an imported model has none
+SCALES = (1e-9, 1e9)
 EYE_RISE = 0.12  # of an imported body's height, over its roof
+
+
+class ModelFile(NamedTuple):
+    """A preset's `[model]` table."""
+
+    path: Path
+    saved_at: int  # so that a file that was saved again is read again
+    forward: str
+    scale: float
+    wheels: tuple[str, ...]
 
 
 class WheelNodes(NamedTuple):
@@ -41,17 +54,26 @@ class Parts:
 
 def parts_of(blueprint: Blueprint) -> Parts:
     """The same object for all blueprints that look the same."""
-    dimensions, model = Dimensions.of(blueprint), blueprint.model
-    if not model:
-        try:
-            style_of(dimensions)
-        except InputError as error:
-            raise InputError(f"{blueprint.path}: {error}") from None
+    dimensions = Dimensions.of(blueprint)
+    try:
+        if blueprint.model:
+            return _imported(dimensions, _model_file(blueprint.model))
         return _built(dimensions)
-    file = Path(model["file"])
-    version = file.stat().st_mtime_ns if file.is_file() else 0
-    options = model.get("forward", "+Z"), model.get("scale", 1.0), tuple(model.get("wheels", ()))
-    return _imported(dimensions, file, version, *options)
+    except InputError as error:
+        raise InputError(f"{blueprint.path}: {error}") from None
+
+
+def _model_file(table: Table) -> ModelFile:
+    file, forward, names = table.get("file"), table.get("forward", "+Z"), table.get("wheels", [])
+    for key, text in (("file", file), ("forward", forward)):
+        if not isinstance(text, str):
+            raise InputError(f"model.{key} must be text in quotes, not {text!r}.")
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise InputError(f"model.wheels must be a list of names in quotes, not {names!r}.")
+    scale = checked_number("model.scale", table.get("scale", 1.0), SCALES, "")
+    path = Path(table["file"])
+    saved_at = path.stat().st_mtime_ns if path.is_file() else 0
+    return ModelFile(path, saved_at, forward, scale, tuple(names))
 
 
 @lru_cache(maxsize=32)
@@ -109,20 +131,13 @@ def _end_wheels(dimensions: Dimensions, idler: Vec3, drive: Vec3) -> dict[str, P
 
 
 @lru_cache(maxsize=4)
-def _imported(
-    dimensions: Dimensions,
-    file: Path,
-    version: int,
-    forward: str,
-    scale: float,
-    names: tuple[str, ...],
-) -> Parts:
-    """`version` tells the cache of a file that has been saved again."""
+def _imported(dimensions: Dimensions, file: ModelFile) -> Parts:
     # The importer takes a while to load, and most games never need it.
     from models.importing.vehicle_model import load_vehicle_model
 
     tires, bounds = dimensions.tires, dimensions.bounds
-    model = load_vehicle_model(file, [tire.hub for tire in tires], forward, scale, names)
+    hubs = [tire.hub for tire in tires]
+    model = load_vehicle_model(file.path, hubs, file.forward, file.scale, file.wheels)
     wheels = []
     for tire, found in zip(tires, model.wheels, strict=True):
         if found:

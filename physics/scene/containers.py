@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from panda3d.core import LMatrix4, LPoint3, LVector3, NodePath
 
+from physics.core.vectors import Vec3
 from physics.scene.twin import WORLD
 from physics.scene.wheel_poses import NON_ROTATING, ROTATING, SUSPENSION
 from presets.errors import InputError
@@ -35,6 +36,7 @@ class WheelVisual:
         self.containers: dict[int, Container] = {}
         self._group: WheelControllerGroup | None = None
         self._home: NodePath[Any] | None = None  # the user's node for this wheel
+        self._fitted: tuple[LPoint3, Vec3] | None = None  # a hub, and the position that gave it
         self.join(wheel.group)
 
     @property
@@ -80,7 +82,10 @@ class WheelVisual:
         center, size = LPoint3((low + high) / 2), high - low
         if sets_size:
             self.wheel.wheel.update(radius=max(size.y, size.z) / 2, width=size.x)
-        self.wheel.place_hub(tuple(center))
+        self._rest_at(center)
+        for other in self._group.wheels:  # their loads have changed, and so has their sag
+            if (visual := other._visual) and visual._fitted and visual._fitted[1] == other.position:
+                visual._rest_at(visual._fitted[0])
 
         to_hub = LMatrix4.translate_mat(-center)
         for container in self.containers.values():
@@ -107,6 +112,10 @@ class WheelVisual:
                 node.reparent_to(group.visual)
         self._group = group
         self._announce()
+
+    def _rest_at(self, center: LPoint3) -> None:
+        self.wheel.place_hub(tuple(center))
+        self._fitted = center, self.wheel.position
 
     def _container(self, kind: int) -> Container:
         if kind not in self.containers:

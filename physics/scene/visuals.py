@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from panda3d.bullet import BulletBodyNode
-from panda3d.core import LMatrix4, NodePath
+from panda3d.core import NodePath, PTA_LMatrix4f
 
 from physics.scene.arrays import Floats
 from physics.scene.containers import Container
@@ -107,6 +107,8 @@ class _Wheels:
                     self._wheels.append(wheel)
             self._spans[twin] = slice(first, len(self._wheels))
         self._places = np.array(places, dtype=np.intp)
+        # Filling Panda3D's own array of matrices costs a tenth of making each from 16 numbers.
+        self._matrices = PTA_LMatrix4f.empty_array(len(places))
         self._before: Floats | None = None
 
     def keyframe(self) -> None:
@@ -121,10 +123,13 @@ class _Wheels:
             self._before = after
         for twin in jumped:
             self._before[self._spans[twin]] = after[self._spans[twin]]
-        matrices = container_matrices(between(self._before, after, share, dt))[self._places]
+        numbers = np.frombuffer(memoryview(self._matrices).cast("B"), np.float32)
+        numbers[:] = container_matrices(between(self._before, after, share, dt))[
+            self._places
+        ].ravel()
         nested = []
-        for (container, chassis), values in zip(self._containers, matrices.tolist(), strict=True):
-            node, matrix = container.node, LMatrix4(*values)
+        for (container, chassis), matrix in zip(self._containers, self._matrices, strict=True):
+            node = container.node
             if container.rest is not None:
                 matrix = container.rest * matrix
             if node.get_parent() == chassis:

@@ -55,8 +55,8 @@ def test_the_last_vehicles_lamps_light_for_the_brake_and_for_reverse(stage, pres
 
 def test_links_on_the_ground_stand_still_while_the_tank_drives_over_them(stage):
     view = VehicleView(spawn("tank"), stage)
-    view.vehicle.controls.throttle = 0.3
-    run(view, 2)
+    view.vehicle.controls.throttle = 0.5
+    run(view, 3)
     belt = view.node.find("**/belt")
     before, start = vertices(belt), view.node.get_y()
     run(view, 1 / 73)
@@ -85,7 +85,9 @@ def test_the_turret_turns_right_at_an_even_rate(stage):
     for _ in range(20):
         run(view, 1 / 73)
         headings.append(view.node.find("**/turret").get_h())
-    assert np.diff(headings) == pytest.approx(-view.vehicle.group.machine.turret.rate / 73, abs=1e-3)
+    assert np.diff(headings) == pytest.approx(
+        -view.vehicle.group.machine.turret.rate / 73, abs=1e-3
+    )
 
 
 def test_a_solid_axle_stays_between_its_hubs_on_a_step(stage):
@@ -94,10 +96,10 @@ def test_a_solid_axle_stays_between_its_hubs_on_a_step(stage):
     add_box(car.simulation, (0.6, 1, 0.2), (0.82, 1.35, 0.1))
     car.controls.brake = 1
     run(view, 2)
-    beam = view.node.find("beam")
+    beam = max(view.node.find_all_matches("beam"), key=NodePath.get_y)
     for wheel, x in zip(car.wheels[:2], (-0.82, 0.82), strict=True):
         end = stage.scene.get_relative_point(beam, (x, 0, 0))
-        assert tuple(end) == pytest.approx(wheel.wheel_world_position, abs=0.01)
+        assert tuple(end) == pytest.approx(tuple(wheel.wheel_world_position), abs=0.01)
 
 
 def test_a_trailer_lets_its_legs_down_when_it_is_unhitched(stage):

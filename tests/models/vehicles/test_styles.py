@@ -66,7 +66,12 @@ def test_a_preset_with_no_style_gets_one_from_its_layout(built):
 
 
 def odd_preset(folder, axles, radius, track):
-    lines = ["format = 1", "[wheels]", f"wheel = {{ radius = {radius}, width = {0.6 * radius} }}"]
+    lines = [
+        "format = 1",
+        "body.mass = 900",
+        "[wheels]",
+        f"wheel = {{ radius = {radius}, width = {0.6 * radius} }}",
+    ]
     lines += ["[axles]"]
     lines += [f"a{n} = {{ y = {2.6 * radius * n}, track = {track} }}" for n in range(axles)]
     (folder / "odd.toml").write_text("\n".join(lines))

@@ -36,7 +36,7 @@ def tire_mesh(parent, radius, width, position):
     return mesh.attach_to(parent)
 
 
-@pytest.mark.parametrize("order", itertools.permutations(range(3)))
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
 def test_containers_are_posed_the_same_however_they_are_nested(order):
     car = settled(camber=-4, caster=8, toe=1)
     wheel = car.wheels[0]
