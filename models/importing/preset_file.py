@@ -10,7 +10,7 @@ import platformdirs
 
 from models.importing.gltf.container import reading
 from models.importing.gltf.scene import read_scene
-from models.importing.vehicle.design import design
+from models.importing.vehicle.design import MASSES, design
 from models.importing.vehicle.facing import find_forward
 from models.importing.vehicle.frame import axis_name, choose_scale, named_forward, preset_frame
 from models.importing.vehicle.measuring import Measures, measure
@@ -21,7 +21,6 @@ from presets.errors import InputError
 from presets.files import parse, write_atomically
 
 LENGTHS = (0.3, 50.0)  # m, from a radio-controlled car to a road train
-MASSES = (0.5, 500_000.0)  # kg
 
 Report = Callable[[str], None]
 

@@ -12,18 +12,24 @@ from scipy.spatial import ConvexHull
 
 from models.importing.vehicle.collision import body_width, collision_table, side_profile
 from models.importing.vehicle.measuring import Axle, Measures
+from models.mesh import Floats
 from presets.files import Table
+
+MASSES = (0.5, 500_000.0)  # kg, from a toy to a mining truck
 
 _GRAVITY = 9.81  # m/s²
 _DENSITY = 180.0  # kg/m³ of the collision shape, as in a sedan or a van
 _SEDAN_MASS, _SEDAN_POWER = 1400.0, 80.0  # kg, W/kg; heavier vehicles have less of the second
 _BIKE_MASS, _BIKE_LENGTH = 240.0, 2.1  # kg with its rider, m
+_CAR_HEIGHT = 0.38  # of the center of mass, over the roof's
 _BIKE_HEIGHT = 0.4  # of the center of mass, over the wheelbase
 _GRIP = 1.0  # g, at the tires' peak
 _TIPPING_MARGIN = 1.45  # times that would be needed to tip it; body roll uses up some
 _TRAVEL = 0.7  # of the wheel radius
-_SAG = 0.4  # of the travel
-_FORK_SAG = 0.25  # less, because a two-wheeler's braking nearly doubles the load on its fork
+_SAG = 0.4  # of the travel, at rest
+_DIVE = 0.6  # of the travel, in a hard stop; an axle that would dive more gets a stiffer spring
+_HARD_STOP = 0.85  # of the peak grip
+_RAKE = 24  # degrees, of a fork; braking pushes along it too, and so adds to the dive
 _TORQUE_SHAPE = ((0.13, 0.6), (0.3, 0.88), (0.65, 1.0), (0.88, 0.92), (1.0, 0.75))  # over max_rpm
 _GEARS = 5
 _DRAG_COEFFICIENT = 0.36
@@ -35,13 +41,18 @@ def design(measures: Measures, mass: float | None = None) -> Table:
     axles, is_bike = measures.axles, measures.is_single_track
     travel = min(axle.radius for axle in axles) * _TRAVEL * (0.7 if is_bike else 1)
     travel = max(min(travel, 0.15 * measures.wheelbase, 0.4), 0.01)
-    profile = side_profile(measures, clearance=(1.15 - (_FORK_SAG if is_bike else _SAG)) * travel)
+    center = _center_of_mass(measures)
+    loads = _braking_loads(measures, center)
+    sags = np.minimum(_SAG, _DIVE / loads)
+    if is_bike:
+        sags[0] /= 1 + _HARD_STOP * math.tan(math.radians(_RAKE))
+    profile = side_profile(measures, clearance=(1.15 - sags.min()) * travel)
     size = np.array([body_width(measures), np.ptp(profile[:, 0]), profile[:, 1].max()])
-    if mass is None and is_bike:
-        mass = _BIKE_MASS * (measures.length / _BIKE_LENGTH) ** 2
-    elif mass is None:
+    if mass is None:
         mass = _DENSITY * float(ConvexHull(profile).volume * size[0])
-    center = _center_of_mass(measures, height=size[2])
+        if is_bike:
+            mass = _BIKE_MASS * (measures.length / _BIKE_LENGTH) ** 2
+        mass = min(max(mass, MASSES[0]), MASSES[1])
     # Mass gathers low and inboard, so its spread is less than a full box's side² / 12.
     spreads = np.minimum(size, (np.inf, 1.7 * measures.wheelbase, 3 * center[2])) ** 2 / 13
     radius = float(np.mean([axle.radius for axle in axles]))
@@ -61,15 +72,15 @@ def design(measures: Measures, mass: float | None = None) -> Table:
         "steering": {"max_angle": 32},
         "brakes": {"max_torque": deceleration * mass * _GRAVITY * radius},
         "wheels": {
-            "spring": {"max_length": travel, "target_position": _SAG},
+            "spring": {"max_length": travel},
             "stability_control": {"abs_enabled": True, "tcs_enabled": True},
             "friction.longitudinal": {"b": 13, "c": 1.6, "d": _GRIP, "e": 0.5},
         },
-        **_axle_tables(measures, center, roll_stiffness=mass * _GRAVITY / (_SAG * travel)),
+        **_axle_tables(measures, loads, sags, mass * _GRAVITY / len(measures.contacts) / travel),
     }
 
 
-def _center_of_mass(measures: Measures, height: float) -> tuple[float, float, float]:
+def _center_of_mass(measures: Measures) -> tuple[float, float, float]:
     contacts = measures.contacts
     y = float(contacts[:, 1].mean())
     if measures.is_single_track:
@@ -77,7 +88,8 @@ def _center_of_mass(measures: Measures, height: float) -> tuple[float, float, fl
     # It tips over an edge of the polygon of its wheels once g-force times height is the distance.
     edges = ConvexHull(contacts).equations
     to_nearest_edge = float(-(edges @ (0.0, y, 1.0)).max())
-    return 0.0, y, min(0.38 * height, to_nearest_edge / (_TIPPING_MARGIN * _GRIP))
+    height = max(float(measures.outline[:, 2].max()), 2 * measures.axles[0].radius)
+    return 0.0, y, min(_CAR_HEIGHT * height, to_nearest_edge / (_TIPPING_MARGIN * _GRIP))
 
 
 def _powertrain(measures: Measures, mass: float, radius: float) -> Table:
@@ -104,29 +116,34 @@ def _powertrain(measures: Measures, mass: float, radius: float) -> Table:
     }
 
 
-def _axle_tables(
-    measures: Measures, center: tuple[float, float, float], roll_stiffness: float
-) -> Table:
-    axles, wheelbase = measures.axles, measures.wheelbase
-    wheel_rate = roll_stiffness / len(measures.contacts)
-    # Braking moves load forward, in proportion to each axle's distance from the center of mass.
-    arms = np.array([axle.y - center[1] for axle in axles])
-    counts = np.array([2 if axle.track else 1 for axle in axles])
-    shifted = 0.85 * _GRIP * center[2] * arms / (counts * arms**2).sum()
-    brake_shares = np.maximum(counts * (1 / counts.sum() + shifted), 0.05)
+def _braking_loads(measures: Measures, center: tuple[float, float, float]) -> Floats:
+    """Each axle's load in a hard stop, over its load at rest.
+
+    Load moves forward in proportion to an axle's distance from the center of mass.
+    """
+    arms = np.array([axle.y - center[1] for axle in measures.axles])
+    spread = float(((measures.contacts[:, 1] - center[1]) ** 2).mean())
+    return np.maximum(1 + _HARD_STOP * _GRIP * center[2] * arms / spread, 0.1)
+
+
+def _axle_tables(measures: Measures, loads: Floats, sags: Floats, rate_at_travel: float) -> Table:
+    """`rate_at_travel` is a wheel's share of the weight over its travel, in N/m."""
+    axles = measures.axles
+    brakes = loads * [2 if axle.track else 1 for axle in axles]
     tables = {}
     for index, (name, axle) in enumerate(zip(_axle_names(len(axles)), axles, strict=True)):
-        behind = (axles[0].y - axle.y) / wheelbase
+        behind = (axles[0].y - axle.y) / measures.wheelbase
         is_front = behind < _STEERED_SHARE
         table: dict[str, Any] = {"y": axle.y, "track": axle.track}
         if is_front:
             table["steer"] = 1 - behind
         if not (measures.is_single_track and is_front):
             table["drive_share"] = 1
-        table["brake_share"] = min(float(brake_shares[index]), 1.0)
+        table["brake_share"] = brakes[index] / brakes.sum()
         if not is_front:
             table["handbrake"] = True
-        tables[f"axles.{name}"] = table | _wheel_settings(measures, axle, is_front, wheel_rate)
+        table |= _wheel_settings(measures, axle, is_front, rate_at_travel / _SAG)
+        tables[f"axles.{name}"] = table | {"wheels.spring.target_position": sags[index]}
     return tables
 
 
@@ -139,7 +156,7 @@ def _wheel_settings(measures: Measures, axle: Axle, is_front: bool, wheel_rate: 
         wheel["crown_radius"] = min(axle.width / 2, 0.3 * axle.radius)
         stiffness, grip = stiffness - 1, 1.2 * _GRIP
         if is_front:
-            settings |= {"wheels.caster": 24, "wheels.spring.target_position": _FORK_SAG}
+            settings["wheels.caster"] = _RAKE
     elif axle.track:
         settings["wheels.arb_stiffness"] = wheel_rate * (0.6 if is_front else 0.3)
     return settings | {"wheels.friction.lateral": {"b": stiffness, "c": 1.4, "d": grip, "e": -0.2}}

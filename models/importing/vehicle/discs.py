@@ -89,7 +89,8 @@ def fit_discs(pieces: Pieces, piece: int, least_roundness: float) -> list[Disc]:
 def merge_coaxial(discs: Iterable[Disc]) -> list[Disc]:
     """Drops each disc that lies in a larger one, and joins twin tires into one wide wheel."""
     kept: list[Disc] = []
-    for disc in sorted(discs, key=lambda disc: -disc.radius):
+    discs = sorted(discs, key=lambda disc: -disc.radius)
+    for disc in discs:
         for index, outer in enumerate(kept):
             if abs(disc.axis @ outer.axis) < _COAXIAL:
                 continue
@@ -103,11 +104,13 @@ def merge_coaxial(discs: Iterable[Disc]) -> list[Disc]:
             elif gap < 0.5 * min(disc.width, outer.width) + 0.05 * outer.radius:
                 start = min(-outer.width / 2, along - disc.width / 2)
                 end = max(outer.width / 2, along + disc.width / 2)
-                kept[index] = replace(outer.spanning(start, end), pieces=outer.pieces + disc.pieces)
+                pieces = tuple({*outer.pieces, *disc.pieces})
+                kept[index] = replace(outer.spanning(start, end), pieces=pieces)
                 break
         else:
             kept.append(disc)
-    return kept
+    # A disc that has grown may now reach others, as a carcass reaches the ribs of its tread.
+    return kept if len(kept) == len(discs) else merge_coaxial(kept)
 
 
 def plane_across(axis: Floats) -> Floats:

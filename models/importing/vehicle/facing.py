@@ -127,7 +127,7 @@ def _shape_clues(view: _SideView) -> Iterator[_Clue]:
     drop = (np.percentile(up[ends[0]], 95) - np.percentile(up[ends[1]], 95)) / height
     if view.is_in_line:
         yield _Clue(_vote(along[up > 0.9 * height].mean(), 0.3, 1), "it is tallest at that end")
-    else:
+    elif len(view.hubs) <= 4:  # a truck's cab is as often its tallest part as its lowest
         yield _Clue(_vote(drop, 0.15, 1.2), "the body is lower at that end")
         yield _Clue(_vote(-(front + rear) / length, 0.08, 0.7), "it overhangs less at that end")
 

@@ -15,8 +15,8 @@ _FEWEST_ARC_POINTS = 5  # any three lie on a circle, and so do the corners of a 
 _ARC_TOLERANCE = 0.03  # of the radius
 
 
-def find_fused_discs(pieces: Pieces) -> Iterator[list[Disc]]:
-    """Sets of discs to try: for each way up, those from the cut that shows the most."""
+def find_fused_discs(pieces: Pieces) -> Iterator[tuple[Floats, list[Disc]]]:
+    """Each way up to try, with the discs from the cut that shows the most."""
     points = pieces.surface.points
     for vertical in (1, 2):
         up = np.eye(3)[vertical]
@@ -27,7 +27,7 @@ def find_fused_discs(pieces: Pieces) -> Iterator[list[Disc]]:
         frame = np.array([np.cross(along, up), along, up])
         local = points @ frame.T
         heights = local[:, 2].min() + _CUTS * np.ptp(local[:, 2])
-        yield max((_discs_below(pieces, local, frame, height) for height in heights), key=len)
+        yield up, max((_discs_below(pieces, local, frame, height) for height in heights), key=len)
 
 
 def _discs_below(pieces: Pieces, local: Floats, frame: Floats, height: float) -> list[Disc]:

@@ -15,7 +15,7 @@ _COMMENTS = {
     "collision.body": "A convex shape around the body, cut to clear the road at full bump.",
     "rider": "Two wheels in line: a rider balances it, and turns `steer` into a lean.",
     "engine": "Pairs of [rpm, N·m], sized to the mass.",
-    "wheels": "Spring and damper rates follow from the mass, the travel and the sag at rest.",
+    "wheels": "Spring and damper rates follow from the mass, the travel and each target_position.",
     "axles.front": "Wheels as measured. A track of 0 is a single wheel.",
 }
 
@@ -46,6 +46,6 @@ def _value(value: Any) -> str:
         rows = [f"    {', '.join(items[start : start + _POINTS_IN_A_LINE])},\n" for start in starts]
         return f"[\n{''.join(rows)}]"
     if isinstance(value, float):
-        rounded = float(f"{round(value, 6):.{_SIGNIFICANT_DIGITS}g}")
+        rounded = float(f"{round(float(value), 6):.{_SIGNIFICANT_DIGITS}g}")
         return repr(int(rounded) if rounded.is_integer() else rounded)
     return str(tomlkit.item(value).as_string())

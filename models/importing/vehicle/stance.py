@@ -22,7 +22,9 @@ _TOUCHING = 0.25  # of a wheel's radius between it and the ground
 _SMALLEST_WHEEL = 0.25  # of the largest one's radius; a penny-farthing has 0.3
 _WIDEST_WHEEL = 4.0  # times its radius; a road roller has 3
 _WIDEST_TRACK = 2.0  # times the wheelbase; a skid steer has 1.3
-_MOST_BELOW_GROUND = 0.7  # of the vertices outside the wheels, as in a display stand
+_LONGEST_WHEELBASE, _LONGEST_IN_LINE = 45.0, 14.0  # in wheel radii: a semi, a kick scooter
+_LARGEST_BODY = 1.8  # times the wheels' span, in any direction; a forklift's mast has 1.2
+_MOST_BELOW_GROUND = 0.7  # of the vertices outside the wheels, as in a level display stand
 _MOST_DRAGGING = 0.05  # of those vertices, as in a kickstand
 _SAMPLES = 8000  # vertices that a stance is judged by
 _SQUARE = math.cos(math.radians(2))  # closer than this to a file's axis is that axis
@@ -72,16 +74,29 @@ def find_stance(discs: list[Disc], pieces: Pieces, all_are_wheels: bool = False)
             stance = _align(wheels, up) if score > best_score else None
             if stance is None:
                 continue
-            carried = _is_carried(stance, points)
-            body = points[carried]
-            depths = (stance.ground - body @ stance.up) / max(wheel.radius for wheel in wheels)
-            if len(body):
+            carried = _is_carried(stance, points, owners)
+            if carried.any():
+                body = points[carried]
+                depths = (stance.ground - body @ stance.up) / max(wheel.radius for wheel in wheels)
                 if not all_are_wheels and _is_trim(stance, body, depths, owners[carried]):
                     continue
                 score *= float(np.mean(depths < 0.3)) ** 8
             if score > best_score:
                 best, best_score = stance, score
-    return best
+    return best and _leveled(best)
+
+
+def _leveled(stance: Stance) -> Stance:
+    """The stance tipped until its wheels touch the ground, as they will once it is dropped."""
+    ways = np.array([stance.along, stance.across])
+    places = np.array([wheel.center for wheel in stance.wheels]) @ ways.T
+    bottoms = np.array([wheel.bottom(stance.up) for wheel in stance.wheels])
+    if np.ptp(bottoms) < 0.01 * stance.wheels[0].radius:
+        return stance
+    # Wheels in line say nothing about roll, which the cutoff leaves alone.
+    slopes = np.linalg.lstsq(places - places.mean(axis=0), bottoms - bottoms.mean(), rcond=0.1)[0]
+    up = unit(stance.up - slopes @ ways)
+    return Stance(stance.wheels, up, unit(stance.along - up * (stance.along @ up)))
 
 
 def _up_directions(discs: list[Disc]) -> Iterator[tuple[Floats, float]]:
@@ -163,10 +178,10 @@ def _are_a_pair(first: Disc, second: Disc) -> bool:
     return bool(facing > _MOST_STEER and 0.9 < first.radius / second.radius < 1.1)
 
 
-def _is_carried(stance: Stance, points: Floats) -> Flags:
-    """Which points are neither in the wheels nor far enough from them to be scenery."""
+def _is_carried(stance: Stance, points: Floats, owners: Integers) -> Flags:
+    """Which points are outside the wheels, on pieces that come too near them to be scenery."""
     middle = np.mean([wheel.center for wheel in stance.wheels], axis=0)
-    carried: Flags = np.linalg.norm(points - middle, axis=1) < 2 * stance.span
+    carried = np.isin(owners, owners[np.linalg.norm(points - middle, axis=1) < 2 * stance.span])
     for wheel in stance.wheels:
         along, aside = wheel.locate(points)
         carried &= (abs(along) > wheel.width / 2 + 0.1 * wheel.radius) | (
@@ -179,15 +194,19 @@ def _is_trim(stance: Stance, body: Floats, depths: Floats, owners: Integers) -> 
     """Whether the discs are lamps, caps or exhaust pipes, which the body could not roll on."""
     # A plinth lies wholly under the ground, but what also rises past the hubs would drag.
     drags = (depths > 0.6) & np.isin(owners, owners[depths < -1])
-    if drags.mean() > _MOST_DRAGGING or np.mean(depths > 0.3) > _MOST_BELOW_GROUND:
+    most_below = _MOST_BELOW_GROUND if np.abs(stance.up).max() == 1 else _MOST_DRAGGING
+    if drags.mean() > _MOST_DRAGGING or np.mean(depths > 0.6) > most_below:
+        return True
+    radius = max(wheel.radius for wheel in stance.wheels)
+    above = body[depths < -0.3] @ np.array([stance.along, stance.across, stance.up]).T
+    sizes = np.ptp(np.percentile(above, [5, 95], axis=0), axis=0) if len(above) else np.zeros(3)
+    if sizes.max() > _LARGEST_BODY * stance.span:
         return True
     track = float(np.ptp([wheel.center @ stance.across for wheel in stance.wheels]))
-    if track > max(wheel.radius for wheel in stance.wheels):
-        return track > _WIDEST_TRACK * stance.wheelbase
-    low, high = np.percentile(body @ np.array([stance.along, stance.across]).T, [20, 80], axis=0)
-    length, width = high - low
-    # A floor widens the body both ways; a car seen sideways is only wider.
-    return bool(width > stance.wheelbase and width > 1.3 * length)
+    if track > radius:
+        return not track / _WIDEST_TRACK < stance.wheelbase < _LONGEST_WHEELBASE * radius
+    # Two lamps side by side look like wheels in line under a body that is far too wide.
+    return bool(sizes[1] > stance.span or stance.wheelbase > _LONGEST_IN_LINE * radius)
 
 
 def _mean_direction(lines: list[Floats]) -> Floats:

@@ -19,6 +19,7 @@ from presets.errors import InputError, nearest
 
 _BODY_SAMPLES = 4000  # triangles that stand for the body when a hull is looked for
 _AREA_SAMPLES = 30_000  # points spread over the body; a tail lamp gets about a hundred
+_UPRIGHT = 0.99  # the cosine between two directions that are both up
 _MOST_LISTED = 40  # parts in a message
 _MOST_HELPER_TRIANGLES = 300  # a collision hull or a shadow has few
 
@@ -62,8 +63,8 @@ def _stand(surface: Surface, names: Sequence[str]) -> tuple[Pieces, Stance, list
         discs = _named_discs(pieces, names) if names else find_discs(pieces)
         if stance := find_stance(discs, pieces, all_are_wheels=bool(names)):
             return pieces, stance, [disc for disc in discs if disc not in stance.wheels]
-    for discs in () if names else find_fused_discs(pieces):
-        if stance := find_stance(discs, pieces):
+    for up, discs in () if names else find_fused_discs(pieces):
+        if (stance := find_stance(discs, pieces)) and stance.up @ up > _UPRIGHT:
             return pieces, stance, []
     raise InputError(_no_wheels_message(surface.parts, names))
 

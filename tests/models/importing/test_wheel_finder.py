@@ -205,6 +205,12 @@ def test_steered_and_cambered_wheels_are_found_and_mark_the_front(take_apart, st
     assert "steered" in reason
 
 
+def test_a_model_that_is_slightly_nose_down_is_leveled(take_apart):
+    parent = Rotation.from_euler("x", 1.2, degrees=True).as_matrix()
+    anatomy, _, _ = take_apart(file_of(car()).under(parent))
+    assert anatomy.stance.up == pytest.approx(parent[:, 1], abs=1e-3)
+
+
 def test_a_tire_cut_between_two_nodes_is_mended(take_apart):
     whole = merge(car(tire()).values())
     above = whole.corners().mean(axis=1)[:, 2] > RADIUS
@@ -217,6 +223,14 @@ def test_separate_tread_blocks_spin_and_count_toward_the_radius(take_apart):
     anatomy, _, _ = take_apart({"all": merge(car(knobby).values())})
     assert_wheels(anatomy)
     assert shares(anatomy) == (count(body()), {count(knobby)}, {0})
+
+
+def test_ribs_around_a_tire_are_part_of_it(take_apart):
+    rib = lathe([(RADIUS, 0.03), (RADIUS, 0.04)], GRAY, "x").both_sides()
+    ribbed = tire(0.99 * RADIUS) + rib + rib.scaled(2.5, 1, 1)
+    anatomy, _, _ = take_apart(car(ribbed))
+    assert_wheels(anatomy)
+    assert shares(anatomy) == (count(body()), {count(ribbed)}, {0})
 
 
 def test_a_mudguard_stays_with_the_body(take_apart):
@@ -275,6 +289,12 @@ def test_round_lamps_on_a_body_with_no_wheels_are_not_taken_for_wheels(take_apar
     lamps = merge(cylinder(0.12, 0.05, GRAY, "y").moved(0.6, y, 0.37) for y in (2.1, -2.2))
     with pytest.raises(InputError, match="no wheels"):
         take_apart({"body": body(), "lamps": lamps.both_sides()})
+
+
+def test_a_row_of_bolts_is_not_taken_for_wheels(take_apart):
+    bolts = merge(cylinder(0.02, 0.02, GRAY, "x").moved(0.86, y, 0.27) for y in (-1.5, 0, 1.5))
+    with pytest.raises(InputError, match="no wheels"):
+        take_apart({"body": body(), "bolts": bolts.both_sides()})
 
 
 @pytest.mark.parametrize("names", [["PART *"], ["part 0", "part 1", "part 2", "part 3"]])

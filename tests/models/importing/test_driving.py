@@ -1,0 +1,116 @@
+"""Imported vehicles drive on the real solver: built ones always, and published ones if at hand."""
+
+import numpy as np
+import pytest
+
+from game.level.imported import load_level
+from models.importing.preset_file import Overrides, import_vehicle
+from models.importing.vehicle_model import load_vehicle_model
+from models.mesh import merge
+from models.primitives import box
+from physics import Blueprint, Simulation, Vehicle
+from tests.models.importing.files import GRAY, car, file_of, motorcycle, sample, spun_bounds, wheel
+from tests.scenes import spawn
+
+# Each file's forward axis, wheel radii and wheelbase, as measured from its vertices.
+PUBLISHED = {
+    "cesium_milk_truck/CesiumMilkTruck.glb": ("+X", (0.426, 0.426), 2.785),
+    "kenney_truck/vehicle-truck-red.glb": ("+Z", (0.3, 0.3), 1.514),
+    "kenney_motorcycle/vehicle-motorcycle.glb": ("+Z", (0.3, 0.3), 1.514),
+    "kenney_tractor/model.gltf": ("+Z", (0.269, 0.438), 0.999),
+    "sketchfab_mx5/scene.gltf": ("-Z", (0.113, 0.113), 0.904),
+    "bicycle_draco/model.gltf": ("+X", (0.874, 0.874), 2.952),
+}
+
+
+def on_wheels(size, radius, places):
+    hull = box(size, GRAY, (0, 0, radius + size[2] / 2))
+    return {"all": merge([hull, *(wheel(radius, radius / 2).moved(*p, radius) for p in places)])}
+
+
+def pairs(track, *axles):
+    return [(side * track / 2, y) for y in axles for side in (-1, 1)]
+
+
+BUILT = {
+    "hatchback": (car, None),
+    "radio-controlled": (car, 0.8),
+    "tall cartoon": (lambda: on_wheels((1, 2, 1.8), 0.3, pairs(1.1, 0.55, -0.55)), None),
+    "eight-wheeler": (lambda: on_wheels((2.4, 9, 3), 0.5, pairs(2.1, 3.4, 2, -1.8, -3.1)), None),
+    "trike": (lambda: on_wheels((1, 2.6, 1.3), 0.25, [(0, 1), *pairs(1.2, -0.9)]), None),
+    "motorcycle": (motorcycle, None),
+}
+
+
+def drive(vehicle, seconds, **controls):
+    """Holds the controls, and checks all the while that it neither tips nor bottoms out."""
+    vehicle.controls.update(**controls)
+    most_roll = 45 if len(vehicle.wheels) == 2 else 8
+    for _ in range(round(10 * seconds)):
+        vehicle.simulation.tick(10)
+        _, pitch, roll = vehicle.body.get_hpr()
+        assert abs(pitch) < 10
+        assert abs(roll) < most_roll
+        assert max(wheel.spring.compression for wheel in vehicle.wheels) < 0.85
+        points = [p for pair in vehicle.simulation.world.manifolds for p in pair.manifold_points]
+        assert all(point.distance > 0 for point in points)
+
+
+def assert_drives(preset):
+    vehicle = spawn(preset)
+    drive(vehicle, 4, throttle=1)
+    assert vehicle.speed > 5
+    assert vehicle.body.get_y() > 10
+    drive(vehicle, 1, throttle=0.3, steer=1)
+    assert vehicle.body.get_h() < -3  # to the right
+    drive(vehicle, 1.5, steer=-1)
+    drive(vehicle, 1.5, steer=0)
+    drive(vehicle, 3, throttle=0, brake=1)
+    assert abs(vehicle.speed) < 0.05
+
+
+@pytest.mark.parametrize("name", BUILT)
+def test_an_import_drives_with_its_model_gone(tmp_path, name):
+    make, length = BUILT[name]
+    model = file_of(make()).save(tmp_path / "a.glb")
+    import_vehicle(model, tmp_path / "a.toml", Overrides(length=length))
+    model.unlink()
+    assert_drives(tmp_path / "a.toml")
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_a_published_vehicle_is_measured_drawn_and_driven(tmp_path, name):
+    forward, radii, wheelbase = PUBLISHED[name]
+    file = sample(f"vehicles/{name}")
+    import_vehicle(file, tmp_path / "a.toml")
+    blueprint = Blueprint.load(tmp_path / "a.toml")
+    assert blueprint.model["forward"] == forward
+    front, *_, rear = blueprint.hubs
+    ratios = np.array([front.z, rear.z]) / (front.y - rear.y)
+    assert ratios == pytest.approx(np.array(radii) / wheelbase, rel=0.01)
+    model = load_vehicle_model(file, blueprint.hubs, forward, blueprint.model["scale"])
+    for drawn, hub in zip(model.wheels, blueprint.hubs, strict=True):
+        # A wheel that is off center, or has a stray part, sweeps more than its radius.
+        assert np.abs(spun_bounds(drawn.rotating)[:, 1:]) == pytest.approx(hub.z, rel=0.01)
+    assert_drives(tmp_path / "a.toml")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "desert_track_draco/track-draco.glb",
+        *(
+            f"kenney_track_tiles/track-{tile}.glb"
+            for tile in ("bump", "corner", "finish", "straight")
+        ),
+    ],
+)
+def test_a_published_level_carries_a_car(name):
+    simulation = Simulation()
+    start = load_level(sample(f"levels/{name}"), simulation.world).areas[0]
+    sedan = Vehicle.spawn(simulation, "sedan", start.position, start.heading)
+    drive(sedan, 1, brake=1)
+    assert sum(wheel.load for wheel in sedan.wheels) == pytest.approx(1400 * 9.81, rel=0.02)
+    drive(sedan, 1, brake=0, throttle=0.5)
+    assert sedan.speed > 0.5
+    assert all(wheel.is_grounded for wheel in sedan.wheels)
