@@ -18,6 +18,9 @@ from models.importing.vehicle.frame import named_forward, preset_frame
 from models.importing.vehicle.pieces import Surface
 from models.importing.vehicle.wheel_finder import find_wheels
 from models.mesh import Floats, unit
+from presets.errors import InputError
+
+_LARGEST_SCALE = 1e12
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,10 @@ def load_vehicle_model(
     file: Path, hubs: ArrayLike, forward: str, scale: float, wheels: Sequence[str] = ()
 ) -> VehicleModel:
     """Loads what a preset's `[model]` table names, for wheels at `hubs` in the preset's frame."""
+    if not isinstance(scale, int | float) or not 0 < scale < _LARGEST_SCALE:
+        raise InputError(f"model.scale must be a positive number, not {scale!r}.")
+    if not isinstance(wheels, list | tuple) or not all(isinstance(name, str) for name in wheels):
+        raise InputError(f'model.wheels must be a list of names, as in ["tire*"], not {wheels!r}.')
     scene = read_scene(file)
     with reading(file):
         anatomy = find_wheels(scene, wheels)

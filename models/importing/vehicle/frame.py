@@ -26,7 +26,7 @@ def axis_name(direction: Floats) -> str:
 
 def named_forward(stance: Stance, name: str) -> Floats:
     """The way that the wheels roll, toward an axis such as `-Z`, `x` or `+Y`."""
-    key = name.strip().upper().replace("−", "-").replace("–", "-")
+    key = str(name).strip().upper().replace("−", "-").replace("–", "-")
     axis = AXES.get(key) or AXES.get(f"+{key}")
     if axis is None:
         raise InputError(f"forward is {name!r}, but must be one of {', '.join(AXES)}")

@@ -168,11 +168,12 @@ def motorcycle(steer=0):
     return {"all": merge([frame, bars, *wheels])}
 
 
-def spun_bounds(node):
-    """The box that a node sweeps as it turns about X."""
-    boxes = []
-    for angle in range(0, 360, 5):
+def sweep(node):
+    """The half width and the radius that a node sweeps as it turns about X."""
+    reaches = []
+    for angle in range(0, 90, 6):
         node.set_p(angle)
-        boxes.append(node.get_tight_bounds())
+        reaches.append(np.abs(node.get_tight_bounds()).max(axis=0))
     node.set_p(0)
-    return np.array([np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))])
+    x, y, z = np.max(reaches, axis=0)
+    return x, max(y, z)

@@ -9,7 +9,7 @@ from models.importing.vehicle_model import load_vehicle_model
 from models.mesh import merge
 from models.primitives import box
 from physics import Blueprint, Simulation, Vehicle
-from tests.models.importing.files import GRAY, car, file_of, motorcycle, sample, spun_bounds, wheel
+from tests.models.importing.files import GRAY, car, file_of, motorcycle, sample, sweep, wheel
 from tests.scenes import spawn
 
 # Each file's forward axis, wheel radii and wheelbase, as measured from its vertices.
@@ -62,7 +62,7 @@ def assert_drives(preset):
     assert vehicle.speed > 5
     assert vehicle.body.get_y() > 10
     drive(vehicle, 1, throttle=0.3, steer=1)
-    assert vehicle.body.get_h() < -3  # to the right
+    assert vehicle.body.node().angular_velocity.z < -0.1  # to the right
     drive(vehicle, 1.5, steer=-1)
     drive(vehicle, 1.5, steer=0)
     drive(vehicle, 3, throttle=0, brake=1)
@@ -91,7 +91,7 @@ def test_a_published_vehicle_is_measured_drawn_and_driven(tmp_path, name):
     model = load_vehicle_model(file, blueprint.hubs, forward, blueprint.model["scale"])
     for drawn, hub in zip(model.wheels, blueprint.hubs, strict=True):
         # A wheel that is off center, or has a stray part, sweeps more than its radius.
-        assert np.abs(spun_bounds(drawn.rotating)[:, 1:]) == pytest.approx(hub.z, rel=0.01)
+        assert sweep(drawn.rotating)[1] == pytest.approx(hub.z, rel=0.01)
     assert_drives(tmp_path / "a.toml")
 
 

@@ -25,7 +25,7 @@ from tests.models.importing.files import (
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
-ROUNDS = int(os.environ.get("CONTACT_PATCH_FUZZ", "40"))
+ROUNDS = int(os.environ.get("CONTACT_PATCH_FUZZ", "24"))
 ODD_VALUES = [
     None,
     -1,

@@ -6,6 +6,7 @@ import pytest
 from models.importing.drawing import Painter
 from models.importing.gltf.scene import read_scene
 from models.importing.vehicle_model import load_vehicle_model
+from presets.errors import InputError
 from tests.models.importing.files import (
     HUBS,
     RADIUS,
@@ -15,7 +16,7 @@ from tests.models.importing.files import (
     car,
     file_of,
     image_bytes,
-    spun_bounds,
+    sweep,
     textured_square,
     wheel,
 )
@@ -28,9 +29,8 @@ def test_wheels_modeled_steered_and_cambered_spin_true(tmp_path):
     model = load_vehicle_model(path, HUBS, "-Z", 0.01)
     drawn = np.array(model.body.get_tight_bounds())
     assert drawn == pytest.approx(np.array(body().bounds()), abs=3e-3)
-    reach = np.array([WIDTH / 2, RADIUS, RADIUS])
     for part in model.wheels:
-        assert spun_bounds(part.rotating) == pytest.approx(np.array([-reach, reach]), abs=3e-3)
+        assert sweep(part.rotating) == pytest.approx((WIDTH / 2, RADIUS), abs=3e-3)
         assert np.array(part.non_rotating.get_tight_bounds())[:, 1].max() < -0.09  # behind the hub
 
 
@@ -39,6 +39,21 @@ def test_each_hub_gets_the_wheel_that_was_modeled_there(tmp_path):
     hubs = [HUBS[3], (0, 0, RADIUS), *HUBS[:3]]
     model = load_vehicle_model(file_of(parts).save(tmp_path / "a.glb"), hubs, "-Z", 1)
     assert [w and round(w.width, 3) for w in model.wheels] == [0.3, None, WIDTH, WIDTH, WIDTH]
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ({"scale": "big"}, "model.scale"),
+        ({"scale": 0}, "model.scale"),
+        ({"wheels": "a"}, "model.wheels"),
+        ({"forward": 3}, "forward is 3"),
+    ],
+)
+def test_a_mistyped_model_table_is_named(tmp_path, typed, said):
+    path = file_of(car()).save(tmp_path / "a.glb")
+    with pytest.raises(InputError, match=said):
+        load_vehicle_model(path, HUBS, **({"forward": "-Z", "scale": 1} | typed))
 
 
 def test_a_texture_is_drawn_the_right_way_up(tmp_path):

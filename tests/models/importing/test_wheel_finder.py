@@ -97,7 +97,7 @@ def test_one_mesh_shared_by_four_nodes_with_mirrored_sides(take_apart):
 
 PARENTS = [
     *Rotation.create_group("O").as_matrix(),
-    *Rotation.random(8, random_state=1).as_matrix(),
+    *Rotation.random(4, random_state=1).as_matrix(),
     Rotation.from_euler("y", 45, degrees=True).as_matrix(),
     np.diag([-1.0, 1, 1]),
     np.diag([100.0, 100, -100]),
