@@ -6,6 +6,8 @@ from physics.core.records import RemovedError
 from physics.fleet import Fleet
 from physics.ground.surfaces import Surface
 from physics.group import WheelControllerGroup
+from physics.scene.gizmos import Gizmos
+from physics.scene.skid_marks import SkidMarks
 from physics.simulation import Simulation
 from physics.snapshot import Snapshot
 from physics.surfaces import load_surface
@@ -27,10 +29,12 @@ __all__ = [
     "Damper",
     "Fleet",
     "FrictionPreset",
+    "Gizmos",
     "InputError",
     "Pacejka",
     "RemovedError",
     "Simulation",
+    "SkidMarks",
     "Snapshot",
     "Spring",
     "StabilityControl",

@@ -25,18 +25,19 @@ class Kind(NamedTuple):
     flung: float  # share of the tread's sliding velocity
     rise: float  # m/s, at the most
     scatter: float  # m/s
-    shade: float  # times the surface's color
+    tone: float  # the power of the surface's color: fine dust is paler, and a damp clod darker
 
 
-SMOKE = Kind(36, 0.5, 0.8, 4.2, 2.2, 2.4, 1.1, 0, 0.45, 0.22, 1.3, 0.8, 1.03)
-DUST = Kind(30, 0.42, 0.9, 4.6, 1.9, 2.2, 0.5, 0, 0.45, 0.3, 1.8, 1.0, 1.12)
-MIST = Kind(46, 0.34, 0.6, 2.6, 0.7, 3.0, -2.5, 0, 0.65, 0.3, 3.2, 1.0, 1.05)
-BITS = Kind(70, 1.0, 0.1, 0.1, 0.85, 0.4, -9.81, 1, 0.45, 0.5, 4.2, 1.2, 0.72)
+SMOKE = Kind(36, 0.5, 0.8, 4.2, 2.2, 2.4, 1.1, 0, 0.45, 0.22, 1.3, 0.8, 0.7)
+DUST = Kind(30, 0.5, 1.0, 4.8, 1.9, 2.2, 0.6, 0, 0.55, 0.3, 2.2, 1.1, 0.55)
+MIST = Kind(46, 0.34, 0.6, 2.6, 0.7, 3.0, -2.5, 0, 0.65, 0.3, 3.2, 1.0, 0.8)
+BITS = Kind(80, 1.0, 0.11, 0.11, 0.9, 0.4, -9.81, 1, 0.55, 0.5, 5.0, 1.2, 1.7)
 KINDS = np.array([SMOKE, DUST, MIST, BITS], [(name, float) for name in Kind._fields])
 
-BUDGET, SPARSE_BUDGET = np.array((150, 190, 120, 240)), np.array((55, 65, 70, 150))
-"""A second, of each kind. With the longest life this just fits the ring."""
+FINE_BUDGET, QUICK_BUDGET = np.array((150, 190, 120, 240)), np.array((32, 36, 44, 120))
+"""The most of each kind that are born in a second, on a graphics card and in software."""
 
+THICKEST = 1.7  # times its usual opacity, for a puff that stands for those that the budget cut
 SMOKING_SPEED, FULL_SMOKE_SPEED = 2.5, 11.0  # m/s of sliding; it takes heat to make smoke
 STIRRING_SPEED, FULL_STIR_SPEED = 2.0, 22.0  # m/s of rolling
 SLIDING_STIR = 2.5  # times what rolling at the same speed throws up
@@ -47,12 +48,15 @@ NOTHING = np.zeros((0, column.SIZE), np.float32)
 
 
 class Emitter:
-    def __init__(self, simulation: Simulation) -> None:
+    def __init__(self, simulation: Simulation, is_fine: bool) -> None:
+        self._budget = FINE_BUDGET if is_fine else QUICK_BUDGET
+        self.capacity = int(self._budget.sum() * KINDS["life"].max())
+        """A ring of this many never overwrites a particle that is still alive."""
         self._simulation, self._tires = simulation, Tires(simulation)
         self._random = np.random.default_rng(0)
         self._owed: Floats = np.zeros((len(KINDS), 0))  # fractions of a particle
 
-    def emit(self, span: float, eye: LVecBase3f, is_sparse: bool) -> Floats:
+    def emit(self, span: float, eye: LVecBase3f) -> Floats:
         """The rows of the particles that were born in the last `span` seconds."""
         tires = self._tires
         tires.read()
@@ -67,15 +71,16 @@ class Emitter:
         # A weak source makes both fewer particles and fainter ones.
         vigor = np.sqrt(intensity)
         rates = vigor * KINDS["rate"][:, None] * np.sqrt(nearness)
-        budget = SPARSE_BUDGET if is_sparse else BUDGET
-        rates *= (budget / np.maximum(rates.sum(axis=1), budget))[:, None]
-        self._owed, counts = np.modf(self._owed + rates * span)
+        excess = np.maximum(rates.sum(axis=1) / self._budget, 1.0)
+        self._owed, counts = np.modf(self._owed + rates * (span / excess[:, None]))
         places = np.arange(counts.size).repeat(counts.ravel().astype(int))
         if not len(places):
             return NOTHING
         kinds, sources = np.divmod(places, len(rows))
         born = self._launch(KINDS[kinds], sources, vigor.take(places), span)
-        born[:, column.COLOR] = surfaces["color"][sources] * KINDS["shade"][kinds, None]
+        born[:, column.COLOR] = surfaces["color"][sources] ** KINDS["tone"][kinds, None]
+        thickness = np.minimum(np.sqrt(excess[kinds]), THICKEST)
+        born[:, column.OPACITY] = np.minimum(born[:, column.OPACITY] * thickness, 1.0)
         return born
 
     def _launch(self, kind: NDArray[Any], sources: Indices, vigor: Floats, span: float) -> Floats:
@@ -114,7 +119,7 @@ def _intensities(tires: Tires, surfaces: NDArray[Any]) -> Floats:
     heat = ramp(sliding, SMOKING_SPEED, FULL_SMOKE_SPEED) * ~tires.is_tracked
     smoke = heat * ramp(hardness(surfaces), 0.3, 1.0)
     stir = ramp(rolling + SLIDING_STIR * sliding, STIRRING_SPEED, FULL_STIR_SPEED)
-    digging = ramp(0.3 * rolling + sliding, 1.5, 10.0) * ramp(surfaces["softness"], 0.0, 0.4)
+    digging = ramp(0.4 * rolling + sliding, 1.2, 8.0) * ramp(surfaces["softness"], 0.0, 0.4)
     thrown = stir * surfaces["dust"]
     kinds = np.array([smoke, thrown * (1.0 - wetness) ** 2, thrown * wetness, digging * digging])
     intensities: Floats = kinds * (tires.pressure() * tires.leaves_trace)

@@ -3,14 +3,12 @@
 from functools import cache
 
 import numpy as np
-from panda3d.core import NodePath, PTA_LVecBase2f, Texture
+from panda3d.core import NodePath, PTA_float, Texture
 
 from game.render.looks import cast_no_shadow
 from game.render.programs import program
 from physics.scene.arrays import Floats, ramp
 from physics.scene.canvas import Canvas, overlay, quad_triangles, texture_of
-
-CAPACITY = 1536
 
 VERTEX = np.dtype(
     [
@@ -27,27 +25,24 @@ RADII, LIFE, CHANCE, FLIGHT, SIZE = slice(11, 13), 13, 14, slice(15, 18), 18
 
 CORNER = np.dtype([("texcoord", "f4", 2)])
 
-LARGEST, LARGEST_SPARSE = 0.9, 0.42
-"""The radius, over half the picture's height, at which a puff has faded away. This keeps the view
-clear, and bounds the pixels that a software renderer has to blend."""
-
 TEXELS = 64
 
 
 class Particles:
-    def __init__(self, parent: NodePath) -> None:
+    def __init__(self, parent: NodePath, capacity: int, is_fine: bool) -> None:
         self.root = overlay(parent, "particles")
-        self.root.set_state(self.root.get_state().compose(program("particle")))
+        shader = program("particle", "FINE") if is_fine else program("particle")
+        self.root.set_state(self.root.get_state().compose(shader))
         self.root.set_bin("fixed", 0)
         self.root.set_texture(_puff_texture())
         cast_no_shadow(self.root)
-        self._moment = PTA_LVecBase2f.empty_array(1)
-        self.root.set_shader_input("moment", self._moment)
-        self._corners = np.zeros((CAPACITY, 4, SIZE), np.float32)
+        self._time = PTA_float.empty_array(1)
+        self.root.set_shader_input("time", self._time)
+        self._corners = np.zeros((capacity, 4, SIZE), np.float32)
         self._canvas = Canvas(self.root, VERTEX, CORNER)
-        corners = np.tile(np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)], "f4"), (CAPACITY, 1))
+        corners = np.tile(np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)], "f4"), (capacity, 1))
         self._canvas.write(self._corners, corners)
-        self._canvas.connect(quad_triangles(CAPACITY))
+        self._canvas.connect(quad_triangles(capacity))
         self._born = 0
         self._last_death = -np.inf
         self.root.hide()
@@ -55,7 +50,7 @@ class Particles:
     def add(self, rows: Floats) -> None:
         """New particles take the places of the oldest."""
         if len(rows):
-            places = np.arange(self._born, self._born + len(rows)) % CAPACITY
+            places = np.arange(self._born, self._born + len(rows)) % len(self._corners)
             self._corners[places] = rows[:, None]
             self._born += len(rows)
             self._last_death = max(self._last_death, (rows[:, BIRTH] + rows[:, LIFE]).max())
@@ -68,8 +63,8 @@ class Particles:
         living: Floats = rows[(age >= 0) & (age < rows[:, LIFE])]
         return living
 
-    def show(self, time: float, is_sparse: bool) -> None:
-        self._moment[0] = (time, LARGEST_SPARSE if is_sparse else LARGEST)
+    def show(self, time: float) -> None:
+        self._time[0] = time
         self.root.show() if time < self._last_death else self.root.hide()
 
     def clear(self) -> None:

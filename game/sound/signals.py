@@ -34,7 +34,8 @@ def unit(signal: Signal) -> Signal:
 
 def leveled(signal: Signal) -> Signal:
     """At the loops' loudness, with its peaks rounded to fit."""
-    return np.tanh(LOUDNESS * unit(signal))
+    rounded: Signal = np.tanh(LOUDNESS * unit(signal))
+    return rounded
 
 
 def low_pass(frequencies: Signal, cutoff: float) -> Gains:

@@ -18,6 +18,7 @@ from physics.vehicle import Vehicle
 
 VOICES = 4  # vehicles heard at once: the player's and the nearest
 CASTING_INTERVAL = 20  # frames between choices of those
+TIRE_INTERVAL = 2  # frames between looks at the tires, whose levels are smoothed anyway
 FULL_VOLUME_DISTANCE = 9.0  # m; beyond it, the pressure falls with the distance
 EARSHOT = 150.0  # m
 OTHERS_GAIN = 0.6  # keeps the player's own vehicle on top
@@ -34,6 +35,7 @@ class Sound:
         self._audio = base.sfxManagerList[0]
         self._simulation, self._camera = simulation, camera
         self._samples, self._tires = Samples(self._audio), Tires(simulation)
+        self._tire_levels = tire_levels(self._tires)
         self._impacts = Impacts(simulation)
         self._voices: dict[Vehicle, Voice] = {}
         self._blows: dict[str, list[AudioSound]] = {}
@@ -81,12 +83,14 @@ class Sound:
         others = voices[1:]
         turn = self._frames % max(len(others), 1)
         own_velocity = player.group.state.velocity if player else ZERO
-        self._tires.read()
-        levels = tire_levels(self._tires)
+        if self._tires.read() or self._frames % TIRE_INTERVAL == 1:
+            self._tire_levels = tire_levels(self._tires)
         for voice in (*voices[:1], *others[turn : turn + 1]):
             group = voice.vehicle.group
             count = min(group.wheel_count, group.row_count)
-            powers = levels[:, group.first_wheel :][:, :count].sum(axis=1) / max(count, 1)
+            powers = self._tire_levels[:, group.first_wheel :][:, :count].sum(axis=1) / max(
+                count, 1
+            )
             velocity = group.state.velocity - own_velocity
             gain, doppler, direction = self._hearing(to_camera, group.state.position, velocity)
             gain *= 1.0 if voice.vehicle is player else OTHERS_GAIN
@@ -124,10 +128,11 @@ class Sound:
 
     def _hearing(self, to_camera: LMatrix4f, position: Vec3, velocity: Vec3) -> Hearing:
         """`velocity` is the source's, less the listener's."""
-        seen = to_camera.xform_point(position)
+        seen = to_camera.xform_point((position.x, position.y, position.z))
         distance = seen.length()
         nearness = FULL_VOLUME_DISTANCE / max(distance, FULL_VOLUME_DISTANCE)
-        receding = to_camera.xform_vec(velocity).dot(seen) / max(distance, 1.0)
+        motion = to_camera.xform_vec((velocity.x, velocity.y, velocity.z))
+        receding = motion.dot(seen) / max(distance, 1.0)
         doppler = SPEED_OF_SOUND / (SPEED_OF_SOUND + max(receding, -0.5 * SPEED_OF_SOUND))
         # What is very near surrounds the listener, and is not all on one side.
         direction = LVector3f(seen.x, abs(seen.y) + 0.5 * FULL_VOLUME_DISTANCE, 0).normalized()

@@ -35,7 +35,7 @@ CRAWL = 0.3  # m/s; slower, the ribbon lies along the wheel rather than along it
 
 RUBBER_OPACITY, CLEAT_OPACITY = 0.8, 0.22  # on dry asphalt
 RUBBER_COLOR = np.array((0.04, 0.04, 0.045))
-RUT_SHADE = np.array((0.24, 0.22, 0.27))  # times the ground's color: shadow, lit by the sky
+RUT_SHADE = np.array((0.3, 0.33, 0.46))  # a rut is in shadow, and lit by the sky
 CROWNED_WIDTH = 0.6  # the share of a round tread that touches
 
 VERTEX = np.dtype([("vertex", "f4", 3), ("color", "u1", 4), ("texcoord", "f4", 2)])
@@ -61,6 +61,7 @@ class SkidMarks:
         self._page_size = capacity // PAGES
         self._quads = np.zeros((PAGES * self._page_size, 2, 2), VERTEX)
         self._ground = np.zeros(len(self._quads), np.intp)  # the body under each quad
+        self._times = np.zeros(len(self._quads))  # when each was last written
         self._pages = [Canvas(self.root, VERTEX) for _ in range(PAGES)]
         self._changed = np.zeros(PAGES, bool)
         self._ground_poses: dict[int, bytes] = {}
@@ -71,6 +72,7 @@ class SkidMarks:
         self.clear()
         simulation.after_tick.add(self._lay)
         simulation.on_frame.add(self._draw)
+        simulation.on_restore.add(self._erase_future)
 
     def clear(self) -> None:
         """Removes every mark."""
@@ -86,6 +88,7 @@ class SkidMarks:
     def destroy(self) -> None:
         self._simulation.after_tick.remove(self._lay)
         self._simulation.on_frame.remove(self._draw)
+        self._simulation.on_restore.remove(self._erase_future)
         self.root.remove_node()
 
     def corners(self) -> tuple[Floats, Floats]:
@@ -155,6 +158,7 @@ class SkidMarks:
         places = number[joined] % len(self._quads)
         self._quads[places] = _quads_between(tail[joined], new[joined])
         self._ground[places] = under = self._tires.rows["contact"]["body"][active[joined]]
+        self._times[places] = self._simulation.time
         self._changed[places // self._page_size] = True
         for body in set(under.tolist()).difference(self._ground_poses):
             self._ground_poses[body] = self._pose_of(body)
@@ -175,10 +179,16 @@ class SkidMarks:
         for body, pose in list(self._ground_poses.items()):
             if self._pose_of(body) != pose:
                 del self._ground_poses[body]
-                orphans = np.flatnonzero(self._ground == body)
-                self._quads[orphans] = 0
-                self._changed[orphans // self._page_size] = True
-                self._tips[np.isin(self._open % len(self._quads), orphans), STRENGTH] = 0.0
+                self._erase(np.flatnonzero(self._ground == body))
+
+    def _erase_future(self) -> None:
+        self._erase(np.flatnonzero(self._times > self._simulation.time))
+        self._tips[:] = 0.0
+
+    def _erase(self, places: Indices) -> None:
+        self._quads[places], self._times[places] = 0, 0.0
+        self._changed[places // self._page_size] = True
+        self._tips[np.isin(self._open % len(self._quads), places), STRENGTH] = 0.0
 
     def _draw(self, _share: float) -> None:
         edition = self._simulation.ground_rows().status["edition"][0]
@@ -228,7 +238,7 @@ def _cross_sections(tires: Tires, surfaces: NDArray[Any], skid: Floats, strength
     sections[:, POINT], sections[:, NORMAL] = contact["point"], contact["normal"]
     sections[:, ACROSS] = patch["side"] * np.cos(drift) - patch["forward"] * np.sin(drift)
     sections[:, COLOR][:, :3] = np.where(
-        is_soft[:, None], surfaces["color"] * RUT_SHADE, RUBBER_COLOR
+        is_soft[:, None], surfaces["color"] ** 2 * RUT_SHADE, RUBBER_COLOR
     )
     sections[:, STRENGTH] = np.minimum(strength, 1.0)
     sections[:, WIDTH] = size["width"] * np.where(size["crown_radius"] > 0.0, CROWNED_WIDTH, 1.0)

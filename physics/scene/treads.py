@@ -40,6 +40,4 @@ def tread_texture() -> Texture:
     patterns = [pattern(across, along) * edges for pattern in (_rubber, _rut, _cleats)]
     pixels = np.ones((TEXELS, COLUMNS * TEXELS, 4))
     pixels[..., 3] = np.hstack([*patterns, patterns[RUBBER]])
-    texture = texture_of("treads", pixels)
-    texture.anisotropic_degree = 2
-    return texture
+    return texture_of("treads", pixels)

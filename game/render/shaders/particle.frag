@@ -3,12 +3,20 @@
 uniform sampler2D p3d_Texture0;
 
 in vec4 color;
-in vec2 texcoord;
+in vec2 corner;
 in vec2 lie;
 out vec4 fragment;
 
 void main() {
-    vec3 puff = texture(p3d_Texture0, texcoord).rgb;
-    float cover = mix(puff.r, puff.b, lie.y) * clamp(2.5 * lie.x, 0.0, 1.0);
-    fragment = vec4(color.rgb * (0.9 + 0.2 * puff.g), color.a * cover);
+#ifdef FINE
+    vec3 puff = texture(p3d_Texture0, 0.5 + 0.5 * corner).rgb;
+    float cover = mix(puff.r, puff.b, lie.y);
+    vec3 lit = color.rgb * (0.9 + 0.2 * puff.g);
+#else
+    // Reading a texture would double what a software renderer pays for each pixel.
+    float depth = max(1.0 - dot(corner, corner), 0.0);
+    float cover = min(depth * depth * (1.0 + 8.0 * lie.y), 1.0);
+    vec3 lit = color.rgb;
+#endif
+    fragment = vec4(lit, color.a * cover * clamp(2.5 * lie.x, 0.0, 1.0));
 }

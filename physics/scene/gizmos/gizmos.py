@@ -1,9 +1,9 @@
 """`Gizmos`: which layers show, on which wheels, and their place in the scene."""
 
+import sys
 from collections.abc import Iterable
 
 import numpy as np
-from direct.showbase import ShowBaseGlobal
 from panda3d.core import NodePath
 
 from physics.controller import WheelController
@@ -124,7 +124,9 @@ def _as_names(names: Iterable[str]) -> Iterable[str]:
 def pick(simulation: Simulation, wheel: WheelController) -> None:
     """Shows one wheel's gizmos. With no `Gizmos` yet, they go into ShowBase's scene."""
     gizmos = Gizmos.of(simulation)
-    if gizmos is None and (base := getattr(ShowBaseGlobal, "base", None)):
+    # A game without ShowBase has not imported it, and importing it starts a task manager.
+    base = getattr(sys.modules.get("direct.showbase.ShowBaseGlobal"), "base", None)
+    if gizmos is None and base:
         gizmos = Gizmos(simulation, base.render, visible=False)
     if gizmos:
         gizmos._picked.add(wheel)
