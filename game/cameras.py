@@ -2,12 +2,11 @@
 
 import math
 
-from panda3d.bullet import BulletRigidBodyNode, BulletWorld
 from panda3d.core import NodePath, Point3, Quat, Vec3
 
 from game.render.stage import FIELD_OF_VIEW, Stage
 from game.vehicle_view import VehicleView
-from physics import Vehicle
+from physics import Simulation, Vehicle
 
 CLEARANCE = 0.35  # m from the ground; more than the corners of the near plane
 CHASE_PITCH, WHEEL_PITCH = 10.0, 8.0  # degrees down
@@ -21,15 +20,18 @@ GLANCE = (150.0, 30.0)  # degrees aside and up at full stick
 MOST_LAG = 0.8  # m by which the height may trail the vehicle's
 SPEED_WIDENING, WIDEST_AT = 10.0, 60.0  # degrees of view, and the m/s that it takes
 HOOD_VIEW = 58.0  # degrees
+THIN = 1.5  # m across: the widest thing that may come between camera and vehicle
+MOST_PASSED = 8  # loose bodies that one look for the ground goes through
+SKIN = 0.05  # m into such a body at which the look goes on
 
 
 class Cameras:
     """Everything follows the drawn pose, between ticks, so nothing judders against the vehicle."""
 
-    def __init__(self, stage: Stage, world: BulletWorld, mode: str) -> None:
+    def __init__(self, stage: Stage, simulation: Simulation, mode: str) -> None:
         self.wheel = 0  # the one in the close-up
         self.is_held = False  # by the mouse, so that a glance does not return yet
-        self._stage, self._world = stage, world
+        self._stage, self._simulation = stage, simulation
         self.set_mode(mode)
 
     def set_mode(self, mode: str) -> None:
@@ -100,7 +102,7 @@ class Cameras:
         tail, top = _extent(vehicle)
         above = (1.05 * top if is_chase else top / 2) - vehicle.blueprint.body.center_of_mass.z
         target.z = self._height + above
-        distance = 1.1 * tail + 2.2 * top + 1.5
+        distance = 1.4 * tail + 2.3 * top + 0.8  # so that the tail is in view, down to the ground
         self._aim(target, self._heading, CHASE_PITCH - self._slope, distance, dt)
         speed = min(vehicle.body.node().linear_velocity.length() / WIDEST_AT, 1.0) * is_chase
         self._widening += (SPEED_WIDENING * speed - self._widening) * _approach(TILT_RATE, dt)
@@ -114,7 +116,7 @@ class Cameras:
         rotation.set_hpr((heading + self._turn, -_within(pitch + self._rise, (-40, 85)), 0))
         boom = -rotation.get_forward() * (distance * self._zoom)
         overshoot = 1 + CLEARANCE / boom.length()
-        free = self._free_share(target, target + boom * overshoot) * overshoot - (overshoot - 1)
+        free = self._free_boom(target, boom * overshoot, rotation) * overshoot - (overshoot - 1)
         self._reach = min(self._reach + (1 - self._reach) * _approach(RECOVERY_RATE, dt), free)
         eye = target + boom * max(self._reach, 0.02)
         lift = Vec3.up() * CLEARANCE
@@ -122,15 +124,28 @@ class Cameras:
         self._stage.camera.set_pos(eye)
         self._stage.camera.look_at(target)
 
+    def _free_boom(self, target: Point3, boom: Vec3, rotation: Quat) -> float:
+        """A pole or a beam, with open air on both sides, sweeps past without a jolt."""
+        share = self._free_share(target, target + boom)
+        if 0 < share < 1:
+            for across in (rotation.get_right(), rotation.get_up()):
+                ends = (target + boom + across * (side * THIN / share) for side in (-1, 1))
+                reach = min(share + THIN / boom.length(), 1.0)
+                if all(self._free_share(target, end) >= reach for end in ends):
+                    return 1.0
+        return share
+
     def _free_share(self, start: Point3, end: Point3) -> float:
         """How much of a line is clear of the ground. Loose things and vehicles do not count."""
-        hits = self._world.ray_test_all(start, end).hits
-        solid = (hit for hit in hits if isinstance(hit.node, BulletRigidBodyNode))
-        return min((h.hit_fraction for h in solid if _is_ground(h.node)), default=1.0)
-
-
-def _is_ground(node: BulletRigidBodyNode) -> bool:
-    return node.static or node.kinematic
+        direction, length, passed = (end - start).normalized(), (end - start).length(), 0.0
+        for _ in range(MOST_PASSED):
+            hit = self._simulation.cast_ray(start + direction * passed, direction, length - passed)
+            if hit is None:
+                break
+            if hit[1].static or hit[1].kinematic:
+                return (passed + hit[0]) / length
+            passed = min(passed + hit[0] + SKIN, length)
+        return 1.0
 
 
 def _extent(vehicle: Vehicle) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from textwrap import wrap
 from typing import Any
 
-from game.input.actions import KEYS, PAD_INPUTS
+from game.input.actions import ACTIONS, KEYS, PAD_INPUTS
 from game.input.bindings import Bindings
 from game.render.quality import QUALITIES
 from physics.core.fields import Choice, Flag, Integer, Number
@@ -74,7 +74,7 @@ class Settings:
 
     def _take(self, keys: tuple[str, ...], value: Any) -> None:
         name = keys[-1]
-        if len(keys) == 2 and name in Preferences.fields:
+        if len(keys) == 2 and name in Preferences.fields and name not in ACTIONS:
             raise InputError(f"{name} belongs at the top of the file, above [{keys[0]}].")
         if len(keys) == 2:
             self.bindings[keys[0]].bind(name, value)

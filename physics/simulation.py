@@ -214,6 +214,16 @@ class Simulation:
         names, records = self._surfaces.names, self._surfaces.records
         return self._mirror.node(body_index), names[surface], records[surface]
 
+    def cast_ray(
+        self, start: Any, direction: Any, reach: float
+    ) -> tuple[float, BulletBodyNode] | None:
+        """The distance to the first body along a ray, and that body, as the last tick saw them.
+
+        It is exact where Bullet's own ray test is centimeters off or misses, as on a large box.
+        """
+        hit = self._mirror.ray(start, direction, reach)
+        return hit and (hit[0], self._mirror.node(hit[2]))
+
     def wheel_rows(self) -> NDArray[Any]:
         """Every wheel's row, to read with NumPy until the next tick. Unused rows are zeros."""
         return self._roster.wheels.array[: self._roster.wheels.used]

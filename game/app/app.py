@@ -42,7 +42,7 @@ class App:
         self.stage = Stage(base, None if preferences.quality == AUTOMATIC else preferences.quality)
         self.stage.add_level(self.level)
         self.garage = Garage(scene.vehicle, self.level, self.stage)
-        self.cameras = Cameras(self.stage, self.simulation.world, preferences.camera)
+        self.cameras = Cameras(self.stage, self.simulation, preferences.camera)
         self.clock, self.notices = Clock(self.simulation), Notices()
         self.inputs = Inputs(base, settings)
         self.menu = Menu(self.inputs, self.notices)
@@ -88,7 +88,10 @@ class App:
         self.menu.update(dt)
         self.notices.update(dt)
         self.clock.advance(dt, is_held=self.menu.is_open)
-        self.garage.update()
+        try:
+            self.garage.update()
+        except InputError as error:  # a live edit that cannot be drawn
+            self.notices.show(str(error))
         amount, player = self.inputs.amount, self.garage.player
         right, up = (
             amount("look_right") - amount("look_left"),

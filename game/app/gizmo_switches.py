@@ -11,6 +11,7 @@ from game.render import looks
 from physics.scene.gizmos import LAYERS, Gizmos, Layer
 
 TOP, WIDTH, ROW, NAMES_AT = 66.0, 262.0, 19.0, 152.0
+ROOM = (900, 720)  # units in which it clears the wheels below it and the lap times beside it
 
 
 class GizmoSwitches(Part):
@@ -36,8 +37,11 @@ class GizmoSwitches(Part):
             return
         shown = self.gizmos.layers
         heights = [ROW * (len(layer.legend) if layer.name in shown else 1) + 6 for layer in LAYERS]
-        left, y = MARGIN + app.insets[0] / pen.scale, TOP + 19
-        pen.box(left, TOP, WIDTH, sum(heights) + 14, theme.GLASS, 12)
+        corner = MARGIN * pen.scale + app.insets[0], TOP * pen.scale  # pixels
+        pen = pen.fitting(*ROOM)
+        left, top = corner[0] / pen.scale, corner[1] / pen.scale
+        y = top + 19
+        pen.box(left, top, WIDTH, sum(heights) + 14, theme.GLASS, 12)
         for number, (layer, height) in enumerate(zip(LAYERS, heights, strict=True), 1):
             color = theme.TEXT if layer.name in shown else theme.faded(theme.TEXT, 0.4)
             for key in app.inputs.labels(f"gizmo_layer_{number}")[:1]:

@@ -15,7 +15,8 @@ from game.interface.wheel_display import draw_wheels
 HINT_TIME, HINT_FADE = 10.0, 1.0  # s of driving for which the first hints show, and then fade
 UPSET = 0.3  # the up axis's height, below which a vehicle is on its side
 ROOM_FOR_ALL = 500.0  # units of width that the dial and the wheels need side by side
-ROOM_FOR_HINTS = 1100.0
+ROOM_FOR_LAPS, ROOM_FOR_HINTS = 900.0, 1100.0
+ABOVE_THE_DIAL = 230.0
 
 
 class Hud(Part):
@@ -36,7 +37,7 @@ class Hud(Part):
 
     def draw(self, pen: Pen) -> None:
         app, player = self._app, self._app.garage.player
-        if app.menu.is_open:
+        if app.menu.is_open or app.shows_controls:
             return
         self._draw_state(pen)
         if not app.settings.preferences.hud:
@@ -50,11 +51,13 @@ class Hud(Part):
         if right - left > ROOM_FOR_ALL - 2 * MARGIN:
             draw_wheels(pen, left, player)
         if self._lap_board:
-            self._lap_board.draw(pen, right, player.body.get_pos())
+            small = pen.fitting(ROOM_FOR_LAPS, 1)
+            self._lap_board.draw(small, right * pen.scale / small.scale, player.body.get_pos())
         if player.rider.has_fallen or player.body.get_quat().get_up().z < UPSET:
             draw_prompt(pen, pen.height / 2 + 120, [self._hint("Reset", "reset")])
-        if self._hint_time > 0 and right - left > ROOM_FOR_HINTS - 2 * MARGIN:
-            draw_prompt(pen, pen.height - MARGIN - 19, self._hints(), self._hint_time / HINT_FADE)
+        if self._hint_time > 0 and not any(app.insets):
+            y = pen.height - MARGIN - (19 if pen.width > ROOM_FOR_HINTS else ABOVE_THE_DIAL)
+            draw_prompt(pen, y, self._hints(), self._hint_time / HINT_FADE)
 
     def destroy(self) -> None:
         self._app.simulation.after_tick.remove(self._time_lap)

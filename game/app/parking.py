@@ -54,10 +54,9 @@ def _places(vehicle: Vehicle, center: Point3, heading: float) -> Iterator[Point3
 
 
 def _has_ground(vehicle: Vehicle) -> bool:
-    center = vehicle.body.get_pos()
+    """A ray from inside the body meets only what is outside it."""
     depth = vehicle.blueprint.body.center_of_mass.z + LEDGE
-    hits = vehicle.simulation.world.ray_test_all(center, center - Vec3.up() * depth).hits
-    return any(hit.node != vehicle.body.node() for hit in hits)
+    return vehicle.simulation.cast_ray(vehicle.body.get_pos(), Vec3.down(), depth) is not None
 
 
 def _is_obstructed(vehicle: Vehicle, train: list[Vehicle], others: list[Vehicle]) -> bool:

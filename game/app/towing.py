@@ -52,12 +52,12 @@ class Towing(Part):
 
     def draw(self, pen: Pen) -> None:
         player = self._garage.player
-        if not player.trailer and abs(player.speed) < 2 * WALKING_PACE:
-            if trailer := self._nearest():
-                gap = player.hitch_gap(trailer)
-                keys = self._inputs.labels("hitch")[:1] if gap <= REACH else []
-                text = "Hitch" if keys else f"{gap:.1f} m to the trailer's coupler"
-                draw_prompt(pen, pen.height - 110, [(keys, text)])
+        is_seeking = not player.trailer and abs(player.speed) < 2 * WALKING_PACE
+        if is_seeking and (trailer := self._nearest()):
+            gap = player.hitch_gap(trailer)
+            keys = self._inputs.labels("hitch")[:1] if gap <= REACH else []
+            text = "Hitch" if gap <= REACH else f"{gap:.1f} m to the trailer's coupler"
+            draw_prompt(pen, pen.height - 110, [(keys, text)])
 
     def _nearest(self) -> Vehicle | None:
         player = self._garage.player

@@ -45,6 +45,7 @@ class Bindings:
     def _checked(self, typed: Any) -> str:
         name = "_".join(str(typed).casefold().split())
         if name not in self._known:
-            offer = nearest(name, [known for known in self._known if name in known] or self._known)
+            containing = [known for known in self._known if name in known]
+            offer = nearest(name, containing[:1] or self._known)
             raise InputError(f"There is no {self._noun} named '{typed}'. {offer}")
         return name

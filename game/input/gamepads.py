@@ -11,6 +11,7 @@ with warnings.catch_warnings():
     import sdl2
 
 FULL_AXIS, FULL_RUMBLE = 32767, 65535
+TOUCHED = FULL_AXIS // 2  # more than a worn stick drifts
 TRIGGER_DEAD_ZONE = 0.03
 PRESSED, RELEASED = 0.6, 0.4  # of an axis's travel; apart, so that a trembling stick presses once
 RUMBLE_LIFE = 150  # ms that a request lasts, so that the motors stop if the game does
@@ -49,9 +50,8 @@ class Gamepads:
             elif event.type == sdl2.SDL_CONTROLLERBUTTONDOWN:
                 self._active = self._pads.get(event.cbutton.which, self._active)
                 presses += PAD_BUTTONS[event.cbutton.button : event.cbutton.button + 1]
-            elif event.type == sdl2.SDL_CONTROLLERAXISMOTION:
-                if abs(event.caxis.value) > PRESSED * FULL_AXIS:
-                    self._active = self._pads.get(event.caxis.which, self._active)
+            elif event.type == sdl2.SDL_CONTROLLERAXISMOTION and abs(event.caxis.value) > TOUCHED:
+                self._active = self._pads.get(event.caxis.which, self._active)
         if self._active:
             self._read(dead_zone)
         threshold = {name: RELEASED if name in self._pushed else PRESSED for name in self.values}

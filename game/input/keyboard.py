@@ -8,6 +8,7 @@ KEY_DOWN, KEY_UP = "key-down", "key-up"
 """Events that carry a key's name. A window sends them, and so can a script."""
 
 LABELS = {"escape": "Esc", "backspace": "Bksp", "delete": "Del", "page_down": "PgDn"}
+LABELS |= {".": "Period", ",": "Comma"}
 LABELS |= {"page_up": "PgUp", "insert": "Ins", "lcontrol": "LCtrl", "rcontrol": "RCtrl"}
 
 

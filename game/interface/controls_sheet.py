@@ -6,13 +6,14 @@ from game.interface import theme
 from game.interface.pen import RIGHT, Face, Pen
 
 COLUMNS = ("Driving", "Sandbox", "View")
-COLUMN, GUTTER, ROW, PADDING = 324.0, 28.0, 29.0, 30.0
-KEYS_AT = 156.0
+COLUMN, GUTTER, ROW, PADDING = 316.0, 42.0, 29.0, 30.0
+KEYS_AT = 152.0
 
 
 def draw_controls(pen: Pen, inputs: Inputs, settings_path: str) -> None:
     width = len(COLUMNS) * (COLUMN + GUTTER) - GUTTER + 2 * PADDING
     height = 168 + ROW * max(len(GROUPS[name]) for name in COLUMNS)
+    pen = pen.fitting(width + GUTTER, height + GUTTER)
     left, top = (pen.width - width) / 2, (pen.height - height) / 2
     pen.box(left, top, width, height, theme.faded(theme.INK, 0.97), 16)
     pen.text(left + PADDING, top + 44, "Controls", 38, face=Face.ITALIC)
@@ -22,6 +23,8 @@ def draw_controls(pen: Pen, inputs: Inputs, settings_path: str) -> None:
         pen.text(x + KEYS_AT, top + 92, "KEYS", 13, theme.MUTED, Face.BOLD)
         pen.text(x + COLUMN, top + 92, "PAD", 13, theme.BLUE, Face.BOLD, RIGHT)
         pen.box(x, top + 104, COLUMN, 1, theme.FAINT)
+        if column:
+            pen.box(x - GUTTER / 2, top + 84, 1, height - 140, theme.FAINT)
         for row, action in enumerate(GROUPS[name]):
             _draw_action(pen, x, top + 124 + row * ROW, action, inputs)
     advice = pen.shortened(f"Change them in {settings_path}", 14, width - 2 * PADDING)

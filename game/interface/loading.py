@@ -52,6 +52,7 @@ def load_behind_screen(
 
 
 def draw_loading(pen: Pen, stage: str, share: float) -> None:
+    pen = pen.fitting(BAR_WIDTH + 240, 240)
     x, y = pen.width / 2, pen.height / 2
     pen.box(0, 0, pen.width, pen.height, theme.INK)
     pen.text(x, y - 44, "Contact Patch", 72, theme.TEXT, Face.ITALIC, CENTER)

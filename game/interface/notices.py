@@ -32,13 +32,13 @@ class Notices:
         self._shown = {topic: (text, left - dt) for topic, (text, left) in shown if left > dt}
 
     def draw(self, pen: Pen) -> None:
-        y = MARGIN + 44
+        y, widest = MARGIN + 44, min(WIDEST, pen.width - 4 * MARGIN)
         for text, time_left in self._shown.values():
             opacity = time_left / FADE_TIME
-            width, height = pen.paragraph_size(text, SIZE, WIDEST)
+            width, height = pen.paragraph_size(text, SIZE, widest)
             x = (pen.width - width) / 2
             pen.box(x - 16, y, width + 32, height + 16, theme.faded(theme.PANEL, opacity), 10)
-            pen.paragraph((x, y + 8), text, SIZE, WIDEST, theme.faded(theme.TEXT, opacity))
+            pen.paragraph((x, y + 8), text, SIZE, widest, theme.faded(theme.TEXT, opacity))
             y += height + 22
 
 

@@ -1,4 +1,4 @@
-"""Shapes and text in units that scale with the window: 720 from top to bottom, or more."""
+"""Shapes and text in units that scale with the window: at 1280 × 720, each is a pixel."""
 
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
@@ -13,6 +13,7 @@ Point = tuple[float, float]
 LEFT, CENTER, RIGHT = 0.0, 0.5, 1.0
 MARGIN = 20.0  # between the HUD and the window's edge
 KEY_HEIGHT = 22.0
+SCALE_STEPS = 32  # per unit of scale; each new size of text is rasterized anew
 
 
 class Face(IntEnum):
@@ -27,6 +28,11 @@ def _text_size(font: imgui.ImFont, pixels: int, text: str, wrap: float = -1.0) -
     return size.x, size.y
 
 
+def scale_to_fit(pixels: Point, units: Point) -> float:
+    """The pixels per unit at which so many units fit in a window."""
+    return max(int(min(pixels[0] / units[0], pixels[1] / units[1]) * SCALE_STEPS), 4) / SCALE_STEPS
+
+
 class Pen:
     """X runs right and Y down, to `width` and `height`. Text is placed by its middle in Y."""
 
@@ -39,6 +45,11 @@ class Pen:
     def on_top(self) -> "Pen":
         """A pen that draws over ImGui's windows."""
         return Pen(imgui.get_foreground_draw_list(), self._fonts, self._pixels, self.scale)
+
+    def fitting(self, width: float, height: float) -> "Pen":
+        """A pen that draws smaller, if the window has less room than this."""
+        scale = min(self.scale, scale_to_fit(self._pixels, (width, height)))
+        return Pen(self._drawing, self._fonts, self._pixels, scale)
 
     def box(
         self, x: float, y: float, width: float, height: float, color: Color, rounding: float = 0

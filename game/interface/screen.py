@@ -11,17 +11,30 @@ from imgui_bundle import imgui
 from panda3d.core import GraphicsWindow, ModifierButtons
 
 from game.interface import theme
-from game.interface.pen import Pen
+from game.interface.pen import Pen, scale_to_fit
 from game.interface.renderer import Renderer
 
 BUTTON_DOWN, BUTTON_UP, LETTER_TYPED = "button-down", "button-up", "letter-typed"
 """Events that carry a mouse button or a key as the layout names it, or a typed letter."""
 
-DESIGN_SIZE = (1120, 720)  # units that fit in any window
-SCALE_STEPS = 32  # per unit of scale; each new size of text is rasterized anew
+DESIGN_SIZE = (1120, 720)  # units, in a window that is large enough
+LEAST_SIZE = (560, 480)  # units that fit in any window
+LEGIBLE = 0.8  # pixels per unit, below which the layout gives up room before text shrinks
 MOUSE_BUTTONS = {"mouse1": 0, "mouse3": 1, "mouse2": 2}
 WHEEL_STEPS = {"wheel_up": 1.0, "wheel_down": -1.0}
-SAME_NAMES = ["tab", "page_up", "page_down", "home", "end", "insert", "delete", "backspace", "space", "enter", "escape"]
+SAME_NAMES = [
+    "tab",
+    "page_up",
+    "page_down",
+    "home",
+    "end",
+    "insert",
+    "delete",
+    "backspace",
+    "space",
+    "enter",
+    "escape",
+]
 KEYS: dict[str, imgui.Key] = {
     **{name: imgui.Key[name] for name in (*ascii_lowercase, *SAME_NAMES)},
     **{f"arrow_{way}": imgui.Key[f"{way}_arrow"] for way in ("left", "right", "up", "down")},
@@ -69,9 +82,8 @@ class Screen(DirectObject):
         size = max(self._window.get_x_size(), 1), max(self._window.get_y_size(), 1)
         self._io.display_size, self._io.delta_time = imgui.ImVec2(*size), max(dt, 1e-4)
         self._follow_pointer()
-        fit = min(size[0] / DESIGN_SIZE[0], size[1] / DESIGN_SIZE[1])
-        scale = max(int(fit * SCALE_STEPS), 4) / SCALE_STEPS
-        imgui.get_style().font_scale_main = max(scale, 0.8)
+        scale = max(scale_to_fit(size, DESIGN_SIZE), min(scale_to_fit(size, LEAST_SIZE), LEGIBLE))
+        imgui.get_style().font_scale_main = max(scale, LEGIBLE)
         imgui.new_frame()
         yield Pen(imgui.get_background_draw_list(), self._fonts, size, scale)
         imgui.render()

@@ -1,0 +1,117 @@
+"""What the real app shows, checked on rendered frames."""
+
+import numpy as np
+import pytest
+from imgui_bundle import imgui
+
+from game.app.part import Part
+from game.interface import menu_view, theme
+from game.interface.screen import LEAST_SIZE, LETTER_TYPED
+from tests.rendering import SIZE
+
+
+def changed_pixels(before, after):
+    return int((np.abs(after - before).max(axis=2) > 25).sum())
+
+
+@pytest.fixture
+def bare(home):
+    (home / "settings.toml").write_text("hud = false\n")
+
+
+def test_one_key_and_one_pad_button_toggle_the_gizmos(play, pad, bare):
+    game = play()
+    game.tap("c", "c", "c")
+    game.run(3)
+    without = game.picture()
+    game.tap("g")
+    assert changed_pixels(without, game.picture()) > 500
+    pad.tap(game, "back")
+    assert changed_pixels(without, game.picture()) < 20
+
+
+def test_a_skid_leaves_a_mark_and_rolling_leaves_none(play, bare):
+    def ground_after(*keys):
+        game = play()
+        game.launch(15)
+        game.hold(*keys, seconds=1.2)
+        game.tap("j")
+        game.choose("Corner")
+        game.run(5)  # for the smoke to clear
+        game.app.stage.camera.set_pos_hpr((0, 10, 8), (0, -90, 0))
+        return game.app.stage.capture().astype(int)
+
+    clean = ground_after()
+    assert np.ptp(clean.sum(axis=2)) < 30
+    assert changed_pixels(clean, ground_after("space")) > 500
+
+
+def test_the_hud_follows_the_pedals(play):
+    game = play()
+    game.tap("p")
+    idle = game.picture()
+    game.player.controls.throttle = 1
+    rows, columns = np.nonzero(np.abs(game.picture() - idle).max(axis=2) > 25)
+    assert len(rows) > 50 and rows.min() > SIZE[1] / 2 and columns.min() > SIZE[0] / 2
+
+
+def test_every_page_and_the_controls_can_be_drawn(play):
+    game = play("semi")
+    scene = game.picture()
+    game.tap("escape")
+    for item in game.app.menu.pages[0].items:
+        if item.page:
+            game.choose(item.label)
+            for _ in game.app.menu.pages[-1].items:
+                game.tap("arrow_down")
+                game.app.draw_interface(0.01)
+            game.tap("escape")
+    assert changed_pixels(scene, game.picture()) > 0.2 * scene.size / 3
+    game.tap("escape", "f1")
+    assert changed_pixels(scene, game.picture()) > 0.4 * scene.size / 3
+
+
+def test_a_click_chooses_a_row(play):
+    game = play()
+    game.tap("escape")
+    scale = SIZE[1] / LEAST_SIZE[1]
+    game.click(100 * scale, (menu_view.TOP + 3.5 * menu_view.ROW) * scale)
+    assert game.app.menu.pages[-1].title == "Areas"
+
+
+def test_shapes_have_their_color_and_are_cut_by_their_clip_rectangle(play, bare):
+    class Swatch(Part):
+        def draw(self, pen):
+            drawing = imgui.get_foreground_draw_list()
+            drawing.add_rect_filled((0, 0), (100, 100), theme.rgb(1, 0, 0))
+            drawing.push_clip_rect((20, 10), (40, 30))
+            drawing.add_rect_filled((0, 0), (100, 100), theme.rgb(0, 0, 1))
+            drawing.pop_clip_rect()
+
+    game = play()
+    game.app.add(Swatch())
+    corner = game.picture()[:100, :100]
+    is_blue = (corner == (0, 0, 255)).all(axis=2)
+    assert is_blue[10:30, 20:40].all() and is_blue.sum() == 400
+    assert (corner[~is_blue] == (255, 0, 0)).all()
+
+
+def test_a_text_box_takes_the_keys_from_the_car(play):
+    class Form(Part):
+        text = ""
+
+        def draw(self, pen):
+            imgui.begin("Form")
+            if not imgui.is_any_item_active():
+                imgui.set_keyboard_focus_here()
+            self.text = imgui.input_text("Name", self.text)[1]
+            imgui.end()
+
+    game = play()
+    form = game.app.add(Form())
+    for _ in range(5):
+        game.app.draw_interface(0.01)
+    game.base.messenger.send(LETTER_TYPED, ["w"])
+    game.hold("w", seconds=0.2)
+    game.app.draw_interface(0.01)
+    assert form.text == "w" and game.player.controls.throttle == 0
