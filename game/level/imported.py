@@ -30,6 +30,7 @@ Progress = Callable[[str, float], None]
 
 SCALES = (1e-4, 1e4)  # m per unit or pixel, and m of height
 WIDEST = 100_000.0  # m from the origin; there, Bullet's 32-bit numbers are 8 mm apart
+SUSPICIOUS_SIZE = 10_000.0  # m; a level this large is more often in centimeters
 DRAWN_TRIANGLES = 30_000  # in a patch that is culled as one
 DRAWN_CELLS = 128  # the same for a heightmap, along a side
 FALL = 15.0  # m below the lowest ground
@@ -74,8 +75,13 @@ def _add_scene(
         ground = [geometry for geometries in terrain.solid.values() for geometry in geometries]
         if not ground:
             raise InputError("nothing in it is solid")
-        if np.abs(_bounds(ground)).max() > WIDEST:
-            raise InputError(f"it reaches over {WIDEST / 1000:g} km from its origin; scale it down")
+        bounds = _bounds(ground)
+        if np.abs(bounds).max() > WIDEST:
+            raise InputError(
+                f"it reaches over {WIDEST / 1000:g} km from its origin; pass --level-scale"
+            )
+    if (across := float(np.ptp(bounds, axis=0).max())) > SUSPICIOUS_SIZE and scale == 1:
+        report(f"It is {across / 1000:.0f} km across. For centimeters, pass --level-scale 0.01.")
     total, done = sum(len(geometry.triangles) for geometry in ground), 0
     for surface, geometries in terrain.solid.items():
         for tile in tiles(geometries, MOST_SHAPE_TRIANGLES):

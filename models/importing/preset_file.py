@@ -77,6 +77,7 @@ def import_vehicle(
     with reading(model):  # a preset that would not spawn is not written
         Blueprint(parse(text, out), Path("its preset"))
     write_atomically(out, text, replace)
+    scene.images.find_missing(part.material for part in anatomy.surface.parts)
     return [*notes, f"Its mass is {tables['body']['mass']:,.0f} kg.", *scene.images.problems]
 
 

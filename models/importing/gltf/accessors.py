@@ -78,7 +78,9 @@ class Accessors:
         stream = bytes(self._container.view(draco.buffer_view))
         damaged = f"the Draco mesh in buffer view {draco.buffer_view} is damaged"
         # The limits were checked against the document's counts, so the stream must keep to them.
-        if _draco_triangle_count(stream) > declared_triangles:
+        triangles, vertices = _draco_counts(stream)
+        check_limit(vertices, MAX_VERTICES, "vertices in one Draco mesh")
+        if triangles > declared_triangles:
             raise InputError(f"{damaged}: it holds more triangles than the file declares")
         try:
             mesh = DracoPy.decode(stream)
@@ -106,10 +108,10 @@ class Accessors:
         return np.ndarray(shape, dtype, data, offset, (stride, dtype.itemsize))
 
 
-def _draco_triangle_count(stream: bytes) -> int:
-    """The count at the head of a Draco 2.2 stream, or 0 where metadata comes before it."""
+def _draco_counts(stream: bytes) -> tuple[int, int]:
+    """The triangles and vertices at the head of a Draco 2.2 stream; 0 if metadata comes first."""
     if len(stream) <= _DRACO_HEADER_BYTES or stream[5:7] != b"\2\2" or stream[9:11] != b"\0\0":
-        return 0
+        return 0, 0
     is_edgebreaker = stream[8]  # then a traversal byte and the vertex count come first
     numbers, value, shift = [], 0, 0
     for byte in stream[_DRACO_HEADER_BYTES + is_edgebreaker :][:10]:
@@ -118,4 +120,5 @@ def _draco_triangle_count(stream: bytes) -> int:
         if byte < 0x80:
             numbers.append(value)
             value = shift = 0
-    return numbers[is_edgebreaker] if is_edgebreaker < len(numbers) else 0
+    first, second, *_ = *numbers, 0, 0
+    return (second, first) if is_edgebreaker else (first, second)

@@ -50,7 +50,7 @@ class Container:
 
     def __init__(self, path: Path) -> None:
         self._folder = path.parent
-        self._bytes_read = check_file(path)
+        self._file_sizes = {path: check_file(path)}
         self._buffers: dict[int, memoryview] = {}
         content = memoryview(path.read_bytes())
         text, self._binary_chunk = (
@@ -92,8 +92,8 @@ class Container:
         if uri.startswith("data:"):
             return _decode_data_uri(uri, what)
         path = _locate(self._folder, uri, what)
-        self._bytes_read += path.stat().st_size
-        check_limit(self._bytes_read, MAX_BYTES, f"bytes with its {what} {uri!r}")
+        self._file_sizes[path] = path.stat().st_size
+        check_limit(sum(self._file_sizes.values()), MAX_BYTES, f"bytes with its {what} {uri!r}")
         return memoryview(path.read_bytes())
 
 

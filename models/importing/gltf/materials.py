@@ -3,6 +3,7 @@
 import io
 import math
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -147,6 +148,17 @@ class Images:
         if texture.image not in self._decoded:
             self._decoded[texture.image] = self._decode(texture.image)
         return self._decoded[texture.image]
+
+    def find_missing(self, materials: Iterable[Material]) -> None:
+        """Notes the materials' images that are not there, without decoding those that are."""
+        maps = (
+            t for m in materials for t in (m.texture, m.finish_texture, m.emission_texture) if t
+        )
+        for index, texture in {texture.image: texture for texture in maps}.items():
+            try:
+                self._container.image(self._container.document.images[index])
+            except (InputError, OSError):
+                self.get(texture)
 
     def _decode(self, index: int) -> Image.Image | None:
         source = self._container.document.images[index]

@@ -16,6 +16,7 @@ from models.mesh import Floats, unit
 from presets.errors import InputError
 
 LARGEST_GRID = 2049  # points a side, which is 8 million triangles; a finer image is resampled
+_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff", ".tga")
 _SMALLEST_SIDE = 250.0  # m; a small image is stretched to this, so that there is room to drive
 _RELIEF = 0.08  # from black to white, as a share of the longer side
 _MOST_RELIEF = 120.0  # m
@@ -67,6 +68,10 @@ def read_heightmap(path: Path, cell: float | None = None, height: float | None =
     """`cell` is meters per pixel, and `height` is meters from black to white."""
     with reading(path):
         check_file(path)
+        if path.suffix.casefold() not in _SUFFIXES:
+            raise InputError(
+                f"a level is a .glb or .gltf scene, or a heightmap: {', '.join(_SUFFIXES)}"
+            )
         image = decode_image(path.read_bytes(), MAX_HEIGHTMAP_PIXELS, "it")
         ImageOps.exif_transpose(image, in_place=True)
         if min(image.size) < 2:
@@ -93,7 +98,7 @@ def read_heightmap(path: Path, cell: float | None = None, height: float | None =
 def _grays(image: Image.Image) -> NDArray[np.float32]:
     """Each pixel from 0 for black to 1 for white. Formats with no white span their own range."""
     if image.mode in ("I;16", "I;16B"):
-        return (np.asarray(image) / np.float32(0xFFFF)).astype(np.float32, copy=False)
+        return np.asarray(np.asarray(image) / np.float32(0xFFFF), np.float32)
     if image.mode in ("F", "I"):
         values = np.asarray(image).astype(np.float32)
         if not np.isfinite(np.ptp(values)):
@@ -104,4 +109,4 @@ def _grays(image: Image.Image) -> NDArray[np.float32]:
         if tints.mean() > _MOST_TINT:
             raise InputError("it is in color, and a heightmap is gray: black is low, white is high")
     grays = np.asarray(image.convert("RGBA").convert("L"))
-    return (grays / np.float32(0xFF)).astype(np.float32, copy=False)
+    return np.asarray(grays / np.float32(0xFF), np.float32)

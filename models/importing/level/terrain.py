@@ -51,11 +51,13 @@ def sort_scene(scene: Scene, scale: float = 1.0) -> Terrain:
     copies: dict[tuple[Geometry, Material, _Role], list[Floats]] = defaultdict(list)
     for part in finest_detail(scene.parts):
         copies[part.geometry, part.material, _role(part, known)].append(part.matrices)
+    # If nothing at all would show, the word "collision" is part of the level's title.
+    is_all_hidden = not any(role.is_drawn for _, _, role in copies)
     terrain = Terrain(starts=list(_starts(scene.nodes, frame)))
     for (geometry, material, role), matrices in copies.items():
         placed = geometry.moved(frame @ np.concatenate(matrices))
         bare = Geometry(placed.positions, placed.triangles)
-        if role.is_drawn:
+        if role.is_drawn or (is_all_hidden and role.is_solid):
             terrain.drawn[material].append(placed)
         if role.is_solid:
             terrain.solid[role.surface].append(bare)

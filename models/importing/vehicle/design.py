@@ -123,7 +123,7 @@ def _braking_loads(measures: Measures, center: tuple[float, float, float]) -> Fl
     """
     arms = np.array([axle.y - center[1] for axle in measures.axles])
     spread = float(((measures.contacts[:, 1] - center[1]) ** 2).mean())
-    return np.maximum(1 + _HARD_STOP * _GRIP * center[2] * arms / spread, 0.1)
+    return np.asarray(np.maximum(1 + _HARD_STOP * _GRIP * center[2] * arms / spread, 0.1))
 
 
 def _axle_tables(measures: Measures, loads: Floats, sags: Floats, rate_at_travel: float) -> Table:

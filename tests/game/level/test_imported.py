@@ -84,6 +84,19 @@ def test_a_spawn_node_gives_the_place_and_the_heading(load, name):
     assert (*area.position, area.heading) == pytest.approx((3, 5, 0, 90), abs=1e-3)
 
 
+def test_a_level_with_collision_in_its_title_is_still_drawn(load):
+    assert load(file_of({"Collision Course": floor()})).root.get_tight_bounds()
+
+
+def test_a_level_in_centimeters_or_another_format_gets_a_hint(load, tmp_path):
+    notes = []
+    load(file_of({"a": floor(width=40_000)}), report=notes.append)
+    assert "--level-scale 0.01" in notes[0]
+    (tmp_path / "a.fbx").write_text("words")
+    with pytest.raises(InputError, match=r"a level is a \.glb"):
+        load_level(tmp_path / "a.fbx", BulletWorld())
+
+
 def test_a_spawn_node_over_nothing_is_reported_and_passed_over(load):
     file, notes = file_of({"ground": floor()}), []
     file.add("nodes", name="spawn", translation=[100, 0, 0])

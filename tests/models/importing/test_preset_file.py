@@ -112,6 +112,12 @@ def test_an_aerial_and_mirrors_are_left_out_of_the_collision_shape(imported):
     assert shape["width"] == pytest.approx(TRACK + WIDTH)
 
 
+def test_a_missing_texture_is_said(imported):
+    file = file_of(car(), {"part 0": {"emissiveTexture": {"index": 0}}})
+    file.add("textures", source=file.add("images", uri="glow.png"))
+    assert "'glow.png' is missing" in imported(file, forward="-Z")[1]
+
+
 def test_an_existing_file_is_kept_unless_replacing_is_asked_for(tmp_path):
     model, out = file_of(car()).save(tmp_path / "a.glb"), tmp_path / "a.toml"
     out.write_text("mine")
