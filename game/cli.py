@@ -8,12 +8,16 @@ import typer
 from game.commands.drive import drive
 from game.commands.import_model import import_model
 from game.commands.listing import list_presets
+from game.commands.report import report
+from game.commands.run import run_maneuver
 from game.commands.terminal import tell
 from presets.errors import InputError, nearest
 
 PROGRAM = "contact-patch"
 COMMANDS: dict[str, Callable[..., None]] = {
     "drive": drive,
+    "run": run_maneuver,
+    "report": report,
     "import": import_model,
     "list": list_presets,
 }

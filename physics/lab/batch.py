@@ -37,13 +37,25 @@ class Run(NamedTuple):
     failure: str = ""
 
 
-def combinations(swept: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
-    """Each way to take one value for each key."""
-    lists = {key: list(values) for key, values in swept.items()}
+def sweep_jobs(
+    maneuver: str, swept: Mapping[str, Iterable[Any]], values: Mapping[str, Any] | None = None
+) -> list[Job]:
+    """One for each way to take a value for every swept key."""
+    lists = {key: list(each) for key, each in swept.items()}
     count = math.prod(map(len, lists.values()))
     if not 0 < count <= MAX_RUNS:
         raise InputError(f"A sweep must have 1 to {MAX_RUNS} runs, not {count}.")
-    return [dict(zip(lists, each, strict=True)) for each in itertools.product(*lists.values())]
+    choices = (dict(zip(lists, each, strict=True)) for each in itertools.product(*lists.values()))
+    return [Job(maneuver, {**(values or {}), **choice}) for choice in choices]
+
+
+def check(jobs: Sequence[Job], vehicle: Preset, surface: str | Path | None) -> None:
+    """Raises any mistake in the jobs now, before time is spent on the others."""
+    blueprint = load(vehicle)
+    find_surface(surface)
+    for job in jobs:
+        find_maneuver(job.maneuver)
+        load(blueprint, job.values)
 
 
 def sweep(
@@ -58,7 +70,8 @@ def sweep(
 
     It starts processes, so a script that calls it needs `if __name__ == "__main__":`.
     """
-    jobs = [Job(maneuver, {**(values or {}), **each}) for each in combinations(swept)]
+    jobs = sweep_jobs(maneuver, swept, values)
+    check(jobs, vehicle, surface)
     return run_all(jobs, vehicle, surface, processes)
 
 
@@ -70,14 +83,8 @@ def run_all(
     every_channel: bool = True,
     progress: Progress = lambda: None,
 ) -> list[Run]:
-    """The runs, in the jobs' order. A mistake in any job is raised before the first starts.
-
-    Without `every_channel`, results keep only the channels of their charts.
-    """
+    """The runs, in the jobs' order. Without `every_channel`, they keep only their charts'."""
     blueprint, ground = load(vehicle), find_surface(surface)
-    jobs = [Job(find_maneuver(maneuver), values) for maneuver, values in jobs]
-    for job in jobs:
-        load(blueprint, job.values)
     count = min(processes or os.cpu_count() or 1, len(jobs), MAX_PROCESSES)
     shared = blueprint.table, blueprint.path, ground, every_channel
     if count <= 1:

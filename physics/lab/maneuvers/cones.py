@@ -45,7 +45,7 @@ def plan_lane_change(bench: Bench) -> Plan:
     cones = [
         (x, y)
         for gate in gates
-        for x in (gate.left, gate.right)
+        for x in (gate.left - CONE_RADIUS, gate.right + CONE_RADIUS)
         for y in np.linspace(gate.start, gate.end, CONES_PER_SIDE)
     ]
     course = Course(bench, gates, np.array(cones), lead=0.0, lift_off=LIFT_OFF)

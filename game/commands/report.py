@@ -1,0 +1,51 @@
+"""The `report` command: every maneuver, as one HTML page."""
+
+from itertools import count
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from game.commands import lab_options
+from game.commands.lab_options import SetOption, SurfaceOption, VehicleArgument
+from game.commands.terminal import plain
+from presets.files import write_atomically
+from presets.maneuvers import MANEUVERS
+
+
+def report(
+    vehicle: VehicleArgument,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.html", help="The page. By default, a new VEHICLE-report.html."),
+    ] = None,
+    surface: SurfaceOption = None,
+    overrides: SetOption = None,
+) -> None:
+    """Run every maneuver, and write the results as one HTML page."""
+    values = lab_options.read_values(overrides)
+    out = out and lab_options.checked_output("--out", out)
+    preset = lab_options.preset_of(vehicle)
+
+    from game.reports import wording
+    from physics.lab.batch import Job
+    from physics.lab.trial import find_surface, load
+
+    blueprint, ground = load(preset, values), find_surface(surface)
+    jobs = [Job(maneuver, values) for maneuver in MANEUVERS]
+    runs = lab_options.run_with_progress(jobs, preset, surface, every_channel=False)
+
+    from game.reports.page import make_page
+
+    surface = ground.stem if ground else None
+    page = make_page(
+        blueprint, wording.conditions(blueprint.name, surface, wording.settings(values)), runs
+    )
+    path = out or _unused_name("-".join(filter(None, (blueprint.name, surface, "report"))))
+    write_atomically(path, page, replace=out is not None)
+    typer.echo(plain(f"Wrote {path}"))
+
+
+def _unused_name(stem: str) -> Path:
+    paths = (Path(f"{stem}-{number}.html" if number > 1 else f"{stem}.html") for number in count(1))
+    return next(path for path in paths if not path.exists())

@@ -1,0 +1,72 @@
+"""The picture of a test lab's site. Its bodies are the lab's own, and already in the world."""
+
+import math
+
+import numpy as np
+from panda3d.bullet import BulletWorld
+from panda3d.core import NodePath, Point3
+
+from game.level.level import Area, Level
+from game.level.proving_ground import grounds, markings
+from game.level.proving_ground.grounds import ASPHALT, CONCRETE, Ground
+from game.render.looks import Look, cast_no_shadow, set_look
+from models.mesh import Floats, Mesh, merge
+from models.primitives import box, grid_corners
+from models.scenery.loose import CONE_CENTER_HEIGHT, traffic_cone
+from models.textures import ground_texture
+from physics.lab.course import CONE_HEIGHT
+from physics.lab.rig import CURB_TOP, Site
+
+TILE, TILES = 80.0, 20  # m, and how many reach out each way. The dashes repeat with each tile
+LANE = 6.0  # m to either side of the start, at which dashed lines show the speed
+PAINT_LIFT = 0.006  # m
+GROUNDS = {each.texture: each for each in vars(grounds).values() if isinstance(each, Ground)}
+
+
+class LabSite:
+    """`level` shows the site. Its endless ground is one sheet, which `follow` keeps underfoot."""
+
+    def __init__(self, site: Site, surface: str | None, world: BulletWorld) -> None:
+        self.level = Level(world, "test lab", [Area("Start", (0, 0, 0))], fall_height=-math.inf)
+        self._slope = self.level.root.attach_new_node("slope")
+        self._slope.set_p(site.slope)
+        self._sheet = self._slope.attach_new_node("sheet")
+        ground = GROUNDS.get(surface or "", ASPHALT)
+        edges = TILE * np.arange(-TILES, TILES + 1)
+        grid = np.stack(np.broadcast_arrays(edges, edges[:, None], 0.0), axis=-1)
+        sheet = Mesh.from_triangles(grid_corners(grid), ground.paint)
+        cast_no_shadow(_lay(sheet, self._sheet, ground))
+        if len(site.painted_line):
+            _paint(_dots(site.painted_line), self._slope)
+        else:
+            lanes = (markings.dashes(x, -5 * TILE, 5 * TILE) for x in (-LANE, LANE))
+            _paint(merge(lanes), self._sheet)
+        if site.curb_height:
+            center = 0, site.curb_y + CURB_TOP[1] / 2, site.curb_height / 2
+            _lay(box((*CURB_TOP, site.curb_height), CONCRETE.paint, center), self._slope, CONCRETE)
+        if len(site.cones):
+            cone = merge(traffic_cone()).moved(z=CONE_CENTER_HEIGHT)
+            cone = cone.scaled(CONE_HEIGHT / cone.bounds()[1][2])
+            cones = merge(cone.moved(x, y) for x, y in site.cones)
+            set_look(cones.attach_to(self._slope, "cones"), Look.MATTE)
+
+    def follow(self, position: Point3) -> None:
+        x, y, _ = self._slope.get_relative_point(self.level.root, position)
+        self._sheet.set_pos(TILE * round(x / TILE), TILE * round(y / TILE), 0)
+
+
+def _dots(points: Floats) -> Mesh:
+    return markings.bars(points[:, 0], points[:, 1], 0.3, 0.3)
+
+
+def _lay(mesh: Mesh, parent: NodePath, ground: Ground) -> NodePath:
+    node = mesh.attach_to(parent, ground.texture)
+    node.set_texture(ground_texture(ground.texture))
+    set_look(node, Look.GROUND)
+    return node
+
+
+def _paint(mesh: Mesh, parent: NodePath) -> None:
+    node = _lay(mesh.moved(z=PAINT_LIFT), parent, ASPHALT)
+    node.set_depth_offset(1)
+    cast_no_shadow(node)

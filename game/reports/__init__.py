@@ -1,0 +1,1 @@
+"""The test lab's results as tables, JSON, CSV, plots and an HTML page."""
