@@ -15,7 +15,7 @@ from physics.core.vectors import (
     norm,
     to_world,
 )
-from physics.ground.layout import Body, Ground, Piece, stored
+from physics.ground.layout import BODY_VECTORS, Body, Ground, Piece, stored
 from physics.ground.tree import is_disturbed_near, mark_changed, refit, unsigned
 
 __all__ = [
@@ -47,12 +47,12 @@ def update(ground: Ground, dt: float) -> None:
     if dt > 0.0:
         status.tick = tick
     for index in range(status.body_count):
-        if ground.bodies[index].slot >= 0:
+        if ground.bodies[index].is_read:
             _receive(ground, index, dt)
     for index in range(status.piece_count):
         piece = ground.pieces[index]
         is_settling = piece.changed_tick >= tick - 1
-        if piece.is_stale or is_settling or ground.bodies[piece.body].slot >= 0:
+        if piece.is_stale or is_settling or ground.bodies[piece.body].is_read:
             _follow(ground, piece, dt, tick)
 
 
@@ -64,21 +64,16 @@ def refresh(ground: Ground) -> None:
 
 @kernel
 def _receive(ground: Ground, index: int, dt: float) -> None:
-    body, count = ground.bodies[index], ground.status[0].inbox_count
-    position = stored(ground.inbox, 3 * body.slot)
-    quaternion = 9 * count + 4 * body.slot
-    rotation = rotation_of(
-        np.float64(ground.inbox[quaternion]), stored(ground.inbox, quaternion + 1)
-    )
+    body, place = ground.bodies[index], 3 * BODY_VECTORS * index
+    position, real = stored(ground.vectors, place), np.float64(ground.quaternions[4 * index])
+    rotation = rotation_of(real, stored(ground.quaternions, 4 * index + 1))
     if body.is_kinematic and dt > 0.0:
         _lead_to(body, position, rotation, dt)
     else:
         body.position, body.rotation = position, rotation
     if body.is_dynamic:
-        body.velocity = stored(ground.inbox, 3 * (count + body.slot))
-        body.angular_velocity = stored(ground.inbox, 3 * (2 * count + body.slot))
-        body.end_position, body.end_rotation = position, rotation
-    _send(ground, index, body.velocity, body.angular_velocity)
+        body.velocity = stored(ground.vectors, place + 3)
+        body.angular_velocity = stored(ground.vectors, place + 6)
 
 
 @kernel
@@ -133,16 +128,12 @@ def _follow(ground: Ground, piece: Piece, dt: float, tick: int) -> None:
 
 
 @kernel
-def _send(ground: Ground, index: int, linear: Vec3, angular: Vec3) -> None:
-    for axis in range(3):
-        ground.outbox[6 * index + axis] = linear[axis]
-        ground.outbox[6 * index + 3 + axis] = angular[axis]
-
-
-@kernel
 def set_velocity(ground: Ground, index: int, linear: Vec3, angular: Vec3) -> None:
     """Sets the velocity that a watched body is handed back with. Threads may share the ground."""
-    _send(ground, index, linear, angular)
+    place = 3 * BODY_VECTORS * index
+    for axis in range(3):
+        ground.vectors[place + 3 + axis] = linear[axis]
+        ground.vectors[place + 6 + axis] = angular[axis]
     if not ground.bodies[index].is_driven:
         ground.bodies[index].is_steered = ground.status[0].has_pushes = True
 

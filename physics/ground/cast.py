@@ -153,7 +153,7 @@ def cast(
 
 @kernel
 def _resume(probe: Probe, solid: Solid, size: float, length: float) -> bool:
-    """Takes the touch at the start of the tick from the last step's plane, if the wheel is on it."""
+    """Takes the tick's first touch from the last step's plane, if it is still on it."""
     best, course = probe.best, probe.course
     if not is_on_course(course, solid.top, size) or dot(course.normal, solid.up) < RIDEABLE:
         return False

@@ -16,6 +16,9 @@ PLANE, MESH, GRID = range(3)
 LEAF_TRIANGLES = 2
 """Triangles in a leaf of a mesh's tree. Two is usually one flat quad, whose box is tight."""
 
+BODY_VECTORS = 3
+"""A body's share of `Ground.vectors`: its position, velocity and spin."""
+
 BOX_FLOATS, TRIANGLE_FLOATS = 6, 9
 
 
@@ -32,7 +35,7 @@ class Body(Record):
     team = Integer()  # a wheel never sees its own team; 0 is none
     serial = Integer()  # unique to each attachment, so that a reused index is noticed
     mask = Integer()
-    slot = Integer(default=-1)  # its row in the inbox, if it is read every tick
+    is_read = Flag()  # its motion comes in on every tick
     is_dynamic = Flag()
     is_kinematic = Flag()
     is_active = Flag()
@@ -92,7 +95,6 @@ class Status(Record):
     edition = Integer(default=1)  # counts the changes that make cached triangles wrong
     body_count = Integer()
     piece_count = Integer()
-    inbox_count = Integer()
     refits = Integer()  # leaves that have moved since the tree was sorted
     has_pushes = Flag()
     has_near_bodies = Flag()
@@ -104,8 +106,8 @@ class Ground(NamedTuple):
     tree: Any  # rows of Branch
     status: Any  # one row of Status
     geometry: NDArray[np.float32]  # the boxes, triangles and heights of all shapes
-    inbox: NDArray[np.float32]  # all positions, then velocities, spins, and quaternions
-    outbox: NDArray[np.float32]  # for each body, a velocity and a spin
+    vectors: NDArray[np.float32]  # as read from Bullet; the solve overwrites the velocities
+    quaternions: NDArray[np.float32]
 
 
 @kernel

@@ -6,28 +6,19 @@ from itertools import count
 import numpy as np
 from panda3d.bullet import BulletRigidBodyNode as Node
 from panda3d.bullet import BulletWorld
-from panda3d.core import LVector3f, NodePath
 
-from physics.mirror.polling import Roll
+from physics.mirror.polling import Rolls, is_pushed
 from physics.mirror.reflection import Reflection
 from physics.mirror.store import Store
 
-FEW_BODIES = 4
-"""So few moving bodies are asked everything on every tick."""
+SMALL_WORLD = 64
+"""With no more bodies, the whole list of them and their shapes are checked on every tick."""
 
 AUDIT_ROUNDS = 128
-"""Thorough looks in which each body is read in full once, for what leaves no trace: a margin."""
+"""Thorough looks in which each body is read once, for what leaves no trace, such as a margin."""
 
-# A node's count of modifications rises with its pose, parent, tags and mask.
-_EDITS = (Node.get_bam_modified, Node.get_num_shapes)
-_OFTEN = (Node.get_mass, Node.is_active)  # a new pose makes a sleeper active
-_SELDOM = (Node.get_inertia, Node.is_deactivation_enabled, Node.is_kinematic)
-_PUSHES = (
-    Node.get_linear_velocity,
-    Node.get_angular_velocity,
-    Node.get_total_force,
-    Node.get_total_torque,
-)
+IDLE_ROUNDS = 8
+"""Thorough looks between checks for kinematic bodies that have stopped."""
 
 
 class Census:
@@ -42,11 +33,8 @@ class Census:
         self.reweighed: list[Node] = []
         self.suspects: list[Reflection] = []  # to be read in full at the next look
         self.disturbed: list[Reflection] = []
-        self.moving = Roll(_OFTEN, _SELDOM)
+        self.rolls = Rolls(store, self.suspects)
         self.has_new_movers = True
-        self._still = Roll(_EDITS)  # static bodies, and others while they rest
-        self._idle = Roll((NodePath.get_net_transform,), asks_paths=True)  # kinematic ones of those
-        self._sleeping = Roll(_OFTEN + _PUSHES, _SELDOM)  # watched bodies at rest
         self._world, self._store, self._surface_index = world, store, surface_index
         self._nodes: Sequence[Node] = ()
         self._has_early_arrivals = False
@@ -54,24 +42,34 @@ class Census:
         self._audit_round = 0
 
     def look(self, is_thorough: bool) -> None:
-        """Mirrors every change but the motion of the moving bodies."""
-        nodes, suspects = self._world.get_rigid_bodies(), self.suspects
-        if nodes != self._nodes or self._has_early_arrivals:
-            self._take_attendance(nodes)
-        self._still.poll(suspects)
-        self.moving.poll(suspects, is_thorough or len(self.moving.nodes) <= FEW_BODIES)
-        if self._idle.nodes:
-            self._idle.poll(suspects)
-        if self._sleeping.nodes:
-            self._sleeping.poll(suspects, is_thorough)
+        """Mirrors every change. In a large world a few kinds wait for a thorough look."""
+        world, rolls, suspects = self._world, self.rolls, self.suspects
+        is_complete = is_thorough or len(self._nodes) <= SMALL_WORLD
+        # Attaching adds to the end of the list, so only a body that left and came back can hide it.
+        last = len(self._nodes) - 1
+        if (
+            is_complete
+            or self._has_early_arrivals
+            or world.get_num_rigid_bodies() != last + 1
+            or world.get_rigid_body(last) != self._nodes[last]
+        ):
+            nodes = world.get_rigid_bodies()
+            if nodes != self._nodes or self._has_early_arrivals:
+                self._take_attendance(nodes)
+        rolls.poll()
+        if is_complete:
+            rolls.poll_shapes()
+        if is_thorough or self.has_new_movers:
+            rolls.poll_rare()
         if self._store.has_near_bodies():
             suspects += self._restyled_near_wheels()
         if suspects:
-            bodies = dict.fromkeys(suspects)
-            suspects[:] = [body for body in bodies if self.by_index.get(body.index) is body]
-            for body in suspects:
-                self.examine(body)
+            for body in dict.fromkeys(suspects):
+                if self.by_index.get(body.index) is body:
+                    self.examine(body)
             suspects.clear()
+            if self.has_new_movers:
+                rolls.read_motion()
 
     def find(self, node: Node) -> Reflection | None:
         """Looks no further than the newest body, if that is the one."""
@@ -89,10 +87,10 @@ class Census:
             body = self.by_index.get(index)
             if body and body.has_changed_unseen():
                 self.suspects.append(body)
-        if self._audit_round % 8 == 0:
+        if self._audit_round % IDLE_ROUNDS == 0:
             self.suspects += (
                 body
-                for body in self.moving.members
+                for body in self.rolls.moving
                 if body.is_kinematic and body.is_at_rest(self._store)
             )
 
@@ -128,7 +126,8 @@ class Census:
     def _dismiss(self, body: Reflection) -> None:
         if body.is_watched:
             self.lost.append(body.node)
-        self._enroll(body)
+        self.rolls.drop(body)
+        self.has_new_movers = True
         self._store.remove_pieces(body.pieces)
         self._store.remove_body(body.index)
         del self.by_node[body.node], self.by_index[body.index]
@@ -144,43 +143,21 @@ class Census:
         is_disturbed = is_reweighed
         if body.is_kinematic and body.is_placed:
             is_moving |= not body.is_at_rest(store)
-        elif body in self.moving and body.is_dynamic and body.is_placed:
+        elif body in self.rolls.moving and body.is_dynamic and body.is_placed:
             if not is_moving:
                 body.read_pose(store)
         elif body.read_pose(store):
             is_disturbed = True
             store.change_pieces(body.pieces, body.is_dynamic or body.is_kinematic)
-        if body.is_asleep and (
-            is_disturbed or any(push(node) != LVector3f.zero() for push in _PUSHES)
-        ):
+        if body.is_asleep and (is_disturbed or is_pushed(node)):
             store.ground.bodies["is_disturbed"][body.index] = is_moving = True
             self.disturbed.append(body)
-        if is_moving:
-            self._enroll(body, self.moving)
-        elif body.is_watched and body.is_dynamic:
-            self._enroll(body, self._sleeping)
-        elif body.is_kinematic:
-            self._enroll(body, self._still, self._idle)
-        else:
-            self._enroll(body, self._still)
-
-    def _enroll(self, body: Reflection, *rolls: Roll) -> None:
-        slots, moving = self._store.ground.bodies["slot"], self.moving
-        self.has_new_movers |= body in moving or moving in rolls
-        if body in moving and moving not in rolls:
-            slots[moving.members[-1].index] = slots[body.index]
-            slots[body.index] = -1
-        for roll in (self._still, self._idle, moving, self._sleeping):
-            if roll not in rolls:
-                roll.discard(body)
-            elif roll is moving:
-                slots[body.index] = roll.put(body)
-            else:
-                roll.put(body)
+        self.has_new_movers |= is_moving or body in self.rolls.moving
+        self.rolls.enroll(body, is_moving)
 
     def _restyled_near_wheels(self) -> list[Reflection]:
         """Motion hides a moving body's edits, so those near a wheel are asked directly."""
         near = self._store.ground.bodies["is_near_wheel"]
         bodies = [self.by_index[index] for index in np.flatnonzero(near).tolist()]
         near[:] = self._store.status.has_near_bodies = False
-        return [body for body in bodies if body not in self._still and body.looks_changed()]
+        return [body for body in bodies if body not in self.rolls.still and body.looks_changed()]

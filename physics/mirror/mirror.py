@@ -1,12 +1,11 @@
 """The mirror as the simulation uses it: read before the solve, written back after it."""
 
-from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from panda3d.bullet import BulletRigidBodyNode as Node
 from panda3d.bullet import BulletWorld
-from panda3d.core import LVector3f, NodePath, PTA_LVecBase3f, PTA_LVecBase4f, TransformState
+from panda3d.core import LVector3f
 
 from physics.core.vectors import Vec3, normalized
 from physics.ground.bodies import refresh
@@ -25,15 +24,6 @@ LONGEST_RAY = 1e6
 
 ALL_BITS = 0xFFFFFFFF
 
-_exhaust = deque[Any](maxlen=0).extend
-_net_transform, _position, _quaternion = (
-    NodePath.get_net_transform,
-    TransformState.get_pos,
-    TransformState.get_quat,
-)
-_velocity, _spin = Node.get_linear_velocity, Node.get_angular_velocity
-_set_velocity, _set_spin = Node.set_linear_velocity, Node.set_angular_velocity
-
 
 class Mirror:
     """The ground's arrays for one world. A watched body is a chassis, whose velocity is written.
@@ -48,11 +38,8 @@ class Mirror:
         self.lost, self.reweighed = self._census.lost, self._census.reweighed
         self._reads = 0
         self._has_ticked = False
-        self._driven: list[Node] = []
-        self._driven_indices: list[int] = []
-        self._outbox: Any = None
-        self._linear: list[Any] = []  # views into the outbox
-        self._angular: list[Any] = []
+        self._driven: list[tuple[Node, Any, Any]] = []  # each with views of its velocity and spin
+        self._viewed = self._store.vectors
         self._ray_rows = (blank_rows(Neighborhood, 1), blank_rows(Facets, 1))
 
     @property
@@ -94,14 +81,13 @@ class Mirror:
         census = self._census
         if census.disturbed and self._has_ticked:
             self._calm()
-        self._reads += 1
-        is_thorough = self._reads % SLOW_TICKS == 0
+        self._reads = reads = self._reads + 1
+        is_thorough = reads % SLOW_TICKS == 0
         if is_thorough:
             census.audit()
         census.look(is_thorough)
         if is_thorough or self._store.is_untidy:
             self._store.tidy()
-        self._read_motion()
         if census.has_new_movers:
             self._list_driven()
         self._has_ticked = True
@@ -112,7 +98,6 @@ class Mirror:
             self._calm()
         self._census.look(True)
         self._store.tidy()
-        self._read_motion()
         refresh(self.ground)
 
     def forget(self) -> None:
@@ -126,10 +111,11 @@ class Mirror:
 
     def write(self) -> None:
         """Hands the solve's velocities and impulses to Bullet."""
-        if self._outbox is not self._store.outbox:
-            self._view_outbox()
-        _exhaust(map(_set_velocity, self._driven, self._linear))
-        _exhaust(map(_set_spin, self._driven, self._angular))
+        if self._viewed is not self._store.vectors:  # a body was attached in the solve
+            self._list_driven()
+        for node, velocity, spin in self._driven:
+            node.set_linear_velocity(velocity)
+            node.set_angular_velocity(spin)
         if self._store.has_pushes():
             self._write_pushes()
 
@@ -156,42 +142,24 @@ class Mirror:
         self._census.suspects += (body for body in self._census.disturbed if body.is_asleep)
         self._census.disturbed.clear()
 
-    def _read_motion(self) -> None:
-        moving = self._census.moving
-        poses, nodes = list(map(_net_transform, moving.paths)), moving.nodes
-        vectors = PTA_LVecBase3f(
-            [*map(_position, poses), *map(_velocity, nodes), *map(_spin, nodes)]
-        )
-        packed = vectors.get_data() + PTA_LVecBase4f(list(map(_quaternion, poses))).get_data()
-        self._store.inbox[: len(packed)] = packed
-        if self._census.has_new_movers:
-            self._store.status.inbox_count = len(nodes)
-
     def _list_driven(self) -> None:
         bodies = [
-            body
-            for body in self._census.moving.members
-            if body.is_awake_chassis and body.is_dynamic
+            body for body in self._census.rolls.moving if body.is_awake_chassis and body.is_dynamic
         ]
-        self._driven = [body.node for body in bodies]
-        self._driven_indices = [body.index for body in bodies]
+        self._viewed = self._store.vectors
+        self._driven = [(body.node, *self._store.velocities(body.index)) for body in bodies]
         is_driven = self.ground.bodies["is_driven"]
         is_driven[:] = self._census.has_new_movers = False
-        is_driven[self._driven_indices] = True
-        self._view_outbox()
-
-    def _view_outbox(self) -> None:
-        self._outbox = outbox = self._store.outbox
-        self._linear = [outbox[2 * index] for index in self._driven_indices]
-        self._angular = [outbox[2 * index + 1] for index in self._driven_indices]
+        is_driven[[body.index for body in bodies]] = True
 
     def _write_pushes(self) -> None:
-        bodies, outbox = self.ground.bodies, self._store.outbox
+        bodies = self.ground.bodies
         is_steered, is_pushed = bodies["is_steered"], bodies["is_pushed"]
         for index in is_steered.nonzero()[0].tolist():
             if self._census.by_index[index].is_dynamic:
-                self.node(index).set_linear_velocity(outbox[2 * index])
-                self.node(index).set_angular_velocity(outbox[2 * index + 1])
+                velocity, spin = self._store.velocities(index)
+                self.node(index).set_linear_velocity(velocity)
+                self.node(index).set_angular_velocity(spin)
         pushed = is_pushed.nonzero()[0]
         impulses, angular_impulses = bodies["impulse"], bodies["angular_impulse"]
         for index, linear, angular in zip(

@@ -1,55 +1,108 @@
-"""Asks many bodies one question at a time, with no Python run for each body."""
+"""The questions that are put to every body on every tick, by what can happen to it unnoticed.
 
-from collections.abc import Callable
-from itertools import compress
-from operator import ne
+These loops are the Python that grows with the world, so each holds only plain calls on tuples.
+"""
+
 from typing import Any
 
+from panda3d.core import LVector3f
+
+from physics.ground.layout import BODY_VECTORS
 from physics.mirror.reflection import Reflection
+from physics.mirror.store import Store
 
-Getter = Callable[[Any], Any]
+Roll = dict[Reflection, tuple[Any, ...]]
+"""Bodies, each with its node and the answers that it gave when it was last read in full."""
+
+_ZERO = LVector3f.zero()
 
 
-class Roll:
-    """A set of bodies, with the answer that each last gave to each of some getters."""
+def _rare_answers(node: Any) -> tuple[Any, ...]:
+    return node.get_inertia(), node.is_deactivation_enabled(), node.is_kinematic()
 
-    def __init__(
-        self, often: tuple[Getter, ...], seldom: tuple[Getter, ...] = (), asks_paths: bool = False
-    ) -> None:
-        self.members: list[Reflection] = []
-        self.nodes: list[Any] = []
-        self.paths: list[Any] = []
-        self._asked = self.paths if asks_paths else self.nodes
-        self._all: list[tuple[Getter, list[Any]]] = [(getter, []) for getter in often + seldom]
-        self._often = self._all[: len(often)]
-        self._places: dict[Reflection, int] = {}
 
-    def __contains__(self, body: Reflection) -> bool:
-        return body in self._places
+def is_pushed(node: Any) -> bool:
+    """Whether a sleeper has been given a velocity or a force, neither of which wakes it."""
+    return bool(
+        node.get_linear_velocity() != _ZERO
+        or node.get_angular_velocity() != _ZERO
+        or node.get_total_force() != _ZERO
+        or node.get_total_torque() != _ZERO
+    )
 
-    def put(self, body: Reflection) -> int:
-        """Adds a body, or notes its answers anew. Returns its place."""
-        place = self._places.setdefault(body, len(self.members))
-        here = slice(place, place + 1)
-        self.members[here], self.nodes[here], self.paths[here] = [body], [body.node], [body.path]
-        for getter, answers in self._all:
-            answers[here] = [getter(self._asked[place])]
-        return place
 
-    def discard(self, body: Reflection) -> None:
-        """Removes a body, if it is here. The last one takes its place."""
-        place = self._places.pop(body, None)
-        if place is None:
+class Rolls:
+    """Each poll adds the bodies that answer otherwise to `suspects`."""
+
+    def __init__(self, store: Store, suspects: list[Reflection]) -> None:
+        self.moving: Roll = {}
+        self.sleeping: Roll = {}  # watched bodies at rest
+        self.still: Roll = {}  # static bodies, and others at rest
+        self._idle: Roll = {}  # the kinematic ones of those, which a parent can move
+        self._rare: Roll = {}
+        self._store, self._suspects = store, suspects
+
+    def drop(self, body: Reflection) -> None:
+        for roll in (self.moving, self.sleeping, self.still, self._idle, self._rare):
+            roll.pop(body, None)
+
+    def enroll(self, body: Reflection, is_moving: bool) -> None:
+        self.drop(body)
+        node, index = body.node, body.index
+        self._store.ground.bodies["is_read"][index] = is_moving
+        if is_moving:
+            places = range(BODY_VECTORS * index, BODY_VECTORS * (index + 1))
+            self.moving[body] = (node, body.path, index, *places, node.get_mass(), node.is_active())
+        elif body.is_watched and body.is_dynamic:
+            self.sleeping[body] = (node, node.get_mass())
+        else:
+            self.still[body] = (node, node.get_bam_modified(), node.get_num_shapes())
+            if body.is_kinematic:
+                self._idle[body] = (body.path, body.path.get_net_transform())
             return
-        for column in (self.members, self.nodes, self.paths, *(known for _, known in self._all)):
-            column[place] = column[-1]
-            column.pop()
-        if place < len(self.members):
-            self._places[self.members[place]] = place
+        self._rare[body] = (node, _rare_answers(node))
 
-    def poll(self, changed: list[Reflection], is_thorough: bool = False) -> None:
-        """Adds to `changed` the bodies that now answer otherwise."""
-        for getter, known in self._all if is_thorough else self._often:
-            answers = list(map(getter, self._asked))
-            if answers != known:
-                changed += compress(self.members, map(ne, answers, known))
+    def poll(self) -> None:
+        suspects = self._suspects
+        for body, (node, edits, _) in self.still.items():
+            if node.get_bam_modified() != edits:  # rises with its pose, parent, tags and mask
+                suspects.append(body)
+        if self._idle:
+            for body, (path, transform) in self._idle.items():
+                if path.get_net_transform() != transform:
+                    suspects.append(body)
+        if self.sleeping:
+            for body, (node, mass) in self.sleeping.items():
+                if node.is_active() or node.get_mass() != mass or is_pushed(node):
+                    suspects.append(body)  # a new pose makes it active
+        self.read_motion()
+
+    def read_motion(self) -> None:
+        vectors, quaternions = self._store.vectors, self._store.quaternions
+        for body, (
+            node,
+            path,
+            index,
+            position,
+            velocity,
+            spin,
+            mass,
+            is_active,
+        ) in self.moving.items():
+            transform = path.get_net_transform()
+            vectors[position] = transform.get_pos()
+            quaternions[index] = transform.get_quat()
+            vectors[velocity] = node.get_linear_velocity()
+            vectors[spin] = node.get_angular_velocity()
+            if node.get_mass() != mass or node.is_active() is not is_active:
+                self._suspects.append(body)
+
+    def poll_shapes(self) -> None:
+        for body, (node, _, count) in self.still.items():
+            if node.get_num_shapes() != count:
+                self._suspects.append(body)
+
+    def poll_rare(self) -> None:
+        for body, (node, answers) in self._rare.items():
+            if _rare_answers(node) != answers:
+                self._suspects.append(body)

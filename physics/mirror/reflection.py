@@ -74,13 +74,20 @@ class Reflection:
         surface = surface_index(looks[0]) if looks[0] else 0
         is_kinematic = node.is_kinematic()
         is_dynamic = node.get_mass() > 0.0 and not (is_kinematic or node.is_static())
-        is_reshaped = self._read_shapes(store, looks[2] if looks[1] else ())
+        try:
+            is_reshaped = self._read_shapes(store, looks[2])
+        except InputError:
+            if looks[1]:
+                raise
+            is_reshaped = self._read_shapes(store, ())  # with no mask bit set, no wheel misses it
         if is_reshaped or (looks, is_dynamic, is_kinematic) != (
             self._looks,
             self.is_dynamic,
             self.is_kinematic,
         ):
             store.change_pieces(self.pieces, is_dynamic or is_kinematic)
+        if is_kinematic and self.is_dynamic:
+            self.is_placed = False  # it has no last pose to be led from
         self._looks, self.is_dynamic, self.is_kinematic = looks, is_dynamic, is_kinematic
         self._margins = [shape.get_margin() for shape in looks[2]]
         self.weight = (node.get_mass(), node.get_inertia())

@@ -7,16 +7,15 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from panda3d.core import PTA_LVecBase3f, TransformState
+from panda3d.core import LVecBase3f, PTA_LVecBase3f, PTA_LVecBase4f, TransformState
 
 from physics.core.records import Record, Row
 from physics.core.vectors import Vec3
 from physics.ground.bodies import rotation_of
-from physics.ground.layout import Body, Branch, Ground, Piece, Status
+from physics.ground.layout import BODY_VECTORS, Body, Branch, Ground, Piece, Status
 from physics.mirror.packing import fill_ancestors, tree_order
 from physics.mirror.shapes import Form, Geometry
 
-INBOX_FLOATS = 13
 FIRST_CAPACITY = 4
 
 BOX_SLACK = 1e-4
@@ -32,6 +31,12 @@ def blank_rows(kind: type[Record], count: int) -> NDArray[Any]:
 
 def _grown(rows: NDArray[Any], kind: type[Record], count: int) -> NDArray[Any]:
     return np.frombuffer(bytearray(rows.tobytes() + kind._blank * (count - len(rows))), kind.dtype)
+
+
+def _moved_into(array: Any, floats: NDArray[np.float32]) -> NDArray[np.float32]:
+    view: NDArray[np.float32] = np.asarray(memoryview(array)).reshape(-1)
+    view[: len(floats)] = floats
+    return view
 
 
 def pose_of(transform: TransformState) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -52,7 +57,6 @@ class Store:
         self.has_near_bodies = partial(row.data.__getitem__, Status.has_near_bodies.offset)
         bodies, pieces, tree = (blank_rows(kind, 0) for kind in (Body, Piece, Branch))
         self.ground = Ground(bodies, pieces, tree, status, floats, floats, floats)
-        self.outbox = PTA_LVecBase3f()
         self._geometries: dict[Hashable, Geometry] = {}
         self._geometry_end = 0
         self._geometry_of: dict[int, Geometry] = {}
@@ -78,14 +82,18 @@ class Store:
 
     def _grow_bodies(self) -> None:
         capacity = max(2 * len(self.ground.bodies), FIRST_CAPACITY)
-        self.outbox = PTA_LVecBase3f.empty_array(2 * capacity)
-        outbox = np.asarray(memoryview(self.outbox)).reshape(-1)  # type: ignore[arg-type]
-        outbox[: len(self.ground.outbox)] = self.ground.outbox
-        inbox = np.zeros(INBOX_FLOATS * capacity, np.float32)
-        inbox[: len(self.ground.inbox)] = self.ground.inbox
-        self.inbox = inbox.view(np.uint8).data
-        bodies = _grown(self.ground.bodies, Body, capacity)
-        self.ground = self.ground._replace(bodies=bodies, inbox=inbox, outbox=outbox)
+        # Panda3D fills its own arrays fastest, and NumPy can share their memory.
+        self.vectors: Any = PTA_LVecBase3f.empty_array(BODY_VECTORS * capacity)
+        self.quaternions: Any = PTA_LVecBase4f.empty_array(capacity)
+        self.ground = self.ground._replace(
+            bodies=_grown(self.ground.bodies, Body, capacity),
+            vectors=_moved_into(self.vectors, self.ground.vectors),
+            quaternions=_moved_into(self.quaternions, self.ground.quaternions),
+        )
+
+    def velocities(self, index: int) -> tuple[LVecBase3f, LVecBase3f]:
+        """Live views of a body's velocity and spin, until `vectors` is replaced."""
+        return self.vectors[BODY_VECTORS * index + 1], self.vectors[BODY_VECTORS * index + 2]
 
     def shared(self, key: Hashable, build: Callable[[], Geometry]) -> Geometry:
         if key not in self._geometries:

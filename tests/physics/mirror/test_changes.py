@@ -189,9 +189,13 @@ def test_a_chassis_reports_its_new_weight_and_its_removal(rig):
     rig.mirror.watch(chassis)
     rig.tick()
     assert not rig.mirror.reweighed
-    chassis.set_inertia((1, 2, 3))
+    chassis.set_mass(50)
     rig.tick()
     assert rig.mirror.reweighed == [chassis]
+    chassis.set_inertia((1, 2, 3))
+    for _ in range(8):
+        rig.tick()
+    assert rig.mirror.reweighed == [chassis, chassis]
     rig.world.remove(chassis)
     rig.tick()
     assert rig.mirror.lost == [chassis]
