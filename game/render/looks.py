@@ -3,7 +3,7 @@
 The stage's cameras turn each tag into a shader, so a change of quality touches no node.
 """
 
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 
 from panda3d.core import (
     AlphaTestAttrib,
@@ -48,12 +48,21 @@ def cast_no_shadow(node: NodePath) -> None:
     node.hide(NEAR_SHADOW | MOVER_SHADOW | FAR_SHADOW)
 
 
-def draw_after_solids(node: NodePath) -> None:
+class Layer(IntEnum):
+    """The order of what is drawn after solids. A hidden pixel of ground or sky is never shaded."""
+
+    GROUND = 0
+    SKY = 1
+    LETTERING = 2
+    MARKS = 3
+
+
+def draw_after_solids(node: NodePath, layer: Layer = Layer.MARKS) -> None:
     """Draw between Panda3D's opaque and transparent bins."""
     bins = CullBinManager.get_global_ptr()
     if bins.find_bin(LATE_BIN) < 0:
-        bins.add_bin(LATE_BIN, CullBinManager.BT_unsorted, LATE_BIN_SORT)
-    node.set_bin(LATE_BIN, 0)
+        bins.add_bin(LATE_BIN, CullBinManager.BT_fixed, LATE_BIN_SORT)
+    node.set_bin(LATE_BIN, layer.value)
 
 
 def draw_unlit(node: NodePath) -> None:

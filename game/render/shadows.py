@@ -19,7 +19,7 @@ from panda3d.core import (
 )
 
 from game.render.buffers import depth_buffer, remove_buffer
-from game.render.looks import LOOK_TAG, Look
+from game.render.looks import LOOK_TAG, MOVER_SHADOW, Look
 from game.render.programs import program
 
 TOWARD_SUN = Vec3(-0.58, -0.42, 0.70).normalized()  # behind the left shoulder of a car facing +Y
@@ -47,8 +47,11 @@ class ShadowMap:
         self._lens.set_near_far(-span * DEPTH_PER_SPAN / 2, span * DEPTH_PER_SPAN / 2)
         camera = Camera(name, self._lens)
         camera.camera_mask = mask
-        both_faces = CullFaceAttrib.make(CullFaceAttrib.M_cull_none)
-        camera.initial_state = program("unlit", "PLAIN").add_attrib(both_faces, 1)
+        camera.initial_state = program("unlit", "PLAIN")
+        if mask != MOVER_SHADOW:
+            # Scenery has open sheets. Vehicles are closed, and cost half as much with one side.
+            both_faces = CullFaceAttrib.make(CullFaceAttrib.M_cull_none)
+            camera.initial_state = camera.initial_state.add_attrib(both_faces, 1)
         camera.tag_state_key = LOOK_TAG
         camera.set_tag_state(Look.MAPPED.value, program("unlit", "CUTOUT"))
         self._camera = scene.attach_new_node(camera)

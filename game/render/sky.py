@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from panda3d.core import CompassEffect, NodePath
 
-from game.render.looks import cast_no_shadow, draw_after_solids
+from game.render.looks import Layer, cast_no_shadow, draw_after_solids
 from game.render.programs import program
 from game.render.shadows import TOWARD_SUN
 from models.mesh import Mesh, Paint, merge
@@ -22,7 +22,7 @@ def build_sky(scene: NodePath, camera: NodePath) -> NodePath:
     cast_no_shadow(sky)
     dome = box((100, 100, 100), Paint("#ffffff")).inside_out().attach_to(sky, "dome")
     dome.set_state(program("sky"))
-    draw_after_solids(dome)  # so that hidden sky is never shaded
+    draw_after_solids(dome, Layer.SKY)
     dome.set_depth_write(False)
     _clouds().attach_to(sky, "clouds").set_state(program("unlit", "PLAIN"))
     return sky

@@ -10,7 +10,7 @@ from panda3d.core import LODNode, NodePath, Point3
 from game.level.level import Level
 from game.level.proving_ground.grounds import Ground
 from game.level.proving_ground.site import Rectangle, Site
-from game.render.looks import Look, cast_no_shadow, draw_after_solids, set_look
+from game.render.looks import Layer, Look, cast_no_shadow, draw_after_solids, set_look
 from models.mesh import Floats, Mesh, merge
 from models.primitives import grid_corners
 from models.scenery.lettering import lettering_node
@@ -34,7 +34,9 @@ def assemble(site: Site) -> None:
         tiles[ground].append(_tiles(patch))
     for ground, corners in tiles.items():
         mesh = Mesh.from_triangles(np.concatenate(corners), ground.paint).welded()
-        cast_no_shadow(_draw_ground(level, mesh, ground.texture))
+        flat = _draw_ground(level, mesh, ground.texture)
+        cast_no_shadow(flat)
+        draw_after_solids(flat, Layer.GROUND)
         colliding[ground.surface].append(mesh)
 
     for ground, meshes in site.solids.items():
@@ -52,8 +54,7 @@ def assemble(site: Site) -> None:
     markings = _draw_ground(level, merge(site.markings), "asphalt", DETAIL_REACH)
     letters = lettering_node(site.letterings)
     letters.reparent_to(level.root)
-    # Lettering is blended, and goes under skid marks and smoke, which are too.
-    draw_after_solids(letters)
+    draw_after_solids(letters, Layer.LETTERING)
     for decal in (markings, letters):
         decal.name = "paint"
         decal.set_depth_offset(1)
