@@ -53,15 +53,15 @@ def with_arches(
     for tire in tires:
         hub, size = np.array(tire.hub[1:]), tire.radius * (1 + gap)
         arch = hub + shape * size
-        if arch[:, 1].max() <= bounds.low.z or arch[:, 0].max() <= bounds.low.y:
+        is_clear = arch[:, 1].max() <= bounds.low.z or arch[:, 0].max() <= bounds.low.y
+        if is_clear or not tire.hub.x:  # a wheel on the center line hides under the body
             continue
         wall = max(tire.hub.x - tire.width / 2 - STEERING_ROOM * tire.radius, 0.0)
         below = bounds.low.z - size
         opening = np.vstack([(arch[0, 0], below), arch, (arch[-1, 0], below)])
         sill = _lowest_near(half, arch, tire.radius * lip)
         half = without(half, opening, wall)
-        if tire.hub.x:
-            half += _flare(hub, shape, size, tire.radius * lip, sill, wall, bounds, paint)
+        half += _flare(hub, shape, size, tire.radius * lip, sill, wall, bounds, paint)
     return half
 
 
@@ -95,11 +95,13 @@ def _flare(
     grid = np.clip(rings, (0, *bounds.low[1:]), (face, *bounds.high[1:]))
     liner = Mesh.from_triangles(grid_corners(grid[1::-1]), paints.SHADOW)
     flare = Mesh.from_triangles(grid_corners(grid[:0:-1]), paint).smooth()
-    return merge([liner, flare, polygon(_distinct(grid[0]), paints.SHADOW)])
+    back = polygon(_distinct(grid[-1])[::-1], paint)  # shows where an arch rises over the hood
+    return merge([liner, flare, back, polygon(_distinct(grid[0]), paints.SHADOW)])
 
 
 def _distinct(points: Floats) -> Floats:
-    return points[np.linalg.norm(points - np.roll(points, 1, axis=0), axis=1) > 1e-9]
+    steps = np.linalg.norm(points - np.roll(points, 1, axis=0), axis=1)
+    return points.compress(steps > 1e-9, axis=0)
 
 
 def fender(tire: Tire, paint: Paint, gap: float = 0.14, shape: Floats = ROUND_ARCH[1:-1]) -> Mesh:

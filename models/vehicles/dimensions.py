@@ -105,6 +105,10 @@ class Dimensions:
         return Paint(self.color, gloss=0.85, metal=0.15)
 
     @property
+    def matte_paint(self) -> Paint:
+        return Paint(self.color, gloss=0.25)
+
+    @property
     def right_tires(self) -> list[Tire]:
         """One for each axle. Bodies are built as their right half."""
         return [tire for tire in self.tires if tire.hub.x >= 0]

@@ -20,7 +20,7 @@ GOLD = Paint("#d9a938", gloss=0.75, metal=0.5)
 TIMBER = Paint("#bd9360")
 
 HEAD_LAMP = Paint("#e9f1fa", gloss=0.9, glow=0.5, lamp=Lamp.HEAD)
-BRAKE_LAMP = Paint("#a3120d", gloss=0.7, glow=1.0, lamp=Lamp.BRAKE)
+BRAKE_LAMP = Paint("#8a0f0b", gloss=0.7, glow=1.0, lamp=Lamp.BRAKE)
 REVERSE_LAMP = Paint("#c4c6c8", gloss=0.7, glow=1.0, lamp=Lamp.REVERSE)
 AMBER_LAMP = Paint("#f59a16", gloss=0.7, glow=0.1)
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from panda3d.core import NodePath
 
-from models.mesh import Mesh, Paint
+from models.mesh import Mesh
 from models.vehicles import running_gear
 from models.vehicles.dimensions import Dimensions
 from models.vehicles.model import Pivoted
+from models.vehicles.road_wheels import road_wheel, sprocket
 from models.vehicles.styles import build_model
-from models.vehicles.tank import road_wheel, sprocket
 from models.vehicles.wheels import WheelStyle, wheel
 from physics.blueprint import Blueprint
 from physics.core.fields import checked_number
@@ -88,7 +88,9 @@ def _built(dimensions: Dimensions) -> Parts:
     if coupler := dimensions.coupler:
         top = Vec3(0.0, 0.0, coupler.position.z)
         moving["legs"] = Pivoted(running_gear.legs(coupler, dimensions), top)
+    wheels = model.wheels
     if dimensions.belt_ends:
+        wheels = [road_wheel(tire.radius, tire.width, dimensions.matte_paint) for tire in tires]
         moving |= _end_wheels(dimensions, *dimensions.belt_ends)
 
     shared: dict[tuple[Mesh, bool], NodePath] = {}
@@ -106,7 +108,7 @@ def _built(dimensions: Dimensions) -> Parts:
                 sided(rotating, "tire", tire.hub.x < 0),
                 sided(fixed, "brake", tire.hub.x < 0) if fixed else None,
             )
-            for tire, (rotating, fixed) in zip(tires, model.wheels, strict=True)
+            for tire, (rotating, fixed) in zip(tires, wheels, strict=True)
         ],
         model.eye,
         [
@@ -118,7 +120,7 @@ def _built(dimensions: Dimensions) -> Parts:
 
 
 def _end_wheels(dimensions: Dimensions, idler: Vec3, drive: Vec3) -> dict[str, Pivoted]:
-    tire, paint = dimensions.tires[-1], Paint(dimensions.color, gloss=0.25)
+    tire, paint = dimensions.tires[-1], dimensions.matte_paint
     ends = {
         "idler": (road_wheel(tire.radius, tire.width, paint).rotating, idler),
         "sprocket": (sprocket(tire.radius, tire.width, paint), drive),

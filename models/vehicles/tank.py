@@ -1,6 +1,5 @@
-"""A battle tank: a sloped hull with skirts, a wedge turret with its gun, and road wheels."""
+"""A battle tank: a sloped hull with skirts, and a wedge turret with its gun."""
 
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -8,13 +7,12 @@ import numpy as np
 from models.mesh import Mesh, Paint, merge
 from models.primitives import box, cylinder, extrusion, lathe, loft, tube
 from models.vehicles import paints
-from models.vehicles.belt import THICKNESS
 from models.vehicles.bodywork import Stretch, round_lamp
 from models.vehicles.cutting import Skin, View, circle, rectangle
 from models.vehicles.dimensions import Box, Dimensions
-from models.vehicles.model import Model, Pivoted, WheelMeshes
+from models.vehicles.model import Model, Pivoted
 from models.vehicles.paints import CHASSIS, SHADOW, TRIM
-from models.vehicles.wheels import WheelStyle, around, spun, wheels_for
+from models.vehicles.wheels import WheelStyle, wheels_for
 from physics.core.vectors import Vec3
 
 HULL_SHARE = 0.62  # of the height, where the collision shapes do not tell
@@ -22,21 +20,16 @@ EARTH = Paint("#6b563a", gloss=0.2)
 
 
 def tank(dimensions: Dimensions) -> Model:
-    paint = Paint(dimensions.color, gloss=0.25)
+    paint = dimensions.matte_paint
     hull_box, turret_box = _hull_and_turret(dimensions)
     hull, turret = _hull(paint), _turret(paint)
     stretch = Stretch(Box.around(hull.vertices), hull_box)
     pivot = Vec3(turret_box.center.x, turret_box.center.y, turret_box.low.z)
     on_ring = Stretch(Box.around(turret.vertices), Box(*(corner - pivot for corner in turret_box)))
-    if dimensions.belt_ends:
-        wheels = [road_wheel(tire.radius, tire.width, paint) for tire in dimensions.tires]
-    else:
-        wheels = wheels_for(
-            dimensions, WheelStyle(0.55, 8, 0.0, paint, has_lugs=True, is_heavy=True)
-        )
+    wheels = WheelStyle(0.55, 8, 0.0, paint, has_lugs=True, is_heavy=True)
     return Model(
         stretch(hull),
-        wheels,
+        wheels_for(dimensions, wheels),
         stretch.point(0.7, 2.5, 2.05),
         turret=Pivoted(on_ring(turret + _gun(paint)), pivot),
     )
@@ -141,31 +134,3 @@ def _gun(paint: Paint) -> Mesh:
     machine_gun += tube([(0.55, 0.2, 0.96), (0.55, 0.8, 0.98)], 0.02, TRIM, 5)
     aerial = tube([(0.9, -1.1, 0.6), (0.92, -1.25, 2.0)], [0.016, 0.008], TRIM, 4)
     return merge([(barrel + mantlet).moved(z=0.36), machine_gun, aerial.both_sides()])
-
-
-@lru_cache(maxsize=8)
-def road_wheel(radius: float, width: float, paint: Paint) -> WheelMeshes:
-    """Fits inside a belt whose outside has this radius."""
-    r, x = radius * (1 - THICKNESS), 0.42 * width
-    tire = spun([(0, -x), (r, -x), (r, x), (0.84 * r, x)], paints.RUBBER, 16)
-    dish = [
-        (0.84 * r, x),
-        (0.7 * r, 0.7 * x),
-        (0.3 * r, 0.7 * x),
-        (0.22 * r, 1.05 * x),
-        (0, 1.05 * x),
-    ]
-    bolt = box(np.full(3, 0.11 * r), CHASSIS, (0.7 * x, 0, 0.5 * r))
-    bolts = around(bolt.only(bolt.face_normals()[:, 0] > -0.5), 6)
-    return WheelMeshes(merge([tire, lathe(dish, paint, "x", 16).smooth(30), bolts]))
-
-
-def sprocket(radius: float, width: float, paint: Paint) -> Mesh:
-    r = radius * (1 - THICKNESS)
-    tooth = extrusion(
-        np.array([(-0.14, 0.8), (0.14, 0.8), (0.05, 1.14), (-0.05, 1.14)]) * r,
-        0.42 * width,
-        0.51 * width,
-        paints.STEEL,
-    )
-    return road_wheel(radius, width, paint).rotating + around(tooth, 11)

@@ -15,6 +15,7 @@ from physics.scene.wheel_poses import between, container_matrices, read_keyframe
 from presets.errors import InputError
 
 if TYPE_CHECKING:
+    from physics.controller import WheelController
     from physics.group import WheelControllerGroup
     from physics.simulation import Simulation
 
@@ -93,7 +94,7 @@ class _Wheels:
     """The wheels that have containers, as one batch."""
 
     def __init__(self, groups: dict[WheelControllerGroup, Twin]) -> None:
-        self._wheels = []
+        self._wheels: list[WheelController] = []
         self._spans: dict[Twin, slice] = {}
         self._containers: list[tuple[Container, NodePath[Any]]] = []
         places = []
@@ -123,15 +124,12 @@ class _Wheels:
             self._before = after
         for twin in jumped:
             self._before[self._spans[twin]] = after[self._spans[twin]]
-        numbers = np.frombuffer(memoryview(self._matrices).cast("B"), np.float32)
-        numbers[:] = container_matrices(between(self._before, after, share, dt))[
-            self._places
-        ].ravel()
+        matrices = container_matrices(between(self._before, after, share, dt))
+        np.asarray(self._matrices)[:] = matrices[self._places]
         nested = []
-        for (container, chassis), matrix in zip(self._containers, self._matrices, strict=True):
+        for (container, chassis), posed in zip(self._containers, self._matrices, strict=True):
             node = container.node
-            if container.rest is not None:
-                matrix = container.rest * matrix
+            matrix = posed if container.rest is None else container.rest * posed
             if node.get_parent() == chassis:
                 node.set_mat(matrix)
             else:

@@ -58,7 +58,7 @@ def between(before: Floats, after: Floats, share: float, dt: float) -> Floats:
 
 
 def container_matrices(frame: Floats) -> Floats:
-    """Panda3D's matrices, flattened, as (wheels × 3, 16): each wheel's three containers in turn."""
+    """Panda3D's matrices, as (wheels × 3, 4, 4): each wheel's three containers in turn."""
     right, strut = units(frame[:, AXLE]), frame[:, STRUT]
     ahead = units(crosses(strut, right))
     # Caster tilts the steering axis. It does not pitch what a straight wheel carries.
@@ -77,7 +77,7 @@ def container_matrices(frame: Floats) -> Floats:
     ):
         for row, axis in enumerate(axes):
             matrices[:, place, row, :3] = axis
-    return matrices.reshape(-1, 16)
+    return matrices.reshape(-1, 4, 4)
 
 
 def _turned(first: Floats, second: Floats, cosine: Floats, sine: Floats) -> tuple[Floats, Floats]:

@@ -44,11 +44,10 @@ def test_no_bodywork_cuts_through_a_resting_tire(built):
 
 def test_drawn_tires_have_the_size_that_rolls(built):
     blueprint, model = built
-    if not blueprint.machine.has_tracks:
-        for wheel, meshes in zip(blueprint.wheels, model.wheels, strict=True):
-            x, y, z = meshes.rotating.vertices.T
-            assert np.hypot(y, z).max() == pytest.approx(wheel.wheel.radius, rel=0.015)
-            assert np.ptp(x) == pytest.approx(wheel.wheel.width, rel=0.1)
+    for wheel, meshes in zip(blueprint.wheels, model.wheels, strict=True):
+        x, y, z = meshes.rotating.vertices.T
+        assert np.hypot(y, z).max() == pytest.approx(wheel.wheel.radius, rel=0.015)
+        assert np.ptp(x) == pytest.approx(wheel.wheel.width, rel=0.1)
 
 
 def test_brake_and_reverse_lamps_are_at_the_rear(built):
