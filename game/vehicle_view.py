@@ -6,11 +6,12 @@ from functools import partial
 
 from panda3d.core import NodePath, Point3
 
+from game.render import looks
 from game.render.stage import Stage
 from game.track_view import TrackView
 from models.mesh import set_lamps
 from models.vehicles.parts import Parts, parts_of
-from physics import InputError, Vehicle
+from physics import Vehicle
 
 BRAKE_SWITCH = 0.02  # of the pedal's travel
 RAISED_LEGS = 0.4  # of their length
@@ -28,7 +29,8 @@ class VehicleView:
         self._attached: list[NodePath] = []
         self._moves: list[Callable[[], None]] = []
         self._lamps: tuple[bool, bool] | None = None
-        self._shows_rider = True
+        self._blueprint, self._wheels = vehicle.blueprint, vehicle.wheels
+        self._shows_rider = self._is_whole = True
         self._build()
         self.update()
 
@@ -36,7 +38,7 @@ class VehicleView:
         vehicle = self.vehicle
         if vehicle.is_removed or not self._attached:
             return
-        if vehicle.blueprint is not self._blueprint:
+        if vehicle.blueprint is not self._blueprint or vehicle.wheels is not self._wheels:
             self._follow_blueprint()
         driver = vehicle
         while driver.tractor:
@@ -45,7 +47,7 @@ class VehicleView:
         if lamps != self._lamps:
             self._lamps = lamps
             set_lamps(self.node, head=1.0, brake=lamps[0], reverse=lamps[1])
-        for move in self._moves:
+        for move in self._moves if self._is_whole else ():
             move()
 
     def show_rider(self, is_shown: bool) -> None:
@@ -60,34 +62,42 @@ class VehicleView:
         self._attached.clear()
 
     def _follow_blueprint(self) -> None:
-        self._blueprint = self.vehicle.blueprint  # first, so that a bad one is reported only once
-        try:
-            parts = parts_of(self._blueprint)
-        except InputError:
-            self._moves = []  # their wheels may be gone
-            raise
-        if parts is self._parts and self.vehicle.wheels == self._wheels:
+        """A look that is refused raises once, and the old body stays until the next blueprint."""
+        was_shown = self._parts if self.vehicle.wheels is self._wheels and self._is_whole else None
+        self._blueprint, self._wheels = self.vehicle.blueprint, self.vehicle.wheels
+        self._is_whole = False
+        self._parts = parts_of(self._blueprint)
+        if self._parts is was_shown:
             self._place_body()
         else:
             self.destroy()
-            self._parts = parts
             self._build()
+        self._is_whole = True
 
     def _build(self) -> None:
-        vehicle, parts = self.vehicle, self._parts
-        self._blueprint, self._wheels = vehicle.blueprint, vehicle.wheels
+        parts = self._parts
         self._frame = self.node.attach_new_node("preset frame")
         self._attached.append(self._frame)
         self._place_body()
-        parts.body.copy_to(self._frame)
+        self._copy(parts.body, self._frame, parts.caster)
         self._moving = {name: node.copy_to(self._frame) for name, node in parts.moving.items()}
-        for wheel, (rotating, non_rotating) in zip(self._wheels, parts.wheels, strict=True):
-            self._attached.append(rotating.copy_to(wheel.visual.rotating))
-            if non_rotating:
-                self._attached.append(non_rotating.copy_to(wheel.visual.non_rotating))
+        for wheel, nodes in zip(self._wheels, parts.wheels, strict=True):
+            self._copy(nodes.rotating, wheel.visual.rotating, nodes.caster)
+            if nodes.non_rotating:
+                brake = self._copy(nodes.non_rotating, wheel.visual.non_rotating)
+                if nodes.caster:
+                    looks.cast_no_shadow(brake)
         self._moves = self._find_moves(parts)
         self.show_rider(self._shows_rider)
         self._stage.add(self.node)
+
+    def _copy(self, part: NodePath, parent: NodePath, caster: NodePath | None = None) -> NodePath:
+        copy = part.copy_to(parent)
+        self._attached.append(copy)
+        if caster:
+            looks.cast_no_shadow(copy)
+            self._copy(caster, parent).hide(looks.VIEW)
+        return copy
 
     def _place_body(self) -> None:
         center = self._blueprint.body.center_of_mass
@@ -100,8 +110,9 @@ class VehicleView:
         hubs = [wheel.visual.rotating for wheel in self._wheels]
         moves: list[Callable[[], None]] = []
         for node, beam in zip(parts.beams, parts.dimensions.beams, strict=False):
-            self._attached.append(node.copy_to(self.node))
-            moves.append(partial(_span, self._attached[-1], hubs[beam.left], hubs[beam.right]))
+            moves.append(
+                partial(_span, self._copy(node, self.node), hubs[beam.left], hubs[beam.right])
+            )
         by_part = {
             "turret": self._turn_turret,
             "legs": self._work_legs,

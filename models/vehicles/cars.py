@@ -81,10 +81,10 @@ def sedan(dimensions: Dimensions) -> Model:
     )
     cabin.seam("side", [(-0.3, 1.0), (-0.35, 1.37)], TRIM, 0.1)
     cabin.seam("side", [(-1.04, 1.03), (-0.88, 1.33)], TRIM, 0.035)
-    cabin.patch("rear", rectangle(0, 0.17, 1.31, 1.335), BRAKE_LAMP)
+    cabin.patch("rear", rectangle(0, 0.17, 1.25, 1.275), BRAKE_LAMP)
     body = tub.mesh() + cabin.mesh() + _exhaust(0.48, -2.27, 0.43)
     wheels = WheelStyle(0.7, 10, 0.15)
-    return _car(dimensions, body, door_mirror(0.8, 0.66, 0.99, paint), (0.95, 1.3), wheels)
+    return _car(dimensions, body, door_mirror(0.8, 0.66, 0.99, paint), (0.72, 1.26), wheels)
 
 
 def coupe(dimensions: Dimensions) -> Model:
@@ -142,14 +142,14 @@ def coupe(dimensions: Dimensions) -> Model:
         rakes=(1.15, 0.78),
     )
     cabin.seam("side", [(-0.66, 0.92), (-0.56, 1.17)], TRIM, 0.05)
-    cabin.patch("rear", rectangle(0, 0.17, 1.16, 1.175), BRAKE_LAMP)
+    cabin.patch("rear", rectangle(0, 0.17, 1.095, 1.11), BRAKE_LAMP)
     for skin, start, end in ((tub, 0.85, 2.12), (cabin, -0.84, 0.09), (tub, -2.1, -1.88)):
         skin.patch("top", rectangle(0.04, 0.22, start, end), TRIM)
     wing = _wing(0.78, -2.12, 1.02, 0.26, 0.12, TRIM)
     pipes = _exhaust(0.36, -2.15, 0.41) + _exhaust(0.47, -2.14, 0.41)
     body = merge([tub.mesh(), cabin.mesh(), wing, pipes])
     wheels = WheelStyle(0.76, 5, 0.26, caliper=RED)
-    return _car(dimensions, body, door_mirror(0.8, 0.36, 0.88, TRIM), (0.7, 1.16), wheels)
+    return _car(dimensions, body, door_mirror(0.8, 0.36, 0.88, TRIM), (0.6, 1.12), wheels)
 
 
 def rally(dimensions: Dimensions) -> Model:
@@ -218,7 +218,7 @@ def rally(dimensions: Dimensions) -> Model:
     flaps = [box((0.24, 0.015, 0.26), RED, (0.78, y, 0.27)) for y in (0.84, -1.72)]
     fittings = merge([door_mirror(0.8, 0.6, 1.02, WHITE), *flaps])
     wheels = WheelStyle(0.66, 8, 0.22, GOLD, RED)
-    return _car(dimensions, body, fittings, (0.9, 1.34), wheels, gap=0.22, flare=0.045)
+    return _car(dimensions, body, fittings, (0.7, 1.28), wheels, gap=0.22, flare=0.045)
 
 
 def _cabin(

@@ -32,7 +32,7 @@ def motorcycle(dimensions: Dimensions) -> Model:
     return Model(
         stretch(_bodywork(paint) + _machinery()),
         wheels,
-        stretch.point(0, 0.25, 1.36),
+        stretch.point(0, 0.02, 1.24),
         stretch(_mirror(paint)).both_sides(),
         rider=stretch(_rider(paint)),
         handlebar=Pivoted(_upper_fork(front, grip - front.hub), front.hub),

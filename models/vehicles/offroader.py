@@ -28,7 +28,7 @@ def offroader(dimensions: Dimensions) -> Model:
     return Model(
         half.both_sides() + stretch(spare),
         wheels_for(dimensions, WHEELS),
-        stretch.point(0, 0.85, 1.62),
+        stretch.point(0, 0.75, 1.56),
         stretch(mirror.both_sides() + snorkel),
     )
 

@@ -12,6 +12,7 @@ from models.vehicles import running_gear
 from models.vehicles.dimensions import Dimensions
 from models.vehicles.model import Pivoted
 from models.vehicles.road_wheels import road_wheel, sprocket
+from models.vehicles.shadow_casters import body_caster, tire_caster
 from models.vehicles.styles import build_model
 from models.vehicles.wheels import WheelStyle, wheel
 from physics.blueprint import Blueprint
@@ -38,6 +39,7 @@ class ModelFile(NamedTuple):
 class WheelNodes(NamedTuple):
     rotating: NodePath
     non_rotating: NodePath | None = None
+    caster: NodePath | None = None  # casts the shadow in their place
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,7 @@ class Parts:
     eye: Vec3
     beams: list[NodePath] = field(default_factory=list)
     moving: dict[str, NodePath] = field(default_factory=dict)  # each at its pivot, by its name
+    caster: NodePath | None = None  # casts the body's shadow in its place
 
 
 def parts_of(blueprint: Blueprint) -> Parts:
@@ -107,6 +110,8 @@ def _built(dimensions: Dimensions) -> Parts:
             WheelNodes(
                 sided(rotating, "tire", tire.hub.x < 0),
                 sided(fixed, "brake", tire.hub.x < 0) if fixed else None,
+                # Light shines through the spokes of a wheel that stands alone.
+                _node(tire_caster(tire), "caster") if tire.hub.x else None,
             )
             for tire, (rotating, fixed) in zip(tires, wheels, strict=True)
         ],
@@ -116,6 +121,7 @@ def _built(dimensions: Dimensions) -> Parts:
             for beam in dimensions.beams
         ],
         {name: _node(part.mesh, name, part.pivot) for name, part in moving.items() if part},
+        None if model.rider else _node(body_caster(body), "caster"),
     )
 
 

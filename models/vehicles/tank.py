@@ -30,7 +30,7 @@ def tank(dimensions: Dimensions) -> Model:
     return Model(
         stretch(hull),
         wheels_for(dimensions, wheels),
-        stretch.point(0.7, 2.5, 2.05),
+        stretch.point(0.9, 1.9, 1.92),
         turret=Pivoted(on_ring(turret + _gun(paint)), pivot),
     )
 

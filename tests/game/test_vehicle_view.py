@@ -6,6 +6,8 @@ from panda3d.core import NodePath
 
 from game.vehicle_view import VehicleView
 from models.importing.preset_file import Overrides, import_vehicle
+from models.mesh import Paint
+from models.primitives import box
 from physics import Blueprint, InputError
 from tests.models.importing import files
 from tests.rendering import empty_stage, picture
@@ -137,6 +139,27 @@ def test_a_bad_style_is_reported_once_and_the_old_picture_stays(stage):
         view.update()
     run(view, 0.02)
     assert view.node.find("**/body")
+
+
+def test_the_picture_follows_a_change_of_wheels_that_is_undone_within_one_frame(stage):
+    car = spawn("sedan")
+    view, sedan = VehicleView(car, stage), car.blueprint
+    car.apply(Blueprint.load("truck"))
+    car.apply(sedan)
+    run(view, 0.02)
+    assert view.node.find_all_matches("**/tire").get_num_paths() == 4
+
+
+def test_a_body_casts_its_shadow_through_its_stand_in(stage):
+    box((30, 30, 0.1), Paint("#c0c0c0"), (0, 0, -0.05)).attach_to(stage.scene)
+    view = VehicleView(spawn("offroader"), stage)
+    run(view, 0.02)
+    with_shadow = picture(stage, (0, -0.1, 12))
+    for caster in view.node.find_all_matches("**/caster"):
+        caster.stash()
+    lighter = picture(stage, (0, -0.1, 12)) - with_shadow
+    assert (lighter.min(axis=2) > 25).sum() > 1000
+    assert lighter.min() > -3
 
 
 def test_an_imported_model_stands_on_its_own_wheels(stage, tmp_path):
