@@ -157,9 +157,9 @@ def test_only_a_bullet_body_can_be_followed():
         Simulation().visuals.follow(NodePath("model"))
 
 
-def test_a_headless_vehicle_loads_nothing_that_draws():
+def test_a_headless_vehicle_makes_no_nodes_and_loads_no_meshes():
     script = (
         "import sys; from physics import *; sim = Simulation(); Vehicle.spawn(sim, 'sedan');"
-        "print([name for name in sys.modules if name.startswith(('physics.scene', 'models'))])"
+        "sim.advance(0); print('models' in sys.modules, sim.visuals.root.get_num_children())"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False 0"
