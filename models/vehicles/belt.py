@@ -69,7 +69,7 @@ class Belt:
         heading, middle = chords / np.maximum(np.abs(chords), 1e-9), rear + chords / 2
         self._poses[:, :4] = np.column_stack([heading, middle]).view(np.float64)
         data = self._geoms.modify_geom(0).modify_vertex_data().modify_array(0)
-        rows = np.asarray(data).view(np.float32)
+        rows = np.frombuffer(memoryview(data).cast("B"), np.float32)  # type: ignore[arg-type]
         np.matmul(self._poses, self._link, out=rows.reshape(len(rear), -1))
 
 
