@@ -20,15 +20,18 @@ from physics.powertrain.parts import Engine
 
 LOOP_SAMPLES = 16384
 DIESEL_RPM = 3800  # only a diesel has its limiter below this
+EARLY_PEAK = 0.6  # of the limiter; torque that peaks sooner comes from a turbocharger
+BOOST = 1.7  # times the torque that it would have without
+TURBO_PITCH = 3600.0  # Hz of its whistle, at the limiter
 BANDS = (0.22, 0.8)
 """Where loops are made, from idle to the limiter on a logarithmic scale. One loop for the whole
 range would shift the exhaust's resonances along with the pitch."""
 
 PETROL_CYLINDERS = ((12, 1), (55, 2), (290, 4), (400, 6), (np.inf, 8))
-DIESEL_CYLINDERS = ((600, 4), (3200, 6), (np.inf, 12))
-"""The most torque, in N·m, that is usual with each number of cylinders."""
+DIESEL_CYLINDERS = ((350, 4), (1900, 6), (np.inf, 12))
+"""The most torque, in N·m and without boost, that is usual with each number of cylinders."""
 
-CROSS_PLANE = (1.0, 0.5, 1.0, 1.0, 0.5, 1.0, 0.5, 0.5)
+CROSS_PLANE = (1.0, 0.3, 1.0, 1.0, 0.3, 1.0, 0.3, 0.3)
 """A V8 fires its two banks unevenly, and one is heard better. That is its burble."""
 
 
@@ -37,21 +40,24 @@ class Character(NamedTuple):
 
     cylinders: int
     is_diesel: bool
+    has_turbo: bool
     exhaust: float  # Hz of its lowest resonance
     idle_rpm: float
     max_rpm: float
 
     @classmethod
     def of(cls, engine: Engine) -> "Character":
-        torque = max(1.0, *(torque for _, torque in engine.torque_curve))
+        peak_rpm, torque = max(engine.torque_curve, key=lambda point: point[1])
         is_diesel = engine.max_rpm < DIESEL_RPM
+        has_turbo = is_diesel or peak_rpm < EARLY_PEAK * engine.max_rpm
+        torque = max(torque / (BOOST if has_turbo else 1.0), 1.0)
         usual = DIESEL_CYLINDERS if is_diesel else PETROL_CYLINDERS
         cylinders = next(count for most, count in usual if torque <= most)
         # A pipe's length goes with the cube root of the volume that it serves. The values are
         # rounded, so that dragging a slider makes few new sounds.
         exhaust = min(max(round(85 * torque ** (-1 / 3)), 4), 40) * 10.0
         idle, limit = (round(rpm, -2) for rpm in (engine.idle_rpm, engine.max_rpm))
-        return cls(cylinders, is_diesel, exhaust, idle, max(limit, 2 * idle))
+        return cls(cylinders, is_diesel, has_turbo, exhaust, idle, max(limit, 2 * idle))
 
     def band_rpm(self, band: int) -> float:
         """The speed at which a band's loops play unchanged. A loop is a whole number of cycles."""
@@ -77,7 +83,9 @@ def engine_loop(character: Character, band: int, is_loaded: bool) -> Signal:
     def exhaust(f: Signal) -> Gains:
         modes = ((1.0, 1.0, 2.0), (2.7, 0.7, 3.0), (5.3, 0.5, 4.0), (11.0, 0.3, 3.0))
         rings = sum(gain * resonance(f, pipe * mode, sharp) for mode, gain, sharp in modes)
-        response: Gains = (rings + resonance(f, firing_rate, 1.5)) * low_pass(f, brightness) ** 2
+        response: Gains = (rings + 0.5 * resonance(f, firing_rate, 1.5)) * low_pass(
+            f, brightness
+        ) ** 2
         return response
 
     tone = filtered(pulses, exhaust)
@@ -85,7 +93,8 @@ def engine_loop(character: Character, band: int, is_loaded: bool) -> Signal:
     rasp_pitch = 2400 if character.is_diesel else 7 * pipe
     rasp = noise(random, LOOP_SAMPLES, lambda f: resonance(f, rasp_pitch, 1.2) * low_pass(f, 3500))
     sound = tone + rasp * bursts * (0.2 if character.is_diesel else 0.12 if is_loaded else 0.07)
-    if character.is_diesel and is_loaded:
-        turbo = round(1.6 * character.band_rpm(band) * LOOP_SAMPLES / RATE) * RATE / LOOP_SAMPLES
+    if character.has_turbo and is_loaded:
+        pitch = TURBO_PITCH * character.band_rpm(band) / character.max_rpm
+        turbo = round(pitch * LOOP_SAMPLES / RATE) * RATE / LOOP_SAMPLES
         sound += 0.035 * np.sin(2 * np.pi * turbo * times(LOOP_SAMPLES))
     return leveled(np.tanh(0.45 * sound) if is_loaded else sound)

@@ -20,6 +20,7 @@ LOUD_SPEED = 30.0  # m/s at which rolling is at its loudest
 GALE_SPEED = 70.0  # m/s at which the wind is
 LINK_LENGTH = 0.19  # m, of a track
 CAR_TIRE_RADIUS = 0.33  # m; a larger tire squeals lower
+CROSSFADE = 0.6  # octaves in which both bands sound; kept short, since they can partly cancel
 SMOOTHING = 0.05  # s in which a level follows its cause, since a step would click
 
 
@@ -112,7 +113,8 @@ class Voice:
         engine, (low, high) = self.vehicle.engine, self._bands
         rpm, load = max(engine.rpm, 1.0), min(max(self._load, 0.0), 1.0)
         gain = hearing.gain * (0.45 + 0.55 * min(rpm / engine.max_rpm, 1.0))
-        height = min(max(math.log(rpm / low[0]) / math.log(high[0] / low[0] + 0.01), 0.0), 1.0)
+        octaves = math.log2(rpm / math.sqrt(low[0] * high[0]))
+        height = min(max(0.5 + octaves / CROSSFADE, 0.0), 1.0)
         for (band_rpm, coasting, pulling), share in ((low, 1.0 - height), (high, height)):
             band_gain, rate = gain * math.sqrt(share), hearing.pitch * rpm / band_rpm
             is_heard = band_gain >= FAINTEST

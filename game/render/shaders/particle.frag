@@ -15,7 +15,8 @@ void main() {
 #else
     // Reading a texture would double what a software renderer pays for each pixel.
     float depth = max(1.0 - dot(corner, corner), 0.0);
-    float cover = min(depth * depth * (1.0 + 8.0 * lie.y), 1.0);
+    float chip = step(abs(corner.x) + 1.3 * abs(corner.y), 1.0);
+    float cover = mix(depth * depth, chip, lie.y);
     vec3 lit = color.rgb;
 #endif
     fragment = vec4(lit, color.a * cover * clamp(2.5 * lie.x, 0.0, 1.0));

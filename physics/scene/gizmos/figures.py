@@ -69,14 +69,14 @@ def _outline() -> Figure:
         + _line(cosine, sine, side, 0)
         for side in (-1, 1)
     ]
-    bars = [_line(a, b, (-1, 1), 0) for a, b in zip(cosine[1::4], sine[1::4], strict=True)]
+    bars = [_line(a, b, (-1, 1), 0) for a, b in zip(cosine[6::6], sine[6::6], strict=True)]
     return sum(bars, rims[0] + rims[1])
 
 
 def _arrow() -> Figure:
     cosine, sine = _circle(6)
     head = np.array([[1.0], [1.0], [0.0]])
-    flare = np.array([[0.0], [3.0], [0.0]])
+    flare = np.array([[0.0], [2.6], [0.0]])
     shaft = _sheet([[0], [1]], cosine[::2], sine[::2], [[0], [-1]])
     return shaft + _sheet(1, flare * cosine, flare * sine, -head) + _line((0, 1), 0, 0, 0)
 

@@ -21,14 +21,14 @@ from physics.scene.gizmos.poses import DrawnWheels
 from physics.scene.gizmos.sketch import Ink, Sketch, ink
 from physics.wheel.record import RAY
 
-THIN, THICK = 0.025, 0.045  # half thicknesses of strokes
-ARROWHEAD = 9.0  # half thicknesses long
+THIN, THICK, BOLD = 0.025, 0.045, 0.07  # half thicknesses of strokes
+ARROWHEAD = 7.0  # half thicknesses long
 STATIC_LOAD_LENGTH = 3.0  # of the arrow of a force that equals the wheel's static load
 LONGEST_FORCE = 4.0  # static loads; the spike of a landing would cross the screen
 NORMAL_LENGTH = 0.6
 BAR_ARM = 0.9
 VELOCITY_TIME = 0.2  # s
-GRIP_OPACITY = 0.6
+GRIP_OPACITY = 0.42
 SKEW = np.array([[0.3, 0.2, 0.9]])  # unlike any usual direction, to find perpendiculars with
 
 
@@ -114,7 +114,7 @@ def _draw_forces(sketch: Sketch, wheels: DrawnWheels) -> None:
     ):
         share = (wheels.read(force) / static_load).clip(-LONGEST_FORCE, LONGEST_FORCE)
         vector = wheels.read(direction) * (share * scale)
-        _arrow(sketch, ink(entry), wheels.force_point, vector, wheels.radius * THICK)
+        _arrow(sketch, ink(entry), wheels.force_point, vector, wheels.radius * BOLD)
 
 
 def _draw_suspension(sketch: Sketch, wheels: DrawnWheels) -> None:

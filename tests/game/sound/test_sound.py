@@ -52,10 +52,11 @@ def spectrum(scene):
 
 @pytest.mark.parametrize("name", ["idle", "revving"])
 def test_four_cylinders_sound_twice_in_each_turn(heard, name):
-    frequencies, power = spectrum(heard[name])
-    harmonic = frequencies[power.argmax()] / (2 * heard[name].rpm / 60)
-    assert round(harmonic) in (1, 2)
-    assert harmonic == pytest.approx(round(harmonic), rel=0.02)
+    likeness = np.fft.irfft(spectrum(heard[name])[1])[: RATE // 10]  # the autocorrelation
+    likeness[: np.argmax(likeness < 0)] = 0.0
+    first = np.argmax(likeness > 0.7 * likeness.max())
+    period = first + likeness[first : int(1.3 * first)].argmax()
+    assert RATE / period == pytest.approx(2 * heard[name].rpm / 60, rel=0.03)
 
 
 def test_a_revving_engine_is_higher_and_louder_than_an_idling_one(heard):

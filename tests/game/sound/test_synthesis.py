@@ -21,6 +21,7 @@ def test_each_preset_has_a_character_of_its_own():
     characters = {preset: character(preset) for preset in PRESETS}
     assert len(set(characters.values())) == len(PRESETS)
     assert {p for p in PRESETS if characters[p].is_diesel} == {"truck", "semi", "tank"}
+    assert characters["rally"].has_turbo and not characters["coupe"].has_turbo
     assert characters["tank"].exhaust < characters["sedan"].exhaust
     assert characters["sedan"].exhaust < characters["motorcycle"].exhaust
 
@@ -29,7 +30,7 @@ def test_each_preset_has_a_character_of_its_own():
 @pytest.mark.parametrize("cylinders", [1, 12])
 def test_any_engine_in_range_has_a_sound(idle, limit, cylinders):
     for band in (0, 1):
-        loop = engine_loop(Character(cylinders, True, 40.0, idle, limit), band, True)
+        loop = engine_loop(Character(cylinders, True, True, 40.0, idle, limit), band, True)
         assert loop.std() > 0.1 and np.abs(loop).max() <= 1
 
 
