@@ -84,8 +84,8 @@ def _maneuver(run: Run) -> str:
     picture = base64.b64encode(plot_result(result, "svg", has_title=False)).decode()
     shows = "; ".join(f"{chart.y_label} over {chart.x_label.lower()}" for chart in result.charts)
     return (
-        f'{about}\n<table class="figures">\n{rows}\n</table>{notes}\n'
-        f'<img alt="{escape(shows)}" src="data:image/svg+xml;base64,{picture}">'
+        f'{about}\n<div class="result"><div><table class="figures">\n{rows}\n</table>{notes}</div>\n'
+        f'<img alt="{escape(shows)}" src="data:image/svg+xml;base64,{picture}"></div>'
     )
 
 

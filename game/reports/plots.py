@@ -17,7 +17,7 @@ from game.reports import wording
 from physics.lab import Result
 from physics.lab.result import Chart, Trace
 
-PANEL = (4.6, 3.1)  # inches
+PANEL = (4.2, 2.7)  # inches
 DOTS_PER_INCH = 130
 COLORS = ("#1f6fd0", "#e0662a", "#2f9e63", "#8a55c9", "#c93d68", "#159aa8", "#a38413", "#59616e")
 CONE_COLOR = "#f08a1d"
@@ -100,10 +100,12 @@ def _picture(draw: Callable[[Figure], None], title: str, file_format: str) -> by
 
 
 def _panels(figure: Figure, count: int) -> list[Axes]:
-    columns = 2 if count in (2, 4) else min(count, 3)
+    """The last one takes what is left of its row."""
+    columns = min(count, 2) if count <= 4 else 3
     rows = math.ceil(count / columns)
     figure.set_size_inches(columns * PANEL[0], rows * PANEL[1] + 0.3)
-    return [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+    spans = [(place, place) for place in range(1, count)] + [(count, rows * columns)]
+    return [figure.add_subplot(rows, columns, span) for span in spans]
 
 
 def _colors(count: int) -> list[Any]:

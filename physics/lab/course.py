@@ -173,7 +173,6 @@ def attempt(course: Course, tried: Attempt, rig: Rig) -> Script[bool]:
     driver, start, distance = rig.driver, course.start(tried.speed), 0.0
     points = np.column_stack([course.aim(tried.weights), course.stations + start])
     line = Line([(0.0, 0.0), (0.0, points[0, 1] - STATION_SPACING), *points])
-    rig.launch(tried.speed)
     for _ in rig.during(3 * line.length / tried.speed):
         distance, offset, _ = driver.follow(line, distance)
         is_coasting = driver.y > start + course.lift_off
@@ -190,6 +189,7 @@ def attempt(course: Course, tried: Attempt, rig: Rig) -> Script[bool]:
 
 
 def _rehearsal(course: Course, tried: Attempt, rig: Rig) -> Script[tuple[float, Floats]]:
+    yield from rig.launch(tried.speed)
     recorder = rig.record(POSE_CHANNELS)
     has_finished = yield from attempt(course, tried, rig)
     room, weights = course.judge(tried, recorder)

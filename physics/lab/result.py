@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from os.path import commonprefix
 from typing import Any, NamedTuple, Self
 
 from physics.lab.channels import Floats
@@ -44,8 +45,8 @@ class Chart(NamedTuple):
 
 def over_time(label: str, *channels: str) -> Chart:
     """Each trace is named for what its channel does not share with the others."""
-    ending = "." + channels[0].rpartition(".")[2]
-    names = (name.removesuffix(ending).replace(".", " ") for name in channels)
+    shared = len(commonprefix([name.split(".")[::-1] for name in channels]))
+    names = (" ".join(name.split(".")[: -shared or None]) for name in channels)
     return Chart("Time", label, [Trace(n, "time", y) for n, y in zip(names, channels, strict=True)])
 
 

@@ -28,6 +28,7 @@ KM_PER_HOUR = 1 / 3.6  # m/s
 CURB_TOP = (60.0, 400.0)  # m across and along: more than any run can leave
 STRAIGHT_AHEAD = Line([(0, 0), (0, 1)])
 UPSET = 0.35  # the cosine of 70°, which is more than any rider leans
+ROLLING_TIME = 0.03  # s for the gearbox and the driver to notice a flying start
 STEADY = 0.02  # m/s that the speed may wander in a second of cruising
 LEAST_CRUISE = 1.0  # m/s
 LONGEST_SETTLING = 120  # s
@@ -39,7 +40,7 @@ CHANNELS = (
     *BODY_CHANNELS,
     *(f"*trailer.{name}" for name in ("x", "y", "heading", "roll", "lateral_g")),
     *(f"controls.{name}" for name in ("throttle", "brake", "handbrake", "steer")),
-    *("engine.rpm*", "gearbox.gear*"),  # as patterns, since a trailer has neither
+    *("engine.*", "gearbox.gear*"),  # as patterns, since a trailer has neither
     *(f"*.{name}" for name in WHEEL_CHANNELS),
 )
 
@@ -109,19 +110,21 @@ class Rig:
     def keep_straight(self) -> None:
         self.driver.follow(STRAIGHT_AHEAD, self.driver.y)
 
-    def launch(self, speed: float) -> None:
-        """A flying start, no faster than its gears allow."""
-        if self.vehicle.group.machine.has_engine:
-            speed = min(speed, geared_top_speed(self.vehicle))
+    def launch(self, speed: float) -> Script[None]:
+        """A flying start, no faster than its gears allow. It rolls out of gear for a moment."""
+        speed = min(speed, geared_top_speed(self.vehicle))
         for vehicle in self.vehicle.train:
             vehicle.body.node().linear_velocity = vehicle.body.get_quat().get_forward() * speed
             for wheel in vehicle.wheels:
                 wheel.angular_velocity = speed / wheel.wheel.radius
+        self.controls.neutral = True
+        yield from self.wait(ROLLING_TIME)
+        self.controls.neutral = False
 
     def cruise(self, speed: float) -> Script[float]:
         """Runs straight until the speed is steady: this one, or its top speed if that is lower."""
         driver = self.driver
-        self.launch(speed)
+        yield from self.launch(speed)
         for _ in range(LONGEST_SETTLING):
             speeds = []
             for _ in self.during(1):

@@ -131,7 +131,8 @@ class Trial:
 
 
 def _plain(value: Any) -> Any:
-    return value.item() if hasattr(value, "item") else value
+    """A NumPy number as Python's, without the last digits, which are only rounding."""
+    return float(f"{value:.12g}") if isinstance(value, float) else value
 
 
 class _Channels(Mapping[str, Floats]):

@@ -55,7 +55,6 @@ def _mounts(speed: float, tail: float, rig: Rig) -> Script[bool]:
     """Drives until its tail, `tail` m from its origin, has passed the curb."""
     driver, farthest, stalled_since = rig.driver, -np.inf, 0.0
     goal = rig.site.curb_y - tail + rig.vehicle.blueprint.body.center_of_mass.y
-    rig.launch(speed)
     for time in rig.during(10 * goal / speed):
         rig.keep_straight()
         driver.hold_speed(speed)
@@ -69,12 +68,13 @@ def _mounts(speed: float, tail: float, rig: Rig) -> Script[bool]:
 
 def _crawl(tail: float, rig: Rig) -> Script[bool]:
     rig.controls.update(low_range=True, lock_differentials=True)
-    return _mounts(CRAWL_SPEED, tail, rig)
+    yield from rig.launch(CRAWL_SPEED)
+    return (yield from _mounts(CRAWL_SPEED, tail, rig))
 
 
 def _jolt(tail: float, tallest: float, rig: Rig) -> Script[Findings]:
     height = rig.site.curb_height
-    rig.launch(CURB_SPEED)
+    yield from rig.launch(CURB_SPEED)
     recorder = rig.record()
     if not (yield from _mounts(CURB_SPEED, tail - RUN_OUT_TIME * CURB_SPEED, rig)):
         raise ManeuverError(f"it does not get over a curb {height:g} m high at 10 km/h.")

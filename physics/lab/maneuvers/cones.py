@@ -54,6 +54,7 @@ def plan_lane_change(bench: Bench) -> Plan:
 
 def _plan(course: Course, best: Attempt, spacing: float | None) -> Plan:
     def script(rig: Rig) -> Script[Findings]:
+        yield from rig.launch(best.speed)
         recorder = rig.record()
         yield from attempt(course, best, rig)
         return _judge(course, best, recorder, spacing)

@@ -36,7 +36,7 @@ def plan_skidpad(bench: Bench) -> Plan:
 def _circle(rig: Rig, expected_limit: float) -> Script[Findings]:
     driver, line, distance = rig.driver, Line(CIRCLE, closed=True), 0.0
     start, rise = START_SHARE * expected_limit, expected_limit / RAMP_TIME
-    rig.launch(math.sqrt(start * RADIUS))
+    yield from rig.launch(math.sqrt(start * RADIUS))
     for _ in rig.during(SETTLING_TIME):
         distance = driver.follow(line, distance).distance
         driver.hold_speed(math.sqrt(start * RADIUS))
