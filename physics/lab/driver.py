@@ -5,6 +5,7 @@ import math
 from physics.core.vectors import TINY, clamp
 from physics.lab.handling import Handling
 from physics.lab.line import Line, Place
+from physics.lab.motion import read_motion
 from physics.lab.traction import Traction
 from physics.powertrain.engine import PER_RPM
 from physics.vehicle import Vehicle
@@ -57,14 +58,13 @@ class Driver:
             self._review()
             has_touched = self.vehicle.wheels[-1].grip.surface >= 0
             self._review_due = REVIEW_TIME if has_touched else 0.0
-        state, before = self._state, self.speed
-        _, (nose_x, nose_y, nose_z), (_, _, self.uprightness) = state.rotation
-        self.x, self.y, _ = state.position
-        east, north, rise = state.velocity
+        motion, before = read_motion(self._state), self.speed
+        self.x, self.y = motion[:2]
+        nose_x, nose_y, nose_z, _, _, self.uprightness, east, north, rise, _, _, spin = motion[6:]
         self.speed = east * nose_x + north * nose_y + rise * nose_z
         self.bearing = math.atan2(nose_x, nose_y)
         self.course = math.atan2(east, north) if self.speed > CRAWL else self.bearing
-        self.yaw_rate = -state.angular_velocity.z
+        self.yaw_rate = -spin
         if self._pushed is not None:
             lost = self._pushed - (self.speed - before) / self._dt
             self._resistance += (lost - self._resistance) * RESISTANCE_RATE * self._dt

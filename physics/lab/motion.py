@@ -1,5 +1,6 @@
 """A body's channels, in a driver's terms, from samples of its pose and velocity."""
 
+import struct
 from collections.abc import Callable
 from typing import Any
 
@@ -10,12 +11,17 @@ from physics.chassis.record import BodyState
 from physics.lab.channels import Bytes, Channel, Floats
 from physics.setup.wheels import GRAVITY
 
-_SLOTS = ("position", "rotation", "velocity", "angular_velocity")
+_SLOTS = ("position", "rotation", "velocity", "angular_velocity")  # with which a BodyState starts
 _DTYPE = np.dtype([(slot, BodyState.dtype[slot]) for slot in _SLOTS])
-MOTION_OFFSETS = tuple(
-    BodyState.fields[slot].offset + byte for slot in _SLOTS for byte in range(_DTYPE[slot].itemsize)
-)
+assert all(BodyState.fields[slot].offset == (_DTYPE.fields or {})[slot][1] for slot in _SLOTS)
+MOTION_OFFSETS = tuple(range(_DTYPE.itemsize))
+_NUMBERS = struct.Struct(f"{_DTYPE.itemsize // 8}d")
 SLIP_SPEED = 0.5  # m/s; slower, a body has no direction of travel worth the name
+
+
+def read_motion(state: BodyState) -> tuple[float, ...]:
+    """Position, the right, forward and up axes, velocity and spin, in one read."""
+    return _NUMBERS.unpack_from(state._row.data, state._start)
 
 
 class Motion:

@@ -6,6 +6,7 @@ those bytes when they are asked for.
 
 import fnmatch
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -34,6 +35,22 @@ class _Decoded(NamedTuple):
     end: int
 
 
+def _plan_gather(needed: list[tuple[Row, int]]) -> tuple[list[tuple[Row, slice]], NDArray[np.intp]]:
+    """The span of each row to copy, and where the needed bytes are once those are joined.
+
+    A row's storage moves when its table grows, so spans are cut afresh for each sample.
+    """
+    by_row = defaultdict(list)
+    for row, offset in needed:
+        by_row[row].append(offset)
+    pieces, shifts, joined = [], {}, 0
+    for row, offsets in by_row.items():
+        span = slice(min(offsets), max(offsets) + 1)
+        pieces.append((row, span))
+        shifts[row], joined = joined - span.start, joined + span.stop - span.start
+    return pieces, np.array([shifts[row] + offset for row, offset in needed], np.intp)
+
+
 class Recorder(Mapping[str, Floats]):
     """Records from now until `stop`, and gives each channel by name, oldest sample first.
 
@@ -54,8 +71,7 @@ class Recorder(Mapping[str, Floats]):
         self._simulation = self._group.simulation
         self.channels = {"time": TIME}
         self.wheel_names: list[str] = []
-        self._rows: dict[Row, int] = {}  # where each starts, once all are joined end to end
-        self._offsets: list[int] = []
+        self._needed: list[tuple[Row, int]] = []  # the row and offset of each byte of a sample
         self._bodies: dict[str, tuple[slice, str]] = {}
         self._taps: dict[str, tuple[slice, Tap]] = {}
         self._decoded: dict[str, _Decoded] = {}
@@ -64,8 +80,8 @@ class Recorder(Mapping[str, Floats]):
         self._is_ring = capacity is not None
         room = checked_number("capacity", capacity, (1, MAX_CAPACITY), "") if self._is_ring else 0
         self._times = np.empty(int(room) or FIRST_ROOM)
-        self._samples = np.empty((len(self._times), len(self._offsets)), np.uint8)
-        self._gather = np.array(self._offsets, np.intp)
+        self._samples = np.empty((len(self._times), len(self._needed)), np.uint8)
+        self._pieces, self._gather = _plan_gather(self._needed)
         self._first = self._end = 0  # counted from the start; a sample's slot is that modulo room
         simulation = self._simulation
         self._listening = [
@@ -107,11 +123,8 @@ class Recorder(Mapping[str, Floats]):
 
     def _reserve(self, record: Record, offsets: tuple[int, ...]) -> slice:
         """Adds these bytes of a record to every sample, and says where they are in it."""
-        if record._row not in self._rows:
-            self._rows[record._row] = sum(len(row.data) for row in self._rows)
-        start = self._rows[record._row] + record._start
-        self._offsets += [start + offset for offset in offsets]
-        return slice(len(self._offsets) - len(offsets), len(self._offsets))
+        self._needed += [(record._row, record._start + offset) for offset in offsets]
+        return slice(len(self._needed) - len(offsets), len(self._needed))
 
     @property
     def sample_count(self) -> int:
@@ -130,7 +143,7 @@ class Recorder(Mapping[str, Floats]):
             else:
                 room = self._grow()
         slot = self._end % room
-        joined = np.frombuffer(b"".join([row.data for row in self._rows]), np.uint8)
+        joined = np.frombuffer(b"".join([row.data[span] for row, span in self._pieces]), np.uint8)
         joined.take(self._gather, None, self._samples[slot], "clip")  # "raise" would buffer
         self._times[slot] = self._simulation.time + elapsed
         self._end += 1

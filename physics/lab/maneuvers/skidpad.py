@@ -82,9 +82,10 @@ def _judge(rig: Rig, recorder: Recorder, window: int, has_left: bool) -> Finding
         extra *= math.copysign(1, handling.curvature_per_tangent)
         channels["extra_steer"] = extra, "°"
         understeer, steering = gradient(extra), chart("Steer beyond Ackermann", "extra_steer")
+    lap_speed = math.sqrt(max(cornering[best], 0.0) * GRAVITY * RADIUS)
     figures = [
         Figure("max_lateral_g", cornering[best], "g", "Cornering limit"),
-        Figure("speed_at_limit", speed[best], "m/s", "Speed at the limit"),
+        Figure("speed_at_limit", lap_speed, "m/s", "Speed at the limit"),
         Figure("limited_by", _cause(rig, recorder, has_left), "", "Limited by"),
         Figure("understeer_gradient", understeer, "°/g", "Understeer gradient"),
         Figure("roll_gradient", gradient(-recorder["roll"]), "°/g", "Outward roll"),

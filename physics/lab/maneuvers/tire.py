@@ -16,6 +16,7 @@ from physics.wheel.parts import Wheel
 SPEED = 20.0  # m/s
 SETTLING_TIME, SWEEP_TIME = 1.0, 8.0  # s
 MAX_ANGLE = math.radians(30)
+PEAK_SHARE = 0.995  # of peak grip: the part of a curve that is its top
 SLOPE_RANGE = 0.15  # of peak grip: the part of a curve that is taken as straight
 
 
@@ -85,10 +86,10 @@ def _judge(recorder: Recorder, spun: slice, turned: slice) -> Findings:
             for key, value, unit, label in (
                 ("load", mean_load, "N", "load"),
                 ("longitudinal_grip", braking.max(), "g", "peak braking grip"),
-                ("peak_slip_ratio", -ratio[braking.argmax()], "", "slip ratio at that peak"),
+                ("peak_slip_ratio", _peak_slip(-ratio, braking), "", "slip ratio at that peak"),
                 ("locked_grip", braking[0], "g", "grip when locked"),
                 ("lateral_grip", cornering.max(), "g", "peak cornering grip"),
-                ("peak_slip_angle", angle[cornering.argmax()], "°", "slip angle at that peak"),
+                ("peak_slip_angle", _peak_slip(angle, cornering), "°", "slip angle at that peak"),
                 ("cornering_stiffness", stiffness, "N/°", "cornering stiffness"),
             )
         ]
@@ -99,6 +100,13 @@ def _judge(recorder: Recorder, spun: slice, turned: slice) -> Findings:
         Chart("Slip angle", "Lateral force over load", across, turned),
     ]
     return findings
+
+
+def _peak_slip(slip: Floats, grip: Floats) -> float | None:
+    """A peak is too flat to pick one sample, but it is nearly symmetric in the log of slip."""
+    top = slip[(grip >= PEAK_SHARE * grip.max()) & (slip > 0)]
+    has_peak = len(top) and top.max() < slip.max()
+    return math.sqrt(top.min() * top.max()) if has_peak else None
 
 
 def _slope(slip: Floats, grip: Floats) -> float:
