@@ -13,7 +13,8 @@ from physics.ground.layout import Ground
 from physics.ground.nearby import clear_neighborhood, gather, keep_facets, movable_speed
 from physics.ground.probe import FEATURE_CAPACITY, Feature, Probe, clear_probe, measure
 from physics.ground.spans import SpanTouch, cast_span, measure_span
-from physics.ground.survey import SHOULDER, SKIN, Step, begin_step, consider, end_step
+from physics.ground.step import SHOULDER, SKIN, Step
+from physics.ground.survey import begin_step, consider, end_step
 from physics.ground.touch import (
     RIDEABLE,
     Solid,

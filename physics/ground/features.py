@@ -6,7 +6,7 @@ from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import Vec3, dot, norm, normalized
 from physics.ground.course import set_course
 from physics.ground.probe import Contact, Feature, Probe
-from physics.ground.survey import EDGE_HANDICAP, TIE, Step
+from physics.ground.step import EDGE_HANDICAP, TIE, Step
 from physics.ground.touch import ALIKE, extent
 
 STEP_FEATURES = 3

@@ -1,5 +1,7 @@
 """What a wheel's cast leaves behind: features to ride on, blockers, and its caches."""
 
+import math
+
 from physics.core.fields import Array, Flag, Integer, Number, Vector
 from physics.core.kernel import kernel
 from physics.core.records import Part, Record
@@ -30,6 +32,7 @@ class Feature(Record):
     until = Number()
     is_plane = Flag()
     facet = Part(Facet)
+    depth = Number()  # of a belt's feature, when it was found
 
 
 class Contact(Record):
@@ -70,7 +73,7 @@ def measure(feature: Feature, tire: Tire, elapsed: float) -> Touch:
     shift = facet.drift * elapsed
     solid = moved(solid_of(tire), -shift)
     if not feature.is_plane:
-        touch = touch_facet(solid, facet, RIDEABLE)
+        touch = touch_facet(solid, facet, RIDEABLE, math.inf)
     elif dot(facet.normal, tire.up) > 0.5 * RIDEABLE:
         touch = touch_plane(solid, facet.normal, facet.a)
     else:

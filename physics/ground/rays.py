@@ -6,11 +6,8 @@ from physics.core.kernel import entry
 from physics.core.vectors import FORWARD, RIGHT, Vec3
 from physics.ground.facets import Region, begin_search, next_batch
 from physics.ground.layout import Ground
-from physics.ground.touch import CRACK, Solid, touch_facet, wheel_frame
+from physics.ground.touch import CRACK, GLANCING, Solid, touch_facet, wheel_frame
 from physics.ground.tree import END
-
-GLANCING = 1e-6
-"""The least cosine at which a ray hits."""
 
 
 @entry
@@ -37,7 +34,7 @@ def trace(
     while facets.branch != END:
         next_batch(ground, neighborhoods[0], facets, region, 0.0, mask)
         for index in range(facets.count):
-            touch = touch_facet(point, facets.items[index], GLANCING)
+            touch = touch_facet(point, facets.items[index], GLANCING, distance)
             if 0.0 <= touch.length <= distance:
                 distance, normal, body = touch.length, touch.normal, facets.items[index].body
     return distance, normal.x, normal.y, normal.z, body

@@ -1,7 +1,8 @@
 """A track's belt between two hubs, and how far the ground pokes into it.
 
 Seen along the axle the belt is a capsule around the line between the hubs, and ground that is
-clipped to the track's width is a set of segments. Each feature is one such segment.
+clipped to the track's width is a set of segments. Each feature is one such segment,
+from `a` to `b` of its facet, whose `c` and `normal` say where it was deepest.
 """
 
 import math
@@ -24,7 +25,7 @@ from physics.ground.facets import Facet, Neighborhood, Region, begin_search, nex
 from physics.ground.layout import Ground
 from physics.ground.nearby import keep_facets, movable_speed
 from physics.ground.probe import Feature, Probe
-from physics.ground.touch import clipped, edge_count, highest
+from physics.ground.touch import ALIKE, clipped, edge_count, highest
 from physics.ground.tree import END, absolute
 
 SPAN_FEATURES = 3
@@ -46,10 +47,18 @@ class SpanTouch(NamedTuple):
     point: Vec3
 
 
+class _Belt(NamedTuple):
+    start: Vec3
+    frame: Frame  # along the axle, along the span, and into the belt
+    span: float
+    radius: float
+
+
 @kernel
-def _span_frame(start: Vec3, end: Vec3, axle: Vec3) -> Frame:
+def _belt(start: Vec3, end: Vec3, axle: Vec3, radius: float) -> _Belt:
     up = normalized(cross(axle, end - start))
-    return Frame(axle, cross(up, axle), up)
+    forward = cross(up, axle)
+    return _Belt(start, Frame(axle, forward, up), dot(end - start, forward), radius)
 
 
 @kernel
@@ -67,9 +76,10 @@ def cast_span(
     mask: int,
 ) -> None:
     """Leaves in `probe` the deepest features of this tick. `axle` points right, `start` is aft."""
-    frame, travel, facets = _span_frame(start, end, axle), velocity * dt, probe.facets
-    half = absolute(to_local(frame, travel)) * 0.5 + Vec3(half_width, 0.5 * norm(end - start), 0.0)
-    region = Region((start + end + travel) * 0.5, frame, half, radius)
+    belt, travel, facets = _belt(start, end, axle, radius), velocity * dt, probe.facets
+    up = belt.frame.up
+    half = absolute(to_local(belt.frame, travel)) * 0.5 + Vec3(half_width, 0.5 * belt.span, 0.0)
+    region = Region((start + end + travel) * 0.5, belt.frame, half, radius)
     is_static = movable_speed(ground, neighborhood, region, velocity) < 0.0
     is_kept = keep_facets(ground, neighborhood, facets, region, travel, dt, mask, is_static)
     probe.feature_count = probe.blocker_count = 0
@@ -81,109 +91,83 @@ def cast_span(
         for index in range(facets.count):
             facet = facets.items[index]
             passing = (velocity - facet.drift) * dt
-            belt = dot(frame.up, start) + min(dot(frame.up, passing), 0.0) - radius
-            if highest(facet, frame.up) > belt + GRAZE * radius:
-                _cut(probe, facet, start, end, frame, passing, radius, half_width)
+            rise = highest(facet, up) - dot(up, start) - min(dot(up, passing), 0.0) + radius
+            if rise > max(GRAZE * radius, _shallowest(probe)[1]):
+                _cut(probe, facet, belt, half_width, passing)
         if facets.branch == END:
             break
 
 
+@kernel
+def _shallowest(probe: Probe) -> tuple[int, float]:
+    """The place that a new feature would take, and the depth that it has to beat."""
+    if probe.feature_count < SPAN_FEATURES:
+        return probe.feature_count, 0.0
+    place = 0
+    for index in range(1, SPAN_FEATURES):
+        if probe.features[index].depth < probe.features[place].depth:
+            place = index
+    return place, probe.features[place].depth
+
+
 @shared_kernel
-def _cut(
-    probe: Probe,
-    facet: Facet,
-    start: Vec3,
-    end: Vec3,
-    frame: Frame,
-    travel: Vec3,
-    radius: float,
-    half_width: float,
-) -> None:
+def _cut(probe: Probe, facet: Facet, belt: _Belt, half_width: float, travel: Vec3) -> None:
     """Offers each side of the polygon that is left of a facet within the track's width."""
     a, b, c = facet.a, facet.b, facet.c
     opening = previous = a
-    sides = 0
-    # A round facet is as high beside its center line as the width lets it come.
-    bound = half_width + facet.radius
+    is_open = False
     for _ in range(edge_count(facet)):
-        first, last = clipped(dot(a - start, frame.right), dot(b - a, frame.right), half_width)
-        if first > last and facet.radius > 0.0:
-            first, last = clipped(dot(a - start, frame.right), dot(b - a, frame.right), bound)
+        side, change = dot(a - belt.start, belt.frame.right), dot(b - a, belt.frame.right)
+        first, last = clipped(side, change, half_width)
+        if first > last:  # a round facet may reach in from outside
+            first, last = clipped(side, change, half_width + facet.radius)
         if first <= last:
             enter, leave = a + (b - a) * first, a + (b - a) * last
-            if sides == 0:
+            if not is_open:
                 opening = enter
-            elif enter != previous:
-                _offer(
-                    probe,
-                    facet,
-                    previous,
-                    enter,
-                    start,
-                    end,
-                    frame.right,
-                    travel,
-                    radius,
-                    half_width,
-                )
-            _offer(probe, facet, enter, leave, start, end, frame.right, travel, radius, half_width)
-            previous, sides = leave, sides + 1
+            elif first > 0.0:
+                _offer(probe, facet, belt, half_width, travel, previous, enter)
+            _offer(probe, facet, belt, half_width, travel, enter, leave)
+            previous, is_open = leave, True
         a, b, c = b, c, a
-    if sides:
-        _offer(probe, facet, previous, opening, start, end, frame.right, travel, radius, half_width)
+    if is_open:
+        _offer(probe, facet, belt, half_width, travel, previous, opening)
 
 
 @shared_kernel
 def _offer(
-    probe: Probe,
-    facet: Facet,
-    a: Vec3,
-    b: Vec3,
-    start: Vec3,
-    end: Vec3,
-    axle: Vec3,
-    travel: Vec3,
-    radius: float,
-    half_width: float,
+    probe: Probe, facet: Facet, belt: _Belt, half_width: float, travel: Vec3, a: Vec3, b: Vec3
 ) -> None:
-    """Keeps a segment if it is among the deepest. A feature's `until` holds its depth."""
-    beside = max(min(abs(dot(a - start, axle)), abs(dot(b - start, axle))) - half_width, 0.0)
-    rounding = math.sqrt(max(facet.radius**2 - beside * beside, 0.0))
-    touch = _poke(a, b, rounding, start, end, axle, radius)
-    later = _poke(a, b, rounding, start + travel, end + travel, axle, radius)
+    """Keeps a segment if it is among the deepest, at the start of the tick or at its end."""
+    axle = belt.frame.right
+    beside = min(abs(dot(a - belt.start, axle)), abs(dot(b - belt.start, axle))) - half_width
+    rounding = math.sqrt(max(facet.radius**2 - max(beside, 0.0) ** 2, 0.0))
+    touch, later = _poke(belt, a, b, rounding), _poke(belt, a - travel, b - travel, rounding)
     if later.depth > touch.depth:
-        touch = later
-    if touch.depth <= 0.0:
-        return
-    place, shallowest = probe.feature_count, touch.depth
+        touch = SpanTouch(later.depth, later.share, later.normal, later.point + travel)
+    place, to_beat = _shallowest(probe)
     for index in range(probe.feature_count):
-        known = probe.features[index]
-        apart = touch.point - known.facet.c
-        apart -= axle * dot(apart, axle)
-        is_same = norm(apart) < APART * radius
-        # A seam lies in the surface that a deeper contact is on.
-        is_seam = (
-            abs(dot(apart, known.facet.normal)) < GRAZE * radius
-            and dot(touch.normal, known.facet.normal) < 0.999
-        )
-        if (is_same or is_seam) and touch.depth <= known.until:
-            return
-        if is_same or (
-            dot(touch.normal, known.facet.normal) < 0.999
-            and abs(dot(apart, touch.normal)) < GRAZE * radius
-            and touch.depth > known.until
-        ):
-            place = index
+        if _is_one_contact(probe.features[index], touch, belt):
+            place, to_beat = index, probe.features[index].depth
             break
-        if probe.feature_count == SPAN_FEATURES and known.until < shallowest:
-            place, shallowest = index, known.until
-    if place < SPAN_FEATURES:
+    if touch.depth > to_beat:
         probe.feature_count = max(probe.feature_count, place + 1)
         feature = probe.features[place]
-        feature.body, feature.until = facet.body, touch.depth
+        feature.body, feature.depth = facet.body, touch.depth
         kept = feature.facet
-        kept.a, kept.b, kept.c, kept.normal = a, b, touch.point, touch.normal
-        kept.radius, kept.drift = rounding, facet.drift
+        kept.a, kept.b, kept.radius, kept.drift = a, b, rounding, facet.drift
+        kept.c, kept.normal = touch.point, touch.normal
+
+
+@kernel
+def _is_one_contact(known: Feature, touch: SpanTouch, belt: _Belt) -> bool:
+    """Whether two touches are in one place, or the shallower is a seam in the deeper's surface."""
+    apart = touch.point - known.facet.c
+    apart -= belt.frame.right * dot(apart, belt.frame.right)
+    surface = touch.normal if touch.depth > known.depth else known.facet.normal
+    is_seam = abs(dot(apart, surface)) < GRAZE * belt.radius
+    is_seam &= dot(touch.normal, known.facet.normal) < ALIKE
+    return is_seam or norm(apart) < APART * belt.radius
 
 
 @kernel
@@ -193,16 +177,13 @@ def measure_span(
     """How far a feature pokes into the belt, `elapsed` seconds into the tick."""
     facet = feature.facet
     shift = facet.drift * elapsed
-    return _poke(facet.a + shift, facet.b + shift, facet.radius, start, end, axle, radius)
+    return _poke(_belt(start, end, axle, radius), facet.a + shift, facet.b + shift, facet.radius)
 
 
 @shared_kernel
-def _poke(
-    a: Vec3, b: Vec3, rounding: float, start: Vec3, end: Vec3, axle: Vec3, radius: float
-) -> SpanTouch:
+def _poke(belt: _Belt, a: Vec3, b: Vec3, rounding: float) -> SpanTouch:
     """Two segments are nearest at an end of one of them, so four points are tried."""
-    frame = _span_frame(start, end, axle)
-    span = dot(end - start, frame.forward)
+    start, frame, span, radius = belt
     origin, edge = to_local(frame, a - start), to_local(frame, b - a)
     rate = 1.0 / (edge.y * edge.y + edge.z * edge.z + TINY)
     foot = -(origin.y * edge.y + origin.z * edge.z) * rate

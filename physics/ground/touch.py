@@ -22,6 +22,9 @@ from physics.ground.facets import Facet
 RIDEABLE = 0.25
 """The least cosine between a contact's normal and the strut. Steeper ground blocks the wheel."""
 
+GLANCING = 1e-6
+"""The least such cosine at which there is a touch at all."""
+
 ALIKE = math.cos(math.radians(5.0))
 """Normals closer than this belong to one smooth surface."""
 
@@ -31,8 +34,8 @@ CRACK = 5e-5
 FLUSH = 0.05
 """The sine within which a sidewall lies flat on a wall, and its contact moves in from the rim."""
 
-BISECTIONS = 22
-"""Halvings that find the contact along an edge, to a few parts in ten million of its length."""
+BISECTIONS = 16
+"""Halvings that find the contact along an edge, to some 10 µm on a car's tire."""
 
 
 class Tire(NamedTuple):
@@ -162,8 +165,11 @@ def touch_plane(solid: Solid, normal: Vec3, point: Vec3) -> Touch:
 
 
 @shared_kernel
-def touch_facet(solid: Solid, facet: Facet, steepest: float) -> Touch:
-    """The touch on a facet's face, or else on its edges. A steeper contact than allowed misses."""
+def touch_facet(solid: Solid, facet: Facet, steepest: float, longest: float) -> Touch:
+    """The touch on a facet's face, or else on its edges. A steeper contact than allowed misses.
+
+    Edges that are touched beyond the `longest` length of interest may be passed over.
+    """
     normal = facing(facet, solid.up)
     if dot(normal, solid.up) >= steepest:
         touch = touch_plane(solid, normal, facet.a + normal * facet.radius)
@@ -171,7 +177,7 @@ def touch_facet(solid: Solid, facet: Facet, steepest: float) -> Touch:
             return touch
     if solid.radius + solid.rounding + facet.radius == 0.0:
         return miss()
-    touch = _touch_edges(solid, facet)
+    touch = _touch_edges(solid, facet, longest)
     if dot(touch.normal, solid.up) < steepest:
         return miss()
     is_sharp = facet.radius <= solid.radius + solid.rounding
@@ -180,7 +186,7 @@ def touch_facet(solid: Solid, facet: Facet, steepest: float) -> Touch:
 
 
 @kernel
-def _touch_edges(solid: Solid, facet: Facet) -> Touch:
+def _touch_edges(solid: Solid, facet: Facet, longest: float) -> Touch:
     frame = wheel_frame(solid.up, solid.axle)
     upright = dot(solid.up, frame.up)
     camber = dot(solid.up, solid.axle) / upright
@@ -189,7 +195,7 @@ def _touch_edges(solid: Solid, facet: Facet) -> Touch:
     c = to_local(frame, facet.c - solid.top)
     best = miss()
     for _ in range(edge_count(facet)):
-        touch = _touch_edge(solid, rounding, camber, a, b - a)
+        touch = _touch_edge(solid, rounding, camber, a, b - a, min(best.length, longest * upright))
         if touch.length < best.length:
             best = touch
         a, b, c = b, c, a
@@ -207,7 +213,9 @@ def clipped(start: float, change: float, bound: float) -> tuple[float, float]:
 
 
 @kernel
-def _touch_edge(solid: Solid, rounding: float, camber: float, start: Vec3, edge: Vec3) -> Touch:
+def _touch_edge(
+    solid: Solid, rounding: float, camber: float, start: Vec3, edge: Vec3, longest: float
+) -> Touch:
     """The drop of the hub onto an edge, all in the wheel's frame.
 
     A cambered wheel moves along its axle as it drops, by `camber` for each unit. Shearing the edge
@@ -224,16 +232,20 @@ def _touch_edge(solid: Solid, rounding: float, camber: float, start: Vec3, edge:
         first, last = max(first, near), min(last, far)
         if first > last:
             return miss()
-        if rounding == 0.0:
-            share, normal = _meet_square(solid.radius, origin, sheared, edge, first, last)
-        else:
+        # The square tire around a round one touches no later, and just as soon on a flat tread.
+        share, normal = _meet_square(solid.radius + rounding, origin, sheared, edge, first, last)
+        if -normal.z - start.z - edge.z * share > longest:
+            return miss()
+        beside = abs(origin.x + sheared.x * share) - solid.half_width
+        if rounding > 0.0 and beside > 0.0:
             share, normal = _meet_round(solid, rounding, origin, sheared, edge, first, last)
         guess, depth = depth, _underside(solid, rounding, origin + sheared * share)[0]
         # Newton's step: the tire's surface slopes, so an error in the depth feeds back on itself.
         facing_strut = normal.z + camber * normal.x
         if facing_strut > 0.5 * normal.z > 0.0:
             depth += (guess - depth) * camber * normal.x / facing_strut
-        if abs(camber * (guess - depth)) + slack < CRACK:
+        error = abs(camber * (guess - depth))
+        if error + slack < CRACK or error + beside < 0.0:
             break
         slack = 0.0
     drop = -depth - start.z - edge.z * share
