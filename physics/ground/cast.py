@@ -160,7 +160,8 @@ def _resume(probe: Probe, solid: Solid, size: float, length: float) -> bool:
         return False
     best.length = plane_length(solid, course.normal, course.point)
     best.arm = -(solid.up * best.length + course.normal * extent(solid, course.normal))
-    return abs(best.length - length) < SHOULDER * size
+    is_riding: bool = abs(best.length - length) < SHOULDER * size
+    return is_riding
 
 
 @kernel

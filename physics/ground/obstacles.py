@@ -59,7 +59,7 @@ def meet(probe: Probe, facet: Facet, step: Step, solid: Solid) -> float:
 def _is_low(
     probe: Probe, facet: Facet, step: Step, solid: Solid, travel: Vec3, is_wall: bool
 ) -> bool:
-    """Whether a facet could lift the wheel by a shoulder at most, from whichever side.
+    """Whether all of a facet that the wheel can reach, from whichever side, is under its shoulder.
 
     A wall gets no such allowance, since the edges inside a finely divided one would be a ladder.
     """
@@ -71,8 +71,12 @@ def _is_low(
     slide = abs(dot(travel, solid.axle)) + 2.0 * step.size * abs(dot(solid.up, solid.axle))
     half_width = solid.half_width + solid.rounding + skin + slide
     larger = Solid(solid.top, solid.up, solid.axle, step.size + skin, half_width, 0.0)
-    least = min(step.length, probe.best.length) - allowance - skin
-    return touch_facet(larger, facet, GLANCING, least).length >= least
+    clear = min(step.length, probe.best.length) - skin - EDGE_HANDICAP * step.size
+    touch = touch_facet(larger, facet, GLANCING, clear)
+    is_slight = (
+        touch.length >= clear - allowance and dot(step.floor, touch.point) <= bottom + allowance
+    )
+    return touch.length >= clear or is_slight
 
 
 @kernel

@@ -28,7 +28,7 @@ def box() -> Floats:
     quads = np.array(
         [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
     )
-    return corners[quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)]
+    return corners.take(quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3), axis=0)
 
 
 def rod() -> Floats:

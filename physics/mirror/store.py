@@ -51,7 +51,7 @@ class Store:
         status, floats = blank_rows(Status, 1), np.zeros(0, np.float32)
         row = Row(b"")
         row.data = status.view(np.uint8).data
-        self.status = Status._view(row, 0)
+        self.status: Status = Status._view(row, 0)
         # Asked on every tick, so they skip the field's own lookup.
         self.has_pushes = partial(row.data.__getitem__, Status.has_pushes.offset)
         self.has_near_bodies = partial(row.data.__getitem__, Status.has_near_bodies.offset)

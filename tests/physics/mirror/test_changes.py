@@ -6,7 +6,7 @@ from panda3d import bullet
 from panda3d.core import BitMask32, TransformState
 
 from presets.errors import InputError
-from tests.physics.ground.rig import DT, Rig, mesh_shape, terrain, tire_at
+from tests.physics.ground.rig import DT, Rig, hull_shape, mesh_shape, terrain, tire_at
 
 KINDS = {"static": {}, "kinematic": {"kinematic": True}, "dynamic": {"mass": 10}}
 
@@ -230,3 +230,23 @@ def test_random_comings_and_goings_leave_the_mirror_true_and_no_larger_than_the_
     ground = rig.mirror.ground
     assert max(len(ground.bodies), len(ground.pieces)) <= 64
     assert len(ground.geometry) < 2 * 20 * 500
+
+
+@pytest.mark.parametrize("which", [0, 50, 99])
+def test_a_swap_of_bodies_shows_on_the_next_tick_in_a_large_world(rig, which):
+    slabs = [rig.add_box((3 * x - 1, -1, -1), (3 * x + 1, 1, 0)) for x in range(100)]
+    rig.tick()
+    rig.world.remove(slabs[which].node())
+    rig.add_box((3 * which - 1, -1, -3), (3 * which + 1, 1, -2))
+    slabs[7].set_z(0.5)
+    rig.tick()
+    assert (height(rig, 3 * which), height(rig, 21)) == (-2, 1)
+
+
+def test_a_new_margin_shows_in_time(rig):
+    shape = hull_shape([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 0)])
+    rig.add(shape)
+    rig.tick()
+    shape.set_margin(0.01)
+    settle(rig, 1030)
+    assert height(rig) == 0.01

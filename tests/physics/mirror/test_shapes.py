@@ -143,3 +143,14 @@ def test_a_damaged_stream_is_read_or_refused(name, read):
         except InputError:
             refused += 1
     assert refused > 100
+
+
+def test_a_long_slanting_ray_finds_the_nearer_of_two_bodies():
+    rig = Rig()
+    rig.add_floor()
+    post = rig.add_box((299, 299, 0), (301, 301, 9))
+    rig.mirror.sync()
+    distance, normal, body = rig.mirror.ray((0, 1, 4), (1, 1, -0.01), 1e4)
+    assert distance == pytest.approx(299 * np.linalg.norm((1, 1, 0.01)))
+    assert normal == pytest.approx((-1, 0, 0))
+    assert body == rig.mirror.index(post.node())
