@@ -6,6 +6,7 @@ from physics.core.records import RemovedError
 from physics.fleet import Fleet
 from physics.ground.surfaces import Surface
 from physics.group import WheelControllerGroup
+from physics.rewind import Rewind
 from physics.scene.gizmos import Gizmos
 from physics.scene.skid_marks import SkidMarks
 from physics.simulation import Simulation
@@ -33,6 +34,7 @@ __all__ = [
     "InputError",
     "Pacejka",
     "RemovedError",
+    "Rewind",
     "Simulation",
     "SkidMarks",
     "Snapshot",

@@ -6,13 +6,17 @@ from typing import Any, NamedTuple
 from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import LVector3, NodePath, TransformState
 
+from physics.contact_memory import can_forget, forget_contacts
 from physics.core.records import Record
 from physics.group import WheelControllerGroup
 from physics.setup.machine import adopt_machine
 from physics.simulation import Simulation
 from physics.wheel.record import WheelRecord
+from presets.errors import InputError
 
 PLACE_IN_TABLES = ("body", "team", "first_wheel", "trailer", "leads_island", "is_stepped_by_python")
+PLACE_IN_TABLES += ("wheel_count", "row_count")
+SETTLING_SPEED = 0.05  # m/s, under which a chassis that touches something is coming to rest on it
 
 
 class _Motion(NamedTuple):
@@ -35,61 +39,108 @@ class Snapshot:
 
     Restoring keeps the present settings. What was added since stays where it is, and what was
     removed stays away.
+
+    Wheels replay closely from any snapshot, but bodies that collide soon stray. With `exact`,
+    Bullet forgets its contacts now, as it must on restoring, so that those replay too.
     """
 
-    def __init__(self, sim: Simulation) -> None:
+    def __init__(self, sim: Simulation, exact: bool = False) -> None:
+        if sim._postponed is not None:
+            raise InputError("Take a snapshot between ticks, not inside a substep callback.")
         self._sim, self._clock, self.time = sim, sim._clock, sim.time
-        self._bodies = {
-            node: _Motion(
-                node.get_transform(),
-                node.linear_velocity,
-                node.angular_velocity,
-                node.active,
-                node.deactivation_time,
-            )
-            for node in sim.world.get_rigid_bodies()
-            if node.kinematic or not node.static
-        }
+        if sim._stale:
+            sim._mirror.sync()
+            sim._take_in_changes()
+        self._bodies = {node: _read_motion(node) for node in movable_bodies(sim)}
+        self.is_exact = exact and can_forget(sim.world) and not _is_any_settling(sim)
+        if self.is_exact:
+            self._start_afresh()
         self._groups = {group: _save(group) for group in sim.groups}
 
     def restore(self) -> None:
         self._sim.between_ticks(self._restore)
 
+    def wheel_rows(self) -> list[int]:
+        """Where the wheels that it holds are in `Simulation.wheel_rows()`. Removed ones give -1."""
+        return [record._row.index for rows in self._groups.values() for record in rows.records[1:]]
+
     def _restore(self) -> None:
-        sim = self._sim
+        sim, roster = self._sim, self._sim._roster
         groups = {group: rows for group, rows in self._groups.items() if group.simulation is sim}
         _restore_hitches(groups)
         sim._mirror.sync()
         sim._take_in_changes()
-        for node, motion in self._bodies.items():
-            _restore_motion(node, motion)
         for group, rows in groups.items():
             _restore_rows(group, rows)
-            sim._roster.drop_caches(group)
-            sim._roster.stir(group)
-            group.report(is_asleep=False, is_still=False)
+            roster.stir(group)
+            if group.is_still:
+                roster.let_doze(group)
+        self._start_afresh()
         sim._clock = self._clock
         sim._mirror.forget()
+        roster.notice_sleepers()
         sim.on_restore()
+
+    def _start_afresh(self) -> None:
+        """Leaves nothing but what the snapshot holds, down to the rounding of each pose."""
+        sim = self._sim
+        for node, motion in self._bodies.items():
+            _write_motion(node, motion)
+        if can_forget(sim.world):
+            forget_contacts(sim.world)
+        for group in sim.groups:
+            must_wake = group.must_wake
+            sim._roster.drop_caches(group)
+            group.must_wake = must_wake
+
+
+def movable_bodies(sim: Simulation) -> list[BulletRigidBodyNode]:
+    return [node for node in sim.world.get_rigid_bodies() if node.kinematic or not node.static]
+
+
+def _is_any_settling(sim: Simulation) -> bool:
+    """Bullet finds a hull's contacts one in a step, so losing them would keep such a body awake."""
+    slow = {
+        group._node
+        for group in sim.groups
+        if not group.is_asleep and group._node.linear_velocity.length() < SETTLING_SPEED
+    }
+    return bool(slow) and any(
+        contacts.get_num_manifold_points() and (contacts.node0 in slow or contacts.node1 in slow)
+        for contacts in sim.world.get_manifolds()
+    )
+
+
+def _read_motion(node: BulletRigidBodyNode) -> _Motion:
+    velocities = LVector3(node.linear_velocity), LVector3(node.angular_velocity)
+    return _Motion(node.get_transform(), *velocities, node.active, node.deactivation_time)
+
+
+def _write_motion(node: BulletRigidBodyNode, motion: _Motion) -> None:
+    is_kinematic = node.kinematic
+    node.kinematic = False  # or its next step would sweep it here from where it was
+    NodePath.any_path(node).set_transform(motion.transform)
+    node.set_transform_dirty()
+    node.kinematic = is_kinematic
+    node.linear_velocity, node.angular_velocity = motion.velocity, motion.angular_velocity
+    node.set_active(motion.is_active)
+    node.deactivation_time = motion.deactivation_time
 
 
 def _records(group: WheelControllerGroup) -> tuple[Record, ...]:
     return (group, *group.wheels, *group._spans)
 
 
+def _kept_bytes(record: Record) -> memoryview:
+    """All but a wheel's cache of the ground, which is the larger part of its row and its end."""
+    return record._row.data[: WheelRecord.probe.offset if isinstance(record, WheelRecord) else None]
+
+
 def _save(group: WheelControllerGroup) -> _Rows:
     records = _records(group)
-    packed = zlib.compress(b"".join(record._row.data for record in records), 1)
+    packed = zlib.compress(b"".join(map(_kept_bytes, records)), 1)
     trailer = group.vehicle.trailer if group.vehicle else None
-    return _Rows(records, packed, -1 if group._is_stale else group._revision, trailer)
-
-
-def _restore_motion(node: BulletRigidBodyNode, motion: _Motion) -> None:
-    NodePath.any_path(node).set_transform(motion.transform)
-    node.linear_velocity, node.angular_velocity = motion.velocity, motion.angular_velocity
-    node.clear_forces()
-    node.set_active(motion.is_active)
-    node.deactivation_time = motion.deactivation_time
+    return _Rows(records, packed, group._revision, trailer)
 
 
 def _restore_hitches(groups: dict[WheelControllerGroup, _Rows]) -> None:
@@ -107,16 +158,17 @@ def _restore_hitches(groups: dict[WheelControllerGroup, _Rows]) -> None:
 
 def _restore_rows(group: WheelControllerGroup, rows: _Rows) -> None:
     if rows.records != _records(group):
+        group.report(is_asleep=False, is_still=False, has_history=False)
         return
     is_retuned = rows.revision != group._revision
     tuned = [type(record).copy_of(record) for record in rows.records] if is_retuned else []
     place = {name: getattr(group, name) for name in PLACE_IN_TABLES}
-    place |= {"wheel_count": group.wheel_count, "row_count": group.row_count}
     data, start = zlib.decompress(rows.packed), 0
-    for record in rows.records:
-        record._row.data[:] = data[start : start + record.dtype.itemsize]
-        start += record.dtype.itemsize
+    for kept in map(_kept_bytes, rows.records):
+        kept[:] = data[start : start + len(kept)]
+        start += len(kept)
     group.report(**place)
+    group._node.clear_forces()
     for record, model in zip(rows.records, tuned, strict=False):
         record.copy_settings(model)
         if isinstance(model, WheelRecord):
