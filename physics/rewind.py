@@ -67,7 +67,9 @@ class Rewind:
 
     def go_back(self, seconds: float) -> None:
         """Shows an earlier moment, or the earliest. What came after it is lost."""
-        time = max(self.time - checked_number("seconds", seconds, (0, math.inf), "s"), self.earliest)
+        time = max(
+            self.time - checked_number("seconds", seconds, (0, math.inf), "s"), self.earliest
+        )
         stretches, needs_restoring = self._stretches, not self.is_rewinding
         if needs_restoring:
             stretches[-1].glimpses.append(self._glimpse())

@@ -24,6 +24,8 @@ from game.interface.loading import Progress, load_behind_screen
 from game.interface.screen import Screen
 from game.render.window import open_window
 from game.settings import Settings
+from game.workshop.rewinder import Rewinder
+from game.workshop.workshop import Workshop
 from presets.files import write_atomically
 
 UNSEEN_FRAME_TIME = 1 / 25  # s; cameras and effects still need frames when nothing is drawn
@@ -39,6 +41,8 @@ def assemble(base: ShowBase, screen: Screen, settings: Settings, scene: Scene) -
     app.add(GizmoSwitches(app))
     app.add(Pointer(app.cameras, app.menu))
     towing = app.add(Towing(app.garage, app.inputs, app.notices))
+    app.add(Rewinder(app))
+    app.add(Workshop(app))
     MainMenu(app, VehicleMenu(app, towing), props)
     return app
 

@@ -1,0 +1,184 @@
+"""`Form`: a row of controls for any declared setting, which hands its edits to a `Tuning`."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from imgui_bundle import imgui
+
+from game.interface import theme
+from game.interface.menu import title_of
+from game.workshop import widgets
+from game.workshop.sheet import ALL_WHEELS, Entry, Sheet, label_of
+from game.workshop.slider import slider
+from game.workshop.tuning import Tuning
+from physics import InputError
+from physics.blueprint.changes import Changes, Key
+from physics.core.fields import Choice, Curve, Flag, Mask, Numbers, Vector
+
+LABEL_WIDTH = 0.53  # of a row
+FLUID_COST = 0.015  # s; an edit takes longer if it has the vehicle's meshes built anew
+PAUSE = 0.12  # s
+NEXT_GEAR = 0.8  # of the top gear's ratio, for one that is added
+HINT = "Drag, or click and type. Right-click to reset."
+
+
+class Form:
+    def __init__(self, tuning: Tuning) -> None:
+        self.tuning, self.fault = tuning, ""
+        self.wanted_curve = ""  # the name of a curve whose editor was asked for
+        self.sheet = Sheet(tuning.blueprint, ALL_WHEELS)
+        self._usual = Sheet(tuning.preset, ALL_WHEELS)
+        self._switches: dict[str, bool] = {}
+        self._drafts: dict[str, Any] = {}  # what a drag shows, by dotted key
+        self._waiting: Changes = {}  # what it has yet to apply
+        self._gesture, self._cost, self._moved_at = object(), 0.0, 0.0
+
+    def begin(self, scope: Key | None = None) -> None:
+        """Call before each frame's rows."""
+        tuning, scope = self.tuning, scope or self.sheet.scope
+        if self.sheet.blueprint is not tuning.blueprint or scope != self.sheet.scope:
+            self.sheet = Sheet(tuning.blueprint, scope)
+        if self._usual.blueprint is not tuning.preset or self._usual.scope != self.sheet.scope:
+            self._usual = Sheet(tuning.preset, self.sheet.scope)
+        self._switches = tuning.switches()
+
+    def end(self, is_dragging: bool) -> None:
+        """Applies the frame's edit. One that would make a drag stutter waits for it to pause."""
+        start = time.perf_counter()
+        is_due = self._cost < FLUID_COST or start > self._moved_at + PAUSE
+        if self._waiting and (is_due or not is_dragging):
+            changes, self._waiting = self._waiting, {}
+            self.attempt(lambda: self.tuning.edit(changes, self._gesture))
+            self._cost = time.perf_counter() - start
+        if not is_dragging:
+            self._drafts, self._gesture, self._cost = {}, object(), 0.0
+
+    def attempt(self, action: Callable[[], object]) -> None:
+        """Does it, or shows why it cannot be done."""
+        try:
+            action()
+            self.fault = ""
+        except InputError as error:
+            self.fault = str(error).removeprefix(f"{self.tuning.preset.path}: ")
+
+    def value(self, entry: Entry) -> Any:
+        return self._drafts.get(entry.dotted, entry.values[0])
+
+    def propose(self, entry: Entry, value: Any, also: Changes | None = None) -> None:
+        if self._drafts.get(entry.dotted) == value:
+            return
+        self._drafts[entry.dotted], self._moved_at = value, time.perf_counter()
+        self._waiting = {**self._waiting, **entry.set_to(value), **(also or {})}
+
+    def usual(self, entry: Entry) -> Any:
+        """Its value in the preset."""
+        return self._usual.entries.get(entry.dotted, entry).values[0]
+
+    def choose_scope(self) -> None:
+        sheet = self.sheet
+        self.label("Wheel settings go to")
+        self.begin(widgets.choose("scope", sheet.scope, sheet.scopes))
+
+    def label(self, words: str, color: theme.Color = theme.TEXT) -> None:
+        """Starts a row. A label that is too long for its column gets a line of its own."""
+        column = imgui.get_content_region_avail().x * LABEL_WIDTH
+        imgui.align_text_to_frame_padding()
+        widgets.text(words, color)
+        if imgui.get_item_rect_size().x < column - 2:
+            imgui.same_line()
+        imgui.set_cursor_pos_x(imgui.get_cursor_start_pos().x + column)
+        imgui.set_next_item_width(-1)
+
+    def row(self, entry: Entry, label: str = "") -> None:
+        field = entry.field
+        is_changed = entry.is_among(self.tuning.unsaved)
+        color = theme.ACCENT if is_changed else theme.MUTED if entry.is_derived else theme.TEXT
+        imgui.begin_group()
+        if isinstance(field, Vector | Numbers) and field.name != "color":
+            widgets.text(label_of(entry.name) + (f" ({field.unit})" if field.unit else ""), color)
+            value = self._list(entry)
+        else:
+            self.label(label or label_of(entry.name), color)
+            value = self._single(entry)
+        imgui.end_group()
+        if value is not None:
+            self.propose(entry, value)
+        if imgui.is_item_hovered() and not imgui.is_any_item_active():
+            self._explain(entry)
+        if imgui.begin_popup_context_item(f"reset {entry.dotted}"):
+            if imgui.menu_item_simple("Back to the preset's value", None, False, is_changed):
+                self._waiting = entry.as_in(self.tuning.preset)
+            is_derivable = entry.can_be_derived(self.tuning.blueprint)
+            if imgui.menu_item_simple("Follow from the other settings", None, False, is_derivable):
+                self._waiting = entry.set_to(None)
+            imgui.end_popup()
+
+    def _single(self, entry: Entry) -> Any:
+        field, value, name = entry.field, self.value(entry), f"##{entry.dotted}"
+        is_mixed = len(entry.values) > 1 and entry.dotted not in self._drafts
+        if isinstance(field, Flag):
+            is_changed, value = imgui.checkbox(name, self._switches.get(field.name, value))
+            if is_mixed:
+                widgets.text_at_right("differs")
+        elif isinstance(field, Choice):
+            options = {"": "Differs"} if is_mixed else {}
+            options |= {word: title_of(word) for word in field.choices}
+            shown = "" if is_mixed else value
+            value = widgets.choose(entry.dotted, shown, options)
+            is_changed = value != shown
+        elif isinstance(field, Curve):
+            if widgets.button(f"Edit the curve{name}", width=-1):
+                self.wanted_curve = entry.name
+            return None
+        elif isinstance(field, Mask):
+            return _bits(name, value)
+        elif isinstance(field, Vector):
+            is_changed, value = imgui.color_edit3(
+                name, list(value), imgui.ColorEditFlags_.no_inputs
+            )
+            value = [round(part, 3) for part in value]
+        else:
+            ends = (min(entry.values), max(entry.values))
+            spread = " to ".join(dict.fromkeys(map(widgets.number, ends))) if is_mixed else ""
+            return slider(entry.dotted, value, self.usual(entry), field.within, field.unit, spread)
+        return value if is_changed else None
+
+    def _list(self, entry: Entry) -> list[float] | None:
+        """Three to a line: a vector's parts, or a gearbox's ratios."""
+        values, usual, result = list(self.value(entry)), self.usual(entry), None
+        width, is_vector = widgets.share_of_row(3), isinstance(entry.field, Vector)
+        for place, value in enumerate(values):
+            if place % 3:
+                imgui.same_line()
+            imgui.set_next_item_width(width)
+            middle = usual[place] if place < len(usual) else value
+            unit = entry.field.unit if entry.field.unit == "m" else ""
+            edited = slider(f"{entry.dotted}.{place}", value, middle, entry.field.within, unit)
+            if edited is not None:
+                result = [*values[:place], edited, *values[place + 1 :]]
+        if not is_vector:
+            width = widgets.share_of_row(2)
+            if widgets.button("Add a gear", len(values) < Numbers.CAPACITY, width):
+                result = [*values, round(values[-1] * NEXT_GEAR, 3)]
+            imgui.same_line()
+            if widgets.button("Remove the top gear", len(values) > 1, width):
+                result = values[:-1]
+        return result
+
+    def _explain(self, entry: Entry) -> None:
+        field, usual = entry.field, self.usual(entry)
+        low, high = map(widgets.number, field.within)
+        is_numeric = not isinstance(field, Flag | Choice | Curve | Mask)
+        notes = [
+            f"From {low} to {high} {field.unit}".rstrip() + "." if is_numeric else "",
+            f"The preset has {widgets.number(usual)}." if isinstance(usual, float) else "",
+            "It follows from the other settings, until you set it." if entry.is_derived else "",
+        ]
+        widgets.explain(field.help, " ".join(filter(None, notes)), entry.dotted, HINT * is_numeric)
+
+
+def _bits(name: str, value: int) -> int | None:
+    flags = imgui.InputTextFlags_.chars_hexadecimal | imgui.InputTextFlags_.enter_returns_true
+    is_entered, digits = imgui.input_text(name, f"{value:08X}", flags)
+    return int(digits, 16) if is_entered and digits else None

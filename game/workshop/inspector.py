@@ -1,0 +1,71 @@
+"""The Settings tab: every setting that the vehicle has, in sections, with a search."""
+
+from imgui_bundle import imgui
+
+from game.interface import theme
+from game.workshop import widgets
+from game.workshop.form import Form
+from game.workshop.sheet import Entry, Section, label_of
+
+OPEN_AT_FIRST = ("Springs", "Dampers")
+
+
+class Inspector:
+    def __init__(self) -> None:
+        self._search, self._only_changed = "", False
+        self._heights: dict[str, float] = {}  # of each row when it was last drawn, by its key
+
+    def draw(self, form: Form) -> None:
+        imgui.set_next_item_width(-widgets.em(6.5))
+        self._search = imgui.input_text_with_hint("##search", "Search", self._search)[1]
+        imgui.same_line()
+        self._only_changed = imgui.checkbox("Changed", self._only_changed)[1]
+        form.choose_scope()
+        if imgui.begin_child("settings"):
+            sheet = form.sheet
+            count = self._draw_group(form, sheet.scopes[sheet.scope], sheet.wheel_sections)
+            count += self._draw_group(form, "Body, powertrain and axles", sheet.part_sections)
+            if not count:
+                widgets.paragraph("No setting matches." if self._search else "Nothing is changed.")
+        imgui.end_child()
+
+    def _draw_group(self, form: Form, heading: str, sections: list[Section]) -> int:
+        words = self._search.casefold().split()
+        is_sifted = bool(words) or self._only_changed
+        if is_sifted:
+            sections = [self._sifted(form, section, words) for section in sections]
+            sections = [section for section in sections if section.entries]
+        if sections:
+            widgets.text(heading.upper(), theme.MUTED)
+        for title, entries in sections:
+            # Sifted sections keep their own memory of being open, so that matches always show.
+            is_open = is_sifted or title in OPEN_AT_FIRST
+            flags = imgui.TreeNodeFlags_.default_open if is_open else 0
+            name = f"{widgets.literal(title)}##"
+            if imgui.collapsing_header(f"{name}{'sifted' * is_sifted}", flags):
+                for entry in entries:
+                    self._draw_row(form, entry)
+        return len(sections)
+
+    def _sifted(self, form: Form, section: Section, words: list[str]) -> Section:
+        entries = section.entries
+        if self._only_changed:
+            entries = [entry for entry in entries if entry.is_among(form.tuning.unsaved)]
+        for word in words:
+            entries = [entry for entry in entries if word in _searched(section.title, entry)]
+        return Section(section.title, entries)
+
+    def _draw_row(self, form: Form, entry: Entry) -> None:
+        """A row that is scrolled out of sight only takes up its room."""
+        height = self._heights.get(entry.dotted)
+        if height and not imgui.is_rect_visible((1, height)):
+            imgui.dummy((1, height))
+            return
+        top = imgui.get_cursor_pos_y()
+        form.row(entry)
+        spacing = imgui.get_style().item_spacing.y
+        self._heights[entry.dotted] = imgui.get_cursor_pos_y() - top - spacing
+
+
+def _searched(title: str, entry: Entry) -> str:
+    return f"{title} {label_of(entry.name)} {entry.dotted} {entry.field.help}".casefold()

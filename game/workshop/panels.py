@@ -1,0 +1,155 @@
+"""`Panels`: the workshop's two columns, one that tunes and one that measures."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+from imgui_bundle import imgui, implot
+
+from game.app.app import App
+from game.interface import theme
+from game.interface.menu import title_of
+from game.workshop import widgets
+from game.workshop.comparison_panel import ComparisonPanel
+from game.workshop.curves import CurveEditor
+from game.workshop.form import Form
+from game.workshop.grip import GripPanel
+from game.workshop.inspector import Inspector
+from game.workshop.suspension import SuspensionPanel
+from game.workshop.telemetry import Telemetry
+from game.workshop.toolbar import Toolbar
+from game.workshop.tuning import Tuning
+from physics import Vehicle
+
+FONT_SIZE = 15.0
+WIDTH, EDGE = 23.0, 0.6  # of a column and of the gap around it, in heights of the font
+LIFT = 0.13  # of the picture, which keeps the vehicle clear of the HUD between the columns
+COLUMN_FLAGS = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move
+COLUMN_FLAGS |= imgui.WindowFlags_.no_scroll_with_mouse | imgui.WindowFlags_.no_nav
+
+
+class Panels:
+    """`tunings` has one for each vehicle that can be tuned, the player's own first."""
+
+    def __init__(self, app: App, tunings: Mapping[Vehicle, Tuning]) -> None:
+        self._app, self._tunings = app, tunings
+        self._plots = implot.create_context()
+        widgets.style_plots()
+        imgui.get_io().config_drag_click_to_input_text = True
+        self._form = Form(tunings[app.garage.player])
+        self._toolbar = Toolbar(self._announce_save)
+        self._inspector, self._curves = Inspector(), CurveEditor()
+        self._suspension = SuspensionPanel()
+        self.telemetry, self._grip = Telemetry(), GripPanel()
+        self.comparer = ComparisonPanel(app)
+
+    def update(self) -> None:
+        lens = self._app.stage.lens
+        lens.set_film_offset(0, -LIFT * lens.film_size.y)
+        self.telemetry.follow(self._app.garage.player)
+        if self.comparer.comparison:
+            self.comparer.comparison.update()
+
+    def draw(self) -> None:
+        app = self._app
+        if self._tunings.get(self._form.tuning.vehicle) is not self._form.tuning:
+            self._tune(app.garage.player)
+        implot.set_current_context(self._plots)
+        imgui.push_font(None, FONT_SIZE)
+        imgui.push_style_color(imgui.Col_.popup_bg, theme.INK)
+        self._form.begin()
+        with _column("Tuning", widgets.em(EDGE)):
+            self._draw_tuning()
+        inset = widgets.em(WIDTH + EDGE)
+        with _column("Measuring", imgui.get_io().display_size.x - inset):
+            self._draw_measuring()
+        self._form.end(imgui.is_mouse_down(imgui.MouseButton_.left))
+        imgui.pop_style_color()
+        imgui.pop_font()
+        app.insets = inset, inset
+
+    def close(self) -> None:
+        """Leaves nothing running."""
+        self._form.end(is_dragging=False)
+        self._toolbar.close()
+        self.telemetry.stop()
+        self.comparer.stop()
+        self._app.insets = 0.0, 0.0
+        self._app.stage.lens.set_film_offset(0, 0)
+
+    def destroy(self) -> None:
+        implot.destroy_context(self._plots)
+
+    def _tune(self, vehicle: Vehicle) -> None:
+        self._form, self._suspension = Form(self._tunings[vehicle]), SuspensionPanel()
+        self._form.begin()
+        self._toolbar.close()
+
+    def _draw_tuning(self) -> None:
+        tuning = self._form.tuning
+        titles = {vehicle: title_of(vehicle.blueprint.name) for vehicle in self._tunings}
+        chosen = tuning.vehicle
+        if len(titles) > 1:
+            chosen = widgets.choose("subject", chosen, titles, widgets.em(WIDTH / 2))
+        else:
+            imgui.push_font(None, 1.25 * FONT_SIZE)
+            widgets.text(titles[chosen])
+            imgui.pop_font()
+        count = len(tuning.unsaved)
+        widgets.text_at_right(
+            f"{count} unsaved" if count else "As saved", theme.ACCENT if count else theme.MUTED
+        )
+        if chosen is not tuning.vehicle:
+            self._tune(chosen)
+        form = self._form
+        self._toolbar.draw(form)
+        form.begin()  # the toolbar may have changed the vehicle's parts
+        tabs = {
+            "Settings": lambda: self._inspector.draw(form),
+            "Curves": lambda: self._curves.draw(form),
+            "Suspension": lambda: self._suspension.draw(form),
+        }
+        _draw_tabs(tabs, "Curves" if form.wanted_curve else "")
+
+    def _draw_measuring(self) -> None:
+        player = self._app.garage.player
+        tabs = {
+            "Plots": lambda: self.telemetry.draw(player) and self._form.attempt(self._export),
+            "Grip": lambda: self._grip.draw(player, self.telemetry.follow(player)),
+            "Compare": lambda: self.comparer.draw(self._form),
+        }
+        _draw_tabs(tabs)
+
+    def _export(self) -> None:
+        self._app.notices.show(f"Saved {self.telemetry.export(self._app.garage.player)}", "export")
+
+    def _announce_save(self, tuning: Tuning) -> None:
+        self._app.notices.show(f"Saved {tuning.preset.path}", "preset")
+        tractor = tuning.vehicle.tractor
+        if tractor in self._tunings and tractor.blueprint.trailer:
+            # Its preset still names the trailer as it was.
+            self._tunings[tractor].edit({("trailer",): str(tuning.preset.path)})
+
+
+@contextmanager
+def _column(name: str, x: float) -> Iterator[None]:
+    edge = widgets.em(EDGE)
+    imgui.set_next_window_pos((x, edge))
+    imgui.set_next_window_size((widgets.em(WIDTH), imgui.get_io().display_size.y - 2 * edge))
+    imgui.begin(name, None, COLUMN_FLAGS)
+    yield
+    imgui.end()
+
+
+def _draw_tabs(tabs: Mapping[str, Callable[[], object]], wanted: str = "") -> None:
+    imgui.spacing()
+    if imgui.begin_tab_bar("tabs"):
+        width = (imgui.get_content_region_avail().x - widgets.em(0.6)) / len(tabs)
+        for title, draw in tabs.items():
+            imgui.set_next_item_width(width)
+            flags = imgui.TabItemFlags_.set_selected if title == wanted else 0
+            if imgui.begin_tab_item(title, None, flags)[0]:
+                if imgui.begin_child(title):
+                    draw()
+                imgui.end_child()
+                imgui.end_tab_item()
+        imgui.end_tab_bar()

@@ -1,0 +1,164 @@
+"""Small pieces of ImGui and ImPlot in the workshop's look, which keep users' text as text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar
+
+from imgui_bundle import imgui, implot
+
+from game.interface import theme
+from game.interface.menu import title_of
+from game.interface.theme import Color
+
+Option = TypeVar("Option")
+
+TOOLTIP_WIDTH = 20  # in heights of the font
+WHEEL_COLORS = (
+    theme.ACCENT,
+    theme.BLUE,
+    theme.GREEN,
+    theme.rgb(0.93, 0.47, 0.85),
+    theme.YELLOW,
+    theme.rgb(0.35, 0.9, 0.9),
+    theme.RED,
+    theme.rgb(0.66, 0.58, 1.0),
+)
+PLOT_FLAGS = implot.Flags_.canvas_only | implot.Flags_.no_frame
+AXIS_FLAGS = implot.AxisFlags_.no_highlight | implot.AxisFlags_.no_tick_marks
+PLOT_COLORS = {
+    implot.Col_.plot_bg: theme.faded(theme.TEXT, 0.04),
+    implot.Col_.plot_border: theme.FAINT,
+    implot.Col_.axis_text: theme.MUTED,
+    implot.Col_.axis_grid: theme.faded(theme.TEXT, 0.11),
+}
+
+Limits = tuple[float, float, float, float]
+
+
+def em(count: float) -> float:
+    """Pixels for so many heights of the font, which follows the window."""
+    return count * imgui.get_font_size()
+
+
+@cache
+def vector(color: Color) -> imgui.ImVec4:
+    return imgui.color_convert_u32_to_float4(color)
+
+
+def wheel_color(place: int) -> Color:
+    return WHEEL_COLORS[place % len(WHEEL_COLORS)]
+
+
+def wheel_title(name: str) -> str:
+    return title_of(name.replace(".", " "))
+
+
+def literal(text: str) -> str:
+    """For a widget's label, in which ImGui would hide all from `##` on."""
+    return text.replace("#", "#\N{ZERO WIDTH SPACE}")
+
+
+def number(value: float) -> str:
+    """Four digits or so, with no exponent in everyday sizes."""
+    return f"{value:.0f}" if abs(value) >= 1000 else f"{value + 0.0:.4g}"
+
+
+def text(words: str, color: Color = theme.TEXT) -> None:
+    imgui.push_style_color(imgui.Col_.text, color)
+    imgui.text_unformatted(words)
+    imgui.pop_style_color()
+
+
+def paragraph(words: str, color: Color = theme.MUTED, width: float = 0.0) -> None:
+    imgui.push_text_wrap_pos(width)
+    text(words, color)
+    imgui.pop_text_wrap_pos()
+
+
+def text_at_right(words: str, color: Color = theme.MUTED) -> None:
+    """On the line of the last item."""
+    imgui.same_line()
+    spare = imgui.get_content_region_avail().x - imgui.calc_text_size(words).x
+    imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(spare, 0.0))
+    text(words, color)
+
+
+def explain(first: str, *details: str) -> None:
+    """A tooltip for the last item."""
+    if imgui.begin_item_tooltip():
+        paragraph(first, theme.TEXT, em(TOOLTIP_WIDTH))
+        for line in filter(None, details):
+            paragraph(line, theme.MUTED, em(TOOLTIP_WIDTH))
+        imgui.end_tooltip()
+
+
+def button(label: str, is_enabled: bool = True, width: float = 0, is_main: bool = False) -> bool:
+    imgui.begin_disabled(not is_enabled)
+    if is_main:
+        imgui.push_style_color(imgui.Col_.button, theme.faded(theme.ACCENT, 0.62))
+    is_pressed = imgui.button(label, (width, 0))
+    imgui.pop_style_color(int(is_main))
+    imgui.end_disabled()
+    return is_pressed
+
+
+def share_of_row(count: int) -> float:
+    """The width of each of so many items that fill what is left of the row."""
+    gaps = (count - 1) * imgui.get_style().item_spacing.x
+    return (imgui.get_content_region_avail().x - gaps) / count
+
+
+def choose(name: str, chosen: Option, options: Mapping[Option, str], width: float = -1) -> Option:
+    imgui.set_next_item_width(width)
+    if imgui.begin_combo(f"##{name}", literal(options[chosen]), imgui.ComboFlags_.height_large):
+        for place, (option, title) in enumerate(options.items()):
+            if imgui.selectable(f"{literal(title)}##{place}", option == chosen)[0]:
+                chosen = option
+        imgui.end_combo()
+    return chosen
+
+
+def legend(names: Sequence[str], colors: Sequence[Color]) -> None:
+    """Each name in its color, in as few lines as fit."""
+    room = 0.0
+    for name, color in zip(names, colors, strict=True):
+        width = imgui.calc_text_size(name).x + em(0.8)
+        if width <= room:
+            imgui.same_line(0, em(0.8))
+        else:
+            room = imgui.get_content_region_avail().x + em(0.8)
+        text(name, color)
+        room -= width
+
+
+@cache
+def line(color: Color, weight: float = 1.6) -> implot.Spec:
+    return implot.Spec(line_color=vector(color), line_weight=weight)
+
+
+@cache
+def dot(color: Color, size: float = 4.5) -> implot.Spec:
+    return implot.Spec(line_color=vector(color), marker=implot.Marker_.circle, marker_size=size)
+
+
+@contextmanager
+def plot(
+    name: str, height: float, titles: tuple[str, str], limits: Limits, width: float = -1
+) -> Iterator[bool]:
+    """A plot with fixed axes. Draw in it only if this yields true."""
+    is_shown = implot.begin_plot(f"##{name}", (width, height), PLOT_FLAGS)
+    if is_shown:
+        implot.setup_axes(*titles, AXIS_FLAGS, AXIS_FLAGS)
+        implot.setup_axes_limits(*limits, implot.Cond_.always)
+    yield is_shown
+    if is_shown:
+        implot.end_plot()
+
+
+def style_plots() -> None:
+    style = implot.get_style()
+    style.plot_padding, style.plot_min_size = imgui.ImVec2(8, 6), imgui.ImVec2(40, 40)
+    style.minor_alpha = 0.0
+    for role, color in PLOT_COLORS.items():
+        style.set_color_(role, vector(color))

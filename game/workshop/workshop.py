@@ -1,0 +1,74 @@
+"""`Workshop`: the part of the app that keeps the player's tuning and opens the panels."""
+
+from typing import TYPE_CHECKING
+
+from game.app.app import App
+from game.app.part import Part
+from game.interface.menu import Item, title_of
+from game.interface.pen import Pen
+from game.workshop.tuning import Tuning
+from models.vehicles.parts import parts_of
+from physics import Vehicle
+
+if TYPE_CHECKING:
+    from game.workshop.panels import Panels
+
+FILE_CHECK_INTERVAL = 0.4  # s
+
+
+class Workshop(Part):
+    """Presets that are edited in a text editor reload, whether or not the panels are open."""
+
+    def __init__(self, app: App) -> None:
+        self.is_open = False
+        self.tunings: dict[Vehicle, Tuning] = {}  # of the player's vehicle and what it tows
+        self.panels: Panels | None = None
+        self._app, self._until_check = app, 0.0
+        self._left: dict[Vehicle, Tuning] = {}  # of vehicles that the player may come back to
+        self._follow_player()
+        note = "Tune this vehicle while it drives, and watch its readings"
+        app.offer(Item("Workshop", self.toggle, action="workshop", note=note, closes=True))
+
+    def toggle(self) -> None:
+        self.is_open = not self.is_open
+        if self.panels is None:
+            from game.workshop.panels import Panels  # only those who open them wait for them
+
+            self._follow_player()
+            self.panels = Panels(self._app, self.tunings)
+        if not self.is_open:
+            self.panels.close()
+
+    def update(self, dt: float) -> None:
+        self._follow_player()
+        self._until_check -= dt
+        if self._until_check <= 0:
+            self._until_check = FILE_CHECK_INTERVAL
+            for tuning in self.tunings.values():
+                if news := tuning.reload_if_edited():
+                    self._app.notices.show(news, "preset")
+        if self.panels and self.is_open:
+            self.panels.update()
+
+    def draw(self, pen: Pen) -> None:
+        if self.panels and self.is_open and not self._app.menu.is_open:
+            self.panels.draw()
+
+    def objection(self) -> str:
+        tunings = (*self.tunings.values(), *self._left.values())
+        names = [title_of(t.preset.name) for t in tunings if t.unsaved and not t.vehicle.is_removed]
+        return f"The workshop has unsaved changes to: {', '.join(names)}." if names else ""
+
+    def destroy(self) -> None:
+        if self.panels:
+            self.panels.close()
+            self.panels.destroy()
+
+    def _follow_player(self) -> None:
+        train = self._app.garage.player.train
+        if train != list(self.tunings):
+            known = self._left | self.tunings
+            self.tunings.clear()
+            for vehicle in train:
+                self.tunings[vehicle] = known.pop(vehicle, None) or Tuning(vehicle, parts_of)
+            self._left = {vehicle: t for vehicle, t in known.items() if not vehicle.is_removed}

@@ -1,0 +1,137 @@
+"""Writes a blueprint as a preset: its own file, with only the lines that differ changed."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit import items
+from tomlkit.exceptions import TOMLKitError
+
+from physics.blueprint import layers
+from physics.blueprint.blueprint import WHEEL_TABLES, Blueprint
+from physics.blueprint.changes import Changes, Key, changed, difference, plain, stated
+from presets import files, library
+from presets.errors import InputError
+from presets.files import Table
+
+LINKS: tuple[Key, ...] = (("trailer",), ("model", "file"))  # the values that name other files
+
+
+def save_preset(blueprint: Blueprint, path: str | Path, replace: bool = False) -> None:
+    """Saves a preset that loads as this blueprint. A file at `path` stays unless `replace` is set.
+
+    The comments and layout are those of the file that the blueprint was loaded from.
+    """
+    path = Path(path).expanduser().absolute()
+    files.write_atomically(path, preset_text(blueprint, path), replace)
+
+
+def preset_text(blueprint: Blueprint, path: Path) -> str:
+    """What a file at `path` must say to load as this blueprint."""
+    wanted = _resolved(plain(blueprint.table))
+    with suppress(InputError):  # the file may have been broken or deleted since it was loaded
+        for text in _edited_texts(blueprint.path, path, wanted):
+            with suppress(InputError):
+                if not difference(_table_of(text, path), wanted):
+                    return text
+    return tomlkit.dumps({"format": files.FORMAT} | _with_links(wanted, path))
+
+
+def _edited_texts(source: Path, path: Path, wanted: Table) -> Iterator[str]:
+    """First as it extends its base. Then with the base written into it, because a file can neither
+    leave out a value that its base states nor extend itself."""
+    original = files.read_text(source)
+    text, line_end = original.replace("\r\n", "\n"), "\r\n" if "\r\n" in original else "\n"
+    own = files.parse(text, source)
+    for keeps_base in (True, False) if "extends" in own else (False,):
+        with suppress(TOMLKitError, InputError):
+            links: dict[Key, str | None] = {} if keeps_base else {("extends",): None}
+            if source.parent != path.parent:
+                links |= {
+                    key: _link(stated(wanted, key), path) for key in LINKS if stated(own, key)
+                }
+                if keeps_base:
+                    links[("extends",)] = _link(layers.read_layers(source)[-2][0], path)
+            moved = _rewritten(text, links)
+            changes = difference(_table_of(moved, path), wanted)
+            changes |= {key: _link(changes[key], path) for key in LINKS if key in changes}
+            yield _rewritten(moved, changes).replace("\n", line_end)
+
+
+def _rewritten(text: str, changes: Changes) -> str:
+    for key, value in changes.items():
+        document = tomlkit.parse(text)  # anew each time, since `_write` reorders its lines
+        _write(document, key, value)
+        text = document.as_string()
+    return text
+
+
+def _table_of(text: str, path: Path) -> Table:
+    """What would be loaded from `path`, if it held `text`."""
+    texts, table = [(path, text)], {}
+    if base := files.parse(text, path).get("extends"):
+        found = library.find(base, "vehicles", "trailers", beside=path.parent)
+        texts[:0] = layers.read_layers(found, (path.resolve(),))
+    for file, words in texts:
+        table = layers.merged(table, layers.anchored(files.parse(words, file), file))
+    return _resolved(changed(table, {("extends",): None}))
+
+
+def _resolved(table: Table) -> Table:
+    """With one spelling for each file that it names."""
+    named = {key: stated(table, key) for key in LINKS}
+    return changed(table, {key: str(Path(name).resolve()) for key, name in named.items() if name})
+
+
+def _with_links(table: Table, path: Path) -> Table:
+    return changed(table, {key: _link(stated(table, key), path) for key in LINKS})
+
+
+def _link(named: str | Path | None, path: Path) -> str | None:
+    """How a file at `path` names another: as a preset, from its own folder, or in full."""
+    if not named:
+        return None
+    target, folder = Path(named).resolve(), path.parent.resolve()
+    for name, file in library.catalog("vehicles", "trailers").items():
+        if file.resolve() == target:
+            return name
+    return (target.relative_to(folder) if target.is_relative_to(folder) else target).as_posix()
+
+
+def _write(document: tomlkit.TOMLDocument, key: Key, value: Any) -> None:
+    """Sets or removes one value, in the deepest table of its key that the file already has."""
+    table: Any = document
+    depth, is_inline = 0, False
+    while depth < len(key) - 1 and isinstance(table.get(key[depth]), dict):
+        table, depth = table[key[depth]], depth + 1
+        is_inline = is_inline or isinstance(table, items.InlineTable)
+    name, rest = key[depth], key[depth + 1 :]
+    if value is None:
+        if not rest:
+            table.pop(name, None)
+        return
+    for place in reversed(range(depth + 1, len(key))):
+        has_header = not is_inline and _has_header(key[:place])
+        inner = tomlkit.table() if has_header else tomlkit.inline_table()
+        inner[key[place]] = value
+        value = inner
+    is_new = name not in table
+    table[name] = value
+    if is_new and isinstance(table, items.Table):
+        _move_above_comments(table.value.body, name)
+
+
+def _move_above_comments(lines: list[tuple[items.Key | None, items.Item]], name: str) -> None:
+    """Blank lines and comments at the end of a table lead to the next one."""
+    place = max(place for place, (key, _) in enumerate(lines) if key and key.key == name)
+    while place and lines[place - 1][0] is None:
+        lines[place - 1 : place + 1] = lines[place], lines[place - 1]
+        place -= 1
+
+
+def _has_header(key: Key) -> bool:
+    """Whether presets write this table under a header, as `[axles.front.wheels]`."""
+    is_of_wheels = len(key) == 3 and key[2] in WHEEL_TABLES
+    return len(key) == 1 or (key[0] == "axles" and (len(key) == 2 or is_of_wheels))

@@ -1,0 +1,200 @@
+"""The workshop in the real app, worked with an injected mouse."""
+
+import csv
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from game.level.proving_ground import build_proving_ground
+from game.workshop.telemetry import thinned
+from physics import Blueprint
+from physics.lab import analyze_suspension
+from presets import library
+from tests.mouse import Mouse
+from tests.scenes import spawn
+
+
+@pytest.fixture
+def open_workshop(play, monkeypatch):
+    def start(*arguments):
+        game = play(*arguments)
+        return game, Mouse(game, monkeypatch)
+
+    return start
+
+
+def run_of(blueprint):
+    car = spawn(blueprint)
+    car.controls.update(throttle=1, steer=0.2)
+    car.simulation.tick(300)
+    return tuple(car.group.state.position)
+
+
+def test_a_slider_changes_the_car_and_the_saved_preset_drives_the_same(open_workshop):
+    game, mouse = open_workshop()
+    mouse.type("search", "target")
+    mouse.drag("wheels.spring.target_position", -1000)
+    mouse.type("search", "rate")
+    before = game.player.wheels[0].spring.rate
+    mouse.drag("wheels.spring.rate", 60)
+    assert all(wheel.spring.rate > 1.3 * before for wheel in game.player.wheels)
+    tuned = game.player.blueprint
+    mouse.click("Save…")
+    mouse.type("name", "stiff")
+    assert "As saved" in mouse.text and game.player.blueprint.name == "stiff"
+    assert run_of(Blueprint.load("stiff")) == run_of(tuned) != run_of(Blueprint.load("sedan"))
+
+
+def test_a_whole_drag_is_one_undo(open_workshop):
+    game, mouse = open_workshop()
+    damper = game.player.wheels[0].damper
+    before = damper.bump_rate
+    mouse.drag("wheels.damper.bump_rate", -50)
+    after = damper.bump_rate
+    mouse.click("Undo")
+    assert after < damper.bump_rate == before
+    mouse.click("Redo")
+    assert damper.bump_rate == after
+    mouse.click("wheels.damper.bump_rate", button="mouse3")
+    mouse.click("Back to the preset's value")
+    assert damper.bump_rate == before and "As saved" in mouse.text
+
+
+def test_a_typed_value_goes_to_the_chosen_wheel_or_is_refused_with_its_range(open_workshop):
+    game, mouse = open_workshop()
+    mouse.click("scope", "Rear left")
+    mouse.type("search", "toe")
+    mouse.type("axles.rear.left.toe", "1.2345")
+    assert game.player.wheels[2].toe == 1.2345 != game.player.wheels[3].toe
+    mouse.type("axles.rear.left.toe", "90")
+    assert game.player.wheels[2].toe == 1.2345 and "from -20 to 20 °" in mouse.text
+
+
+def test_saving_asks_before_it_replaces_a_file(open_workshop):
+    _, mouse = open_workshop()
+    path = library.user_folder() / "vehicles" / "my_sedan.toml"
+    path.parent.mkdir()
+    path.write_text("precious")
+    mouse.click("Save…", "Save")
+    assert "exists already" in mouse.text
+    mouse.click("Cancel")
+    assert path.read_text() == "precious"
+    mouse.click("Save…", "Save", "Replace it")
+    assert Blueprint.load(path).body.mass == Blueprint.load("sedan").body.mass
+
+
+def test_leaving_with_unsaved_changes_asks_first(open_workshop):
+    game, mouse = open_workshop()
+    mouse.drag("wheels.spring.rate", 20)
+    game.tap("f2")
+    game.app.quit()
+    assert game.app.is_running and "unsaved" in game.app.menu.pages[-1].text
+    game.choose("Discard and go on")
+    assert not game.app.is_running
+
+
+def test_curve_points_are_dragged_added_and_removed(open_workshop):
+    game, mouse = open_workshop()
+    engine = game.player.engine
+    mouse.click("Curves", "curve", "Engine torque")
+    before = engine.torque_curve
+    mouse.drag(mouse.points[2], 0, -25)
+    assert engine.torque_curve[2][1] > before[2][1] + 10 and engine.torque_curve[3:] == before[3:]
+    mouse.click(np.mean(mouse.points[1:3], axis=0).tolist(), times=2)
+    assert len(engine.torque_curve) == len(before) + 1
+    mouse.click(mouse.points[0], button="mouse3")
+    assert engine.torque_curve[0] == before[1]
+    mouse.drag(mouse.points[0], 1000)
+    assert engine.torque_curve[0][0] < engine.torque_curve[1][0]
+
+
+def test_one_button_sets_the_wanted_ride(open_workshop):
+    game, mouse = open_workshop()
+    mouse.click("Suspension")
+    mouse.type("frequency", "2.2")
+    mouse.type("damping ratio", "0.6")
+    mouse.click("Set springs and dampers")
+    for corner in analyze_suspension(game.player):
+        assert (corner.ride_frequency, corner.damping_ratio) == approx((2.2, 0.6), rel=1e-3)
+
+
+def test_an_export_has_a_row_for_each_substep(open_workshop):
+    game, mouse = open_workshop()
+    mouse.click("Substeps")
+    game.hold("w", seconds=1)
+    mouse.click("Export CSV")
+    (path,) = (library.user_folder() / "telemetry").iterdir()
+    header, *rows = csv.reader(path.read_text("utf-8-sig").splitlines())
+    times = np.array([float(row[0]) for row in rows])
+    assert len(rows) > 400 and np.diff(times) == approx(1 / 400, abs=1e-5)
+    assert any(title.startswith("front.left.load") for title in header)
+
+
+def test_thinning_a_plot_keeps_each_spike():
+    times, series = np.arange(4000) / 400, np.zeros((2, 4000))
+    series[0, 1234], series[1, 77] = 9, -3
+    few_times, few = thinned(times, series, 0.1)
+    assert len(few_times) < 210 and few[0].max() == 9 and few[1].min() == -3
+
+
+@pytest.mark.parametrize("name", ["motorcycle", "semi", "tank"])
+def test_every_tab_and_setting_draws(open_workshop, name):
+    game, mouse = open_workshop(name)
+    game.press("w")
+    mouse.type("search", "e")
+    mouse.click("Curves", "Grip")
+    for title in ("Camber", "Engine torque", "Tire grip, along"):
+        mouse.click("curve", title)
+    mouse.click("Suspension", "Compare")
+    assert "needs the proving ground" in mouse.text and "As saved" in mouse.text
+
+
+def test_names_from_files_stay_text(open_workshop, tmp_path):
+    text = Blueprint.load("sedan").path.read_text("utf-8").replace("axles.rear", 'axles."a##%s.%n"')
+    (tmp_path / "100%s##car.toml").write_text(text, "utf-8")
+    game, mouse = open_workshop(tmp_path / "100%s##car.toml")
+    assert "100%s##car" in mouse.text
+    mouse.click("scope")
+    mouse.click(next(label for label in mouse.places if label.endswith("%s.%n left")))
+    mouse.drag("axles.a##%s.%n.left.spring.rate", 30)
+    assert game.player.wheels[2].spring.rate > game.player.wheels[3].spring.rate
+
+
+def test_a_preset_reloads_while_the_panels_are_shut(play, tmp_path):
+    path = tmp_path / "car.toml"
+    path.write_text('extends = "sedan"\n')
+    game = play(path)
+    path.write_text('extends = "sedan"\nbody.mass = 999\n')
+    game.run(1)
+    assert game.player.body.node().mass == approx(999)
+
+
+def test_the_comparison_shows_a_ray_jumping_where_a_tire_climbs(open_workshop):
+    game, mouse = open_workshop("sedan", build_proving_ground)
+    mouse.click("Compare", "Start")
+    game.run(6)
+    mouse.frames(2)
+    traces = [runner.trace() for runner in mouse.workshop.panels.comparer.comparison.runners]
+    # A circle of radius r meets a step of height h from sqrt(2 r h - h²) before its edge.
+    radius, height = game.player.wheels[0].wheel.radius, 0.05
+    lifts = [trace.distance[np.argmax(trace.hub[:, 2] > radius + 0.005)] for trace in traces]
+    assert lifts == approx([-np.sqrt(2 * radius * height - height**2), 0], abs=0.06)
+    mouse.click("Stop")
+    assert list(game.app.garage.views) == [game.player] and game.app.driving.script is None
+
+
+def test_holding_the_rewind_key_goes_back_smoothly_and_drives_on(play):
+    game = play()
+    game.hold("w", seconds=5)
+    speed, drawn = game.player.speed, []
+    game.press("backspace")
+    for _ in game.frames(1):
+        drawn.append(game.player.visual.get_y())
+    game.release("backspace")
+    strides = -np.diff(drawn)
+    assert strides.min() > 0 and np.abs(np.diff(strides)).max() < 0.05 * strides.max()
+    game.run(0.3)
+    assert 2 < game.app.simulation.time < 3.2 and 0 < game.player.speed < speed
+    game.hold("w", seconds=4)
+    assert game.player.speed > speed
