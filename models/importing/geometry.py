@@ -1,7 +1,7 @@
 """A file's triangles as arrays, and the ways to move, cut and join them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,10 @@ class Geometry:
         """The chosen triangles, and no vertex that they do not use."""
         used, corners = renumber(self.triangles[chosen], len(self.positions))
         return self._vertices(used, corners)
+
+    def inside_out(self) -> "Geometry":
+        normals = None if self.normals is None else -self.normals
+        return replace(self, triangles=self.triangles[:, ::-1], normals=normals)
 
     def flat_shaded(self) -> "Geometry":
         """The mesh with a normal for each face, as glTF draws one that has none."""

@@ -21,6 +21,7 @@ from presets.errors import InputError
 from presets.files import parse, write_atomically
 
 LENGTHS = (0.3, 50.0)  # m, from a radio-controlled car to a road train
+_DOWNLOAD_NAMES = ("scene", "model")  # model sites name every file so, and its folder properly
 
 Report = Callable[[str], None]
 
@@ -85,7 +86,8 @@ def preset_for_model(model: Path, report: Report) -> Path:
     """Imports a model into the user's cache folder, to be driven at once."""
     place = hashlib.sha256(os.fsencode(model.resolve())).hexdigest()[:16]
     cache = platformdirs.user_cache_path("contact-patch", appauthor=False)
-    out = cache / "imports" / place / f"{model.stem}.toml"
+    name = model.resolve().parent.name if model.stem in _DOWNLOAD_NAMES else model.stem
+    out = cache / "imports" / place / f"{name or model.stem}.toml"
     for note in import_vehicle(model, out, replace=True):
         report(note)
     return out

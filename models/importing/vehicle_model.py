@@ -17,10 +17,11 @@ from models.importing.vehicle.discs import Disc
 from models.importing.vehicle.frame import named_forward, preset_frame
 from models.importing.vehicle.pieces import Surface
 from models.importing.vehicle.wheel_finder import find_wheels
-from models.mesh import Floats, unit
+from models.mesh import Floats, area_vectors, unit
 from presets.errors import InputError
 
 _LARGEST_SCALE = 1e12
+_INWARD_SHARE = 0.2  # of the volume; a cartoon's outline faces inward on purpose, and has less
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,12 @@ def load_vehicle_model(
             body += [wheel.rotating, wheel.non_rotating]
             continue
         matrix = _hub_frame(wheel.disc, frame)
+        shapes = [list(cutter.cut(own, matrix)) for own in (wheel.rotating, wheel.non_rotating)]
+        if _is_inside_out([geometry for geometry, _ in shapes[0]]):
+            shapes = [[(part.inside_out(), material) for part, material in own] for own in shapes]
         built[slot] = WheelModel(
-            painter.draw("rotating", cutter.cut(wheel.rotating, matrix)),
-            painter.draw("non_rotating", cutter.cut(wheel.non_rotating, matrix)),
+            painter.draw("rotating", shapes[0]),
+            painter.draw("non_rotating", shapes[1]),
             wheel.disc.radius * scale,
             wheel.disc.width * scale,
         )
@@ -78,6 +82,13 @@ def _hub_frame(disc: Disc, frame: Floats) -> Floats:
     ahead = unit(np.cross((0.0, 0.0, 1.0), axle))
     linear = np.array([axle, ahead, np.cross(axle, ahead)]) @ frame[:3, :3]
     return transform(linear, -linear @ disc.center)
+
+
+def _is_inside_out(wheel: list[Geometry]) -> bool:
+    """Whether a centered wheel faces inward, as one does whose mirroring was baked carelessly."""
+    corners = np.concatenate([np.empty((0, 3, 3)), *(g.positions[g.triangles] for g in wheel)])
+    volumes = (area_vectors(corners) * corners[:, 0]).sum(axis=1)
+    return bool(volumes.sum() < -_INWARD_SHARE * np.abs(volumes).sum())
 
 
 class _Cutter:

@@ -5,7 +5,7 @@ import tomllib
 import numpy as np
 import pytest
 
-from models.importing.preset_file import Overrides, import_vehicle
+from models.importing.preset_file import Overrides, import_vehicle, preset_for_model
 from models.mesh import merge
 from models.primitives import box
 from presets.errors import InputError
@@ -116,6 +116,16 @@ def test_a_missing_texture_is_said(imported):
     file = file_of(car(), {"part 0": {"emissiveTexture": {"index": 0}}})
     file.add("textures", source=file.add("images", uri="glow.png"))
     assert "'glow.png' is missing" in imported(file, forward="-Z")[1]
+
+
+def test_driving_a_model_directly_writes_only_to_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
+    model, notes = file_of(car()).save(tmp_path / "buggy" / "scene.glb"), []
+    preset = preset_for_model(model, notes.append)
+    assert preset.is_relative_to(tmp_path / "cache")
+    assert preset.stem == "buggy"
+    assert list(model.parent.iterdir()) == [model]
+    assert "Forward is -Z" in notes[0]
 
 
 def test_an_existing_file_is_kept_unless_replacing_is_asked_for(tmp_path):

@@ -6,8 +6,10 @@ import pytest
 from models.importing.drawing import Painter
 from models.importing.gltf.scene import read_scene
 from models.importing.vehicle_model import load_vehicle_model
+from models.primitives import cylinder
 from presets.errors import InputError
 from tests.models.importing.files import (
+    GRAY,
     HUBS,
     RADIUS,
     WIDTH,
@@ -32,6 +34,16 @@ def test_wheels_modeled_steered_and_cambered_spin_true(tmp_path):
     for part in model.wheels:
         assert sweep(part.rotating) == pytest.approx((WIDTH / 2, RADIUS), abs=3e-3)
         assert np.array(part.non_rotating.get_tight_bounds())[:, 1].max() < -0.09  # behind the hub
+
+
+def test_a_wheel_that_was_saved_inside_out_is_turned_right_side_out(tmp_path):
+    parts = car(cylinder(RADIUS, WIDTH, GRAY, "x"))
+    parts["part 0"] = parts["part 0"].inside_out()
+    model = load_vehicle_model(file_of(parts).save(tmp_path / "a.glb"), HUBS, "-Z", 1)
+    for part in model.wheels:
+        vertices = part.rotating.get_child(0).node().get_geom(0).get_vertex_data()
+        rows = np.frombuffer(vertices.get_array(0), np.float32).reshape(-1, 12)
+        assert ((rows[:, :3] * rows[:, 3:6]).sum(axis=1) > 0).all()  # normals point from the hub
 
 
 def test_each_hub_gets_the_wheel_that_was_modeled_there(tmp_path):
