@@ -102,7 +102,7 @@ def _wheel_notes(measures: Measures) -> list[str]:
         f"radius {' and '.join(radii)} m, wheelbase {measures.wheelbase:.3f} m."
     ]
     if measures.missing_wheels:
-        notes.append("A wheel with no partner on the other side is given one that is not drawn.")
+        notes.append("A wheel with no partner on the other side is given a plain one.")
     return notes
 
 

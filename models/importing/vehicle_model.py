@@ -70,7 +70,7 @@ def load_vehicle_model(
             painter.draw("rotating", shapes[0]),
             painter.draw("non_rotating", shapes[1]),
             wheel.disc.radius * scale,
-            wheel.disc.width * scale,
+            wheel.disc.tire_width * scale,
         )
     return VehicleModel(painter.draw("body", cutter.cut(np.concatenate(body), frame)), built)
 

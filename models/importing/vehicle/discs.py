@@ -16,6 +16,7 @@ _MOST_TRIANGLES = 200_000  # of one piece; a random sample this large fixes its 
 _MOST_OUTLINE_POINTS = 6000  # a tire's outline is plain to see in this many of its vertices
 _LEAST_SYMMETRY = 0.55  # between the two spreads across an axis, which are equal in a wheel
 _TREAD = 0.7  # of the radius; beyond it lie tire and rim, and no axle or caliper
+_NARROWEST_TIRE = 0.1  # of the radius
 _COAXIAL = math.cos(math.radians(10))
 _ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -30,6 +31,11 @@ class Disc:
     radius: float
     width: float
     pieces: tuple[int, ...] = ()
+
+    @property
+    def tire_width(self) -> float:
+        """Its width as a wheel, which a flat cutout must have too."""
+        return max(self.width, _NARROWEST_TIRE * self.radius)
 
     def locate(self, points: Floats) -> tuple[Floats, Floats]:
         """How far points are along the axis from the center, and how far from the axis."""

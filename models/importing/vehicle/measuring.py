@@ -52,7 +52,7 @@ def measure(anatomy: Anatomy, frame: Floats) -> Measures:
 
     surface, discs = anatomy.surface, anatomy.stance.wheels
     hubs = placed(np.array([disc.center for disc in discs]))
-    wheels = np.column_stack([hubs[:, :2], [(disc.radius, disc.width) for disc in discs]])
+    wheels = np.column_stack([hubs[:, :2], [(disc.radius, disc.tire_width) for disc in discs]])
     axles = _pair_up(wheels)
     in_body = np.zeros(len(surface.points), bool)
     in_body[surface.triangles[anatomy.body]] = True
@@ -81,5 +81,5 @@ def _pair_up(wheels: Floats) -> list[Axle]:
             pair = np.array([wheel, waiting.pop(opposite[0]) if opposite else wheel])
             x, (y, radius, width) = np.abs(pair[:, 0]).mean(), pair[:, 1:].mean(axis=0).tolist()
             track = 2 * float(x) if opposite or x > 0.5 * radius else 0.0
-            axles.append(Axle(y, track, radius, max(width, 0.1 * radius)))
+            axles.append(Axle(y, track, radius, width))
     return axles

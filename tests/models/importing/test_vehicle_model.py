@@ -46,6 +46,11 @@ def test_a_wheel_that_was_saved_inside_out_is_turned_right_side_out(tmp_path):
         assert ((rows[:, :3] * rows[:, 3:6]).sum(axis=1) > 0).all()  # normals point from the hub
 
 
+def test_a_flat_cutout_of_a_wheel_has_a_width_to_be_scaled_by(tmp_path):
+    path = file_of(car(cylinder(RADIUS, 0, GRAY, "x"))).save(tmp_path / "a.glb")
+    assert all(part.width > 0.01 for part in load_vehicle_model(path, HUBS, "-Z", 1).wheels)
+
+
 def test_each_hub_gets_the_wheel_that_was_modeled_there(tmp_path):
     parts = car() | {"part 3": wheel(width=0.3).moved(*HUBS[3])}
     hubs = [HUBS[3], (0, 0, RADIUS), *HUBS[:3]]
