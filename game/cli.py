@@ -1,5 +1,6 @@
 """The command line: picks the command, and shows a user's mistake as one line."""
 
+import gc
 import sys
 from collections.abc import Callable, Sequence
 
@@ -22,6 +23,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "list": list_presets,
 }
 HELP_OPTIONS = ["--help", "-h"]
+# New objects between searches for cycles. Python's 700 searches all through a start's imports.
+COLLECTION_THRESHOLD = 50_000
 MISTAKE = 2  # the exit status of a usage error
 
 
@@ -72,4 +75,5 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(COLLECTION_THRESHOLD)
     sys.exit(run(sys.argv[1:]))

@@ -1,5 +1,6 @@
 """Puts the app together from its parts, and runs it in a window or off the screen."""
 
+import gc
 import math
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -78,6 +79,7 @@ def show(
         app.clock.time_left = math.inf if seconds is None else seconds
         prepare(app)
         app.update(0.0)
+        gc.freeze()  # or a search of all that was loaded would stall a frame, and the exit
 
         def goes_on() -> bool:
             return app.is_running and not (app.clock.is_over or until())
