@@ -85,7 +85,7 @@ class Cameras:
         hub = blueprint.hubs[index] - blueprint.body.center_of_mass
         heading = _heading_and_slope(view.node, scene)[0] + (72 if hub.x > 0 else -72)
         distance = 1.0 + 4.2 * vehicle.wheels[index].wheel.radius
-        target = scene.get_relative_point(view.node, Point3(*hub))
+        target = scene.get_relative_point(view.node, Point3(hub.x, hub.y, hub.z))
         self._aim(target, heading, WHEEL_PITCH, distance, dt)
         self._stage.lens.set_min_fov(FIELD_OF_VIEW)
 

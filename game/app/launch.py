@@ -75,7 +75,7 @@ def show(
             scene = load_behind_screen(base, screen, make_scene)
         app = assemble(base, screen, settings, scene)
         ending.callback(app.destroy)
-        app.driving.script = pilot
+        app.driving.script, app.garage.is_lent = pilot, pilot is not None
         app.clock.time_left = math.inf if seconds is None else seconds
         prepare(app)
         app.update(0.0)

@@ -40,7 +40,8 @@ class Gamepads:
 
     def poll(self, dead_zone: float) -> list[str]:
         """Reads `values`, and returns the inputs that were pressed since the last poll."""
-        presses, event = [], self._event
+        presses: list[str] = []
+        event = self._event
         self.values, self.news = {}, []
         while self._is_started and sdl2.SDL_PollEvent(event):
             if event.type == sdl2.SDL_CONTROLLERDEVICEADDED:

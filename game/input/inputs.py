@@ -106,7 +106,7 @@ class Inputs(DirectObject):
 
     def _notice_focus(self, window: GraphicsWindow) -> None:
         # Only a change counts: with no window manager, a window is never told that it is in front.
-        is_in_front = window.get_properties().foreground
+        is_in_front = bool(window.get_properties().foreground)
         if is_in_front != self._was_in_front:
             self._was_in_front = is_in_front
             self.set_focus(is_in_front)

@@ -2,7 +2,7 @@
 
 from direct.showbase.DirectObject import DirectObject
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import GraphicsWindow, ModifierButtons
+from panda3d.core import ButtonThrower, GraphicsWindow, ModifierButtons
 
 KEY_DOWN, KEY_UP = "key-down", "key-up"
 """Events that carry a key's name. A window sends them, and so can a script."""
@@ -12,15 +12,23 @@ LABELS |= {".": "Period", ",": "Comma"}
 LABELS |= {"page_up": "PgUp", "insert": "Ins", "lcontrol": "LCtrl", "rcontrol": "RCtrl"}
 
 
+def button_throwers(base: ShowBase) -> list[ButtonThrower]:
+    """What turns the window's buttons into events. An offscreen window has none."""
+    nodes = (path.node() for path in base.dataRoot.find_all_matches("**/+ButtonThrower"))
+    throwers = [node for node in nodes if isinstance(node, ButtonThrower)][:1]
+    for thrower in throwers:
+        thrower.modifier_buttons = ModifierButtons()  # or Shift would rename each key
+    return throwers
+
+
 class Keyboard(DirectObject):
     def __init__(self, base: ShowBase) -> None:
         self.held: set[str] = set()
         self._presses: list[str] = []
         self._layout = None
-        if isinstance(base.win, GraphicsWindow) and base.buttonThrowers:
+        if isinstance(base.win, GraphicsWindow):
             self._layout = base.win.get_keyboard_map()
-            thrower = base.buttonThrowers[0].node()
-            thrower.modifier_buttons = ModifierButtons()  # or Shift would rename each key
+        for thrower in button_throwers(base):
             thrower.raw_button_down_event, thrower.raw_button_up_event = KEY_DOWN, KEY_UP
         self.accept(KEY_DOWN, self._press)
         self.accept(KEY_UP, self.held.discard)

@@ -2,7 +2,7 @@
 
 import math
 
-from panda3d.core import Vec3
+from panda3d.core import LVecBase3f
 
 from physics import Vehicle
 from physics.setup.wheels import GRAVITY
@@ -19,7 +19,7 @@ def usable_steer(vehicle: Vehicle, direction: float) -> float:
     velocity = vehicle.body.get_quat().conjugate().xform(node.linear_velocity)
     if velocity.y < CRAWL:
         return 1.0
-    grip = min(vehicle.wheels[0].grip.lateral.d, vehicle.wheels[1].grip.lateral.d)
+    grip = min(wheel.grip.lateral.d for wheel in vehicle.wheels[:2])
     if machine.has_rider:
         return min(math.degrees(math.atan(LEAN_SHARE * grip)) / vehicle.rider.max_lean, 1.0)
     if machine.has_tracks:
@@ -29,7 +29,7 @@ def usable_steer(vehicle: Vehicle, direction: float) -> float:
     return min(max(math.degrees(angle), 0.0) / (machine.steering.max_angle or 1.0), 1.0)
 
 
-def _usable_angle(vehicle: Vehicle, velocity: Vec3, side: float) -> float:
+def _usable_angle(vehicle: Vehicle, velocity: LVecBase3f, side: float) -> float:
     """In a steady turn, steer = wheelbase / radius + front slip angle - rear slip angle.
 
     The first two terms are taken at the limit of grip, and the last as it is now. So when the tail

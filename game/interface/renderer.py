@@ -68,7 +68,6 @@ def _state(texture: Texture, frame: tuple[float, float, float, float]) -> Render
 class Renderer:
     def __init__(self, window: GraphicsOutput) -> None:
         self._window, self._format = window, _vertex_format()
-        self._index_type = Geom.NT_uint16 if imgui.INDEX_SIZE == 2 else Geom.NT_uint32
         self._textures: dict[int, Texture] = {}
         self._node = GeomNode("interface")
         self._node.set_bounds(OmniBoundingVolume())
@@ -113,7 +112,7 @@ class Renderer:
 
     def _triangles(self, address: int, index_count: int) -> GeomTriangles:
         triangles = GeomTriangles(Geom.UH_stream)
-        triangles.set_index_type(self._index_type)
+        triangles.set_index_type(Geom.NT_uint16 if imgui.INDEX_SIZE == 2 else Geom.NT_uint32)
         data = ctypes.string_at(address, index_count * imgui.INDEX_SIZE)
         triangles.modify_vertices().modify_handle().set_data(data)
         return triangles

@@ -8,8 +8,9 @@ from string import ascii_lowercase
 from direct.showbase.DirectObject import DirectObject
 from direct.showbase.ShowBase import ShowBase
 from imgui_bundle import imgui
-from panda3d.core import GraphicsWindow, ModifierButtons
+from panda3d.core import GraphicsWindow
 
+from game.input.keyboard import button_throwers
 from game.interface import theme
 from game.interface.pen import Pen, scale_to_fit
 from game.interface.renderer import Renderer
@@ -62,9 +63,7 @@ class Screen(DirectObject):
             for face in ("Regular", "Bold", "BoldItalic")
         ]
         theme.style_panels(imgui.get_style())
-        if base.buttonThrowers:
-            thrower = base.buttonThrowers[0].node()
-            thrower.modifier_buttons = ModifierButtons()
+        for thrower in button_throwers(base):
             thrower.button_down_event, thrower.button_up_event = BUTTON_DOWN, BUTTON_UP
             thrower.keystroke_event = LETTER_TYPED
         self.accept(BUTTON_DOWN, self._button, [True])
