@@ -15,7 +15,7 @@ LABELS |= {"page_up": "PgUp", "insert": "Ins", "lcontrol": "LCtrl", "rcontrol": 
 def button_throwers(base: ShowBase) -> list[ButtonThrower]:
     """What turns the window's buttons into events. An offscreen window has none."""
     nodes = (path.node() for path in base.dataRoot.find_all_matches("**/+ButtonThrower"))
-    throwers = [node for node in nodes if isinstance(node, ButtonThrower)][:1]
+    throwers = [node for node in nodes if isinstance(node, ButtonThrower) and not node.time_flag]
     for thrower in throwers:
         thrower.modifier_buttons = ModifierButtons()  # or Shift would rename each key
     return throwers
