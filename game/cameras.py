@@ -30,6 +30,7 @@ class Cameras:
 
     def __init__(self, stage: Stage, simulation: Simulation, mode: str) -> None:
         self.wheel = 0  # the one in the close-up
+        self.room_behind = 0.0  # m behind the tail that should be in view too
         self.is_held = False  # by the mouse, so that a glance does not return yet
         self._stage, self._simulation = stage, simulation
         self.set_mode(mode)
@@ -42,7 +43,7 @@ class Cameras:
     def snap(self) -> None:
         """Jumps to the vehicle in the next frame."""
         self._is_fresh = True
-        self._heading = self._height = self._slope = self._widening = 0.0
+        self._heading = self._height = self._slope = self._widening = self._tail = 0.0
         self._reach = 1.0
 
     def look(self, right: float, up: float, dt: float) -> None:
@@ -102,7 +103,10 @@ class Cameras:
         tail, top = _extent(vehicle)
         above = (1.05 * top if is_chase else top / 2) - vehicle.blueprint.body.center_of_mass.z
         target.z = self._height + above
-        distance = 1.4 * tail + 2.3 * top + 0.8  # so that the tail is in view, down to the ground
+        self._tail += (tail + self.room_behind - self._tail) * _approach(RECOVERY_RATE, dt)
+        distance = (
+            1.4 * self._tail + 2.3 * top + 0.8
+        )  # so that the tail is in view, down to the ground
         self._aim(target, self._heading, CHASE_PITCH - self._slope, distance, dt)
         speed = min(vehicle.body.node().linear_velocity.length() / WIDEST_AT, 1.0) * is_chase
         self._widening += (SPEED_WIDENING * speed - self._widening) * _approach(TILT_RATE, dt)

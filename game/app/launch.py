@@ -41,9 +41,9 @@ def assemble(base: ShowBase, screen: Screen, settings: Settings, scene: Scene) -
     app.add(Hud(app))
     app.add(GizmoSwitches(app))
     app.add(Pointer(app.cameras, app.menu))
-    towing = app.add(Towing(app.garage, app.inputs, app.notices))
     app.add(Rewinder(app))
     app.add(Workshop(app))
+    towing = app.add(Towing(app.garage, app.cameras, app.inputs, app.notices))
     MainMenu(app, VehicleMenu(app, towing), props)
     return app
 

@@ -1,8 +1,11 @@
 """Getting a trailer, backing up to it, and hitching it."""
 
+import math
+
 from game.app.garage import Garage
 from game.app.parking import ahead_of, heading_of
 from game.app.part import Part
+from game.cameras import Cameras
 from game.input.inputs import Inputs
 from game.interface.notices import Notices, draw_prompt
 from game.interface.pen import Pen
@@ -12,12 +15,16 @@ from presets import library
 
 REACH = 1.2  # m between hitch and coupler at which a hand can pull the trailer on
 NEARBY = 30.0  # m within which a trailer counts as the one that the player means
+IN_VIEW = 10.0  # m within which the camera backs out to show it, and the HUD counts down
+DRAWBAR = 2.5  # m of the trailer that it then shows
+PROMPT_Y = 190.0  # under the notices, and clear of the hitch
 WALKING_PACE = 2.5  # m/s
 DELIVERY_GAP = 4.0  # m behind the hitch
 
 
 class Towing(Part):
-    def __init__(self, garage: Garage, inputs: Inputs, notices: Notices) -> None:
+    def __init__(self, garage: Garage, cameras: Cameras, inputs: Inputs, notices: Notices) -> None:
+        self._cameras, self._gap = cameras, math.inf  # m to a trailer that could be hitched
         self._garage, self._inputs, self._notices = garage, inputs, notices
 
     def refusal(self) -> str:
@@ -50,14 +57,18 @@ class Towing(Part):
         self._garage.spawn(blueprint, player.body.get_pos() + ahead_of(heading) * behind, heading)
         self._notices.show("A trailer is behind you. Back up to it")
 
-    def draw(self, pen: Pen) -> None:
-        player = self._garage.player
+    def update(self, dt: float) -> None:
+        player, self._gap = self._garage.player, math.inf
         is_seeking = not player.trailer and abs(player.speed) < 2 * WALKING_PACE
         if is_seeking and (trailer := self._nearest()):
-            gap = player.hitch_gap(trailer)
-            keys = self._inputs.labels("hitch")[:1] if gap <= REACH else []
-            text = "Hitch" if gap <= REACH else f"{gap:.1f} m to the trailer's coupler"
-            draw_prompt(pen, pen.height - 110, [(keys, text)])
+            self._gap = player.hitch_gap(trailer)
+        self._cameras.room_behind = self._gap + DRAWBAR if self._gap < IN_VIEW else 0.0
+
+    def draw(self, pen: Pen) -> None:
+        if self._gap <= REACH:
+            draw_prompt(pen, PROMPT_Y, [(self._inputs.labels("hitch")[:1], "Hitch")])
+        elif self._gap < IN_VIEW:
+            draw_prompt(pen, PROMPT_Y, [([], f"{self._gap:.1f} m to the trailer's coupler")])
 
     def _nearest(self) -> Vehicle | None:
         player = self._garage.player
