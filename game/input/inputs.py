@@ -40,7 +40,7 @@ class Inputs(DirectObject):
         self._spent: set[Press] = set()  # held inputs that were meant for a menu or a text box
         self._held_keys: set[str] = set()
         self._pad_values: dict[str, float] = {}
-        self._was_in_front = False
+        self._was_in_front = isinstance(base.win, GraphicsWindow) and _is_in_front(base.win)
         self.accept("window-event", self._notice_focus)
 
     def on(self, action: str, handler: Callable[[], object]) -> None:
@@ -106,10 +106,14 @@ class Inputs(DirectObject):
 
     def _notice_focus(self, window: GraphicsWindow) -> None:
         # Only a change counts: with no window manager, a window is never told that it is in front.
-        is_in_front = bool(window.get_properties().foreground)
+        is_in_front = _is_in_front(window)
         if is_in_front != self._was_in_front:
             self._was_in_front = is_in_front
             self.set_focus(is_in_front)
+
+
+def _is_in_front(window: GraphicsWindow) -> bool:
+    return bool(window.get_properties().foreground)
 
 
 def _pad_label(name: str) -> str:

@@ -19,7 +19,6 @@ framebuffer-hardware false
 print-pipe-types false
 model-cache-dir
 notify-level-device fatal
-notify-level-audio fatal
 notify-level-egldisplay fatal
 """
 # What the display modules say of a failure is put in one sentence below.
