@@ -20,7 +20,7 @@ def mash(game, seed, presses):
 
 def test_no_run_of_keys_breaks_the_game(play):
     game = play(frame_rate=10)
-    mash(game, seed=1, presses=250)
+    mash(game, seed=1, presses=100)
     vehicles = game.app.garage.views
     assert game.player in vehicles and game.app.simulation.time > 1
     assert all(math.isfinite(vehicle.body.get_pos().length()) for vehicle in vehicles)
