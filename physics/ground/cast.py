@@ -13,7 +13,7 @@ from physics.ground.layout import Ground
 from physics.ground.nearby import clear_neighborhood, gather, keep_facets, movable_speed
 from physics.ground.probe import FEATURE_CAPACITY, Feature, Probe, clear_probe, measure
 from physics.ground.spans import SpanTouch, cast_span, measure_span
-from physics.ground.step import SHOULDER, SKIN, Step
+from physics.ground.step import SHOULDER, SKIN, STRIDE, Step
 from physics.ground.survey import begin_step, consider, end_step
 from physics.ground.touch import (
     RIDEABLE,
@@ -46,9 +46,6 @@ __all__ = [
     "measure",
     "measure_span",
 ]
-
-STRIDE = 0.4
-"""Radii. The longest step: a bump that hides between two is lower than 2% of the radius."""
 
 MOST_STEPS = 32.0
 """Bounds the cost of a tiny wheel at great speed, which then takes longer steps."""

@@ -6,7 +6,7 @@ from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import Vec3, dot, norm, normalized
 from physics.ground.course import set_course
 from physics.ground.probe import Contact, Feature, Probe
-from physics.ground.step import EDGE_HANDICAP, TIE, Step
+from physics.ground.step import EDGE_HANDICAP, STRIDE, TIE, Step, travel_over
 from physics.ground.touch import ALIKE, extent
 
 STEP_FEATURES = 3
@@ -15,7 +15,10 @@ STEP_FEATURES = 3
 GENTLE = math.sqrt(1.0 - ALIKE * ALIKE)
 """The slope against its own normal up to which the hub's path is on one smooth surface."""
 
-SHORT_PATH = 1e-3
+LONG_STEP = 2.0 * STRIDE
+"""Radii. The facets at the ends of a longer step would leave a hole between them."""
+
+SHORT_PATH = 0.02
 """Radii. Over a shorter path, the direction of travel says nothing about the slope."""
 
 
@@ -24,7 +27,8 @@ def add_features(probe: Probe, step: Step) -> bool:
     """Returns whether the step is over one smooth surface, which then sets the probe's course."""
     start, end, second = probe.start, probe.best, probe.second
     drift, duration = end.facet.drift, step.until - step.since
-    path = (step.velocity - drift) * duration - step.solid.up * (end.length - start.length)
+    travel = travel_over(end.facet, step)
+    path = travel - step.solid.up * (end.length - start.length)
     climb = dot(end.normal, path)
     is_smooth = (
         start.is_found
@@ -34,9 +38,11 @@ def add_features(probe: Probe, step: Step) -> bool:
         and dot(start.normal, end.normal) > ALIKE
         and abs(climb) <= GENTLE * norm(path) + TIE * step.size
     )
-    if is_smooth:  # the plane through both touches crosses seams with no step in length
-        tilt = climb / (dot(path, path) + (SHORT_PATH * step.size) ** 2)
-        normal = normalized(end.normal - path * tilt)
+    is_long = start.is_found and end.is_found and norm(travel) > LONG_STEP * step.size
+    if is_smooth or is_long:  # the plane through both touches crosses seams with no step in length
+        normal = end.normal if is_smooth else step.solid.up
+        tilt = dot(normal, path) / (dot(path, path) + (SHORT_PATH * step.size) ** 2)
+        normal = normalized(normal - path * tilt)
         hub = step.solid.top - drift * step.until - step.solid.up * end.length
         point = hub - normal * extent(step.solid, normal)
         _add(probe, step, end, True, normal, point)

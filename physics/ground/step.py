@@ -7,6 +7,9 @@ from physics.core.vectors import Vec3
 from physics.ground.facets import Facet
 from physics.ground.touch import Solid
 
+STRIDE = 0.4
+"""Radii. The longest step: a bump that hides between two is lower than 2% of the radius."""
+
 SHOULDER = 0.1
 """Radii. A tire rolls onto anything lower than this, even from the side."""
 

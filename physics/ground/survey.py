@@ -21,6 +21,9 @@ from physics.ground.touch import (
     touch_facet,
 )
 
+DISTINCT = 0.999
+"""The cosine under which two touches are two contacts. Else a wheel at rest would rock on them."""
+
 
 @kernel
 def begin_step(probe: Probe, step: Step, reach: float, normal: Vec3) -> None:
@@ -75,7 +78,7 @@ def consider(probe: Probe, facet: Facet, step: Step) -> None:
         soonest = plane_length(solid, normal, facet.a + normal * facet.radius)
     to_beat = best.length + (EDGE_HANDICAP * size if best.is_edge else 0.0)
     longest = to_beat + SKIN * size
-    if soonest > (to_beat - TINY_LENGTH if dot(normal, best.normal) > ALIKE else longest):
+    if soonest > (to_beat - TINY_LENGTH if dot(normal, best.normal) > DISTINCT else longest):
         return
 
     shortest = -math.inf
@@ -130,7 +133,7 @@ def _is_second(first: Touch, other: Touch, size: float) -> bool:
     """
     lag = other.length - first.length
     is_above = dot(first.normal, other.point - first.point) > max(lag, 0.0) + EDGE_HANDICAP * size
-    return is_above and lag < SKIN * size and dot(first.normal, other.normal) < ALIKE
+    return is_above and lag < SKIN * size and dot(first.normal, other.normal) < DISTINCT
 
 
 @kernel

@@ -292,3 +292,22 @@ def test_a_step_meets_the_rising_run_of_a_belt(floor):
     (touch,) = floor.span((0, 0, 0.5), (0, 1, 1.5))
     assert touch[0] == pytest.approx(RADIUS - 0.4 / math.sqrt(2), abs=1e-6)
     assert touch[2:5] == pytest.approx([0, -math.sqrt(0.5), math.sqrt(0.5)], abs=1e-6)
+
+
+@pytest.mark.parametrize(("size", "speed"), [(0.05, 60), (0.2, 90), (1, 200), (6, 0.5), (6, 40)])
+def test_no_size_or_speed_loses_the_ground_in_a_heap_of_clutter(floor, size, speed):
+    random = np.random.default_rng(5)
+    for _ in range(60):
+        corner = random.uniform(-1, 1, 3) * (0.3 * size, 0.5 * speed * DT + size, 0)
+        floor.add_box(corner, corner + random.uniform(0.02, 0.3, 3) * size)
+    floor.add(mesh_shape(terrain(lambda x, y: random.uniform(0, 0.04, x.shape), 2.0, 0.07) * size))
+    for _ in range(25):
+        top = np.array([random.uniform(-0.3, 0.3) * size, -0.5 * speed * DT, TOP * size])
+        tire = tire_at(top, *random.uniform(-8, 8, 4), size=size)
+        floor.cast(tire, REST * size, (0, speed, 0), travel=0.3 * size)
+        for elapsed in np.linspace(0, DT, 9):
+            gaps = [block.distance for block in floor.blocks(elapsed)]
+            assert np.isfinite(gaps).all()
+            if min(gaps, default=0) < 0:
+                break  # the wheel would have been turned aside here
+            assert floor.shortest(elapsed) < 0.25 * size
