@@ -2,6 +2,7 @@
 
 import io
 import math
+import textwrap
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -22,6 +23,7 @@ DOTS_PER_INCH = 130
 COLORS = ("#1f6fd0", "#e0662a", "#2f9e63", "#8a55c9", "#c93d68", "#159aa8", "#a38413", "#59616e")
 CONE_COLOR = "#f08a1d"
 SUMMARIES = 2  # figures that a sweep draws over its values
+TITLE_WIDTH = 80  # characters
 MOST_IN_LEGEND = 24
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a name with $ in it is text
@@ -94,7 +96,7 @@ def _picture(draw: Callable[[Figure], None], title: str, file_format: str) -> by
         figure, file = Figure(layout="constrained"), io.BytesIO()
         draw(figure)
         if title:
-            figure.suptitle(plain(title), fontweight="bold", wrap=True)
+            figure.suptitle(textwrap.fill(plain(title), TITLE_WIDTH), fontweight="bold")
         figure.savefig(file, format=file_format, dpi=DOTS_PER_INCH)
     return file.getvalue()
 

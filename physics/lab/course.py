@@ -24,10 +24,12 @@ from physics.lab.rig import KM_PER_HOUR, Rig, Script, Site
 CONE_HEIGHT = 0.5  # m; what is higher passes over
 STATION_SPACING = 0.5  # m between the points of a line
 OUTLINE_SPACING = 0.25  # m between the points of a vehicle's side that are checked
-KNOTS, LEAST_KNOT_SPACING = 30, 2.0  # bends of the line in a course, and m between them
+KNOTS = 30  # the most bends that a line has in a course
+KNOT_LAGS = 0.5  # the least time between them, over the vehicle's lag
+TYPICAL_RADIUS = 35.0  # m, of the bends between cones
 NEWTON_STEPS, SETTLED = 25, 1e-3  # it stops when a step gains less than this share
 MARGIN = 0.06  # m that the driver tries to keep from the cones
-BOUND_WEIGHT = 10.0  # of a bound against smoothness: far the greater, yet crossed bounds can tie
+BOUND_WEIGHT = 50.0  # of a bound against smoothness: far the greater, yet crossed bounds can tie
 EASING = 1.0  # m²; weighs the change of curvature, which no steering makes at once
 LEARNING = 0.8  # of the correction that an attempt suggests
 RUN_UP_TIME = 1.5  # s from the flying start to the course
@@ -92,7 +94,10 @@ class Course:
             towed = towed.trailer
         # A line is a weighted sum of shapes. The first and last few are tied, so that it arrives
         # straight at x = 0 and leaves straight.
-        knots = (self.stations - self.stations[0]) / max(gates[-1].end / KNOTS, LEAST_KNOT_SPACING)
+        # Their spacing is no finer than the vehicle can follow, or it would learn wrong lessons.
+        speed = math.sqrt(bench.handling.cornering_limit * TYPICAL_RADIUS)
+        spacing = max(gates[-1].end / KNOTS, KNOT_LAGS * speed * bench.handling.lag(speed))
+        knots = (self.stations - self.stations[0]) / spacing
         shapes = _cubic_spline(knots[:, None] - np.arange(2, math.ceil(knots[-1]) + 2))
         self._shapes = np.column_stack([shapes[:, :-3], shapes[:, -3:].sum(axis=1)])
         bends, eases = (np.diff(self._shapes, n, axis=0) / STATION_SPACING**n for n in (2, 3))

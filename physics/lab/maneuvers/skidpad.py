@@ -22,7 +22,7 @@ SETTLING_TIME = 6.0  # s on the circle before the ramp
 LIMIT_TIME = 1.0  # s for which the limit must be held
 FALLING_BEHIND = 0.1  # of the asked speed, at which the engine has no more to give
 LINEAR_RANGE = (0.1, 0.35)  # of the limit: where the understeer gradient is fitted
-LIFTED = 0.01  # of its static load, on a wheel that is off the ground
+LIFTED = 0.1  # of their static load: with less on the inner wheels it is about to tip
 _ANGLES = np.linspace(0, math.tau, 240, endpoint=False)
 CIRCLE = RADIUS * np.column_stack([1 - np.cos(_ANGLES), np.sin(_ANGLES)])  # to the right
 
@@ -102,7 +102,7 @@ def _cause(rig: Rig, recorder: Recorder, has_left: bool) -> str:
         return "lean"
     for vehicle in [] if handling.has_rider else rig.vehicle.train:
         inner = [wheel for wheel in vehicle.wheels if wheel.side > 0]
-        if inner and all(wheel.load < LIFTED * wheel.static_load for wheel in inner):
+        if sum(wheel.load - LIFTED * wheel.static_load for wheel in inner) < 0:
             return "tipping"
     if not (has_left or rig.is_upset):
         return "power" if recorder["controls.throttle"][-1] > 0.95 else "traction"

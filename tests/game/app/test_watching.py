@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+from game.app.app import Scene
+from game.app.launch import assemble
+from game.app.watching import Watcher
+from game.interface.screen import Screen
+from game.level.lab_site import LabSite
+from game.settings import Settings
+from physics.lab import Trial, run
+from tests.rendering import shared_base
+
+
+@pytest.fixture
+def watch():
+    apps = []
+
+    def start(maneuver, surface=None):
+        base, trial = shared_base(), Trial(maneuver, "sedan", surface)
+        site = LabSite(trial.site, trial.surface, trial.simulation.world)
+        scene = Scene(trial.simulation, site.level, trial.vehicle)
+        apps.append(app := assemble(base, Screen(base), Settings(), scene))
+        app.add(Watcher(app, trial, site))
+        return app, trial
+
+    yield start
+    for app in apps:
+        app.destroy()
+        app.screen.destroy()
+
+
+def test_a_watched_maneuver_is_the_measured_one_and_then_the_game_ends(watch):
+    app, trial = watch("braking", "sand")
+    while app.is_running:
+        assert trial.simulation.time < 40
+        app.update(0.1)
+    assert trial.result.figures == run("braking", "sedan", "sand").figures
+    picture = app.stage.capture().astype(float)
+    red, _, blue = np.median(picture[len(picture) * 2 // 3 :], axis=(0, 1))[:3]
+    assert red > blue + 30  # sand is still under it, far from where it started
+
+
+def test_a_player_who_resets_the_vehicle_takes_it_over(watch):
+    app, trial = watch("acceleration")
+    for _ in range(10):
+        app.update(0.1)
+    assert trial.vehicle.speed > 1
+    app.garage.reset()
+    for _ in range(10):
+        app.update(0.1)
+    assert app.is_running and abs(trial.vehicle.speed) < 0.1

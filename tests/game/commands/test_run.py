@@ -1,0 +1,179 @@
+import base64
+import csv
+import json
+import re
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from game import cli
+from game.commands.lab_options import read_sweeps, read_values
+from game.reports.wording import number
+from physics.lab import run
+from presets.maneuvers import MANEUVERS
+
+HOSTILE = "[red]$a^$ & 'b'"  # markup to a terminal, to a plot and to a page
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    """Runs in an empty folder, on one core: the processes have a test of their own."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
+
+    def call(line, *more):
+        status = cli.run([*line.split(), *more])
+        return status, *capsys.readouterr()
+
+    return call
+
+
+def svg_texts(source):
+    return {element.text for element in ElementTree.fromstring(source).iter() if element.text}
+
+
+def test_json_is_one_flat_object_of_the_same_figures_as_pythons(command):
+    status, out, err = command("run braking sedan --json --surface Wet-Asphalt")
+    heading = {"maneuver": "braking", "vehicle": "sedan", "surface": "wet_asphalt"}
+    assert (status, err) == (0, "")
+    assert json.loads(out) == heading | run("braking", "sedan", "wet_asphalt").figures
+
+
+def test_the_table_gives_figures_with_labels_and_units(command):
+    _, out, _ = command("run braking sedan --set body.mass=1600")
+    distance = run("braking", "sedan", values={"body.mass": 1600}).figures["stopping_distance"]
+    assert "body.mass = 1600" in out
+    assert re.search(rf"Stopping distance +{distance:.1f} m", out)
+    assert re.search(r"From +100 km/h", out)
+
+
+def test_csv_has_a_row_for_each_tick_and_plots_have_labeled_axes(command, tmp_path):
+    (tmp_path / "ticks.csv").write_text("an earlier result")
+    _, out, _ = command("run braking sedan --json --csv ticks.csv --plot new/stop.SVG")
+    with (tmp_path / "ticks.csv").open(newline="") as file:
+        rows = list(csv.DictReader(file))
+    figures = json.loads(out)
+    assert len(rows) == round(100 * figures["stopping_time"]) + 1
+    assert float(rows[-1]["distance (m)"]) == pytest.approx(figures["stopping_distance"])
+    assert float(rows[0]["speed (m/s)"]) == pytest.approx(100 / 3.6, abs=0.05)
+    labels = {"Distance (m)", "Speed (km/h)", "Wheel load (N)", "front"}
+    assert labels < svg_texts((tmp_path / "new/stop.SVG").read_bytes())
+
+
+def test_a_sweep_goes_into_one_table_one_csv_and_one_plot(command, tmp_path):
+    line = "run braking sedan --sweep brakes.max_torque=1000,2000"
+    status, out, err = command(f"{line} --csv all.csv --plot all.png")
+    assert status == 0 and "2/2" in err
+    weak, strong = json.loads(command(f"{line} --json")[1])["stopping_distance"]
+    assert 1.5 < weak / strong < 2  # drag and the engine help both alike
+    assert re.search(rf"1000 +{number(weak)} .*\n +2000 +{number(strong)} ", out)
+    table = np.loadtxt(tmp_path / "all.csv", delimiter=",", skiprows=1)
+    assert table[table[:, 1] == 0, 0].tolist() == [1000, 2000]
+    assert len(Image.open(tmp_path / "all.png").getcolors(1 << 20)) > 100
+
+
+def test_a_run_that_fails_leaves_the_rest_of_a_sweep(command):
+    status, out, _ = command("run step-steer sedan --sweep axles.front.steer=0,1")
+    assert status == 0 and "With axles.front.steer = 0, sedan cannot do step-steer" in out
+    columns = json.loads(command("run step-steer sedan --sweep axles.front.steer=0,1 --json")[1])
+    assert columns["steer"][0] is None and columns["failure"][1] is None
+
+
+def test_values_are_read_as_people_type_them():
+    texts = ["a=1_500", "b = .5", "c=True", "d=locked", "e=[0, 0.1, 2]", 'f="x=y"', "g=-2e3"]
+    assert list(read_values(texts).values()) == [
+        1500,
+        0.5,
+        True,
+        "locked",
+        [0, 0.1, 2],
+        "x=y",
+        -2e3,
+    ]
+    swept = read_sweeps(["a=1, 2.5,", "b=open,locked", "c=[0,0,1],[0,0,2]", "d=.1,.2"])
+    assert list(swept.values()) == [
+        [1, 2.5],
+        ["open", "locked"],
+        [[0, 0, 1], [0, 0, 2]],
+        [0.1, 0.2],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("run breaking sedan", "Did you mean 'braking'?"),
+        ("run braking sedna", "Did you mean 'sedan'?"),
+        ("run braking sedan --surface icy", "Did you mean 'ice'?"),
+        ("run braking sedan --set body.mas=1", "Did you mean 'mass'?"),
+        ("run braking sedan --set body.mass", "takes KEY=VALUE"),
+        ("run braking sedan --set body.mass=nan", "must be a number"),
+        ("run braking sedan --set body.mass=1,500", "must be a number"),
+        ("run braking sedan --set a=1 --set a=2", "names a twice"),
+        ("run braking sedan --sweep body.mass=1500,heavy", "not 'heavy'"),
+        ("run braking sedan --sweep body.mass=,", "1 to 1000 runs"),
+        ("run braking sedan --sweep a=1,2 --set a=3", "both --set and --sweep"),
+        ("run braking sedan --sweep a=1,2 --watch", "shows one run"),
+        ("run braking sedan --plot stop.doc", "ends in .png"),
+        ("run braking sedan --csv .", "needs the name of a file"),
+        ("run braking sedan --csv mine.toml", "will not write over a preset"),
+        ("run braking sedan --csv a.png --plot a.png", "the same file"),
+        ("run braking utility_trailer --json", "it has no engine"),
+        ("report sedan --surface lava", "no surface named"),
+    ],
+)
+def test_a_mistake_is_one_line_and_writes_nothing(command, tmp_path, line, message):
+    status, out, err = command(line)
+    assert (status, out, err.count("\n")) == (2, "", 1) and message in err
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_presets_name_stays_text_in_the_table_and_the_plot(command, tmp_path):
+    (tmp_path / f"{HOSTILE}.toml").write_text('extends = "sedan"')
+    _, out, _ = command("run drop --plot drop.svg", f"{HOSTILE}.toml")
+    assert f"Drop: {HOSTILE}" in out
+    assert f"Drop: {HOSTILE}" in svg_texts((tmp_path / "drop.svg").read_bytes())
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_report_is_one_page_that_needs_no_other_file(command, tmp_path):
+    """A trailer is quick, since it can only do three maneuvers. The others must say why."""
+    description = "<script>alert(1)</script>"
+    (tmp_path / "box.toml").write_text(
+        f'extends = "utility_trailer"\ndescription = "{description}"'
+    )
+    (tmp_path / "box-report.html").write_text("mine")
+    status, out, _ = command("report box.toml")
+    assert (status, out) == (0, "Wrote box-report-2.html\n")
+    assert (tmp_path / "box-report.html").read_text() == "mine"
+    page = Page(tmp_path / "box-report-2.html")
+    assert [a["id"] for tag, a in page.tags if tag == "section"] == [*MANEUVERS, "suspension"]
+    assert description in page.text and "script" not in dict(page.tags)
+    assert "box cannot do slalom: it has no engine." in page.text
+    assert all(a["href"].startswith("#") for _, a in page.tags if "href" in a)
+    sources = [a["src"].partition("data:image/svg+xml;base64,") for _, a in page.tags if "src" in a]
+    assert [before for before, _, _ in sources] == [""] * 3
+    assert "Slip angle (°)" in svg_texts(base64.b64decode(sources[-1][2]))
+
+
+@pytest.mark.parametrize(
+    ("value", "unit", "text"),
+    [(39.37, "m", "39.4"), (27.7769, "m/s", "100"), (32854.2, "N", "32854"), (-1e-15, "°", "0")],
+)
+def test_numbers_are_shown_to_three_digits(value, unit, text):
+    assert number(value, unit) == text

@@ -1,0 +1,91 @@
+import math
+
+import numpy as np
+import pytest
+
+from physics import InputError
+from physics.lab import ManeuverError, Trial, run, sweep
+from physics.lab.maneuvers import PLANNERS
+from physics.lab.trial import load
+from presets.maneuvers import MANEUVERS
+from tests.lab_car import lab_car
+
+
+def test_every_listed_maneuver_exists():
+    assert list(PLANNERS) == list(MANEUVERS)
+
+
+@pytest.mark.parametrize("vehicle", ["semi", "tank", "motorcycle"])
+@pytest.mark.parametrize("maneuver", ["braking", "skidpad", "drop", "tire"])
+def test_vehicles_that_are_no_cars_give_figures_and_a_sample_for_each_tick(maneuver, vehicle):
+    result = run(maneuver, vehicle)
+    times = result.channels["time"]
+    assert times == pytest.approx(0.01 * np.arange(len(times)))
+    numbers = [value for value in result.figures.values() if isinstance(value, float)]
+    assert numbers[0] > 0.3 and all(map(math.isfinite, numbers))
+    for channel in result.detached(every_channel=False).channels.values():
+        assert channel.shape == times.shape and np.isfinite(channel).all()
+
+
+@pytest.mark.parametrize(
+    ("maneuver", "vehicle", "reason"),
+    [
+        ("braking", "utility_trailer", "utility_trailer cannot do braking: it has no engine"),
+        ("skidpad", lab_car(axles__front__steer=0), "no steering"),
+        ("skidpad", lab_car(steering__max_angle=1), "cannot stay on a circle"),
+        ("acceleration", lab_car(wheels__friction__longitudinal__d=0), "cannot get moving"),
+        ("climb", lab_car(wheels__friction__longitudinal__d=0), "even on the level"),
+        ("lane-change", lab_car(steering__max_angle=2), "cannot clear the cones"),
+    ],
+)
+def test_a_vehicle_that_cannot_do_a_maneuver_says_why(maneuver, vehicle, reason):
+    with pytest.raises(ManeuverError, match=reason):
+        run(maneuver, vehicle)
+
+
+def test_a_misspelled_name_gets_the_nearest():
+    with pytest.raises(InputError, match="'lane-change'"):
+        run("lanechange", "sedan")
+    with pytest.raises(InputError, match="'ice'"):
+        run("drop", "sedan", "icy")
+    assert run("Step_Steer", "sedan").maneuver == "step-steer"
+
+
+def test_another_loop_can_do_the_ticking_and_gets_the_same_figures():
+    trial = Trial("braking", "sedan")
+    trial.simulation.before_tick += trial.step
+    while not trial.result:
+        trial.simulation.advance(1 / 60)
+    assert trial.result.figures == run("braking", "sedan").figures
+
+
+def test_the_driver_shifts_a_manual_gearbox():
+    manual, automatic = (
+        run("acceleration", "rally", values={"gearbox.automatic": each}) for each in (False, True)
+    )
+    assert manual.channels["gearbox.gear"].max() == automatic.channels["gearbox.gear"].max()
+    assert manual.figures["time_to_100"] == pytest.approx(automatic.figures["time_to_100"], rel=0.1)
+
+
+def test_an_override_for_all_wheels_is_not_hidden_by_an_axles_own_value():
+    blueprint = load("sedan", {"wheels.spring.rate": 50000, "axles.rear.wheels.spring.rate": 2e4})
+    rates = [wheel.spring.rate for wheel in blueprint.wheels]
+    assert rates == pytest.approx([50000, 50000, 20000, 20000])
+
+
+def test_a_sweep_over_processes_gives_each_runs_own_result_in_order():
+    grips = [0.9, 0.0, 0.45]
+    key = "wheels.friction.longitudinal.d"
+    dry, none, wet = sweep("acceleration", lab_car(air__drag_area=9), {key: grips}, processes=2)
+    assert [each.values[key] for each in (dry, none, wet)] == grips
+    assert none.result is None and "cannot get moving" in none.failure
+    alone = run("acceleration", lab_car(air__drag_area=9), values={key: 0.45})
+    assert wet.result.figures == alone.figures != dry.result.figures
+    assert (wet.result.channels["speed"] == alone.channels["speed"]).all()
+
+
+def test_a_sweep_with_a_bad_value_or_too_many_is_refused_before_it_runs():
+    with pytest.raises(InputError, match=r"body\.mass"):
+        sweep("slalom", "sedan", {"body.mass": [1500, -1]})
+    with pytest.raises(InputError, match="1 to 1000 runs"):
+        sweep("slalom", "sedan", {"body.mass": range(1, 50), "air.drag_area": range(50)})
