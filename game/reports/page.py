@@ -83,10 +83,9 @@ def _maneuver(run: Run) -> str:
     notes = "".join(f'<p class="about">{escape(note)}</p>' for note in result.notes)
     picture = base64.b64encode(plot_result(result, "svg", has_title=False)).decode()
     shows = "; ".join(f"{chart.y_label} over {chart.x_label.lower()}" for chart in result.charts)
-    return (
-        f'{about}\n<div class="result"><div><table class="figures">\n{rows}\n</table>{notes}</div>\n'
-        f'<img alt="{escape(shows)}" src="data:image/svg+xml;base64,{picture}"></div>'
-    )
+    table = f'<div><table class="figures">\n{rows}\n</table>{notes}</div>'
+    image = f'<img alt="{escape(shows)}" src="data:image/svg+xml;base64,{picture}">'
+    return f'{about}\n<div class="result">\n{table}\n{image}\n</div>'
 
 
 def _suspension(blueprint: Blueprint) -> str:

@@ -1,7 +1,6 @@
 """What can be recorded: each channel's name and unit, and which bytes of which row it needs."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -14,9 +13,11 @@ from physics.core.fields import Vector
 from physics.core.records import CONTROL, READING, Field, Part, Record
 from physics.group import WheelControllerGroup
 from physics.vehicle import Vehicle
+from physics.wheel.record import WheelRecord
 
 Floats = NDArray[np.float64]
 Bytes = NDArray[np.uint8]
+Subject = Vehicle | WheelControllerGroup
 
 
 class Channel(NamedTuple):
@@ -34,7 +35,14 @@ class Tap(NamedTuple):
     decode: Callable[[Bytes], Floats]  # from those bytes, one row a sample
 
 
-def wheel_names(subject: Vehicle | Blueprint | WheelControllerGroup) -> list[str]:
+_TAPS: dict[type[Record], dict[str, Tap]] = {}
+
+
+def group_of(subject: Subject) -> WheelControllerGroup:
+    return subject.group if isinstance(subject, Vehicle) else subject
+
+
+def wheel_names(subject: Subject | Blueprint) -> list[str]:
     """Such as `front.left`, or `front` for a single wheel. A bare group's are `wheel0`, ..."""
     if isinstance(subject, WheelControllerGroup):
         return [f"wheel{place}" for place in range(len(subject.wheels))]
@@ -42,7 +50,19 @@ def wheel_names(subject: Vehicle | Blueprint | WheelControllerGroup) -> list[str
     return [key.removeprefix("axles.").removesuffix(".wheels") for key in blueprint.wheel_keys]
 
 
-def fitted_parts(machine: Machine) -> dict[str, Record]:
+def taps_in(subject: Subject) -> Iterator[tuple[str, Record, Tap]]:
+    """Every channel of its parts and wheels: the name, the record, and the tap on that."""
+    group = group_of(subject)
+    wheels = zip(wheel_names(subject), group.wheels, strict=True)
+    for owner, record in (*_fitted_parts(group.machine).items(), *wheels):
+        kind = WheelRecord if isinstance(record, WheelRecord) else type(record)
+        if kind not in _TAPS:
+            _TAPS[kind] = dict(_find_taps(kind))
+        for path, tap in _TAPS[kind].items():
+            yield f"{owner}.{path}", record, tap
+
+
+def _fitted_parts(machine: Machine) -> dict[str, Record]:
     """The parts that this vehicle has, by the name that their channels start with."""
     is_fitted = {
         "controls": machine.is_fitted,
@@ -57,13 +77,8 @@ def fitted_parts(machine: Machine) -> dict[str, Record]:
     return {name: getattr(machine, name) for name in is_fitted if is_fitted[name]}
 
 
-@cache
-def taps_of(kind: type[Record]) -> dict[str, Tap]:
-    """Every reading and control of a kind of record. A vector is three channels."""
-    return dict(_find_taps(kind))
-
-
 def _find_taps(kind: type[Record]) -> Iterator[tuple[str, Tap]]:
+    """Every reading and control of a kind of record. A vector is three channels."""
     for path, part, field in kind().walk(READING, CONTROL):
         channel, start = Channel(field.unit, field.help), part._start + field.offset
         if field.dtype is None:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from physics.blueprint import Blueprint
+from physics.core.vectors import Vec3
 from physics.lab.bench import Bench, outline
 from physics.lab.channels import Floats
 from physics.lab.handling import geared_top_speed
@@ -64,8 +65,8 @@ def footprint(blueprint: Blueprint) -> Floats:
         end(corners[corners[:, 2] <= CONE_HEIGHT], axis=0) for end in (np.min, np.max)
     )
     along = np.linspace(rear, front, math.ceil((front - rear) / OUTLINE_SPACING) + 1)
-    points = np.array([(x, y, 0.0) for x in (left, right) for y in along])
-    return points - np.array(blueprint.body.center_of_mass)
+    center = blueprint.body.center_of_mass
+    return np.array([Vec3(x, y, 0.0) - center for x in (left, right) for y in along])
 
 
 class Course:
@@ -154,7 +155,8 @@ class Course:
 def _cubic_spline(place: Floats) -> Floats:
     """The cubic B-spline: a smooth hump that is 0 beyond 2 either way."""
     outer, inner = (np.maximum(reach - np.abs(place), 0.0) for reach in (2, 1))
-    return (outer**3 - 4 * inner**3) / 6
+    hump: Floats = (outer**3 - 4 * inner**3) / 6
+    return hump
 
 
 def _swept_points(recorder: Recorder, footprints: list[Floats]) -> tuple[Floats, Floats]:

@@ -13,7 +13,7 @@ from physics.setup.wheels import GRAVITY
 
 _SLOTS = ("position", "rotation", "velocity", "angular_velocity")  # with which a BodyState starts
 _DTYPE = np.dtype([(slot, BodyState.dtype[slot]) for slot in _SLOTS])
-assert all(BodyState.fields[slot].offset == (_DTYPE.fields or {})[slot][1] for slot in _SLOTS)
+assert (BodyState.dtype.names or ())[: len(_SLOTS)] == _SLOTS
 MOTION_OFFSETS = tuple(range(_DTYPE.itemsize))
 _NUMBERS = struct.Struct(f"{_DTYPE.itemsize // 8}d")
 SLIP_SPEED = 0.5  # m/s; slower, a body has no direction of travel worth the name
@@ -33,12 +33,14 @@ class Motion:
         self.spin = states["angular_velocity"]
         self.right, self.forward, self.up = states["rotation"].transpose(1, 0, 2)
         self.heading = np.arctan2(-self.forward[:, 0], self.forward[:, 1])
+        self._sine: Floats = np.sin(self.heading)
+        self._cosine: Floats = np.cos(self.heading)
 
     def along(self, vectors: Floats) -> Floats:
-        return vectors[:, 1] * np.cos(self.heading) - vectors[:, 0] * np.sin(self.heading)
+        return vectors[:, 1] * self._cosine - vectors[:, 0] * self._sine
 
     def across(self, vectors: Floats) -> Floats:
-        return vectors[:, 0] * np.cos(self.heading) + vectors[:, 1] * np.sin(self.heading)
+        return vectors[:, 0] * self._cosine + vectors[:, 1] * self._sine
 
     def acceleration(self) -> Floats:
         """In g, since the sample before. It is read from velocity, so that collisions count."""

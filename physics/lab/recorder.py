@@ -7,7 +7,7 @@ those bytes when they are asked for.
 import fnmatch
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,11 +16,10 @@ from numpy.typing import NDArray
 from physics.core.fields import checked_number
 from physics.core.records import Record, Row
 from physics.group import WheelControllerGroup
-from physics.lab.channels import Channel, Floats, Tap, fitted_parts, taps_of, wheel_names
+from physics.lab.channels import Channel, Floats, Subject, Tap, group_of, taps_in, wheel_names
 from physics.lab.motion import BODY_CHANNELS, MOTION_OFFSETS, Motion
 from physics.lab.spreadsheet import csv_header, csv_rows
 from physics.vehicle import Vehicle
-from physics.wheel.record import WheelRecord
 from presets.errors import InputError, nearest
 
 TIME = Channel("s", "The simulation's clock.")
@@ -60,12 +59,12 @@ class Recorder(Mapping[str, Floats]):
 
     def __init__(
         self,
-        subject: Vehicle | WheelControllerGroup,
+        subject: Subject,
         channels: Iterable[str] = ("*",),
         substeps: bool = False,
         capacity: int | None = None,
     ) -> None:
-        self._group = subject.group if isinstance(subject, Vehicle) else subject
+        self._group = group_of(subject)
         if self._group.simulation is None:
             raise InputError("Only a vehicle or a group in a simulation can be recorded.")
         self._simulation = self._group.simulation
@@ -94,29 +93,24 @@ class Recorder(Mapping[str, Floats]):
         for event, listener in self._listening:
             event.add(listener)
 
-    def _choose(self, subject: Vehicle | WheelControllerGroup, patterns: list[str]) -> None:
+    def _choose(self, subject: Subject, patterns: list[str]) -> None:
         is_wanted = re.compile("|".join(map(fnmatch.translate, patterns)) or "$").match
+        members: Sequence[Subject] = subject.train if isinstance(subject, Vehicle) else [subject]
         known = ["time"]
-        for place, member in enumerate(
-            subject.train if isinstance(subject, Vehicle) else [subject]
-        ):
-            prefix, group = "trailer." * place, getattr(member, "group", member)
+        for place, member in enumerate(members):
+            prefix, group = "trailer." * place, group_of(member)
             motion = self._reserve(group.state, MOTION_OFFSETS)
             for name, (channel, _) in BODY_CHANNELS.items():
                 known.append(prefix + name)
                 if is_wanted(prefix + name):
                     self.channels[prefix + name] = channel
                     self._bodies[prefix + name] = motion, name
-            wheels = [prefix + name for name in wheel_names(member)]
-            self.wheel_names += wheels
-            parts = [(prefix + name, part) for name, part in fitted_parts(group.machine).items()]
-            for owner, record in (*parts, *zip(wheels, group.wheels, strict=True)):
-                kind = WheelRecord if isinstance(record, WheelRecord) else type(record)
-                for path, tap in taps_of(kind).items():
-                    known.append(name := f"{owner}.{path}")
-                    if is_wanted(name):
-                        self.channels[name] = tap.channel
-                        self._taps[name] = self._reserve(record, tap.offsets), tap
+            self.wheel_names += [prefix + name for name in wheel_names(member)]
+            for name, record, tap in taps_in(member):
+                known.append(prefix + name)
+                if is_wanted(prefix + name):
+                    self.channels[prefix + name] = tap.channel
+                    self._taps[prefix + name] = self._reserve(record, tap.offsets), tap
         for pattern in patterns:
             if "*" not in pattern and not fnmatch.filter(self.channels, pattern):
                 raise InputError(f"There is no channel '{pattern}'. {nearest(pattern, known)}")

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from os.path import commonprefix
 from typing import Any, NamedTuple, Self
 
 from physics.lab.channels import Floats
@@ -45,8 +44,8 @@ class Chart(NamedTuple):
 
 def over_time(label: str, *channels: str) -> Chart:
     """Each trace is named for what its channel does not share with the others."""
-    shared = len(commonprefix([name.split(".")[::-1] for name in channels]))
-    names = (" ".join(name.split(".")[: -shared or None]) for name in channels)
+    words = [name.split(".") for name in channels]
+    names = (" ".join(w for w in own if not all(w in each for each in words)) for own in words)
     return Chart("Time", label, [Trace(n, "time", y) for n, y in zip(names, channels, strict=True)])
 
 

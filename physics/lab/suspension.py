@@ -7,10 +7,8 @@ from typing import NamedTuple
 
 from physics.blueprint import Blueprint
 from physics.core.fields import checked_number
-from physics.group import WheelControllerGroup
-from physics.lab.channels import wheel_names
+from physics.lab.channels import Subject, group_of, wheel_names
 from physics.setup.wheels import GRAVITY
-from physics.vehicle import Vehicle
 from physics.wheel.parts import Spring
 from physics.wheel.record import WheelRecord
 from presets.errors import InputError, nearest
@@ -37,10 +35,10 @@ class Corner(NamedTuple):
         return (self.bump_ratio + self.rebound_ratio) / 2
 
 
-def analyze_suspension(subject: Vehicle | Blueprint | WheelControllerGroup) -> list[Corner]:
+def analyze_suspension(subject: Subject | Blueprint) -> list[Corner]:
     """A corner for each wheel, in the wheels' order."""
     if not isinstance(subject, Blueprint):
-        (subject.group if isinstance(subject, Vehicle) else subject).refresh()
+        group_of(subject).refresh()
     return list(map(_corner, wheel_names(subject), subject.wheels))
 
 
@@ -53,7 +51,7 @@ def tune_suspension(
     """
     frequency = checked_number("frequency", frequency, FREQUENCIES, "Hz")
     damping_ratio = checked_number("damping_ratio", damping_ratio, DAMPING_RATIOS, "")
-    values = {}
+    values: dict[str, float] = {}
     for name in blueprint.axles if axles is None else axles:
         if name not in blueprint.axles:
             raise InputError(f"There is no axle named '{name}'. {nearest(name, blueprint.axles)}")

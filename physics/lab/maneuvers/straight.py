@@ -69,7 +69,7 @@ def plan_braking(bench: Bench) -> Plan:
 
 def _brake(rig: Rig) -> Script[Findings]:
     """The pedal goes straight to the floor, so wheels with no ABS may lock."""
-    driver, node = rig.driver, rig.vehicle.body.node()
+    node = rig.vehicle.body.node()
     yield from rig.cruise(BRAKING_SPEED)
     recorder = rig.record()
     rig.controls.update(throttle=0.0, brake=1.0)

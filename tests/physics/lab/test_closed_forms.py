@@ -71,10 +71,13 @@ def test_the_skidpad_limit_is_the_tires_peak_grip(grip):
 
 
 def test_a_tall_vehicle_is_limited_by_tipping():
-    stiff = {"wheels__spring__max_force": 80000, "wheels__spring__target_position": 0.4}
-    figures = run("skidpad", lab_car(body__center_of_mass=[0, 0, 1.3], **stiff)).figures
+    """Half the track over the height, less the roll. An open differential would spin first."""
+    values = {f"axles__{name}__differential__kind": "limited_slip" for name in ("front", "rear")}
+    values |= {"wheels__spring__rate": 320000, "wheels__spring__target_position": 0.4}
+    figures = run("skidpad", lab_car(body__center_of_mass=[0, 0, 1.3], **values)).figures
+    roll = MASS * G * 0.8 / (4 * 320000 * 0.8**2)
     assert figures["limited_by"] == "tipping"
-    assert figures["max_lateral_g"] == pytest.approx(0.8 / 1.3, rel=0.05)
+    assert figures["max_lateral_g"] == pytest.approx(0.8 / 1.3 - roll, rel=0.03)
 
 
 @pytest.mark.parametrize(("front", "rear"), [(8, 12), (6, 16), (12, 12), (14, 11)])
@@ -85,7 +88,8 @@ def test_the_understeer_gradient_is_the_bicycle_models(front, rear):
         "axles__front__wheels__friction__lateral__b": front,
         "axles__rear__wheels__friction__lateral__b": rear,
     }
-    figures = run("skidpad", lab_car(**tires)).figures
+    low = lab_car(body__center_of_mass=[0, 0, 0.05], **tires)  # the model moves no load
+    figures = run("skidpad", low).figures
     cornering, angles = np.linspace(0.1, 0.35) * figures["max_lateral_g"], np.linspace(0, 0.1, 500)
     slips = [
         np.interp(cornering, [coefficient(a, b) for a in angles], angles) for b in (front, rear)
@@ -134,7 +138,7 @@ def test_a_drop_falls_freely_and_ends_at_ride_height():
     assert result.channels["vertical_g"][:landing] == pytest.approx(-1, abs=1e-4)
     assert height[landing] < SAG + 0.03  # wheels hang no lower, and a tick falls 0.03 m
     assert height[-1] == pytest.approx(0, abs=0.001)
-    assert result.figures["peak_load"] == result.channels["front.left.load"].max()
+    assert result.figures["peak_load"] == pytest.approx(result.channels["front.left.load"].max())
     assert 0 < result.figures["settling_time"] < 2
 
 

@@ -120,7 +120,7 @@ def test_csv_has_units_in_the_header_and_a_row_for_each_sample():
         "engine.torque (N m)",
         "gearbox.gear",
     ]
-    assert np.array(rows, float).T == pytest.approx(np.array(list(recorder.values())), rel=1e-8)
+    assert pytest.approx(np.array(list(recorder.values())), rel=1e-8) == np.array(rows, float).T
 
 
 def test_a_name_that_looks_like_a_formula_stays_text_in_a_spreadsheet():
