@@ -16,13 +16,14 @@ LINGER_TIME = 2.0  # s from the end of the maneuver until the window closes
 
 
 class Watcher(Part):
-    """Gives the maneuver the controls. A player who resets or switches vehicle takes them over."""
+    """Gives the maneuver the controls, until the player resets, rewinds or switches vehicle."""
 
     def __init__(self, app: App, trial: Trial, site: LabSite) -> None:
         self._app, self._trial, self._site = app, trial, site
         self._time_left = LINGER_TIME
         app.driving.script = self._step
         app.garage.on_change.add(self._hand_over)
+        app.simulation.on_restore.add(self._hand_over)
         app.notices.show(MANEUVERS[trial.maneuver])
 
     def update(self, dt: float) -> None:

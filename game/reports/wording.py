@@ -21,7 +21,7 @@ def shown_unit(unit: str) -> tuple[str, float]:
 def number(value: Any, unit: str = "") -> str:
     """In the shown unit, to three significant digits but whole units at least."""
     if value is None:
-        return "–"
+        return "-"
     if isinstance(value, bool | str):
         return {True: "yes", False: "no"}[value] if isinstance(value, bool) else value
     value = round(value * shown_unit(unit)[1], MOST_DECIMALS)

@@ -176,13 +176,17 @@ class Recorder(Mapping[str, Floats]):
         return np.arange(max(first, self._first), self._end) % len(self._times)
 
     def __getitem__(self, name: str) -> Floats:
-        slots = self._slots(self._first)
+        return self.newest(name, self.sample_count)
+
+    def newest(self, name: str, count: int) -> Floats:
+        """The last `count` samples of a channel, or all if there are fewer."""
+        slots = self._slots(self._end - count)
         if name == "time":
             return self._times[slots]
         if name in self._bodies:
-            columns, own_name = self._bodies[name]
-            motion = Motion(self._times[slots], np.ascontiguousarray(self._samples[slots, columns]))
-            return BODY_CHANNELS[own_name][1](motion)
+            (columns, own_name), wider = self._bodies[name], self._slots(self._end - count - 1)
+            motion = Motion(self._times[wider], np.ascontiguousarray(self._samples[wider, columns]))
+            return BODY_CHANNELS[own_name][1](motion)[len(wider) - len(slots) :]
         if name not in self._taps:
             raise KeyError(f"No channel '{name}' was recorded. {nearest(name, self.channels)}")
         # A scrolling plot asks in every frame, so each sample is decoded only once.

@@ -51,7 +51,7 @@ def _circle(rig: Rig, expected_limit: float) -> Script[Findings]:
             break
         yield
     window = round(LIMIT_TIME / rig.simulation.dt)
-    if recorder.sample_count < 2 * window:
+    if recorder.sample_count < 2 * window or distance < RADIUS / 2:
         raise ManeuverError(f"it cannot stay on a circle of {RADIUS:g} m radius at any speed.")
     return _judge(rig, recorder, window, has_left=abs(offset) > LANE)
 
@@ -74,7 +74,7 @@ def _judge(rig: Rig, recorder: Recorder, window: int, has_left: bool) -> Finding
     handling, channels, notes = rig.driver.handling, {"cornering_g": (cornering, "g")}, []
     if handling.has_rider or handling.has_tracks:
         understeer, steering = None, chart("Steer control", "controls.steer")
-        notes.append("With no steering wheel, it has no understeer gradient.")
+        notes.append("One that steers by leaning or by tracks has no understeer gradient.")
     else:  # the angle beyond what would turn this tightly if the tires did not slip
         curvature = inward * GRAVITY / np.maximum(speed, 0.1) ** 2
         geometric = np.arctan(curvature / handling.curvature_per_tangent)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from physics.core.vectors import clamp
 from physics.lab.bench import Bench, Plan
 from physics.lab.measures import at_first, elapsed
 from physics.lab.result import Figure, Findings, ManeuverError, over_time
@@ -13,8 +14,9 @@ TOP_SPEED_SHARE = 0.8  # for one that is slower, so that it has the power left t
 CORNERING = 0.4 * GRAVITY  # in the steady turn
 LIMIT_SHARE = 0.5  # or this share of what it can do, if that is less
 LEAD_TIME, RAMP_TIME = 0.5, 0.1  # s straight ahead, and to throw the steering
-LEAST_HOLD, HOLD_BY_LAG = 4.0, 12.0  # s, and times the vehicle's lag
+HOLD_BY_LAG, HOLD_TIMES = 12.0, (4.0, 30.0)  # times the vehicle's lag, within these s
 STEADY_SHARE = 0.2  # the last part of the hold, which gives the steady values
+SPUN = 1.0  # rad of body slip
 RESPONDED = 0.9  # of the steady value
 
 
@@ -23,7 +25,7 @@ def plan_step_steer(bench: Bench) -> Plan:
     speed = bench.rehearse(Site(), lambda rig: rig.cruise(SPEED / TOP_SPEED_SHARE))
     speed = min(SPEED, TOP_SPEED_SHARE * speed * 1.01)
     cornering = min(CORNERING, LIMIT_SHARE * bench.handling.cornering_limit)
-    hold = max(LEAST_HOLD, HOLD_BY_LAG * bench.handling.lag(speed))
+    hold = clamp(HOLD_BY_LAG * bench.handling.lag(speed), *HOLD_TIMES)
     steer = bench.rehearse(Site(), partial(_find_steer, speed, cornering, 2 * hold))
     return Plan(Site(), partial(_step, speed, steer, hold))
 
@@ -43,9 +45,9 @@ def _step(speed: float, steer: float, hold: float, rig: Rig) -> Script[Findings]
     for time in rig.during(LEAD_TIME + hold):
         # A control lasts through the next tick, so the ramp is read at that tick's middle.
         share = (time + rig.simulation.dt / 2 - LEAD_TIME) / RAMP_TIME
-        rig.controls.steer = steer * min(max(share, 0.0), 1.0)
+        rig.controls.steer = steer * clamp(share, 0.0, 1.0)
         rig.driver.hold_speed(speed)
-        if rig.is_upset or abs(rig.driver.body_slip) > 1:
+        if rig.is_upset or abs(rig.driver.body_slip) > SPUN:
             raise ManeuverError(
                 f"it {rig.fall if rig.is_upset else 'spins'} with the steering held."
             )

@@ -12,6 +12,7 @@ QUARTER_MILE = 402.336  # m
 MARKS = (30, 60, 100)  # km/h
 LONGEST_RUN = 400  # s
 PLATEAU_TIME, PLATEAU_GAIN = 5, 0.001  # top speed has gained less than this share in these seconds
+SLIDING = 5.0  # degrees of body slip
 BRAKING_SPEED = 100 * KM_PER_HOUR
 STOPPED = 0.05  # m/s
 PEAK_TIME = 0.2  # s over which a peak of acceleration must last
@@ -41,6 +42,8 @@ def _accelerate(rig: Rig) -> Script[Findings]:
                 break
     else:
         notes.append(f"The run was ended after {LONGEST_RUN} s.")
+    if np.abs(recorder["body_slip"]).max() > SLIDING:
+        notes.append("It slid out of line, which cut the run short.")
     times, speed, distance = elapsed(recorder), recorder["speed"], distance_run(recorder)
     pull = smoothed(recorder["longitudinal_g"], round(PEAK_TIME / rig.simulation.dt))
     figures = [

@@ -68,6 +68,15 @@ def test_a_ring_keeps_the_newest_samples_however_often_it_is_read():
     assert (ring.sample_count, whole.sample_count) == (64, 1274)
 
 
+def test_the_newest_samples_are_the_end_of_the_whole_channel():
+    car, sim = turning()
+    recorder = Recorder(car, ["lateral_g", "engine.rpm"], capacity=50)
+    sim.tick(120)
+    for name in recorder:
+        for count in (1, 7, 50, 80):
+            assert recorder.newest(name, count).tolist() == recorder[name][-count:].tolist()
+
+
 def test_recording_follows_its_vehicle_as_the_tables_grow_and_ends_with_its_removal():
     car, sim = turning()
     recorder = Recorder(car, ["front.left.load"])
