@@ -8,6 +8,9 @@ crate turns the least difference into meters. So two runs agree only if both sta
 from panda3d.bullet import BulletRigidBodyNode, BulletSphereShape, BulletWorld
 
 MOST_BODIES = 500  # Panda3D takes bodies out of a world in a time that grows with their square
+STEP_CYCLE = 8192
+"""In each step the broadphase reinserts the leaf of its tree that the bits of its count of steps
+lead to. Counts that differ by a multiple of this act alike, down to a depth of 13."""
 
 
 def can_forget(world: BulletWorld) -> bool:
@@ -17,15 +20,15 @@ def can_forget(world: BulletWorld) -> bool:
     return not others and world.get_num_rigid_bodies() <= MOST_BODIES
 
 
-def forget_contacts(world: BulletWorld) -> None:
-    """Takes every body out and puts it back, in the same order."""
+def forget_contacts(world: BulletWorld, steps: int) -> None:
+    """Takes every body out, lets the world take `steps` steps, and puts them back in order."""
     bodies = [(node, type(node.gravity)(node.gravity)) for node in world.get_rigid_bodies()]
     joints = [joint for joint in world.get_constraints() if joint.enabled]
     for joint in joints:
         joint.enabled = False
     for node, _ in reversed(bodies):
         world.remove(node)
-    _reset_pair_cursor(world)
+    _step_one_pair(world, steps)
     for node, gravity in bodies:
         world.attach(node)
         if node.gravity != gravity:
@@ -34,7 +37,7 @@ def forget_contacts(world: BulletWorld) -> None:
         joint.enabled = True
 
 
-def _reset_pair_cursor(world: BulletWorld) -> None:
+def _step_one_pair(world: BulletWorld, steps: int) -> None:
     """The broadphase weeds a few of its pairs in each step, going on from where it left off.
 
     It keeps that place modulo the number of pairs, so a step with just one pair makes it zero.
@@ -43,6 +46,6 @@ def _reset_pair_cursor(world: BulletWorld) -> None:
     for node in pair:
         node.add_shape(BulletSphereShape(1.0))
         world.attach(node)
-    world.do_physics(1.0, 0)
+    world.do_physics(steps, steps, 1.0)
     for node in pair:
         world.remove(node)

@@ -78,7 +78,7 @@ class Rewind:
             stretches[-1].glimpses.append(later.glimpses[0])
             needs_restoring = True
         if needs_restoring:
-            self._restore()
+            self._restore(exact=False)
         self._shown_time = time
         glimpses = stretches[-1].glimpses
         place = bisect_left(glimpses, time, 1, len(glimpses) - 1, key=lambda seen: seen.time)
@@ -87,7 +87,7 @@ class Rewind:
     def resume(self) -> None:
         """Ends the rewind. Ticks then go on from `resume_time`."""
         if self.is_rewinding:
-            self._restore()
+            self._restore(exact=True)
             del self._stretches[-1].glimpses[1:]
             self._shown_time = None
 
@@ -115,10 +115,10 @@ class Rewind:
         self._bodies = movable_bodies(self._sim)
         self._stretches.append(_Stretch(Snapshot(self._sim, exact=True), [self._glimpse()]))
 
-    def _restore(self) -> None:
+    def _restore(self, exact: bool) -> None:
         self._is_restoring = True
         try:
-            self._stretches[-1].start.restore()
+            self._stretches[-1].start.restore(exact)
         finally:
             self._is_restoring = False
         self._bodies = movable_bodies(self._sim)

@@ -2,11 +2,12 @@
 
 import zlib
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import LVector3, NodePath, TransformState
 
-from physics.contact_memory import can_forget, forget_contacts
+from physics.contact_memory import STEP_CYCLE, can_forget, forget_contacts
 from physics.core.records import Record
 from physics.group import WheelControllerGroup
 from physics.setup.machine import adopt_machine
@@ -14,9 +15,14 @@ from physics.simulation import Simulation
 from physics.wheel.record import WheelRecord
 from presets.errors import InputError
 
-PLACE_IN_TABLES = ("body", "team", "first_wheel", "trailer", "leads_island", "is_stepped_by_python")
-PLACE_IN_TABLES += ("wheel_count", "row_count")
+PLACE_IN_TABLES = (
+    *("body", "team", "first_wheel", "wheel_count", "row_count"),
+    *("trailer", "leads_island", "is_stepped_by_python"),
+)
 SETTLING_SPEED = 0.05  # m/s, under which a chassis that touches something is coming to rest on it
+
+_unclocked_steps = WeakKeyDictionary[Simulation, int]()
+"""The steps that each one's world has taken beyond its count of ticks."""
 
 
 class _Motion(NamedTuple):
@@ -48,23 +54,27 @@ class Snapshot:
         if sim._postponed is not None:
             raise InputError("Take a snapshot between ticks, not inside a substep callback.")
         self._sim, self._clock, self.time = sim, sim._clock, sim.time
-        if sim._stale:
+        for group in sim.groups:
+            sim._roster.read_body_traits(group)
+        if exact or sim._stale:
             sim._mirror.sync()
             sim._take_in_changes()
         self._bodies = {node: _read_motion(node) for node in movable_bodies(sim)}
         self.is_exact = exact and can_forget(sim.world) and not _is_any_settling(sim)
         if self.is_exact:
-            self._start_afresh()
+            self._start_afresh(1)
+        self._steps = _steps_taken(sim)
         self._groups = {group: _save(group) for group in sim.groups}
 
-    def restore(self) -> None:
-        self._sim.between_ticks(self._restore)
+    def restore(self, exact: bool = True) -> None:
+        """Without `exact` it is some milliseconds quicker: for a look, rather than a replay."""
+        self._sim.between_ticks(lambda: self._restore(exact and self.is_exact))
 
     def wheel_rows(self) -> list[int]:
         """Where the wheels that it holds are in `Simulation.wheel_rows()`. Removed ones give -1."""
         return [record._row.index for rows in self._groups.values() for record in rows.records[1:]]
 
-    def _restore(self) -> None:
+    def _restore(self, is_exact: bool) -> None:
         sim, roster = self._sim, self._sim._roster
         groups = {group: rows for group, rows in self._groups.items() if group.simulation is sim}
         _restore_hitches(groups)
@@ -75,19 +85,22 @@ class Snapshot:
             roster.stir(group)
             if group.is_still:
                 roster.let_doze(group)
-        self._start_afresh()
+        steps = _steps_taken(sim)
         sim._clock = self._clock
+        _unclocked_steps[sim] = steps - sim.tick_count
+        self._start_afresh((self._steps - steps - 1) % STEP_CYCLE + 1 if is_exact else 1)
         sim._mirror.forget()
         roster.notice_sleepers()
         sim.on_restore()
 
-    def _start_afresh(self) -> None:
+    def _start_afresh(self, steps: int) -> None:
         """Leaves nothing but what the snapshot holds, down to the rounding of each pose."""
         sim = self._sim
         for node, motion in self._bodies.items():
             _write_motion(node, motion)
         if can_forget(sim.world):
-            forget_contacts(sim.world)
+            forget_contacts(sim.world, steps)
+            _unclocked_steps[sim] = _unclocked_steps.get(sim, 0) + steps
         for group in sim.groups:
             must_wake = group.must_wake
             sim._roster.drop_caches(group)
@@ -96,6 +109,10 @@ class Snapshot:
 
 def movable_bodies(sim: Simulation) -> list[BulletRigidBodyNode]:
     return [node for node in sim.world.get_rigid_bodies() if node.kinematic or not node.static]
+
+
+def _steps_taken(sim: Simulation) -> int:
+    return sim.tick_count + _unclocked_steps.get(sim, 0)
 
 
 def _is_any_settling(sim: Simulation) -> bool:

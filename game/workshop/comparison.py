@@ -49,7 +49,7 @@ class Runner:
     def __init__(self, vehicle: Vehicle, start: Point3, ahead: Vec3, speed: float) -> None:
         self.vehicle, self.is_done = vehicle, False
         self._driver, self._speed = Driver(vehicle), speed
-        self._line = Line([start.xy, (start + ahead * (FINISH - START)).xy])
+        self._line = Line(np.array([start, start + ahead * (FINISH - START)]))
         self._start, self._ahead = np.array(start), np.array(ahead)
         self._distance = self._stuck_time = 0.0
         self._wheel = wheel_names(vehicle)[0]

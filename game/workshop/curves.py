@@ -92,7 +92,8 @@ class CurveEditor:
                 for place, wheel in _wheels(form)
             ]
         for x, points, color in uses:
-            _plot_dot(x, float(np.interp(x, *zip(*points, strict=True))), color)
+            xs, ys = zip(*points, strict=True)
+            _plot_dot(x, float(np.interp(x, xs, ys)), color)
 
     def _drag_points(self, field: Curve, points: Points) -> Points | None:
         left, right, bottom, top = self._limits

@@ -13,7 +13,6 @@ from physics.lab.channels import Floats
 
 TRAIL_TIME = 8.0  # s
 SMOOTHING_TIME = 0.06  # s; a single tick's acceleration is mostly the road's roughness
-TRAIL_REFRESH = 2  # frames
 RING_STEP = 0.5  # g
 LEAST_REACH, GREATEST_REACH = 1.25, 3.0  # g; a crash lies off the diagram
 FULL_CIRCLE = 2.0  # times the load at rest, at which a circle fills its cell
@@ -24,15 +23,14 @@ RING = np.exp(1j * np.linspace(0, math.tau, 49))
 class GripPanel:
     def __init__(self) -> None:
         self._trail: tuple[Floats, Floats] = np.zeros(1), np.zeros(1)
-        self._frames = 0
+        self._step = -1.0  # of `SMOOTHING_TIME`, in which the trail was made
 
     def draw(self, vehicle: Vehicle, recorder: Recorder) -> None:
         widgets.text("Friction circles")
         widgets.explain("A circle is the grip that the tire has, and the line is what it uses.")
         _draw_circles(vehicle, recorder.wheel_names)
-        if self._frames % TRAIL_REFRESH == 0:
-            self._trail = _trail(recorder)
-        self._frames += 1
+        if (step := vehicle.simulation.time // SMOOTHING_TIME) != self._step:
+            self._trail, self._step = _trail(recorder), step
         across, along = self._trail
         widgets.text("g-g diagram")
         widgets.text_at_right(f"{math.hypot(across[-1], along[-1]):.2f} g")

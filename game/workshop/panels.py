@@ -113,7 +113,7 @@ class Panels:
     def _draw_measuring(self) -> None:
         player = self._app.garage.player
         tabs = {
-            "Plots": lambda: self.telemetry.draw(player) and self._form.attempt(self._export),
+            "Plots": lambda: self.telemetry.draw(player, lambda: self._form.attempt(self._export)),
             "Grip": lambda: self._grip.draw(player, self.telemetry.follow(player)),
             "Compare": lambda: self.comparer.draw(self._form),
         }
@@ -125,7 +125,7 @@ class Panels:
     def _announce_save(self, tuning: Tuning) -> None:
         self._app.notices.show(f"Saved {tuning.preset.path}", "preset")
         tractor = tuning.vehicle.tractor
-        if tractor in self._tunings and tractor.blueprint.trailer:
+        if tractor and tractor in self._tunings and tractor.blueprint.trailer:
             # Its preset still names the trailer as it was.
             self._tunings[tractor].edit({("trailer",): str(tuning.preset.path)})
 

@@ -149,11 +149,11 @@ class Sheet:
         records |= {name: getattr(machine, name) for name in fitted if fitted[name]}
         records |= {} if blueprint.model else {"look": blueprint.look}
         for name, record in records.items():
-            yield title_of(name), (name,), record, _fields(type(record))
+            yield title_of(name), (name,), record, _fields(record)
         for name, axle in blueprint.axles.items():
             lacks = ("drive_share",) * (not has_shafts)
             lacks += ("differential",) * (not (has_shafts and axle.drive_share and axle.track))
-            fields = [each for each in _fields(type(axle)) if not each[0].startswith(lacks)]
+            fields = [each for each in _fields(axle) if not each[0].startswith(lacks)]
             yield f"{title_of(name)} axle", ("axles", name), axle, fields
 
 
@@ -180,15 +180,14 @@ def _places(blueprint: Blueprint, table: Key) -> range:
     return range(first, (axle.left if table[2] == "left" else axle.right) + 1)
 
 
-@cache
-def _fields(kind: type[Record]) -> list[tuple[str, Field[Any]]]:
-    return [(name, field) for name, _, field in kind().walk(SETTING)]
+def _fields(record: Record) -> list[tuple[str, Field[Any]]]:
+    return [(name, field) for name, _, field in record.walk(SETTING)]
 
 
 @cache
 def _wheel_fields() -> dict[str, list[tuple[str, Field[Any]]]]:
     sections: dict[str, list[tuple[str, Field[Any]]]] = {title: [] for title in WHEEL_SECTIONS}
-    for name, field in _fields(WheelRecord):
+    for name, field in _fields(WheelRecord()):
         if name not in PLACED_BY_AXLE:
             starts = ((title, tuple(text.split(" "))) for title, text in WHEEL_SECTIONS.items())
             sections[next(title for title, s in starts if name.startswith(s))].append((name, field))

@@ -1,6 +1,7 @@
 """The Plots tab: any readings over the last seconds, and their export."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -21,7 +22,7 @@ KEPT_TIME = 30.0  # s
 SPANS = {0.5: "0.5 s", 2.0: "2 s", 10.0: "10 s", KEPT_TIME: "30 s"}
 FIRST_READINGS = ("speed", "load", "spring.compression")
 MOST_PLOTS = 4
-BINS = 120  # across a plot; each is drawn by its least and greatest sample
+BINS = 90  # across a plot; each is drawn by its least and greatest sample
 HEADROOM = 0.08
 
 
@@ -30,10 +31,12 @@ class Chart:
     """A reading of the vehicle, or the same one of each wheel."""
 
     reading: str
-    lines: list[tuple[Floats, Floats]] = field(default_factory=list)
+    times: Floats = field(default_factory=lambda: np.empty(0))
+    lines: list[Floats] = field(default_factory=list)
     low: float = 0.0
     high: float = 1.0
     latest: float = 0.0
+    read_for: object = None  # the reading, span and bin of time that `lines` were made for
 
 
 class Telemetry:
@@ -76,23 +79,21 @@ class Telemetry:
         write_atomically(path, self.follow(vehicle).to_csv())
         return path
 
-    def draw(self, vehicle: Vehicle) -> bool:
-        """Returns whether an export is asked for."""
+    def draw(self, vehicle: Vehicle, on_export: Callable[[], object]) -> None:
         self._span = widgets.choose("span", self._span, SPANS, widgets.em(4.6))
         imgui.same_line()
         self._has_substeps = imgui.checkbox("Substeps", self._has_substeps)[1]
         widgets.explain("Records every substep, so that nothing hides between ticks.")
         imgui.same_line()
-        is_exporting = widgets.button("Export CSV", width=-1)
+        if widgets.button("Export CSV", width=-1):
+            on_export()
         widgets.explain(f"Saves every reading of the last {KEPT_TIME:g} seconds.")
         recorder = self.follow(vehicle)
         names = recorder.wheel_names
         widgets.legend(
             [*map(widgets.wheel_title, names)], [*map(widgets.wheel_color, range(len(names)))]
         )
-        # One chart a frame reads the recorder. The others scroll, and lack a pixel at most.
-        self._turn = (self._turn + 1) % len(self.charts)
-        self._read(recorder, self.charts[self._turn])
+        self._read_next(recorder, vehicle.simulation.time)
         has_room = len(self.charts) < MOST_PLOTS
         rows = imgui.get_frame_height_with_spacing() * (len(self.charts) + has_room)
         spacing = imgui.get_style().item_spacing.y
@@ -106,7 +107,15 @@ class Telemetry:
             implot.end_aligned_plots()
         if has_room and widgets.button("Add a plot", width=-1):
             self.charts.append(Chart("lateral_g"))
-        return is_exporting
+
+    def _read_next(self, recorder: Recorder, now: float) -> None:
+        """One chart at most, and only for a new bin. The others scroll, a few pixels short."""
+        self._turn = (self._turn + 1) % len(self.charts)
+        chart = self.charts[self._turn]
+        wanted = chart.reading, self._span, now // (self._span / BINS)
+        if chart.read_for != wanted:
+            chart.read_for = wanted
+            self._read(recorder, chart)
 
     def _read(self, recorder: Recorder, chart: Chart) -> None:
         times = recorder["time"]
@@ -115,8 +124,8 @@ class Telemetry:
             return
         first = int(np.searchsorted(times, times[-1] - self._span))
         series = np.array([recorder[name][first:] for name in self._readings[chart.reading]])
-        times, values = thinned(times[first:], series, self._span / BINS)
-        chart.lines = [(times, line) for line in values]
+        chart.times, values = thinned(times[first:], series, self._span / BINS)
+        chart.lines = list(values)
         chart.low, chart.high = min(float(values.min()), 0.0), max(float(values.max()), 0.0)
         chart.latest = float(series[0, -1])
 
@@ -160,9 +169,10 @@ class Telemetry:
             if is_shown:
                 implot.setup_axis_format(implot.ImAxis_.x1, "%g s")
                 is_of_wheels = self._readings[chart.reading] != [chart.reading]
-                for place, (times, values) in enumerate(chart.lines):
+                ago = chart.times - now
+                for place, values in enumerate(chart.lines):
                     color = widgets.wheel_color(place) if is_of_wheels else theme.TEXT
-                    implot.plot_line("", times - now, values, widgets.line(color))
+                    implot.plot_line("", ago, values, widgets.line(color))
 
 
 def thinned(times: Floats, series: Floats, width: float) -> tuple[Floats, Floats]:

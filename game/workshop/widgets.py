@@ -24,6 +24,7 @@ WHEEL_COLORS = (
     theme.RED,
     theme.rgb(0.66, 0.58, 1.0),
 )
+TEXT_COLOR = imgui.Col_.text.value
 PLOT_FLAGS = implot.Flags_.canvas_only | implot.Flags_.no_frame
 AXIS_FLAGS = implot.AxisFlags_.no_highlight | implot.AxisFlags_.no_tick_marks
 PLOT_COLORS = {
@@ -65,7 +66,7 @@ def number(value: float) -> str:
 
 
 def text(words: str, color: Color = theme.TEXT) -> None:
-    imgui.push_style_color(imgui.Col_.text, color)
+    imgui.push_style_color(TEXT_COLOR, color)
     imgui.text_unformatted(words)
     imgui.pop_style_color()
 

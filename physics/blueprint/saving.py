@@ -70,7 +70,7 @@ def _rewritten(text: str, changes: Changes) -> str:
 
 def _table_of(text: str, path: Path) -> Table:
     """What would be loaded from `path`, if it held `text`."""
-    texts, table = [(path, text)], {}
+    texts, table = [(path, text)], Table()
     if base := files.parse(text, path).get("extends"):
         found = library.find(base, "vehicles", "trailers", beside=path.parent)
         texts[:0] = layers.read_layers(found, (path.resolve(),))
