@@ -82,7 +82,7 @@ class Runner:
 
 
 class Comparison:
-    """It has the player's controls until both have arrived or are stuck, or until `stop`."""
+    """It has the player's controls until both have arrived or are stuck, or until a reset or rewind."""
 
     def __init__(self, app: App, lane: str, speed: float) -> None:
         area, garage = area_of(app.level), app.garage
@@ -108,6 +108,7 @@ class Comparison:
         self.is_running = True
         self._script, app.driving.script = app.driving.script, self._drive
         garage.on_change.add(self.stop)
+        app.simulation.on_restore.add(self.stop)
 
     def stop(self) -> None:
         """Hands the controls back and takes the twin away. The traces stay."""
@@ -115,6 +116,7 @@ class Comparison:
             app, self.is_running = self._app, False
             app.driving.script = self._script
             app.garage.on_change.remove(self.stop)
+            app.simulation.on_restore.remove(self.stop)
             for runner in self.runners:
                 runner.finish()
             if not self._twin.is_removed and self._twin is not app.garage.player:

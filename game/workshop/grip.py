@@ -49,13 +49,13 @@ class GripPanel:
 
 
 def _trail(recorder: Recorder) -> tuple[Floats, Floats]:
-    times = recorder["time"]
+    times, kept = recorder.newest("time", 2), recorder.sample_count
     if len(times) < 2:
         return np.zeros(1), np.zeros(1)
-    size = max(min(round(SMOOTHING_TIME / (times[-1] - times[-2])), len(times)), 1)
-    count = min(round(TRAIL_TIME / SMOOTHING_TIME), len(times) // size)
+    size = max(min(round(SMOOTHING_TIME / (times[-1] - times[-2])), kept), 1)
+    count = min(round(TRAIL_TIME / SMOOTHING_TIME), kept // size)
     across, along = (
-        recorder[name][-count * size :].reshape(count, size).mean(axis=1)
+        recorder.newest(name, count * size).reshape(count, size).mean(axis=1)
         for name in ("lateral_g", "longitudinal_g")
     )
     return across, along

@@ -23,6 +23,7 @@ from physics import Vehicle
 FONT_SIZE = 15.0
 WIDTH, EDGE = 23.0, 0.6  # of a column and of the gap around it, in heights of the font
 LIFT = 0.13  # of the picture, which keeps the vehicle clear of the HUD between the columns
+MOST_FAULT_LINES = 12
 COLUMN_FLAGS = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move
 COLUMN_FLAGS |= imgui.WindowFlags_.no_scroll_with_mouse | imgui.WindowFlags_.no_nav
 
@@ -108,7 +109,13 @@ class Panels:
             "Curves": lambda: self._curves.draw(form),
             "Suspension": lambda: self._suspension.draw(form),
         }
-        _draw_tabs(tabs, "Curves" if form.wanted_curve else "")
+        # Faults go at the bottom, where they move nothing that the mouse is on.
+        faults = "\n".join(filter(None, (form.fault, form.tuning.file_fault)))
+        size = imgui.calc_text_size(faults, False, imgui.get_content_region_avail().x)
+        room = min(size.y, widgets.em(MOST_FAULT_LINES)) + widgets.em(EDGE) if faults else 0.0
+        _draw_tabs(tabs, "Curves" if form.wanted_curve else "", room)
+        if faults:
+            widgets.paragraph(faults, theme.RED)
 
     def _draw_measuring(self) -> None:
         player = self._app.garage.player
@@ -140,7 +147,9 @@ def _column(name: str, x: float) -> Iterator[None]:
     imgui.end()
 
 
-def _draw_tabs(tabs: Mapping[str, Callable[[], object]], wanted: str = "") -> None:
+def _draw_tabs(
+    tabs: Mapping[str, Callable[[], object]], wanted: str = "", room_below: float = 0
+) -> None:
     imgui.spacing()
     if imgui.begin_tab_bar("tabs"):
         width = (imgui.get_content_region_avail().x - widgets.em(0.6)) / len(tabs)
@@ -148,7 +157,7 @@ def _draw_tabs(tabs: Mapping[str, Callable[[], object]], wanted: str = "") -> No
             imgui.set_next_item_width(width)
             flags = imgui.TabItemFlags_.set_selected if title == wanted else 0
             if imgui.begin_tab_item(title, None, flags)[0]:
-                if imgui.begin_child(title):
+                if imgui.begin_child(title, (0, -room_below)):
                     draw()
                 imgui.end_child()
                 imgui.end_tab_item()

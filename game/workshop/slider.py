@@ -40,7 +40,7 @@ def slider(
     own = len(f"{value:.{decimals + 1}f}".rstrip("0").partition(".")[2])
     shown = f"%.{max(decimals, own) if decimals else 0}f {unit}".rstrip()
     is_changed, result = imgui.drag_float(f"##{name}", value, step, low, high, instead or shown)
-    return float(f"{result:.{DIGITS}g}") if is_changed else None
+    return float(f"{result:.{DIGITS}g}") if is_changed and math.isfinite(result) else None
 
 
 def _proportional(value: float, middle: float) -> float:

@@ -123,7 +123,8 @@ class Telemetry:
             chart.lines = []
             return
         first = int(np.searchsorted(times, times[-1] - self._span))
-        series = np.array([recorder[name][first:] for name in self._readings[chart.reading]])
+        names, count = self._readings[chart.reading], len(times) - first
+        series = np.array([recorder.newest(name, count) for name in names])
         chart.times, values = thinned(times[first:], series, self._span / BINS)
         chart.lines = list(values)
         chart.low, chart.high = min(float(values.min()), 0.0), max(float(values.max()), 0.0)

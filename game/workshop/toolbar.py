@@ -38,8 +38,6 @@ class Toolbar:
             self._name, self._is_fresh = "my_" * is_built_in + tuning.preset.name, True
         if self._name is not None:
             self._draw_questions(form, self._name)
-        for fault in filter(None, (form.fault, tuning.file_fault)):
-            widgets.paragraph(fault, theme.RED)
 
     def close(self) -> None:
         self._name = self._taken = None

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from physics import Blueprint, InputError, Vehicle
 from physics.blueprint import layers
@@ -19,13 +20,16 @@ FILE_NAME = re.compile(r"\w[\w \-]*")  # what every system can store, and the co
 DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")  # names that Windows keeps for itself
 ASSISTS = ("abs_enabled", "tcs_enabled")
 
+_presets = WeakKeyDictionary[Blueprint, Blueprint]()
+"""What each tuned blueprint came from, so that a copy of a tuned vehicle counts as unsaved too."""
+
 
 class Tuning:
     """`check` may refuse a blueprint with an `InputError`, before the vehicle takes it on."""
 
     def __init__(self, vehicle: Vehicle, check: Callable[[Blueprint], object] = id) -> None:
-        self.vehicle, self.preset = vehicle, vehicle.blueprint
-        self.unsaved: Changes = {}
+        self.vehicle, self.preset = vehicle, _presets.get(vehicle.blueprint, vehicle.blueprint)
+        self.unsaved: Changes = difference(self.preset.table, vehicle.blueprint.table)
         self.file_fault = ""  # why the preset's file does not load as it now stands
         self._check = check
         self._past: deque[Table] = deque(maxlen=UNDO_DEPTH)
@@ -134,12 +138,17 @@ class Tuning:
         table = changed(preset.table, unsaved)
         self._apply(Blueprint(table, preset.path) if unsaved else preset, set())
         self.preset, self.file_fault = preset, ""
-        self.unsaved = difference(preset.table, table)
+        self._count_unsaved()
         self._watch_files()
 
     def _become(self, table: Table, named: set[str] | None = None) -> None:
         self._apply(Blueprint(table, self.preset.path), named or set())
-        self.unsaved = difference(self.preset.table, table)
+        self._count_unsaved()
+
+    def _count_unsaved(self) -> None:
+        self.unsaved = difference(self.preset.table, self.blueprint.table)
+        if self.unsaved:
+            _presets[self.blueprint] = self.preset
 
     def _apply(self, blueprint: Blueprint, named: set[str]) -> None:
         self._check(blueprint)
@@ -153,8 +162,7 @@ class Tuning:
     def _switched(self, name: str, is_on: bool) -> dict[Key, bool | None]:
         if name not in ASSISTS:
             return {("gearbox", name): is_on}
-        inner, *_ = wheel_tables(self.blueprint).values()
-        key = ("stability_control", name)
+        inner, key = wheel_tables(self.blueprint)[("wheels",)], ("stability_control", name)
         return {(*table, *key): None for table in inner} | {("wheels", *key): is_on}
 
     def _watch_files(self) -> None:

@@ -71,5 +71,6 @@ class Workshop(Part):
             self.tunings.clear()
             for vehicle in train:
                 self.tunings[vehicle] = (
- known.pop(vehicle) if vehicle in known else Tuning(vehicle, parts_of))
+                    known.pop(vehicle) if vehicle in known else Tuning(vehicle, parts_of)
+                )
             self._left = {vehicle: t for vehicle, t in known.items() if not vehicle.is_removed}

@@ -59,6 +59,20 @@ def test_five_seconds_replay_within_ten_millimeters(prop, distance, speed):
         assert attitudes(bodies) == approx(first_run[end][1], abs=1e-3)
 
 
+@pytest.mark.parametrize("preset", ["coupe", "semi"])
+def test_a_crash_replays_from_its_very_start_however_long_ago(preset):
+    sim, bodies = playground("crate", 9, 8, preset)
+    rewind = Rewind(sim)
+    sim.tick(500)
+    first_run = places(bodies)
+    for later in (37, 850):
+        sim.tick(later)
+        rewind.go_back(30)
+        rewind.resume()
+        sim.tick(500)
+        assert places(bodies) == approx(first_run, abs=0.01)
+
+
 def test_going_back_shows_the_same_path_without_a_jump():
     car = spawn("sedan")
     sim, rewind, path = car.simulation, Rewind(car.simulation), {}

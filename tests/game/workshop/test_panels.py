@@ -71,6 +71,25 @@ def test_a_typed_value_goes_to_the_chosen_wheel_or_is_refused_with_its_range(ope
     assert game.player.wheels[2].toe == 1.2345 and "from -20 to 20 °" in mouse.text
 
 
+def test_looking_at_a_value_does_not_change_it(open_workshop):
+    game, mouse = open_workshop()
+    mouse.click("wheels.spring.rate", (640, 300), "scope", "Front axle")
+    mouse.click("axles.front.wheels.spring.target_position", (640, 300))
+    assert "As saved" in mouse.text
+    mouse.click("scope", "All wheels")
+    mouse.type("wheels.spring.rate", "31000")
+    assert [wheel.spring.rate for wheel in game.player.wheels] == approx([31000] * 4)
+
+
+def test_a_tuned_trailer_is_saved_and_its_tractor_then_names_it(open_workshop):
+    game, mouse = open_workshop("semi")
+    mouse.click("subject", "Semi trailer")
+    mouse.type("wheels.spring.max_length", "0.3")
+    mouse.click("Save…", "Save", "subject", "Semi", "Save…", "Save")
+    assert Blueprint.load("my_semi").trailer.wheels[0].spring.max_length == 0.3
+    assert game.player.trailer and not mouse.workshop.objection()
+
+
 def test_saving_asks_before_it_replaces_a_file(open_workshop):
     _, mouse = open_workshop()
     path = library.user_folder() / "vehicles" / "my_sedan.toml"
@@ -182,6 +201,12 @@ def test_the_comparison_shows_a_ray_jumping_where_a_tire_climbs(open_workshop):
     assert lifts == approx([-np.sqrt(2 * radius * height - height**2), 0], abs=0.06)
     mouse.click("Stop")
     assert list(game.app.garage.views) == [game.player] and game.app.driving.script is None
+    mouse.click("lane", "Slots", "Start")
+    game.run(5)
+    ray = mouse.workshop.panels.comparer.comparison.runners[1].trace()
+    assert ray.hub[:, 2].max() < radius + 0.02 and ray.load[100:].min() == 0  # it has dropped in
+    game.hold("backspace", seconds=0.5)
+    assert list(game.app.garage.views) == [game.player]
 
 
 def test_holding_the_rewind_key_goes_back_smoothly_and_drives_on(play):

@@ -47,6 +47,11 @@ def test_undo_redo_and_revert(tuning):
     assert seen == [(1800, True), (original, False), (1800, True), (original, False), (1800, True)]
 
 
+def test_a_copy_of_a_tuned_vehicle_is_unsaved_too(tuning):
+    tuning.edit({MASS: 2000})
+    assert Tuning(spawn(tuning.blueprint)).unsaved == {MASS: 2000}
+
+
 def test_a_refused_edit_changes_nothing(tuning):
     with pytest.raises(InputError, match="less than the one before"):
         tuning.edit({("gearbox", "ratios"): [1, 2]})
