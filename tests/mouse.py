@@ -40,7 +40,7 @@ class Mouse:
             result = control(label, *arguments)
             low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
             shown, _, hidden = label.partition("##")
-            self.places[shown or hidden] = (low.x + high.x) / 2, (low.y + high.y) / 2
+            self.places.setdefault(shown or hidden, ((low.x + high.x) / 2, (low.y + high.y) / 2))
             return result
 
         return noting

@@ -13,14 +13,16 @@ from game.interface import theme
 from game.workshop import widgets
 from game.workshop.sheet import label_of
 from physics import Vehicle
+from physics.blueprint.changes import FITTED_BY_TABLE
 from physics.lab import Recorder
-from physics.lab.channels import Floats, fitted_parts
+from physics.lab.channels import Floats
 from presets import library
 from presets.files import write_atomically
 
 KEPT_TIME = 30.0  # s
 SPANS = {0.5: "0.5 s", 2.0: "2 s", 10.0: "10 s", KEPT_TIME: "30 s"}
 FIRST_READINGS = ("speed", "load", "spring.compression")
+OPTIONAL = {*FITTED_BY_TABLE, "hitch", "turret"}  # the parts that bring channels of their own
 MOST_PLOTS = 4
 BINS = 90  # across a plot; each is drawn by its least and greatest sample
 HEADROOM = 0.08
@@ -50,7 +52,7 @@ class Telemetry:
 
     def follow(self, vehicle: Vehicle) -> Recorder:
         """Records this vehicle, anew if it has other wheels, parts or trailers than before."""
-        parts = [(p.wheels, *fitted_parts(p.group.machine)) for p in vehicle.train]
+        parts = [(part.wheels, part.blueprint.table.keys() & OPTIONAL) for part in vehicle.train]
         subject = parts, self._has_substeps
         if self._recorder is None or subject != self._subject:
             self.stop()
