@@ -18,7 +18,7 @@ from physics.lab.driver import Driver
 from physics.lab.line import Line
 
 AREA = "Obstacles"
-LANES = ("Steps", "Slots", "Stairs", "Washboard", "Cobbles", "Logs", "Twisters")  # left to right
+LANES = tuple(obstacles.LANES)
 START, FINISH = 20.0, 96.0  # m ahead of the area's start
 RUN_UP = 10.0  # m from START to the first obstacle
 GAP = 0.7  # m between the two

@@ -27,18 +27,9 @@ TWISTER_HEIGHTS = (0.15, 0.15, 0.25, 0.25, 0.35, 0.35, 0.5, 0.5)  # m
 def build_obstacles(plot: Plot) -> None:
     plot.start("Obstacles", y=-20)
     plot.pave(Rectangle(-30, -24, 30, 88), ASPHALT)
-    builders = {
-        "STEPS": _steps,
-        "SLOTS": _slots,
-        "STAIRS": _stairs,
-        "WASHBOARD": _washboard,
-        "COBBLES": _cobbles,
-        "LOGS": _logs,
-        "TWISTERS": _twisters,
-    }
-    plots = lanes(plot.at(0, 6), "OBSTACLES", list(builders), LANE_WIDTH, YELLOW)
+    plots = lanes(plot.at(0, 6), "OBSTACLES", [name.upper() for name in LANES], LANE_WIDTH, YELLOW)
     plot.paint(lines((np.arange(len(plots) + 1) - len(plots) / 2) * LANE_WIDTH, 6, 76))
-    for lane, build in zip(plots, builders.values(), strict=True):
+    for lane, build in zip(plots, LANES.values(), strict=True):
         build(lane.at(0, 4))
 
 
@@ -110,3 +101,14 @@ def _twisters(lane: Plot) -> None:
         hump = extrusion(profile, 0.2 * side, WIDTH / 2 * side, (RED, BLUE)[index % 2])
         hump = hump.only(hump.face_normals()[:, 2] > -0.5)
         lane.solid(forms.in_relief(hump, 1.2).moved(y=2.7 * index + 7 * (index // 2)), CONCRETE)
+
+
+LANES = {  # from left to right
+    "Steps": _steps,
+    "Slots": _slots,
+    "Stairs": _stairs,
+    "Washboard": _washboard,
+    "Cobbles": _cobbles,
+    "Logs": _logs,
+    "Twisters": _twisters,
+}
