@@ -95,7 +95,8 @@ def run_all(
         return runs
     # Spawned everywhere: Windows has no fork, and a forked Bullet or thread pool is not safe.
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(count, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    # Ctrl-C reaches the workers too, and should end them at once, with no traceback.
+    pool = ProcessPoolExecutor(count, context, signal.signal, (signal.SIGINT, signal.SIG_DFL))
     try:
         futures = [pool.submit(_perform, job, *shared) for job in jobs]
         for future in as_completed(futures):
