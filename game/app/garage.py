@@ -20,7 +20,6 @@ class Garage:
         self.player = player
         self.views = {part: VehicleView(part, stage) for part in player.train}
         self.on_change = Event()  # the player's vehicle was replaced, reset or moved elsewhere
-        self.is_lent = False  # to a script, which needs the player's vehicle left as it is
         self._simulation, self._level, self._stage = player.simulation, level, stage
         self.home = Area("Start", _ground_point(player), heading_of(player))
         self._simulation.after_tick.add(self._catch_the_fallen)
@@ -59,7 +58,6 @@ class Garage:
 
     def switch(self, blueprint: Blueprint) -> None:
         """Replaces the player's vehicle, which stays if the new one cannot be drawn."""
-        self._check_not_lent()
         old, self.player = self.player, self._build(blueprint)
         position, heading = _ground_point(old), heading_of(old)
         self.remove(old)
@@ -67,7 +65,6 @@ class Garage:
 
     def take_over_next(self) -> None:
         """Parks this vehicle, and moves the player to the next one."""
-        self._check_not_lent()
         order = [self.player, *(v for v in self.drivable if v is not self.player)]
         _leave_parked(self.player)
         self.views[self.player].show_rider(True)
@@ -77,11 +74,9 @@ class Garage:
 
     def reset(self) -> None:
         """Stands the player's vehicle upright where it is."""
-        self._check_not_lent()
         self._stand_player(_ground_point(self.player), heading_of(self.player))
 
     def go_to(self, area: Area) -> None:
-        self._check_not_lent()
         self.home = area
         self._stand_player(area.position, area.heading)
 
@@ -93,10 +88,6 @@ class Garage:
         self._simulation.after_tick.remove(self._catch_the_fallen)
         for view in self.views.values():
             view.destroy()
-
-    def _check_not_lent(self) -> None:
-        if self.is_lent:
-            raise InputError("A test is driving this vehicle.")
 
     def _build(self, blueprint: Blueprint) -> Vehicle:
         vehicle = Vehicle.spawn(self._simulation, blueprint, self.home.position)

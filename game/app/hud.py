@@ -55,7 +55,7 @@ class Hud(Part):
             self._lap_board.draw(small, right * pen.scale / small.scale, player.body.get_pos())
         if player.rider.has_fallen or player.body.get_quat().get_up().z < UPSET:
             draw_prompt(pen, pen.height / 2 + 120, [self._hint("Reset", "reset")])
-        if self._hint_time > 0 and not any(app.insets):
+        if self._hint_time > 0 and not (any(app.insets) or app.driving.script):
             y = pen.height - MARGIN - (19 if pen.width > ROOM_FOR_HINTS else ABOVE_THE_DIAL)
             draw_prompt(pen, y, self._hints(), self._hint_time / HINT_FADE)
 

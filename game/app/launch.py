@@ -11,7 +11,6 @@ from direct.task.Task import Task
 from panda3d.core import ClockObject, GraphicsWindow
 
 from game.app.app import App, Scene
-from game.app.driving import Pilot
 from game.app.feedback import Feedback
 from game.app.gizmo_switches import GizmoSwitches
 from game.app.hud import Hud
@@ -53,14 +52,11 @@ def show(
     offscreen: bool = False,
     seconds: float | None = None,
     screenshot: Path | None = None,
-    pilot: Pilot | None = None,
-    until: Callable[[], bool] = lambda: False,
     prepare: Callable[[App], object] = lambda app: None,
 ) -> None:
-    """Runs the app until the player quits, `seconds` are simulated, or `until` says so.
+    """Runs the app until the player quits or `seconds` are simulated.
 
-    `pilot` is called before each tick, in place of the player. `prepare` is called once, before
-    the first frame. The screenshot is of the last frame.
+    `prepare` is called once, before the first frame. The screenshot is of the last frame.
     """
     settings = Settings()
     size = settings.preferences.window_width, settings.preferences.window_height
@@ -75,14 +71,13 @@ def show(
             scene = load_behind_screen(base, screen, make_scene)
         app = assemble(base, screen, settings, scene)
         ending.callback(app.destroy)
-        app.driving.script, app.garage.is_lent = pilot, pilot is not None
         app.clock.time_left = math.inf if seconds is None else seconds
         prepare(app)
         app.update(0.0)
         gc.freeze()  # or a search of all that was loaded would stall a frame, and the exit
 
         def goes_on() -> bool:
-            return app.is_running and not (app.clock.is_over or until())
+            return app.is_running and not app.clock.is_over
 
         _run_unseen(app, goes_on) if offscreen else _run_in_window(app, goes_on)
         if screenshot:

@@ -8,7 +8,7 @@ from game.level.proving_ground import build_proving_ground
 from physics import Simulation, Vehicle
 from physics.lab import Autopilot
 from presets.library import BUILT_IN
-from tests.scenes import G
+from tests.scenes import G, add_box, flat_world
 
 PRESETS = sorted(path.stem for path in (BUILT_IN / "vehicles").glob("*.toml"))
 LOOK_EVERY = 20  # ticks
@@ -68,3 +68,14 @@ def test_the_autopilot_turns_round_and_finds_its_place_again_after_a_reset(groun
     car.reset(line[200], np.degrees(np.arctan2(-ahead[0], ahead[1])))
     sim.tick(600)
     assert 40 < pilot.distance - before < 150 and abs(pilot.offset) < 1
+
+
+def test_the_autopilot_backs_away_from_a_wall_that_it_starts_against():
+    sim = flat_world()
+    add_box(sim, (1, 8, 3), (-3, 0, 1.5))
+    angles = np.linspace(0, 2 * np.pi, 100, endpoint=False)
+    circle = 50 * np.column_stack([1 - np.cos(angles), np.sin(angles)])
+    pilot = Autopilot(Vehicle.spawn(sim, "sedan", heading=90), circle)
+    sim.before_tick += pilot.step
+    sim.tick(2500)
+    assert pilot.distance > 100 and abs(pilot.offset) < 1
