@@ -117,6 +117,8 @@ def _follow(ground: Ground, piece: Piece, dt: float, tick: int) -> None:
         center = body.position + to_world(body.rotation, piece.center)
         speed, spin = norm(body.velocity), norm(body.angular_velocity)
         sweep = (speed + spin * (norm(piece.center) + norm(piece.half))) * dt
+        if not sweep < math.inf:  # one body that has blown up must not spoil the boxes above it
+            sweep = 0.0
         half = to_world(unsigned(body.rotation), piece.half) + Vec3(sweep, sweep, sweep)
         shift = center - half - piece.low
         has_changed |= max(speed, spin) > STILL_SPEED or dot(shift, shift) > STILL_SHIFT**2

@@ -71,10 +71,11 @@ class Store:
     def add_body(self) -> int:
         if self._free_bodies:
             return heapq.heappop(self._free_bodies)
-        if self.status.body_count == len(self.ground.bodies):
+        index: int = self.status.body_count
+        if index == len(self.ground.bodies):
             self._grow_bodies()
-        self.status.body_count += 1
-        return self.status.body_count - 1
+        self.status.body_count = index + 1
+        return index
 
     def remove_body(self, index: int) -> None:
         self.ground.bodies[index] = blank_rows(Body, 1)[0]

@@ -154,3 +154,41 @@ def test_a_long_slanting_ray_finds_the_nearer_of_two_bodies():
     assert distance == pytest.approx(299 * np.linalg.norm((1, 1, 0.01)))
     assert normal == pytest.approx((-1, 0, 0))
     assert body == rig.mirror.index(post.node())
+
+
+ODD_BODIES = {
+    "no shape": lambda rig: rig.add([]),
+    "one point": lambda rig: rig.add(hull_shape([(0, 0, 0)])),
+    "a line of points": lambda rig: rig.add(hull_shape([(x, 0, 0) for x in range(-3, 3)])),
+    "a triangle with no area": lambda rig: rig.add(mesh_shape(np.zeros((1, 3, 3)))),
+    "a box with no size": lambda rig: rig.add(bullet.BulletBoxShape((0, 0, 0))),
+    "a flattened mesh": lambda rig: rig.add(mesh_shape(HILLS), scale=(1, 1, 0)),
+    "a mirrored mesh": lambda rig: rig.add(mesh_shape(HILLS), scale=(-1, 1, 1)),
+    "an endless speed": lambda rig: (
+        rig.add(bullet.BulletSphereShape(1), mass=1).node().set_linear_velocity((np.inf, 0, 0))
+    ),
+    "an endless spin": lambda rig: (
+        rig.add(bullet.BulletSphereShape(1), mass=1).node().set_angular_velocity((np.inf, 0, 0))
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ODD_BODIES)
+def test_an_odd_body_does_not_hide_the_others(name):
+    rig = Rig()
+    for x in range(1, 4):
+        rig.add_box((10 * x - 1, -1, -1), (10 * x + 1, 1, 0))
+        ODD_BODIES[name](rig)
+    rig.tick()
+    rig.mirror.ray((0, 0, 2), (0, 0, -1), 9)
+    for x in range(1, 4):
+        assert rig.mirror.ray((10 * x, 0, 2), (0, 0, -1), 9)[0] == pytest.approx(2)
+
+
+@pytest.mark.parametrize("scale", [(-1, 1, 1), (1, 1, -2), (-1, -1, 1)])
+def test_a_mirrored_mesh_is_where_it_is_drawn(scale):
+    rig = Rig()
+    rig.add(mesh_shape(terrain(lambda x, y: 0.25 * x + 0.1 * y)), scale=scale)
+    rig.mirror.sync()
+    height = scale[2] * (0.25 * 2 / scale[0] + 0.1 / scale[1])
+    assert rig.mirror.ray((2, 1, 3), (0, 0, -1), 9)[0] == pytest.approx(3 - height)
