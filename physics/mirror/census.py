@@ -41,7 +41,7 @@ class Census:
         self._serials = count(1)
         self._audit_round = 0
 
-    def look(self, is_thorough: bool) -> None:
+    def look(self, is_thorough: bool, is_tick: bool = True) -> None:
         """Mirrors every change. In a large world a few kinds wait for a thorough look."""
         world, rolls, suspects = self._world, self.rolls, self.suspects
         is_complete = is_thorough or len(self._nodes) <= SMALL_WORLD
@@ -59,17 +59,17 @@ class Census:
         rolls.poll()
         if is_complete:
             rolls.poll_shapes()
-        if is_thorough or self.has_new_movers:
+        if is_tick and (is_thorough or self.has_new_movers):
             rolls.poll_rare()
         if self._store.has_near_bodies():
             suspects += self._restyled_near_wheels()
         if suspects:
-            for body in dict.fromkeys(suspects):
+            bodies = list(dict.fromkeys(suspects))
+            for body in bodies:
                 if self.by_index.get(body.index) is body:
                     self.examine(body)
             suspects.clear()
-            if self.has_new_movers:
-                rolls.read_motion()
+            rolls.read_again(bodies)
 
     def find(self, node: Node) -> Reflection | None:
         """Looks no further than the newest body, if that is the one."""

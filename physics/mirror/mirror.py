@@ -96,7 +96,7 @@ class Mirror:
         """Shows the world as it is now, between ticks. The next tick still sees every change."""
         if self._has_ticked:
             self._calm()
-        self._census.look(True)
+        self._census.look(is_thorough=True, is_tick=False)
         self._store.tidy()
         refresh(self.ground)
 

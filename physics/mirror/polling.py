@@ -75,9 +75,13 @@ class Rolls:
             for body, (node, mass) in self.sleeping.items():
                 if node.is_active() or node.get_mass() != mass or is_pushed(node):
                     suspects.append(body)  # a new pose makes it active
-        self.read_motion()
+        self._read_motion(self.moving)
 
-    def read_motion(self) -> None:
+    def read_again(self, bodies: list[Reflection]) -> None:
+        """Reads the motion of those that are moving, which may have joined since the poll."""
+        self._read_motion({body: self.moving[body] for body in bodies if body in self.moving})
+
+    def _read_motion(self, roll: Roll) -> None:
         vectors, quaternions = self._store.vectors, self._store.quaternions
         for body, (
             node,
@@ -88,7 +92,7 @@ class Rolls:
             spin,
             mass,
             is_active,
-        ) in self.moving.items():
+        ) in roll.items():
             transform = path.get_net_transform()
             vectors[position] = transform.get_pos()
             quaternions[index] = transform.get_quat()
