@@ -114,6 +114,7 @@ class Rider(Record):
     has_fallen = Flag(READING, "Whether it has gone down.")
     target = Number()  # rad
     steer = Number()  # rad
+    surge = Number()  # m/s², forward
     height = Number()  # of the center of mass
     wheelbase = Number()
 

@@ -13,6 +13,8 @@ FALLEN_LEAN = math.radians(68)
 MAX_STEERING_SPEED = 6.0  # rad/s that arms can manage
 CORRECTION_RATE = 150.0  # 1/s at which the steering removes an error in roll torque
 WHEELIE_LOOKAHEAD = 0.35  # s
+BRAKING_LOOKAHEAD = 0.8  # s; the bike is stood up before it is too slow to lean
+SURGE_SMOOTHING = 8.0  # 1/s
 USABLE_LOCK = 0.8  # the rest of the steering is kept for balance
 
 
@@ -30,10 +32,16 @@ def throttle_allowed(group: Chassis, front: WheelRecord, rear: WheelRecord) -> f
 @kernel
 def _wanted_roll_acceleration(group: Chassis, lean: float, speed: float, step: float) -> float:
     rider, state = group.machine.rider, group.state
+    gravity = norm(group.gravity) + TINY
+    surge = dot(state.force, state.rotation.forward) / group.mass
+    rider.surge += (surge - rider.surge) * min(SURGE_SMOOTHING * step, 1.0)
     # In a steady turn tan(lean) = v² / (g radius), and the lock sets the tightest radius.
     lock = math.radians(group.machine.steering.max_angle) * USABLE_LOCK
-    tightest = speed * speed * lock / (rider.wheelbase * norm(group.gravity) + TINY)
-    asked = group.machine.controls.steer * min(math.radians(rider.max_lean), math.atan(tightest))
+    soon = max(speed + min(rider.surge, 0.0) * BRAKING_LOOKAHEAD, 0.0)
+    tightest = soon * soon * lock / (rider.wheelbase * gravity)
+    # Grip that is spent on braking or drive is not there to lean on.
+    spare = max(math.tan(math.radians(rider.max_lean)) ** 2 - 1.5 * (rider.surge / gravity) ** 2, 0.0)
+    asked = group.machine.controls.steer * math.atan(min(tightest, math.sqrt(spare)))
     most = math.radians(rider.lean_rate) * step
     rider.target += clamp(asked - rider.target, -most, most)
     roll_rate = dot(state.angular_velocity, state.rotation.forward)

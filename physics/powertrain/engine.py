@@ -9,6 +9,7 @@ from physics.wheel.record import ANGULAR_VELOCITY_TO_RPM
 
 PER_RPM = 1 / ANGULAR_VELOCITY_TO_RPM
 OVERSPEED = 1.08  # of max_rpm; the clutch stays open rather than drag the engine past this
+LEAST_PRESSURE = 0.25  # of the clutch's grip, with the throttle shut, so that gentle shifts are soft
 LEAST_BITE = 1.25  # of idle_rpm: where the clutch is fully closed with the throttle shut
 
 
@@ -52,7 +53,8 @@ def clutch_capacity(machine: Machine, input_speed: float, step: float) -> float:
     launching = (engine.speed - idle) / (bite - idle)
     rolling = (input_speed - idle) / (least - idle)
     closure = clamp(max(launching, rolling), 0.0, 1.0)
-    capacity = clutch.max_torque * closure * closure * (1.0 - machine.controls.clutch)
+    pressure = LEAST_PRESSURE + (1.0 - LEAST_PRESSURE) * machine.throttle
+    capacity = clutch.max_torque * pressure * closure * closure * (1.0 - machine.controls.clutch)
     if input_speed < idle:  # never take so much that the engine would fall below idle
         capacity = min(capacity, max(engine.speed - idle, 0.0) * engine.inertia / step)
     return capacity
