@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 
 import typer
 
+from game.commands.bench import bench
 from game.commands.drive import drive
 from game.commands.import_model import import_model
 from game.commands.listing import list_presets
 from game.commands.report import report
 from game.commands.run import run_maneuver
+from game.commands.soak import soak
 from game.commands.terminal import tell
 from presets.errors import InputError, nearest
 
@@ -21,6 +23,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "report": report,
     "import": import_model,
     "list": list_presets,
+    "bench": bench,
+    "soak": soak,
 }
 HELP_OPTIONS = ["--help", "-h"]
 # New objects between searches for cycles. Python's 700 searches all through a start's imports.

@@ -77,6 +77,7 @@ class Simulation:
         self._groups: dict[WheelControllerGroup, None] = {}
         self._stale: dict[WheelControllerGroup, None] = {}
         self._postponed: list[Callable[[], object]] | None = None  # a list while solving
+        self._failure: BaseException | None = None  # of a callback, raised when the tick ends
         self._tables = self._make_tables()
         self._ticks, self._time_before, self._ticks_before, self._unspent = 0, 0.0, 0, 0.0
         self._dt = 0.01
@@ -271,13 +272,7 @@ class Simulation:
             mirror.read(dt)
             if self._stale or mirror.lost or mirror.reweighed or roster.ignoring:
                 self._take_in_changes()
-            if self._tables.surfaces is not self._surfaces.array:
-                self._tables = self._make_tables()
-            failure, count = None, roster.groups.used
-            if roster.stepped_by_python or (count >= 2 * GROUPS_PER_THREAD and self._threads > 1):
-                eventful, failure = self._solve_in_parts(count)
-            else:
-                eventful = run(self._tables, mirror.ground, stages.WHOLE_TICK, 0, count, dt)
+            eventful = self._solve()
             mirror.write()
             broke_free = self._take_events(eventful) if eventful else ()
             self._world.do_physics(dt, 0)
@@ -287,11 +282,20 @@ class Simulation:
             if self._ticks % CHORE_INTERVAL == 0:
                 self._do_chores()
             if self._postponed is not None:
-                self._catch_up(failure)
+                self._catch_up()
             for group in broke_free:
                 group.on_static_friction_broke()
             if self._after.listeners:
                 self._after()
+
+    def _solve(self) -> int:
+        """Runs the kernels, and returns how many groups have an event."""
+        roster, count = self._roster, self._roster.groups.used
+        if self._tables.surfaces is not self._surfaces.array:
+            self._tables = self._make_tables()
+        if roster.stepped_by_python or (count >= 2 * GROUPS_PER_THREAD and self._threads > 1):
+            return self._solve_in_parts(count)
+        return run(self._tables, self._mirror.ground, stages.WHOLE_TICK, 0, count, self._dt)
 
     def _make_tables(self) -> Tables:
         roster = self._roster
@@ -322,10 +326,10 @@ class Simulation:
         if group := self._roster.by_row.get(turn):
             self._roster.read_body_traits(group)
 
-    def _solve_in_parts(self, count: int) -> tuple[int, BaseException | None]:
+    def _solve_in_parts(self, count: int) -> int:
         """The same stages as a whole tick's, split among threads and around Python callbacks."""
         stage = partial(run, self._tables, self._mirror.ground)
-        dt, failure = self._dt, None
+        dt = self._dt
         stage(stages.NOTICE, 0, 0, dt)
         parts = max(1, min(self._threads, count // GROUPS_PER_THREAD))
         ranges = list(pairwise(count * part // parts for part in range(parts + 1)))
@@ -335,12 +339,10 @@ class Simulation:
             job.result()
         self._postponed = []
         for lead in self._roster.stepped_by_python:
-            failure = self._step_with_callbacks(lead, stage, failure)
-        return stage(stages.REACT, 0, count, dt), failure
+            self._step_with_callbacks(lead, stage)
+        return stage(stages.REACT, 0, count, dt)
 
-    def _step_with_callbacks(
-        self, lead: WheelControllerGroup, stage: Callable[..., int], failure: BaseException | None
-    ) -> BaseException | None:
+    def _step_with_callbacks(self, lead: WheelControllerGroup, stage: Callable[..., int]) -> None:
         """After a callback has raised, the tick is finished without callbacks."""
         members, row, dt = self._roster.island(lead), lead._row.index, self._dt
         before = [group._substep_callback for group in members if group._substep_callback]
@@ -349,15 +351,17 @@ class Simulation:
         stage(stages.BY_PYTHON | stages.BEGIN, row, row + 1, dt)
         for done in range(count + 1):
             try:
-                for callback in () if failure else (after * (done > 0) + before * (done < count)):
+                for callback in (
+                    () if self._failure else (after * (done > 0) + before * (done < count))
+                ):
                     callback(dt / count)
             except BaseException as error:
-                failure = error
+                self._failure = error
             next_stage = stages.ONE_SUBSTEP if done < count else stages.END
             stage(stages.BY_PYTHON | next_stage, row, row + 1, dt)
-        return failure
 
-    def _catch_up(self, failure: BaseException | None) -> None:
+    def _catch_up(self) -> None:
+        failure, self._failure = self._failure, None
         actions, self._postponed = self._postponed or [], None
         for action in actions:
             action()

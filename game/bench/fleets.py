@@ -4,8 +4,9 @@ import math
 import statistics
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
-from panda3d.bullet import BulletRigidBodyNode, BulletVehicle, ZUp
+from panda3d.bullet import BulletRigidBodyNode, BulletVehicle, BulletWorld, ZUp
 from panda3d.core import NodePath, TransformState
 
 from game.bench.grounds import world_with
@@ -17,6 +18,16 @@ BASELINE_PUSH = 900.0  # N at each rear wheel
 WARM_UP, BATCH, BATCHES = 150, 32, 11  # ticks, ticks, and so 352 timed ticks
 
 Ticker = Callable[[int], None]
+
+
+class Baseline(NamedTuple):
+    """A world that only Bullet steps."""
+
+    world: BulletWorld
+
+    def tick(self, count: int) -> None:
+        for _ in range(count):
+            self.world.do_physics(0.01, 0)
 
 
 def our_fleet(
@@ -34,7 +45,7 @@ def our_fleet(
     return vehicles
 
 
-def baseline_fleet(models: list[Vehicle], ground: str) -> Ticker:
+def baseline_fleet(models: list[Vehicle], ground: str) -> Baseline:
     """`BulletVehicle`s with the models' shapes, mass, wheels, springs and poses."""
     world = world_with(ground)
     for model in models:
@@ -58,12 +69,7 @@ def baseline_fleet(models: list[Vehicle], ground: str) -> Ticker:
             drop = wheel.suspension_rest_length - ours.spring.max_length  # that one is read-only
             wheel.chassis_connection_point_cs += (0, 0, drop)
             vehicle.apply_engine_force(BASELINE_PUSH if ours.position.y < 0 else 0.0, index)
-
-    def tick(count: int) -> None:
-        for _ in range(count):
-            world.do_physics(0.01, 0)
-
-    return tick
+    return Baseline(world)
 
 
 def seconds_per_tick(*tickers: Ticker, batches: int = BATCHES) -> list[float]:

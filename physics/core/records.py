@@ -143,6 +143,16 @@ class Record:
         view.__dict__.update(_row=row, _start=start)
         return view
 
+    def __getstate__(self) -> tuple[bytes, set[int]]:
+        start, size = self._start, self.dtype.itemsize
+        given = {offset - start for offset in self._row.given if 0 <= offset - start < size}
+        return bytes(self._row.data[start : start + size]), given
+
+    def __setstate__(self, state: tuple[bytes, set[int]]) -> None:
+        """A copy has storage of its own, and belongs to nothing."""
+        self.__dict__.update(_row=Row(state[0]), _start=0)
+        self._row.given = state[1]
+
     def __setattr__(self, name: str, value: Any) -> None:
         field = self.fields.get(name)
         if field is not None:

@@ -1,0 +1,96 @@
+"""What the commands cost from the shell, a level's load, and the game's own work in a frame."""
+
+import math
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from game.bench.figure import Figure
+from physics import Blueprint, InputError, Simulation, Vehicle
+
+PROGRAM = "from game.cli import main; main()"
+COMPILE = "from game.commands.progress import warm_up; warm_up()"
+FRAME_TIME = 1 / 60
+
+
+def _seconds(code: str, *arguments: str, cold: bool = False) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[2])}
+        environment |= {"CONTACT_PATCH_CACHE": folder} if cold else {}
+        command, start = [sys.executable, "-c", code, *arguments], time.perf_counter()
+        result = subprocess.run(
+            command, cwd=folder, env=environment, capture_output=True, text=True
+        )
+        if result.returncode:
+            raise InputError(result.stderr.strip().splitlines()[-1])
+        return time.perf_counter() - start
+
+
+def compiling() -> Iterator[Figure]:
+    yield Figure("Compiling from cold", _seconds(COMPILE, cold=True), "s", 30)
+
+
+def starting() -> Iterator[Figure]:
+    yield Figure("run braking sedan", _seconds(PROGRAM, "run", "braking", "sedan"), "s", 3)
+    first_frame = (PROGRAM, "--offscreen", "--seconds", "0", "--screenshot", "frame.png")
+    yield Figure("Start to first frame", min(_seconds(*first_frame) for _ in range(2)), "s", 3, 1.5)
+    yield Figure("First start ever", _seconds(*first_frame, cold=True), "s", 30, 15)
+
+
+def levels() -> Iterator[Figure]:
+    from game.level.imported import load_level
+    from models.importing.level.rolling_hills import rolling_hills
+
+    for triangles, limit in ((250_000, None), (1_000_000, 10)):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "hills.glb"
+            path.write_bytes(rolling_hills(triangles))
+            start, sim = time.perf_counter(), Simulation()
+            area = load_level(path, sim.world).areas[0]
+            Vehicle.spawn(sim, "sedan", area.position, area.heading)
+            sim.tick()
+            seconds = time.perf_counter() - start
+        yield Figure(f"A level of {triangles:,} triangles, ready to drive", seconds, "s", limit)
+
+
+def frames() -> Iterator[Figure]:
+    """Our own work, with nothing drawn: 20 vehicles lap the circuit, with effects and sound."""
+    from game.app.launch import assemble
+    from game.app.outing import Outing
+    from game.interface.screen import Screen
+    from game.render.window import open_window
+    from game.settings import Settings
+    from physics.lab import Autopilot
+
+    base, outing = open_window((1280, 720), offscreen=True), Outing(autopilot=True)
+    scene = outing.scene(outing.blueprint(), lambda *_: None)
+    app = assemble(base, Screen(base), Settings(), scene)
+    outing.prepare(app)
+    assert app.level.circuit
+    line, pilots = app.level.circuit.center_line, []
+    for number in range(1, 20):
+        (x, y, z), ahead = line[number * 16], line[number * 16 + 1]
+        heading = math.degrees(math.atan2(x - ahead[0], ahead[1] - y))
+        preset = Blueprint.load(("sedan", "coupe", "rally", "offroader")[number % 4])
+        vehicle = app.garage.spawn(preset, (x, y, z + 1), heading)
+        pilots.append(Autopilot(vehicle, line))
+
+    def frame() -> float:
+        for pilot in pilots:  # untimed: they stand in for players
+            pilot.step()
+        start = time.perf_counter()
+        app.update(FRAME_TIME)
+        app.draw_interface(FRAME_TIME)
+        return (time.perf_counter() - start) * 1000
+
+    for case, limit in (("effects", 4), ("effects and gizmos", None)):
+        app.shows_gizmos = limit is None
+        costs = [frame() for _ in range(600)]
+        yield Figure(
+            f"A frame with 20 vehicles and {case}", statistics.fmean(costs[300:]), "ms", limit
+        )

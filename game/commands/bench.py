@@ -1,0 +1,54 @@
+"""The `bench` command."""
+
+from typing import Annotated
+
+import typer
+
+from presets.errors import InputError, nearest
+
+SECTIONS = {
+    "fleets": "ticks",
+    "grounds": "ticks",
+    "presets": "ticks",
+    "threads": "ticks",
+    "sleep": "ticks",
+    "other_bodies": "ticks",
+    "memory": "ticks",
+    "access": "scripting",
+    "changes": "scripting",
+    "extras": "scripting",
+    "levels": "commands",
+    "frames": "commands",
+    "compiling": "commands",
+    "starting": "commands",
+}
+"""Each benchmark, and its module in `game.bench`."""
+
+
+def bench(
+    sections: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SECTION]...", help=f"Only these: {', '.join(SECTIONS)}."),
+    ] = None,
+) -> None:
+    """Time the physics beside Panda3D's BulletVehicle, and everything else that users wait for."""
+    for name in set(sections or ()) - set(SECTIONS):
+        raise InputError(f"There is no benchmark named '{name}'. {nearest(name, SECTIONS)}")
+
+    import gc
+    from importlib import import_module
+
+    from game.commands.progress import load_kernels
+
+    load_kernels()
+    print(f"{'':50}{'':28}{'limit':>6}{'goal':>6}")
+    for name in sections or SECTIONS:
+        gc.collect()
+        try:
+            for figure in getattr(import_module(f"game.bench.{SECTIONS[name]}"), name)():
+                limit, goal = ("" if n is None else f"{n:g}" for n in (figure.limit, figure.goal))
+                verdict = "" if figure.is_within_limit else "MISSED  "
+                result = f"{figure.case:50}{figure.value:8.2f} {figure.unit:19}"
+                print(f"{result}{limit:>6}{goal:>6}  {verdict}{figure.note}".rstrip(), flush=True)
+        except InputError as error:  # such as no OpenGL
+            print(f"{name}: not measured. {error}")

@@ -1,0 +1,42 @@
+"""The `soak` command."""
+
+from typing import Annotated
+
+import typer
+
+MAX_MEMORY_GROWTH = 5.0  # MB
+
+
+def soak(
+    vehicles: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[VEHICLE]...", help="Names or TOML files. All presets if none."),
+    ] = None,
+    minutes: Annotated[
+        float, typer.Option(min=0.1, max=1e5, help="Simulated minutes for each.")
+    ] = 60,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same run.")] = 0,
+) -> None:
+    """Drive at random over the proving ground, and report NaNs, falls, launches and leaks."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import track
+
+    from game.commands.progress import load_kernels
+    from game.commands.terminal import plain
+    from game.soak import Soak
+    from physics import Blueprint
+    from presets.library import catalog
+
+    blueprints = [Blueprint.load(name) for name in vehicles or catalog("vehicles")]
+    load_kernels()
+    has_failed, console = False, Console(stderr=True)
+    for blueprint in blueprints:
+        run, name, seconds = Soak(blueprint, seed), plain(blueprint.name), 60 * minutes
+        steps = track(run.run(seconds), escape(name), seconds, console=console, transient=True)
+        faults = [fault for fault in steps if fault]
+        print(f"{name}: {len(faults)} faults, memory {run.memory_growth:+.1f} MB", flush=True)
+        for fault in faults:
+            print(f"  at {fault.time:.1f} s, {fault.what}")
+        has_failed |= bool(faults) or run.memory_growth > MAX_MEMORY_GROWTH
+    raise typer.Exit(int(has_failed))

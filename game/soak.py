@@ -1,0 +1,145 @@
+"""Drives a vehicle at random all over the proving ground, and watches for what must never happen."""
+
+import math
+import random
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import psutil
+
+from game.level.proving_ground import FLAT_LAND, build_proving_ground
+from physics import Blueprint, Simulation, Vehicle
+from physics.setup.wheels import GRAVITY
+
+WATCH_TICKS = 10
+MAX_OTHERS = 3
+LAUNCH_SPEED = 5.0
+"""m/s. Gaining the energy of this much speed in a tenth of a second, beyond what the engine and
+the spin of the wheels can give, is a launch."""
+ELBOW_ROOM = 30.0  # m; nearer than this, another vehicle or a platform may be what pushed
+EDITS = (
+    "body.mass",
+    "wheels.spring.max_length",
+    "wheels.damper.bump_rate",
+    "wheels.damper.rebound_rate",
+    "wheels.wheel.mass",
+    "wheels.friction.lateral.d",
+    "brakes.max_torque",
+    "gearbox.final_drive",
+)
+
+
+class Fault(NamedTuple):
+    time: float
+    what: str
+
+
+class Soak:
+    def __init__(self, blueprint: Blueprint, seed: int) -> None:
+        self.simulation = Simulation()
+        self.memory_growth = 0.0  # MB, over the run's second half
+        self._blueprint, self._random = blueprint, random.Random(seed)
+        self._level = build_proving_ground(self.simulation.world)
+        self._vehicle = Vehicle.spawn(self.simulation, blueprint)
+        self._others: list[Vehicle] = []
+        self._energy = math.inf
+        self.simulation.before_tick += self._move_level
+
+    def run(self, seconds: float) -> Iterator[Fault | None]:
+        """Yields after each simulated second, and for each fault."""
+        memory = psutil.Process().memory_info
+        for second in range(round(seconds)):
+            if second == round(seconds) // 2:
+                halfway = memory().rss
+            self._meddle()
+            for _ in range(100 // WATCH_TICKS):
+                self.simulation.tick(WATCH_TICKS)
+                if what := self._what_is_wrong():
+                    yield Fault(self.simulation.time, f"{what} at {self._vehicle.body.get_pos()}")
+                    self._go_somewhere()
+            yield None
+        self.memory_growth = (memory().rss - halfway) / 1e6 if round(seconds) else 0.0
+
+    def _move_level(self) -> None:
+        self._level.move(self.simulation.time + self.simulation.dt)
+
+    def _meddle(self) -> None:
+        chance, vehicle = self._random.random, self._vehicle
+        for driven in (vehicle, *self._others):
+            if chance() < 0.5:
+                driven.controls.update(
+                    throttle=self._random.choice((0, chance(), 1, 1)),
+                    brake=chance() * (chance() < 0.15),
+                    handbrake=float(chance() < 0.05),
+                    steer=self._random.choice((0, 0, 0, -1, 1, chance() - 0.5)),
+                    reverse=chance() < 0.1,
+                    low_range=chance() < 0.05,
+                    lock_differentials=chance() < 0.2,
+                )
+        actions = (self._go_somewhere, vehicle.reset, self._hitch, self._come_and_go, self._edit)
+        for action in actions:
+            if chance() < 0.04:
+                action()
+                self._energy = math.inf
+        x, y, _ = vehicle.body.get_pos()
+        if not (FLAT_LAND.left < x < FLAT_LAND.right and FLAT_LAND.near < y < FLAT_LAND.far):
+            self._go_somewhere()
+
+    def _go_somewhere(self) -> None:
+        area = self._random.choice(self._level.areas)
+        self._vehicle.reset(area.position, area.heading + self._random.uniform(-25, 25))
+        self._vehicle.repair()
+        self._energy = math.inf
+
+    def _hitch(self) -> None:
+        vehicle = self._vehicle
+        if trailer := vehicle.detach_trailer():
+            self._keep(trailer)
+        elif vehicle.hitch.kind != "none":
+            preset = "utility_trailer" if vehicle.hitch.kind == "ball" else "semi_trailer"
+            vehicle.attach_trailer(Vehicle.spawn(self.simulation, preset))
+            vehicle.reset()
+
+    def _come_and_go(self) -> None:
+        x, y, z = self._vehicle.body.get_pos() + self._vehicle.body.get_quat().get_forward() * 25
+        preset = self._random.choice(("sedan", "truck", "motorcycle", "tank"))
+        self._keep(
+            Vehicle.spawn(self.simulation, preset, (x, y, z + 5), self._random.uniform(0, 360))
+        )
+
+    def _keep(self, other: Vehicle) -> None:
+        self._others.append(other)
+        if len(self._others) > MAX_OTHERS:
+            self._others.pop(0).remove()
+
+    def _edit(self) -> None:
+        key = self._random.choice(EDITS)
+        suffix = key.removeprefix("wheels")
+        value = next(s.value for s in self._blueprint.settings() if s.key.endswith(suffix))
+        self._vehicle.apply(
+            self._blueprint.with_values({key: value * self._random.uniform(0.7, 1.4)})
+        )
+
+    def _what_is_wrong(self) -> str:
+        vehicle, energy = self._vehicle, 0.0
+        for part in vehicle.train:
+            node, position = part.body.node(), part.body.get_pos()
+            spins = sum(w.inertia * w.angular_velocity**2 for w in part.wheels) / 2
+            local = part.body.get_quat().conjugate().xform(node.angular_velocity)
+            spins += sum(i * w * w for i, w in zip(node.inertia, local, strict=True)) / 2
+            energy += node.mass * (node.linear_velocity.length_squared() / 2 + GRAVITY * position.z)
+            energy += spins + part.engine.inertia * part.engine.speed**2 / 2
+            if not math.isfinite(energy + sum(wheel.load for wheel in part.wheels)):
+                return "a number that is not finite"
+            if position.z < self._level.fall_height:
+                return "a fall through the ground"
+        gain, self._energy = energy - self._energy, energy
+        gain -= max(vehicle.engine.torque, vehicle.engine.full_torque) * vehicle.engine.speed * 0.1
+        mass = sum(part.body.node().mass for part in vehicle.train)
+        pushers = [other.body for other in self._others]
+        pushers += [prop.body for prop in self._level.props if prop.motion]
+        if gain > mass * LAUNCH_SPEED**2 / 2 and all(
+            (body.get_pos() - vehicle.body.get_pos()).length() > ELBOW_ROOM for body in pushers
+        ):
+            return f"a launch of {math.sqrt(2 * gain / mass):.1f} m/s"
+        return ""
