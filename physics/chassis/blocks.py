@@ -2,7 +2,7 @@
 
 from physics.chassis.body import push, velocity_at, velocity_from
 from physics.chassis.record import MAX_BLOCKS, Chassis
-from physics.chassis.supports import NO_SUPPORT, credit, ground_velocity
+from physics.chassis.supports import NO_SUPPORT, ground_velocity, strike_support
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import TINY, Vec3, dot
 from physics.wheel.record import Wheels
@@ -51,8 +51,7 @@ def resolve_blocks(group: Chassis, wheels: Wheels, step: float) -> None:
                 push(group.state, normal * change, point)
                 if is_loose:
                     reaction = normal * (-change * wheel.other_body_force_scale)
-                    push(group.supports[block.support].state, reaction, point)
-                    credit(group.supports[block.support], reaction, point)
+                    strike_support(group.supports[block.support], reaction, point)
         if is_settled:
             break
     group.block_count = 0

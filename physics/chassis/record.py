@@ -39,6 +39,8 @@ class Support(Record):
     contacts = Integer()
     impulse = Vector()
     angular_impulse = Vector()
+    blow = Vector()
+    angular_blow = Vector()
     state = Part(BodyState)
 
 

@@ -1,15 +1,15 @@
 """Ground that moves: decks, seesaws, crates and other vehicles, each with a private copy."""
 
-from physics.chassis.body import accelerate, add_force, hand_over, take_motion, velocity_at
+from physics.chassis.body import accelerate, add_force, hand_over, push, take_motion, velocity_at
 from physics.chassis.record import MAX_SUPPORTS, Chassis, Support
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.vectors import ZERO, Vec3, cross, dot, norm
+from physics.core.vectors import TINY, ZERO, Vec3, cross, dot, norm
 from physics.ground.bodies import Body, Ground, add_impulse
 
 NO_SUPPORT = -1
 UNSEEN = -1  # in Support.body, until a wheel's cast finds the body again
 MAX_ACCELERATION = 200.0
-"""m/s² that wheels can give a body. Bullet's contacts cannot hold a prop against much more, and
+"""m/s² that wheels' loads can give a body. Bullet's contacts cannot hold a prop against much more, and
 let it through the floor. The wheels are still carried in full."""
 
 
@@ -56,7 +56,7 @@ def notice_support(group: Chassis, body: Body, body_index: int, dt: float) -> No
     group.support_count = max(group.support_count, place + 1)
     support = group.supports[place]
     support.serial, support.body, support.contacts = body.serial, body_index, 0
-    support.impulse, support.angular_impulse = ZERO, ZERO
+    support.impulse = support.angular_impulse = support.blow = support.angular_blow = ZERO
     state = support.state
     take_motion(state, body)
     state.inverse_mass = Vec3(body.inverse_mass, body.inverse_mass, body.inverse_mass)
@@ -77,18 +77,21 @@ def ground_velocity(group: Chassis, place: int, point: Vec3) -> Vec3:
     return velocity_at(state, point) - (ZERO if state.inverse_mass.z > 0.0 else group.drift)
 
 
-@kernel
-def credit(support: Support, impulse: Vec3, point: Vec3) -> None:
-    """Books an impulse for the real body."""
-    support.impulse += impulse
-    support.angular_impulse += cross(point - support.state.position, impulse)
-
-
 @shared_kernel
 def press_support(group: Chassis, place: int, force: Vec3, point: Vec3, step: float) -> None:
     if place != NO_SUPPORT:
-        add_force(group.supports[place].state, force, point)
-        credit(group.supports[place], force * step, point)
+        support = group.supports[place]
+        add_force(support.state, force, point)
+        support.impulse += force * step
+        support.angular_impulse += cross(point - support.state.position, force) * step
+
+
+@kernel
+def strike_support(support: Support, impulse: Vec3, point: Vec3) -> None:
+    """A blow only evens out two speeds, so unlike a load it is passed on whatever its size."""
+    push(support.state, impulse, point)
+    support.blow += impulse
+    support.angular_blow += cross(point - support.state.position, impulse)
 
 
 @shared_kernel
@@ -108,7 +111,7 @@ def repay_supports(group: Chassis, ground: Ground, dt: float) -> None:
         if support.body != UNSEEN and support.state.inverse_mass.z > 0.0:
             hand_over(support.state, dt)
             kick = norm(support.impulse) * support.state.inverse_mass.z
-            if kick > 0.0:
-                share = min(MAX_ACCELERATION * dt / kick, 1.0)
-                linear, angular = support.impulse * share, support.angular_impulse * share
-                add_impulse(ground, support.body, linear, angular)
+            if kick > 0.0 or dot(support.blow, support.blow) > 0.0:
+                share = min(MAX_ACCELERATION * dt / (kick + TINY), 1.0)
+                angular = support.angular_impulse * share + support.angular_blow
+                add_impulse(ground, support.body, support.impulse * share + support.blow, angular)

@@ -30,7 +30,7 @@ def _set_rate(spring: "Spring", rate: float) -> None:
 class Spring(Record):
     """Pushes with `max_force * force_curve(compression) + preload`."""
 
-    max_force = Number(SETTING, "N", "Force at full compression.", 8750, (0.01, 1e8), derived=True)
+    max_force = Number(SETTING, "N", "Force at full compression.", 8750, (1e-4, 3e9), derived=True)
     max_length = Number(SETTING, "m", "Suspension travel.", 0.25, (0.005, 3))
     rate = OtherTerm(
         SETTING,

@@ -4,6 +4,7 @@ import copy
 import random
 
 import pytest
+import tomlkit
 from pytest import approx
 
 from physics import Blueprint, InputError, Vehicle
@@ -130,7 +131,7 @@ def test_unknown_vehicle_offers_the_nearest():
 
 
 @pytest.mark.parametrize("name", ["sedan", "semi", "tank", "motorcycle"])
-def test_damaged_preset_runs_or_gets_a_clear_error(name):
+def test_damaged_preset_runs_or_gets_a_clear_error(write, name):
     chance, original = random.Random(name), Blueprint.load(name)
     junk = [0, -1, 1e30, 0.5, 3, "", "x", True, False, [], [0], [[0, 0]], [0, 0, 0], {}, {"x": {}}]
     outcomes = set()
@@ -142,10 +143,10 @@ def test_damaged_preset_runs_or_gets_a_clear_error(name):
             branch = branch[key]
         branch[key] = chance.choice(junk)
         try:
-            vehicle = spawn(Blueprint(table, original.path))
+            vehicle = spawn(write(tomlkit.dumps(table)))
         except InputError as error:
             outcomes.add("refused")
-            assert ".toml" in str(error) or "named" in str(error)
+            assert "car.toml" in str(error)
         else:
             outcomes.add("ran")
             vehicle.controls.throttle = 1

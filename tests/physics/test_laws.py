@@ -36,7 +36,7 @@ def random_vehicle(seed, mirrored=False):
         wheels += [WheelController((x * size * flip[0], y, 0), **settings) for x in (-0.9, 0.9)]
     sim = flat_world()
     for _ in range(6):
-        add_box(sim, (1, 0.5, 0.1), random.uniform((-3, 3, -0.04), (3, 20, 0.03)) * flip)
+        add_box(sim, (1, 0.5, 0.1), tuple(random.uniform((-3, 3, -0.04), (3, 20, 0.03)) * flip))
     inertia = tuple(mass * size**2 * random.uniform((1, 0.3, 1.1), (1.5, 0.5, 1.7)))
     car = wheels_on_a_box(sim, wheels, mass, inertia, (0, 0, random.uniform(0.9, 1.4)))
     car.node.linear_velocity = tuple(random.uniform((-2, 3, -1), (2, 12, 0)) * flip)
