@@ -19,7 +19,7 @@ from physics.core.vectors import Vec3
 from physics.setup import wheels as wheel_setup
 from physics.setup.chassis import fit_chassis
 from physics.wheel.record import WheelRecord
-from presets import files, library
+from presets import library
 from presets.errors import InputError, nearest
 from presets.files import Table
 
@@ -263,12 +263,4 @@ def _load(path: Path, towed_by: tuple[Path, ...]) -> Blueprint:
 
 @lru_cache(maxsize=64)
 def _build(texts: tuple[tuple[Path, str], ...], towed_by: tuple[Path, ...]) -> Blueprint:
-    table: Table = {}
-    for path, text in texts:
-        layer = layers.anchored(files.parse(text, path), path)
-        layer.pop("extends", None)
-        try:
-            table = layers.merged(table, layer)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
-    return Blueprint(table, texts[-1][0], towed_by)
+    return Blueprint(layers.stacked(texts), texts[-1][0], towed_by)

@@ -1,6 +1,6 @@
 """A preset as a stack of tables: the files that it extends, itself, and overrides on top."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -86,3 +86,16 @@ def read_layers(path: Path, chain: tuple[Path, ...] = ()) -> list[tuple[Path, st
         return [(path, text)]
     base_path = _linked(path, "extends", base, "vehicles", "trailers")
     return [*read_layers(base_path, chain), (path, text)]
+
+
+def stacked(texts: Iterable[tuple[Path, str]]) -> Table:
+    """The one table that these files make, each over those before it."""
+    table: Table = {}
+    for path, text in texts:
+        layer = anchored(files.parse(text, path), path)
+        layer.pop("extends", None)
+        try:
+            table = merged(table, layer)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+    return table

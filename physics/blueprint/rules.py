@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from physics.core.vectors import norm
+
 if TYPE_CHECKING:
     from physics.blueprint.blueprint import Blueprint
 
+LEAST_GYRATION = 0.01  # radius of gyration over size; real vehicles have 0.07 or more
 NEED_AN_ENGINE = ("clutch", "gearbox", "center_differential", "tracks")
 
 
@@ -17,6 +20,9 @@ def faults(blueprint: Blueprint) -> Iterator[tuple[str, str]]:
     machine, table, axles = blueprint.machine, blueprint.table, blueprint.axles
     if "mass" not in table.get("body", {}):
         yield "body.mass", "a vehicle needs a mass, in kg."
+    low, high = blueprint.bounds
+    if min(blueprint.body.inertia) < blueprint.body.mass * (LEAST_GYRATION * norm(high - low)) ** 2:
+        yield "body.inertia", "it is too small for this mass and size. Leave it out to derive it."
     if machine.has_engine:
         if machine.engine.max_rpm < 1.5 * machine.engine.idle_rpm:
             yield "engine.max_rpm", "it must be at least 1.5 times idle_rpm."

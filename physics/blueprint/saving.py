@@ -70,13 +70,11 @@ def _rewritten(text: str, changes: Changes) -> str:
 
 def _table_of(text: str, path: Path) -> Table:
     """What would be loaded from `path`, if it held `text`."""
-    texts, table = [(path, text)], Table()
+    texts = [(path, text)]
     if base := files.parse(text, path).get("extends"):
         found = library.find(base, "vehicles", "trailers", beside=path.parent)
         texts[:0] = layers.read_layers(found, (path.resolve(),))
-    for file, words in texts:
-        table = layers.merged(table, layers.anchored(files.parse(words, file), file))
-    return _resolved(changed(table, {("extends",): None}))
+    return _resolved(layers.stacked(texts))
 
 
 def _resolved(table: Table) -> Table:

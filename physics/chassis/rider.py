@@ -2,6 +2,7 @@
 
 import math
 
+from physics.chassis.parts import Rider
 from physics.chassis.record import Chassis
 from physics.core.kernel import kernel
 from physics.core.vectors import TINY, clamp, dot, norm
@@ -15,7 +16,16 @@ CORRECTION_RATE = 150.0  # 1/s at which the steering removes an error in roll to
 WHEELIE_LOOKAHEAD = 0.35  # s
 BRAKING_LOOKAHEAD = 0.8  # s; the bike is stood up before it is too slow to lean
 SURGE_SMOOTHING = 8.0  # 1/s
+LEAN_MARGIN = 5.0  # degrees past max_lean at which the rider expects no grip to be left
 USABLE_LOCK = 0.8  # the rest of the steering is kept for balance
+
+
+@kernel
+def pedal_allowed(rider: Rider) -> float:
+    """Leaned over, the rider uses only as much brake or throttle as the tires have grip left."""
+    leaning = math.tan(math.radians(min(abs(rider.lean), 80.0)))
+    used = leaning / math.tan(math.radians(rider.max_lean + LEAN_MARGIN))
+    return 1.0 if rider.has_fallen else max(1.0 - used * used, 0.1)
 
 
 @kernel

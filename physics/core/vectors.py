@@ -33,7 +33,8 @@ class Vec3(NamedTuple):
     def __neg__(self) -> "Vec3":
         return Vec3(-self.x, -self.y, -self.z)
 
-    __rmul__ = __mul__  # type: ignore[assignment]
+    def __rmul__(self, scale: float) -> "Vec3":  # type: ignore[override]
+        return self * scale
 
 
 class Frame(NamedTuple):

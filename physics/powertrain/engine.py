@@ -9,7 +9,11 @@ from physics.wheel.record import ANGULAR_VELOCITY_TO_RPM
 
 PER_RPM = 1 / ANGULAR_VELOCITY_TO_RPM
 OVERSPEED = 1.08  # of max_rpm; the clutch stays open rather than drag the engine past this
-LEAST_PRESSURE = 0.25  # of the clutch's grip, with the throttle shut, so that gentle shifts are soft
+SLIPPING = 0.001  # of max_rpm: a clutch whose sides differ by more is slipping
+SLIP_MARGIN = 1.1  # a slipping clutch passes this much of the asked torque, so it closes with no jolt
+LEAST_GRIP = 0.02  # of max_torque, on top of that
+SYNCED = 0.03  # of max_rpm: near enough to the new gear's speed for the fuel to come back
+SYNC_TIME = 0.6  # s after a shift in which an engine that is still too fast gets no fuel
 LEAST_BITE = 1.25  # of idle_rpm: where the clutch is fully closed with the throttle shut
 
 
@@ -29,6 +33,8 @@ def run_engine(machine: Machine, input_speed: float, step: float) -> None:
     torque = machine.throttle * (full + drag) - drag
     if gearbox.shift_left > 0.0:  # match the next gear's speed, with a blip on the way down
         torque = (input_speed - engine.speed) * engine.inertia / max(gearbox.shift_left, step)
+    elif gearbox.since_shift < gearbox.shift_time + SYNC_TIME and input_speed > LEAST_BITE * idle:
+        torque = -drag if engine.speed > input_speed + SYNCED * top else torque
     clutch = machine.clutch.torque + engine.accessory_torque
     torque = min(torque, (top - engine.speed) * per_speed + max(clutch, 0.0))
     torque = max(torque, (idle - engine.speed) * per_speed + engine.accessory_torque)
@@ -53,8 +59,12 @@ def clutch_capacity(machine: Machine, input_speed: float, step: float) -> float:
     launching = (engine.speed - idle) / (bite - idle)
     rolling = (input_speed - idle) / (least - idle)
     closure = clamp(max(launching, rolling), 0.0, 1.0)
-    pressure = LEAST_PRESSURE + (1.0 - LEAST_PRESSURE) * machine.throttle
-    capacity = clutch.max_torque * pressure * closure * closure * (1.0 - machine.controls.clutch)
+    capacity = clutch.max_torque * closure * closure * (1.0 - machine.controls.clutch)
+    if input_speed < engine.speed - SLIPPING * top:
+        asked = machine.throttle * engine.full_torque * machine.gearbox.efficiency
+        capacity = min(capacity, SLIP_MARGIN * asked + 0.4 * engine.braking_torque + LEAST_GRIP * clutch.max_torque)
+    elif input_speed > engine.speed + SLIPPING * top:
+        capacity = min(capacity, engine.braking_torque + LEAST_GRIP * clutch.max_torque)
     if input_speed < idle:  # never take so much that the engine would fall below idle
         capacity = min(capacity, max(engine.speed - idle, 0.0) * engine.inertia / step)
     return capacity

@@ -97,6 +97,8 @@ def mount(wheel: WheelRecord) -> None:
     wheel.inertia = 0.5 * size.mass * size.radius**2
     wheel.aligned_steer = math.inf
     wheel.grip.surface = -1
+    if wheel.is_grounded:  # the top of the strut may have moved, and the tire stays on the ground
+        wheel.reach = math.inf
     wheel.partner = 0
     wheel.link_force = wheel.link_speed = wheel.coupled_damping = wheel.axle_tilt = 0.0
 

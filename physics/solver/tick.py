@@ -4,7 +4,7 @@ from physics.chassis.body import hand_over, learn_outside_load, take_motion, vel
 from physics.chassis.driver import brake_wheels, steer_wheels, turn_turret
 from physics.chassis.parts import Controls
 from physics.chassis.record import STIRRED, Chassis
-from physics.chassis.rider import throttle_allowed
+from physics.chassis.rider import pedal_allowed, throttle_allowed
 from physics.chassis.supports import expire_supports, is_moving, notice_support, repay_supports
 from physics.core.kernel import entry, kernel
 from physics.core.vectors import ZERO, Vec3, cross, norm, to_world
@@ -103,12 +103,14 @@ def _work_controls(group: Chassis, wheels: Wheels, driver: Controls, dt: float) 
     machine, first, step = group.machine, group.first_wheel, dt / group.substep_count
     controls = machine.controls
     pedal, lever = max(driver.brake, controls.brake), max(driver.handbrake, controls.handbrake)
+    restraint = pedal_allowed(machine.rider) if machine.has_rider else 1.0
+    pedal = min(pedal, restraint)
     brake_wheels(machine, wheels, first, pedal, lever)
     if not machine.has_rider:
         steer_wheels(machine, wheels, first)
     turn_turret(machine, dt)
     if machine.has_engine:
-        machine.throttle = controls.throttle
+        machine.throttle = min(controls.throttle, restraint)
         if machine.has_rider:
             machine.throttle *= throttle_allowed(group, wheels[first], wheels[first + 1])
         read_torque_curve(machine.engine)

@@ -70,7 +70,9 @@ def test_turns_from_rest_to_speed_and_back_to_rest(steer):
     assert bike.speed > 10
     bike.controls.update(throttle=0, brake=0.35)
     leans = np.append(leans, trace(bike, 1200, lambda: lean(bike)))
-    assert np.abs(leans).max() < 52 and abs(leans[-1]) < 1 and abs(bike.speed) < 0.01
+    bike.controls.steer = 0
+    bike.simulation.tick(200)
+    assert np.abs(leans).max() < 52 and abs(lean(bike)) < 1 and abs(bike.speed) < 0.01
 
 
 @pytest.mark.parametrize("speed", [8, 20, 40])
@@ -80,6 +82,16 @@ def test_survives_keyboard_steering_and_full_pedals(speed):
     for steer, throttle, brake in ((1, 0, 0), (-1, 0.5, 0), (0, 1, 0), (0.5, 0, 0.5), (0, 0, 1)):
         bike.controls.update(steer=steer, throttle=throttle, brake=brake)
         assert not trace(bike, 200, lambda: bike.rider.has_fallen).any()
+
+
+@pytest.mark.parametrize("pedal", ["brake", "throttle"])
+def test_full_pedal_at_full_lean_does_not_drop_it(pedal):
+    bike = cruising(25)
+    bike.controls.steer = 1
+    bike.simulation.tick(300)
+    bike.simulation.before_tick.clear()
+    bike.controls.update(**{"throttle": 0, pedal: 1})
+    assert not trace(bike, 800, lambda: bike.rider.has_fallen).any()
 
 
 def test_can_wheelie_without_looping():

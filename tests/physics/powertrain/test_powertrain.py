@@ -92,6 +92,18 @@ def test_clutch_launches_smoothly(preset, slope, throttle):
     assert np.diff(speeds[60:]).min() > 0
 
 
+@pytest.mark.parametrize(("preset", "throttle"), [("sedan", 0.5), ("coupe", 0.4), ("motorcycle", 0.3)])
+def test_launch_and_shifts_add_little_to_the_asked_torque(preset, throttle):
+    vehicle = spawn(preset)
+    vehicle.controls.throttle = throttle
+    torques = []
+    for _ in range(2000):
+        vehicle.simulation.tick()
+        torques.append(vehicle.clutch.torque)
+    peak = max(torque for _, torque in vehicle.engine.torque_curve)
+    assert vehicle.gearbox.gear > 2 and max(torques) < (throttle + 0.15) * peak
+
+
 def test_wheelspin_and_flight_cause_no_upshift():
     for car in (spawn("coupe", surface="ice"), tuned("coupe", {}, Simulation())):
         car.controls.throttle = 1
