@@ -10,7 +10,7 @@ from physics.wheel.record import WheelRecord
 
 FEET_DOWN_SPEED = 4.0  # m/s; slower, the steering only steers
 FEET_UP_SPEED = 5.0  # m/s; faster, the steering alone balances
-FALLEN_LEAN = math.radians(68)
+FALLEN_MARGIN = 15.0  # degrees past max_lean, from which there is no way back
 MAX_STEERING_SPEED = 6.0  # rad/s that arms can manage
 CORRECTION_RATE = 150.0  # 1/s at which the steering removes an error in roll torque
 WHEELIE_LOOKAHEAD = 0.35  # s
@@ -50,7 +50,9 @@ def _wanted_roll_acceleration(group: Chassis, lean: float, speed: float, step: f
     soon = max(speed + min(rider.surge, 0.0) * BRAKING_LOOKAHEAD, 0.0)
     tightest = soon * soon * lock / (rider.wheelbase * gravity)
     # Grip that is spent on braking or drive is not there to lean on.
-    spare = max(math.tan(math.radians(rider.max_lean)) ** 2 - 1.5 * (rider.surge / gravity) ** 2, 0.0)
+    spare = max(
+        math.tan(math.radians(rider.max_lean)) ** 2 - 1.5 * (rider.surge / gravity) ** 2, 0.0
+    )
     asked = group.machine.controls.steer * math.atan(min(tightest, math.sqrt(spare)))
     most = math.radians(rider.lean_rate) * step
     rider.target += clamp(asked - rider.target, -most, most)
@@ -85,7 +87,8 @@ def ride(group: Chassis, front: WheelRecord, rear: WheelRecord, step: float) -> 
         dot(state.rotation.right, group.gravity), -dot(state.rotation.up, group.gravity)
     )
     rider.lean = math.degrees(lean)
-    rider.has_fallen = abs(lean) > FALLEN_LEAN
+    limit = LEAN_MARGIN if rider.has_fallen else rider.max_lean + FALLEN_MARGIN
+    rider.has_fallen = abs(rider.lean) > limit
     rider.torque = 0.0
     if rider.has_fallen:
         return

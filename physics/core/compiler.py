@@ -21,6 +21,7 @@ import platformdirs
 from numba.core import caching, codegen, compiler, serialize, types
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import NoPythonSupportedFeatureValidation
+from numba.core.typing import templates
 from numba.extending import models, register_model
 
 KERNEL_PACKAGES = ("core", "ground", "wheel", "powertrain", "chassis", "solver")
@@ -111,6 +112,25 @@ class InnerPipeline(compiler.CompilerBase):  # type: ignore[misc]
         return result._replace(entry_point=key)
 
 
+class _ForAnyCaller(dict[Any, Any]):
+    """Numba compiles a function again for each caller's flags, which ours do not depend on."""
+
+    def __getitem__(self, key: Any) -> Any:
+        return super().__getitem__(key[:3])
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        super().__setitem__(key[:3], value)
+
+
+def register_inner(name: Any, choose: Callable[..., Any], options: dict[str, Any]) -> None:
+    """Lets kernels call `name`. `choose` takes the arguments' types and returns the source."""
+    options = {**options, "no_cpython_wrapper": True, "pipeline_class": InnerPipeline}
+    template = templates.make_overload_template(name, choose, options, False, "never")
+    template._impl_cache = _ForAnyCaller()
+    templates.infer(template)
+    templates.infer_global(name, types.Function(template))
+
+
 @cache
 def cache_folder() -> Path:
     """The folder for this version of the kernels, named for all that their code depends on."""
@@ -129,9 +149,10 @@ class DiskCache(caching.NullCache):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._name = f"{function.__module__}.{function.__qualname__}"
+        self._code = function.__code__.co_code  # for an entry outside the kernel packages
 
     def _path(self, arguments: Any, context: Any) -> Path:
-        variant = zlib.crc32(f"{arguments} {context.codegen().magic_tuple()}".encode())
+        variant = zlib.crc32(f"{arguments} {context.codegen().magic_tuple()}".encode() + self._code)
         return cache_folder() / f"{self._name}-{variant:08x}"
 
     def load_overload(self, arguments: Any, context: Any) -> Any:
@@ -139,7 +160,6 @@ class DiskCache(caching.NullCache):  # type: ignore[misc]
             payload = zlib.decompress(self._path(arguments, context).read_bytes())
         except (OSError, zlib.error):
             return None
-        context.refresh()
         return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
 
     def save_overload(self, arguments: Any, result: Any) -> None:

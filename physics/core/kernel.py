@@ -9,9 +9,8 @@ from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import overload
 
-from physics.core.compiler import DiskCache, InnerPipeline, type_of
+from physics.core.compiler import DiskCache, register_inner, type_of
 from physics.core.interpreted import interpret
 
 Arguments = ParamSpec("Arguments")
@@ -24,23 +23,23 @@ _OPTIONS = {
     "fastmath": {"contract", "nsz", "arcp"},
     "no_cfunc_wrapper": True,
 }
-INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": InnerPipeline}
 
 
-def _register(function: Function, inline: bool) -> Function:
-    options = {**INNER_OPTIONS, "forceinline": inline}
-    overload(function, jit_options=options, strict=False)(lambda *_, **__: function)
-    return function
+def stand_in(name: Any, choose: Callable[..., Any], inline: bool = True) -> None:
+    """In kernels, makes `name` mean the function that `choose` returns for the argument types."""
+    register_inner(name, choose, {**_OPTIONS, "forceinline": inline})
 
 
 def kernel(function: Function) -> Function:
     """Compiles `function` into each kernel that calls it. From Python it stays plain Python."""
-    return _register(function, inline=True)
+    stand_in(function, lambda *_, **__: function)
+    return function
 
 
 def shared_kernel(function: Function) -> Function:
     """A `kernel` that is large and has several callers, so they share one copy of it."""
-    return _register(function, inline=False)
+    stand_in(function, lambda *_, **__: function, inline=False)
+    return function
 
 
 class entry(Generic[Arguments, Result]):

@@ -5,10 +5,8 @@ import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from numba.extending import overload
-
 from physics.core.compiler import TUPLE_SLOTS
-from physics.core.kernel import INNER_OPTIONS, kernel
+from physics.core.kernel import kernel, stand_in
 
 TINY = 1e-12
 """Keeps a divisor from zero without changing any that matters."""
@@ -49,7 +47,7 @@ def _compile_operator(symbol: Callable[..., Any], method: Callable[..., Any]) ->
     def choose(first: Any, *_: Any) -> Any:
         return method if getattr(first, "instance_class", None) is Vec3 else None
 
-    overload(symbol, jit_options={**INNER_OPTIONS, "forceinline": True}, strict=False)(choose)
+    stand_in(symbol, choose)
 
 
 TUPLE_SLOTS.update({(3,): Vec3, (3, 3): Frame})

@@ -10,7 +10,9 @@ from physics.wheel.record import ANGULAR_VELOCITY_TO_RPM
 PER_RPM = 1 / ANGULAR_VELOCITY_TO_RPM
 OVERSPEED = 1.08  # of max_rpm; the clutch stays open rather than drag the engine past this
 SLIPPING = 0.001  # of max_rpm: a clutch whose sides differ by more is slipping
-SLIP_MARGIN = 1.1  # a slipping clutch passes this much of the asked torque, so it closes with no jolt
+SLIP_MARGIN = (
+    1.1  # a slipping clutch passes this much of the asked torque, so it closes with no jolt
+)
 LEAST_GRIP = 0.02  # of max_torque, on top of that
 SYNCED = 0.03  # of max_rpm: near enough to the new gear's speed for the fuel to come back
 SYNC_TIME = 0.6  # s after a shift in which an engine that is still too fast gets no fuel
@@ -62,7 +64,10 @@ def clutch_capacity(machine: Machine, input_speed: float, step: float) -> float:
     capacity = clutch.max_torque * closure * closure * (1.0 - machine.controls.clutch)
     if input_speed < engine.speed - SLIPPING * top:
         asked = machine.throttle * engine.full_torque * machine.gearbox.efficiency
-        capacity = min(capacity, SLIP_MARGIN * asked + 0.4 * engine.braking_torque + LEAST_GRIP * clutch.max_torque)
+        capacity = min(
+            capacity,
+            SLIP_MARGIN * asked + 0.4 * engine.braking_torque + LEAST_GRIP * clutch.max_torque,
+        )
     elif input_speed > engine.speed + SLIPPING * top:
         capacity = min(capacity, engine.braking_torque + LEAST_GRIP * clutch.max_torque)
     if input_speed < idle:  # never take so much that the engine would fall below idle

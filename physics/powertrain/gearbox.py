@@ -34,14 +34,14 @@ def _could_hold_speed(machine: Machine, gear: int) -> bool:
     rpm = _rpm_in(machine, gear)
     drag = engine.braking_torque * rpm / engine.max_rpm
     full = sample(engine.torque_curve, rpm) * gearbox.efficiency
-    then = (machine.throttle * (full + drag) - drag) * _overall_ratio(machine, gear)
+    then = (machine.controls.throttle * (full + drag) - drag) * _overall_ratio(machine, gear)
     change = (then - gearbox.axle_torque) / (machine.driven_radius * machine.train_mass)
-    return machine.throttle < 0.05 or gearbox.acceleration + change > 0.0
+    return machine.controls.throttle < 0.05 or gearbox.acceleration + change > 0.0
 
 
 @kernel
 def _automatic_gear(machine: Machine) -> int:
-    gearbox, engine, throttle = machine.gearbox, machine.engine, machine.throttle
+    gearbox, engine, throttle = machine.gearbox, machine.engine, machine.controls.throttle
     gear = min(max(gearbox.gear, 1), gearbox.count)
     span = gearbox.full_upshift - gearbox.light_upshift
     upshift = engine.max_rpm * (gearbox.light_upshift + span * throttle * throttle)
@@ -106,7 +106,7 @@ def select_gear(machine: Machine, wheels: Wheels, first: int, count: int, dt: fl
     if gear != gearbox.gear:
         is_under_way = abs(gearbox.road_speed) > 0.5
         gearbox.last_shift = 1 if gear > gearbox.gear else -1
-        gearbox.since_shift, gearbox.shift_throttle = 0.0, machine.throttle
+        gearbox.since_shift, gearbox.shift_throttle = 0.0, machine.controls.throttle
         gearbox.shift_left = gearbox.shift_time if is_under_way else 0.0
         gearbox.gear = gear
     if gearbox.automatic:

@@ -14,7 +14,7 @@ from tests.scenes import G, add_box, flat_world, reference_car, wheels_on_a_box
 seeds = pytest.mark.parametrize("seed", range(12))
 
 
-def random_vehicle(seed, mirrored=False):
+def random_vehicle(seed, mirrored=False, bumps=6):
     """A body of 10 kg to 50 t on two to four axles, dropped onto a bumpy floor at speed."""
     random = np.random.default_rng(seed)
     mass, size = 10 ** random.uniform(1, 4.7), random.uniform(0.7, 1.5)
@@ -35,7 +35,7 @@ def random_vehicle(seed, mirrored=False):
         }
         wheels += [WheelController((x * size * flip[0], y, 0), **settings) for x in (-0.9, 0.9)]
     sim = flat_world()
-    for _ in range(6):
+    for _ in range(bumps):
         add_box(sim, (1, 0.5, 0.1), tuple(random.uniform((-3, 3, -0.04), (3, 20, 0.03)) * flip))
     inertia = tuple(mass * size**2 * random.uniform((1, 0.3, 1.1), (1.5, 0.5, 1.7)))
     car = wheels_on_a_box(sim, wheels, mass, inertia, (0, 0, random.uniform(0.9, 1.4)))
@@ -81,12 +81,13 @@ def test_tire_force_stays_within_its_grip(seed):
 
 
 @seeds
-def test_left_mirrors_right(seed):
-    car, mirror = random_vehicle(seed), random_vehicle(seed, mirrored=True)
+@pytest.mark.parametrize(("bumps", "tolerance"), [(0, 1e-3), (6, 0.05)])  # edges amplify rounding
+def test_left_mirrors_right(seed, bumps, tolerance):
+    car, mirror = (random_vehicle(seed, mirrored, bumps) for mirrored in (False, True))
     for each in (car, mirror):
         each.set_all(each.wheels[:1], motor_torque=0.2 * each.node.mass)
         each.run(2)
-    assert mirror.position * (-1, 1, 1) == approx(car.position, abs=0.01)
+    assert mirror.position * (-1, 1, 1) == approx(car.position, abs=tolerance)
 
 
 def is_sane(vehicle_or_car, wheels):

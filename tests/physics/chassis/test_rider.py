@@ -20,7 +20,9 @@ def cruising(speed, surface=None, sim=None):
         wheel.angular_velocity = speed / wheel.wheel.radius
 
     def hold_speed():
-        bike.controls.throttle = min(max(0.15 + 0.2 * (speed - bike.speed), 0), 0.9 if speed > 30 else 0.3)
+        bike.controls.throttle = min(
+            max(0.15 + 0.2 * (speed - bike.speed), 0), 0.9 if speed > 30 else 0.3
+        )
 
     bike.simulation.before_tick += hold_speed
     bike.simulation.tick(100)

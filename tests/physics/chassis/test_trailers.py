@@ -160,4 +160,6 @@ def test_reset_stands_it_upright_and_still(preset):
         for part in vehicle.train:
             assert part.body.get_quat().get_up().z > 0.99
             assert part.body.node().linear_velocity.length() < 0.1
-            assert all(abs(w.angular_velocity) < 0.1 and w.sliding_speed < 0.05 for w in part.wheels)
+            assert all(
+                abs(w.angular_velocity) < 0.1 and w.sliding_speed < 0.05 for w in part.wheels
+            )

@@ -76,7 +76,10 @@ def test_engine_stays_between_idle_and_the_limiter(preset):
     assert vehicle.engine.rpm == approx(vehicle.engine.idle_rpm, rel=1e-3)
 
 
-@pytest.mark.parametrize(("preset", "slope", "throttle"), [("sedan", 0, 0.2), ("sedan", 15, 0.7), ("truck", 15, 0.8), ("semi", 8, 0.8)])
+@pytest.mark.parametrize(
+    ("preset", "slope", "throttle"),
+    [("sedan", 0, 0.2), ("sedan", 15, 0.7), ("truck", 15, 0.8), ("semi", 8, 0.8)],
+)
 def test_clutch_launches_smoothly(preset, slope, throttle):
     vehicle = spawn(preset, slope=slope)
     vehicle.controls.brake = 1
@@ -92,7 +95,9 @@ def test_clutch_launches_smoothly(preset, slope, throttle):
     assert np.diff(speeds[60:]).min() > 0
 
 
-@pytest.mark.parametrize(("preset", "throttle"), [("sedan", 0.5), ("coupe", 0.4), ("motorcycle", 0.3)])
+@pytest.mark.parametrize(
+    ("preset", "throttle"), [("sedan", 0.5), ("coupe", 0.4), ("motorcycle", 0.3)]
+)
 def test_launch_and_shifts_add_little_to_the_asked_torque(preset, throttle):
     vehicle = spawn(preset)
     vehicle.controls.throttle = throttle
