@@ -41,8 +41,7 @@ class Inspector:
             # Sifted sections keep their own memory of being open, so that matches always show.
             is_open = is_sifted or title in OPEN_AT_FIRST
             flags = imgui.TreeNodeFlags_.default_open if is_open else 0
-            name = f"{widgets.literal(title)}##"
-            if imgui.collapsing_header(f"{name}{'sifted' * is_sifted}", flags):
+            if imgui.collapsing_header(f"{widgets.literal(title)}##{is_sifted}", flags):
                 for entry in entries:
                     self._draw_row(form, entry)
         return len(sections)

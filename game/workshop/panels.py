@@ -95,10 +95,10 @@ class Panels:
             imgui.push_font(None, 1.25 * FONT_SIZE)
             widgets.text(titles[chosen])
             imgui.pop_font()
-        count = len(tuning.unsaved)
-        widgets.text_at_right(
-            f"{count} unsaved" if count else "As saved", theme.ACCENT if count else theme.MUTED
-        )
+        if tuning.unsaved:
+            widgets.text_at_right("Unsaved changes", theme.ACCENT)
+        else:
+            widgets.text_at_right("As saved")
         if chosen is not tuning.vehicle:
             self._tune(chosen)
         form = self._form

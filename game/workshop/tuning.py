@@ -123,7 +123,7 @@ class Tuning:
         if self._read_stamps() == self._stamps:
             return ""
         self._watch_files()
-        before, count, name = self.blueprint.table, len(self.unsaved), self.preset.path.name
+        before, name = self.blueprint.table, self.preset.path.name
         try:
             self._adopt(Blueprint.load(self.preset.path), self.unsaved)
         except InputError as error:
@@ -132,7 +132,7 @@ class Tuning:
         if difference(before, self.blueprint.table):
             self._past.append(before)
             self._future.clear()
-        return f"Reloaded {name}" + (", with your unsaved changes on top" if count else "")
+        return f"Reloaded {name}" + (", with your unsaved changes on top" if self.unsaved else "")
 
     def _adopt(self, preset: Blueprint, unsaved: Changes) -> None:
         table = changed(preset.table, unsaved)
