@@ -82,7 +82,7 @@ class Runner:
 
 
 class Comparison:
-    """It has the player's controls until both have arrived or are stuck, or until a reset or rewind."""
+    """It has the controls until both have arrived or are stuck, or until a reset or rewind."""
 
     def __init__(self, app: App, lane: str, speed: float) -> None:
         area, garage = area_of(app.level), app.garage
