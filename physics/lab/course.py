@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 
 from physics.blueprint import Blueprint
-from physics.core.vectors import Vec3
 from physics.lab.bench import Bench, outline
 from physics.lab.channels import Floats
 from physics.lab.handling import geared_top_speed
@@ -31,14 +30,14 @@ TYPICAL_RADIUS = 35.0  # m, of the bends between cones
 NEWTON_STEPS, SETTLED = 25, 1e-3  # it stops when a step gains less than this share
 MARGIN = 0.06  # m that the driver tries to keep from the cones
 BOUND_WEIGHT = 50.0  # of a bound against smoothness: far the greater, yet crossed bounds can tie
-EASING = 1.0  # m²; weighs the change of curvature, which no steering makes at once
+EASING_LAGS = 1.0  # weighs the change of curvature, over a distance of this many lags
 LEARNING = 0.8  # of the correction that an attempt suggests
 RUN_UP_TIME = 1.5  # s from the flying start to the course
 COASTING_FLOOR = 0.6  # of the entry speed: one that would coast to a halt is kept going
 ASTRAY = 5.0  # m off the line, at which an attempt is given up
 FIRST_SHARE = 0.6  # of the speed at which the line would take all the grip
 FIRST_STEP, LAST_STEP = 0.16, 0.01  # by which the speed is raised, as a share of it
-TRIES = 4  # at one speed
+FIRST_TRIES, TRIES = 8, 4  # at one speed, before any attempt has been clean and after
 LEAST_SPEED = 8 * KM_PER_HOUR
 POSE = ("x", "y", "heading", "roll")
 POSE_CHANNELS = (*POSE, *(f"*trailer.{name}" for name in POSE))
@@ -65,8 +64,9 @@ def footprint(blueprint: Blueprint) -> Floats:
         end(corners[corners[:, 2] <= CONE_HEIGHT], axis=0) for end in (np.min, np.max)
     )
     along = np.linspace(rear, front, math.ceil((front - rear) / OUTLINE_SPACING) + 1)
-    center = blueprint.body.center_of_mass
-    return np.array([Vec3(x, y, 0.0) - center for x in (left, right) for y in along])
+    points: Floats = np.array([(x, y, 0.0) for x in (left, right) for y in along])
+    points -= blueprint.body.center_of_mass
+    return points
 
 
 class Course:
@@ -97,12 +97,14 @@ class Course:
         # straight at x = 0 and leaves straight.
         # Their spacing is no finer than the vehicle can follow, or it would learn wrong lessons.
         speed = math.sqrt(bench.handling.cornering_limit * TYPICAL_RADIUS)
-        spacing = max(gates[-1].end / KNOTS, KNOT_LAGS * speed * bench.handling.lag(speed))
+        lag_distance = speed * bench.handling.lag(speed)
+        spacing = max(gates[-1].end / KNOTS, KNOT_LAGS * lag_distance)
         knots = (self.stations - self.stations[0]) / spacing
         shapes = _cubic_spline(knots[:, None] - np.arange(2, math.ceil(knots[-1]) + 2))
         self._shapes = np.column_stack([shapes[:, :-3], shapes[:, -3:].sum(axis=1)])
         bends, eases = (np.diff(self._shapes, n, axis=0) / STATION_SPACING**n for n in (2, 3))
-        self._roughness = (bends.T @ bends + EASING * eases.T @ eases) / BOUND_WEIGHT
+        eases *= EASING_LAGS * lag_distance
+        self._roughness = (bends.T @ bends + eases.T @ eases) / BOUND_WEIGHT
 
     def start(self, speed: float) -> float:
         """Where the course's 0 is in the world, for a vehicle that starts at the origin."""
@@ -204,11 +206,11 @@ def _rehearsal(course: Course, tried: Attempt, rig: Rig) -> Script[tuple[float, 
 
 
 def _learn(
-    bench: Bench, course: Course, speed: float, weights: Floats
+    bench: Bench, course: Course, speed: float, weights: Floats, tries: int
 ) -> tuple[Attempt, Floats] | None:
     """A clean attempt at this speed and the line that it suggests, if a few tries find one."""
     worst = -math.inf
-    for left in reversed(range(TRIES)):
+    for left in reversed(range(tries)):
         tried = Attempt(speed, weights)
         room, weights = bench.rehearse(Site(), partial(_rehearsal, course, tried))
         if room >= 0:
@@ -223,13 +225,13 @@ def fastest_clean(bench: Bench, course: Course) -> Attempt:
     weights, top = course.first_line(), geared_top_speed(bench.rig(Site()).vehicle)
     tightest = np.abs(np.diff(course.aim(weights), 2)).max() / STATION_SPACING**2
     speed = min(FIRST_SHARE * math.sqrt(bench.handling.cornering_limit / tightest), top)
-    while not (clean := _learn(bench, course, speed, weights)):
+    while not (clean := _learn(bench, course, speed, weights, FIRST_TRIES)):
         if speed <= LEAST_SPEED:
             raise ManeuverError("it cannot clear the cones even at 8 km/h.")
         speed = max(speed * FIRST_SHARE, LEAST_SPEED)
     (best, weights), step = clean, FIRST_STEP
     while step >= LAST_STEP and best.speed < top:
-        if clean := _learn(bench, course, min(best.speed * (1 + step), top), weights):
+        if clean := _learn(bench, course, min(best.speed * (1 + step), top), weights, TRIES):
             best, weights = clean
         else:
             step /= 2

@@ -1,8 +1,10 @@
 """What a driver knows of a vehicle: its limits on the present ground, and how it answers steer."""
 
 import math
+from typing import NamedTuple
 
-from physics.chassis.rider import USABLE_LOCK
+from physics.chassis.rider import FEET_DOWN_SPEED, USABLE_LOCK
+from physics.core.vectors import clamp
 from physics.powertrain.engine import PER_RPM
 from physics.powertrain.tracks import PIVOT_FADE_SPEED
 from physics.setup.wheels import GRAVITY
@@ -10,7 +12,7 @@ from physics.vehicle import Vehicle
 from physics.wheel.record import WheelRecord
 
 ROLL_ALLOWANCE = 0.8  # of a rigid body's tipping point: roll moves the weight outward
-LEAN_ALLOWANCE = 0.8  # a round tire must lean further than the turn alone asks
+LEAN_ALLOWANCE = 0.9  # a rider needs some lean and grip in hand, to balance
 TRACK_ALLOWANCE = 0.7  # belts spend the rest of their grip on steering
 TRACK_SCRUB = 1.3  # belts slip as they steer, so they must differ by more than geometry says
 LEAST_GRIP = 0.01  # g; keeps ground with no grip at all from dividing by zero
@@ -38,6 +40,34 @@ def geared_top_speed(vehicle: Vehicle) -> float:
     return vehicle.engine.max_rpm * PER_RPM * radius / (gearbox.ratios[-1] * gearbox.final_drive)
 
 
+class _Lean(NamedTuple):
+    """A leaning tire's contact moves inward, so a bike leans further than its turn alone asks.
+
+    The contact first crosses any flat middle of the tread, and then rolls round the crown.
+    """
+
+    flat_factor: float
+    flat_angle: float
+    crown_factor: float
+
+    @classmethod
+    def of(cls, vehicle: Vehicle) -> "_Lean":
+        front, rear = vehicle.wheels[0].wheel, vehicle.wheels[-1].wheel
+        height = max(vehicle.blueprint.body.center_of_mass.z, 1.2 * rear.radius)
+        crown = min((front.crown_radius + rear.crown_radius) / 2, rear.radius)
+        flat = max((front.width + rear.width) / 4 - crown, 0.0)
+        return cls(rear.radius / (height - rear.radius), flat / height, height / (height - crown))
+
+    def needed(self, lean: float) -> float:
+        crossing = clamp(self.flat_factor * lean, -self.flat_angle, self.flat_angle)
+        return self.crown_factor * (lean + crossing)
+
+    def useful(self, lean: float) -> float:
+        """The inverse of `needed`."""
+        lean /= self.crown_factor
+        return max(lean - self.flat_angle, lean / (1 + self.flat_factor))
+
+
 class Handling:
     """Estimates, from the settings and from the ground that the tires last touched."""
 
@@ -53,12 +83,13 @@ class Handling:
         self._stiffness = _cornering_stiffness(rear)
         self._understeer = max(1 / _cornering_stiffness(front) - 1 / self._stiffness, 0.0)
         self._max_lean = math.radians(machine.rider.max_lean)
+        self._lean = _Lean.of(vehicle)
         self._turn_in_time = TRACKED_TURN_IN_TIME if self.has_tracks else TURN_IN_TIME
         self._turn_in_time += 2 / machine.rider.response if self.has_rider else 0.0
         self._pivot_rate = machine.tracks.pivot_speed / max(abs(front.mount.x), 0.01)
         limits = [front.grip.lateral.d, rear.grip.lateral.d, *map(_tipping_point, vehicle.train)]
         if self.has_rider:
-            limits = [LEAN_ALLOWANCE * min(*limits, math.tan(self._max_lean))]
+            limits = [LEAN_ALLOWANCE * min(*limits, math.tan(self._lean.useful(self._max_lean)))]
         elif self.has_tracks:
             limits = [TRACK_ALLOWANCE * min(limits)]
         self.cornering_limit = max(min(limits), LEAST_GRIP) * GRAVITY  # m/s²
@@ -89,7 +120,8 @@ class Handling:
             lean_per_curvature = speed * speed / GRAVITY
             tightest = lean_per_curvature * self.lock * USABLE_LOCK / self.wheelbase
             most = min(self._max_lean, math.atan(tightest))
-            return math.atan(lean_per_curvature * curvature) / most
+            lean = math.atan(lean_per_curvature * curvature)
+            return (self._lean.needed(lean) if speed > FEET_DOWN_SPEED else lean) / most
         per_tangent = self.curvature_per_tangent
         sliding = math.copysign(self._understeer, per_tangent) * curvature * speed * speed
         return (math.atan(curvature / per_tangent) + sliding) / self.lock
