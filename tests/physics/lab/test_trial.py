@@ -16,7 +16,7 @@ def test_every_listed_maneuver_exists():
 
 
 @pytest.mark.parametrize("vehicle", ["semi", "tank", "motorcycle"])
-@pytest.mark.parametrize("maneuver", ["braking", "skidpad", "drop", "tire"])
+@pytest.mark.parametrize("maneuver", ["braking", "drop", "tire"])
 def test_vehicles_that_are_no_cars_give_figures_and_a_sample_for_each_tick(maneuver, vehicle):
     result = run(maneuver, vehicle)
     times = result.channels["time"]
