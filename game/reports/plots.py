@@ -23,7 +23,7 @@ DOTS_PER_INCH = 130
 COLORS = ("#1f6fd0", "#e0662a", "#2f9e63", "#8a55c9", "#c93d68", "#159aa8", "#a38413", "#59616e")
 CONE_COLOR = "#f08a1d"
 SUMMARIES = 2  # figures that a sweep draws over its values
-TITLE_WIDTH = 80  # characters
+TITLE_WIDTH, LABEL_WIDTH = 80, 26  # characters
 MOST_IN_LEGEND = 24
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a name with $ in it is text
@@ -153,4 +153,5 @@ def _draw_summary(
         axes.set_xticks(places[::every], names[::every], rotation=25, ha="right")
     axes.scatter(places, heights, c=colors, zorder=3)
     axes.set_xlabel(plain(", ".join(swept)))
-    axes.set_ylabel(wording.with_unit(results[0].labels[figure_name], unit))
+    label = wording.with_unit(results[0].labels[figure_name], unit)
+    axes.set_ylabel(textwrap.fill(label, LABEL_WIDTH))
