@@ -37,7 +37,7 @@ def parse(text: str, source: str | Path) -> Table:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source}: not valid TOML: {error}.") from None
     version = table.pop("format", FORMAT)
-    if version != FORMAT:
+    if version not in (FORMAT, str(FORMAT)):
         raise InputError(
             f"{source}: format is {version!r}, but this release reads format {FORMAT}."
         )

@@ -18,11 +18,12 @@ from typing import Any
 import numba
 import numpy as np
 import platformdirs
-from numba.core import caching, codegen, compiler, serialize, types
+from llvmlite import ir
+from numba.core import caching, cgutils, codegen, compiler, serialize, types
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import NoPythonSupportedFeatureValidation
 from numba.core.typing import templates
-from numba.extending import models, register_model
+from numba.extending import intrinsic, models, register_model
 
 KERNEL_PACKAGES = ("core", "ground", "wheel", "powertrain", "chassis", "solver")
 
@@ -67,6 +68,20 @@ def type_of(value: Any) -> Any:
     if isinstance(value, tuple):
         return types.BaseTuple.from_types([type_of(member) for member in value], type(value))
     return numba.typeof(value)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch_line(_: Any, row: Any, offset: Any) -> Any:
+    """Asks the processor to start loading the cache line `offset` bytes into a row."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.gep(builder.bitcast(arguments[0], cgutils.voidptr_t), [arguments[1]])
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, *map(cgutils.int32_t, (0, 2, 1))])  # read, into L2, data
+        return context.get_dummy_value()
+
+    return types.none(row, types.intp), emit
 
 
 class _InnerLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]

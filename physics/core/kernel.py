@@ -10,13 +10,14 @@ from typing import Any, Generic, ParamSpec, TypeVar, cast
 import numba
 import numpy as np
 
-from physics.core.compiler import DiskCache, register_inner, type_of
+from physics.core.compiler import DiskCache, prefetch_line, register_inner, type_of
 from physics.core.interpreted import interpret
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+CACHE_LINE = 64  # bytes
 _OPTIONS = {
     "_nrt": False,
     "error_model": "numpy",
@@ -40,6 +41,18 @@ def shared_kernel(function: Function) -> Function:
     """A `kernel` that is large and has several callers, so they share one copy of it."""
     stand_in(function, lambda *_, **__: function, inline=False)
     return function
+
+
+def prefetch(record: Any, size: int) -> None:
+    """A hint that the first `size` bytes of a record are needed soon. It changes no result."""
+
+
+def _prefetch(record: Any, size: int) -> None:
+    for offset in range(0, size, CACHE_LINE):
+        prefetch_line(record, offset)
+
+
+stand_in(prefetch, lambda *_: _prefetch)
 
 
 class entry(Generic[Arguments, Result]):

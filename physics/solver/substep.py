@@ -19,7 +19,7 @@ from physics.wheel.contact import MIN_COSINE, find_patch, meet_loose_ground
 from physics.wheel.record import Contact, WheelRecord, Wheels
 from physics.wheel.spin import prepare_shaft, spin_wheel
 from physics.wheel.suspension import suspend
-from physics.wheel.tire import finish_friction, meet_surface, prepare_friction, release_friction
+from physics.wheel.tire import finish_friction, measure_slip, meet_surface, prepare_friction, read_curves, release_friction
 
 
 @kernel
@@ -63,18 +63,30 @@ def _touch_ground(group: Chassis, wheels: Wheels, step: float) -> None:
 
 @kernel
 def _load_tires(group: Chassis, tables: Tables, ground: Ground, step: float) -> None:
-    for place in range(group.row_count):
-        wheel = tables.wheels[group.first_wheel + place]
-        if wheel.is_grounded and wheel.is_near_moving_ground:
-            meet_loose_ground(group, wheel)
-        else:
-            wheel.patch.mobility = 0.0
-        if place < group.wheel_count:
-            suspend(group, wheel, step)
+    """Each step waits on the last, so a short loop for each lets the processor overlap wheels."""
+    wheels, first = tables.wheels, group.first_wheel
+    rows = range(first, first + group.row_count)
+    for row in rows:
+        wheel = wheels[row]
         if wheel.is_grounded:
             surface = ground.bodies[wheel.contact.body].surface
             if surface != wheel.grip.surface or wheel.damage != wheel.grip.damage:
                 meet_surface(wheel, tables.surfaces[surface], surface)
+            measure_slip(group, wheel)
+    for row in rows:
+        if wheels[row].is_grounded:
+            read_curves(wheels[row])
+    for row in rows:
+        wheel = wheels[row]
+        if wheel.is_grounded and wheel.is_near_moving_ground:
+            meet_loose_ground(group, wheel)
+        else:
+            wheel.patch.mobility = 0.0
+        if row < first + group.wheel_count:
+            suspend(group, wheel, step)
+    for row in rows:
+        wheel = wheels[row]
+        if wheel.is_grounded:
             prepare_friction(group, wheel, step)
         else:
             release_friction(wheel)

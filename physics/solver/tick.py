@@ -2,14 +2,14 @@
 
 from physics.chassis.body import hand_over, learn_outside_load, take_motion, velocity_at
 from physics.chassis.driver import brake_wheels, steer_wheels, turn_turret
-from physics.chassis.parts import Controls
+from physics.chassis.parts import Axle, Controls, Machine
 from physics.chassis.record import STIRRED, Chassis
 from physics.chassis.rider import pedal_allowed, throttle_allowed
 from physics.chassis.supports import expire_supports, is_moving, notice_support, repay_supports
-from physics.core.kernel import entry, kernel
+from physics.core.kernel import entry, kernel, prefetch
 from physics.core.vectors import ZERO, Vec3, cross, norm, to_world
 from physics.ground.bodies import Ground, set_velocity, update
-from physics.ground.cast import cast, cast_span, gather
+from physics.ground.cast import Feature, Probe, cast, cast_span, gather
 from physics.powertrain.differentials import set_lock_limits
 from physics.powertrain.engine import read_torque_curve
 from physics.powertrain.gearbox import select_gear
@@ -20,6 +20,7 @@ from physics.solver.tables import Tables
 from physics.wheel.alignment import align, tire_in_world
 from physics.wheel.contact import nearest_touches, rest_hub
 from physics.wheel.damage import take_damage
+from physics.wheel.parts import Spring
 from physics.wheel.record import WheelRecord, Wheels
 from physics.wheel.spin import report_assists
 from physics.wheel.suspension import choose_rates, drop_overrides
@@ -31,6 +32,11 @@ With BY_PYTHON a call runs the islands that have substep callbacks, and otherwis
 """
 SOLVE = BEGIN | ALL_SUBSTEPS | END
 WHOLE_TICK = NOTICE | SOLVE | REACT
+
+BUSY_GROUP_BYTES = Chassis.machine.offset + Machine.axles.offset + 2 * Axle.dtype.itemsize
+BUSY_WHEEL_BYTES = WheelRecord.spring.offset + Spring.force_curve.offset + 64
+BUSY_PROBE_BYTES = Probe.features.offset + Feature.dtype.itemsize
+"""The start of each row, which every tick touches."""
 
 DRIFT_SMOOTHING = 5.0  # 1/s; slow enough to stay clear of the tires' own ringing
 
@@ -49,11 +55,24 @@ def run(tables: Tables, ground: Ground, stages: int, first: int, last: int, dt: 
         if lead.is_asleep:
             continue
         count = lead.substep_count if stages & ALL_SUBSTEPS else int(stages & ONE_SUBSTEP != 0)
-        for _ in range(count):
+        for done in range(count):
+            if index + 1 < last:
+                _fetch_ahead(tables, tables.groups[index + 1], done, count)
             substep(tables, ground, index, dt / lead.substep_count)
         if stages & END:
             _end(tables, ground, index, dt)
     return _react(tables, ground, first, last, dt) if stages & REACT else 0
+
+
+@kernel
+def _fetch_ahead(tables: Tables, group: Chassis, part: int, parts: int) -> None:
+    """A fleet does not fit in the cache, so the next group is loaded while this one is solved."""
+    if part == 0:
+        prefetch(group, BUSY_GROUP_BYTES)
+    for place in range(part, 0 if group.is_asleep else group.wheel_count, parts):
+        wheel = tables.wheels[group.first_wheel + place]
+        prefetch(wheel, BUSY_WHEEL_BYTES)
+        prefetch(wheel.probe, BUSY_PROBE_BYTES)
 
 
 @kernel

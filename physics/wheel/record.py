@@ -56,6 +56,8 @@ class Patch(Record):
     lateral_stress = Number()
     longitudinal_sliding = Number()  # m/s, of the ground under the tread
     lateral_sliding = Number()
+    sliding = Number()
+    slip = Number()  # combined
     reference_speed = Number(default=1)  # m/s, that turns sliding into slip
     carcass_rate = Number()  # N·s/m
     force_at_rest = Number()  # N; the longitudinal force is this + force_per_spin * spin
@@ -74,6 +76,8 @@ class Grip(Record):
     lateral_peak = Number(default=0.17)
     rolling_resistance = Number()  # N per N of load
     camber_slip = Number()  # slip angle that gives the same force, per lean
+    longitudinal_coefficient = Number()
+    lateral_coefficient = Number()
     load = Number()  # N, after load sensitivity
 
 

@@ -66,24 +66,14 @@ def _within_grip(wheel: WheelRecord, longitudinal: float, lateral: float) -> flo
 
 
 @kernel
-def _tread_shares(wheel: WheelRecord, rate: float) -> tuple[float, float]:
-    """1 / (1 + g / C) each way. Both curves are read at the combined slip: one budget of grip."""
-    patch, grip = wheel.patch, wheel.grip
-    along, across = abs(patch.longitudinal_sliding) + 1e-9, abs(patch.lateral_sliding)
-    sliding = math.sqrt(along * along + across * across)
-    at_peak = min(sliding / grip.longitudinal_peak, CRAWL_SPEED)
-    patch.reference_speed = max(abs(wheel.longitudinal_speed), at_peak)
-    ratio, angle = along / patch.reference_speed, arctangent(across / patch.reference_speed)
-    slip = min(math.sqrt(ratio * ratio + angle * angle), MAX_SLIP)
-    longitudinal = grip.load * magic_formula(grip.longitudinal, slip)
-    lateral = grip.load * magic_formula(grip.lateral, slip)
-    viscous = rate * sliding
-    return longitudinal / (longitudinal + viscous), lateral / (lateral + viscous)
+def _tread_share(force: float, rate: float, sliding: float) -> float:
+    """1 / (1 + g / C), where the curve gives `force` at this sliding speed."""
+    return force / (force + rate * sliding)
 
 
 @kernel
-def prepare_friction(group: Chassis, wheel: WheelRecord, step: float) -> None:
-    """Finds the lateral force, and the longitudinal one as a line over the wheel's spin."""
+def measure_slip(group: Chassis, wheel: WheelRecord) -> None:
+    """The patch's speed over the ground, and the tread's combined slip."""
     patch = wheel.patch
     velocity = patch.velocity - wheel.up * wheel.spring.velocity
     if wheel.force_app_point_distance > 0.0:
@@ -94,13 +84,34 @@ def prepare_friction(group: Chassis, wheel: WheelRecord, step: float) -> None:
     lean = -dot(wheel.wheel_right, patch.normal)
     camber_speed = wheel.grip.camber_slip * lean * abs(wheel.longitudinal_speed)
     patch.lateral_slip_speed = camber_speed - wheel.lateral_speed
-    wheel.grip.load = _gripping_load(wheel)
 
+    along, across = abs(patch.longitudinal_sliding) + 1e-9, abs(patch.lateral_sliding)
+    patch.sliding = math.sqrt(along * along + across * across)
+    at_peak = min(patch.sliding / wheel.grip.longitudinal_peak, CRAWL_SPEED)
+    patch.reference_speed = max(abs(wheel.longitudinal_speed), at_peak)
+    ratio, angle = along / patch.reference_speed, arctangent(across / patch.reference_speed)
+    patch.slip = min(math.sqrt(ratio * ratio + angle * angle), MAX_SLIP)
+
+
+@kernel
+def read_curves(wheel: WheelRecord) -> None:
+    """Both curves are read at the combined slip, so the two directions share one budget of grip."""
+    grip = wheel.grip
+    grip.longitudinal_coefficient = magic_formula(grip.longitudinal, wheel.patch.slip)
+    grip.lateral_coefficient = magic_formula(grip.lateral, wheel.patch.slip)
+
+
+@kernel
+def prepare_friction(group: Chassis, wheel: WheelRecord, step: float) -> None:
+    """Finds the lateral force, and the longitudinal one as a line over the wheel's spin."""
+    patch, grip = wheel.patch, wheel.grip
+    grip.load = _gripping_load(wheel)
     mass = group.contact_mass * patch.cosine * patch.cosine
     if patch.mobility > 0.0:
         mass /= 1.0 + mass * patch.mobility
     rate = patch.carcass_rate = CARCASS_SHARE * mass / step
-    along, across = _tread_shares(wheel, rate)
+    along = _tread_share(grip.load * grip.longitudinal_coefficient, rate, patch.sliding)
+    across = _tread_share(grip.load * grip.lateral_coefficient, rate, patch.sliding)
     at_rest = (patch.longitudinal_stress - rate * wheel.longitudinal_speed) * along
     per_spin = rate * patch.radius * along
     lateral = (patch.lateral_stress + rate * patch.lateral_slip_speed) * across
