@@ -15,6 +15,8 @@ from physics import Vehicle
 
 BRAKE_SWITCH = 0.02  # of the pedal's travel
 RAISED_LEGS = 0.4  # of their length
+DETAIL_REACH = 10.0  # widths or heights away, at the lowest quality; a car is then 40 pixels wide
+DETAIL_PLAY = 1.1  # times as far before detail goes as when it comes, so that it cannot flicker
 
 
 class VehicleView:
@@ -27,10 +29,11 @@ class VehicleView:
         self._parts = parts_of(vehicle.blueprint)
         self.vehicle, self.node, self._stage = vehicle, vehicle.visual, stage
         self._attached: list[NodePath] = []
+        self._details: list[NodePath] = []  # those of them that a distant stand-in replaces
         self._moves: list[Callable[[], None]] = []
         self._lamps: tuple[bool, bool] | None = None
         self._blueprint, self._wheels = vehicle.blueprint, vehicle.wheels
-        self._shows_rider = self._is_whole = True
+        self._shows_rider = self._is_whole = self._is_detailed = True
         self._build()
         self.update()
 
@@ -47,8 +50,16 @@ class VehicleView:
         if lamps != self._lamps:
             self._lamps = lamps
             set_lamps(self.node, head=1.0, brake=lamps[0], reverse=lamps[1])
-        for move in self._moves if self._is_whole else ():
+        for move in self._moves if self._is_whole and self._is_detailed else ():
             move()
+
+    def choose_detail(self, is_followed: bool = False) -> None:
+        """Far from the stage's camera, shows one coarse mesh in which no wheel moves."""
+        stage = self._stage
+        reach = self._reach * stage.quality.detail_reach * (DETAIL_PLAY if self._is_detailed else 1)
+        is_detailed = is_followed or self.node.get_distance(stage.camera) < reach
+        if is_detailed != self._is_detailed:
+            self._set_detail(is_detailed)
 
     def show_rider(self, is_shown: bool) -> None:
         """A camera at `eye` is inside a rider's helmet."""
@@ -57,9 +68,21 @@ class VehicleView:
             rider.show() if is_shown else rider.hide()
 
     def destroy(self) -> None:
+        if not self._is_detailed:
+            self._set_detail(True)
         for node in self._attached:
             node.remove_node()
         self._attached.clear()
+        self._details.clear()
+
+    def _set_detail(self, is_detailed: bool) -> None:
+        if self._distant and self._attached:
+            self._is_detailed = is_detailed
+            for node in self._details:
+                node.unstash() if is_detailed else node.stash()
+            self._distant.stash() if is_detailed else self._distant.unstash()
+            if not self.vehicle.is_removed:
+                self.vehicle.simulation.visuals.freeze_wheels(self.vehicle.group, not is_detailed)
 
     def _follow_blueprint(self) -> None:
         """A look that is refused raises once, and the old body stays until the next blueprint."""
@@ -88,12 +111,15 @@ class VehicleView:
                 if nodes.caster:
                     looks.cast_no_shadow(brake)
         self._moves = self._find_moves(parts)
+        self._distant = parts.distant.copy_to(self._frame) if parts.distant else None
+        self._set_detail(True)
         self.show_rider(self._shows_rider)
         self._stage.add(self.node)
 
     def _copy(self, part: NodePath, parent: NodePath, caster: NodePath | None = None) -> NodePath:
         copy = part.copy_to(parent)
         self._attached.append(copy)
+        self._details.append(copy)
         if caster:
             looks.cast_no_shadow(copy)
             self._copy(caster, parent).hide(looks.VIEW)
@@ -105,6 +131,7 @@ class VehicleView:
         self.eye = Point3(*(self._parts.eye - center))
         low, high = self._blueprint.bounds
         self.bounds = Point3(*(low - center)), Point3(*(high - center))
+        self._reach = DETAIL_REACH * max(high.x - low.x, high.z)
 
     def _find_moves(self, parts: Parts) -> list[Callable[[], None]]:
         hubs = [wheel.visual.rotating for wheel in self._wheels]

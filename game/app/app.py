@@ -99,6 +99,7 @@ class App:
         )
         self.cameras.look(right, up, dt)
         self.cameras.update(player, self.garage.views[player], dt)
+        self.garage.choose_details()
         for part in self._parts:
             part.update(dt)
 

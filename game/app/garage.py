@@ -84,6 +84,12 @@ class Garage:
         for view in self.views.values():
             view.update()
 
+    def choose_details(self) -> None:
+        """Call it once the camera is posed."""
+        train = self.player.train
+        for vehicle, view in self.views.items():
+            view.choose_detail(is_followed=vehicle in train)
+
     def destroy(self) -> None:
         self._simulation.after_tick.remove(self._catch_the_fallen)
         for view in self.views.values():

@@ -12,7 +12,7 @@ from models.vehicles import running_gear
 from models.vehicles.dimensions import Dimensions
 from models.vehicles.model import Pivoted
 from models.vehicles.road_wheels import road_wheel, sprocket
-from models.vehicles.shadow_casters import body_caster, tire_caster
+from models.vehicles.stand_ins import body_caster, distant_vehicle, tire_caster
 from models.vehicles.styles import build_model
 from models.vehicles.wheels import WheelStyle, wheel
 from physics.blueprint import Blueprint
@@ -53,6 +53,7 @@ class Parts:
     beams: list[NodePath] = field(default_factory=list)
     moving: dict[str, NodePath] = field(default_factory=dict)  # each at its pivot, by its name
     caster: NodePath | None = None  # casts the body's shadow in its place
+    distant: NodePath | None = None  # stands in for the body, the wheels and the beams
 
 
 def parts_of(blueprint: Blueprint) -> Parts:
@@ -122,6 +123,7 @@ def _built(dimensions: Dimensions) -> Parts:
         ],
         {name: _node(part.mesh, name, part.pivot) for name, part in moving.items() if part},
         None if model.rider else _node(body_caster(body), "caster"),
+        _node(distant_vehicle(body, tires), "distant"),
     )
 
 

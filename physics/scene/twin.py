@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from panda3d.bullet import BulletRigidBodyNode
-from panda3d.core import LQuaternion, NodePath, TransformState
+from panda3d.core import LPoint3, LQuaternion, LVecBase3, LVecBase4, LVector3, NodePath, TransformState
 
 WORLD: NodePath[Any] = NodePath()
 
@@ -14,6 +14,9 @@ WORLD: NodePath[Any] = NodePath()
 # Bullet pushes overlapping bodies apart by less, and a shorter jump is too small to smear.
 LEAP_DISTANCE = 0.5  # m
 LEAP_ANGLE = 0.3  # rad
+UNSCALED = LVecBase3(1)
+
+_Motion = tuple[LPoint3, LVector3, LQuaternion, LVecBase4]  # start, stride, first and last turn
 
 
 class Twin:
@@ -22,13 +25,14 @@ class Twin:
     def __init__(self, body: NodePath[Any], keeps_scale: bool) -> None:
         self.body, self.node = body, NodePath(f"{body.name} visual")
         self._keeps_scale = keeps_scale
-        self._shown: TransformState | None = None
         self.snap()
 
     def snap(self) -> None:
         """Shows the body where it is, and forgets where it came from."""
-        self._before = self._after = self.body.get_net_transform()
-        self._show_still()
+        self._before = self._after = now = self.body.get_net_transform()
+        self._motion: _Motion | None = None
+        self._scale = LVecBase3(now.get_scale()) if self._keeps_scale else UNSCALED
+        self.node.set_pos_quat_scale(WORLD, now.get_pos(), now.get_norm_quat(), self._scale)
 
     def keyframe(self) -> None:
         self._before = self.body.get_net_transform()
@@ -36,38 +40,33 @@ class Twin:
     def pose(self, share: float, dt: float, is_new_tick: bool) -> bool:
         """Returns whether the body has jumped, in which case it is shown where it landed."""
         now = self.body.get_net_transform()
-        if is_new_tick:
-            self._after = now
-        if now != self._after or (is_new_tick and now != self._before and self._has_leaped(dt)):
+        if is_new_tick and now != self._before:
+            self._after, self._motion = now, self._motion_to(now, dt)
+            has_jumped, has_stopped = self._motion is None, False
+        else:
+            has_jumped, has_stopped = now != self._after, is_new_tick and self._motion is not None
+        if has_jumped or has_stopped:
             self.snap()
-            return True
-        if now == self._before:
-            self._show_still()
-            return False
-        start, first, last = self._before.get_pos(), self._before.get_quat(), now.get_quat()
+        elif self._motion:
+            start, stride, first, last = self._motion
+            turn = LQuaternion(first * (1 - share) + last * share)
+            turn.normalize()
+            self.node.set_pos_quat_scale(WORLD, start + stride * share, turn, self._scale)
+        return has_jumped
+
+    def _motion_to(self, after: TransformState, dt: float) -> _Motion | None:
+        """The way from the keyframe, or none if the body has leaped."""
+        start, first = self._before.get_pos(), self._before.get_norm_quat()
+        stride, last = after.get_pos() - start, after.get_norm_quat()
+        agreement = first.dot(last)
+        distance, angle = stride.length(), 2 * math.acos(min(abs(agreement), 1.0))
+        if distance > LEAP_DISTANCE or angle > LEAP_ANGLE:
+            if isinstance(body := self.body.node(), BulletRigidBodyNode):
+                distance -= body.linear_velocity.length() * dt
+                angle -= body.angular_velocity.length() * dt
+            if distance > LEAP_DISTANCE or angle > LEAP_ANGLE:
+                return None
+        if self._keeps_scale:
+            self._scale = LVecBase3(after.get_scale())
         # A rotation has two quaternions, of which the nearer gives the short way round.
-        turn = LQuaternion(first * (1 - share) + last * math.copysign(share, first.dot(last)))
-        turn.normalize()
-        self._show(start + (now.get_pos() - start) * share, turn)
-        self._shown = None
-        return False
-
-    def _show_still(self) -> None:
-        if self._shown is None or self._shown != self._after:
-            self._shown = self._after
-            self._show(self._after.get_pos(), self._after.get_norm_quat())
-
-    def _show(self, position: Any, turn: LQuaternion) -> None:
-        scale = self._after.get_scale() if self._keeps_scale else (1, 1, 1)
-        self.node.set_pos_quat_scale(WORLD, position, turn, scale)
-
-    def _has_leaped(self, dt: float) -> bool:
-        before, after, body = self._before, self._after, self.body.node()
-        distance = (after.get_pos() - before.get_pos()).length()
-        angle = 2 * math.acos(min(abs(after.get_norm_quat().dot(before.get_norm_quat())), 1.0))
-        if distance < LEAP_DISTANCE and angle < LEAP_ANGLE:
-            return False
-        if isinstance(body, BulletRigidBodyNode):
-            distance -= body.linear_velocity.length() * dt
-            angle -= body.angular_velocity.length() * dt
-        return distance > LEAP_DISTANCE or angle > LEAP_ANGLE
+        return LPoint3(start), stride, LQuaternion(first), last * math.copysign(1, agreement)

@@ -30,6 +30,7 @@ class Visuals:
         self._simulation = simulation
         self._bodies: dict[BulletBodyNode, Twin] = {}
         self._groups: dict[WheelControllerGroup, Twin] = {}
+        self._frozen: set[WheelControllerGroup] = set()
         self._wheels: _Wheels | None = None
         self._ticks = simulation.tick_count
         self._has_keyframe = self._was_stepped = False
@@ -61,6 +62,13 @@ class Visuals:
     def remove(self, group: WheelControllerGroup) -> None:
         if twin := self._groups.pop(group, None):
             twin.node.detach_node()
+            self._frozen.discard(group)
+            self._wheels = None
+
+    def freeze_wheels(self, group: WheelControllerGroup, is_frozen: bool = True) -> None:
+        """Leaves a group's wheel containers as they are, to save time while nobody sees them."""
+        if group in self._groups and is_frozen != (group in self._frozen):
+            self._frozen ^= {group}
             self._wheels = None
 
     def keyframe(self) -> None:
@@ -86,21 +94,21 @@ class Visuals:
 
     def _drawn_wheels(self) -> _Wheels:
         if self._wheels is None:
-            self._wheels = _Wheels(self._groups)
+            self._wheels = _Wheels(self._groups, self._frozen)
         return self._wheels
 
 
 class _Wheels:
     """The wheels that have containers, as one batch."""
 
-    def __init__(self, groups: dict[WheelControllerGroup, Twin]) -> None:
+    def __init__(self, groups: dict[WheelControllerGroup, Twin], frozen: set[WheelControllerGroup]) -> None:
         self._wheels: list[WheelController] = []
         self._spans: dict[Twin, slice] = {}
         self._containers: list[tuple[Container, NodePath[Any]]] = []
         places = []
         for group, twin in groups.items():
             first = len(self._wheels)
-            for wheel in group.wheels:
+            for wheel in () if group in frozen else group.wheels:
                 if wheel._visual:
                     for kind, container in wheel._visual.containers.items():
                         self._containers.append((container, twin.node))
