@@ -30,8 +30,13 @@ class Preferences(Record):
     steering_aid = Flag(SETTING, "Limits the steering to what the tires can use.", True)
     dead_zone = Number(SETTING, "", "Share of a stick's travel that does nothing.", 0.1, (0, 0.5))
     rumble = Number(SETTING, "", "Strength of the pad's motors.", 0.7, (0, 1))
+    fullscreen = Flag(SETTING, "Fills the display, at its own resolution.", False)
     window_width = Integer(SETTING, "In pixels, at the start.", 1280, (160, 8192))
     window_height = Integer(SETTING, "In pixels, at the start.", 720, (120, 8192))
+
+    @property
+    def window_size(self) -> tuple[int, int]:
+        return self.window_width, self.window_height
 
 
 class Settings:

@@ -27,6 +27,8 @@ from panda3d.core import (
     Vec4,
 )
 
+from physics.scene.arrays import crosses
+
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
@@ -222,7 +224,7 @@ def unit(vectors: Floats) -> Floats:
 def area_vectors(corners: Floats) -> Floats:
     """Each triangle's normal times its area."""
     sides = corners[:, 1:] - corners[:, :1]
-    return np.asarray(np.cross(sides[:, 0], sides[:, 1]) / 2, dtype=np.float64)
+    return np.asarray(crosses(sides[:, 0], sides[:, 1]) / 2, dtype=np.float64)
 
 
 def distinct_rows(rows: Floats) -> tuple[Indices, Indices]:

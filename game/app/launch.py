@@ -22,7 +22,7 @@ from game.app.vehicle_menu import VehicleMenu
 from game.commands.progress import compile_progress
 from game.interface.loading import Progress, load_behind_screen
 from game.interface.screen import Screen
-from game.render.window import open_window
+from game.render.window import open_window, set_fullscreen
 from game.settings import Settings
 from game.workshop.rewinder import Rewinder
 from game.workshop.workshop import Workshop
@@ -59,8 +59,9 @@ def show(
     `prepare` is called once, before the first frame. The screenshot is of the last frame.
     """
     settings = Settings()
-    size = settings.preferences.window_width, settings.preferences.window_height
-    base = open_window(size, offscreen)
+    preferences = settings.preferences
+    base = open_window(preferences.window_size, offscreen)
+    set_fullscreen(base, preferences.fullscreen, preferences.window_size)
     with ExitStack() as ending:
         ending.callback(base.destroy)
         screen = Screen(base)

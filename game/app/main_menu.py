@@ -12,6 +12,7 @@ from game.app.props import Props
 from game.app.vehicle_menu import VehicleMenu
 from game.interface.menu import Item, Page, switch, title_of
 from game.render.quality import QUALITIES
+from game.render.window import set_fullscreen
 from game.settings import CAMERAS, METERS_PER_SECOND, Preferences
 from presets.files import write_atomically
 
@@ -27,7 +28,11 @@ class MainMenu:
         )
         self._sandbox = [*vehicles.fleet, Item("Put the props back", props.put_back, closes=True)]
         self._view = [*self._camera_items(), *self._time_items()]
-        app.menu.bind(self._areas, self._controls, *self._view)
+        preferences = app.settings.preferences
+        self._fullscreen = switch(
+            "Full screen", lambda: preferences.fullscreen, self._set_fullscreen, "fullscreen"
+        )
+        app.menu.bind(self._areas, self._controls, self._fullscreen, *self._view)
         app.inputs.on("menu", lambda: app.menu.open(self._first_page()))
         app.inputs.on("screenshot", self._save_screenshot)
         app.inputs.on("pause", app.clock.toggle_pause)  # the HUD shows these two by itself
@@ -115,6 +120,7 @@ class MainMenu:
         units = tuple(METERS_PER_SECOND)
         return [
             Item("Quality", adjust=change_quality, value=lambda: title_of(app.stage.quality.name)),
+            self._fullscreen,
             self._preference("Instruments", "hud", flipped),
             self._preference("Effects", "effects", flipped),
             self._preference("Speed in", "speed_unit", lambda unit, s: _next_to(unit, units, s)),
@@ -133,6 +139,11 @@ class MainMenu:
             value=lambda: _shown(read()),
             note=Preferences.fields[name].help.rstrip("."),
         )
+
+    def _set_fullscreen(self, is_on: bool) -> None:
+        settings = self._app.settings
+        set_fullscreen(self._app.base, is_on, settings.preferences.window_size)
+        settings.change("fullscreen", is_on)
 
     def _save_screenshot(self) -> None:
         name = f"contact-patch-{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3]

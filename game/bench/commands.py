@@ -94,3 +94,40 @@ def frames() -> Iterator[Figure]:
         yield Figure(
             f"A frame with 20 vehicles and {case}", statistics.fmean(costs[300:]), "ms", limit
         )
+    base.destroy()
+
+
+def rendering() -> Iterator[Figure]:
+    """Whole frames at the lowest quality: a vehicle pulls away in each area, with the HUD on."""
+    from game.app.launch import assemble
+    from game.app.outing import Outing
+    from game.interface.screen import Screen
+    from game.render.window import open_window
+    from game.settings import Settings
+    from presets.library import catalog
+
+    base, outing = open_window((1280, 720), offscreen=True), Outing()
+    scene = outing.scene(outing.blueprint(), lambda *_: None)
+    app = assemble(base, Screen(base), Settings(), scene)
+    app.stage.set_quality("low")
+    app.driving.script = lambda: app.garage.player.controls.update(throttle=1, handbrake=0)
+
+    def frame() -> float:
+        start = time.perf_counter()
+        app.update(2 * FRAME_TIME)
+        app.draw_interface(2 * FRAME_TIME)
+        base.graphics_engine.render_frame()
+        return time.perf_counter() - start
+
+    rates = {}
+    for preset in catalog("vehicles"):
+        app.garage.switch(Blueprint.load(preset))
+        for area in app.level.areas:
+            app.garage.go_to(area)
+            for _ in range(30):
+                app.update(2 * FRAME_TIME)
+            rates[f"{preset}, {area.name}"] = 1 / statistics.median(frame() for _ in range(9))
+    base.destroy()
+    worst, unit = min(rates, key=rates.__getitem__), "frames/s"
+    yield Figure("Low quality at 1280×720, typical", statistics.median(rates.values()), unit)
+    yield Figure("Low quality at 1280×720, slowest", rates[worst], unit, 30, None, worst, True)

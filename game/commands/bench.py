@@ -19,6 +19,7 @@ SECTIONS = {
     "extras": "scripting",
     "levels": "commands",
     "frames": "commands",
+    "rendering": "commands",
     "compiling": "commands",
     "starting": "commands",
 }

@@ -82,6 +82,7 @@ GROUPS = {
         Action("look_up", "Look up", "home", "right_stick_up"),
         Action("look_down", "Look down", "end", "right_stick_down"),
         Action("gizmos", "Gizmos", "g", "back"),
+        Action("fullscreen", "Full screen", "f11"),
         Action("screenshot", "Screenshot", "f12"),
         Action("controls", "Show the controls", "f1"),
         Action("menu", "Menu", "escape", "start"),

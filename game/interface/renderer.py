@@ -69,6 +69,7 @@ class Renderer:
     def __init__(self, window: GraphicsOutput) -> None:
         self._window, self._format = window, _vertex_format()
         self._textures: dict[int, Texture] = {}
+        self._size = 0.0, 0.0
         self._node = GeomNode("interface")
         self._node.set_bounds(OmniBoundingVolume())
         self._node.final = True
@@ -88,7 +89,9 @@ class Renderer:
         """Replaces what the window draws from now on."""
         self._update_textures()
         width, height = frame.display_size.x, frame.display_size.y
-        self._root.set_shader_input("display_size", (width, height))
+        if (width, height) != self._size:
+            self._size = width, height
+            self._root.set_shader_input("display_size", self._size)
         self._node.remove_all_geoms()
         for drawing in frame.cmd_lists:
             points, indices = drawing.vtx_buffer, drawing.idx_buffer

@@ -1,5 +1,7 @@
 """The interface's colors, as ImGui packs them, and the same look for ImGui's own windows."""
 
+from functools import lru_cache
+
 from imgui_bundle import imgui
 
 Color = int
@@ -10,6 +12,7 @@ def rgb(red: float, green: float, blue: float, opacity: float = 1.0) -> Color:
     return imgui.color_convert_float4_to_u32(imgui.ImVec4(red, green, blue, opacity))
 
 
+@lru_cache(maxsize=256)
 def faded(color: Color, opacity: float) -> Color:
     return color & 0xFFFFFF | int((color >> 24) * max(0.0, min(opacity, 1.0))) << 24
 

@@ -39,6 +39,7 @@ FAR_SHADOW_SIZE = 4096
 FAR_SHADOW_SPAN = 800.0  # m
 FAR_SHADOW_LEASH = 330.0  # m that the vehicle may stray from that map's center
 SHARPENING = -1.0  # mipmap levels
+QUICK_COMPRESSION = 2  # zlib's level; its default would stall the game for a fifth of a second
 PICTURE_SORT = -10  # before the display regions of the 2D layer
 
 
@@ -124,7 +125,7 @@ class Stage:
     def screenshot(self) -> bytes:
         """Draw a frame and return it as the contents of a PNG file."""
         file = io.BytesIO()
-        Image.fromarray(self.capture()).save(file, format="PNG")
+        Image.fromarray(self.capture()).save(file, format="PNG", compress_level=QUICK_COMPRESSION)
         return file.getvalue()
 
     def destroy(self) -> None:

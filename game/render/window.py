@@ -2,13 +2,24 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import GraphicsOutput, GraphicsPipeSelection, load_prc_file_data, unload_prc_file
+from panda3d.core import (
+    GraphicsOutput,
+    GraphicsPipeSelection,
+    GraphicsWindow,
+    WindowProperties,
+    load_prc_file_data,
+    unload_prc_file,
+)
 
 from presets.errors import InputError
 
 GLSL_VERSION = (1, 50)  # that of OpenGL 3.2, the first core profile and the one macOS offers
+STANDARD_ERROR = 2
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
 SETTINGS = """
@@ -18,6 +29,7 @@ textures-power-2 none
 framebuffer-hardware false
 print-pipe-types false
 model-cache-dir
+notify-level-audio fatal
 notify-level-device fatal
 notify-level-egldisplay fatal
 """
@@ -32,7 +44,8 @@ def open_window(size: tuple[int, int] = (1280, 720), offscreen: bool = False) ->
     if offscreen:
         # Nobody listens, and OpenAL's search for a sound card fills a server's log.
         os.environ.setdefault("ALSOFT_DRIVERS", "null")
-    base = ShowBase(windowType="none")
+    with _standard_error_closed():
+        base = ShowBase(windowType="none")
     # Windows and macOS draw offscreen through their usual module. X11's would need a server.
     module = "p3headlessgl" if offscreen and sys.platform == "linux" else "pandagl"
     quiet = load_prc_file_data("opening", QUIET)
@@ -52,10 +65,35 @@ def open_window(size: tuple[int, int] = (1280, 720), offscreen: bool = False) ->
     return base
 
 
+def set_fullscreen(base: ShowBase, is_on: bool, size: tuple[int, int]) -> None:
+    """Fill the display at its own resolution, or go back to a window of `size` pixels."""
+    if isinstance(base.win, GraphicsWindow) and base.win.is_fullscreen() != is_on:
+        pipe, wanted = base.win.get_pipe(), WindowProperties()
+        wanted.fullscreen = is_on
+        wanted.set_size(*((pipe.get_display_width(), pipe.get_display_height()) if is_on else size))
+        base.win.request_properties(wanted)
+
+
 def is_software(window: GraphicsOutput) -> bool:
     """Whether the processor draws this window, for lack of a graphics card."""
     renderer = window.get_gsg().get_driver_renderer().casefold()
     return any(name in renderer for name in SOFTWARE_RENDERERS)
+
+
+@contextmanager
+def _standard_error_closed() -> Iterator[None]:
+    """With no sound card, ALSA writes dozens of lines straight to the file descriptor."""
+    if sys.platform != "linux":
+        yield
+        return
+    kept = os.dup(STANDARD_ERROR)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), STANDARD_ERROR)
+        yield
+    finally:
+        os.dup2(kept, STANDARD_ERROR)
+        os.close(kept)
 
 
 def _glsl_version(window: GraphicsOutput) -> tuple[int, int]:

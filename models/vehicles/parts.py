@@ -16,13 +16,11 @@ from models.vehicles.stand_ins import body_caster, distant_vehicle, tire_caster
 from models.vehicles.styles import build_model
 from models.vehicles.wheels import WheelStyle, wheel
 from physics.blueprint import Blueprint
-from physics.core.fields import checked_number
 from physics.core.vectors import Vec3
 from presets.errors import InputError
 from presets.files import Table
 
 PLAIN_WHEEL = WheelStyle(0.65, 5, 0.3)  # for a hub at which an imported model has none
-SCALES = (1e-9, 1e9)
 EYE_RISE = 0.12  # of an imported body's height, over its roof
 
 
@@ -68,16 +66,10 @@ def parts_of(blueprint: Blueprint) -> Parts:
 
 
 def _model_file(table: Table) -> ModelFile:
-    file, forward, names = table.get("file"), table.get("forward", "+Z"), table.get("wheels", [])
-    for key, text in (("file", file), ("forward", forward)):
-        if not isinstance(text, str):
-            raise InputError(f"model.{key} must be text in quotes, not {text!r}.")
-    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise InputError(f"model.wheels must be a list of names in quotes, not {names!r}.")
-    scale = checked_number("model.scale", table.get("scale", 1.0), SCALES, "")
     path = Path(table["file"])
     saved_at = path.stat().st_mtime_ns if path.is_file() else 0
-    return ModelFile(path, saved_at, forward, scale, tuple(names))
+    forward, scale = table.get("forward", "+Z"), float(table.get("scale", 1.0))
+    return ModelFile(path, saved_at, forward, scale, tuple(table.get("wheels", ())))
 
 
 @lru_cache(maxsize=32)

@@ -5,11 +5,11 @@ import numpy as np
 from models.mesh import Floats, Indices, Mesh, distinct_rows, merge
 from models.primitives import cylinder, lathe
 from models.vehicles.dimensions import Tire
-from models.vehicles.paints import RUBBER, SHADOW, STEEL
+from models.vehicles.paints import ALLOY, RUBBER, SHADOW
 
 CASTER_CELL, DISTANT_CELL = 0.075, 0.06  # of a body's width
 TIRE_WIDTH = 0.75  # of the drawn one, so that its rim stays in the sun
-RIM_RADIUS = 0.55  # of the tire's
+RIM_RADIUS = 0.5  # of the tire's
 
 
 def body_caster(body: Mesh) -> Mesh:
@@ -33,7 +33,9 @@ def distant_vehicle(body: Mesh, tires: tuple[Tire, ...]) -> Mesh:
 
 def _distant_wheel(tire: Tire) -> Mesh:
     rubber = cylinder(tire.radius, tire.width, RUBBER, "x", 10)
-    rim = lathe([(RIM_RADIUS * tire.radius, 0.5 * tire.width), (0, 0.6 * tire.width)], STEEL, "x", 6)
+    rim = lathe(
+        [(RIM_RADIUS * tire.radius, 0.5 * tire.width), (0, 0.6 * tire.width)], ALLOY, "x", 6
+    )
     return (rubber + rim.both_sides()).smooth(50).moved(*tire.hub)
 
 
@@ -48,7 +50,7 @@ def _clusters(mesh: Mesh, cell: float) -> tuple[Floats, Indices, Indices]:
 
 
 def _survivors(triangles: Indices) -> Indices:
-    """One of each triangle whose corners lie in three cells: the last, as trim follows its panel."""
+    """One of each triangle that spans three cells: the last, since trim follows its panel."""
     has_area = np.flatnonzero((triangles != np.roll(triangles, 1, axis=1)).all(axis=1))[::-1]
     # Starting each at its lowest corner keeps the two sides of a thin sheet apart.
     order = (triangles.argmin(axis=1)[:, None] + np.arange(3)) % 3

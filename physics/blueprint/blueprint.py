@@ -14,6 +14,7 @@ from physics.blueprint import layers, rules
 from physics.blueprint.parts import Body, Hull, Look, read_hull
 from physics.chassis.parts import MAX_AXLES, Axle, Machine
 from physics.chassis.record import Chassis
+from physics.core.fields import checked_number
 from physics.core.records import SETTING, STATE, Field, Part, Record
 from physics.core.vectors import Vec3
 from physics.setup import wheels as wheel_setup
@@ -31,6 +32,7 @@ MACHINE_PARTS = tuple(
 TOP_KEYS = ("description", "extends", "trailer", "look", "model", "body", "collision", "air")
 TOP_KEYS += ("wheels", "axles", *MACHINE_PARTS)
 MODEL_KEYS = ("file", "scale", "forward", "wheels")
+MODEL_SCALES = (1e-9, 1e9)
 WHEEL_TABLES = ("wheels", "left", "right")
 PLACED_BY_AXLE = ("position", "spring.anchor")
 MAX_SHAPES = 32
@@ -133,6 +135,16 @@ class Blueprint:
             raise InputError(f"{self.path}: {key} must be text in quotes, not {text!r}.")
         return text
 
+    def _check_model(self) -> None:
+        model, name = self.model, f"{self.path}: model"
+        for key, text in (("file", model.get("file")), ("forward", model.get("forward", ""))):
+            if not isinstance(text, str):
+                raise InputError(f"{name}.{key} must be text in quotes, not {text!r}.")
+        names = model.get("wheels", [])
+        if not isinstance(names, list) or not all(isinstance(each, str) for each in names):
+            raise InputError(f"{name}.wheels must be a list of names in quotes, not {names!r}.")
+        checked_number(f"{name}.scale", model.get("scale", 1.0), MODEL_SCALES, "")
+
     def _read_parts(self) -> None:
         table, machine = self.table, self.machine
         self.model = self._table(table, "model")
@@ -140,6 +152,8 @@ class Blueprint:
             for key in keys.keys() - set(known):
                 offer = nearest(key, known)
                 raise InputError(f"{self.path}: {prefix}{key}: there is no such key. {offer}")
+        if self.model:
+            self._check_model()
         look = dict(self._table(table, "look"))
         self.description, self.style = self._text(table, "description"), self._text(look, "style")
         look.pop("style", None)

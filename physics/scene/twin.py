@@ -6,7 +6,15 @@ import math
 from typing import Any
 
 from panda3d.bullet import BulletRigidBodyNode
-from panda3d.core import LPoint3, LQuaternion, LVecBase3, LVecBase4, LVector3, NodePath, TransformState
+from panda3d.core import (
+    LPoint3,
+    LQuaternion,
+    LVecBase3,
+    LVecBase4,
+    LVector3,
+    NodePath,
+    TransformState,
+)
 
 WORLD: NodePath[Any] = NodePath()
 

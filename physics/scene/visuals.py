@@ -101,7 +101,9 @@ class Visuals:
 class _Wheels:
     """The wheels that have containers, as one batch."""
 
-    def __init__(self, groups: dict[WheelControllerGroup, Twin], frozen: set[WheelControllerGroup]) -> None:
+    def __init__(
+        self, groups: dict[WheelControllerGroup, Twin], frozen: set[WheelControllerGroup]
+    ) -> None:
         self._wheels: list[WheelController] = []
         self._spans: dict[Twin, slice] = {}
         self._containers: list[tuple[Container, NodePath[Any]]] = []

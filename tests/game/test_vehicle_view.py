@@ -34,6 +34,11 @@ def vertices(node):
     return rows.reshape(-1, 14)[:, :3] @ matrix[:3, :3] + matrix[3, :3]
 
 
+def triangle_count(node):
+    paths = [path for path in node.find_all_matches("**/+GeomNode") if path.name != "caster"]
+    return sum(path.node().get_geom(0).get_primitive(0).get_num_primitives() for path in paths)
+
+
 @pytest.mark.parametrize("preset", ["sedan", "semi"])
 def test_the_last_vehicles_lamps_light_for_the_brake_and_for_reverse(stage, preset):
     driver = spawn(preset)
@@ -170,5 +175,38 @@ def test_an_imported_model_stands_on_its_own_wheels(stage, tmp_path):
     for wheel in view.vehicle.wheels:
         low, high = wheel.visual.rotating.get_tight_bounds(stage.scene)
         assert (low.z, high.z) == pytest.approx((0, 2 * files.RADIUS), abs=0.01)
-    with pytest.raises(InputError, match=r"model\.scale"):
-        VehicleView(spawn(Blueprint.load(preset, {"model.scale": "big"})), stage)
+
+
+@pytest.mark.parametrize("key", ["file", "forward", "scale", "wheels"])
+def test_a_model_value_of_the_wrong_type_is_refused_with_the_preset(key):
+    with pytest.raises(InputError, match=rf"model\.{key}"):
+        Blueprint.load("sedan", {"model.file": "car.glb", f"model.{key}": [1]})
+
+
+@pytest.mark.parametrize("preset", ["sedan", "offroader", "truck"])
+def test_a_distant_vehicle_looks_alike_from_under_a_third_of_the_triangles(stage, preset):
+    view = VehicleView(spawn(preset), stage)
+    run(view, 0.02)
+    detailed, count = picture(stage, (30, 30, 5)), triangle_count(view.node)
+    view.choose_detail()
+    distant = picture(stage, (30, 30, 5))
+    assert triangle_count(view.node) < count / 3
+    view.node.hide()
+    empty = picture(stage, (30, 30, 5))
+    assert np.abs(distant - detailed).sum() < 0.35 * np.abs(detailed - empty).sum()
+
+
+def test_wheels_turn_again_once_the_camera_has_come_back(stage):
+    view = VehicleView(spawn("sedan"), stage)
+    wheel = view.vehicle.wheels[0]
+    stage.camera.set_pos(100, 0, 2)
+    view.choose_detail()
+    view.vehicle.controls.steer = 1
+    run(view, 1)
+    assert abs(wheel.visual.non_rotating.get_h()) < 1
+    stage.camera.set_pos(5, 0, 2)
+    view.choose_detail()
+    run(view, 0.02)
+    assert wheel.visual.non_rotating.get_h() < -20
+    assert view.node.find("**/tire")
+    assert not view.node.find("**/distant")

@@ -1,7 +1,9 @@
 """Resetting, switching, spawning, towing and the clock, in the real app."""
 
+import numpy as np
 import pytest
 
+from game.app.feedback import Feedback
 from game.app.part import Part
 from game.level.proving_ground import build_proving_ground
 from tests.playing import FIELD, add_block, open_field
@@ -29,6 +31,28 @@ def test_reset_leaves_it_upright_and_still(play, vehicle, mishap):
         assert part.body.node().linear_velocity.length() < 0.05
         assert all(w.is_grounded and w.sliding_speed < 0.05 for w in part.wheels)
         assert all(abs(wheel.angular_velocity) < 0.2 for wheel in part.wheels)
+
+
+def laid_marks(game):
+    marks = next(part for part in game.app._parts if isinstance(part, Feedback)).effects.marks
+    return marks.corners()[0].reshape(-1, 3)
+
+
+@pytest.mark.parametrize("vehicle", ["sedan", "semi", "motorcycle"])
+@pytest.mark.parametrize("way", ["reset", "area"])
+def test_a_reset_in_a_skid_adds_no_mark(play, vehicle, way):
+    game = play(vehicle)
+    game.tap("b")
+    game.launch(20)
+    game.hold("space", "s", seconds=0.8)
+    if way == "area":
+        game.tap("j")
+    before = laid_marks(game)
+    game.choose("Corner") if way == "area" else game.tap("r")
+    game.run(1)
+    assert len(before) > 20
+    gaps = np.linalg.norm(laid_marks(game)[:, None] - before, axis=2).min(axis=1)
+    assert gaps.max() < 0.1  # m; the skid itself fades out within the contact patch
 
 
 def test_a_vehicle_that_falls_off_the_world_comes_back(play):
