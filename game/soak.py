@@ -1,4 +1,4 @@
-"""Drives a vehicle at random all over the proving ground, and watches for what must never happen."""
+"""Drives a vehicle at random over the proving ground, and watches for what must never happen."""
 
 import math
 import random
@@ -43,7 +43,7 @@ class Soak:
         self._vehicle = Vehicle.spawn(self.simulation, blueprint)
         self._others: list[Vehicle] = []
         self._energy = math.inf
-        self.simulation.before_tick += self._move_level
+        self.simulation.before_tick.add(self._move_level)
 
     def run(self, seconds: float) -> Iterator[Fault | None]:
         """Yields after each simulated second, and for each fault."""

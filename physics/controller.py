@@ -200,7 +200,7 @@ class WheelController(WheelRecord):
                 self._group.refresh()
 
     def reset_to_defaults(self) -> None:
-        """Hands spring, damper, stops, wheel mass, load rating and friction back to the defaults."""
+        """Gives spring, damper, stops, wheel mass, load rating and friction their defaults."""
         self.friction = type(self.friction)()
         for _, record, field in self.walk(SETTING):
             if field.derived:

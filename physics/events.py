@@ -26,8 +26,11 @@ class Event:
     def clear(self) -> Self:
         return self._become(())
 
-    __iadd__ = add
-    __isub__ = remove
+    def __iadd__(self, listener: Listener) -> Self:
+        return self.add(listener)
+
+    def __isub__(self, listener: Listener) -> Self:
+        return self.remove(listener)
 
     def _become(self, listeners: tuple[Listener, ...]) -> Self:
         self.listeners = listeners

@@ -19,7 +19,7 @@ from physics.events import EventSlot
 from physics.setup import wheels as wheel_setup
 from physics.setup.chassis import fit_chassis
 from physics.wheel.record import WheelRecord
-from presets.errors import InputError
+from presets.errors import InputError, check_kind
 
 if TYPE_CHECKING:
     from physics.scene.twin import Twin
@@ -41,7 +41,7 @@ class WheelControllerGroup(Chassis):
 
     _simulation: Simulation | None = None
     _substep_callback: Callable[[float], object] | None = None
-    _ignored: tuple[BulletBodyNode, ...] = ()
+    _ignored: tuple[Any, ...] = ()
     _design_mass = 0.0  # what springs are derived for; 0 follows the body, until the first tick
     _fitted_inertia = ZERO
     _is_stale = True
@@ -113,7 +113,7 @@ class WheelControllerGroup(Chassis):
         self._changed()
 
     @property
-    def ignored_bodies(self) -> tuple[BulletBodyNode, ...]:
+    def ignored_bodies(self) -> tuple[BulletRigidBodyNode, ...]:
         """Up to eight bodies that the wheels pass through. Use `layer_mask` for more."""
         return self._ignored
 
@@ -127,6 +127,7 @@ class WheelControllerGroup(Chassis):
 
     def register(self, wheel: WheelController) -> None:
         """Adds a wheel. Defaults and anti-roll pairs follow the new set of wheels."""
+        check_kind("The argument of register", wheel, WheelController)
         if wheel.group is self:
             return
         if wheel.group is not None:
@@ -144,6 +145,8 @@ class WheelControllerGroup(Chassis):
         self._set_wheels(tuple(other for other in self._wheels if other is not wheel))
         wheel._join(None)
         self.redesign()
+        if self._simulation:  # free its row now, as it may join another group before the next tick
+            self._simulation.between_ticks(self._simulation._take_in_changes)
 
     def _set_wheels(self, wheels: tuple[WheelController, ...]) -> None:
         if self.machine.is_fitted:

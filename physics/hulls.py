@@ -41,5 +41,5 @@ def fit_body(node: BulletRigidBodyNode, blueprint: Blueprint, has_legs: bool = F
     for shape in _shapes(blueprint, has_legs):
         node.add_shape(shape)
     node.mass = blueprint.body.mass
-    node.inertia = blueprint.body.inertia  # last, since mass and shapes overwrite it
+    node.set_inertia(blueprint.body.inertia)  # last, since mass and shapes overwrite it
     node.friction = blueprint.body.friction

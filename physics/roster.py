@@ -6,10 +6,8 @@ import itertools
 import math
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from physics.chassis.record import Chassis
-from physics.core.records import READING, Record
+from physics.core.records import READING
 from physics.core.tables import Table
 from physics.core.vectors import ZERO, Frame, Vec3, scaled, to_world
 from physics.ground.cast import clear_neighborhood, clear_probe
@@ -25,7 +23,7 @@ class Seat:
     """What a group has taken from the tables and from its body."""
 
     sleep_thresholds: tuple[float, float]
-    rows: list[Record] = field(default_factory=list)
+    rows: list[WheelRecord] = field(default_factory=list)
     towed_by: WheelControllerGroup | None = None
     tows: WheelControllerGroup | None = None
     body_traits: object = None
@@ -90,13 +88,12 @@ class Roster:
     def read_body_traits(self, group: WheelControllerGroup) -> None:
         """Follows what users rarely change on a body. All but the mass only guide the substeps."""
         node, seat, state = group._node, self.seats[group], group.state
-        traits = (node.mass, node.inertia, node.gravity, node.linear_factor, node.angular_factor)
+        mass, inertia, gravity = node.mass, node.get_inertia(), node.get_gravity()
+        linear, angular = node.get_linear_factor(), node.get_angular_factor()
+        traits = (mass, inertia, gravity, linear, angular, node.kinematic)
         if traits == seat.body_traits:
             return
-        mass, inertia, gravity, linear, angular = seat.body_traits = (
-            traits[0],
-            *(type(vector)(vector) for vector in traits[1:]),
-        )
+        seat.body_traits = traits
         is_dynamic = mass > 0 and not node.kinematic
         state.inverse_mass = Vec3(*linear) * (1 / mass) if is_dynamic else ZERO
         state.inverse_inertia = Vec3(
@@ -209,6 +206,3 @@ class Roster:
         node.set_active(True)
         self.dozing.pop(group, None)
         self._mirror.set_asleep(node, False)
-
-    def event_room(self) -> np.ndarray:
-        return np.zeros(len(self.groups.array), np.int64)

@@ -5,16 +5,14 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
-from itertools import pairwise
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import NDArray
 from panda3d.bullet import BulletBodyNode, BulletWorld
 from panda3d.core import TransformState
 
-from physics.chassis.record import BECAME_STILL, BROKE_FREE, STIRRED
 from physics.core.fields import checked_number
 from physics.events import EventSlot
 from physics.ground.layout import Ground
@@ -23,23 +21,15 @@ from physics.group import WheelControllerGroup
 from physics.mirror import Mirror
 from physics.roster import Roster
 from physics.setup.wheels import GRAVITY
-from physics.solver import tick as stages
-from physics.solver.tables import Tables
-from physics.solver.tick import run
+from physics.stepper import Stepper
 from physics.surfaces import Surfaces
-from presets.errors import InputError, nearest
+from presets.errors import InputError, check_kind, nearest
 
 if TYPE_CHECKING:
     from physics.scene.visuals import Visuals
 
 MAX_FRAME_TIME = 0.25  # s; a longer stall drops time, or catching up would cause the next stall
-GROUPS_PER_THREAD = 100  # fewer do not repay the cost of waking a thread
 CHORE_INTERVAL = 8  # ticks between sweeps of Panda3D's transform cache, which nobody else may do
-
-
-@cache
-def _workers() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(thread_name_prefix="contact-patch")
 
 
 class Simulation:
@@ -56,7 +46,6 @@ class Simulation:
     )
     on_add = EventSlot("Called with each group that joins.")
     on_remove = EventSlot("Called with each group that leaves.")
-
     on_restore = EventSlot("Called when a snapshot has been restored.")
 
     def __init__(
@@ -69,16 +58,13 @@ class Simulation:
         if world is None:
             world = BulletWorld()
             world.set_gravity((0, 0, -GRAVITY))
-        if not isinstance(world, BulletWorld):
-            raise InputError(f"world must be a BulletWorld, not {world!r}.")
+        check_kind("world", world, BulletWorld)
         self._world, self._surfaces = world, Surfaces()
         self._mirror = Mirror(world, self._surfaces.index)
         self._roster = Roster(self._mirror)
         self._groups: dict[WheelControllerGroup, None] = {}
         self._stale: dict[WheelControllerGroup, None] = {}
-        self._postponed: list[Callable[[], object]] | None = None  # a list while solving
-        self._failure: BaseException | None = None  # of a callback, raised when the tick ends
-        self._tables = self._make_tables()
+        self._stepper = Stepper(self._roster, self._mirror, self._surfaces)
         self._ticks, self._time_before, self._ticks_before, self._unspent = 0, 0.0, 0, 0.0
         self._dt = 0.01
         self._visuals: Visuals | None = None
@@ -157,20 +143,21 @@ class Simulation:
 
     @property
     def threads(self) -> int:
-        return self._threads
+        return self._stepper.threads
 
     @threads.setter
     def threads(self, count: int) -> None:
-        self._threads = int(checked_number("threads", count, (1, 1024), ""))
+        self._stepper.threads = int(checked_number("threads", count, (1, 1024), ""))
 
     def add(self, group: WheelControllerGroup) -> None:
         """Starts to simulate a group, whose chassis must be in this world."""
+        check_kind("The argument of add", group, WheelControllerGroup)
         if group.simulation is self:
             return
         if group.simulation is not None:
             raise InputError("This group is in another simulation. Remove it there first.")
-        if self._postponed is not None:
-            self._postponed.append(partial(self.add, group))
+        if self._stepper.postponed is not None:
+            self._stepper.postponed.append(partial(self.add, group))
             return
         if group._node in self._roster.by_node:
             raise InputError(f"The body '{group._node.name}' already has a group of wheels.")
@@ -190,10 +177,11 @@ class Simulation:
 
     def remove(self, group: WheelControllerGroup) -> None:
         """Stops simulating a group, and leaves its body in the world. Its readings then raise."""
+        check_kind("The argument of remove (a vehicle has its own)", group, WheelControllerGroup)
         if group.simulation is not self:
             raise InputError("This group is not in this simulation.")
-        if self._postponed is not None:
-            self._postponed.append(lambda: group.simulation is self and self.remove(group))
+        if self._stepper.postponed is not None:
+            self._stepper.postponed.append(lambda: self.remove(group) if group.simulation else None)
             return
         self.on_remove(group)
         if group.vehicle:
@@ -207,7 +195,7 @@ class Simulation:
 
     def between_ticks(self, action: Callable[[], object]) -> None:
         """Runs `action` now or, from inside a substep callback, as soon as the tick has ended."""
-        action() if self._postponed is None else self._postponed.append(action)
+        action() if self._stepper.postponed is None else self._stepper.postponed.append(action)
 
     def ground_of(self, body_index: int) -> tuple[BulletBodyNode, str | None, Surface]:
         """The node, surface name and surface of a body that a wheel has touched."""
@@ -239,7 +227,8 @@ class Simulation:
 
     def surface_rows(self, body_indices: NDArray[Any]) -> NDArray[Any]:
         """The surface of each of these bodies, such as `wheel_rows()["contact"]["body"]`."""
-        return self._surfaces.array[self._mirror.ground.bodies["surface"][body_indices]]
+        surfaces: NDArray[np.int64] = self._mirror.ground.bodies["surface"][body_indices]
+        return self._surfaces.array[surfaces]
 
     def advance(self, frame_dt: float) -> int:
         """Runs the ticks that a frame's time has made due, poses visuals, and counts the ticks."""
@@ -262,9 +251,9 @@ class Simulation:
         """Runs `n` ticks, each with Bullet's own step."""
         if n < 0:
             raise InputError(f"The number of ticks must be 0 or more, not {n!r}.")
-        if self._postponed is not None:
+        if self._stepper.postponed is not None:
             raise InputError("A substep callback cannot tick its own simulation.")
-        mirror, roster, state = self._mirror, self._roster, self.__dict__
+        mirror, roster, stepper, state = self._mirror, self._roster, self._stepper, self.__dict__
         for _ in range(n):
             if self._before.listeners:
                 self._before()
@@ -272,36 +261,23 @@ class Simulation:
             mirror.read(dt)
             if self._stale or mirror.lost or mirror.reweighed or roster.ignoring:
                 self._take_in_changes()
-            eventful = self._solve()
-            mirror.write()
-            broke_free = self._take_events(eventful) if eventful else ()
-            self._world.do_physics(dt, 0)
-            state["_ticks"] += 1
-            if roster.dozing:
-                roster.notice_sleepers()
-            if self._ticks % CHORE_INTERVAL == 0:
-                self._do_chores()
-            if self._postponed is not None:
-                self._catch_up()
+            try:
+                eventful = stepper.solve(dt)
+                mirror.write()
+                broke_free = stepper.take_events(eventful) if eventful else ()
+                self._world.do_physics(dt, 0)
+                state["_ticks"] += 1  # past the check for misspelled names, which takes time
+                if roster.dozing:
+                    roster.notice_sleepers()
+                if self._ticks % CHORE_INTERVAL == 0:
+                    self._do_chores()
+            finally:
+                if stepper.postponed is not None:
+                    stepper.catch_up()
             for group in broke_free:
                 group.on_static_friction_broke()
             if self._after.listeners:
                 self._after()
-
-    def _solve(self) -> int:
-        """Runs the kernels, and returns how many groups have an event."""
-        roster, count = self._roster, self._roster.groups.used
-        if self._tables.surfaces is not self._surfaces.array:
-            self._tables = self._make_tables()
-        if roster.stepped_by_python or (count >= 2 * GROUPS_PER_THREAD and self._threads > 1):
-            return self._solve_in_parts(count)
-        return run(self._tables, self._mirror.ground, stages.WHOLE_TICK, 0, count, self._dt)
-
-    def _make_tables(self) -> Tables:
-        roster = self._roster
-        return Tables(
-            roster.groups.array, roster.wheels.array, self._surfaces.array, roster.event_room()
-        )
 
     def _take_in_changes(self) -> None:
         mirror, roster = self._mirror, self._roster
@@ -316,67 +292,9 @@ class Simulation:
             group._design_mass = group._design_mass or group.mass
         self._stale.clear()
         roster.resolve_ignored()
-        tables = self._tables
-        if tables.groups is not roster.groups.array or tables.wheels is not roster.wheels.array:
-            self._tables = self._make_tables()
 
     def _do_chores(self) -> None:
         TransformState.garbage_collect()
         turn = self._ticks // CHORE_INTERVAL % max(self._roster.groups.used, 1)
         if group := self._roster.by_row.get(turn):
             self._roster.read_body_traits(group)
-
-    def _solve_in_parts(self, count: int) -> int:
-        """The same stages as a whole tick's, split among threads and around Python callbacks."""
-        stage = partial(run, self._tables, self._mirror.ground)
-        dt = self._dt
-        stage(stages.NOTICE, 0, 0, dt)
-        parts = max(1, min(self._threads, count // GROUPS_PER_THREAD))
-        ranges = list(pairwise(count * part // parts for part in range(parts + 1)))
-        jobs = [_workers().submit(stage, stages.SOLVE, *span, dt) for span in ranges[1:]]
-        stage(stages.SOLVE, *ranges[0], dt)
-        for job in jobs:
-            job.result()
-        self._postponed = []
-        for lead in self._roster.stepped_by_python:
-            self._step_with_callbacks(lead, stage)
-        return stage(stages.REACT, 0, count, dt)
-
-    def _step_with_callbacks(self, lead: WheelControllerGroup, stage: Callable[..., int]) -> None:
-        """After a callback has raised, the tick is finished without callbacks."""
-        members, row, dt = self._roster.island(lead), lead._row.index, self._dt
-        before = [group._substep_callback for group in members if group._substep_callback]
-        after = [listener for group in members for listener in group.on_substep_complete.listeners]
-        count = lead.substep_count
-        stage(stages.BY_PYTHON | stages.BEGIN, row, row + 1, dt)
-        for done in range(count + 1):
-            try:
-                for callback in (
-                    () if self._failure else (after * (done > 0) + before * (done < count))
-                ):
-                    callback(dt / count)
-            except BaseException as error:
-                self._failure = error
-            next_stage = stages.ONE_SUBSTEP if done < count else stages.END
-            stage(stages.BY_PYTHON | next_stage, row, row + 1, dt)
-
-    def _catch_up(self) -> None:
-        failure, self._failure = self._failure, None
-        actions, self._postponed = self._postponed or [], None
-        for action in actions:
-            action()
-        if failure:
-            raise failure
-
-    def _take_events(self, count: int) -> list[WheelControllerGroup]:
-        broke_free = []
-        for row in self._tables.eventful[:count].tolist():
-            group = self._roster.by_row[row]
-            events, group.events = group.events, 0
-            if events & STIRRED:
-                self._roster.stir(group)
-            elif events & BECAME_STILL:
-                self._roster.let_doze(group)
-            if events & BROKE_FREE:
-                broke_free.append(group)
-        return broke_free

@@ -51,7 +51,7 @@ class Snapshot:
     """
 
     def __init__(self, sim: Simulation, exact: bool = False) -> None:
-        if sim._postponed is not None:
+        if sim._stepper.postponed is not None:
             raise InputError("Take a snapshot between ticks, not inside a substep callback.")
         self._sim, self._clock, self.time = sim, sim._clock, sim.time
         for group in sim.groups:

@@ -7,22 +7,22 @@ from pathlib import Path
 from typing import Any
 
 from panda3d.bullet import BulletRigidBodyNode, BulletSphericalConstraint
-from panda3d.core import LMatrix3, LQuaternion, NodePath
+from panda3d.core import NodePath
 
-from physics import placement
+from physics import poses
 from physics.blueprint import Blueprint, rules
-from physics.chassis.parts import Axle, Controls, Hitch, Rider
+from physics.chassis.parts import Axle, Brakes, Controls, Hitch, Rider, Steering, Turret
 from physics.controller import WheelController
 from physics.core.fields import Vector, checked_number
 from physics.core.records import CONTROL, READING, SETTING, STATE, RemovedError
-from physics.core.vectors import ZERO, Frame, Vec3, norm, to_world
+from physics.core.vectors import Vec3, norm, to_world
 from physics.group import WheelControllerGroup
 from physics.hulls import fit_body
 from physics.powertrain.parts import Clutch, Engine, Gearbox, Tracks
 from physics.setup.machine import adopt_machine, axles_of
 from physics.simulation import Simulation
 from physics.wheel.record import WheelRecord
-from presets.errors import InputError, nearest
+from presets.errors import InputError, check_kind, nearest
 
 _position = Vector(unit="m", within=(-1e6, 1e6))
 _position.name = "position"
@@ -59,9 +59,10 @@ class Vehicle:
 
         `heading` is Panda3D's: degrees to the left of +Y.
         """
+        check_kind("sim", sim, Simulation)
         blueprint = preset if isinstance(preset, Blueprint) else Blueprint.load(preset)
         position, heading = _position.checked(position), _checked_heading(heading)
-        if sim._postponed is not None:
+        if sim._stepper.postponed is not None:
             raise InputError("Spawn through `sim.between_ticks`, not inside a substep callback.")
         vehicle = last = cls(sim, blueprint)
         while last.blueprint.trailer:
@@ -70,6 +71,9 @@ class Vehicle:
             last = trailer
         vehicle.reset(position, heading)
         return vehicle
+
+    def __repr__(self) -> str:
+        return f"<Vehicle {self._blueprint.name}>"
 
     def __setattr__(self, name: str, value: object) -> None:
         if name[0] != "_":
@@ -120,6 +124,18 @@ class Vehicle:
         return self._group.machine.gearbox
 
     @property
+    def brakes(self) -> Brakes:
+        return self._group.machine.brakes
+
+    @property
+    def steering(self) -> Steering:
+        return self._group.machine.steering
+
+    @property
+    def turret(self) -> Turret:
+        return self._group.machine.turret
+
+    @property
     def tracks(self) -> Tracks:
         return self._group.machine.tracks
 
@@ -165,13 +181,13 @@ class Vehicle:
         self._check_present()
         if self._tractor:
             return self._tractor.reset(position, heading)
-        origin, frame = self._pose()
+        origin, frame = poses.pose_of(self)
         if position is None:
             position = origin + to_world(frame, self._blueprint.body.center_of_mass)
         if heading is None:
             heading = math.degrees(math.atan2(-frame.forward.x, frame.forward.y))
         place, facing = _position.checked(position), _checked_heading(heading)
-        return self._simulation.between_ticks(lambda: self._stand(place, facing))
+        return self._simulation.between_ticks(lambda: poses.stand_train(self, place, facing))
 
     def repair(self) -> None:
         for wheel in self.wheels:
@@ -183,7 +199,7 @@ class Vehicle:
 
     def hitch_gap(self, trailer: Vehicle) -> float:
         """The distance from this vehicle's hitch to that one's coupler, in m."""
-        return norm(self._hitch_point() - trailer._coupler_point())
+        return norm(poses.hitch_point(self) - poses.coupler_point(trailer))
 
     def can_tow(self, trailer: Vehicle) -> bool:
         return not self._hitch_fault(trailer)
@@ -196,10 +212,10 @@ class Vehicle:
             raise InputError(f"These cannot be hitched: {reason}")
 
         def attach() -> None:
-            offset = self._hitch_point() - trailer._coupler_point()
+            offset = poses.hitch_point(self) - poses.coupler_point(trailer)
             for towed in trailer.train:
-                origin, frame = towed._pose()
-                towed._move_to(origin + offset, frame)
+                origin, frame = poses.pose_of(towed)
+                poses.move(towed, origin + offset, frame)
             self._couple(trailer)
 
         self._simulation.between_ticks(attach)
@@ -252,62 +268,6 @@ class Vehicle:
         group._design_mass, group._fitted_inertia = blueprint.body.mass, Vec3(*group._node.inertia)
         group._shape_spans()
 
-    def _pose(self) -> placement.Pose:
-        """The preset's origin and axes, in the world."""
-        matrix = self.body.get_net_transform().get_mat()
-        right, forward, up, center = (Vec3(*matrix.get_row3(row)) for row in range(4))
-        frame = Frame(right, forward, up)
-        return center - to_world(frame, self._blueprint.body.center_of_mass), frame
-
-    def _point(self, local: Vec3) -> Vec3:
-        origin, frame = self._pose()
-        return origin + to_world(frame, local)
-
-    def _hitch_point(self) -> Vec3:
-        return self._point(self._blueprint.machine.hitch.position)
-
-    def _coupler_point(self) -> Vec3:
-        return self._point(self._blueprint.machine.coupler.position)
-
-    def _move_to(self, origin: Vec3, frame: Frame) -> None:
-        rotation = LQuaternion()
-        rotation.set_from_matrix(LMatrix3(*frame.right, *frame.forward, *frame.up))
-        center = origin + to_world(frame, self._blueprint.body.center_of_mass)
-        self.body.set_pos_quat(NodePath(), tuple(center), rotation)
-
-    def _stand(self, position: Vec3, heading: float) -> None:
-        roster, mirror = self._simulation._roster, self._simulation._mirror
-        for vehicle in self.train:
-            tractor, blueprint = vehicle.tractor, vehicle.blueprint
-            feet = [Vec3(hub.x, hub.y, 0.0) for hub in blueprint.hubs]
-            coupler = blueprint.machine.coupler.position
-            if tractor:
-                position = tractor._hitch_point() - to_world(tractor._pose()[1], coupler)
-            origin, frame = placement.stand(mirror, feet, position, heading, self._group.team)
-            if tractor:
-                origin, frame = placement.hang(origin, frame, feet, coupler, tractor._hitch_point())
-            elif blueprint.machine.has_rider:
-                frame = placement.frame_upright(frame)
-            vehicle._move_to(origin, frame)
-            vehicle._come_to_rest()
-            roster.forget_motion(vehicle.group)
-            roster.drop_caches(vehicle.group)
-
-    def _come_to_rest(self) -> None:
-        """Every reading and all state go back to the blueprint's. Settings and controls stay."""
-        group, blueprint = self._group, self._blueprint
-        node = group._node
-        node.linear_velocity = node.angular_velocity = ZERO
-        node.clear_forces()
-        if group.has_history or group.is_asleep:
-            for wheel, model in zip(group.wheels, blueprint.wheels, strict=True):
-                wheel.copy_roles(model, READING, STATE)
-                wheel.angular_velocity = wheel.motor_torque = 0.0
-            group.machine.copy_roles(blueprint.machine, READING, STATE)
-            group.report(is_static_friction=False, support_count=0)
-            group._changed()
-            group.refresh()
-
     def _refit_body(self) -> None:
         """Out of the world and in again, or Bullet would keep the old shapes' contacts."""
         node, world = self._group._node, self._simulation.world
@@ -348,13 +308,13 @@ class Vehicle:
             self._tractor._uncouple()
 
     def _become(self, blueprint: Blueprint) -> None:
-        group, old, (origin, frame) = self._group, self._blueprint, self._pose()
+        group, old, (origin, frame) = self._group, self._blueprint, poses.pose_of(self)
         tractor, trailer = self._tractor, self._trailer
         self._let_go()
         self._blueprint = blueprint
         self._refit_body()
         if blueprint.body.center_of_mass != old.body.center_of_mass:
-            self._move_to(origin, frame)
+            poses.move(self, origin, frame)
         group.air = blueprint.chassis.air
         is_alike = (blueprint.wheel_keys, blueprint.machine.has_tracks) == (
             old.wheel_keys,

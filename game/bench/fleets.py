@@ -11,6 +11,7 @@ from panda3d.core import NodePath, TransformState
 
 from game.bench.grounds import world_with
 from physics import Simulation, Vehicle
+from physics.core.vectors import RIGHT, UP
 from physics.hulls import fit_body
 
 THROTTLE = 0.3
@@ -59,15 +60,15 @@ def baseline_fleet(models: list[Vehicle], ground: str) -> Baseline:
         world.attach(vehicle)
         for index, ours in enumerate(model.wheels):
             wheel = vehicle.create_wheel()
-            wheel.chassis_connection_point_cs = ours.position
-            wheel.wheel_direction_cs, wheel.wheel_axle_cs = (0, 0, -1), (1, 0, 0)
+            drop = wheel.suspension_rest_length - ours.spring.max_length  # that one is read-only
+            wheel.set_chassis_connection_point_cs(ours.position + UP * drop)
+            wheel.set_wheel_direction_cs(-UP)
+            wheel.set_wheel_axle_cs(RIGHT)
             wheel.wheel_radius, wheel.max_suspension_force = ours.wheel.radius, 1e5
             wheel.suspension_stiffness = ours.spring.rate / node.mass
             wheel.wheels_damping_compression = ours.damper.bump_rate / node.mass
             wheel.wheels_damping_relaxation = ours.damper.rebound_rate / node.mass
             wheel.friction_slip, wheel.roll_influence = 1.0, 0.1
-            drop = wheel.suspension_rest_length - ours.spring.max_length  # that one is read-only
-            wheel.chassis_connection_point_cs += (0, 0, drop)
             vehicle.apply_engine_force(BASELINE_PUSH if ours.position.y < 0 else 0.0, index)
     return Baseline(world)
 

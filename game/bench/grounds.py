@@ -37,7 +37,9 @@ def _mesh(side: float, cell: float) -> Placed:
     corner = np.arange(count * count).reshape(count, count)[:-1, :-1].reshape(-1, 1)
     points, indices = PTA_LVecBase3f(), PTA_int()
     points.set_data(np.stack([x, y, hills(x, y)], axis=-1).astype(np.float32).tobytes())
-    indices.set_data((corner + [0, 1, count + 1, 0, count + 1, count]).astype(np.int32).tobytes())
+    indices.set_data(
+        np.add(corner, [0, 1, count + 1, 0, count + 1, count]).astype(np.int32).tobytes()
+    )
     mesh = BulletTriangleMesh()
     mesh.add_array(points, indices)
     return [(BulletTriangleMeshShape(mesh, dynamic=False), Vec3(0))]

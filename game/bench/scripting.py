@@ -71,7 +71,7 @@ def _on_decks(count: int) -> Simulation:
         for deck in decks:
             deck.set_y(0.5 * sim.time)
 
-    sim.before_tick += move
+    sim.before_tick.add(move)
     return sim
 
 

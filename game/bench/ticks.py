@@ -56,15 +56,15 @@ def threads() -> Iterator[Figure]:
     spent: list[list[float]] = [[], []]
 
     def time_kernels(sim: Simulation, times: list[float]) -> None:
-        solve = sim._solve
+        solve = sim._stepper.solve
 
-        def timed() -> int:
+        def timed(dt: float) -> int:
             start = time.perf_counter()
-            result = solve()
+            result = solve(dt)
             times.append(time.perf_counter() - start)
             return result
 
-        sim._solve = timed  # type: ignore[method-assign]
+        sim._stepper.solve = timed  # type: ignore[method-assign]
 
     for sim, times in zip(sims, spent, strict=True):
         time_kernels(sim, times)

@@ -29,8 +29,19 @@ MACHINE_PARTS = tuple(
     for name, field in Machine.fields.items()
     if isinstance(field, Part) and field.role is SETTING and name != "controls"
 )
-TOP_KEYS = ("description", "extends", "trailer", "look", "model", "body", "collision", "air")
-TOP_KEYS += ("wheels", "axles", *MACHINE_PARTS)
+TOP_KEYS = (
+    "description",
+    "extends",
+    "trailer",
+    "look",
+    "model",
+    "body",
+    "collision",
+    "air",
+    "wheels",
+    "axles",
+    *MACHINE_PARTS,
+)
 MODEL_KEYS = ("file", "scale", "forward", "wheels")
 MODEL_SCALES = (1e-9, 1e9)
 WHEEL_TABLES = ("wheels", "left", "right")
@@ -81,7 +92,7 @@ class Blueprint:
     def with_values(self, values: Mapping[str, Any]) -> Blueprint:
         """This blueprint with some values replaced, by dotted key. `None` leaves one out."""
         layer = layers.anchored(layers.nested(values), Path("override"))
-        return Blueprint(layers.merged(self.table, layer), self.path)
+        return Blueprint(layers.laid_over(self.table, layer), self.path)
 
     @property
     def bounds(self) -> tuple[Vec3, Vec3]:
@@ -125,8 +136,7 @@ class Blueprint:
                 continue
             with self._at(f"{key}.{name}"):
                 if field is None or field.role is not SETTING:
-                    known = (other for other, f in record.fields.items() if f.role is SETTING)
-                    raise InputError(f"there is no such setting. {nearest(name, known)}")
+                    raise InputError(f"there is no such setting. {record.offer(name, SETTING)}")
                 setattr(record, name, table[name])
 
     def _text(self, table: Table, key: str) -> str:
@@ -197,7 +207,7 @@ class Blueprint:
         stack = {"wheels": self._table(self.table, "wheels")}
         for key in ("wheels", side):
             stack[prefix + key] = self._table(self.table["axles"][name], key, prefix)
-        wheel, table = WheelRecord(), {}
+        wheel, table = WheelRecord(), Table()
         for key, layer in stack.items():
             self._fill(WheelRecord(), layer, key)  # so that a fault is named where it was typed
             if "position" in layer or "anchor" in layer.get("spring", {}):

@@ -33,6 +33,32 @@ def merged(base: Table, layer: Table, depth: int = 0) -> Table:
     return result
 
 
+def _without(table: Any, stated: Any) -> Any:
+    """`table` less every value that `stated` gives too."""
+    if not (isinstance(table, dict) and isinstance(stated, dict)):
+        return table
+    return {
+        key: _without(value, stated.get(key))
+        for key, value in table.items()
+        if isinstance(value, dict) or not (key in stated or RIVALS.get(key) in stated)
+    }
+
+
+def laid_over(base: Table, layer: Table) -> Table:
+    """A whole preset over another. What it says of many wheels beats what the base says of few."""
+    result = merged(base, layer)  # first, as it refuses a layer that is nested too deeply
+    axles, own_axles = base.get("axles"), layer.get("axles", {})
+    if isinstance(axles, dict) and isinstance(own_axles, dict):
+        cleared = {}
+        for name, axle in axles.items():
+            own = own_axles.get(name)
+            of_axle = own.get("wheels") if isinstance(own, dict) else None
+            of_all = dict.fromkeys(("wheels", "left", "right"), layer.get("wheels"))
+            cleared[name] = _without(_without(axle, of_all), {"left": of_axle, "right": of_axle})
+        result = merged(base | {"axles": cleared}, layer)
+    return {key: value for key, value in result.items() if value is not False}
+
+
 def nested(values: Mapping[str, Any]) -> Table:
     """Dotted keys as tables."""
     table: Table = {}
@@ -95,7 +121,7 @@ def stacked(texts: Iterable[tuple[Path, str]]) -> Table:
         layer = anchored(files.parse(text, path), path)
         layer.pop("extends", None)
         try:
-            table = merged(table, layer)
+            table = laid_over(table, layer)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
     return table

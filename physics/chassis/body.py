@@ -6,7 +6,7 @@ from physics.core.vectors import ZERO, Frame, Vec3, cross, dot, limited, scaled,
 from physics.ground.bodies import Body
 
 OUTSIDE_JERK = 100.0
-"""m/s³ and rad/s³. A lasting load is learned in a few ticks, while a blow leaves almost no trace."""
+"""m/s³ and rad/s³. A lasting load is learned in a few ticks, while a blow leaves little trace."""
 
 
 @kernel

@@ -1,9 +1,13 @@
-"""From a vehicle's controls to each wheel's steer angle and brake torque."""
+"""From a vehicle's controls to each wheel's steer angle and brake torque.
+
+They are written when a control moves, so what a user sets on one wheel lasts until then.
+"""
 
 import math
 
 from physics.chassis.parts import Machine
 from physics.core.kernel import kernel
+from physics.core.vectors import Vec3
 from physics.wheel.record import Wheels
 
 
@@ -25,6 +29,9 @@ def steer_wheels(machine: Machine, wheels: Wheels, first: int) -> None:
 
 @kernel
 def brake_wheels(machine: Machine, wheels: Wheels, first: int, pedal: float, lever: float) -> None:
+    if machine.brakes.applied == Vec3(pedal, lever, 0.0):
+        return
+    machine.brakes.applied = Vec3(pedal, lever, 0.0)
     for place in range(machine.axle_count):
         axle = machine.axles[place]
         per_wheel = 1.0 if axle.left == axle.right else 0.5

@@ -30,8 +30,10 @@ class Controls(Record):
 class Axle(Record):
     """A pair of wheels, or a single one on the center line."""
 
-    y = Number(SETTING, "m", "Forward of the preset's origin.", 0, PLACES)
-    track = Number(SETTING, "m", "Between the wheels' centers. 0 is a single wheel.", 1.6, (0, 20))
+    y = Number(SETTING, "m", "Forward of the preset's origin.", 0, PLACES).structural()
+    track = Number(
+        SETTING, "m", "Between the wheels' centers. 0 is a single wheel.", 1.6, (0, 20)
+    ).structural()
     steer = Number(SETTING, "", "Share of the steering. Negative for rear steer.", 0, (-1, 1))
     drive_share = Number(SETTING, "", "Of the engine's torque, relative to the others.", 0, (0, 1))
     brake_share = Number(SETTING, "", "Of the brakes' torque, relative to the others.", 1, (0, 1))
@@ -62,6 +64,7 @@ class Brakes(Record):
     handbrake_torque = Number(
         SETTING, "N·m", "Of all its wheels together.", 3000, TORQUES, derived=True
     )
+    applied = Vector(default=(-1, 0, 0))  # the pedal and lever that the wheels' torques are for
     per_share = Number()  # N·m
     per_handbraked_axle = Number()
 
@@ -77,10 +80,12 @@ class Air(Record):
 class Hitch(Record):
     """Where a trailer hooks on."""
 
-    kind = Choice(SETTING, "A fifth wheel passes roll; a ball does not.", HITCH_KINDS)
+    kind = Choice(SETTING, "A fifth wheel passes roll; a ball does not.", HITCH_KINDS).structural()
     kind_index: int
-    position = Vector(SETTING, "m", "From the preset's origin.", within=PLACES)
-    carried_mass = Number(SETTING, "kg", "What it bears at the design ride height.", 0, (0, 1e5))
+    position = Vector(SETTING, "m", "From the preset's origin.", within=PLACES).structural()
+    carried_mass = Number(
+        SETTING, "kg", "What it bears at the design ride height.", 0, (0, 1e5)
+    ).structural()
     max_angle = Number(SETTING, "°", "Where the trailer folds against a stop.", 100, (10, 170))
     force = Vector(READING, "N", "On the trailer, in the world.")
     angle = Number(READING, "°", "Positive when the tractor points right of the trailer.")
@@ -91,11 +96,13 @@ class Hitch(Record):
 class Coupler(Record):
     """Where a trailer hooks onto its tractor."""
 
-    kind = Choice(SETTING, "Must match the hitch.", HITCH_KINDS)
+    kind = Choice(SETTING, "Must match the hitch.", HITCH_KINDS).structural()
     kind_index: int
-    position = Vector(SETTING, "m", "From the preset's origin.", within=PLACES)
-    legs_y = Number(SETTING, "m", "Where the legs stand while it is unhitched.", 0, PLACES, True)
-    legs_width = Number(SETTING, "m", "Across the legs.", 0.2, (0.02, 10))
+    position = Vector(SETTING, "m", "From the preset's origin.", within=PLACES).structural()
+    legs_y = Number(
+        SETTING, "m", "Where the legs stand while it is unhitched.", 0, PLACES, True
+    ).structural()
+    legs_width = Number(SETTING, "m", "Across the legs.", 0.2, (0.02, 10)).structural()
     local_position = Vector()
 
 

@@ -57,7 +57,8 @@ def _wanted_roll_acceleration(group: Chassis, lean: float, speed: float, step: f
     most = math.radians(rider.lean_rate) * step
     rider.target += clamp(asked - rider.target, -most, most)
     roll_rate = dot(state.angular_velocity, state.rotation.forward)
-    return rider.response * (rider.response * (rider.target - lean) - 2.0 * roll_rate)
+    error: float = rider.target - lean
+    return rider.response * (rider.response * error - 2.0 * roll_rate)  # critically damped
 
 
 @kernel

@@ -9,8 +9,8 @@ from physics.ground.bodies import Body, Ground, add_impulse
 NO_SUPPORT = -1
 UNSEEN = -1  # in Support.body, until a wheel's cast finds the body again
 MAX_ACCELERATION = 200.0
-"""m/s² that wheels' loads can give a body. Bullet's contacts cannot hold a prop against much more, and
-let it through the floor. The wheels are still carried in full."""
+"""m/s² that wheels' loads can give a body. Bullet's contacts cannot hold a prop against much
+more, and let it through the floor. The wheels are still carried in full."""
 
 
 @kernel

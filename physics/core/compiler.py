@@ -34,6 +34,8 @@ TUPLE_SLOTS: dict[tuple[int, ...], Any] = {}
 class RowType(types.Record):  # type: ignore[misc]
     """A NumPy record whose vector slots are values, so that `a.hub = b.top + offset` compiles."""
 
+    name: str
+
     def __init__(self, dtype: np.dtype[Any]) -> None:
         self._dtype = dtype
         slots = [

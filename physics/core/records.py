@@ -1,6 +1,8 @@
 """Records: objects whose attributes are declared fields, stored as one row of a NumPy array."""
 
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from difflib import get_close_matches
 from enum import Enum
 from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
@@ -51,6 +53,7 @@ class Field(Generic[Value]):
 
     dtype: np.dtype[Any] | None = None  # None for a field that has no slot of its own
     within: tuple[float, float] = (-np.inf, np.inf)
+    is_structural = False
 
     def __init__(
         self, role: Role, unit: str, help: str, default: Any = None, derived: bool = False
@@ -61,6 +64,11 @@ class Field(Generic[Value]):
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = self.slot = name
+
+    def structural(self) -> Self:
+        """Marks a setting that a vehicle is built around, and that only a blueprint can change."""
+        self.is_structural = True
+        return self
 
     def checked(self, value: Any) -> Value:
         """`value` in its proper type. Raises `InputError` if it is not allowed."""
@@ -90,6 +98,9 @@ class Field(Generic[Value]):
         if self.role is CONTROL:
             self.store(record, self.checked(value))
         elif self.role is SETTING:
+            if self.is_structural and row.on_change:
+                how = "vehicle.apply(vehicle.blueprint.with_values(...))"
+                raise UnknownFieldError(f"'{self.name}' reshapes the vehicle. Use {how}.")
             self._change_setting(record, value)
         elif self.role is STATE:
             self.store(record, value)
@@ -112,23 +123,32 @@ class Field(Generic[Value]):
         return RemovedError(f"{kind}.{self.name}: this was removed from its simulation.")
 
 
+def _is_called_by_the_library() -> bool:
+    """The solver's state has no ranges to check, so only the library's own setup may write it."""
+    module: str = sys._getframe(2).f_globals.get("__name__", "")
+    return module.startswith("physics.") and module != __name__
+
+
 class Record:
     """A view of one row. Kernels take the row itself, annotated with the same class."""
 
     fields: ClassVar[dict[str, Field[Any]]] = {}
     dtype: ClassVar[np.dtype[Any]]
     _blank: ClassVar[bytes]
+    _is_internal: ClassVar[bool]  # users never hold one
     _row: Row
     _start: int
 
     def __init_subclass__(cls) -> None:
         declared = {name: f for name, f in vars(cls).items() if isinstance(f, Field)}
         cls.fields = {**cls.fields, **declared}
+        cls._is_internal = all(field.role is STATE for field in cls.fields.values())
         stored = [field for field in cls.fields.values() if field.dtype is not None]
         cls.dtype = np.dtype([(field.slot, field.dtype) for field in stored], align=True)
         blank = cls._view(Row(bytes(cls.dtype.itemsize)), 0)
+        slots: Mapping[str, Any] = cls.dtype.fields or {}
         for field in stored:
-            field.offset = (cls.dtype.fields or {})[field.slot][1]
+            field.offset = slots[field.slot][1]
             if field.default is not None:
                 field.store(blank, field.default)
         cls._blank = bytes(blank._row.data)
@@ -155,8 +175,12 @@ class Record:
 
     def __setattr__(self, name: str, value: Any) -> None:
         field = self.fields.get(name)
-        if field is not None:
+        if field is not None and (
+            field.role is not STATE or self._is_internal or _is_called_by_the_library()
+        ):
             field.__set__(self, value)
+        elif field is not None:
+            raise self.unknown(name)
         elif name.startswith("_") or hasattr(getattr(type(self), name, None), "__set__"):
             object.__setattr__(self, name, value)
         else:
@@ -171,8 +195,18 @@ class Record:
 
     @classmethod
     def unknown(cls, name: str) -> UnknownFieldError:
-        known = (key for key, field in cls.fields.items() if field.role is not STATE)
-        return UnknownFieldError(f"{cls.__name__} has no '{name}'. {nearest(name, known)}")
+        return UnknownFieldError(
+            f"{cls.__name__} has no '{name}'. {cls.offer(name, SETTING, CONTROL, READING)}"
+        )
+
+    @classmethod
+    def offer(cls, name: str, *roles: Role) -> str:
+        """Offers the field of these roles whose own name is most like `name`, in any part."""
+        paths = [path for path, _, _ in cls._view(Row(cls._blank), 0).walk(*roles)]
+        paths += [key for key, f in cls.fields.items() if isinstance(f, Part) and f.role in roles]
+        by_name = {path.rpartition(".")[2]: path for path in sorted(paths, key=len, reverse=True)}
+        match = get_close_matches(name.casefold(), by_name, n=1, cutoff=0.0)
+        return nearest(name, (by_name[word] for word in match))
 
     def update(self, **values: Any) -> None:
         """Sets several fields. A dict updates a part in place, and other terms apply last."""
@@ -202,7 +236,9 @@ class Record:
             source.walk(SETTING), self.walk(SETTING), strict=True
         ):
             if field.dtype is not None:
-                field.__set__(own, None if part.is_derived(field.name) else field.load(part))
+                field._change_setting(
+                    own, None if part.is_derived(field.name) else field.load(part)
+                )
 
     def copy_roles(self, source: "Record", *roles: Role) -> None:
         """Takes the bytes of each field of these roles, through all parts, with no checks."""

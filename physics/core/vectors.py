@@ -28,6 +28,15 @@ class Vec3(NamedTuple):
     def __mul__(self, scale: float) -> "Vec3":  # type: ignore[override]
         return Vec3(self.x * scale, self.y * scale, self.z * scale)
 
+    def __truediv__(self, divisor: float) -> "Vec3":
+        return self * (1.0 / divisor)
+
+    def length(self) -> float:
+        return norm(self)
+
+    def dot(self, other: "Vec3") -> float:
+        return dot(self, Vec3(*other))
+
     def __neg__(self) -> "Vec3":
         return Vec3(-self.x, -self.y, -self.z)
 

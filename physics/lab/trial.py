@@ -33,19 +33,9 @@ def run(
 
 
 def load(vehicle: Preset, values: Mapping[str, Any] | None = None) -> Blueprint:
-    """A preset with overrides. One under `wheels` reaches every wheel, whatever its axle states."""
+    """A preset with overrides."""
     blueprint = vehicle if isinstance(vehicle, Blueprint) else Blueprint.load(vehicle)
-    if not values:
-        return blueprint
-    spread = {
-        f"axles.{name}.{side}.{key.removeprefix('wheels.')}": value
-        for key, value in values.items()
-        if key.startswith("wheels.")
-        for name, axle in blueprint.table["axles"].items()
-        for side in ("wheels", "left", "right")
-        if side in axle
-    }
-    return blueprint.with_values({**spread, **values})
+    return blueprint.with_values(values) if values else blueprint
 
 
 def find_surface(surface: str | Path | None) -> Path | None:

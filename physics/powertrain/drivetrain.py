@@ -63,7 +63,8 @@ def solve_spins(machine: Machine, wheels: Wheels, first: int, last: int, step: f
 def report_drive(wheels: Wheels, first: int, last: int, step: float) -> None:
     """What changed a driven wheel's speed, other than its tire and brakes, was the powertrain."""
     for row in range(first, last):
-        if wheels[row].is_driven:
-            shaft = wheels[row].shaft
+        wheel, shaft = wheels[row], wheels[row].shaft
+        if wheel.is_driven:
             impulse = (shaft.speed - shaft.free_speed) / shaft.mobility
-            wheels[row].motor_torque = (impulse - shaft.drag_impulse - shaft.assist_impulse) / step
+            drive = (impulse - shaft.drag_impulse - shaft.assist_impulse) / step
+            wheel.motor_torque = wheel.reported_torque = wheel.own_torque + drive

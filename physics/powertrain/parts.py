@@ -83,8 +83,12 @@ class Differential(Record):
 class Tracks(Record):
     """Belts that join the wheels of each side, steered by a difference in their speeds."""
 
-    idler = Vector(SETTING, "m", "The right front end wheel's center.", (1.4, 3.2, 0.95), (-50, 50))
-    sprocket = Vector(SETTING, "m", "The right rear one's.", (1.4, -3.2, 0.95), (-50, 50))
+    idler = Vector(
+        SETTING, "m", "The right front end wheel's center.", (1.4, 3.2, 0.95), (-50, 50)
+    ).structural()
+    sprocket = Vector(
+        SETTING, "m", "The right rear one's.", (1.4, -3.2, 0.95), (-50, 50)
+    ).structural()
     belt_mass = Number(SETTING, "kg", "Of one belt, as inertia only.", 2000, (0, 1e4))
     belt_stiffness = Number(
         SETTING, "N/m", "Against ground that pokes in between wheels.", 4e6, (1, 1e9), derived=True

@@ -5,6 +5,7 @@ from statistics import fmean
 
 from physics.chassis.parts import Axle, Machine
 from physics.chassis.record import Chassis
+from physics.core.vectors import Vec3
 from physics.powertrain.engine import PER_RPM
 from physics.setup.wheels import rest_length
 from physics.wheel.record import WheelRecord
@@ -59,6 +60,7 @@ def fit_machine(chassis: Chassis, wheels: Sequence[WheelRecord]) -> None:
 def _fit_brakes(machine: Machine, axles: list[Axle], full_grip: float) -> None:
     brakes = machine.brakes
     brakes.derive(max_torque=BRAKING * full_grip, handbrake_torque=PARKING * full_grip)
+    brakes.applied = Vec3(-1.0, 0.0, 0.0)  # no pedal is at -1, so the next tick brakes afresh
     brakes.per_share = brakes.max_torque / (sum(axle.brake_share for axle in axles) or 1)
     brakes.per_handbraked_axle = brakes.handbrake_torque / (sum(a.handbrake for a in axles) or 1)
 

@@ -62,7 +62,7 @@ def _is_idle(group: Chassis, wheels: Wheels) -> bool:
         wheel = wheels[row]
         # A sleeper would stop pressing on loose ground, and miss the start of a deck's motion.
         is_carried = wheel.is_grounded and wheel.contact.support != NO_SUPPORT
-        is_powered = wheel.motor_torque != 0.0 and not wheel.is_driven
+        is_powered = wheel.own_torque != 0.0
         is_moving = _tread_motion(wheel) + abs(wheel.spring.velocity) > 2.0 * STILL_SPEED
         is_idle = is_idle and not (is_carried or is_powered or is_moving or wheel.is_overridden)
     return is_idle

@@ -19,7 +19,14 @@ from physics.wheel.contact import MIN_COSINE, find_patch, meet_loose_ground
 from physics.wheel.record import Contact, WheelRecord, Wheels
 from physics.wheel.spin import prepare_shaft, spin_wheel
 from physics.wheel.suspension import suspend
-from physics.wheel.tire import finish_friction, measure_slip, meet_surface, prepare_friction, read_curves, release_friction
+from physics.wheel.tire import (
+    finish_friction,
+    measure_slip,
+    meet_surface,
+    prepare_friction,
+    read_curves,
+    release_friction,
+)
 
 
 @kernel

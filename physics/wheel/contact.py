@@ -22,7 +22,7 @@ SHARING_LEAD = 0.01  # s of look-ahead in that sharing, which is the tire's damp
 def nearest_touches(
     wheel: WheelRecord, tire: Tire, elapsed: float
 ) -> tuple[Touch, int, Touch, int]:
-    """The touch that lifts the wheel most and the next that faces another way, with their bodies."""
+    """The touch that lifts the wheel most, the next that faces another way, and their bodies."""
     first = second = Touch(math.inf, UP, ZERO, False)
     first_body = second_body = 0
     for place in range(wheel.probe.feature_count):
@@ -148,7 +148,7 @@ def _mobility_at(group: Chassis, contact: Contact) -> float:
 
 @shared_kernel
 def meet_loose_ground(group: Chassis, wheel: WheelRecord) -> None:
-    """How much it may give per impulse, with all the wheels on it pushing, and what it has borne."""
+    """How much it may give per impulse with all its wheels pushing, and what it has borne."""
     patch = wheel.patch
     first, second = _mobility_at(group, wheel.contact), _mobility_at(group, wheel.second_contact)
     contact = wheel.contact if first >= second else wheel.second_contact

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from physics.core.fields import Choice, Curve, Flag, Integer, Mask, Number, OtherTerm, Vector
 from physics.core.kernel import kernel
@@ -101,7 +102,7 @@ def _override(
     slot: str,
     unit: str,
     help: str,
-    usual: Callable[["WheelRecord"], float],
+    usual: Callable[[Any], float],
     low: float,
     high: float,
 ) -> OtherTerm:
@@ -138,7 +139,13 @@ def _aligning_moment(wheel: "WheelRecord") -> float:
 class WheelRecord(Record):
     """One wheel's row. What each substep touches comes first, so that it shares cache lines."""
 
-    motor_torque = Number(CONTROL, "N·m", "Positive drives forward.", 0, (-1e7, 1e7))
+    motor_torque = Number(
+        CONTROL,
+        "N·m",
+        "Positive drives forward. An engine's torque reads on top of it.",
+        0,
+        (-1e7, 1e7),
+    )
     brake_torque = Number(CONTROL, "N·m", "Opposes spin.", 0, (0, 1e7))
     handbrake_torque = Number(CONTROL, "N·m", "Opposes spin, and bypasses ABS.", 0, (0, 1e7))
     steer_angle = Number(CONTROL, "°", "Positive turns right.", 0, (-360, 360))
@@ -186,6 +193,8 @@ class WheelRecord(Record):
     effective_spring_rate = Number(READING, "N/m", "The rate used in the last tick.")
     last_runtime_damper_rate = Number(READING, "N·s/m", "The bump rate used in the last tick.")
     last_runtime_suspension_travel = Number(READING, "m", "The travel used in the last tick.", 0.25)
+    own_torque = Number()  # what the user has set motor_torque to
+    reported_torque = Number()  # that, and the powertrain's
     rebound_rate_in_use = Number()
     wheel_world_position = Vector(READING, "m", "The hub.")
     wheel_right = Vector(READING, "", "Along the axle, in the world.", (1, 0, 0))

@@ -18,7 +18,8 @@ TCS_LEAST_SPEED = 1.0  # m/s; from rest, slip is allowed as if at this speed
 def _choose_assist(wheel: WheelRecord, step: float) -> float:
     """Sets up ABS or TCS, and returns the brake torque that is left to act plainly."""
     shaft, assists, speed = wheel.shaft, wheel.stability_control, wheel.longitudinal_speed
-    peak, brake = wheel.grip.longitudinal_peak, wheel.brake_torque
+    peak = wheel.grip.longitudinal_peak
+    brake: float = wheel.brake_torque
     if assists.abs_enabled and brake > 0.0 and abs(speed) > assists.abs_min_speed:
         tread_speed = speed * (1.0 - min(assists.abs_slip * peak, 0.5))
         limit, brake = -math.copysign(brake, speed) * step, 0.0
@@ -38,9 +39,10 @@ def _choose_assist(wheel: WheelRecord, step: float) -> float:
 def prepare_shaft(wheel: WheelRecord, may_assist: bool, step: float) -> None:
     """I (w' - w) = h (motor - r (force_at_rest + force_per_spin w')), solved for w'."""
     shaft, patch = wheel.shaft, wheel.patch
-    motor = 0.0 if wheel.is_driven else wheel.motor_torque
+    if wheel.motor_torque != wheel.reported_torque:
+        wheel.own_torque = wheel.reported_torque = wheel.motor_torque
     momentum = wheel.inertia * wheel.angular_velocity
-    momentum += (motor - patch.radius * patch.force_at_rest) * step
+    momentum += (wheel.own_torque - patch.radius * patch.force_at_rest) * step
     shaft.mobility = 1.0 / (wheel.inertia + patch.radius * patch.force_per_spin * step)
     shaft.speed = shaft.free_speed = momentum * shaft.mobility
     shaft.assist_low = shaft.assist_high = 0.0
@@ -69,7 +71,8 @@ def resist(shaft: Shaft) -> float:
     impulse = clamp(shaft.drag_impulse - shaft.speed * inertia, -shaft.drag_limit, shaft.drag_limit)
     shaft.speed += (impulse - shaft.drag_impulse) * shaft.mobility
     shaft.drag_impulse = impulse
-    return abs(shaft.speed - before)
+    change: float = shaft.speed - before
+    return abs(change)
 
 
 @kernel

@@ -35,7 +35,7 @@ def drop_overrides(wheel: WheelRecord) -> None:
 
 @kernel
 def _elastic_force(wheel: WheelRecord, max_stiffness: float) -> tuple[float, float]:
-    """Spring and stops, and their stiffness near here. Neither is stiffer than the tick can carry."""
+    """Spring and stops, and their stiffness here. Neither is stiffer than the tick can carry."""
     travel, stop = wheel.last_runtime_suspension_travel, wheel.bump_stop
     squeeze = travel - wheel.ground_length
     compression = squeeze / travel

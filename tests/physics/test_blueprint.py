@@ -79,6 +79,16 @@ def test_extending_states_only_what_differs(write):
     assert [wheel.spring.max_force for wheel in blueprint.wheels] == approx([9000] * 2 + [6480] * 2)
 
 
+def test_value_for_all_wheels_beats_what_the_base_says_of_one_axle(write):
+    text = 'extends = "sedan"\ntracks = false\nwheels.spring.max_force = 9000\n'
+    blueprint = Blueprint.load(write(text + "axles.rear.right.spring.rate = 25000"))
+    assert [wheel.spring.max_force for wheel in blueprint.wheels] == approx([9000] * 3 + [6000])
+    blueprint = blueprint.with_values({"axles.rear.wheels.spring.rate": 50000})
+    assert [wheel.spring.max_force for wheel in blueprint.wheels] == approx(
+        [9000] * 2 + [12000] * 2
+    )
+
+
 def test_edit_to_a_file_shows_on_the_next_load(write):
     path = write('extends = "semi"\ntrailer = "load.toml"')
     for mass in (9000, 12000):
@@ -126,7 +136,7 @@ def test_preset_that_cannot_work_is_refused(write, text, message):
 
 
 def test_unknown_vehicle_offers_the_nearest():
-    with pytest.raises(InputError, match="no vehicle named 'tnak'. Did you mean 'tank'"):
+    with pytest.raises(InputError, match=r"no vehicle named 'tnak'\. Did you mean 'tank'"):
         spawn("tnak")
 
 

@@ -41,7 +41,8 @@ def test_importing_physics_opens_nothing_and_configures_nothing():
     code = (
         "import numba, sys, builtins; from panda3d.core import ConfigPageManager as M\n"
         "pages = M.get_global_ptr().get_num_explicit_pages(); import physics\n"
-        "assert pages == M.get_global_ptr().get_num_explicit_pages() and not numba.config.CACHE_DIR\n"
+        "assert pages == M.get_global_ptr().get_num_explicit_pages()\n"
+        "assert not numba.config.CACHE_DIR\n"
         "assert 'direct.showbase.ShowBase' not in sys.modules and not hasattr(builtins, 'base')"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
@@ -255,6 +256,20 @@ def test_wheel_registered_while_running_carries_its_share():
     car.run(3)
     assert car.group.wheel_count == 5 and car.wheels[4].load > 1000
     assert sum(wheel.load for wheel in car.wheels) == approx(MASS * G, rel=1e-3)
+
+
+def test_wheel_moves_from_one_running_group_to_another():
+    sim = flat_world()
+    taker, giver = reference_car(sim), reference_car(sim, at=(10, 0, 0))
+    spare = WheelController((0, 0, -0.03))
+    giver.group.register(spare)
+    taker.run(0.1)
+    taker.wheels[0].camber = 0  # so that the taker is the first to be looked at
+    giver.group.deregister(spare)
+    taker.group.register(spare)
+    taker.run(3)
+    for car in (taker, giver):
+        assert sum(wheel.load for wheel in car.wheels) == approx(MASS * G, rel=1e-3)
 
 
 def test_static_rig_spins_its_wheels():

@@ -46,7 +46,7 @@ def test_countersteers_and_then_leans_as_the_turn_needs(speed, steer):
     assert (angles[:15] * np.sign(steer)).min() < -0.02 and not torques.any()
     leans = trace(bike, 100, lambda: lean(bike)) * np.sign(steer)
     turn = math.degrees(math.atan(bike.speed * abs(bike.body.node().angular_velocity.z) / G))
-    assert 8 < leans.min() and leans.max() < 50 and np.ptp(leans) < 0.5
+    assert leans.min() > 8 and leans.max() < 50 and np.ptp(leans) < 0.5
     assert turn - 1 < leans[-1] < turn + 10
 
 

@@ -37,6 +37,18 @@ def test_misspelled_name_offers_the_nearest(wheel):
         Spring(maxforce=1)
 
 
+def test_name_of_a_parts_setting_is_offered_with_its_part(wheel):
+    with pytest.raises(AttributeError, match=r"Did you mean 'wheel\.radius'"):
+        wheel.radius = 1
+
+
+def test_solvers_own_state_cannot_be_set(wheel):
+    with pytest.raises(AttributeError, match="has no 'inertia'"):
+        wheel.inertia = -1
+    with pytest.raises(AttributeError, match="has no 'inertia'"):
+        wheel.update(inertia=-1)
+
+
 def test_reading_cannot_be_set(wheel):
     with pytest.raises(AttributeError, match="'load' is a reading"):
         wheel.load = 1

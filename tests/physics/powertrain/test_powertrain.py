@@ -204,6 +204,22 @@ def test_brakes_split_by_share_and_the_handbrake_locks_the_rear():
     assert [wheel.slip_ratio for wheel in car.wheels] == approx([0, 0, -1, -1], abs=0.02)
 
 
+def test_torques_set_on_a_vehicles_wheel_act_beside_its_own():
+    car = tuned("sedan", FRICTIONLESS)
+    car.controls.neutral = True
+    car.simulation.tick(10)
+    for wheel in car.wheels[:2]:
+        wheel.motor_torque = 300
+    car.simulation.tick(100)
+    assert acceleration(car) == approx(600 / 0.32 / inertial_mass(car), rel=0.01)
+    for wheel in car.wheels[2:]:
+        wheel.brake_torque = 300
+    car.simulation.tick(100)
+    assert acceleration(car) == approx(0, abs=0.01)
+    with pytest.raises(AttributeError, match="reshapes the vehicle"):
+        car.axles["front"].track = 2
+
+
 def test_solid_axle_keeps_both_wheels_square_to_the_line_between_them():
     sim = flat_world()
     jeep = Vehicle.spawn(sim, "offroader")
