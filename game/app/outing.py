@@ -10,12 +10,10 @@ from game.app.launch import show
 from game.commands.progress import warm_up
 from game.commands.terminal import tell
 from game.interface.loading import Progress
-from game.level.level import Level
+from game.level.level import CIRCUIT_AREA, Level
 from game.level.proving_ground import build_proving_ground
 from models.importing import is_model
 from physics import Blueprint, InputError, Simulation, Vehicle
-
-CIRCUIT_AREA = "Circuit"
 
 
 @dataclass(frozen=True)

@@ -49,8 +49,14 @@ def _places(vehicle: Vehicle, center: Point3, heading: float) -> Iterator[Point3
     ahead = ahead_of(heading)
     right = ahead.cross(Vec3.up())
     grid = product(range(COLUMNS, -COLUMNS - 1, -1), range(ROWS, -ROWS - 1, -1))
-    offsets = (right * (column * width) + ahead * (row * length) for column, row in grid)
-    return (center + offset for offset in sorted(offsets, key=lambda v: round(v.length(), 2)))
+
+    def rank(cell: tuple[int, int]) -> tuple[bool, float]:
+        """The lane itself comes last: a vehicle there would block the way or the view."""
+        column, row = cell
+        return column == 0 and row != 0, round(math.hypot(column * width, row * length), 2)
+
+    for column, row in sorted(grid, key=rank):
+        yield center + right * (column * width) + ahead * (row * length)
 
 
 def _has_ground(vehicle: Vehicle) -> bool:

@@ -8,6 +8,7 @@ from game.app.app import App
 from game.app.towing import Towing
 from game.commands.listing import describe
 from game.interface.menu import Item, Page, switch, title_of
+from game.level.level import CIRCUIT_AREA
 from physics import Blueprint, Vehicle
 from presets import library
 
@@ -90,12 +91,19 @@ class VehicleMenu:
             switch(
                 "Autopilot",
                 lambda: self._app.driving.has_autopilot,
-                self._app.driving.set_autopilot,
+                self._set_autopilot,
                 "autopilot",
                 "Laps the circuit, until you steer or press a pedal",
             ),
             Item("Repair", self._repair, action="repair", note="Mends bent wheels"),
         ]
+
+    def _set_autopilot(self, is_on: bool) -> None:
+        """It steers round nothing, so from far away it starts at the circuit's own area."""
+        level = self._app.level
+        self._app.driving.set_autopilot(is_on)
+        if is_on and level.circuit and not level.circuit.is_near(self._player.body.get_pos()):
+            self._garage.go_to(level.area(CIRCUIT_AREA))
 
     def _assist(self, label: str, name: str, note: str) -> Item:
         def write(is_on: bool) -> None:

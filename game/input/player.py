@@ -9,6 +9,7 @@ from physics import Vehicle
 
 AT_REST = 0.5  # m/s
 REVERSE_DELAY = 0.3  # s of brake at rest before it backs up, so that a stop stays a stop
+BACKING_SPEEDS = 4.0, 6.0  # m/s between which a key lets off in reverse
 PRESSED = 0.1  # of a pedal's travel
 STICK_LINEARITY = 0.45  # the rest of a stick's response is cubic, for fine control near center
 
@@ -26,6 +27,7 @@ class Ramp(NamedTuple):
 
 
 THROTTLE, BRAKE, STEERING = Ramp(4, 8), Ramp(5, 10), Ramp(2.8, 5.5)
+BACKING = Ramp(0.2, 8)  # slow enough to stop at a trailer, yet it reaches full power for a slope
 
 
 class Player:
@@ -36,7 +38,7 @@ class Player:
         self.let_go()
 
     def let_go(self) -> None:
-        self._throttle = self._brake = self._steer = 0.0
+        self._throttle = self._brake = self._backing = self._steer = 0.0
         self._braked_at_rest = 0.0  # s
 
     @property
@@ -52,12 +54,17 @@ class Player:
         forward = max(self._throttle, inputs.analog("throttle"))
         backward = max(self._brake, inputs.analog("brake"))
         self._choose_direction(vehicle, forward, backward)
+        self._backing = BACKING.moved(self._backing, inputs.key("brake") * controls.reverse, dt)
         if controls.reverse:
-            forward, backward = backward, forward
+            forward, backward = max(self._eased_backing(vehicle), inputs.analog("brake")), forward
         controls.throttle, controls.brake = forward, backward
         controls.handbrake = inputs.amount("handbrake")
         controls.turret = inputs.amount("turret_right") - inputs.amount("turret_left")
         controls.steer = self._steering(vehicle)
+
+    def _eased_backing(self, vehicle: Vehicle) -> float:
+        slow, fast = BACKING_SPEEDS
+        return self._backing * max(0.0, min((fast + vehicle.speed) / (fast - slow), 1.0))
 
     def _steering(self, vehicle: Vehicle) -> float:
         inputs = self._inputs

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import numpy as np
 from panda3d.bullet import BulletRigidBodyNode, BulletWorld
-from panda3d.core import BitMask32, NodePath, TransformState, Vec3
+from panda3d.core import BitMask32, NodePath, Point3, TransformState, Vec3
 
 from models.mesh import Floats
 from presets.errors import InputError, nearest
@@ -13,6 +14,7 @@ from presets.errors import InputError, nearest
 # tick for one turntable. Masks with no bit in common stop that, and both meet everything else.
 KINEMATIC_MASK = BitMask32.bit(30)
 STATIC_MASK = ~KINEMATIC_MASK
+CIRCUIT_AREA = "Circuit"  # a level with a circuit has an area of this name, on the track
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Circuit:
 
     center_line: Floats  # (n, 3) on the road, in driving order
     width: float  # m
+
+    def is_near(self, point: Point3) -> bool:
+        """Whether it is within the track's width of the center line."""
+        return bool(np.linalg.norm(self.center_line - tuple(point), axis=1).min() < self.width)
 
 
 @dataclass(frozen=True, eq=False)

@@ -171,3 +171,19 @@ def test_the_autopilot_drives_on_the_circuit_until_a_key_takes_over(play):
     assert game.player.speed > 10
     game.hold("s", seconds=0.1)
     assert not game.app.driving.has_autopilot
+
+
+def test_spawned_vehicles_leave_the_players_lane_clear(play):
+    game = play()
+    game.tap(*"nnnnnn")
+    others = [vehicle for vehicle in game.app.garage.views if vehicle is not game.player]
+    assert len(others) == 6
+    assert all(abs(vehicle.body.get_x()) > 2 for vehicle in others)
+
+
+def test_the_autopilot_starts_on_the_circuit_when_it_is_far_away(play):
+    game = play(build_level=build_proving_ground)
+    game.tap("u")
+    game.run(2)
+    assert game.app.driving.has_autopilot and game.player.speed > 2
+    assert game.app.level.circuit.is_near(game.player.body.get_pos())

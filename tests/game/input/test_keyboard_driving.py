@@ -126,3 +126,12 @@ def test_a_key_turns_the_turret(play):
     game.hold("x", seconds=1)
     turret = game.player.group.machine.turret
     assert turret.angle == pytest.approx(turret.rate, rel=0.02)
+
+
+@pytest.mark.parametrize("vehicle", ["sedan", "truck", "tank", "motorcycle"])
+def test_a_key_backs_up_gently(play, vehicle):
+    game = play(vehicle)
+    game.press("s")
+    speeds = [-game.player.speed for _ in game.frames(8)]
+    assert max(speeds[:75]) < 2  # after 1.5 s it can still stop at a trailer
+    assert 1.5 < speeds[-1] <= max(speeds) < 6.2
