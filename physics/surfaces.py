@@ -14,6 +14,8 @@ def load_surface(name: str | Path) -> Surface:
     """A built-in surface, one from the user's folder, or a TOML file."""
     path = library.find(name, "surfaces")
     table = files.parse(files.read_text(path), path)
+    if not table:
+        raise InputError(f"{path}: it states nothing. A surface needs at least a grip.")
     try:
         return Surface(**table)
     except InputError as error:

@@ -9,10 +9,11 @@ from physics.chassis.body import push, spin_from, velocity_at, velocity_from
 from physics.chassis.parts import FIFTH_WHEEL
 from physics.chassis.record import BodyState, Chassis
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.vectors import FORWARD, RIGHT, TINY, UP, Frame, Vec3, cross, dot, to_world
+from physics.core.vectors import FORWARD, RIGHT, TINY, UP, Frame, Vec3, clamp, cross, dot, to_world
 
 ITERATIONS = 3
 ALIGNING_RATE = 20.0  # 1/s at which an angle past its limit is undone
+MAX_ALIGNING_SPEED = 0.2  # rad/s; faster would throw a rig that a crash has bent
 
 
 @kernel
@@ -48,15 +49,18 @@ def solve_hitch(front: Chassis, rear: Chassis, step: float) -> None:
         velocity_from(tractor, FORWARD, ball) + velocity_from(trailer, FORWARD, cup),
         velocity_from(tractor, UP, ball) + velocity_from(trailer, UP, cup),
     )
-    heading = tractor.rotation.forward
-    angle = math.atan2(dot(heading, trailer.rotation.right), dot(heading, trailer.rotation.forward))
+    towing, towed = tractor.rotation, trailer.rotation
+    sine = dot(towing.forward, towed.right) - dot(towing.right, towed.forward)
+    angle = math.atan2(sine, dot(towing.forward, towed.forward) + dot(towing.right, towed.right))
     hitch.angle = math.degrees(angle)
     fold_axis = trailer.rotation.up * math.copysign(1.0, angle)
-    fold_rate = (math.radians(hitch.max_angle) - abs(angle)) * ALIGNING_RATE
+    room = math.radians(hitch.max_angle) - abs(angle)
+    fold_rate = max(room * ALIGNING_RATE, -MAX_ALIGNING_SPEED)
     # A fifth wheel pitches about the tractor's right and yaws about the trailer's up, so those
     # two stay square, and torque passes about the axis across both.
     roll_axis = cross(trailer.rotation.up, tractor.rotation.right)
-    roll_rate = -dot(trailer.rotation.up, tractor.rotation.right) * ALIGNING_RATE
+    tilt = dot(trailer.rotation.up, tractor.rotation.right)
+    roll_rate = clamp(-tilt * ALIGNING_RATE, -MAX_ALIGNING_SPEED, MAX_ALIGNING_SPEED)
     _twist(tractor, trailer, roll_axis, hitch.roll_impulse)
     total, folding = Vec3(0.0, 0.0, 0.0), 0.0
     for _ in range(ITERATIONS):

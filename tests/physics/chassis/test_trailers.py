@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from physics import Blueprint, InputError, Vehicle
+from physics import Blueprint, InputError, Simulation, Vehicle
 from tests.scenes import G, add_box, flat_world, spawn
 
 
@@ -112,6 +112,18 @@ def test_jackknife_ends_at_the_stop():
     semi.controls.update(reverse=True, throttle=0.5, steer=1)
     semi.simulation.tick(2500)
     assert abs(semi.hitch.angle) == approx(semi.hitch.max_angle, abs=1)
+
+
+@pytest.mark.parametrize("hpr", [(150, 0, 0), (170, 50, 180), (20, 89, 0), (90, 0, 90)])
+def test_hitch_bent_past_its_stop_does_not_throw_the_rig(hpr):
+    semi = Vehicle.spawn(Simulation(), "semi")
+    trailer = semi.trailer
+    trailer.body.set_hpr(hpr)
+    ball = semi.body.get_mat().xform_point(semi.hitch.local_position)
+    arm = trailer.body.get_quat().xform(trailer.group.machine.coupler.local_position)
+    trailer.body.set_pos(ball - arm)
+    semi.simulation.tick(30)
+    assert max(part.body.node().angular_velocity.length() for part in semi.train) < 1
 
 
 @pytest.mark.parametrize(("tractor", "trailer"), [("semi", None), ("sedan", "utility_trailer")])
