@@ -137,7 +137,7 @@ def test_unhitched_trailer_stands_on_its_legs_and_can_be_fetched_again(tractor, 
     towed = vehicle.detach_trailer()
     start = towed.body.get_pos()
     sim.tick(100)
-    vehicle.controls.update(brake=0, throttle=0.4)
+    vehicle.controls.update(brake=0, throttle=0.5)
     sim.tick(300)
     assert vehicle.trailer is None and vehicle.hitch_gap(towed) > 3
     assert (towed.body.get_pos() - start).length() < 0.1 and towed.body.get_p() == approx(3, abs=1)

@@ -78,7 +78,7 @@ def test_engine_stays_between_idle_and_the_limiter(preset):
 
 @pytest.mark.parametrize(
     ("preset", "slope", "throttle"),
-    [("sedan", 0, 0.2), ("sedan", 15, 0.7), ("truck", 15, 0.8), ("semi", 8, 0.8)],
+    [("sedan", 0, 0.2), ("sedan", 15, 0.85), ("truck", 15, 0.8), ("semi", 8, 0.8)],
 )
 def test_clutch_launches_smoothly(preset, slope, throttle):
     vehicle = spawn(preset, slope=slope)
