@@ -2,7 +2,7 @@
 
 from direct.showbase.ShowBase import ShowBase
 from panda3d.bullet import BulletPlaneShape, BulletRigidBodyNode
-from panda3d.core import AmbientLight, DirectionalLight, load_prc_file_data
+from panda3d.core import AmbientLight, DirectionalLight, Vec3, load_prc_file_data
 
 from models.mesh import Paint, merge
 from models.primitives import box
@@ -41,7 +41,7 @@ def update(task: object) -> int:
     car.controls.reverse = "r" in held
     sim.advance(app.clock.dt)
     app.camera.set_pos(car.visual, 0, -13, 3.5)
-    app.camera.look_at(car.visual.get_pos() + (0, 0, 1))
+    app.camera.look_at(car.visual.get_pos() + Vec3.up())
     return 1  # Task.cont
 
 

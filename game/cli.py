@@ -1,6 +1,7 @@
 """The command line: picks the command, and shows a user's mistake as one line."""
 
 import gc
+import io
 import sys
 from collections.abc import Callable, Sequence
 
@@ -80,4 +81,6 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     gc.set_threshold(COLLECTION_THRESHOLD)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a unit or a name's letter
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))

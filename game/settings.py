@@ -63,12 +63,7 @@ class Settings:
         files.write_atomically(self.path.resolve(), document.as_string(), replace=True)
 
     def _read(self, text: str) -> None:
-        try:
-            table = files.parse(text, self.path)
-        except InputError as error:
-            last_line = f"line {len(text.rstrip().splitlines())}"
-            raise InputError(str(error).replace("end of document", last_line)) from None
-        for key, value in table.items():
+        for key, value in files.parse(text, self.path).items():
             is_device = key in self.bindings and isinstance(value, dict)
             entries = [((key, a), v) for a, v in value.items()] if is_device else [((key,), value)]
             for keys, entry in entries:

@@ -1,6 +1,7 @@
 """Reading the TOML that people type, and writing files so that none is ever half there."""
 
 import os
+import re
 import tempfile
 import tomllib
 from functools import lru_cache
@@ -11,6 +12,7 @@ from presets.errors import InputError
 
 FORMAT = 1
 MAX_BYTES = 1_000_000
+QUOTED_LENGTH = 40  # characters on each side of a fault
 
 Table = dict[str, Any]
 
@@ -29,13 +31,21 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: not UTF-8 text. Save it again as UTF-8.") from None
 
 
+def _with_quote(message: str, text: str) -> str:
+    """Names the line, and quotes it so that a character such as a no-break space shows."""
+    if place := re.search(r"\(at line (\d+), column (\d+)\)$", message):
+        line, column = text.split("\n")[int(place[1]) - 1].removesuffix("\r"), int(place[2])
+        return f"{message}: {line[max(column - QUOTED_LENGTH, 0) : column + QUOTED_LENGTH]!r}"
+    return message.replace("at end of document", f"at line {len(text.rstrip().splitlines())}")
+
+
 @lru_cache(maxsize=64)
 def parse(text: str, source: str | Path) -> Table:
     """The table in `text`, less its format version. It is shared, so do not change it."""
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{source}: not valid TOML: {error}.") from None
+        raise InputError(f"{source}: not valid TOML: {_with_quote(str(error), text)}.") from None
     version = table.pop("format", FORMAT)
     if version not in (FORMAT, str(FORMAT)):
         raise InputError(

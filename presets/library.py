@@ -10,6 +10,7 @@ from presets.errors import InputError, nearest
 
 Kind = Literal["vehicles", "trailers", "surfaces"]
 BUILT_IN = Path(__file__).parent
+VISIBLE_TOML = "[!.]*.[tT][oO][mM][lL]"  # macOS and editors leave hidden twins beside a file
 
 
 def user_folder() -> Path:
@@ -25,7 +26,7 @@ def _key(name: str) -> str:
 def catalog(*kinds: Kind) -> dict[str, Path]:
     """Each preset's file by its name. A user's file never hides a built-in one."""
     folders = [root / kind for root in (user_folder(), BUILT_IN) for kind in kinds]
-    files = (path for folder in folders for path in folder.glob("*.[tT][oO][mM][lL]"))
+    files = (path for folder in folders for path in folder.glob(VISIBLE_TOML))
     return dict(sorted({_key(path.stem): path for path in files}.items()))
 
 
@@ -37,5 +38,7 @@ def find(name: str | Path, *kinds: Kind, beside: Path = Path()) -> Path:
     known = catalog(*kinds)
     if _key(name) not in known:
         noun = kinds[0].removesuffix("s")
-        raise InputError(f"There is no {noun} named '{name}'. {nearest(name, known)}")
+        files = [file.name for file in beside.glob(VISIBLE_TOML) if file.stem == name]
+        offer = nearest(name, files or known)
+        raise InputError(f"There is no {noun} named '{name}'. {offer}")
     return known[_key(name)]

@@ -28,10 +28,12 @@ def list_presets() -> None:
 
 
 def describe(preset: Path) -> str:
-    """The comment on a preset's first line."""
+    """The description that a preset states, or else the comment on its first line."""
     try:
-        first_line = files.read_text(preset).partition("\n")[0]
+        text = files.read_text(preset)
+        description = files.parse(text, preset).get("description")
     except InputError as error:
-        return str(error)
+        return plain(str(error))
+    first_line = text.partition("\n")[0]
     comment = first_line.lstrip("# ").strip() if first_line.startswith("#") else ""
-    return plain(comment)
+    return plain(str(description or comment))

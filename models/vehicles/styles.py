@@ -35,10 +35,10 @@ LOW_ROOF, HIGH_ROOF = 0.72, 0.95
 def style_of(dimensions: Dimensions) -> str:
     if not dimensions.style:
         return _fitting_style(dimensions)
-    if dimensions.style not in STYLES:
+    if dimensions.style.casefold() not in STYLES:
         offer = nearest(dimensions.style, STYLES)
         raise InputError(f"look.style: there is no style '{dimensions.style}'. {offer}")
-    return dimensions.style
+    return dimensions.style.casefold()
 
 
 def build_model(dimensions: Dimensions) -> Model:
