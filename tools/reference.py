@@ -23,7 +23,8 @@ INTRODUCTION = """\
 Every declared setting, control and reading. `python -m tools.reference` writes this page from the \
 declarations in `physics/`, so edit those and run it again.
 
-- A **setting** describes the machine. A preset can state it, and Python can change it at any time.
+- A **setting** describes the machine. A preset can state it, and Python can change it at any time. \
+`body`, `look` and those marked "Preset only" change through `vehicle.apply`.
 - A **control** is what a driver or a script changes from tick to tick.
 - A **reading** is what the last tick found. It cannot be set.
 - A **derived** default follows from other values, such as the mass, until you set it. `None` \
@@ -77,7 +78,8 @@ def _table(record: Record, role: Role) -> Iterator[str]:
     rows = [[role.value.capitalize(), "Unit", *limits, "Meaning"], ["---"] * (3 + len(limits))]
     for path, _, field in found:
         limits = [] if role is READING else [_default(field), _range(field)]
-        rows.append([f"`{path}`", field.unit, *limits, field.help])
+        note = " Preset only." if field.is_structural else ""
+        rows.append([f"`{path}`", field.unit, *limits, field.help + note])
     if found:
         yield "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
