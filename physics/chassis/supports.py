@@ -1,9 +1,18 @@
 """Ground that moves: decks, seesaws, crates and other vehicles, each with a private copy."""
 
-from physics.chassis.body import accelerate, add_force, hand_over, push, take_motion, velocity_at
-from physics.chassis.record import MAX_SUPPORTS, Chassis, Support
+import math
+
+from physics.chassis.body import (
+    accelerate,
+    add_force,
+    push,
+    spin_from,
+    take_motion,
+    velocity_at,
+)
+from physics.chassis.record import MAX_SUPPORTS, BodyState, Chassis, Support
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.vectors import TINY, ZERO, Vec3, cross, dot, norm
+from physics.core.vectors import TINY, ZERO, Vec3, cross, dot, limited, norm
 from physics.ground.bodies import Body, Ground, add_impulse
 
 NO_SUPPORT = -1
@@ -88,7 +97,7 @@ def press_support(group: Chassis, place: int, force: Vec3, point: Vec3, step: fl
 
 @kernel
 def strike_support(support: Support, impulse: Vec3, point: Vec3) -> None:
-    """A blow only evens out two speeds, so unlike a load it is passed on whatever its size."""
+    """A blow only evens out two speeds, so it is kept apart from the loads, which are capped."""
     push(support.state, impulse, point)
     support.blow += impulse
     support.angular_blow += cross(point - support.state.position, impulse)
@@ -97,10 +106,38 @@ def strike_support(support: Support, impulse: Vec3, point: Vec3) -> None:
 @shared_kernel
 def step_supports(group: Chassis, step: float) -> None:
     for place in range(group.support_count):
-        support = group.supports[place]
-        accelerate(support.state, step)
-        support.state.position += support.state.velocity * step
-        support.contacts = 0
+        state = group.supports[place].state
+        velocity, spin, lightness = state.velocity, state.angular_velocity, state.inverse_mass.z
+        accelerate(state, step)
+        # A floor that is expected to push as before would fire a light copy that loses its load.
+        most = MAX_ACCELERATION * step
+        most_spin = most * math.sqrt(norm(state.inverse_inertia) / (lightness + TINY))
+        state.velocity = velocity + limited(state.velocity - velocity, most)
+        state.angular_velocity = spin + limited(state.angular_velocity - spin, most_spin)
+        state.position += state.velocity * step
+        group.supports[place].contacts = 0
+
+
+@kernel
+def _kick(state: BodyState, impulse: Vec3, angular_impulse: Vec3) -> float:
+    """The speed that holds as much energy as an impulse gives a body at rest, spin included."""
+    turning = dot(angular_impulse, spin_from(state, angular_impulse))
+    return math.sqrt(
+        (dot(impulse, impulse) * state.inverse_mass.z + turning) * state.inverse_mass.z
+    )
+
+
+@kernel
+def _evening_share(group: Chassis, support: Support, body: Body, kick: float) -> float:
+    """The share of the blows that leaves the real body slowest, as the chassis sees it.
+
+    That is all of a true impact. But a copy that has lost a great load flies up under the push
+    that is still expected from the floor, and the blow that stops it was never real.
+    """
+    closing = velocity_at(group.state, body.position) - body.velocity
+    turning = group.state.angular_velocity - body.angular_velocity
+    work = dot(closing, support.blow) + dot(turning, support.angular_blow)
+    return max(work, 0.0) * support.state.inverse_mass.z / (kick * kick + TINY)
 
 
 @kernel
@@ -109,9 +146,20 @@ def repay_supports(group: Chassis, ground: Ground, dt: float) -> None:
     for place in range(group.support_count):
         support = group.supports[place]
         if support.body != UNSEEN and support.state.inverse_mass.z > 0.0:
-            hand_over(support.state, dt)
-            kick = norm(support.impulse) * support.state.inverse_mass.z
-            if kick > 0.0 or dot(support.blow, support.blow) > 0.0:
-                share = min(MAX_ACCELERATION * dt / (kick + TINY), 1.0)
-                angular = support.angular_impulse * share + support.angular_blow
-                add_impulse(ground, support.body, support.impulse * share + support.blow, angular)
+            state, body = support.state, ground.bodies[support.body]
+            whole, turning = (
+                support.impulse + support.blow,
+                support.angular_impulse + support.angular_blow,
+            )
+            state.handed_velocity = body.velocity + whole * state.inverse_mass.z
+            state.handed_angular_velocity = body.angular_velocity + spin_from(state, turning)
+            load = _kick(state, support.impulse, support.angular_impulse)
+            blow = _kick(state, support.blow, support.angular_blow)
+            if load + blow > 0.0:
+                bearable = MAX_ACCELERATION * dt
+                of_load = min(bearable / (load + TINY), 1.0)
+                evening = _evening_share(group, support, body, blow)
+                of_blow = min(evening + bearable / (blow + TINY), 1.0)
+                linear = support.impulse * of_load + support.blow * of_blow
+                angular = support.angular_impulse * of_load + support.angular_blow * of_blow
+                add_impulse(ground, support.body, linear, angular)

@@ -102,6 +102,25 @@ def test_loose_block_is_not_fired_away(speed, size):
     assert car.speed > 0.6 * speed
 
 
+@pytest.mark.parametrize("speed", [3, 8])
+@pytest.mark.parametrize("preset", ["truck", "tank"])
+def test_light_planks_under_a_heavy_vehicle_neither_fly_nor_jolt_it(preset, speed):
+    sim = flat_world()
+    vehicle = Vehicle.spawn(sim, preset)
+    node, x = vehicle.body.node(), vehicle.wheels[1].position.x
+    planks = [add_box(sim, (1.2, 0.28, 0.1), (x, 6 + 0.31 * i, 0.05), mass=1) for i in range(4)]
+    node.linear_velocity = (0, speed, 0)
+    vehicle.controls.throttle = 0.2
+    for wheel in vehicle.wheels:
+        wheel.angular_velocity = speed / wheel.wheel.radius
+    for _ in range(1200 // speed):
+        before = Vec3(node.linear_velocity)
+        sim.tick()
+        assert (node.linear_velocity - before).length() / sim.dt < 2 * G
+        assert max(plank.node().linear_velocity.length() for plank in planks) < 10
+    assert vehicle.body.get_y() > 8
+
+
 def test_light_plank_on_the_floor_carries_a_parked_wheel():
     car = reference_car(at=(0, 0, 0.05), brake_torque=3000)
     plank = add_box(car.sim, (2.4, 0.6, 0.1), (0, 1.35, 0.05), mass=10)
