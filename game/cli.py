@@ -30,7 +30,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
 HELP_OPTIONS = ["--help", "-h"]
 # New objects between searches for cycles. Python's 700 searches all through a start's imports.
 COLLECTION_THRESHOLD = 50_000
-MISTAKE = 2  # the exit status of a usage error
+FAILURE, MISTAKE = 1, 2  # exit statuses; the second is that of a usage error
 
 
 def _program() -> typer.Typer:
@@ -76,6 +76,9 @@ def run(arguments: Sequence[str]) -> int:
     except (InputError, typer.TyperException) as error:
         tell(f"{PROGRAM}: {_explain(error)}")
         return MISTAKE
+    except OSError as error:  # such as a full disk under standard output
+        tell(f"{PROGRAM}: {error}")
+        return FAILURE
     return status or 0
 
 

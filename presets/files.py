@@ -2,8 +2,10 @@
 
 import os
 import re
-import tempfile
 import tomllib
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -54,18 +56,46 @@ def parse(text: str, source: str | Path) -> Table:
     return table
 
 
+def with_home(path: str | Path) -> Path:
+    """With a leading `~` spelled out, as Windows shells do not. `~draft.toml` stays a name."""
+    path = Path(path)
+    return path.expanduser() if path.parts[:1] == ("~",) else path
+
+
 def write_atomically(path: Path, data: str | bytes, replace: bool = False) -> None:
     """Writes all of `data` or nothing. An existing file stays unless `replace` is set."""
-    if path.exists() and not replace:
-        raise InputError(f"{path} already exists.")
-    try:
+    with _writing(path):
+        if path.exists() and not replace:
+            raise InputError(f"{path} already exists.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder) / path.name
+        with _draft_in(path.parent) as draft:
             with draft.open("wb") as file:
                 file.write(data.encode() if isinstance(data, str) else data)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)
+
+
+def check_writable(path: Path) -> None:
+    """Raises now if the folder would refuse this file later. It leaves nothing behind."""
+    with _writing(path), _draft_in(next(filter(Path.exists, path.absolute().parents), path)):
+        pass
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(f"{path} could not be written: {error.strerror}.") from None
+
+
+@contextmanager
+def _draft_in(folder: Path) -> Iterator[Path]:
+    """An empty file for a while. On Windows, `tempfile` hangs in a folder that refuses writing."""
+    draft = folder / f".{uuid.uuid4().hex}.draft"
+    draft.touch(exist_ok=False)
+    try:
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)

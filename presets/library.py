@@ -7,6 +7,7 @@ from typing import Literal
 import platformdirs
 
 from presets.errors import InputError, nearest
+from presets.files import with_home
 
 Kind = Literal["vehicles", "trailers", "surfaces"]
 BUILT_IN = Path(__file__).parent
@@ -17,6 +18,12 @@ def user_folder() -> Path:
     """Where the user's settings and own presets are. `CONTACT_PATCH_HOME` moves it."""
     home = os.environ.get("CONTACT_PATCH_HOME")
     return Path(home or platformdirs.user_config_dir("contact-patch", appauthor=False))
+
+
+def cache_folder() -> Path:
+    """For what can be made again. `CONTACT_PATCH_CACHE` moves it."""
+    cache = os.environ.get("CONTACT_PATCH_CACHE")
+    return Path(cache or platformdirs.user_cache_dir("contact-patch", appauthor=False))
 
 
 def _key(name: str) -> str:
@@ -34,7 +41,7 @@ def find(name: str | Path, *kinds: Kind, beside: Path = Path()) -> Path:
     """The file for a preset's name, in any letter case, or for a path from `beside`."""
     path = Path(name)
     if isinstance(name, Path) or path.suffix.casefold() == ".toml" or len(path.parts) > 1:
-        return beside / path.expanduser()
+        return beside / with_home(path)
     known = catalog(*kinds)
     if _key(name) not in known:
         noun = kinds[0].removesuffix("s")

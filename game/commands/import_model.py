@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from game.commands.terminal import plain
+
 
 def import_model(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A .glb or .gltf file.")],
@@ -25,6 +27,6 @@ def import_model(
     """Turn a glTF vehicle into a preset."""
     from models.importing.preset_file import Overrides, import_vehicle
 
-    for note in import_vehicle(model, out, Overrides(forward, length, mass, wheel or ()), force):
-        typer.echo(note)
-    typer.echo(f'Wrote {out}. Try it with: contact-patch drive "{out}"')
+    notes = import_vehicle(model, out, Overrides(forward, length, mass, wheel or ()), force)
+    for note in (*notes, f'Wrote {out}. Try it with: contact-patch drive "{out}"'):
+        typer.echo(plain(note))

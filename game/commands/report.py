@@ -9,8 +9,11 @@ import typer
 from game.commands import lab_options
 from game.commands.lab_options import SetOption, SurfaceOption, VehicleArgument
 from game.commands.terminal import plain
-from presets.files import write_atomically
+from presets.errors import InputError
+from presets.files import check_writable, write_atomically
 from presets.maneuvers import MANEUVERS
+
+PAGE_SUFFIXES = (".html", ".htm")
 
 
 def report(
@@ -24,7 +27,10 @@ def report(
 ) -> None:
     """Run every maneuver, and write the results as one HTML page."""
     values = lab_options.read_values(overrides)
-    out = out and lab_options.checked_output("--out", out)
+    if out is None:
+        check_writable(Path("report.html"))
+    elif (out := lab_options.checked_output("--out", out)).suffix.casefold() not in PAGE_SUFFIXES:
+        raise InputError(f"--out needs a file that ends in .html, not '{out}'.")
     preset = lab_options.preset_of(vehicle)
 
     from game.reports import wording

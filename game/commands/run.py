@@ -41,6 +41,8 @@ def run_maneuver(
     watch: Annotated[bool, typer.Option("--watch", help="Show it in the game too.")] = False,
 ) -> None:
     """Put a vehicle through one test maneuver."""
+    if vehicle in MANEUVERS and maneuver not in MANEUVERS:
+        raise InputError(f"The maneuver comes first. Did you mean 'run {vehicle} {maneuver}'?")
     maneuver = find_maneuver(maneuver)
     values, swept = lab_options.read_values(overrides), lab_options.read_sweeps(sweep)
     for key in values.keys() & swept.keys():

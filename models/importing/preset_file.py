@@ -6,19 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
 from models.importing.gltf.container import reading
-from models.importing.gltf.scene import read_scene
 from models.importing.vehicle.design import MASSES, design
 from models.importing.vehicle.facing import find_forward
 from models.importing.vehicle.frame import axis_name, choose_scale, named_forward, preset_frame
 from models.importing.vehicle.measuring import Measures, measure
+from models.importing.vehicle.opening import OpenModel, hold_model, open_model
 from models.importing.vehicle.preset_text import preset_text
-from models.importing.vehicle.wheel_finder import find_wheels
 from physics import Blueprint
+from presets import library
 from presets.errors import InputError
-from presets.files import parse, write_atomically
+from presets.files import check_writable, parse, with_home, write_atomically
 
 LENGTHS = (0.3, 50.0)  # m, from a radio-controlled car to a road train
 _DOWNLOAD_NAMES = ("scene", "model")  # model sites name every file so, and its folder properly
@@ -47,20 +45,26 @@ def import_vehicle(
     model: Path, out: Path, overrides: Overrides | None = None, replace: bool = False
 ) -> list[str]:
     """Writes the preset for a model, and returns sentences on what was found and chosen."""
-    overrides = overrides or Overrides()
+    model, out, overrides = with_home(model), with_home(out), overrides or Overrides()
     if out.suffix.casefold() != ".toml":
         raise InputError(f"A preset's name must end in .toml. Did you mean '{out}.toml'?")
     if out.exists() and not replace:
         raise InputError(f"{out} already exists. Pass --force to replace it.")
-    scene = read_scene(model)
+    check_writable(out)
+    return _write_preset(model, open_model(model, overrides.wheels), out, overrides, replace)
+
+
+def _write_preset(
+    model: Path, opened: OpenModel, out: Path, overrides: Overrides, replace: bool
+) -> list[str]:
+    anatomy, images = opened
     with reading(model):
-        anatomy = find_wheels(scene, overrides.wheels)
         if overrides.forward is None:
-            forward, reason = find_forward(anatomy, scene.images)
+            forward, reason = find_forward(anatomy, images)
         else:
             forward, reason = named_forward(anatomy.stance, overrides.forward), "you said so"
     measures = measure(anatomy, preset_frame(anatomy.stance, forward, 1.0))
-    scale, why = choose_scale(measures.length, len(measures.axles), measures.is_single_track)
+    scale, why = choose_scale(measures.length, measures.wheel_count, measures.is_single_track)
     if overrides.length is not None:
         scale, why = (
             overrides.length / measures.length,
@@ -78,27 +82,27 @@ def import_vehicle(
     with reading(model):  # a preset that would not spawn is not written
         Blueprint(parse(text, out), Path("its preset"))
     write_atomically(out, text, replace)
-    scene.images.find_missing(part.material for part in anatomy.surface.parts)
-    return [*notes, f"Its mass is {tables['body']['mass']:,.0f} kg.", *scene.images.problems]
+    images.find_missing(part.material for part in anatomy.surface.parts)
+    return [*notes, f"Its mass is {tables['body']['mass']:,.0f} kg.", *images.problems]
 
 
 def preset_for_model(model: Path, report: Report) -> Path:
     """Imports a model into the user's cache folder, to be driven at once."""
+    model = with_home(model)
+    opened = hold_model(model)
     place = hashlib.sha256(os.fsencode(model.resolve())).hexdigest()[:16]
-    cache = platformdirs.user_cache_path("contact-patch", appauthor=False)
     name = model.resolve().parent.name if model.stem in _DOWNLOAD_NAMES else model.stem
-    out = cache / "imports" / place / f"{name or model.stem}.toml"
-    for note in import_vehicle(model, out, replace=True):
+    out = library.cache_folder() / "imports" / place / f"{name or model.stem}.toml"
+    for note in _write_preset(model, opened, out, Overrides(), replace=True):
         report(note)
     return out
 
 
 def _wheel_notes(measures: Measures) -> list[str]:
     radii = dict.fromkeys(f"{axle.radius:.3f}" for axle in measures.axles)
-    count = len(measures.contacts) - measures.missing_wheels
     layout = "in line, so it is a motorcycle" if measures.is_single_track else None
     notes = [
-        f"It has {count} wheels {layout or f'on {len(measures.axles)} axles'}: "
+        f"It has {measures.wheel_count} wheels {layout or f'on {len(measures.axles)} axles'}: "
         f"radius {' and '.join(radii)} m, wheelbase {measures.wheelbase:.3f} m."
     ]
     if measures.missing_wheels:

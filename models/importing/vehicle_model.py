@@ -12,11 +12,11 @@ from models.importing.drawing import Painter
 from models.importing.geometry import Geometry, Integers, transform
 from models.importing.gltf.container import reading
 from models.importing.gltf.materials import Material
-from models.importing.gltf.scene import read_scene
 from models.importing.vehicle.discs import Disc
+from models.importing.vehicle.fork import find_fork
 from models.importing.vehicle.frame import named_forward, preset_frame
+from models.importing.vehicle.opening import open_model
 from models.importing.vehicle.pieces import Surface
-from models.importing.vehicle.wheel_finder import find_wheels
 from models.mesh import Floats, area_vectors, unit
 from presets.errors import InputError
 
@@ -38,6 +38,7 @@ class WheelModel:
 class VehicleModel:
     body: NodePath  # in the preset's frame
     wheels: list[WheelModel | None]  # for each hub that was asked for
+    fork: NodePath | None  # a two-wheeler's, at its front hub
 
 
 def load_vehicle_model(
@@ -48,15 +49,20 @@ def load_vehicle_model(
         raise InputError(f"model.scale must be a positive number, not {scale!r}.")
     if not isinstance(wheels, list | tuple) or not all(isinstance(name, str) for name in wheels):
         raise InputError(f'model.wheels must be a list of names, as in ["tire*"], not {wheels!r}.')
-    scene = read_scene(file)
+    anatomy, images = open_model(file, wheels)
     with reading(file):
-        anatomy = find_wheels(scene, wheels)
         frame = preset_frame(anatomy.stance, named_forward(anatomy.stance, forward), scale)
-    painter, cutter = Painter(scene.images), _Cutter(anatomy.surface)
+    painter, cutter = Painter(images), _Cutter(anatomy.surface)
     places = np.asarray(hubs, float).reshape(-1, 3)
     centers = np.array([w.disc.center for w in anatomy.wheels]) @ frame[:3, :3].T + frame[:3, 3]
     built: list[WheelModel | None] = [None] * len(places)
-    body: list[Integers] = [np.flatnonzero(anatomy.body)]
+    steers, fork = find_fork(anatomy, frame), None
+    if steers.any():
+        hub = centers[centers[:, 1].argmax()]
+        about_hub = transform(frame[:3, :3], frame[:3, 3] - hub)
+        fork = painter.draw("fork", cutter.cut(np.flatnonzero(steers), about_hub))
+        fork.set_pos(*hub)
+    body: list[Integers] = [np.flatnonzero(anatomy.body & ~steers)]
     for wheel, center in zip(anatomy.wheels, centers, strict=True):
         slot = int(np.linalg.norm(places - center, axis=1).argmin())
         if built[slot] is not None:  # the preset has fewer wheels than the model
@@ -72,7 +78,8 @@ def load_vehicle_model(
             wheel.disc.radius * scale,
             wheel.disc.tire_width * scale,
         )
-    return VehicleModel(painter.draw("body", cutter.cut(np.concatenate(body), frame)), built)
+    drawn = painter.draw("body", cutter.cut(np.concatenate(body), frame))
+    return VehicleModel(drawn, built, fork)
 
 
 def _hub_frame(disc: Disc, frame: Floats) -> Floats:

@@ -152,7 +152,8 @@ def _imported(dimensions: Dimensions, file: ModelFile) -> Parts:
             wheels.append(WheelNodes(_node(mesh.mirrored() if tire.hub.x < 0 else mesh, "tire")))
     eye_y = bounds.center.y + 0.15 * bounds.size.y
     eye = Vec3(0.0, eye_y, bounds.high.z + EYE_RISE * bounds.size.z)
-    return Parts(dimensions, model.body, wheels, eye)
+    moving = {"handlebar": model.fork} if model.fork else {}
+    return Parts(dimensions, model.body, wheels, eye, moving=moving)
 
 
 def _node(mesh: Mesh, name: str, position: tuple[float, float, float] = (0, 0, 0)) -> NodePath:

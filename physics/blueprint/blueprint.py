@@ -92,6 +92,13 @@ class Blueprint:
     def with_values(self, values: Mapping[str, Any]) -> Blueprint:
         """This blueprint with some values replaced, by dotted key. `None` leaves one out."""
         layer = layers.anchored(layers.nested(values), Path("override"))
+        if "extends" in layer:
+            raise InputError("extends cannot be overridden. Name that preset as the vehicle.")
+        for key in layer.keys() - set(TOP_KEYS):  # most likely a setting without its tables
+            known = [*TOP_KEYS, *(setting.key for setting in self.settings())]
+            endings = [each for each in known if each.endswith(f".{key}")]
+            offer = nearest(key, endings or known)
+            raise InputError(f"{self.path}: {key}: there is no such key. {offer}")
         return Blueprint(layers.laid_over(self.table, layer), self.path)
 
     @property

@@ -24,7 +24,7 @@ def save_preset(blueprint: Blueprint, path: str | Path, replace: bool = False) -
 
     The comments and layout are those of the file that the blueprint was loaded from.
     """
-    path = Path(path).expanduser().absolute()
+    path = files.with_home(path).absolute()
     files.write_atomically(path, preset_text(blueprint, path), replace)
 
 

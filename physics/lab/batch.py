@@ -3,12 +3,13 @@
 import itertools
 import math
 import multiprocessing
-import os
 import signal
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numba
 
 from physics.blueprint import Blueprint
 from physics.lab.result import ManeuverError, Result
@@ -85,7 +86,8 @@ def run_all(
 ) -> list[Run]:
     """The runs, in the jobs' order. Without `every_channel`, they keep only their charts'."""
     blueprint, ground = load(vehicle), find_surface(surface)
-    count = min(processes or os.cpu_count() or 1, len(jobs), MAX_PROCESSES)
+    # Numba counts the cores that this process may use, which in a container are not all.
+    count = min(processes or numba.config.NUMBA_NUM_THREADS, len(jobs), MAX_PROCESSES)
     shared = blueprint.table, blueprint.path, ground, every_channel
     if count <= 1:
         runs = []

@@ -29,7 +29,7 @@ _TRAVEL = 0.7  # of the wheel radius
 _SAG = 0.4  # of the travel, at rest
 _DIVE = 0.6  # of the travel, in a hard stop; an axle that would dive more gets a stiffer spring
 _HARD_STOP = 0.85  # of the peak grip
-_RAKE = 24  # degrees, of a fork; braking pushes along it too, and so adds to the dive
+RAKE = 24  # degrees, of a fork; braking pushes along it too, and so adds to the dive
 _TORQUE_SHAPE = ((0.13, 0.6), (0.3, 0.88), (0.65, 1.0), (0.88, 0.92), (1.0, 0.75))  # over max_rpm
 _GEARS = 5
 _DRAG_COEFFICIENT = 0.36
@@ -45,7 +45,7 @@ def design(measures: Measures, mass: float | None = None) -> Table:
     loads = _braking_loads(measures, center)
     sags = np.minimum(_SAG, _DIVE / loads)
     if is_bike:
-        sags[0] /= 1 + _HARD_STOP * math.tan(math.radians(_RAKE))
+        sags[0] /= 1 + _HARD_STOP * math.tan(math.radians(RAKE))
     profile = side_profile(measures, clearance=(1.15 - sags.min()) * travel)
     size = np.array([body_width(measures), np.ptp(profile[:, 0]), profile[:, 1].max()])
     if mass is None:
@@ -156,7 +156,7 @@ def _wheel_settings(measures: Measures, axle: Axle, is_front: bool, wheel_rate: 
         wheel["crown_radius"] = min(axle.width / 2, 0.3 * axle.radius)
         stiffness, grip = stiffness - 1, 1.2 * _GRIP
         if is_front:
-            settings["wheels.caster"] = _RAKE
+            settings["wheels.caster"] = RAKE
     elif axle.track:
         settings["wheels.arb_stiffness"] = wheel_rate * (0.6 if is_front else 0.3)
     return settings | {"wheels.friction.lateral": {"b": stiffness, "c": 1.4, "d": grip, "e": -0.2}}

@@ -14,8 +14,8 @@ AXES |= {"+Z": (0, 0, 1), "-Z": (0, 0, -1)}
 
 # Lengths in meters: the shortest there is, a typical one, and the longest.
 _TWO_WHEELERS = (1.2, 2.1, 3.2)  # a minibike, a motorcycle, a chopper
-_TWO_AXLES = (1.7, 4.3, 15.0)  # a kart, a hatchback, a coach
-_MORE_AXLES = (2.5, 8.0, 30.0)  # an amphibious buggy, a truck, a road train
+_CARS = (1.7, 4.3, 15.0)  # on up to four wheels: a kart, a hatchback, a coach
+_TRUCKS = (2.5, 8.0, 30.0)  # an amphibious buggy, a truck, a road train
 _UNITS = {"centimeters": 0.01, "millimeters": 0.001, "hundreds of meters": 100.0}
 
 
@@ -48,9 +48,9 @@ def preset_frame(stance: Stance, forward: Floats, scale: float) -> Floats:
     return transform(scale * axes, -scale * np.array([middle[0], middle[1], stance.ground]))
 
 
-def choose_scale(length: float, axle_count: int, is_two_wheeler: bool) -> tuple[float, str]:
+def choose_scale(length: float, wheel_count: int, is_two_wheeler: bool) -> tuple[float, str]:
     """Meters per unit for a model `length` units long, and a sentence on why."""
-    lengths = _TWO_WHEELERS if is_two_wheeler else _TWO_AXLES if axle_count < 3 else _MORE_AXLES
+    lengths = _TWO_WHEELERS if is_two_wheeler else _CARS if wheel_count <= 4 else _TRUCKS
     shortest, typical, longest = lengths
     if shortest <= length <= longest:
         return 1.0, f"It is {length:.2f} m long, so its size is kept."

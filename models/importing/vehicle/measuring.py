@@ -30,6 +30,11 @@ class Measures:
         return not any(axle.track for axle in self.axles)
 
     @property
+    def wheel_count(self) -> int:
+        """In the model, which may lack some that the axles have."""
+        return len(self.contacts) - self.missing_wheels
+
+    @property
     def wheelbase(self) -> float:
         return self.axles[0].y - self.axles[-1].y
 
@@ -48,7 +53,9 @@ def measure(anatomy: Anatomy, frame: Floats) -> Measures:
     """The measures in the model's own units, for a `frame` that does not scale."""
 
     def placed(points: Floats) -> Floats:
-        return points @ frame[:3, :3].T + frame[:3, 3]
+        moved = points @ frame[:3, :3].T
+        moved += frame[:3, 3]
+        return moved
 
     surface, discs = anatomy.surface, anatomy.stance.wheels
     hubs = placed(np.array([disc.center for disc in discs]))

@@ -13,6 +13,7 @@ from models.importing.gltf.scene import Part
 from models.mesh import Floats, area_vectors
 
 _GRID_BITS = 20  # per axis, so that a vertex's cell fits one integer; a cell is 4 µm on a car
+_BATCH = 50_000  # triangles whose corners are spelled out at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,11 @@ class Surface:
         self.part_of_point = np.repeat(numbers, [len(shape.positions) for shape in shapes])
         self.part_of_triangle = self.part_of_point[self.triangles[:, 0]]
         self.node_of_part = np.unique([id(part.node) for part in parts], return_inverse=True)[1]
-        self.areas: Floats = np.linalg.norm(area_vectors(self.points[self.triangles]), axis=1)
+        del shapes
+        batches = np.array_split(self.triangles, len(self.triangles) // _BATCH + 1)
+        self.areas: Floats = np.concatenate(
+            [np.linalg.norm(area_vectors(self.points[batch]), axis=1) for batch in batches]
+        )
 
     def sample(self, chosen: Flags, count: int) -> Samples:
         """The same `count` points every time on the chosen triangles, or none on no area."""
@@ -57,19 +62,23 @@ class Surface:
         The first suits most files. The second parts a tire from a body that it touches, and the
         third mends a tire that an exporter cut between two nodes.
         """
-        low = self.points.min(axis=0)
-        cell = max(float(np.ptp(self.points, axis=0).max()), 1e-30) / (2**_GRID_BITS - 1)
-        cells = np.rint((self.points - low) / cell).astype(np.int64)
-        keys = cells @ (1 << _GRID_BITS * np.arange(3))
-        order = np.argsort(keys, kind="stable")
-        twins = np.column_stack([order[:-1], order[1:]])[np.diff(keys[order]) == 0]
-        parts = self.part_of_point[twins]
-        tried = set()
-        for owners in (self.node_of_part[parts], parts, 0 * parts):
-            welds = twins[owners[:, 0] == owners[:, 1]]
+        twins, tried = self._twins(), set()
+        parts = np.arange(len(self.parts))
+        for owner_of_part in (self.node_of_part, parts, 0 * parts):
+            welds = twins[np.equal(*owner_of_part[self.part_of_point[twins.T]])]
             if len(welds) not in tried:
                 tried.add(len(welds))
                 yield Pieces(self, welds)
+
+    def _twins(self) -> Integers:
+        """Pairs of vertices that are in one place."""
+        cell = max(float(np.ptp(self.points, axis=0).max()), 1e-30) / (2**_GRID_BITS - 1)
+        keys = np.zeros(len(self.points), np.int64)
+        for x in self.points.T:
+            keys <<= _GRID_BITS
+            keys += np.rint((x - x.min()) / cell).astype(np.int64)
+        order = np.argsort(keys, kind="stable").astype(np.int32)
+        return np.column_stack([order[:-1], order[1:]])[np.diff(keys[order]) == 0]
 
 
 class Pieces:
@@ -78,16 +87,18 @@ class Pieces:
     def __init__(self, surface: Surface, welds: Integers) -> None:
         self.surface = surface
         self.welds = welds  # pairs of vertices that count as one
-        edges = np.concatenate([surface.triangles[:, :2], surface.triangles[:, 1:], welds])
-        of_point = connect(len(surface.points), edges)
+        links = surface.triangles[:, :2], surface.triangles[:, 1:], welds
+        of_point = connect(len(surface.points), np.concatenate(links))
         self.count = int(of_point.max()) + 1
         self.of_point = of_point
         self.of_triangle = of_point[surface.triangles[:, 0]]
         self._points, self._point_starts = _group(of_point, self.count)
         self._triangles, self._triangle_starts = _group(self.of_triangle, self.count)
-        grouped, starts = surface.points[self._points], self._point_starts[:-1]
-        self.lows: Floats = np.minimum.reduceat(grouped, starts)
-        self.highs: Floats = np.maximum.reduceat(grouped, starts)
+        starts = self._point_starts[:-1]
+        self.lows, self.highs = (
+            np.column_stack([extreme.reduceat(x[self._points], starts) for x in surface.points.T])
+            for extreme in (np.minimum, np.maximum)
+        )
         self.sizes: Floats = np.linalg.norm(self.highs - self.lows, axis=1)
         self.parts = surface.part_of_point[self._points[starts]]
         self.nodes = surface.node_of_part[self.parts]
@@ -123,5 +134,5 @@ def connect(count: int, edges: Integers) -> Integers:
 
 
 def _group(labels: Integers, count: int) -> tuple[Integers, Integers]:
-    order = np.argsort(labels, kind="stable")
+    order = np.argsort(labels, kind="stable").astype(np.int32)
     return order, np.concatenate([[0], np.cumsum(np.bincount(labels, minlength=count))])

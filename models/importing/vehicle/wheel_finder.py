@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from models.importing.geometry import Flags
+from models.importing.geometry import Flags, Integers
 from models.importing.gltf.scene import Part, Scene
 from models.importing.limits import MAX_WHEELS, check_limit
 from models.importing.naming import finest_detail, is_for_collision, is_shadow
@@ -29,6 +29,7 @@ class Anatomy:
     """A model taken apart, still in its file's axes and units."""
 
     surface: Surface
+    piece_of_point: Integers
     stance: Stance
     wheels: list[Wheel]
     body: Flags  # for each triangle; helpers and scenery are in neither the body nor a wheel
@@ -45,7 +46,8 @@ def find_wheels(scene: Scene, names: Sequence[str] = ()) -> Anatomy:
     stance = replace(stance, wheels=[wheel.disc for wheel in wheels])
     body &= ~_is_scenery(pieces, stance)[pieces.of_triangle]
     body &= ~_is_hull(surface, body)[surface.part_of_triangle]
-    return Anatomy(surface, stance, wheels, body, surface.sample(body, _AREA_SAMPLES), others)
+    samples = surface.sample(body, _AREA_SAMPLES)
+    return Anatomy(surface, pieces.of_point, stance, wheels, body, samples, others)
 
 
 def _without_helpers(parts: list[Part]) -> list[Part]:

@@ -22,7 +22,7 @@ HOSTILE = "[red]$a^$ & 'b'"  # markup to a terminal, to a plot and to a page
 def command(capsys, tmp_path, monkeypatch):
     """Runs in an empty folder, on one core: the processes have a test of their own."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("os.cpu_count", lambda: 1)
+    monkeypatch.setattr("physics.lab.batch.MAX_PROCESSES", 1)
 
     def call(line, *more):
         status = cli.run([*line.split(), *more])
@@ -106,6 +106,11 @@ def test_values_are_read_as_people_type_them():
     ("line", "message"),
     [
         ("run breaking sedan", "Did you mean 'braking'?"),
+        ("run sedan braking", "Did you mean 'run braking sedan'?"),
+        ("run braking ~draft.toml", "~draft.toml: No such file"),
+        ("run braking sedan --set mass=1500", "Did you mean 'body.mass'?"),
+        ("run braking sedan --set extends=coupe", "cannot be overridden"),
+        ("report sedan --out notes.txt", "ends in .html"),
         ("run braking sedna", "Did you mean 'sedan'?"),
         ("run braking sedan --surface icy", "Did you mean 'ice'?"),
         ("run braking sedan --set body.mas=1", "Did you mean 'mass'?"),
@@ -129,6 +134,17 @@ def test_a_mistake_is_one_line_and_writes_nothing(command, tmp_path, line, messa
     status, out, err = command(line)
     assert (status, out, err.count("\n")) == (2, "", 1) and message in err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_place_that_cannot_be_written_is_refused_before_the_run(command, tmp_path):
+    (tmp_path / "file").touch()
+    status, _, err = command("run braking utility_trailer --csv file/deeper/stop.csv")
+    assert status == 2 and "could not be written" in err
+
+
+def test_a_refusal_by_the_system_is_one_line(command):
+    status, out, err = command(f"run braking sedan --csv {'long' * 100}.csv")
+    assert status != 0 and (out, err.count("\n")) == ("", 1)
 
 
 def test_a_presets_name_stays_text_in_the_table_and_the_plot(command, tmp_path):

@@ -5,10 +5,12 @@ from pytest import approx
 
 from game.workshop.sheet import ALL_WHEELS, Sheet
 from game.workshop.tuning import Tuning
+from models.importing.preset_file import preset_for_model
 from models.vehicles.parts import parts_of
 from physics import Blueprint, InputError
 from physics.core.fields import Number
 from presets import library
+from tests.models.importing.files import car, file_of
 from tests.scenes import spawn
 
 MASS, DRAG = ("body", "mass"), ("air", "drag_area")
@@ -159,3 +161,17 @@ def test_unsaved_tuning_stays_on_top_of_a_reload(typed):
     assert mass_of(typed) == approx(900) and typed.vehicle.group.air.drag_area == 3
     typed.revert()
     assert typed.vehicle.group.air.drag_area == 1
+
+
+def test_a_model_that_is_driven_directly_saves_without_its_cached_preset(tmp_path, monkeypatch):
+    monkeypatch.setattr("presets.library.cache_folder", lambda: tmp_path / "cache")
+    model = file_of(car()).save(tmp_path / "buggy.glb")
+    cached = preset_for_model(model, print)
+    tuning, imported = Tuning(spawn(cached), parts_of), cached.read_bytes()
+    tuning.edit({MASS: 900})
+    tuning.save(tuning.destination(tuning.preset.name))
+    assert cached.read_bytes() == imported
+    cached.unlink()
+    saved = Blueprint.load("buggy")
+    assert saved.body.mass == 900
+    assert model.samefile(saved.model["file"])

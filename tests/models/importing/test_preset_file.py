@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from models.importing.preset_file import Overrides, import_vehicle, preset_for_model
+from models.importing.vehicle_model import load_vehicle_model
 from models.mesh import merge
 from models.primitives import box
+from physics import Blueprint
 from presets.errors import InputError
 from tests.models.importing.files import (
     GRAY,
@@ -119,13 +121,29 @@ def test_a_missing_texture_is_said(imported):
 
 
 def test_driving_a_model_directly_writes_only_to_the_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
+    monkeypatch.setattr("presets.library.cache_folder", lambda: tmp_path / "cache")
     model, notes = file_of(car()).save(tmp_path / "buggy" / "scene.glb"), []
     preset = preset_for_model(model, notes.append)
     assert preset.is_relative_to(tmp_path / "cache")
     assert preset.stem == "buggy"
     assert list(model.parent.iterdir()) == [model]
     assert "Forward is -Z" in notes[0]
+
+
+def test_a_model_that_is_driven_directly_is_read_only_once(tmp_path, monkeypatch):
+    monkeypatch.setattr("presets.library.cache_folder", lambda: tmp_path / "cache")
+    model = file_of(car()).save(tmp_path / "a.glb")
+    blueprint = Blueprint.load(preset_for_model(model, print))
+    model.write_bytes(b"")
+    assert all(load_vehicle_model(model, blueprint.hubs, "-Z", 1).wheels)
+    with pytest.raises(InputError, match="not glTF"):  # and it is not held for longer
+        load_vehicle_model(model, blueprint.hubs, "-Z", 1)
+
+
+def test_a_sidecar_outfit_keeps_its_size(tmp_path):
+    outfit = motorcycle() | {"third": wheel(0.3, 0.12).moved(1.1, -0.4, 0.3)}
+    import_vehicle(file_of(outfit).save(tmp_path / "a.glb"), tmp_path / "a.toml")
+    assert Blueprint.load(tmp_path / "a.toml").model["scale"] == 1
 
 
 def test_an_existing_file_is_kept_unless_replacing_is_asked_for(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 from models.importing.drawing import Painter
 from models.importing.gltf.scene import read_scene
 from models.importing.vehicle_model import load_vehicle_model
-from models.primitives import cylinder
+from models.primitives import box, cylinder
 from presets.errors import InputError
 from tests.models.importing.files import (
     GRAY,
@@ -18,6 +18,7 @@ from tests.models.importing.files import (
     car,
     file_of,
     image_bytes,
+    motorcycle,
     sweep,
     textured_square,
     wheel,
@@ -88,3 +89,14 @@ def test_a_texture_is_drawn_the_right_way_up(tmp_path):
         pixels[row + down, column + right] for down, right in ((-40, -40), (-40, 40), (40, -40))
     ]
     assert [color.argmax() for color in seen] == [0, 1, 2]
+
+
+def test_a_motorcycles_fork_and_bars_are_apart_from_its_frame_and_pivot_at_the_hub(tmp_path):
+    leg = box((0.04, 0.04, 0.8), GRAY, (0.1, 0, 0.4)).turned(pitch=22).moved(0, 0.7, 0.3)
+    path = file_of(motorcycle() | {"leg": leg}).save(tmp_path / "a.glb")
+    model = load_vehicle_model(path, [(0, 0.7, 0.3), (0, -0.7, 0.3)], "-Z", 1)
+    assert tuple(model.fork.get_pos()) == pytest.approx((0, 0.7, 0.3), abs=1e-3)
+    (left, _, bottom), (right, _, _) = model.fork.get_tight_bounds()
+    assert (left, right, bottom) == pytest.approx((-0.4, 0.4, 0.3), abs=0.01)
+    (left, back, _), (_, front, _) = model.body.get_tight_bounds()
+    assert (left, back, front) == pytest.approx((-0.15, -0.9, 0.5), abs=1e-3)
