@@ -38,7 +38,7 @@ def kernel(function: Function) -> Function:
 
 
 def shared_kernel(function: Function) -> Function:
-    """A `kernel` that is large and has several callers, so they share one copy of it."""
+    """A `kernel` that stays a function of its own: a large one, or one with several callers."""
     stand_in(function, lambda *_, **__: function, inline=False)
     return function
 

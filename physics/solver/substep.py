@@ -1,4 +1,7 @@
-"""One substep of an island: a group of wheels and the trailers behind it."""
+"""One substep of an island: a group of wheels and the trailers behind it.
+
+Its stages are functions of their own in the machine code too, which keeps more in registers.
+"""
 
 from physics.chassis.air import add_air_forces
 from physics.chassis.axles import couple_pair
@@ -51,7 +54,7 @@ def substep(tables: Tables, ground: Ground, lead: int, step: float) -> None:
         index = group.trailer
 
 
-@kernel
+@shared_kernel
 def _touch_ground(group: Chassis, wheels: Wheels, step: float) -> None:
     """Each wheel's contact, and then what wheels pass to each other."""
     first = group.first_wheel
@@ -68,7 +71,7 @@ def _touch_ground(group: Chassis, wheels: Wheels, step: float) -> None:
         bear_on_span(group, wheels, place)
 
 
-@kernel
+@shared_kernel
 def _load_tires(group: Chassis, tables: Tables, ground: Ground, step: float) -> None:
     """Each step waits on the last, so a short loop for each lets the processor overlap wheels."""
     wheels, first = tables.wheels, group.first_wheel
@@ -100,7 +103,7 @@ def _load_tires(group: Chassis, tables: Tables, ground: Ground, step: float) -> 
         prepare_shaft(wheel, not group.machine.has_tracks, step)
 
 
-@kernel
+@shared_kernel
 def _turn_wheels(group: Chassis, wheels: Wheels, step: float) -> None:
     machine, first = group.machine, group.first_wheel
     last = first + (2 if machine.has_tracks else group.wheel_count)
@@ -112,7 +115,7 @@ def _turn_wheels(group: Chassis, wheels: Wheels, step: float) -> None:
         run_belts(group, wheels, step)
 
 
-@kernel
+@shared_kernel
 def _push_body(group: Chassis, wheels: Wheels, step: float) -> None:
     state, first = group.state, group.first_wheel
     for row in range(first, first + group.row_count):

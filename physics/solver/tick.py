@@ -6,7 +6,7 @@ from physics.chassis.parts import Axle, Controls, Machine
 from physics.chassis.record import STIRRED, Chassis
 from physics.chassis.rider import pedal_allowed, throttle_allowed
 from physics.chassis.supports import expire_supports, is_moving, notice_support, repay_supports
-from physics.core.kernel import entry, kernel, prefetch
+from physics.core.kernel import entry, kernel, prefetch, shared_kernel
 from physics.core.vectors import ZERO, Vec3, cross, norm, to_world
 from physics.ground.bodies import Ground, set_velocity, update
 from physics.ground.cast import Feature, Probe, cast, cast_span, gather
@@ -93,7 +93,7 @@ def _is_awake(tables: Tables, ground: Ground, lead: int) -> bool:
     return is_awake
 
 
-@kernel
+@shared_kernel
 def _begin(tables: Tables, ground: Ground, lead: int, dt: float) -> None:
     index, driver = lead, tables.groups[lead]
     while index >= 0:
@@ -158,7 +158,7 @@ def _absolute(a: Vec3) -> Vec3:
     return Vec3(abs(a.x), abs(a.y), abs(a.z))
 
 
-@kernel
+@shared_kernel
 def _cast_wheels(group: Chassis, wheels: Wheels, ground: Ground, dt: float) -> None:
     state, near = group.state, group.neighborhood
     _gather_ground(group, ground, dt)
@@ -205,7 +205,7 @@ def _notice_moving_ground(group: Chassis, wheel: WheelRecord, ground: Ground, dt
             notice_support(group, ground.bodies[index], index, dt)
 
 
-@kernel
+@shared_kernel
 def _end(tables: Tables, ground: Ground, lead: int, dt: float) -> None:
     index = lead
     while index >= 0:

@@ -77,8 +77,9 @@ class Grip(Record):
     lateral_peak = Number(default=0.17)
     rolling_resistance = Number()  # N per N of load
     camber_slip = Number()  # slip angle that gives the same force, per lean
-    longitudinal_coefficient = Number()
-    lateral_coefficient = Number()
+    longitudinal_slope = Number()  # coefficient per slip
+    lateral_slope = Number()
+    read_at = Number()  # the (b s)² that they were read at
     load = Number()  # N, after load sensitivity
 
 

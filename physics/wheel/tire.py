@@ -23,6 +23,7 @@ from physics.wheel.record import WheelRecord
 CARCASS_SHARE = 0.75  # g h over the mass that a wheel may count on; at 1 it stops it in a substep
 SPRING_SHARE = 0.2  # k h over g, which damps the body on its tires at about half of critical
 CRAWL_SPEED = 0.5  # m/s; slower, a tread that starts to slide has peak grip, as in static friction
+SLOPE_TOLERANCE = 5e-4  # of the force, roughly
 LIFT_SMOOTHING = 0.3  # load and friction depend on each other, and this settles their loop
 
 
@@ -42,6 +43,7 @@ def meet_surface(wheel: WheelRecord, surface: Surface, surface_index: int) -> No
     soundness = 1.0 - wheel.damage * wheel.damage_grip_reduction
     grip.longitudinal_peak = _on_surface(grip.longitudinal, tire.longitudinal, surface, soundness)
     grip.lateral_peak = _on_surface(grip.lateral, tire.lateral, surface, soundness)
+    grip.read_at = -1.0
     grip.rolling_resistance = surface.rolling_resistance
     grip.camber_slip = min(tire.camber_stiffness / (tire.lateral.b * tire.lateral.c), 0.5)
 
@@ -95,10 +97,17 @@ def measure_slip(group: Chassis, wheel: WheelRecord) -> None:
 
 @kernel
 def read_curves(wheel: WheelRecord) -> None:
-    """Both curves are read at the combined slip, so the two directions share one budget of grip."""
-    grip = wheel.grip
-    grip.longitudinal_coefficient = magic_formula(grip.longitudinal, wheel.patch.slip)
-    grip.lateral_coefficient = magic_formula(grip.lateral, wheel.patch.slip)
+    """Both curves are read at the combined slip, so the two directions share one budget of grip.
+
+    What is kept is each one's slope from the origin. That changes by about
+    `Δ(b s)² / (1 + (b s)²)` of itself, so a steady tire need not read it again.
+    """
+    grip, slip = wheel.grip, wheel.patch.slip
+    squared = (max(grip.longitudinal.b, grip.lateral.b) * slip) ** 2
+    if abs(squared - grip.read_at) > SLOPE_TOLERANCE * (1.0 + squared):
+        grip.read_at = squared
+        grip.longitudinal_slope = magic_formula(grip.longitudinal, slip) / slip
+        grip.lateral_slope = magic_formula(grip.lateral, slip) / slip
 
 
 @kernel
@@ -110,8 +119,8 @@ def prepare_friction(group: Chassis, wheel: WheelRecord, step: float) -> None:
     if patch.mobility > 0.0:
         mass /= 1.0 + mass * patch.mobility
     rate = patch.carcass_rate = CARCASS_SHARE * mass / step
-    along = _tread_share(grip.load * grip.longitudinal_coefficient, rate, patch.sliding)
-    across = _tread_share(grip.load * grip.lateral_coefficient, rate, patch.sliding)
+    along = _tread_share(grip.load * grip.longitudinal_slope * patch.slip, rate, patch.sliding)
+    across = _tread_share(grip.load * grip.lateral_slope * patch.slip, rate, patch.sliding)
     at_rest = (patch.longitudinal_stress - rate * wheel.longitudinal_speed) * along
     per_spin = rate * patch.radius * along
     lateral = (patch.lateral_stress + rate * patch.lateral_slip_speed) * across
