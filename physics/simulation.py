@@ -178,10 +178,12 @@ class Simulation:
     def remove(self, group: WheelControllerGroup) -> None:
         """Stops simulating a group, and leaves its body in the world. Its readings then raise."""
         check_kind("The argument of remove (a vehicle has its own)", group, WheelControllerGroup)
+        if group.simulation is None:  # a tick drops a group whose body has left the world
+            return
         if group.simulation is not self:
-            raise InputError("This group is not in this simulation.")
+            raise InputError("This group is in another simulation.")
         if self._stepper.postponed is not None:
-            self._stepper.postponed.append(lambda: self.remove(group) if group.simulation else None)
+            self._stepper.postponed.append(partial(self.remove, group))
             return
         self.on_remove(group)
         if group.vehicle:

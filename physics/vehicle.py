@@ -173,7 +173,7 @@ class Vehicle:
     def speed(self) -> float:
         """Forward speed, in m/s."""
         self._check_present()
-        forward = self.body.get_net_transform().get_mat().get_row3(1)
+        forward = self.body.get_net_transform().get_mat().get_row3(1).normalized()
         return self._group._node.get_linear_velocity().dot(forward)
 
     def reset(self, position: Any = None, heading: float | None = None) -> None:

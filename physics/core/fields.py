@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from physics.core.curves import CURVE_DTYPE, MAX_POINTS
-from physics.core.records import SETTING, STATE, Field, Record, Role
+from physics.core.records import CONTROL, SETTING, STATE, Field, Record, Role
 from physics.core.vectors import Frame, Vec3
 from presets.errors import InputError, nearest
 
@@ -53,6 +53,8 @@ class Number(Field[float]):
         self.within = within
 
     def checked(self, value: Any) -> float:
+        if type(value) is bool and self.within == (0, 1) and self.role is CONTROL:
+            return float(value)  # a pedal may be set from a key
         return checked_number(self.name, value, self.within, self.unit)
 
     def load(self, record: Record) -> float:

@@ -37,6 +37,18 @@ class Vec3(NamedTuple):
     def dot(self, other: "Vec3") -> float:
         return dot(self, Vec3(*other))
 
+    def cross(self, other: "Vec3") -> "Vec3":
+        return cross(self, Vec3(*other))
+
+    def length_squared(self) -> float:
+        return dot(self, self)
+
+    def normalized(self) -> "Vec3":
+        return normalized(self)
+
+    def __radd__(self, other: Any) -> "Vec3":
+        return self + other if other else self  # `sum` starts from 0
+
     def __neg__(self) -> "Vec3":
         return Vec3(-self.x, -self.y, -self.z)
 

@@ -5,8 +5,10 @@ import pickle
 
 import numpy as np
 import pytest
+from panda3d.core import LVector3
 
 from physics import InputError, Pacejka, Spring, WheelController
+from physics.chassis.parts import Controls
 from physics.chassis.record import Chassis
 from physics.core.records import CONTROL, READING, SETTING
 from physics.core.tables import Table
@@ -28,6 +30,16 @@ def test_bad_number_names_the_field_and_its_range(wheel, value):
 def test_any_real_number_will_do(wheel, value):
     wheel.brake_torque = value
     assert wheel.brake_torque == 5
+
+
+def test_pedal_can_be_set_from_a_key():
+    assert Controls(handbrake=True).handbrake == 1
+
+
+def test_vectors_add_up_and_mix_with_panda3ds(wheel):
+    assert sum([wheel.position, wheel.position]) / 2 == wheel.position
+    assert (wheel.position - LVector3(0.8, 0.35, 0)).length() == pytest.approx(1)
+    assert wheel.up.cross(LVector3(2, 0, 0)).normalized() == pytest.approx((0, 1, 0))
 
 
 def test_misspelled_name_offers_the_nearest(wheel):

@@ -40,10 +40,16 @@ def test_body_channels_follow_a_steady_right_turn():
     car.controls.throttle = 0.15
     sim.tick(1000)
     recorder = Recorder(car, ["speed", "yaw_rate", "lateral_g", "roll", "heading", "x"])
+
+    def side_speed():
+        return car.body.node().linear_velocity.dot(car.body.get_quat().get_right())
+
+    before = side_speed()
     sim.tick(10)
+    sliding = (side_speed() - before) / 0.1  # the car is still gaining speed
     speed, yaw_rate = recorder["speed"][-1], recorder["yaw_rate"][-1]
     assert speed == pytest.approx(car.speed, rel=0.001) and yaw_rate > 0.1
-    assert recorder["lateral_g"][-1] == pytest.approx(speed * yaw_rate / G, rel=0.05)
+    assert recorder["lateral_g"][-1] == pytest.approx((speed * yaw_rate + sliding) / G, rel=0.02)
     assert recorder["roll"][-1] == pytest.approx(car.body.get_r(), abs=0.02)
     assert recorder["heading"][-1] == pytest.approx(car.body.get_h(), abs=0.02)
     assert recorder["x"][-1] == pytest.approx(car.body.get_x(), abs=0.002)
