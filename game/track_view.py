@@ -5,6 +5,7 @@ import math
 import numpy as np
 from panda3d.core import NodePath
 
+from game.render import looks
 from models.vehicles.belt import Belt, Places
 from physics import Vehicle
 
@@ -22,6 +23,8 @@ class TrackView:
         self._radius, self._laid = wheels[0].wheel.radius, (0.0, self._places())
         self._belt = Belt(self._laid[1], idler.get_x(), self._radius, wheels[0].wheel.width)
         self._belt.node.reparent_to(frame)
+        for node in (self._belt.node, *self._ends):
+            node.hide(looks.MOVER_SHADOW)  # at the lowest quality, the hull's shadow does for them
 
     def update(self) -> None:
         run, speed = (getattr(self._vehicle.tracks, name) for name in self._readings)

@@ -164,9 +164,13 @@ class Stage:
         self.lens.set_min_fov(field_of_view)
         pixels = width * height
         scale = math.sqrt(min(self.quality.most_pixels or pixels, pixels) / pixels)
-        size = math.ceil(width * scale), math.ceil(height * scale)
+        size = max(round(width * scale), 1), max(round(height * scale), 1)
         self._buffer = color_buffer(self._window, self.camera, size, self.quality.samples)
-        self._picture.set_texture(self._buffer.get_texture())
+        texture = self._buffer.get_texture()
+        if not self.quality.fine and width % size[0] == height % size[1] == 0:
+            # Whole pixels repeat evenly, and filtering them is a tenth of a frame in software.
+            texture.minfilter = texture.magfilter = SamplerState.FT_nearest
+        self._picture.set_texture(texture)
 
     def _filter_textures(self, node: NodePath) -> None:
         for texture in node.find_all_textures():

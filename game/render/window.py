@@ -22,8 +22,10 @@ GLSL_VERSION = (1, 50)  # that of OpenGL 3.2, the first core profile and the one
 STANDARD_ERROR = 2
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
+# A flush lets a software renderer draw one frame while we prepare the next.
 SETTINGS = """
 gl-version 3 2
+gl-force-flush true
 window-title Contact Patch
 textures-power-2 none
 framebuffer-hardware false

@@ -1,18 +1,19 @@
 """A blueprint's drawn parts as nodes, built or imported once and then copied for each vehicle."""
 
+import math
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from panda3d.core import NodePath
+from panda3d.core import LODNode, NodePath
 
 from models.mesh import Mesh
 from models.vehicles import running_gear
-from models.vehicles.dimensions import Dimensions
+from models.vehicles.dimensions import Dimensions, Tire
 from models.vehicles.model import Pivoted
 from models.vehicles.road_wheels import road_wheel, sprocket
-from models.vehicles.stand_ins import body_caster, distant_vehicle, tire_caster
+from models.vehicles.stand_ins import body_caster, distant_vehicle, distant_wheel, tire_caster
 from models.vehicles.styles import build_model
 from models.vehicles.wheels import WheelStyle, wheel
 from physics.blueprint import Blueprint
@@ -21,6 +22,7 @@ from presets.errors import InputError
 from presets.files import Table
 
 PLAIN_WHEEL = WheelStyle(0.65, 5, 0.3)  # for a hub at which an imported model has none
+SPOKE_REACH = 40.0  # radii, times the camera's scale; the wheel is then 20 pixels wide
 EYE_RISE = 0.12  # of an imported body's height, over its roof
 
 
@@ -101,7 +103,7 @@ def _built(dimensions: Dimensions) -> Parts:
         _node(body, "body"),
         [
             WheelNodes(
-                sided(rotating, "tire", tire.hub.x < 0),
+                _plain_from_afar(sided(rotating, "tire", tire.hub.x < 0), tire),
                 sided(fixed, "brake", tire.hub.x < 0) if fixed else None,
                 # Light shines through the spokes of a wheel that stands alone.
                 _node(tire_caster(tire), "caster") if tire.hub.x else None,
@@ -117,6 +119,17 @@ def _built(dimensions: Dimensions) -> Parts:
         None if model.rider else _node(body_caster(body), "caster"),
         _node(distant_vehicle(body, tires), "distant"),
     )
+
+
+def _plain_from_afar(wheel: NodePath, tire: Tire) -> NodePath:
+    """Most of a truck's triangles are in wheels that are a few pixels wide behind its camera."""
+    switch, reach = LODNode("wheel"), SPOKE_REACH * tire.radius
+    switch.add_switch(reach, 0)
+    switch.add_switch(math.inf, reach)
+    root = NodePath(switch)
+    wheel.copy_to(root)
+    distant_wheel(tire.radius, tire.width).attach_to(root, "plain tire")
+    return root
 
 
 def _end_wheels(dimensions: Dimensions, idler: Vec3, drive: Vec3) -> dict[str, Pivoted]:

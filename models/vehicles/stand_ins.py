@@ -1,5 +1,7 @@
 """Coarse meshes for shadows and for the distance: a software renderer pays for each triangle."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from models.mesh import Floats, Indices, Mesh, distinct_rows, merge
@@ -28,15 +30,15 @@ def distant_vehicle(body: Mesh, tires: tuple[Tire, ...]) -> Mesh:
     moved = Mesh(means[cluster], body.normals, body.paints, body.triangles)
     is_kept = np.zeros(len(body.triangles), bool)
     is_kept[_survivors(cluster[body.triangles])] = True
-    return merge([moved.only(is_kept), *map(_distant_wheel, tires)])
+    wheels = (distant_wheel(tire.radius, tire.width).moved(*tire.hub) for tire in tires)
+    return merge([moved.only(is_kept), *wheels])
 
 
-def _distant_wheel(tire: Tire) -> Mesh:
-    rubber = cylinder(tire.radius, tire.width, RUBBER, "x", 10)
-    rim = lathe(
-        [(RIM_RADIUS * tire.radius, 0.5 * tire.width), (0, 0.6 * tire.width)], ALLOY, "x", 6
-    )
-    return (rubber + rim.both_sides()).smooth(50).moved(*tire.hub)
+@lru_cache(maxsize=16)
+def distant_wheel(radius: float, width: float) -> Mesh:
+    rubber = cylinder(radius, width, RUBBER, "x", 10)
+    rim = lathe([(RIM_RADIUS * radius, 0.5 * width), (0, 0.6 * width)], ALLOY, "x", 6)
+    return (rubber + rim.both_sides()).smooth(50)
 
 
 def _clusters(mesh: Mesh, cell: float) -> tuple[Floats, Indices, Indices]:

@@ -14,6 +14,7 @@ from tests.rendering import empty_stage, picture
 from tests.scenes import add_box, spawn
 
 WORLD = NodePath()
+STAND_INS = ("caster", "plain tire")
 
 
 @pytest.fixture
@@ -35,7 +36,7 @@ def vertices(node):
 
 
 def triangle_count(node):
-    paths = [path for path in node.find_all_matches("**/+GeomNode") if path.name != "caster"]
+    paths = [path for path in node.find_all_matches("**/+GeomNode") if path.name not in STAND_INS]
     return sum(path.node().get_geom(0).get_primitive(0).get_num_primitives() for path in paths)
 
 
