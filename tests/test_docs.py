@@ -1,4 +1,4 @@
-"""The manual is true: its code runs, its files load, its names exist and its links lead somewhere."""
+"""The manual is true: its code runs, its files load, its names exist and its links hold."""
 
 import os
 import pkgutil
@@ -142,3 +142,20 @@ def test_each_cure_moves_its_figure_by_over_a_percent(row):
     figures = run(maneuver, "sedan", values={key: tomllib.loads(f"v = {value}")["v"]}).figures
     ratio = figures[figure] / stock_figures(maneuver)[figure]
     assert {"rises": ratio > 1.01, "falls": ratio < 0.99}[row[4].split()[-1]], ratio
+
+
+def anchors(page):
+    """As GitHub makes them from headings."""
+    headings = re.findall(r"^#+ (.+)$", prose(page), re.M)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@each(PAGES)
+def test_every_relative_link_resolves(path):
+    broken = []
+    for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", CODE.sub("", prose(path))):
+        name, _, anchor = link.partition("#")
+        target = path.parent / name if name else path
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    assert not broken

@@ -23,7 +23,7 @@ INTRODUCTION = """\
 Every declared setting, control and reading. `python -m tools.reference` writes this page from the \
 declarations in `physics/`, so edit those and run it again.
 
-- A **setting** describes the machine. A preset can state it, and Python can change it at any time. \
+- A **setting** describes the machine. A preset states it, and Python can change it at any time. \
 `body`, `look` and those marked "Preset only" change through `vehicle.apply`.
 - A **control** is what a driver or a script changes from tick to tick.
 - A **reading** is what the last tick found. It cannot be set.
