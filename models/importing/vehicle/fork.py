@@ -1,4 +1,4 @@
-"""Finds what turns with a two-wheeler's front wheel: its fork, handlebar and mudguard."""
+"""Finds what turns with a two-wheeler's front wheel: its fork, handlebar, lamp and mudguard."""
 
 import math
 
@@ -10,22 +10,29 @@ from models.importing.vehicle.wheel_finder import Anatomy
 from models.mesh import Floats
 
 # Lengths here are in radii of the front wheel.
-_MUDGUARD = 1.35  # from the hub
-_FORK_DEPTH = 0.55  # either side of the steering axis; a fairing or a frame reaches farther
-_SWEEP = 0.75  # a handlebar bends back by this much of its reach to the side
+_MUDGUARD = 1.8  # from the hub
+_HEAD_DEPTH = 0.55  # behind the steering axis; a fairing or a frame reaches farther back
+_SWEEP = 0.75  # a handlebar bends back by this much more of its reach to the side
+_LEG = (0.5, 1.0)  # a fork's leg reaches from this near the hub to this far above it
 
 
 def find_fork(anatomy: Anatomy, frame: Floats) -> Flags:
-    """Which of the body's triangles steer. A piece does so as a whole, so that nothing tears."""
+    """Which of the body's triangles steer: whole pieces, and none if the legs are in the frame."""
     wheels, linear = anatomy.stance.wheels, frame[:3, :3]
+    nothing = np.zeros_like(anatomy.body)
     if len(wheels) != 2:
-        return np.zeros_like(anatomy.body)
+        return nothing
     front = max(wheels, key=lambda wheel: float(wheel.center @ linear[1]))
     offsets = (anatomy.surface.points - front.center) @ linear.T
     x, y, z = offsets.T / (front.radius * np.linalg.norm(linear[0]))
-    ahead = y * math.cos(math.radians(RAKE)) + z * math.sin(math.radians(RAKE))
-    on_axis = (ahead < _FORK_DEPTH) & (ahead > -_FORK_DEPTH - _SWEEP * np.abs(x))
-    strays = ~(on_axis | (np.hypot(y, z) < _MUDGUARD))
-    is_fixed = np.bincount(anatomy.piece_of_point, strays) > 0
-    piece_of_triangle = anatomy.piece_of_point[anatomy.surface.triangles[:, 0]]
-    return np.asarray(anatomy.body & ~is_fixed[piece_of_triangle])
+    behind = -y * math.cos(math.radians(RAKE)) - z * math.sin(math.radians(RAKE))
+    from_hub = np.hypot(y, z)
+    owners = anatomy.piece_of_point[anatomy.surface.triangles[:, 0]]
+
+    def on_a_piece_with(points: Flags) -> Flags:
+        return np.isin(owners, anatomy.piece_of_point[points])
+
+    of_frame = (behind > _HEAD_DEPTH + _SWEEP * np.abs(x)) & (from_hub > _MUDGUARD)
+    steers = anatomy.body & ~on_a_piece_with(of_frame)
+    legs = steers & on_a_piece_with(from_hub < _LEG[0]) & on_a_piece_with(z > _LEG[1])
+    return steers if legs.any() else nothing

@@ -100,3 +100,8 @@ def test_a_motorcycles_fork_and_bars_are_apart_from_its_frame_and_pivot_at_the_h
     assert (left, right, bottom) == pytest.approx((-0.4, 0.4, 0.3), abs=0.01)
     (left, back, _), (_, front, _) = model.body.get_tight_bounds()
     assert (left, back, front) == pytest.approx((-0.15, -0.9, 0.5), abs=1e-3)
+
+
+def test_bars_stay_with_the_frame_if_no_fork_would_turn_with_them(tmp_path):
+    path = file_of(motorcycle()).save(tmp_path / "a.glb")
+    assert load_vehicle_model(path, [(0, 0.7, 0.3), (0, -0.7, 0.3)], "-Z", 1).fork is None
