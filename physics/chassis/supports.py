@@ -50,6 +50,12 @@ def find_support(group: Chassis, body_index: int) -> int:
     return NO_SUPPORT
 
 
+@kernel
+def _weigh(state: BodyState, body: Body, share: float) -> None:
+    state.inverse_mass = Vec3(share, share, share) * body.inverse_mass
+    state.inverse_inertia = body.inverse_inertia * share
+
+
 @shared_kernel
 def notice_support(group: Chassis, body: Body, body_index: int, dt: float) -> None:
     """Copies a moving body that a cast has found, once a tick."""
@@ -68,8 +74,8 @@ def notice_support(group: Chassis, body: Body, body_index: int, dt: float) -> No
     support.impulse = support.angular_impulse = support.blow = support.angular_blow = ZERO
     state = support.state
     take_motion(state, body)
-    state.inverse_mass = Vec3(body.inverse_mass, body.inverse_mass, body.inverse_mass)
-    state.inverse_inertia = body.inverse_inertia
+    # A body that gets only a share of its load moves as a heavier one would under all of it.
+    _weigh(state, body, support.load_share if is_known and body.is_dynamic else 1.0)
     state.angular_factor = Vec3(1.0, 1.0, 1.0)
     # Whatever held the body up against the wheels in the last tick is expected to go on doing so.
     rate = 1.0 / dt if is_known and body.is_dynamic else 0.0
@@ -109,7 +115,7 @@ def step_supports(group: Chassis, step: float) -> None:
         state = group.supports[place].state
         velocity, spin, lightness = state.velocity, state.angular_velocity, state.inverse_mass.z
         accelerate(state, step)
-        # A floor that is expected to push as before would fire a light copy that loses its load.
+        # The real body has this bound too. A light copy would outrun it when its load changes.
         most = MAX_ACCELERATION * step
         most_spin = most * math.sqrt(norm(state.inverse_inertia) / (lightness + TINY))
         state.velocity = velocity + limited(state.velocity - velocity, most)
@@ -131,8 +137,7 @@ def _kick(state: BodyState, impulse: Vec3, angular_impulse: Vec3) -> float:
 def _evening_share(group: Chassis, support: Support, body: Body, kick: float) -> float:
     """The share of the blows that leaves the real body slowest, as the chassis sees it.
 
-    That is all of a true impact. But a copy that has lost a great load flies up under the push
-    that is still expected from the floor, and the blow that stops it was never real.
+    That is all of a true impact, and less of one that a heavier or a faster copy has taken.
     """
     closing = velocity_at(group.state, body.position) - body.velocity
     turning = group.state.angular_velocity - body.angular_velocity
@@ -146,20 +151,21 @@ def repay_supports(group: Chassis, ground: Ground, dt: float) -> None:
     for place in range(group.support_count):
         support = group.supports[place]
         if support.body != UNSEEN and support.state.inverse_mass.z > 0.0:
-            state, body = support.state, ground.bodies[support.body]
-            whole, turning = (
-                support.impulse + support.blow,
-                support.angular_impulse + support.angular_blow,
+            state, body, bearable = (
+                support.state,
+                ground.bodies[support.body],
+                MAX_ACCELERATION * dt,
             )
-            state.handed_velocity = body.velocity + whole * state.inverse_mass.z
-            state.handed_angular_velocity = body.angular_velocity + spin_from(state, turning)
+            _weigh(state, body, 1.0)
             load = _kick(state, support.impulse, support.angular_impulse)
             blow = _kick(state, support.blow, support.angular_blow)
+            support.load_share = of_load = min(bearable / (load + TINY), 1.0)
+            of_blow = min(
+                _evening_share(group, support, body, blow) + bearable / (blow + TINY), 1.0
+            )
+            linear = support.impulse * of_load + support.blow * of_blow
+            angular = support.angular_impulse * of_load + support.angular_blow * of_blow
+            state.handed_velocity = body.velocity + linear * body.inverse_mass
+            state.handed_angular_velocity = body.angular_velocity + spin_from(state, angular)
             if load + blow > 0.0:
-                bearable = MAX_ACCELERATION * dt
-                of_load = min(bearable / (load + TINY), 1.0)
-                evening = _evening_share(group, support, body, blow)
-                of_blow = min(evening + bearable / (blow + TINY), 1.0)
-                linear = support.impulse * of_load + support.blow * of_blow
-                angular = support.angular_impulse * of_load + support.angular_blow * of_blow
                 add_impulse(ground, support.body, linear, angular)

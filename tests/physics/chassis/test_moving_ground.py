@@ -9,7 +9,17 @@ from panda3d.core import Point3, Vec3
 from pytest import approx
 
 from physics import Simulation, Vehicle
-from tests.scenes import MASS, RADIUS, G, add_box, add_plane, flat_world, reference_car
+from tests.scenes import (
+    HEIGHT,
+    MASS,
+    RADIUS,
+    G,
+    add_box,
+    add_plane,
+    corners,
+    flat_world,
+    reference_car,
+)
 
 
 def test_load_on_a_joint_does_not_make_a_parked_car_creep():
@@ -129,6 +139,18 @@ def test_light_plank_on_the_floor_carries_a_parked_wheel():
     assert loads == approx(MASS * G / 4, rel=0.05)
     assert car.wheels[0].wheel_world_position.z == approx(RADIUS + 0.1, abs=0.01)
     assert (plank.get_pos() - Point3(0, 1.35, 0.05)).length() < 0.03
+
+
+@pytest.mark.parametrize("mass", [1, 5])
+def test_car_settles_on_light_pads_as_on_the_floor(mass):
+    sim = Simulation()
+    add_box(sim, (40, 40, 1), (0, 0, -0.5))
+    for x, y, _ in corners():
+        add_box(sim, (0.5, 0.5, 0.1), (x, y, 0.05), mass=mass)
+    car = reference_car(sim, at=(0, 0, 0.1), brake_torque=3000)
+    heights = car.trace(5, lambda: car.position[2])
+    assert heights == approx(HEIGHT + 0.1, abs=0.025)
+    assert heights[-100:] == approx(HEIGHT + 0.1, abs=1e-3)
 
 
 def test_seesaw_tips_under_the_car():
