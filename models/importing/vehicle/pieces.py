@@ -78,7 +78,7 @@ class Surface:
             keys <<= _GRID_BITS
             keys += np.rint((x - x.min()) / cell).astype(np.int64)
         order = np.argsort(keys, kind="stable").astype(np.int32)
-        return np.column_stack([order[:-1], order[1:]])[np.diff(keys[order]) == 0]
+        return np.compress(np.diff(keys[order]) == 0, np.column_stack([order[:-1], order[1:]]), 0)
 
 
 class Pieces:

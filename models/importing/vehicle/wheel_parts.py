@@ -133,7 +133,8 @@ def _is_decal(tire: Disc, pieces: Pieces, near: Integers) -> Flags:
     """Which pieces lie flat on a sidewall."""
     thickness = (pieces.highs[near] - pieces.lows[near]) @ np.abs(tire.axis)
     along = np.abs(tire.locate(pieces.centroids[near])[0])
-    return (thickness < 0.02 * tire.radius) & (np.abs(along - tire.width / 2) < 0.04 * tire.radius)
+    is_at_side = np.abs(along - tire.width / 2) < 0.04 * tire.radius
+    return np.asarray((thickness < 0.02 * tire.radius) & is_at_side)
 
 
 def _tire_triangles(tire: Disc, pieces: Pieces, piece: int) -> Integers:
