@@ -180,21 +180,27 @@ class Recorder(Mapping[str, Floats]):
 
     def newest(self, name: str, count: int) -> Floats:
         """The last `count` samples of a channel, or all if there are fewer."""
-        slots = self._slots(self._end - count)
-        if name == "time":
-            return self._times[slots]
-        if name in self._bodies:
-            (columns, own_name), wider = self._bodies[name], self._slots(self._end - count - 1)
-            motion = Motion(self._times[wider], np.ascontiguousarray(self._samples[wider, columns]))
-            return BODY_CHANNELS[own_name][1](motion)[len(wider) - len(slots) :]
-        if name not in self._taps:
+        values = self._times if name == "time" else self._by_slot(name)
+        count, room = min(max(count, 0), self.sample_count), len(values)
+        start = (self._end - count) % room
+        wrapped = max(start + count - room, 0)
+        return np.concatenate([values[start : start + count], values[:wrapped]])
+
+    def _by_slot(self, name: str) -> Floats:
+        """A scrolling plot asks in every frame, so each sample is decoded only once."""
+        if name not in self.channels:
             raise KeyError(f"No channel '{name}' was recorded. {nearest(name, self.channels)}")
-        # A scrolling plot asks in every frame, so each sample is decoded only once.
         values, end = self._decoded.get(name) or (np.empty_like(self._times), 0)
-        (columns, tap), fresh = self._taps[name], self._slots(end)
-        values[fresh] = tap.decode(np.ascontiguousarray(self._samples[fresh, columns]))
-        self._decoded[name] = _Decoded(values, self._end)
-        return values[slots]
+        fresh = self._slots(end)
+        if name in self._taps:
+            columns, tap = self._taps[name]
+            values[fresh] = tap.decode(np.ascontiguousarray(self._samples[fresh, columns]))
+        else:  # an acceleration needs the sample before, and the very first one the next
+            (columns, own_name), wider = self._bodies[name], self._slots(end - 1)
+            motion = Motion(self._times[wider], np.ascontiguousarray(self._samples[wider, columns]))
+            values[fresh] = BODY_CHANNELS[own_name][1](motion)[len(wider) - len(fresh) :]
+        self._decoded[name] = _Decoded(values, self._end if self.sample_count > 1 else 0)
+        return values
 
     def __contains__(self, name: object) -> bool:
         return name in self.channels

@@ -74,6 +74,15 @@ def test_a_ring_keeps_the_newest_samples_however_often_it_is_read():
     assert (ring.sample_count, whole.sample_count) == (64, 1274)
 
 
+def test_an_acceleration_is_the_same_however_often_it_is_read():
+    car, sim = turning()
+    often, once = Recorder(car, "lateral_g"), Recorder(car, "lateral_g")
+    for ticks in (0, 1, 1, 0, 30, 2000):
+        sim.tick(ticks)
+        assert len(often["lateral_g"]) == often.sample_count
+    assert often["lateral_g"] == pytest.approx(once["lateral_g"], abs=1e-12)
+
+
 def test_the_newest_samples_are_the_end_of_the_whole_channel():
     car, sim = turning()
     recorder = Recorder(car, ["lateral_g", "engine.rpm"], capacity=50)
