@@ -88,6 +88,8 @@ def _writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"{path} could not be written: {error.strerror}.") from None
+    except UnicodeEncodeError:
+        raise InputError(f"{path} could not be written: it names a file not in Unicode.") from None
 
 
 @contextmanager

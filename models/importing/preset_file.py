@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from models.importing.gltf.container import reading
@@ -107,6 +108,10 @@ def _wheel_notes(measures: Measures) -> list[str]:
     ]
     if measures.missing_wheels:
         notes.append("A wheel with no partner on the other side is given a plain one.")
+    if any(
+        abs(ahead.y - behind.y) < ahead.radius / 2 for ahead, behind in pairwise(measures.axles)
+    ):
+        notes.append("More than two wheels are abreast. If these are several vehicles, export one.")
     return notes
 
 

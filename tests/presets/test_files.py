@@ -29,6 +29,12 @@ def test_a_save_that_is_cut_short_leaves_only_the_old_file(tmp_path, monkeypatch
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_a_name_that_is_not_unicode_is_a_message(tmp_path):
+    with pytest.raises(InputError, match="not in Unicode"):
+        write_atomically(tmp_path / "car.toml", 'file = "caf\udce9.glb"')
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_tilde_is_home_only_as_a_folder_of_its_own():
     assert with_home("~/car.toml") == Path.home() / "car.toml"
     assert with_home("~car.toml") == Path("~car.toml")

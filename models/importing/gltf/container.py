@@ -23,6 +23,7 @@ _UNDERSTOOD = {
 }
 # These refine the shading, and a model keeps its shape and colors without them.
 _COSMETIC = ("KHR_materials_", "KHR_lights_")
+_OTHER_FORMATS = (".fbx", ".obj", ".blend", ".dae", ".stl", ".usdz", ".egg", ".bam")
 
 
 @contextmanager
@@ -49,6 +50,7 @@ class Container:
     """A glTF document and the binary data that it refers to, which is read when first needed."""
 
     def __init__(self, path: Path) -> None:
+        _check_kind(path)
         self._folder = path.parent
         self._file_sizes = {path: check_file(path)}
         self._buffers: dict[int, memoryview] = {}
@@ -95,6 +97,14 @@ class Container:
         self._file_sizes[path] = path.stat().st_size
         check_limit(sum(self._file_sizes.values()), MAX_BYTES, f"bytes with its {what} {uri!r}")
         return memoryview(path.read_bytes())
+
+
+def _check_kind(path: Path) -> None:
+    suffix = path.suffix.casefold()
+    if suffix == ".zip":
+        raise InputError("it is an archive; unpack it, and name the .glb or .gltf file in it")
+    if suffix in _OTHER_FORMATS:
+        raise InputError("only glTF is read; export it as a .glb file, from Blender for example")
 
 
 def _split_glb(content: memoryview) -> tuple[memoryview, memoryview | None]:

@@ -140,6 +140,18 @@ def test_a_model_that_is_driven_directly_is_read_only_once(tmp_path, monkeypatch
         load_vehicle_model(model, blueprint.hubs, "-Z", 1)
 
 
+def test_two_vehicles_in_one_file_are_said_to_look_so(imported):
+    beside = {f"other {name}": mesh.moved(3, 0, 0) for name, mesh in car().items()}
+    assert "several vehicles" in imported(file_of(car() | beside))[1]
+
+
+@pytest.mark.parametrize(("name", "advice"), [("car.FBX", "export it as"), ("car.zip", "unpack")])
+def test_a_file_of_another_format_is_told_the_way_to_gltf(tmp_path, name, advice):
+    (tmp_path / name).write_bytes(b"not glTF")
+    with pytest.raises(InputError, match=advice):
+        import_vehicle(tmp_path / name, tmp_path / "a.toml")
+
+
 def test_a_sidecar_outfit_keeps_its_size(tmp_path):
     outfit = motorcycle() | {"third": wheel(0.3, 0.12).moved(1.1, -0.4, 0.3)}
     import_vehicle(file_of(outfit).save(tmp_path / "a.glb"), tmp_path / "a.toml")
