@@ -11,6 +11,7 @@ from PIL import Image
 
 from game import cli
 from game.commands.lab_options import read_sweeps, read_values
+from game.commands.progress import warm_up
 from game.reports.wording import number
 from physics.lab import run
 from presets.maneuvers import MANEUVERS
@@ -23,6 +24,7 @@ def command(capsys, tmp_path, monkeypatch):
     """Runs in an empty folder, on one core: the processes have a test of their own."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("physics.lab.batch.MAX_PROCESSES", 1)
+    warm_up()  # or the first command ever would tell of compiling
 
     def call(line, *more):
         status = cli.run([*line.split(), *more])
