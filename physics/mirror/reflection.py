@@ -57,7 +57,8 @@ class Reflection:
 
     def _read_looks(self) -> tuple[Any, ...]:
         node = self.node
-        return node.get_tag("surface"), node.get_into_collide_mask().get_word(), node.get_shapes()
+        mask = node.get_into_collide_mask().get_word() if node.get_collision_response() else 0
+        return node.get_tag("surface"), mask, node.get_shapes()
 
     def looks_changed(self) -> bool:
         """A quick check of what matters only to a wheel that is near."""

@@ -86,6 +86,11 @@ def test_a_wheel_sees_a_new_tag_mask_or_shape_on_the_next_tick(rig, kind):
     assert not rig.cast(tire).touches()
 
 
+def test_a_trigger_is_not_ground(rig):
+    add_slab(rig).node().set_collision_response(False)
+    assert not rig.cast(tire_at((0, 0, 0.5))).touches()
+
+
 def test_a_ghost_is_not_ground(rig):
     ghost = bullet.BulletGhostNode("ghost")
     ghost.add_shape(bullet.BulletBoxShape((1, 1, 1)))
