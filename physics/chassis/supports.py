@@ -12,7 +12,7 @@ from physics.chassis.body import (
 )
 from physics.chassis.record import MAX_SUPPORTS, BodyState, Chassis, Support
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.vectors import TINY, ZERO, Vec3, cross, dot, limited, norm
+from physics.core.vectors import TINY, ZERO, Vec3, cross, dot, limited, norm, normalized
 from physics.ground.bodies import Body, Ground, add_impulse
 
 NO_SUPPORT = -1
@@ -20,6 +20,10 @@ UNSEEN = -1  # in Support.body, until a wheel's cast finds the body again
 MAX_ACCELERATION = 200.0
 """m/s² that wheels' loads can give a body. Bullet's contacts cannot hold a prop against much
 more, and let it through the floor. The wheels are still carried in full."""
+MAX_SHIFT = 0.05
+"""Of its least radius of gyration, by which loads may move a body in a tick, from rest. A mesh has
+no depth to push back from, so a small prop that is pressed in further drops through."""
+GLANCING = 0.55  # downward share of a push; a flatter one drives a prop aside, not into the floor
 
 
 @kernel
@@ -146,16 +150,22 @@ def _evening_share(group: Chassis, support: Support, body: Body, kick: float) ->
 
 
 @kernel
+def _bearable_kick(group: Chassis, body: Body, impulse: Vec3, dt: float) -> float:
+    downward = dot(normalized(impulse), normalized(group.gravity))
+    pressing = max(downward - GLANCING, TINY) / (1.0 - GLANCING)
+    x, y, z = body.inverse_inertia
+    size = math.sqrt(body.inverse_mass / (max(x, y, z) + TINY))
+    return min(MAX_ACCELERATION * dt, MAX_SHIFT * size / (pressing * dt))
+
+
+@kernel
 def repay_supports(group: Chassis, ground: Ground, dt: float) -> None:
     """Gives each dynamic body the opposite of what it gave the wheels, up to what it can bear."""
     for place in range(group.support_count):
         support = group.supports[place]
         if support.body != UNSEEN and support.state.inverse_mass.z > 0.0:
-            state, body, bearable = (
-                support.state,
-                ground.bodies[support.body],
-                MAX_ACCELERATION * dt,
-            )
+            state, body = support.state, ground.bodies[support.body]
+            bearable = _bearable_kick(group, body, support.impulse + support.blow, dt)
             _weigh(state, body, 1.0)
             load = _kick(state, support.impulse, support.angular_impulse)
             blow = _kick(state, support.blow, support.angular_blow)

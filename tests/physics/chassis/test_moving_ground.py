@@ -4,7 +4,12 @@ import math
 
 import numpy as np
 import pytest
-from panda3d.bullet import BulletHingeConstraint, BulletSphericalConstraint
+from panda3d.bullet import (
+    BulletHingeConstraint,
+    BulletSphericalConstraint,
+    BulletTriangleMesh,
+    BulletTriangleMeshShape,
+)
 from panda3d.core import Point3, Vec3
 from pytest import approx
 
@@ -14,6 +19,7 @@ from tests.scenes import (
     MASS,
     RADIUS,
     G,
+    add_body,
     add_box,
     add_plane,
     corners,
@@ -110,6 +116,18 @@ def test_loose_block_is_not_fired_away(speed, size):
     speeds = car.trace(2 + 6 / speed, lambda: block.node().linear_velocity.length())
     assert speeds.max() < 10
     assert car.speed > 0.6 * speed
+
+
+@pytest.mark.parametrize("speed", [1, 2, 3, 5, 8])
+def test_loose_block_is_not_pressed_through_a_mesh(speed):
+    sim, mesh = Simulation(), BulletTriangleMesh()
+    mesh.add_triangle((-40, -20, 0), (40, -20, 0), (0, 60, 0))
+    add_body(sim, BulletTriangleMeshShape(mesh, dynamic=False))
+    car = reference_car(sim)
+    block = add_box(sim, (0.1, 0.1, 0.1), (0.83, 2.5, 0.05), mass=1)
+    car.run(0.3)
+    car.roll_at(speed)
+    assert car.trace(0.5 + 4.5 / speed, block.get_z).min() > 0
 
 
 @pytest.mark.parametrize("speed", [3, 8])
