@@ -6,6 +6,7 @@ import pytest
 from game.app.feedback import Feedback
 from game.app.part import Part
 from game.level.proving_ground import build_proving_ground
+from game.settings import Settings
 from tests.playing import FIELD, add_block, open_field
 
 
@@ -187,3 +188,8 @@ def test_the_autopilot_starts_on_the_circuit_when_it_is_far_away(play):
     game.run(2)
     assert game.app.driving.has_autopilot and game.player.speed > 2
     assert game.app.level.circuit.is_near(game.player.body.get_pos())
+
+
+def test_full_screen_is_remembered_for_the_next_start(play):
+    play().tap("f11")
+    assert Settings().preferences.fullscreen
