@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 Progress = Callable[[str, float], None]
 """Takes the name of a stage, and the share of the work that is done."""
 
-FRAME_TIME = 0.12  # s; each frame is taken from the work's own processor time
+FRAME_TIME = 0.25  # s; each frame is taken from the work's own processor time
 COMPILE_TIME = 20.0  # s, roughly; Numba gives no measure of its progress
 BAR_WIDTH = 420.0
 
