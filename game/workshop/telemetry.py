@@ -25,6 +25,7 @@ FIRST_READINGS = ("speed", "load", "spring.compression")
 OPTIONAL = {*FITTED_BY_TABLE, "hitch", "turret"}  # the parts that bring channels of their own
 MOST_PLOTS = 4
 BINS = 90  # across a plot; each is drawn by its least and greatest sample
+MANY_LINES = 8  # in one plot; more hide each other's detail, and get half as many bins
 HEADROOM = 0.08
 
 
@@ -114,10 +115,14 @@ class Telemetry:
         """One chart at most, and only for a new bin. The others scroll, a few pixels short."""
         self._turn = (self._turn + 1) % len(self.charts)
         chart = self.charts[self._turn]
-        wanted = chart.reading, self._span, now // (self._span / BINS)
+        wanted = chart.reading, self._span, now // self._bin_width(chart)
         if chart.read_for != wanted:
             chart.read_for = wanted
             self._read(recorder, chart)
+
+    def _bin_width(self, chart: Chart) -> float:
+        is_crowded = len(self._readings[chart.reading]) > MANY_LINES
+        return self._span / (BINS // 2 if is_crowded else BINS)
 
     def _read(self, recorder: Recorder, chart: Chart) -> None:
         times = recorder["time"]
@@ -127,7 +132,7 @@ class Telemetry:
         first = int(np.searchsorted(times, times[-1] - self._span))
         names, count = self._readings[chart.reading], len(times) - first
         series = np.array([recorder.newest(name, count) for name in names])
-        chart.times, values = thinned(times[first:], series, self._span / BINS)
+        chart.times, values = thinned(times[first:], series, self._bin_width(chart))
         chart.lines = list(values)
         chart.low, chart.high = min(float(values.min()), 0.0), max(float(values.max()), 0.0)
         chart.latest = float(series[0, -1])
