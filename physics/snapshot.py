@@ -63,6 +63,7 @@ class Snapshot:
         self.is_exact = exact and can_forget(sim.world) and not _is_any_settling(sim)
         if self.is_exact:
             self._start_afresh(1)
+            sim._mirror.sort()
         self._steps = _steps_taken(sim)
         self._groups = {group: _save(group) for group in sim.groups}
 
@@ -90,6 +91,8 @@ class Snapshot:
         _unclocked_steps[sim] = steps - sim.tick_count
         self._start_afresh((self._steps - steps - 1) % STEP_CYCLE + 1 if is_exact else 1)
         sim._mirror.forget()
+        if is_exact:
+            sim._mirror.sort()
         roster.notice_sleepers()
         sim.on_restore()
 

@@ -109,6 +109,10 @@ class Mirror:
         self._store.status.edition += 1
         self.sync()
 
+    def sort(self) -> None:
+        """Casts meet pieces in the tree's order, so two runs agree only if both start sorted."""
+        self._store.sort()
+
     def write(self) -> None:
         """Hands the solve's velocities and impulses to Bullet."""
         if self._viewed is not self._store.vectors:  # a body was attached in the solve

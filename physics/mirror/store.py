@@ -194,7 +194,11 @@ class Store:
         status.refits += self._misplaced * REFITS_PER_PIECE * 8
         self._misplaced = 0
         if status.refits > REFITS_PER_PIECE * (status.piece_count + 32):
-            self._sort_tree(len(pieces))
+            self.sort()
+
+    def sort(self) -> None:
+        """Gives the tree an order that follows from where the pieces are now, and nothing else."""
+        self._sort_tree(len(self.ground.pieces))
 
     def _grow_pieces(self) -> None:
         self._sort_tree(max(2 * len(self.ground.pieces), FIRST_CAPACITY))

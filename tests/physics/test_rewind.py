@@ -59,6 +59,18 @@ def test_five_seconds_replay_within_ten_millimeters(prop, distance, speed):
         assert attitudes(bodies) == approx(first_run[end][1], abs=1e-3)
 
 
+def test_tracks_among_crates_replay_although_the_ground_has_been_sorted_anew():
+    sim, bodies = playground("crate", 7, 8, "tank")
+    rewind = Rewind(sim)
+    sim.tick(500)
+    first_run = places(bodies)
+    sim._mirror.sort()  # as happens by itself once bodies have traveled far
+    rewind.go_back(30)
+    rewind.resume()
+    sim.tick(500)
+    assert places(bodies) == approx(first_run, abs=0.01)
+
+
 @pytest.mark.parametrize("preset", ["coupe", "semi"])
 def test_a_crash_replays_from_its_very_start_however_long_ago(preset):
     sim, bodies = playground("crate", 9, 8, preset)
