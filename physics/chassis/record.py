@@ -91,6 +91,7 @@ class Chassis(Record):
     max_stiffness = Number()  # N/m that the tick rate can carry
     gravity = Vector()
     linear_factor = Vector(default=(1, 1, 1))
+    start_position = Vector()
     start_velocity = Vector()
     drift = Vector()  # m/s by which Bullet's step outruns the substeps
     reach_center = Vector()  # a local box around the wheels

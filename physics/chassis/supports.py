@@ -92,8 +92,7 @@ def notice_support(group: Chassis, body: Body, body_index: int, dt: float) -> No
 def ground_velocity(group: Chassis, place: int, point: Vec3) -> Vec3:
     if place == NO_SUPPORT:
         return ZERO
-    state = group.supports[place].state
-    return velocity_at(state, point) - (ZERO if state.inverse_mass.z > 0.0 else group.drift)
+    return velocity_at(group.supports[place].state, point)
 
 
 @shared_kernel

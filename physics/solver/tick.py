@@ -8,7 +8,7 @@ from physics.chassis.rider import pedal_allowed, throttle_allowed
 from physics.chassis.supports import expire_supports, is_moving, notice_support, repay_supports
 from physics.core.kernel import entry, kernel, prefetch, shared_kernel
 from physics.core.vectors import ZERO, Vec3, cross, norm, to_world
-from physics.ground.bodies import Ground, set_velocity, update
+from physics.ground.bodies import Body, Ground, set_velocity, update
 from physics.ground.cast import Feature, Probe, cast, cast_span, gather
 from physics.powertrain.differentials import set_lock_limits
 from physics.powertrain.engine import read_torque_curve
@@ -109,12 +109,13 @@ def _begin(tables: Tables, ground: Ground, lead: int, dt: float) -> None:
 @kernel
 def _read_body(group: Chassis, ground: Ground, dt: float) -> None:
     state, body = group.state, ground.bodies[group.body]
+    _measure_drift(group, body, dt)
     take_motion(state, body)
     if group.has_history:
         learn_outside_load(state, dt)
     if not body.is_active and body.is_dynamic:
         group.events |= STIRRED
-    group.start_velocity, group.elapsed = state.velocity, 0.0
+    group.start_position, group.start_velocity, group.elapsed = state.position, state.velocity, 0.0
 
 
 @kernel
@@ -215,7 +216,6 @@ def _end(tables: Tables, ground: Ground, lead: int, dt: float) -> None:
         update_hold(group, wheels)
         may_sleep = group.can_sleep and ground.bodies[group.body].can_sleep and not group.must_wake
         update_stillness(group, wheels, may_sleep and not group.is_stepped_by_python, dt)
-        _measure_drift(group, dt)
         hand_over(group.state, dt)
         group.has_history, group.must_wake = True, False
         index = group.trailer
@@ -234,17 +234,20 @@ def _finish_wheel(group: Chassis, wheel: WheelRecord, step: float) -> None:
 
 
 @kernel
-def _measure_drift(group: Chassis, dt: float) -> None:
-    """Bullet moves a body by its velocity at the tick's end, half a tick ahead of the mean.
+def _measure_drift(group: Chassis, body: Body, dt: float) -> None:
+    """How much faster Bullet has moved a held body than the substeps did.
 
-    Tires that are not told of the difference let a parked car spiral off a turntable.
+    It moves the body by its final velocity, after joints have had their say. Tires that are not
+    told of the difference let a parked car creep under a jointed load, or off a turntable.
     """
-    if group.is_static_friction and group.support_count > 0:
-        lead = (group.state.velocity - group.start_velocity) * 0.5
-        group.drift += cross(group.state.angular_velocity, group.drift) * dt
-        group.drift += (lead - group.drift) * min(DRIFT_SMOOTHING * dt, 1.0)
-    else:
+    if not (group.is_static_friction and group.has_history):
         group.drift = ZERO
+        return
+    state = group.state
+    mean = (state.position - group.start_position) * (1.0 / dt)
+    mean -= (state.velocity - group.start_velocity) * (0.5 / group.substep_count)
+    group.drift += cross(state.angular_velocity, group.drift) * dt
+    group.drift += (body.velocity - mean - group.drift) * min(DRIFT_SMOOTHING * dt, 1.0)
 
 
 @kernel

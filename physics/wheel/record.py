@@ -59,7 +59,7 @@ class Patch(Record):
     lateral_sliding = Number()
     sliding = Number()
     slip = Number()  # combined
-    reference_speed = Number(default=1)  # m/s, that turns sliding into slip
+    reference_speed = Number(default=1)  # m/s, that turns sliding into the slip that is reported
     carcass_rate = Number()  # N·s/m
     force_at_rest = Number()  # N; the longitudinal force is this + force_per_spin * spin
     force_per_spin = Number()

@@ -78,6 +78,8 @@ def measure_slip(group: Chassis, wheel: WheelRecord) -> None:
     """The patch's speed over the ground, and the tread's combined slip."""
     patch = wheel.patch
     velocity = patch.velocity - wheel.up * wheel.spring.velocity
+    if wheel.is_static_friction and patch.mobility == 0.0:  # loose ground drifts with the body
+        velocity += group.drift
     if wheel.force_app_point_distance > 0.0:
         raised = patch.normal * wheel.force_app_point_distance
         velocity += cross(group.state.angular_velocity, raised)
@@ -90,8 +92,9 @@ def measure_slip(group: Chassis, wheel: WheelRecord) -> None:
     along, across = abs(patch.longitudinal_sliding) + 1e-9, abs(patch.lateral_sliding)
     patch.sliding = math.sqrt(along * along + across * across)
     at_peak = min(patch.sliding / wheel.grip.longitudinal_peak, CRAWL_SPEED)
-    patch.reference_speed = max(abs(wheel.longitudinal_speed), at_peak)
-    ratio, angle = along / patch.reference_speed, arctangent(across / patch.reference_speed)
+    speed = max(abs(wheel.longitudinal_speed), at_peak)
+    patch.reference_speed = max(speed, CRAWL_SPEED)  # so that a tire at rest reads no slip
+    ratio, angle = along / speed, arctangent(across / speed)
     patch.slip = min(math.sqrt(ratio * ratio + angle * angle), MAX_SLIP)
 
 

@@ -43,6 +43,23 @@ def test_load_on_a_joint_does_not_make_a_parked_car_creep():
     assert sum(wheel.load for wheel in car.wheels) == approx(weight, rel=0.005)
 
 
+@pytest.mark.parametrize("heading", [0, 90])
+def test_load_welded_on_by_a_joint_does_not_make_it_creep_either(heading):
+    car = reference_car(slope=15, heading=heading, brake_torque=3000)
+    load = add_box(car.sim, (0.2,) * 3, car.body.get_pos(), hpr=car.body.get_hpr(), mass=600)
+    load.node().set_deactivation_enabled(False)
+    here = TransformState.make_identity()
+    joint = BulletGenericConstraint(car.node, load.node(), here, here, True)
+    for axis in range(3):
+        joint.set_linear_limit(axis, 0, 0)
+        joint.set_angular_limit(axis, 0, 0)
+    car.sim.world.attach_constraint(joint, True)
+    car.run(5)
+    start = car.position
+    car.run(60)
+    assert np.linalg.norm(car.position - start) < 1e-3
+
+
 def test_steady_push_does_not_make_a_braked_car_creep():
     car = reference_car(brake_torque=3000, sleeps=True)
     car.sim.before_tick += lambda: car.node.apply_central_force((3000, 4000, 0))
