@@ -98,7 +98,10 @@ def frames() -> Iterator[Figure]:
 
 
 def rendering() -> Iterator[Figure]:
-    """Whole frames at the lowest quality: a vehicle pulls away in each area, with the HUD on."""
+    """Whole frames at the lowest quality: a vehicle pulls away in each area, with the HUD on.
+
+    They are drawn in a real window if there is a display.
+    """
     from game.app.launch import assemble
     from game.app.outing import Outing
     from game.interface.screen import Screen
@@ -106,7 +109,8 @@ def rendering() -> Iterator[Figure]:
     from game.settings import Settings
     from presets.library import catalog
 
-    base, outing = open_window((1280, 720), offscreen=True), Outing()
+    is_headless = sys.platform == "linux" and not os.environ.get("DISPLAY")
+    base, outing = open_window((1280, 720), offscreen=is_headless), Outing()
     scene = outing.scene(outing.blueprint(), lambda *_: None)
     app = assemble(base, Screen(base), Settings(), scene)
     app.stage.set_quality("low")
@@ -126,7 +130,7 @@ def rendering() -> Iterator[Figure]:
             app.garage.go_to(area)
             for _ in range(30):
                 app.update(2 * FRAME_TIME)
-            rates[f"{preset}, {area.name}"] = 1 / statistics.median(frame() for _ in range(9))
+            rates[f"{preset}, {area.name}"] = 1 / statistics.median(frame() for _ in range(15))
     base.destroy()
     worst, unit = min(rates, key=rates.__getitem__), "frames/s"
     yield Figure("Low quality at 1280×720, typical", statistics.median(rates.values()), unit)

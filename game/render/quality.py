@@ -20,7 +20,7 @@ class Quality:
 QUALITIES = {
     quality.name: quality
     for quality in (
-        Quality("low", 640 * 360, 0, 640, 36.0, fine=False, anisotropy=1, detail_reach=1),
+        Quality("low", 640 * 360, 0, 512, 32.0, fine=False, anisotropy=1, detail_reach=1),
         Quality("medium", 1920 * 1080, 4, 2048, 90.0, fine=True, anisotropy=1, detail_reach=3),
         Quality("high", None, 4, 4096, 130.0, fine=True, anisotropy=8, detail_reach=8),
     )

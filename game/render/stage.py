@@ -73,6 +73,7 @@ class Stage:
         self._region = self._window.make_display_region()
         self._region.sort = PICTURE_SORT
         self._region.camera = picture_camera
+        self._window.disable_clears()  # the picture covers every pixel
 
         self._far_shadow = ShadowMap(
             "far_shadow", base.win, self.scene, looks.FAR_SHADOW, FAR_SHADOW_SIZE, FAR_SHADOW_SPAN
@@ -134,6 +135,8 @@ class Stage:
         self._far_shadow.destroy()
         remove_buffer(self._buffer)
         self._window.remove_display_region(self._region)
+        self._window.set_clear_color_active(True)
+        self._window.set_clear_depth_active(True)
 
     def _apply_quality(self) -> None:
         quality, camera = self.quality, self.camera.node()

@@ -19,6 +19,7 @@ from panda3d.core import (
 from presets.errors import InputError
 
 GLSL_VERSION = (1, 50)  # that of OpenGL 3.2, the first core profile and the one macOS offers
+LEAST_RASTER_THREADS = 8  # of Mesa's software renderer; with one a core, two cores idle a tenth
 STANDARD_ERROR = 2
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
@@ -43,6 +44,7 @@ def open_window(size: tuple[int, int] = (1280, 720), offscreen: bool = False) ->
     """Start Panda3D with a window of `size` pixels. An offscreen one needs no display."""
     load_prc_file_data("contact-patch", SETTINGS)
     os.environ.setdefault("ALSOFT_LOGLEVEL", "0")
+    os.environ.setdefault("LP_NUM_THREADS", str(max(os.cpu_count() or 1, LEAST_RASTER_THREADS)))
     if offscreen:
         # Nobody listens, and OpenAL's search for a sound card fills a server's log.
         os.environ.setdefault("ALSOFT_DRIVERS", "null")

@@ -4,10 +4,8 @@ Everything that depends on Numba's internals is in this file.
 """
 
 import hashlib
-import os
 import pickle
 import sys
-import tempfile
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,13 +15,16 @@ from typing import Any
 
 import numba
 import numpy as np
-import platformdirs
 from llvmlite import ir
 from numba.core import caching, cgutils, codegen, compiler, serialize, types
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import NoPythonSupportedFeatureValidation
 from numba.core.typing import templates
 from numba.extending import intrinsic, models, register_model
+
+from presets import library
+from presets.errors import InputError
+from presets.files import write_atomically
 
 KERNEL_PACKAGES = ("core", "ground", "wheel", "powertrain", "chassis", "solver")
 
@@ -157,8 +158,7 @@ def cache_folder() -> Path:
     for package in KERNEL_PACKAGES:
         for source in sorted((Path(__file__).parents[1] / package).rglob("*.py")):
             digest.update(source.read_bytes())
-    root = os.environ.get("CONTACT_PATCH_CACHE") or platformdirs.user_cache_dir("contact-patch")
-    return Path(root) / "kernels" / digest.hexdigest()[:16]
+    return library.cache_folder() / "kernels" / digest.hexdigest()[:16]
 
 
 class DiskCache(caching.NullCache):  # type: ignore[misc]
@@ -181,9 +181,6 @@ class DiskCache(caching.NullCache):  # type: ignore[misc]
 
     def save_overload(self, arguments: Any, result: Any) -> None:
         path = self._path(arguments, result.target_context)
-        with suppress(OSError):  # a read-only or full disk costs a compile, nothing more
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-                draft = Path(folder) / path.name
-                draft.write_bytes(zlib.compress(serialize.dumps(result._reduce()), 1))
-                draft.replace(path)
+        payload = zlib.compress(serialize.dumps(result._reduce()), 1)
+        with suppress(InputError):  # a read-only or full disk costs a compile, nothing more
+            write_atomically(path, payload, replace=True)

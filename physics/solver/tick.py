@@ -14,7 +14,7 @@ from physics.powertrain.differentials import set_lock_limits
 from physics.powertrain.engine import read_torque_curve
 from physics.powertrain.gearbox import select_gear
 from physics.powertrain.tracks import span_end, steer_tracks
-from physics.solver.rest import has_reason_to_wake, update_hold, update_stillness, wake
+from physics.solver.rest import BREAK_SPEED, has_reason_to_wake, update_hold, update_stillness, wake
 from physics.solver.substep import substep
 from physics.solver.tables import Tables
 from physics.wheel.alignment import align, tire_in_world
@@ -240,12 +240,13 @@ def _measure_drift(group: Chassis, body: Body, dt: float) -> None:
     It moves the body by its final velocity, after joints have had their say. Tires that are not
     told of the difference let a parked car creep under a jointed load, or off a turntable.
     """
-    if not (group.is_static_friction and group.has_history):
+    state = group.state
+    is_jolted = norm(body.velocity - state.velocity) > BREAK_SPEED  # by a blow or by the user
+    if is_jolted or not (group.is_static_friction and group.has_history):
         group.drift = ZERO
         return
-    state = group.state
     mean = (state.position - group.start_position) * (1.0 / dt)
-    mean -= (state.velocity - group.start_velocity) * (0.5 / group.substep_count)
+    mean -= (state.velocity - group.start_velocity) * (0.5 / group.substep_count)  # a turn's chord
     group.drift += cross(state.angular_velocity, group.drift) * dt
     group.drift += (body.velocity - mean - group.drift) * min(DRIFT_SMOOTHING * dt, 1.0)
 

@@ -5,12 +5,13 @@ import math
 import numpy as np
 import pytest
 from panda3d.bullet import (
+    BulletGenericConstraint,
     BulletHingeConstraint,
     BulletSphericalConstraint,
     BulletTriangleMesh,
     BulletTriangleMeshShape,
 )
-from panda3d.core import Point3, Vec3
+from panda3d.core import Point3, TransformState, Vec3
 from pytest import approx
 
 from physics import Simulation, Vehicle

@@ -24,6 +24,7 @@ def test_parked_wheels_report_where_they_are_and_what_they_carry():
     top = car.body.get_mat().xform_point(wheel.position)
     assert wheel.world_position == approx(tuple(top), abs=1e-4)
     assert wheel.wheel_forward == approx(tuple(car.body.get_quat().get_forward()), abs=1e-5)
+    assert wheel.friction_slip == approx((0, 0), abs=1e-4)
     total = sum(wheel.suspension_force + wheel.friction_force for wheel in car.wheels)
     assert total == approx((0, 0, MASS * G), abs=1)
     assert car.group.substep_force == approx(total) and car.group.substep_torque.length() < 1
