@@ -31,7 +31,7 @@ def build_sky(scene: NodePath, camera: NodePath) -> NodePath:
 def _clouds() -> Mesh:
     """Rows of flat-bottomed puffs, with their shading in their vertex colors."""
     random = np.random.default_rng(4)
-    ball = sphere(1.0, Paint("#ffffff"), sides=8).smooth(90)
+    ball = sphere(1.0, Paint("#ffffff"), sides=7).smooth(90)
     puff = replace(ball, vertices=np.maximum(ball.vertices, (-1, -1, -0.15)))
     clouds = []
     for index in range(CLOUD_COUNT):

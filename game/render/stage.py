@@ -188,6 +188,12 @@ class Stage:
                     if self.quality.fine
                     else SamplerState.FT_linear_mipmap_nearest
                 )
+        for ground in node.find_all_matches(f"**/={looks.LOOK_TAG}={Look.GROUND.value}"):
+            if texture := ground.get_texture():
+                texture.magfilter = SamplerState.FT_linear
+                if not self.quality.fine:  # grain looks the same unfiltered, at a quarter the reads
+                    texture.minfilter = SamplerState.FT_nearest_mipmap_nearest
+                    texture.magfilter = SamplerState.FT_nearest
 
 
 def _picture_card() -> tuple[NodePath, NodePath]:
