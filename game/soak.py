@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from physics import Blueprint, Simulation, Vehicle
 from physics.setup.wheels import GRAVITY
 
 WATCH_TICKS = 10
+REBOUND_WATCHES = 3  # energy that a crash took this recently may come back as a bounce
 MAX_OTHERS = 3
 LAUNCH_SPEED = 5.0
 """m/s. Gaining the energy of this much speed in a tenth of a second, beyond what the engine and
@@ -42,7 +44,7 @@ class Soak:
         self._level = build_proving_ground(self.simulation.world)
         self._vehicle = Vehicle.spawn(self.simulation, blueprint)
         self._others: list[Vehicle] = []
-        self._energy = math.inf
+        self._energies: deque[float] = deque(maxlen=REBOUND_WATCHES)
         self.simulation.before_tick.add(self._move_level)
 
     def run(self, seconds: float) -> Iterator[Fault | None]:
@@ -80,7 +82,7 @@ class Soak:
         for action in actions:
             if chance() < 0.04:
                 action()
-                self._energy = math.inf
+                self._energies.clear()
         x, y, _ = vehicle.body.get_pos()
         if not (FLAT_LAND.left < x < FLAT_LAND.right and FLAT_LAND.near < y < FLAT_LAND.far):
             self._go_somewhere()
@@ -89,7 +91,7 @@ class Soak:
         area = self._random.choice(self._level.areas)
         self._vehicle.reset(area.position, area.heading + self._random.uniform(-25, 25))
         self._vehicle.repair()
-        self._energy = math.inf
+        self._energies.clear()
 
     def _hitch(self) -> None:
         vehicle = self._vehicle
@@ -133,7 +135,8 @@ class Soak:
                 return "a number that is not finite"
             if position.z < self._level.fall_height:
                 return "a fall through the ground"
-        gain, self._energy = energy - self._energy, energy
+        gain = energy - max(self._energies, default=math.inf)
+        self._energies.append(energy)
         gain -= max(vehicle.engine.torque, vehicle.engine.full_torque) * vehicle.engine.speed * 0.1
         mass = sum(part.body.node().mass for part in vehicle.train)
         pushers = [other.body for other in self._others]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import LMatrix3, LQuaternion, NodePath
 
 from physics import placement
@@ -12,6 +13,9 @@ from physics.core.vectors import ZERO, Frame, Vec3, to_world
 
 if TYPE_CHECKING:
     from physics.vehicle import Vehicle
+
+BURIED = 0.05  # m of overlap
+LIFT_STEP, LIFT_STEPS = 0.1, 50  # m, and so at most 5 m
 
 
 def pose_of(vehicle: Vehicle) -> placement.Pose:
@@ -57,9 +61,32 @@ def stand_train(lead: Vehicle, position: Vec3, heading: float) -> None:
         elif blueprint.machine.has_rider:
             frame = placement.frame_upright(frame)
         move(vehicle, origin, frame)
+    _lift_clear(lead.train)
+    for vehicle in lead.train:
         _bring_to_rest(vehicle)
         roster.forget_motion(vehicle.group)
         roster.drop_caches(vehicle.group)
+
+
+def _is_buried(vehicle: Vehicle) -> bool:
+    contacts = vehicle.simulation.world.contact_test(vehicle.body.node(), True).get_contacts()
+    return any(
+        isinstance(node, BulletRigidBodyNode) and node.mass == 0 and node.collision_response
+        for contact in contacts
+        if contact.manifold_point.distance < -BURIED
+        for node in (contact.node0, contact.node1)
+    )
+
+
+def _lift_clear(train: list[Vehicle]) -> None:
+    """Raises a train out of any fixed ground, such as a trench's walls. Bullet would throw
+    them out, or through the floor. If there is no room above either, it stays where it was put."""
+    starts = [vehicle.body.get_z(NodePath()) for vehicle in train]
+    for step in (*range(1, LIFT_STEPS + 1), 0):
+        if not any(map(_is_buried, train)):
+            return
+        for vehicle, start in zip(train, starts, strict=True):
+            vehicle.body.set_z(NodePath(), start + step * LIFT_STEP)
 
 
 def _bring_to_rest(vehicle: Vehicle) -> None:

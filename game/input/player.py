@@ -27,7 +27,7 @@ class Ramp(NamedTuple):
 
 
 THROTTLE, BRAKE, STEERING = Ramp(4, 8), Ramp(5, 10), Ramp(2.8, 5.5)
-BACKING = Ramp(0.2, 8)  # slow enough to stop at a trailer, yet it reaches full power for a slope
+BACKING = Ramp(0.25, 8)  # slow enough to stop at a trailer, yet it reaches full power for a slope
 
 
 class Player:

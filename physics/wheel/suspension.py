@@ -4,7 +4,7 @@ from physics.chassis.record import Chassis
 from physics.core.curves import sample
 from physics.core.kernel import kernel
 from physics.core.vectors import TINY, clamp, dot
-from physics.wheel.contact import MIN_COSINE
+from physics.wheel.contact import MAX_SQUASH, MIN_COSINE
 from physics.wheel.record import NOT_OVERRIDDEN, WheelRecord
 
 CONTACT_SLOP = 0.004  # of the radius: a loaded tire follows ground this much past its reach
@@ -37,7 +37,9 @@ def drop_overrides(wheel: WheelRecord) -> None:
 def _elastic_force(wheel: WheelRecord, max_stiffness: float) -> tuple[float, float]:
     """Spring and stops, and their stiffness here. Neither is stiffer than the tick can carry."""
     travel, stop = wheel.last_runtime_suspension_travel, wheel.bump_stop
-    squeeze = travel - wheel.ground_length
+    # Past the rim nothing is elastic. Such a wheel is wedged or misplaced, and is eased out.
+    is_sunk = wheel.ground_length < -1.5 * MAX_SQUASH * wheel.wheel.radius
+    squeeze = travel * (1.0 - stop.compression_range) if is_sunk else travel - wheel.ground_length
     compression = squeeze / travel
     stiffness = min(wheel.effective_spring_rate, max_stiffness)
     force = (

@@ -7,7 +7,7 @@ import pytest
 import tomlkit
 from pytest import approx
 
-from physics import Blueprint, InputError, Vehicle
+from physics import Blueprint, InputError, Simulation, Vehicle
 from presets.library import BUILT_IN, catalog
 from tests.scenes import G, add_box, flat_world, spawn
 
@@ -200,3 +200,16 @@ def test_spawns_under_a_bridge_and_not_on_it():
     sim = flat_world()
     add_box(sim, (20, 20, 0.5), (0, 0, 3))
     assert Vehicle.spawn(sim, "sedan").body.get_z() == approx(0.53, abs=1e-3)
+
+
+@pytest.mark.parametrize("preset", ["sedan", "semi"])
+def test_vehicle_put_over_a_narrow_trench_is_not_buried_in_its_walls(preset):
+    sim = Simulation()
+    for y, top in ((-21, 0), (0, -1.6), (21, 0)):
+        add_box(sim, (30, 40 if y else 2, 4), (0, y, top - 2))
+    vehicle = Vehicle.spawn(sim, preset, (0, 0, 0.5))
+    vehicle.controls.brake = 1
+    for _ in range(200):
+        sim.tick()
+        velocity = vehicle.body.node().linear_velocity  # it may drop, but nothing throws it
+        assert velocity.xy.length() < 1 and velocity.z < 1.5 and vehicle.body.get_z() > 0
