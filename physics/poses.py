@@ -82,11 +82,18 @@ def _lift_clear(train: list[Vehicle]) -> None:
     """Raises a train out of any fixed ground, such as a trench's walls. Bullet would throw
     them out, or through the floor. If there is no room above either, it stays where it was put."""
     starts = [vehicle.body.get_z(NodePath()) for vehicle in train]
-    for step in (*range(1, LIFT_STEPS + 1), 0):
-        if not any(map(_is_buried, train)):
-            return
+
+    def is_clear_at(lift: float) -> bool:
         for vehicle, start in zip(train, starts, strict=True):
-            vehicle.body.set_z(NodePath(), start + step * LIFT_STEP)
+            vehicle.body.set_z(NodePath(), start + lift)
+        return not any(map(_is_buried, train))
+
+    if any(map(_is_buried, train)):
+        wheel_room = BURIED + train[0].blueprint.bounds[0].z  # the wheels hang below the body
+        for step in range(1, LIFT_STEPS + 1):
+            if is_clear_at(step * LIFT_STEP) and is_clear_at(step * LIFT_STEP + wheel_room):
+                return
+        is_clear_at(0.0)
 
 
 def _bring_to_rest(vehicle: Vehicle) -> None:
