@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import psutil
 
+from game.level.level import sandbox_world
 from game.level.proving_ground import FLAT_LAND, build_proving_ground
 from physics import Blueprint, Simulation, Vehicle
 from physics.setup.wheels import GRAVITY
@@ -38,7 +39,7 @@ class Fault(NamedTuple):
 
 class Soak:
     def __init__(self, blueprint: Blueprint, seed: int) -> None:
-        self.simulation = Simulation()
+        self.simulation = Simulation(sandbox_world())
         self.memory_growth = 0.0  # MB, over the run's second half
         self._blueprint, self._random = blueprint, random.Random(seed)
         self._level = build_proving_ground(self.simulation.world)

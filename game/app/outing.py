@@ -10,7 +10,7 @@ from game.app.launch import show
 from game.commands.progress import warm_up
 from game.commands.terminal import tell
 from game.interface.loading import Progress
-from game.level.level import CIRCUIT_AREA, Level
+from game.level.level import CIRCUIT_AREA, Level, sandbox_world
 from game.level.proving_ground import build_proving_ground
 from models.importing import is_model
 from physics import Blueprint, InputError, Simulation, Vehicle
@@ -40,7 +40,7 @@ class Outing:
         return Blueprint.load(preset_for_model(Path(self.vehicle), tell))
 
     def scene(self, blueprint: Blueprint, progress: Progress) -> Scene:
-        simulation = Simulation()
+        simulation = Simulation(sandbox_world())
         level = self._level(simulation, progress)
         name = self.area or (CIRCUIT_AREA if self.autopilot else None)
         start = level.area(name) if name else level.areas[0]

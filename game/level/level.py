@@ -5,9 +5,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from panda3d.bullet import BulletRigidBodyNode, BulletWorld
-from panda3d.core import BitMask32, NodePath, Point3, TransformState, Vec3
+from panda3d.core import (
+    BitMask32,
+    NodePath,
+    Point3,
+    TransformState,
+    Vec3,
+    load_prc_file_data,
+    unload_prc_file,
+)
 
 from models.mesh import Floats
+from physics.setup.wheels import GRAVITY
 from presets.errors import InputError, nearest
 
 # Bullet works out contacts between kinematic and static bodies, though neither can yield: 250 µs a
@@ -15,6 +24,18 @@ from presets.errors import InputError, nearest
 KINEMATIC_MASK = BitMask32.bit(30)
 STATIC_MASK = ~KINEMATIC_MASK
 CIRCUIT_AREA = "Circuit"  # a level with a circuit has an area of this name, on the track
+
+
+def sandbox_world() -> BulletWorld:
+    """By default Bullet ends an overlap with velocity, which throws a body that has crashed.
+
+    Panda3D reads the setting that prevents it as a world is made, and only from its configuration.
+    """
+    page = load_prc_file_data("sandbox world", "bullet-split-impulse true")
+    world = BulletWorld()
+    unload_prc_file(page)
+    world.set_gravity((0, 0, -GRAVITY))
+    return world
 
 
 @dataclass(frozen=True)

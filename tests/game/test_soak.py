@@ -4,9 +4,11 @@ import pytest
 
 from game.bench.fleets import baseline_fleet, our_fleet
 from game.cli import run
+from game.level.level import sandbox_world
 from game.soak import Soak
-from physics import Blueprint
+from physics import Blueprint, Simulation
 from presets.library import catalog
+from tests.scenes import add_box
 
 
 @pytest.mark.parametrize("preset", catalog("vehicles"))
@@ -14,6 +16,14 @@ def test_random_play_finds_no_fault(preset):
     soak = Soak(Blueprint.load(preset), seed=1)
     assert not any(soak.run(90))
     assert soak.simulation.time == pytest.approx(90)
+
+
+def test_sandbox_does_not_throw_a_body_out_of_an_overlap():
+    sim = Simulation(sandbox_world())
+    add_box(sim, (9, 9, 1), (0, 0, -0.5))
+    box = add_box(sim, (1, 1, 1), (0, 0, 0.3), mass=10)
+    sim.tick(3)
+    assert box.node().linear_velocity.z < 1  # undone with velocity, 0.2 m gives 4 m/s
 
 
 def test_soak_notices_a_launch():
