@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from panda3d.core import (
     ColorAttrib,
+    CompassEffect,
     Geom,
     GeomLines,
     GeomNode,
@@ -85,8 +86,9 @@ def texture_of(name: str, pixels: Floats) -> Texture:
 
 
 def overlay(parent: NodePath, name: str) -> NodePath:
-    """A node for translucent drawing, which ignores the lights and shaders above it."""
+    """For translucent drawing in the world: it ignores the poses, lights and shaders above it."""
     root = parent.attach_new_node(name)
+    root.set_effect(CompassEffect.make(NodePath(), CompassEffect.P_all))
     root.set_light_off()
     root.set_material_off()
     root.set_shader_off()

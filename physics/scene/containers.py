@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from panda3d.core import LMatrix4, LPoint3, LVector3, NodePath
 
+from physics.core.records import RemovedError
 from physics.core.vectors import Vec3
 from physics.scene.twin import WORLD
 from physics.scene.wheel_poses import NON_ROTATING, ROTATING, SUSPENSION
@@ -21,7 +23,7 @@ NAMES = {SUSPENSION: "Suspension", NON_ROTATING: "NonRotating", ROTATING: "Rotat
 
 @dataclass
 class Container:
-    node: NodePath[Any]
+    node: NodePath[Any]  # users get copies of this path, which their `remove_node` empties
     rest: LMatrix4 | None = None  # the turn, scale and offset from the hub that it was found with
 
 
@@ -42,22 +44,22 @@ class WheelVisual:
     @property
     def rotating(self) -> NodePath[Any]:
         """For rim and tire: travels, steers, leans and spins."""
-        return self._container(ROTATING).node
+        return NodePath(self._container(ROTATING).node)
 
     @property
     def non_rotating(self) -> NodePath[Any]:
         """For a caliper or a fender: does all that but spin."""
-        return self._container(NON_ROTATING).node
+        return NodePath(self._container(NON_ROTATING).node)
 
     @property
     def suspension(self) -> NodePath[Any]:
         """For a strut: only travels."""
-        return self._container(SUSPENSION).node
+        return NodePath(self._container(SUSPENSION).node)
 
     def find_or_spawn(self, node: NodePath[Any] | None) -> None:
         """Takes the containers that are under `node`, by name, and makes the others there."""
         if node is not None:
-            self._home = _checked_node(node)
+            self._home = NodePath(_checked_node(node))
             for kind, name in NAMES.items():
                 found, known = node.find(f"**/{name}"), self.containers.get(kind)
                 if not found.is_empty() and not (known and known.node == found):
@@ -72,10 +74,8 @@ class WheelVisual:
         """Moves the wheel to where `mesh` rests. With none, to what is in `rotating`."""
         if self._group is None:
             raise InputError("Register the wheel first: its resting place depends on its load.")
-        rotating = self._container(ROTATING)
-        mesh = rotating.node if mesh is None else _checked_node(mesh)
-        frame = self._chassis_frame(mesh)
-        bounds = mesh.get_tight_bounds(frame or NodePath("origin"))
+        mesh = self.rotating if mesh is None else _checked_node(mesh)
+        bounds = mesh.get_tight_bounds(self._chassis_frame(mesh) or NodePath("origin"))
         if bounds is None:
             raise InputError(f"'{mesh.name}' holds no geometry to fit the wheel to.")
         low, high = bounds
@@ -84,20 +84,9 @@ class WheelVisual:
             self.wheel.wheel.update(radius=max(size.y, size.z) / 2, width=size.x)
         self._rest_at(center)
         for other in self._group.wheels:  # their loads have changed, and so has their sag
-            if (visual := other._visual) and visual._fitted and visual._fitted[1] == other.position:
-                visual._rest_at(visual._fitted[0])
-
-        to_hub = LMatrix4.translate_mat(-center)
-        for container in self.containers.values():
-            if container.rest is not None or container.node == mesh:
-                node = container.node
-                container.rest = node.get_mat(self._chassis_frame(node)) * to_hub
-        if mesh != rotating.node:
-            undo_rest = LMatrix4()
-            undo_rest.invert_from(rotating.rest or LMatrix4.ident_mat())
-            placed = mesh.get_mat(frame) * to_hub * undo_rest
-            mesh.reparent_to(rotating.node)
-            mesh.set_mat(placed)
+            if other._visual:
+                other.visual._keep_fitted_hub()
+        self._carry(mesh, center)
         self._announce()
 
     def join(self, group: WheelControllerGroup | None) -> None:
@@ -113,9 +102,28 @@ class WheelVisual:
         self._group = group
         self._announce()
 
+    def _carry(self, mesh: NodePath[Any], hub: LPoint3) -> None:
+        """Makes the containers move `mesh` and what they were found with, from where each is."""
+        rotating, to_hub = self._container(ROTATING), LMatrix4.translate_mat(-hub)
+        for container in self.containers.values():
+            if container.rest is not None or container.node == mesh:
+                node = container.node
+                container.rest = node.get_mat(self._chassis_frame(node)) * to_hub
+        if mesh != rotating.node:
+            undo_rest = LMatrix4()
+            undo_rest.invert_from(rotating.rest or LMatrix4.ident_mat())
+            placed = mesh.get_mat(self._chassis_frame(mesh)) * to_hub * undo_rest
+            mesh.reparent_to(rotating.node)
+            mesh.set_mat(placed)
+
     def _rest_at(self, center: LPoint3) -> None:
         self.wheel.place_hub(tuple(center))
         self._fitted = center, self.wheel.position
+
+    def _keep_fitted_hub(self) -> None:
+        """A position that the user has set since the fit is left alone."""
+        if self._fitted and self._fitted[1] == self.wheel.position:
+            self._rest_at(self._fitted[0])
 
     def _container(self, kind: int) -> Container:
         if kind not in self.containers:
@@ -123,11 +131,10 @@ class WheelVisual:
             self.containers[kind] = Container(node)
             if parent := self._home or (self._group.visual if self._group else None):
                 node.reparent_to(parent)
-            if self._group and not self.wheel._row.refused:
-                node.set_mat(
-                    self._chassis_frame(node),
-                    LMatrix4.translate_mat(self.wheel.wheel_local_position),
-                )
+            if self._group:
+                with suppress(RemovedError):  # it is posed once its group is added again
+                    to_hub = LMatrix4.translate_mat(self.wheel.wheel_local_position)
+                    node.set_mat(self._chassis_frame(node), to_hub)
             self._announce()
         return self.containers[kind]
 
@@ -147,5 +154,5 @@ class WheelVisual:
 
 def _checked_node(node: NodePath[Any]) -> NodePath[Any]:
     if not isinstance(node, NodePath) or node.is_empty():
-        raise InputError(f"Expected a NodePath that is not empty, as a failed find is: {node!r}.")
+        raise InputError(f"Expected a NodePath that is not empty, not {node!r}. Did a find fail?")
     return node

@@ -28,26 +28,35 @@ _Motion = tuple[LPoint3, LVector3, LQuaternion, LVecBase4]  # start, stride, fir
 
 
 class Twin:
-    """Bullet owns a body's own transform, so what is drawn needs a node of its own."""
+    """Bullet owns a body's own transform, so what is drawn needs a node of its own.
+
+    `remove_node` empties the NodePath that it is called on, so none is shared with the user.
+    """
 
     def __init__(self, body: NodePath[Any], keeps_scale: bool) -> None:
-        self.body, self.node = body, NodePath(f"{body.name} visual")
+        self.has_jumped = False
+        """Whether the last `pose` showed the body where it landed, and not on its way."""
+        self._body, self._node = NodePath(body), NodePath(f"{body.name} visual")
         self._keeps_scale = keeps_scale
         self.snap()
 
+    @property
+    def node(self) -> NodePath[Any]:
+        return NodePath(self._node)
+
     def snap(self) -> None:
         """Shows the body where it is, and forgets where it came from."""
-        self._before = self._after = now = self.body.get_net_transform()
+        self._before = self._after = now = self._body.get_net_transform()
         self._motion: _Motion | None = None
         self._scale = LVecBase3(now.get_scale()) if self._keeps_scale else UNSCALED
-        self.node.set_pos_quat_scale(WORLD, now.get_pos(), now.get_norm_quat(), self._scale)
+        self._node.set_pos_quat_scale(WORLD, now.get_pos(), now.get_norm_quat(), self._scale)
 
     def keyframe(self) -> None:
-        self._before = self.body.get_net_transform()
+        self._before = self._body.get_net_transform()
 
-    def pose(self, share: float, dt: float, is_new_tick: bool) -> bool:
-        """Returns whether the body has jumped, in which case it is shown where it landed."""
-        now = self.body.get_net_transform()
+    def pose(self, share: float, dt: float, is_new_tick: bool) -> None:
+        """Shows the body `share` of the way through the last tick."""
+        now = self._body.get_net_transform()
         if is_new_tick and now != self._before:
             self._after, self._motion = now, self._motion_to(now, dt)
             has_jumped, has_stopped = self._motion is None, False
@@ -59,8 +68,8 @@ class Twin:
             start, stride, first, last = self._motion
             turn = LQuaternion(first * (1 - share) + last * share)
             turn.normalize()
-            self.node.set_pos_quat_scale(WORLD, start + stride * share, turn, self._scale)
-        return has_jumped
+            self._node.set_pos_quat_scale(WORLD, start + stride * share, turn, self._scale)
+        self.has_jumped = has_jumped
 
     def _motion_to(self, after: TransformState, dt: float) -> _Motion | None:
         """The way from the keyframe, or none if the body has leaped."""
@@ -69,7 +78,7 @@ class Twin:
         agreement = first.dot(last)
         distance, angle = stride.length(), 2 * math.acos(min(abs(agreement), 1.0))
         if distance > LEAP_DISTANCE or angle > LEAP_ANGLE:
-            if isinstance(body := self.body.node(), BulletRigidBodyNode):
+            if isinstance(body := self._body.node(), BulletRigidBodyNode):
                 distance -= body.linear_velocity.length() * dt
                 angle -= body.angular_velocity.length() * dt
             if distance > LEAP_DISTANCE or angle > LEAP_ANGLE:

@@ -1,19 +1,19 @@
-"""Where the containers of many wheels are drawn, worked out for all of them at once."""
+"""Where many wheels are drawn between two ticks, worked out for all of them at once."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from physics.scene.arrays import Floats, crosses, units
+from physics.scene.twin import Twin
 from physics.wheel.record import WheelRecord
 
 SUSPENSION, NON_ROTATING, ROTATING = range(3)
 
-# The columns of a keyframe, which has a row for each wheel. All are in the chassis frame.
-HUB, UNSTEERED_HUB, AXLE, STRUT = (slice(start, start + 3) for start in range(0, 12, 3))
-WOBBLE, SPIN_ANGLE, SPIN_RATE = 12, 13, 14  # rad, rad, rad/s
+# The columns of a frame, which has a row for each wheel. The vectors are in the chassis frame.
+TOP, UNSTEERED_TOP, AXLE, STRUT = (slice(start, start + 3) for start in range(0, 12, 3))
+LENGTH, DRAWN_LENGTH = 12, 13  # m from the top to the hub, and to its containers
+WOBBLE, SPIN_ANGLE, SPIN_RATE, FRAME_SIZE = range(14, 18)  # rad, rad, rad/s
 
 # A row up to its ground cache, which is most of its bytes and has no part in the picture.
 _SIZE = WheelRecord.probe.offset
@@ -28,27 +28,53 @@ _ROW = np.dtype(
 )
 
 
-def read_keyframe(wheels: Sequence[WheelRecord]) -> Floats:
+class WheelMotion:
+    """The wheels of some bodies, at any moment of the last tick."""
+
+    def __init__(self, wheels: Mapping[Twin, Sequence[WheelRecord]]) -> None:
+        self._wheels: list[WheelRecord] = []
+        self._spans: dict[Twin, slice] = {}
+        for twin, own in wheels.items():
+            self._spans[twin] = slice(len(self._wheels), len(self._wheels) + len(own))
+            self._wheels += own
+        self._before: Floats | None = None
+
+    def keyframe(self) -> None:
+        """Notes where the wheels are before a tick."""
+        self._before = _read_frame(self._wheels)
+
+    def frame(self, share: float, dt: float) -> Floats:
+        """The wheels `share` of the way through the tick. Pose their twins first."""
+        after = _read_frame(self._wheels)
+        if self._before is None:
+            self._before = after
+        for twin, span in self._spans.items():
+            if twin.has_jumped:
+                self._before[span] = after[span]
+        return _between(self._before, after, share, dt)
+
+
+def _read_frame(wheels: Sequence[WheelRecord]) -> Floats:
     """Works wherever the rows are: a wheel joins the solver's table only with its first tick."""
-    rows: NDArray[Any] = np.frombuffer(b"".join([w._row.data[:_SIZE] for w in wheels]), _ROW)
-    spring, strut = rows["spring"], rows["local_up"]
+    rows = np.frombuffer(b"".join([wheel._row.data[:_SIZE] for wheel in wheels]), _ROW)
+    spring = rows["spring"]
     length, travel = spring["length"], spring["max_length"]
     resting = travel * (1 - spring["target_position"])
     # A wheel that hangs at full droop has no ground to sink into.
     sunk = np.minimum(length + rows["ground_penetration"], np.maximum(length, travel))
-    drop = strut * np.where(rows["disable_suspension_movement"], resting, sunk)[:, None]
-    frame = np.empty((len(rows), SPIN_RATE + 1))
-    frame[:, HUB], frame[:, UNSTEERED_HUB] = rows["local_top"] - drop, rows["mount"] - drop
-    frame[:, UNSTEERED_HUB.start] += rows["side"] * rows["wheel"]["rim_offset"]
-    frame[:, AXLE], frame[:, STRUT] = rows["local_right"], strut
+    frame = np.empty((len(rows), FRAME_SIZE))
+    frame[:, TOP], frame[:, UNSTEERED_TOP] = rows["local_top"], rows["mount"]
+    frame[:, UNSTEERED_TOP.start] += rows["side"] * rows["wheel"]["rim_offset"]
+    frame[:, AXLE], frame[:, STRUT] = rows["local_right"], rows["local_up"]
+    frame[:, LENGTH] = length
+    frame[:, DRAWN_LENGTH] = np.where(rows["disable_suspension_movement"], resting, sunk)
     frame[:, WOBBLE] = np.radians(rows["damage"] * rows["damage_max_wobble_angle"])
     frame[:, SPIN_ANGLE] = np.radians(rows["angular_position"])
     frame[:, SPIN_RATE] = rows["angular_velocity"]
     return frame
 
 
-def between(before: Floats, after: Floats, share: float, dt: float) -> Floats:
-    """A keyframe `share` of the way through a tick."""
+def _between(before: Floats, after: Floats, share: float, dt: float) -> Floats:
     change = after - before
     # The angle wraps, and a fast wheel turns over half a turn in a tick: its rate tells how far.
     expected = (before[:, SPIN_RATE] + after[:, SPIN_RATE]) * (dt / 2)
@@ -68,12 +94,14 @@ def container_matrices(frame: Floats) -> Floats:
     # A bent rim sits askew on its axle, and so its tilt goes round with it.
     bent_right, bent_forward = _turned(right, spun_forward, np.cos(wobble), np.sin(wobble))
 
+    drop = strut * frame[:, DRAWN_LENGTH, None]
+    hub = frame[:, TOP] - drop
     matrices = np.empty((len(frame), 3, 4, 4))
     matrices[:] = np.eye(4)
-    matrices[:, SUSPENSION, 3, :3] = frame[:, UNSTEERED_HUB]
+    matrices[:, SUSPENSION, 3, :3] = frame[:, UNSTEERED_TOP] - drop
     for place, axes in (
-        (NON_ROTATING, (right, forward, up, frame[:, HUB])),
-        (ROTATING, (bent_right, bent_forward, spun_up, frame[:, HUB])),
+        (NON_ROTATING, (right, forward, up, hub)),
+        (ROTATING, (bent_right, bent_forward, spun_up, hub)),
     ):
         for row, axis in enumerate(axes):
             matrices[:, place, row, :3] = axis

@@ -7,6 +7,7 @@ any size cannot afford. These come from the copy of the shapes that the wheels a
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from panda3d.core import (
     Geom,
     GeomLines,
@@ -21,7 +22,7 @@ from panda3d.core import (
 from physics.ground.layout import Ground
 from physics.scene.arrays import Floats, crosses
 from physics.scene.gizmos import legend
-from physics.scene.gizmos.poses import Keyframe
+from physics.scene.gizmos.poses import Pose
 from physics.scene.gizmos.wireframes import wireframe
 from physics.simulation import Simulation
 
@@ -44,9 +45,9 @@ class CollisionShapes:
         self._matrices: Floats = np.zeros((0, 4, 4), np.float32)
         self._edition = -1
 
-    def update(self, pose: Keyframe, share: float) -> None:
+    def update(self, pose: Pose) -> None:
         ground = self._simulation.ground_rows()
-        matrices = self._body_matrices(ground, pose, share)
+        matrices = self._body_matrices(ground, pose)
         if ground.status["edition"][0] != self._edition or len(matrices) != len(self._matrices):
             self._edition = ground.status["edition"][0]
             self._rebuild(ground)
@@ -58,9 +59,9 @@ class CollisionShapes:
             if body in self._bodies:
                 self._bodies[body][1].set_mat(LMatrix4f(*numbers))
 
-    def _body_matrices(self, ground: Ground, pose: Keyframe, share: float) -> Floats:
+    def _body_matrices(self, ground: Ground, pose: Pose) -> Floats:
         """The ground has each body as it was at the start of the last tick."""
-        bodies, elapsed = ground.bodies, share * self._simulation.dt
+        bodies, elapsed = ground.bodies, self._simulation.dt - self._simulation.visuals.lag
         matrices = np.zeros((len(bodies), 4, 4), np.float32)
         turn = bodies["angular_velocity"][:, None] * elapsed
         matrices[:, :3, :3] = bodies["rotation"] + crosses(turn, bodies["rotation"])
@@ -94,7 +95,7 @@ class CollisionShapes:
         for _, node in former.values():
             node.remove_node()
 
-    def _build(self, pieces: Any, ground: Ground) -> NodePath:
+    def _build(self, pieces: NDArray[Any], ground: Ground) -> NodePath:
         body = (self._movable if pieces["is_movable"][0] else self._static).attach_new_node("body")
         for piece in pieces:
             for lines in wireframe(piece, ground.geometry):

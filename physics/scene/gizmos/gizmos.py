@@ -12,11 +12,11 @@ from physics.scene.canvas import overlay
 from physics.scene.gizmos.collision import CollisionShapes
 from physics.scene.gizmos.layers import PAINTERS
 from physics.scene.gizmos.legend import LAYERS
-from physics.scene.gizmos.poses import DrawnWheels, Keyframe, blend
+from physics.scene.gizmos.poses import DrawnWheels, Poses
 from physics.scene.gizmos.sketch import Sketch
 from physics.scene.tires import Tires
 from physics.simulation import Simulation
-from presets.errors import InputError, nearest
+from presets.errors import InputError, check_kind, nearest
 
 LAYER_NAMES = tuple(layer.name for layer in LAYERS)
 DEFAULT_LAYERS = frozenset(layer.name for layer in LAYERS if layer.is_default)
@@ -24,7 +24,7 @@ DRAW_ORDER = 100  # in the fixed bin, over anything translucent
 
 
 class Gizmos:
-    """Draws a simulation's gizmos under `parent`, which must not move, at each `advance`.
+    """Draws a simulation's gizmos under `parent`, at each `advance`.
 
     While `visible` they show on every wheel, and otherwise on those with `show_gizmos` set.
     A simulation has one set of gizmos: a new one takes the place of the last.
@@ -37,7 +37,9 @@ class Gizmos:
         layers: Iterable[str] = DEFAULT_LAYERS,
         visible: bool = True,
     ) -> None:
-        self.layers, self.visible = frozenset(_as_names(layers)), visible
+        check_kind("simulation", simulation, Simulation)
+        check_kind("parent", parent, NodePath)
+        self.layers, self.visible = layers, visible
         if former := Gizmos.of(simulation):
             former.destroy()
         self.root = overlay(parent, "gizmos")
@@ -49,16 +51,15 @@ class Gizmos:
         self._sketch.path.set_depth_test(False)
         self._sketch.path.set_bin("fixed", DRAW_ORDER + 1)
         self._simulation, self._tires = simulation, Tires(simulation)
-        self._picked = {w for group in simulation.groups for w in group.wheels if w.show_gizmos}
-        self._keyframe: Keyframe | None = None
-        self._keyframe_tick = 0
+        self._poses = Poses(simulation)
+        self._picked = {w: g for g in simulation.groups for w in g.wheels if w.show_gizmos}
+        simulation.visuals.gizmos = self
         simulation.on_keyframe.add(self._remember)
         simulation.on_frame.add(self._draw)
 
-    @classmethod
-    def of(cls, simulation: Simulation) -> "Gizmos | None":
-        owners = (getattr(listener, "__self__", None) for listener in simulation.on_frame.listeners)
-        return next((owner for owner in owners if isinstance(owner, cls)), None)
+    @staticmethod
+    def of(simulation: Simulation) -> "Gizmos | None":
+        return simulation.visuals.gizmos
 
     @property
     def layers(self) -> frozenset[str]:
@@ -67,7 +68,7 @@ class Gizmos:
 
     @layers.setter
     def layers(self, names: Iterable[str]) -> None:
-        chosen = frozenset(_as_names(names))
+        chosen = frozenset((names,) if isinstance(names, str) else names)
         for name in chosen.difference(LAYER_NAMES):
             raise InputError(f"There is no gizmo layer '{name}'. {nearest(name, LAYER_NAMES)}")
         self._layers = chosen
@@ -75,50 +76,55 @@ class Gizmos:
     def toggle_layer(self, name: str) -> None:
         self.layers ^= {name}
 
+    def pick(self, wheel: WheelController) -> None:
+        """Draws a wheel for as long as its `show_gizmos` is set."""
+        if wheel.group:
+            self._picked[wheel] = wheel.group
+
     def destroy(self) -> None:
+        if Gizmos.of(self._simulation) is self:
+            self._simulation.visuals.gizmos = None
         self._simulation.on_keyframe.remove(self._remember)
         self._simulation.on_frame.remove(self._draw)
         self.root.remove_node()
 
+    def _follow_shown_groups(self) -> None:
+        simulation = self._simulation
+        self._picked = {
+            wheel: group
+            for wheel, group in self._picked.items()
+            if wheel.show_gizmos and wheel.group is group and group.simulation is simulation
+        }
+        self._poses.follow(simulation.groups if self.visible else self._picked.values())
+
     def _remember(self) -> None:
+        self._follow_shown_groups()
         if self.visible or self._picked:
-            self._keyframe = Keyframe.of(self._simulation)
-            self._keyframe_tick = self._simulation.tick_count
+            self._poses.keyframe()
 
     def _shown_rows(self) -> Indices:
         if self.visible:
             return np.flatnonzero(self._tires.is_wheel)
-        simulation = self._simulation
-        self._picked = {
-            wheel
-            for wheel in self._picked
-            if wheel.show_gizmos and wheel.group and wheel.group.simulation is simulation
-        }
         return np.array(sorted(wheel.row for wheel in self._picked if wheel.row >= 0), np.intp)
 
-    def _draw(self, share: float) -> None:
+    def _draw(self, _share: float) -> None:
+        self._follow_shown_groups()
         if not (self.visible or self._picked):
             self.root.hide()
             return
         self.root.show()
-        simulation, tires = self._simulation, self._tires
-        tires.read()
-        is_fresh = simulation.tick_count == self._keyframe_tick + 1
-        pose = blend(simulation, tires, self._keyframe if is_fresh else None, share)
-        wheels = DrawnWheels(simulation, tires, pose, self._shown_rows())
+        self._tires.read()
+        pose = self._poses.now(self._tires)
+        wheels = DrawnWheels(self._simulation, self._tires, pose, self._shown_rows())
         for name, paint in PAINTERS.items():
             if name in self._layers and len(wheels.shown):
                 paint(self._sketch, wheels)
         self._sketch.finish()
         if self.visible and "collision" in self._layers:
-            self._shapes.update(pose, share if is_fresh else 1.0)
+            self._shapes.update(pose)
             self._shapes.root.show()
         else:
             self._shapes.root.hide()
-
-
-def _as_names(names: Iterable[str]) -> Iterable[str]:
-    return (names,) if isinstance(names, str) else names
 
 
 def pick(simulation: Simulation, wheel: WheelController) -> None:
@@ -129,4 +135,4 @@ def pick(simulation: Simulation, wheel: WheelController) -> None:
     if gizmos is None and base:
         gizmos = Gizmos(simulation, base.render, visible=False)
     if gizmos:
-        gizmos._picked.add(wheel)
+        gizmos.pick(wheel)

@@ -26,9 +26,11 @@ ARROWHEAD = 7.0  # half thicknesses long
 STATIC_LOAD_LENGTH = 3.0  # of the arrow of a force that equals the wheel's static load
 LONGEST_FORCE = 4.0  # static loads; the spike of a landing would cross the screen
 NORMAL_LENGTH = 0.6
-BAR_ARM = 0.9
+BAR_ARM, BAR_INSET = 0.9, 0.5  # an anti-roll bar's elbow is this far behind a hub, and inside it
+STOP_SIZE, REST_SIZE, CONTACT_SIZE = 0.14, 0.3, 0.2  # half widths of the marks
+HUB_SIZE, FORCE_POINT_SIZE, CENTER_SIZE = 0.1, 0.09, 0.22  # radii of the balls
 VELOCITY_TIME = 0.2  # s
-GRIP_OPACITY = 0.42
+GRIP_OPACITY, CAST_OPACITY = 0.42, 0.45
 SKEW = np.array([[0.3, 0.2, 0.9]])  # unlike any usual direction, to find perpendiculars with
 
 
@@ -52,7 +54,9 @@ def _draw_cast(sketch: Sketch, wheels: DrawnWheels) -> None:
     solid, pen = radius * ~is_ray, radius * THIN * is_ray
     width = wheels.axle * (wheels.half_width * ~is_ray)
     radii = wheels.forward * solid, wheels.upright * solid
-    sketch.add(SWEPT_TIRE, ink(legend.CAST, 0.45), wheels.top, *radii, width, drop * ~is_ray)
+    sketch.add(
+        SWEPT_TIRE, ink(legend.CAST, CAST_OPACITY), wheels.top, *radii, width, drop * ~is_ray
+    )
     if is_ray.any():
         rise = wheels.up * radius
         _arrow(sketch, ink(legend.CAST), wheels.top + rise, (drop - 2 * rise) * is_ray, pen)
@@ -72,7 +76,7 @@ def _draw_grip(sketch: Sketch, wheels: DrawnWheels) -> None:
 
 
 def _draw_wheels(sketch: Sketch, wheels: DrawnWheels) -> None:
-    angle, radius = np.radians(wheels.pose.spin[wheels.shown, None]), wheels.radius
+    angle, radius = wheels.pose.spin[wheels.shown, None], wheels.radius
     cosine, sine = np.cos(angle) * radius, np.sin(angle) * radius
     spoke = wheels.forward * cosine - wheels.upright * sine
     quarter = wheels.forward * sine + wheels.upright * cosine
@@ -98,7 +102,7 @@ def _draw_anti_roll(sketch: Sketch, wheels: DrawnWheels) -> None:
     axes = pose.rotation[wheels.tires.group[ends]] * radius[:, None]
     across, forward, up = axes[:, 0], axes[:, 1], axes[:, 2]
     elbows = pose.hub[ends] + pose.up[ends] * sag[ends, None] - forward * BAR_ARM
-    elbows -= across * (0.5 * rows["side"][ends, None])
+    elbows -= across * (BAR_INSET * rows["side"][ends, None])
     color, bar = ink(legend.ANTI_ROLL), elbows[count:] - elbows[:count]
     sketch.add(ROD, color, elbows, pose.hub[ends] - elbows, up * THIN, across * THIN)
     sketch.add(ROD, color, elbows[:count], bar, up[:count] * THICK, forward[:count] * THICK)
@@ -121,17 +125,14 @@ def _draw_suspension(sketch: Sketch, wheels: DrawnWheels) -> None:
     travel = wheels.up * -wheels.read("spring.max_length")
     forward, along = wheels.forward * wheels.radius, wheels.axle * wheels.radius
     color, top = ink(legend.TRAVEL), wheels.top
+    pens = wheels.up * (wheels.radius * THIN), along * THIN
     sketch.add(ROD, color, top, travel, forward * THICK, along * THICK)
     for end in (top, top + travel):
-        sketch.add(DISC, color, end, travel, forward * 0.14, along * 0.14)
-        sketch.add(ROD, color, end - forward * 0.14, forward * 0.28, *_pens(wheels, along))
+        sketch.add(DISC, color, end, travel, forward * STOP_SIZE, along * STOP_SIZE)
+        sketch.add(ROD, color, end - forward * STOP_SIZE, forward * (2 * STOP_SIZE), *pens)
     rest = top + travel * (1.0 - wheels.read("spring.target_position"))
-    sketch.add(ROD, ink(legend.REST), rest - forward * 0.3, forward * 0.6, *_pens(wheels, along))
-    _ball(sketch, color, wheels, wheels.hub, wheels.radius * 0.1)
-
-
-def _pens(wheels: DrawnWheels, along: Floats) -> tuple[Floats, Floats]:
-    return wheels.up * (wheels.radius * THIN), along * THIN
+    sketch.add(ROD, ink(legend.REST), rest - forward * REST_SIZE, forward * (2 * REST_SIZE), *pens)
+    _ball(sketch, color, wheels, wheels.hub, wheels.radius * HUB_SIZE)
 
 
 def _draw_contacts(sketch: Sketch, wheels: DrawnWheels) -> None:
@@ -140,13 +141,13 @@ def _draw_contacts(sketch: Sketch, wheels: DrawnWheels) -> None:
         size = wheels.radius * (wheels.is_grounded & (wheels.read(f"{contact}.share") > 0.0))
         point = wheels.read(f"{contact}.point") + wheels.contact_shift
         normal = wheels.read(f"{contact}.normal") * size
-        ahead = crosses(normal, wheels.axle) * 0.2
-        sketch.add(DISC, color, point, normal, ahead, wheels.axle * (size * 0.2))
+        ahead = crosses(normal, wheels.axle) * CONTACT_SIZE
+        sketch.add(DISC, color, point, normal, ahead, wheels.axle * (size * CONTACT_SIZE))
         _arrow(sketch, color, point, normal * NORMAL_LENGTH, size * THIN)
 
 
 def _draw_force_points(sketch: Sketch, wheels: DrawnWheels) -> None:
-    size = wheels.radius * wheels.is_grounded * 0.09
+    size = wheels.radius * wheels.is_grounded * FORCE_POINT_SIZE
     _ball(sketch, ink(legend.FORCE_POINT), wheels, wheels.force_point, size)
 
 
@@ -157,7 +158,7 @@ def _draw_body(sketch: Sketch, wheels: DrawnWheels) -> None:
     _arrow(sketch, ink(legend.VELOCITY), center, travel, radius * THICK)
     axes = (wheels.pose.rotation[groups] * radius[:, None]).swapaxes(0, 1)
     color = ink(legend.CENTER_OF_MASS)
-    sketch.add(BALL, color, center, *axes * 0.22)
+    sketch.add(BALL, color, center, *axes * CENTER_SIZE)
     for turn in range(3):
         axis, first, second = axes[turn], axes[turn - 1], axes[turn - 2]
         sketch.add(ROD, color, center - axis * 0.5, axis, first * THIN, second * THIN)

@@ -1,70 +1,81 @@
-"""Where bodies and wheels are drawn: part of the way through the last tick."""
+"""Where gizmos are drawn: on the bodies and wheels as `sim.visuals` has posed them."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.scene.arrays import Floats, Indices, crosses, lengths, units
+from physics.controller import WheelController
+from physics.group import WheelControllerGroup
+from physics.scene.arrays import Floats, Indices, crosses, units
 from physics.scene.tires import Tires
+from physics.scene.twin import WORLD
+from physics.scene.wheel_poses import AXLE, FRAME_SIZE, LENGTH, SPIN_ANGLE, STRUT, TOP, WheelMotion
 from physics.simulation import Simulation
 
-TELEPORT = 0.05  # m by which a body may miss where its velocity took it, and still be blended
 
-
-class Keyframe(NamedTuple):
-    """What moves, for every group's row and then for every wheel's."""
+class Pose(NamedTuple):
+    """In the world. The first two have an entry for each group's row, the rest for each wheel's."""
 
     center: Floats
     rotation: Floats
+    top: Floats
     hub: Floats
     up: Floats
     axle: Floats
     length: Floats
-    spin: Floats  # degrees
-
-    @classmethod
-    def of(cls, simulation: Simulation) -> "Keyframe":
-        state, rows = simulation.group_rows()["state"], simulation.wheel_rows()
-        wheels = rows["wheel_world_position"], rows["up"], rows["wheel_right"]
-        travel = rows["spring"]["length"], rows["angular_position"]
-        return cls(*map(np.array, (state["position"], state["rotation"], *wheels, *travel)))
+    spin: Floats  # rad
 
 
-def blend(simulation: Simulation, tires: Tires, old: Keyframe | None, share: float) -> Keyframe:
-    """The pose `share` of the way from `old` to the present. A teleported body is not blended."""
-    new, dt = Keyframe.of(simulation), simulation.dt
-    if old is None or (len(old.center), len(old.hub)) != (len(new.center), len(new.hub)):
-        return new
-    travel = simulation.group_rows()["state"]["velocity"] * dt
-    is_steady = lengths(new.center - old.center) < 2 * lengths(travel) + TELEPORT
-    back = (1.0 - share) * (is_steady & (lengths(new.rotation[:, 2] - old.rotation[:, 2]) < 0.5))
-    wheel_back = back[tires.group] * old.up.any(axis=1, keepdims=True)
-    # The angle wraps at a full turn, and the spin says how many turns that hid.
-    expected = np.degrees(tires.rows["angular_velocity"] * dt)
-    turned = expected + (new.spin - old.spin - expected + 180.0) % 360.0 - 180.0
-    return Keyframe(
-        new.center + (old.center - new.center) * back,
-        new.rotation + (old.rotation - new.rotation) * back[:, None],
-        new.hub + (old.hub - new.hub) * wheel_back,
-        new.up + (old.up - new.up) * wheel_back,
-        new.axle + (old.axle - new.axle) * wheel_back,
-        new.length + (old.length - new.length) * wheel_back[:, 0],
-        new.spin - turned * wheel_back[:, 0],
-    )
+class Poses:
+    """Follows the groups that have gizmos. The rows of any others are zeros."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+        self._wheels: dict[WheelControllerGroup, tuple[WheelController, ...]] = {}
+        self._motion = WheelMotion({})
+
+    def follow(self, groups: Iterable[WheelControllerGroup]) -> None:
+        wheels = {group: group.wheels for group in groups}
+        if wheels != self._wheels:
+            twin_of = self._simulation.visuals.twin_of
+            self._wheels = wheels
+            self._motion = WheelMotion({twin_of(group): own for group, own in wheels.items()})
+
+    def keyframe(self) -> None:
+        self._motion.keyframe()
+
+    def now(self, tires: Tires) -> Pose:
+        """Call it once `sim.visuals` has posed the frame."""
+        simulation, visuals = self._simulation, self._simulation.visuals
+        bodies = np.zeros((len(simulation.group_rows()), 4, 4))
+        for group in self._wheels:
+            bodies[group._row.index] = np.asarray(visuals.twin_of(group).node.get_mat(WORLD))
+        center, rotation = bodies[:, 3, :3], bodies[:, :3, :3]
+
+        rows = np.array([wheel.row for own in self._wheels.values() for wheel in own], np.intp)
+        frame, has_row = np.zeros((len(tires.rows), FRAME_SIZE)), rows >= 0
+        frame[rows[has_row]] = self._motion.frame(visuals.share, simulation.dt)[has_row]
+        local = np.stack([frame[:, TOP], frame[:, STRUT], frame[:, AXLE]], axis=1)
+        top, up, axle = (local @ rotation[tires.group]).swapaxes(0, 1)
+        top += center[tires.group]
+        length = frame[:, LENGTH]
+        hub = top - up * length[:, None]
+        return Pose(center, rotation, top, hub, up, axle, length, frame[:, SPIN_ANGLE])
 
 
 class DrawnWheels:
     """The wheels whose gizmos show. Each number is a column, ready to scale vectors."""
 
-    def __init__(self, simulation: Simulation, tires: Tires, pose: Keyframe, shown: Indices):
+    def __init__(self, simulation: Simulation, tires: Tires, pose: Pose, shown: Indices):
         self.tires, self.pose, self.shown = tires, pose, shown
         self.groups, self._dt = simulation.group_rows(), simulation.dt
         self.hub, self.up, self.axle = pose.hub[shown], pose.up[shown], pose.axle[shown]
         self.forward = units(crosses(self.up, self.axle))
         self.upright = crosses(self.axle, self.forward)  # differs from `up` by the camber
-        self.top = self.hub + self.up * pose.length[shown, None]
+        self.top = pose.top[shown]
         self.radius, self.half_width = self.read("wheel.radius"), 0.5 * self.read("wheel.width")
         self.is_grounded = self.read("is_grounded")
 

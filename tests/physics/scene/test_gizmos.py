@@ -1,3 +1,5 @@
+"""Gizmos show the wheels' true sizes and forces, where the wheels are drawn."""
+
 import json
 import os
 import subprocess
@@ -97,6 +99,57 @@ def test_gizmos_do_not_smear_across_a_reset():
     car.reset((40, 0, 0))
     car.simulation.advance(0)
     assert middle(points(gizmos, legend.OUTLINE))[0] == pytest.approx(40, abs=0.01)
+
+
+@pytest.mark.parametrize("change", ["nudge", "tick"])
+def test_gizmos_stay_on_the_drawn_wheel_whatever_happens_within_a_frame(change):
+    car = reference_car()
+    gizmos, wheel = one_wheel(car)
+    drawn = wheel.visual.rotating
+    car.sim.advance(0.105)
+    if change == "nudge":  # too short to count as a teleport
+        car.sim.before_tick.add(lambda: car.body.set_x(car.body.get_x() + 0.3))
+    else:
+        car.roll_at(30.0)
+        car.sim.tick()
+    for frame in (0.0, 0.01, 0.002):
+        car.sim.advance(frame)
+        hub = tuple(drawn.get_pos(NodePath()))
+        assert middle(points(gizmos, legend.OUTLINE)) == pytest.approx(hub, abs=0.005)
+
+
+def test_gizmos_show_the_true_hub_where_the_picture_is_told_to_differ():
+    car = reference_car(ground_penetration=0.05)
+    gizmos, _ = one_wheel(car)
+    car.sim.advance(0.25)
+    assert middle(points(gizmos, legend.OUTLINE))[2] == pytest.approx(RADIUS, abs=0.005)
+
+
+def test_gizmos_are_drawn_in_the_world_under_a_parent_that_has_moved():
+    with empty_stage() as stage:
+        sim, level = spawn("sedan").simulation, stage.scene.attach_new_node("level")
+        draw_unlit(Gizmos(sim, level, [layer.name for layer in LAYERS]).root)
+        sim.advance(0.05)
+        in_place = picture(stage, *VIEW)
+        level.set_pos_hpr_scale((300, 20, 1), (40, 0, 0), (2, 2, 2))
+        assert (picture(stage, *VIEW) != in_place).mean() < 0.001
+
+
+def test_one_wheels_gizmos_make_no_nodes_for_other_vehicles():
+    car = reference_car()
+    reference_car(car.sim, at=(10, 0, 0))
+    one_wheel(car)
+    car.sim.advance(0.02)
+    assert car.sim.visuals.root.get_num_children() == 1
+
+
+def test_a_new_set_of_gizmos_takes_the_place_of_the_last():
+    sim, scene = Simulation(), NodePath("scene")
+    first, second = Gizmos(sim, scene), Gizmos(sim, scene)
+    first.destroy()
+    assert Gizmos.of(sim) is second and scene.get_num_children() == 1
+    second.destroy()
+    assert Gizmos.of(sim) is None and not scene.get_num_children()
 
 
 def test_outline_travel_and_cast_have_the_wheels_sizes():

@@ -1,9 +1,11 @@
+"""Marks lie where tires slid or sank, and nowhere else."""
+
 import numpy as np
 import pytest
 from panda3d.core import NodePath
 
-from physics import InputError, Simulation, Snapshot, Vehicle
-from physics.scene.skid_marks import LIFT, SkidMarks
+from physics import InputError, Simulation, SkidMarks, Snapshot, Vehicle
+from physics.scene.marks.sections import LIFT
 from tests.scenes import TRACK, WIDTH, add_box, flat_world, reference_car
 
 
@@ -172,6 +174,8 @@ def test_clearing_leaves_only_what_comes_after():
     assert marks.corners()[0][..., 1].min() == pytest.approx(rear, abs=0.4)
 
 
-def test_a_capacity_out_of_range_is_refused():
+def test_a_capacity_out_of_range_and_swapped_arguments_are_refused():
     with pytest.raises(InputError, match="capacity"):
         SkidMarks(Simulation(), NodePath("scene"), capacity=0)
+    with pytest.raises(InputError, match="must be a Simulation"):
+        SkidMarks(NodePath("scene"), Simulation())

@@ -152,6 +152,51 @@ def test_a_removed_vehicle_leaves_the_others_posed():
     assert not sim.visuals.root.is_ancestor_of(nodes[0])
 
 
+def test_a_followed_prop_leaves_the_picture_when_its_node_is_removed():
+    sim = flat_world()
+    crate = add_box(sim, (1, 1, 1), (0, 0, 3), mass=10)
+    drawn = sim.visuals.follow(crate)
+    sim.world.remove(crate.node())
+    crate.remove_node()
+    sim.advance(0.01)
+    sim.visuals.forget(crate)
+    assert not drawn.has_parent()
+
+
+def test_removing_drawn_nodes_in_panda3ds_way_leaves_the_others_posed():
+    sim = flat_world()
+    first, second = (Vehicle.spawn(sim, "sedan", (x, 0, 0)) for x in (0, 5))
+    gone, kept = (car.wheels[0].visual for car in (first, second))
+    for node in (gone.rotating, gone.non_rotating, gone.suspension, first.visual, sim.visuals.root):
+        node.remove_node()
+    caliper, second.controls.steer = kept.non_rotating, 1
+    sim.advance(0.05)
+    assert caliper.get_h() == pytest.approx(-second.wheels[0].steer_angle, abs=0.01)
+
+
+def test_a_chassis_may_be_removed_from_the_world_and_the_scene_just_before_a_frame():
+    car = rolling_car(10)
+    drawn = car.group.visual
+    car.sim.world.remove(car.node)
+    car.body.remove_node()
+    car.sim.advance(0.01)
+    assert not drawn.has_parent()
+
+
+def test_frozen_wheels_stay_as_they_are_until_they_are_thawed():
+    car = spawn("sedan")
+    sim, caliper = car.simulation, car.wheels[0].visual.non_rotating
+    sim.visuals.freeze_wheels(car.group)
+    car.controls.steer = 1
+    sim.advance(0.05)
+    assert caliper.get_h() == 0
+    sim.visuals.freeze_wheels(car.group, False)
+    sim.advance(0.05)
+    assert caliper.get_h() == pytest.approx(-car.wheels[0].steer_angle, abs=0.01)
+    with pytest.raises(InputError, match="WheelControllerGroup"):
+        sim.visuals.freeze_wheels(car)
+
+
 def test_only_a_bullet_body_can_be_followed():
     with pytest.raises(InputError, match="Bullet body"):
         Simulation().visuals.follow(NodePath("model"))
