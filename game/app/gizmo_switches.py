@@ -6,11 +6,12 @@ from game.app.app import App
 from game.app.part import Part
 from game.interface import theme
 from game.interface.menu import Item, Page, switch
+from game.interface.notices import SECOND_ROW
 from game.interface.pen import MARGIN, Face, Pen
 from game.render import looks
 from physics.scene.gizmos import LAYERS, Gizmos, Layer
 
-TOP, WIDTH, ROW, NAMES_AT = 66.0, 262.0, 19.0, 152.0
+WIDTH, ROW, NAMES_AT = 262.0, 19.0, 152.0
 ROOM = (900, 720)  # units in which it clears the wheels below it and the lap times beside it
 
 
@@ -38,7 +39,7 @@ class GizmoSwitches(Part):
             return
         shown = self.gizmos.layers
         heights = [ROW * (len(layer.legend) if layer.name in shown else 1) + 6 for layer in LAYERS]
-        corner = MARGIN * pen.scale + app.insets[0], TOP * pen.scale  # pixels
+        corner = MARGIN * pen.scale + app.insets[0], SECOND_ROW * pen.scale  # pixels
         pen = pen.fitting(*ROOM)
         left, top = corner[0] / pen.scale, corner[1] / pen.scale
         y = top + 19

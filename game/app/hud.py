@@ -4,19 +4,22 @@ from game.app.app import App
 from game.app.laps import LapTimer
 from game.app.part import Part
 from game.input.inputs import KEYBOARD
-from game.interface import theme
+from game.interface import lap_board, theme
 from game.interface.instruments import draw_instruments
 from game.interface.lap_board import LapBoard, lap_time
 from game.interface.menu import title_of
-from game.interface.notices import Hint, draw_prompt
+from game.interface.notices import SECOND_ROW, Hint, draw_prompt
 from game.interface.pen import CENTER, MARGIN, Face, Pen
 from game.interface.wheel_display import draw_wheels
 
 HINT_TIME, HINT_FADE = 10.0, 1.0  # s of driving for which the first hints show, and then fade
 UPSET = 0.3  # the up axis's height, below which a vehicle is on its side
-ROOM_FOR_ALL = 500.0  # units of width that the dial and the wheels need side by side
-ROOM_FOR_LAPS, ROOM_FOR_HINTS = 900.0, 1100.0
+# Lengths are in the pen's units.
+ROOM_FOR_ALL = 460.0  # the dial and the wheels, side by side
+ROOM_FOR_LAPS = 1000.0  # the lap times beside a badge or a notice in the middle
+ROOM_FOR_HINTS = 1100.0  # the hints between the wheels and the dial
 ABOVE_THE_DIAL = 230.0
+SHORTEST_NAME, LONGEST_NAME, GAP = 40.0, 220.0, 8.0
 
 
 class Hud(Part):
@@ -37,22 +40,25 @@ class Hud(Part):
 
     def draw(self, pen: Pen) -> None:
         app, player = self._app, self._app.garage.player
+        app.notices.top = SECOND_ROW
         if app.menu.is_open or app.shows_controls:
-            return
-        self._draw_state(pen)
-        if not app.settings.preferences.hud:
             return
         left = MARGIN + app.insets[0] / pen.scale
         right = pen.width - MARGIN - app.insets[1] / pen.scale
-        name = pen.shortened(title_of(player.blueprint.name), 22, 220, Face.ITALIC)
-        pen.box(left, MARGIN, pen.text_width(name, 22, Face.ITALIC) + 30, 36, theme.GLASS, 10)
-        pen.text(left + 14, MARGIN + 18, name, 22, face=Face.ITALIC)
+        is_crowded = right - left < ROOM_FOR_LAPS
+        state_left = self._draw_state(pen, right if is_crowded else None)
+        if not app.settings.preferences.hud:
+            return
+        self._draw_name(pen, left, state_left - GAP)
         draw_instruments(pen, right, player, app.settings.preferences.speed_unit)
-        if right - left > ROOM_FOR_ALL - 2 * MARGIN:
+        if right - left > ROOM_FOR_ALL:
             draw_wheels(pen, left, player)
-        if self._lap_board:
-            small = pen.fitting(ROOM_FOR_LAPS, 1)
-            self._lap_board.draw(small, right * pen.scale / small.scale, player.body.get_pos())
+        position = player.body.get_pos()
+        if self._lap_board and self._lap_board.is_shown_at(position):
+            top = SECOND_ROW if is_crowded else MARGIN
+            self._lap_board.draw(pen, right, top, position)
+            if is_crowded:
+                app.notices.top = top + lap_board.HEIGHT + GAP
         if player.rider.has_fallen or player.body.get_quat().get_up().z < UPSET:
             draw_prompt(pen, pen.height / 2 + 120, [self._hint("Reset", "reset")])
         if self._hint_time > 0 and not (any(app.insets) or app.driving.script):
@@ -71,17 +77,30 @@ class Hud(Part):
         drive = self._hint("Drive", "throttle", "steer_left", "brake", "steer_right")
         return [drive, self._hint("Menu", "menu"), self._hint("Controls", "controls")]
 
-    def _draw_state(self, pen: Pen) -> None:
+    def _draw_name(self, pen: Pen, left: float, right: float) -> None:
+        room = min(right - left - 30, LONGEST_NAME)
+        if room > SHORTEST_NAME:
+            title = title_of(self._app.garage.player.blueprint.name)
+            name = pen.shortened(title, 22, room, Face.ITALIC)
+            pen.box(left, MARGIN, pen.text_width(name, 22, Face.ITALIC) + 30, 36, theme.GLASS, 10)
+            pen.text(left + 14, MARGIN + 18, name, 22, face=Face.ITALIC)
+
+    def _draw_state(self, pen: Pen, right: float | None) -> float:
+        """A badge that ends at `right`, or else is centered. Returns where it starts."""
         clock = self._app.clock
         states = {
             "PAUSED": clock.is_paused,
             f"SLOW MOTION {clock.speed:g}×": clock.speed != 1,
             "AUTOPILOT": self._app.driving.has_autopilot,
         }
-        if text := "  ·  ".join(state for state, holds in states.items() if holds):
-            width = pen.text_width(text, 15, Face.BOLD) + 28
-            pen.box((pen.width - width) / 2, MARGIN + 3, width, 30, theme.ACCENT, 15)
-            pen.text(pen.width / 2, MARGIN + 18, text, 15, theme.INK, Face.BOLD, CENTER)
+        text = "  ·  ".join(state for state, holds in states.items() if holds)
+        if not text:
+            return right or pen.width
+        width = pen.text_width(text, 15, Face.BOLD) + 28
+        left = right - width if right else (pen.width - width) / 2
+        pen.box(left, MARGIN + 3, width, 30, theme.ACCENT, 15)
+        pen.text(left + width / 2, MARGIN + 18, text, 15, theme.INK, Face.BOLD, CENTER)
+        return left
 
     def _time_lap(self) -> None:
         if self.laps:

@@ -5,7 +5,7 @@ from panda3d.core import Point3
 
 from game.app.laps import LapTimer
 from game.interface import theme
-from game.interface.pen import MARGIN, RIGHT, Face, Pen
+from game.interface.pen import RIGHT, Face, Pen
 from game.level.level import Circuit
 
 WIDTH, HEIGHT, MAP_SIZE = 250.0, 112.0, 88.0
@@ -28,23 +28,25 @@ class LapBoard:
         points = [*line[:: max(len(line) // MAP_POINTS, 1)].tolist(), self._start]
         self._outline = [self._on_map(x, y) for x, y in points]
 
-    def draw(self, pen: Pen, right: float, position: Point3) -> None:
-        """Shows nothing away from the circuit."""
+    def is_shown_at(self, position: Point3) -> bool:
+        """During a lap, and near the start line."""
+        is_near = (position.xy - tuple(self._start)).length() <= self._near
+        return is_near or self._timer.running is not None
+
+    def draw(self, pen: Pen, right: float, top: float, position: Point3) -> None:
         timer = self._timer
-        if timer.running is None and (position.xy - tuple(self._start)).length() > self._near:
-            return
-        pen.box(right - WIDTH, MARGIN, WIDTH, HEIGHT, theme.GLASS, 12)
-        x, y = right - WIDTH + 12 + MAP_SIZE / 2, MARGIN + HEIGHT / 2
+        pen.box(right - WIDTH, top, WIDTH, HEIGHT, theme.GLASS, 12)
+        x, y = right - WIDTH + 12 + MAP_SIZE / 2, top + HEIGHT / 2
         pen.line([(x + dx, y + dy) for dx, dy in self._outline], theme.MUTED, 2.5)
         pen.disc(x + self._outline[0][0], y + self._outline[0][1], 3, theme.TEXT)
         dx, dy = self._on_map(position.x, position.y)
         pen.disc(x + dx, y + dy, 4.5, theme.ACCENT)
         left, edge = right - 134, right - 14
-        pen.text(left, MARGIN + 18, f"LAP {len(timer.laps) + 1}", 13, theme.ACCENT, Face.BOLD)
-        pen.text(left, MARGIN + 43, lap_time(timer.running or 0.0), 34, face=Face.ITALIC)
+        pen.text(left, top + 18, f"LAP {len(timer.laps) + 1}", 13, theme.ACCENT, Face.BOLD)
+        pen.text(left, top + 43, lap_time(timer.running or 0.0), 34, face=Face.ITALIC)
         last = timer.laps[-1] if timer.laps else None
         for row, (name, time) in enumerate((("LAST", last), ("BEST", timer.best))):
-            y = MARGIN + 73 + 20 * row
+            y = top + 73 + 20 * row
             pen.text(left, y, name, 12, theme.MUTED, Face.BOLD)
             pen.text(edge, y, lap_time(time), 16, theme.TEXT, Face.BOLD, RIGHT)
 

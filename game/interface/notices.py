@@ -8,6 +8,7 @@ from game.interface.pen import MARGIN, Pen
 SHOWN_AT_ONCE = 3
 LEAST_TIME, TIME_PER_LETTER, FADE_TIME = 1.6, 0.045, 0.3  # s
 SIZE, WIDEST = 18, 600
+SECOND_ROW = MARGIN + 46  # of the HUD, under the vehicle's name
 
 Hint = tuple[Sequence[str], str]
 """The labels of some keys, and what they do."""
@@ -15,6 +16,7 @@ Hint = tuple[Sequence[str], str]
 
 class Notices:
     def __init__(self) -> None:
+        self.top = SECOND_ROW  # the HUD lowers it, where its own panels reach the middle
         self._shown: dict[str, tuple[str, float]] = {}  # by topic: the text, and its time left
 
     @property
@@ -32,7 +34,7 @@ class Notices:
         self._shown = {topic: (text, left - dt) for topic, (text, left) in shown if left > dt}
 
     def draw(self, pen: Pen) -> None:
-        y, widest = MARGIN + 44, min(WIDEST, pen.width - 4 * MARGIN)
+        y, widest = self.top, min(WIDEST, pen.width - 4 * MARGIN)
         for text, time_left in self._shown.values():
             opacity = time_left / FADE_TIME
             width, height = pen.paragraph_size(text, SIZE, widest)

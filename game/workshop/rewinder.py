@@ -3,7 +3,7 @@
 from game.app.app import App
 from game.app.part import Part
 from game.interface import theme
-from game.interface.pen import CENTER, MARGIN, Face, Pen
+from game.interface.pen import CENTER, Face, Pen
 from physics import Rewind
 
 KEPT_TIME = 30.0  # s
@@ -23,7 +23,7 @@ class Rewinder(Part):
     def draw(self, pen: Pen) -> None:
         if self.rewind.is_rewinding:
             rewind, (width, height) = self.rewind, BAR
-            x, y = (pen.width - width) / 2, MARGIN + 44
+            x, y = (pen.width - width) / 2, self._app.notices.top
             left = (rewind.time - rewind.earliest) / max(self._start - rewind.earliest, 1e-6)
             words = f"REWIND  −{self._start - rewind.time:.1f} s"
             pen.box(x, y, width, height, theme.PANEL, 10)
