@@ -7,10 +7,14 @@ from panda3d.core import NodePath, Point3, Quat, Vec3
 from game.render.stage import FIELD_OF_VIEW, Stage
 from game.vehicle_view import VehicleView
 from physics import Simulation, Vehicle
+from physics.core.vectors import clamp
 
 CLEARANCE = 0.35  # m from the ground; more than the corners of the near plane
 CHASE_PITCH, WHEEL_PITCH = 10.0, 8.0  # degrees down
-PITCHES = (-10.0, 85.0)
+PITCHES = (-10.0, 85.0)  # degrees down, that the player can turn to
+BOOM_PITCHES = (-40.0, 85.0)  # the same, with a slope added
+ORBIT_TURN, WHEEL_TURN = 35.0, 72.0  # degrees from straight behind, at which those views start
+SLOPE_SHARE = 0.7  # of the vehicle's pitch, that the chase camera takes on
 ZOOMS = (0.4, 6.0)
 SWING_RATE, BOB_RATE, TILT_RATE = 4.5, 9.0, 2.0  # 1/s at which heading, height and slope follow
 RECOVERY_RATE = 2.5  # 1/s at which the camera backs out again after an obstacle
@@ -37,7 +41,7 @@ class Cameras:
 
     def set_mode(self, mode: str) -> None:
         self.mode = mode
-        self._turn, self._rise, self._zoom = (35.0 if mode == "orbit" else 0.0), 0.0, 1.0
+        self._turn, self._rise, self._zoom = (ORBIT_TURN if mode == "orbit" else 0.0), 0.0, 1.0
         self.snap()
 
     def snap(self) -> None:
@@ -58,10 +62,10 @@ class Cameras:
     def turn(self, right: float, up: float) -> None:
         """By so many degrees."""
         self._turn -= right
-        self._rise = _within(self._rise - up, (PITCHES[0] - CHASE_PITCH, PITCHES[1] - CHASE_PITCH))
+        self._rise = clamp(self._rise - up, PITCHES[0] - CHASE_PITCH, PITCHES[1] - CHASE_PITCH)
 
     def zoom(self, factor: float) -> None:
-        self._zoom = _within(self._zoom * factor, ZOOMS)
+        self._zoom = clamp(self._zoom * factor, *ZOOMS)
 
     def update(self, vehicle: Vehicle, view: VehicleView, dt: float) -> None:
         dt = math.inf if self._is_fresh else dt
@@ -84,7 +88,9 @@ class Cameras:
         index = self.wheel % len(vehicle.wheels)
         blueprint, scene = vehicle.blueprint, self._stage.scene
         hub = blueprint.hubs[index] - blueprint.body.center_of_mass
-        heading = _heading_and_slope(view.node, scene)[0] + (72 if hub.x > 0 else -72)
+        heading = _heading_and_slope(view.node, scene)[0] + (
+            WHEEL_TURN if hub.x > 0 else -WHEEL_TURN
+        )
         distance = 1.0 + 4.2 * vehicle.wheels[index].wheel.radius
         target = scene.get_relative_point(view.node, Point3(hub.x, hub.y, hub.z))
         self._aim(target, heading, WHEEL_PITCH, distance, dt)
@@ -96,17 +102,16 @@ class Cameras:
         if is_chase or self._is_fresh:
             swing = (heading - self._heading + 180) % 360 - 180
             self._heading += swing * _approach(SWING_RATE, dt)
-        self._slope += (0.7 * slope * is_chase - self._slope) * _approach(TILT_RATE, dt)
+        self._slope += (SLOPE_SHARE * slope * is_chase - self._slope) * _approach(TILT_RATE, dt)
         target = view.node.get_pos(scene)
         self._height += (target.z - self._height) * _approach(BOB_RATE, dt)
-        self._height = _within(self._height, (target.z - MOST_LAG, target.z + MOST_LAG))
+        self._height = clamp(self._height, target.z - MOST_LAG, target.z + MOST_LAG)
         tail, top = _extent(vehicle)
         above = (1.05 * top if is_chase else top / 2) - vehicle.blueprint.body.center_of_mass.z
         target.z = self._height + above
         self._tail += (tail + self.room_behind - self._tail) * _approach(RECOVERY_RATE, dt)
-        distance = (
-            1.4 * self._tail + 2.3 * top + 0.8
-        )  # so that the tail is in view, down to the ground
+        # Far enough that the tail is in view, down to the ground.
+        distance = 1.4 * self._tail + 2.3 * top + 0.8
         self._aim(target, self._heading, CHASE_PITCH - self._slope, distance, dt)
         speed = min(vehicle.body.node().linear_velocity.length() / WIDEST_AT, 1.0) * is_chase
         self._widening += (SPEED_WIDENING * speed - self._widening) * _approach(TILT_RATE, dt)
@@ -117,7 +122,7 @@ class Cameras:
     ) -> None:
         """Looks at `target` from as far along the boom as is free, and from above the ground."""
         rotation = Quat()
-        rotation.set_hpr((heading + self._turn, -_within(pitch + self._rise, (-40, 85)), 0))
+        rotation.set_hpr((heading + self._turn, -clamp(pitch + self._rise, *BOOM_PITCHES), 0))
         boom = -rotation.get_forward() * (distance * self._zoom)
         overshoot = 1 + CLEARANCE / boom.length()
         free = self._free_boom(target, boom * overshoot, rotation) * overshoot - (overshoot - 1)
@@ -173,7 +178,3 @@ def _heading_and_slope(node: NodePath, scene: NodePath) -> tuple[float, float]:
 def _approach(rate: float, dt: float) -> float:
     """The share of a gap that closes in `dt`, the same at any frame rate."""
     return 1.0 - math.exp(-rate * dt)
-
-
-def _within(value: float, span: tuple[float, float]) -> float:
-    return max(span[0], min(value, span[1]))

@@ -27,7 +27,7 @@ BANDS = (0.22, 0.8)
 """Where loops are made, from idle to the limiter on a logarithmic scale. One loop for the whole
 range would shift the exhaust's resonances along with the pitch."""
 
-PETROL_CYLINDERS = ((12, 1), (55, 2), (290, 4), (400, 6), (np.inf, 8))
+GASOLINE_CYLINDERS = ((12, 1), (55, 2), (290, 4), (400, 6), (np.inf, 8))
 DIESEL_CYLINDERS = ((350, 4), (1900, 6), (np.inf, 12))
 """The most torque, in N·m and without boost, that is usual with each number of cylinders."""
 
@@ -51,7 +51,7 @@ class Character(NamedTuple):
         is_diesel = engine.max_rpm < DIESEL_RPM
         has_turbo = is_diesel or peak_rpm < EARLY_PEAK * engine.max_rpm
         torque = max(torque / (BOOST if has_turbo else 1.0), 1.0)
-        usual = DIESEL_CYLINDERS if is_diesel else PETROL_CYLINDERS
+        usual = DIESEL_CYLINDERS if is_diesel else GASOLINE_CYLINDERS
         cylinders = next(count for most, count in usual if torque <= most)
         # A pipe's length goes with the cube root of the volume that it serves. The values are
         # rounded, so that dragging a slider makes few new sounds.
@@ -83,9 +83,8 @@ def engine_loop(character: Character, band: int, is_loaded: bool) -> Signal:
     def exhaust(f: Signal) -> Gains:
         modes = ((1.0, 1.0, 2.0), (2.7, 0.7, 3.0), (5.3, 0.5, 4.0), (11.0, 0.3, 3.0))
         rings = sum(gain * resonance(f, pipe * mode, sharp) for mode, gain, sharp in modes)
-        response: Gains = (rings + 0.5 * resonance(f, firing_rate, 1.5)) * low_pass(
-            f, brightness
-        ) ** 2
+        throb = 0.5 * resonance(f, firing_rate, 1.5)
+        response: Gains = (rings + throb) * low_pass(f, brightness) ** 2
         return response
 
     tone = filtered(pulses, exhaust)

@@ -1,7 +1,7 @@
 """Notices blows to wheels, bodies and loose props, in every tick, so that none is missed."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ SOFTEST_THUMP, HARDEST_THUMP = 1.0, 9.0  # static loads by which a wheel's load 
 SOFTEST_CRASH, HARDEST_CRASH = 0.4, 7.0  # m/s that Bullet takes from a body in a tick
 SOFTEST_KNOCK, HARDEST_KNOCK = 1.5, 15.0  # the same for a prop
 RINGING = 0.15  # s after a blow in which only a much harder one is heard
+MUCH_HARDER = 1.5  # times
 
 
 class Blow(NamedTuple):
@@ -31,7 +32,7 @@ class Impacts:
         self._hardest: dict[str, Blow] = {}
         self._last: dict[str, tuple[float, float]] = {}  # the time and strength of each sound
 
-    def listen(self, vehicles: Iterable[Vehicle]) -> None:
+    def listen(self, vehicles: Sequence[Vehicle]) -> None:
         """Call it after each tick."""
         self._listen_to_wheels(vehicles)
         self._listen_to_props()
@@ -47,7 +48,7 @@ class Impacts:
         blows, self._hardest = list(self._hardest.values()), {}
         return blows
 
-    def _listen_to_wheels(self, vehicles: Iterable[Vehicle]) -> None:
+    def _listen_to_wheels(self, vehicles: Sequence[Vehicle]) -> None:
         rows = self._simulation.wheel_rows()
         # A wheel that has just been set down takes up its static load at once, and that is no blow.
         forces = np.maximum(rows["impact_force"] / (rows["static_load"] + TINY), 1.0)
@@ -75,5 +76,5 @@ class Impacts:
     def _note(self, blow: Blow) -> None:
         now = self._simulation.time
         time, strength = self._last.get(blow.sound, (-math.inf, 0.0))
-        if abs(now - time) > RINGING or blow.strength > 1.5 * strength:
+        if abs(now - time) > RINGING or blow.strength > MUCH_HARDER * strength:
             self._last[blow.sound], self._hardest[blow.sound] = (now, blow.strength), blow

@@ -30,10 +30,8 @@ class Samples:
     def __init__(self, audio: AudioManager) -> None:
         self._audio = audio
         self._files = VirtualFileSystem.get_global_ptr()
-        self._folder, self._disk = (
-            f"/contact-patch-sounds-{next(_folders)}",
-            VirtualFileMountRamdisk(),
-        )
+        self._folder = f"/contact-patch-sounds-{next(_folders)}"
+        self._disk = VirtualFileMountRamdisk()
         self._files.mount(self._disk, self._folder, 0)
         self._paths: dict[Hashable, str] = {}
 

@@ -24,6 +24,7 @@ EARSHOT = 150.0  # m
 OTHERS_GAIN = 0.6  # keeps the player's own vehicle on top
 SPEED_OF_SOUND = 343.0  # m/s
 SLOW_MOTION_PITCH = 0.35  # the power of the time scale; the true pitch would be too low to hear
+BLOW_POWER = 0.7  # of a blow's strength, which gives its gain; a light one stays audible
 ECHOES = 3  # blows of one kind that can ring together
 BLOW_PITCHES = (1.0, 0.88, 1.1, 0.94, 1.05)  # so that no two in a row are alike
 
@@ -69,7 +70,7 @@ class Sound:
         self._play_voices(to_camera, pitch)
         for blow in self._impacts.take():
             gain, _, direction = self._hearing(to_camera, blow.position, ZERO)
-            self._strike(blow.sound, Hearing(gain * blow.strength**0.7, pitch, direction))
+            self._strike(blow.sound, Hearing(gain * blow.strength**BLOW_POWER, pitch, direction))
 
     def destroy(self) -> None:
         self._simulation.after_tick.remove(self._listen)
@@ -88,9 +89,8 @@ class Sound:
         for voice in (*voices[:1], *others[turn : turn + 1]):
             group = voice.vehicle.group
             count = min(group.wheel_count, group.row_count)
-            powers = self._tire_levels[:, group.first_wheel :][:, :count].sum(axis=1) / max(
-                count, 1
-            )
+            levels = self._tire_levels[:, group.first_wheel :][:, :count]
+            powers = levels.sum(axis=1) / max(count, 1)
             velocity = group.state.velocity - own_velocity
             gain, doppler, direction = self._hearing(to_camera, group.state.position, velocity)
             gain *= 1.0 if voice.vehicle is player else OTHERS_GAIN
@@ -140,11 +140,8 @@ class Sound:
 
     def _strike(self, name: str, hearing: Hearing) -> None:
         players = self._blows.setdefault(name, [])
-        sound = (
-            players.pop(0)
-            if len(players) == ECHOES
-            else self._samples.sound(noises.synthesize, name)
-        )
+        is_full = len(players) == ECHOES
+        sound = players.pop(0) if is_full else self._samples.sound(noises.synthesize, name)
         players.append(sound)
         tune(sound, hearing.gain, hearing.pitch * next(self._blow_pitches), hearing.direction)
         sound.play()

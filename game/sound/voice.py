@@ -9,6 +9,7 @@ from panda3d.core import LVecBase3f
 from game.sound import noises
 from game.sound.engines import BANDS, Character, engine_loop
 from game.sound.samples import FAINTEST, Loop, Samples
+from physics.core.vectors import clamp
 from physics.scene.arrays import Floats, ramp
 from physics.scene.tires import Tires, hardness
 from physics.vehicle import Vehicle
@@ -16,6 +17,8 @@ from physics.vehicle import Vehicle
 TIRE_SOUNDS = {"squeal": 0.75, "road": 0.4, "grit": 0.7, "swish": 0.6, "hiss": 0.35}
 """The gain of each with all tires at their loudest, in the order of `tire_levels`."""
 
+WIND_GAIN, CLATTER_GAIN = 0.6, 0.5  # at their loudest
+LOUD_BELT_SPEED = 6.0  # m/s at which a track's clatter is at its loudest
 LOUD_SPEED = 30.0  # m/s at which rolling is at its loudest
 GALE_SPEED = 70.0  # m/s at which the wind is
 LINK_LENGTH = 0.19  # m, of a track
@@ -75,11 +78,13 @@ class Voice:
             level = self._levels[name]
             rate = pitch * self._squeal_pitch * (1.08 - 0.16 * level) if name == "squeal" else pace
             self._loops[name].play(gain * loudest * level, rate, direction)
-        self._loops["wind"].play(0.6 * gain * min(speed / GALE_SPEED, 1.0) ** 2, pace, direction)
+        wind = WIND_GAIN * min(speed / GALE_SPEED, 1.0) ** 2
+        self._loops["wind"].play(gain * wind, pace, direction)
         if vehicle.group.machine.has_tracks:
             belt = max(abs(vehicle.tracks.left_speed), abs(vehicle.tracks.right_speed))
             rate = max(belt / LINK_LENGTH / noises.LINK_RATE, 0.3)
-            self._loops["clatter"].play(0.5 * gain * min(belt / 6, 1.0), pitch * rate, direction)
+            clatter = CLATTER_GAIN * min(belt / LOUD_BELT_SPEED, 1.0)
+            self._loops["clatter"].play(gain * clatter, pitch * rate, direction)
 
     def stop(self) -> None:
         for loop in self._loops.values():
@@ -111,10 +116,10 @@ class Voice:
 
     def _play_engine(self, hearing: Hearing) -> None:
         engine, (low, high) = self.vehicle.engine, self._bands
-        rpm, load = max(engine.rpm, 1.0), min(max(self._load, 0.0), 1.0)
+        rpm, load = max(engine.rpm, 1.0), clamp(self._load, 0.0, 1.0)
         gain = hearing.gain * (0.45 + 0.55 * min(rpm / engine.max_rpm, 1.0))
         octaves = math.log2(rpm / math.sqrt(low[0] * high[0]))
-        height = min(max(0.5 + octaves / CROSSFADE, 0.0), 1.0)
+        height = clamp(0.5 + octaves / CROSSFADE, 0.0, 1.0)
         for (band_rpm, coasting, pulling), share in ((low, 1.0 - height), (high, height)):
             band_gain, rate = gain * math.sqrt(share), hearing.pitch * rpm / band_rpm
             is_heard = band_gain >= FAINTEST
