@@ -1,7 +1,5 @@
 """A mouse and keyboard on the workshop's panels, which finds each control where it was drawn."""
 
-from types import SimpleNamespace
-
 from imgui_bundle import imgui, implot
 
 from game.interface.screen import BUTTON_DOWN, BUTTON_UP, LETTER_TYPED
@@ -14,7 +12,7 @@ CONTROLS += ("collapsing_header", "input_text_with_hint", "input_text", "menu_it
 class Mouse:
     def __init__(self, game, monkeypatch):
         self.game, self.places, self.texts, self.points = game, {}, [], []
-        self.workshop = next(part for part in game.app._parts if isinstance(part, Workshop))
+        self.workshop = game.part(Workshop)
         for name in CONTROLS:
             monkeypatch.setattr(imgui, name, self._noting_place(getattr(imgui, name)))
         write, drag_point = imgui.text_unformatted, implot.drag_point
@@ -29,9 +27,7 @@ class Mouse:
 
         monkeypatch.setattr(imgui, "text_unformatted", note_text)
         monkeypatch.setattr(implot, "drag_point", note_point)
-        # The panels are laid out for a player's window, and shrunk into the tests' small one.
-        window = SimpleNamespace(get_x_size=lambda: 1280, get_y_size=lambda: 720)
-        monkeypatch.setattr(game.screen, "_window", window)
+        game.lay_out_for((1280, 720))
         game.tap("f2")
         self.frames(3)
 

@@ -1,6 +1,7 @@
 """The real app in the shared offscreen window, played with injected keys."""
 
 import math
+from types import SimpleNamespace
 
 from imgui_bundle import imgui
 from panda3d.bullet import BulletBoxShape, BulletRigidBodyNode
@@ -56,6 +57,9 @@ class Game:
         local = self.player.body.get_quat().conjugate().xform(velocity)
         return math.degrees(math.atan2(local.x, local.y))
 
+    def part(self, kind):
+        return next(part for part in self.app.parts if isinstance(part, kind))
+
     def run(self, seconds):
         for _ in self.frames(seconds):
             pass
@@ -108,6 +112,11 @@ class Game:
             part.body.node().linear_velocity = part.body.get_quat().get_forward() * speed
             for wheel in part.wheels:
                 wheel.angular_velocity = speed / wheel.wheel.radius
+
+    def lay_out_for(self, size):
+        """The interface is laid out as in a window of that size, and shrunk into the small one."""
+        width, height = size
+        self.screen.window = SimpleNamespace(get_x_size=lambda: width, get_y_size=lambda: height)
 
     def picture(self):
         """The window as signed (rows, columns, RGB), so that two can be subtracted."""

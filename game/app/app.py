@@ -1,6 +1,6 @@
 """`App`: one frame of the sandbox, and the places where parts plug into it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple, TypeVar
 
 from direct.showbase.ShowBase import ShowBase
@@ -22,6 +22,7 @@ from game.settings import AUTOMATIC, Settings
 from physics import InputError, Simulation, Vehicle
 
 AnyPart = TypeVar("AnyPart", bound=Part)
+QUESTION = "Are you sure?"
 
 
 class Scene(NamedTuple):
@@ -50,14 +51,14 @@ class App:
         self.insets = 0.0, 0.0  # pixels at the left and right that the HUD keeps out of
         self.shows_controls = self.shows_gizmos = False
         self.is_running = True
-        self._parts: list[Part] = []
+        self.parts: list[Part] = []
         self.driving = self.add(
             Driving(self.garage, self.inputs, self.clock, preferences, self.level.circuit)
         )
         self.garage.on_change.add(self.cameras.snap)
 
     def add(self, part: AnyPart) -> AnyPart:
-        self._parts.append(part)
+        self.parts.append(part)
         return part
 
     def offer(self, item: Item) -> None:
@@ -65,24 +66,25 @@ class App:
         self.offers.append(item)
         self.menu.bind(item)
 
-    def unless_objected(self, action: Callable[[], object]) -> None:
-        """Does `action` now, or asks first if some part would lose work by it."""
-        objections = " ".join(filter(None, (part.objection() for part in self._parts)))
+    def unless_objected(self, action: Callable[[], object], lost: Collection[Vehicle]) -> None:
+        """Does `action` now, or asks first if work would go with the vehicles that it removes."""
+        objections = " ".join(filter(None, (part.objection(lost) for part in self.parts)))
         if not objections:
             action()
             return
+        self.shows_controls = False  # or they would hide the question
+        if self.menu.is_open and self.menu.pages[-1].title == QUESTION:
+            self.menu.back()
         items = Item("Go back", self.menu.back), Item("Discard and go on", action, closes=True)
-        self.menu.open(Page("Are you sure?", items, objections))
+        self.menu.open(Page(QUESTION, items, objections))
 
     def quit(self) -> None:
-        self.unless_objected(lambda: setattr(self, "is_running", False))
+        self.unless_objected(lambda: setattr(self, "is_running", False), self.garage.views)
 
     def update(self, dt: float) -> None:
         """Reads the input, runs the ticks that are due, and poses all that is drawn."""
-        try:
-            self.inputs.poll(self._intercept)
-        except InputError as error:
-            self.notices.show(str(error))
+        self.inputs.poll(self._intercept, self.notices.show)
+        self.screen.set_focus(self.inputs.has_focus)
         for news in self.inputs.gamepads.news:
             self.notices.show(news, "gamepad")
         self.menu.update(dt)
@@ -92,21 +94,17 @@ class App:
             self.garage.update()
         except InputError as error:  # a live edit that cannot be drawn
             self.notices.show(str(error))
-        amount, player = self.inputs.amount, self.garage.player
-        right, up = (
-            amount("look_right") - amount("look_left"),
-            amount("look_up") - amount("look_down"),
-        )
-        self.cameras.look(right, up, dt)
+        axis, player = self.inputs.axis, self.garage.player
+        self.cameras.look(axis("look_left", "look_right"), axis("look_down", "look_up"), dt)
         self.cameras.update(player, self.garage.views[player], dt)
         self.garage.choose_details()
-        for part in self._parts:
+        for part in self.parts:
             part.update(dt)
 
     def draw_interface(self, dt: float) -> None:
         """Lays out the HUD, the panels and the menu for the next picture."""
         with self.screen.frame(dt) as pen:
-            for part in self._parts:
+            for part in self.parts:
                 part.draw(pen)
             pen = pen.on_top()
             if self.shows_controls:
@@ -115,9 +113,15 @@ class App:
                 draw_menu(pen, self.menu, self.inputs)
             self.notices.draw(pen)
 
+    def screenshot(self) -> bytes:
+        """A PNG file of the view, with the menu shut."""
+        self.menu.close()
+        self.draw_interface(0.0)
+        return self.stage.screenshot()
+
     def destroy(self) -> None:
         """Gives back the window and the screen, which belong to the caller."""
-        for part in reversed(self._parts):
+        for part in reversed(self.parts):
             part.destroy()
         self.inputs.destroy()
         self.garage.destroy()
@@ -129,4 +133,4 @@ class App:
         if self.shows_controls:
             self.shows_controls = False
             return self.menu.is_open or self.inputs.action_of(press) in ("controls", "menu")
-        return self.menu.take(press)
+        return self.menu.take(press) or any(part.take(press) for part in self.parts)

@@ -28,13 +28,19 @@ class Garage:
     def drivable(self) -> list[Vehicle]:
         return [vehicle for vehicle in self.views if vehicle.group.machine.has_engine]
 
+    @property
+    def others(self) -> list[Vehicle]:
+        """All but the player's vehicle and what it tows."""
+        return [vehicle for vehicle in self.views if vehicle not in self.player.train]
+
     def spawn(
         self, blueprint: Blueprint, position: Sequence[float] | Point3, heading: float
     ) -> Vehicle:
         """A drawn vehicle with its handbrake on, at the free place nearest to `position`."""
-        if len(self.views) >= MOST_VEHICLES:
-            raise InputError(f"The sandbox holds {MOST_VEHICLES} vehicles at most.")
         vehicle = self._build(blueprint)
+        if len(self.views) > MOST_VEHICLES:
+            self.remove(vehicle)
+            raise InputError(f"The sandbox holds {MOST_VEHICLES} vehicles at most.")
         if not park(vehicle, position, heading, self.views):
             self.remove(vehicle)
             raise InputError(f"There is no room here for a {blueprint.name.replace('_', ' ')}.")
@@ -52,8 +58,8 @@ class Garage:
         vehicle.remove()
 
     def remove_others(self) -> None:
-        for vehicle in list(self.views):
-            if vehicle not in self.player.train and not (vehicle.tractor or vehicle.is_removed):
+        for vehicle in self.others:
+            if not (vehicle.tractor or vehicle.is_removed):
                 self.remove(vehicle)
 
     def switch(self, blueprint: Blueprint) -> None:
@@ -113,11 +119,12 @@ class Garage:
     def _catch_the_fallen(self) -> None:
         if self._simulation.tick_count % FALL_CHECK_INTERVAL:
             return
-        for vehicle in self.views:
-            if not vehicle.tractor and vehicle.body.get_z() < self._level.fall_height:
-                park(vehicle, self.home.position, self.home.heading, self.views)
-                if vehicle is self.player:
-                    self.on_change()
+        floor = self._level.fall_height
+        fallen = [v for v in self.views if not v.tractor and v.body.get_z() < floor]
+        for vehicle in fallen:
+            park(vehicle, self.home.position, self.home.heading, self.views)
+        if self.player in fallen:  # last, since a listener may remove vehicles
+            self.on_change()
 
 
 def _ground_point(vehicle: Vehicle) -> tuple[float, float, float]:

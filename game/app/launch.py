@@ -17,6 +17,7 @@ from game.app.hud import Hud
 from game.app.main_menu import MainMenu
 from game.app.pointer import Pointer
 from game.app.props import Props
+from game.app.screenshots import Screenshots
 from game.app.towing import Towing
 from game.app.vehicle_menu import VehicleMenu
 from game.commands.progress import compile_progress
@@ -43,7 +44,7 @@ def assemble(base: ShowBase, screen: Screen, settings: Settings, scene: Scene) -
     app.add(Rewinder(app))
     app.add(Workshop(app))
     towing = app.add(Towing(app.garage, app.cameras, app.inputs, app.notices))
-    MainMenu(app, VehicleMenu(app, towing), props)
+    MainMenu(app, VehicleMenu(app, towing), props, app.add(Screenshots(app)))
     return app
 
 
@@ -82,9 +83,7 @@ def show(
 
         _run_unseen(app, goes_on) if offscreen else _run_in_window(app, goes_on)
         if screenshot:
-            app.menu.close()
-            app.draw_interface(UNSEEN_FRAME_TIME)
-            write_atomically(screenshot, app.stage.screenshot(), replace=True)
+            write_atomically(screenshot, app.screenshot(), replace=True)
 
 
 def _run_unseen(app: App, goes_on: Callable[[], bool]) -> None:

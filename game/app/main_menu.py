@@ -1,40 +1,39 @@
 """The menu's first page, and the pages and keys for areas, time, the camera and settings."""
 
 from collections.abc import Callable
-from datetime import datetime
 from functools import partial
 from typing import Any
 
-import platformdirs
-
 from game.app.app import App
 from game.app.props import Props
+from game.app.screenshots import Screenshots
 from game.app.vehicle_menu import VehicleMenu
 from game.interface.menu import Item, Page, switch, title_of
 from game.render.quality import QUALITIES
 from game.render.window import set_fullscreen
 from game.settings import CAMERAS, METERS_PER_SECOND, Preferences
-from presets.files import write_atomically
+from physics.core.vectors import clamp
 
 SHARE_STEP, DEAD_ZONE_STEP = 0.1, 0.02
 
 
 class MainMenu:
-    def __init__(self, app: App, vehicles: VehicleMenu, props: Props) -> None:
+    def __init__(
+        self, app: App, vehicles: VehicleMenu, props: Props, screenshots: Screenshots
+    ) -> None:
         self._app, self._vehicles = app, vehicles
         self._areas = Item("Go to an area", page=self._area_page, action="areas")
         self._controls = Item(
             "Controls", partial(setattr, app, "shows_controls", True), action="controls"
         )
         self._sandbox = [*vehicles.fleet, Item("Put the props back", props.put_back, closes=True)]
-        self._view = [*self._camera_items(), *self._time_items()]
+        self._view = [*self._camera_items(), *self._time_items(), screenshots.item]
         preferences = app.settings.preferences
         self._fullscreen = switch(
             "Full screen", lambda: preferences.fullscreen, self._set_fullscreen, "fullscreen"
         )
         app.menu.bind(self._areas, self._controls, self._fullscreen, *self._view)
         app.inputs.on("menu", lambda: app.menu.open(self._first_page()))
-        app.inputs.on("screenshot", self._save_screenshot)
         app.inputs.on("pause", app.clock.toggle_pause)  # the HUD shows these two by itself
         app.inputs.on("slow_motion", app.clock.change_speed)
 
@@ -112,7 +111,7 @@ class MainMenu:
             app.settings.change("quality", app.stage.quality.name)
 
         def stepped(size: float, most: float) -> Callable[[float, int], float]:
-            return lambda value, step: round(max(0.0, min(value + size * step, most)), 2)
+            return lambda value, step: round(clamp(value + size * step, 0.0, most), 2)
 
         def flipped(value: bool, _: int) -> bool:
             return not value
@@ -144,12 +143,6 @@ class MainMenu:
         settings = self._app.settings
         set_fullscreen(self._app.base, is_on, settings.preferences.window_size)
         settings.change("fullscreen", is_on)
-
-    def _save_screenshot(self) -> None:
-        name = f"contact-patch-{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3]
-        path = platformdirs.user_pictures_path() / f"{name}.png"
-        write_atomically(path, self._app.stage.screenshot())
-        self._app.notices.show(f"Saved {path}", "screenshot")
 
 
 def _leading_to(title: str, items: list[Item]) -> Item:

@@ -1,6 +1,10 @@
 """What the app asks of each thing that is added to it."""
 
+from collections.abc import Collection
+
+from game.input.inputs import Press
 from game.interface.pen import Pen
+from physics import Vehicle
 
 
 class Part:
@@ -12,8 +16,12 @@ class Part:
     def draw(self, pen: Pen) -> None:
         """Called inside the ImGui frame, but only for frames that somebody sees."""
 
-    def objection(self) -> str:
-        """What would be lost by quitting or by leaving this vehicle, as a sentence, or nothing."""
+    def take(self, press: Press) -> bool:
+        """Offered each press that the menu leaves. One that it takes does not do its action."""
+        return False
+
+    def objection(self, vehicles: Collection[Vehicle]) -> str:
+        """What would be lost with these vehicles, as a sentence, or nothing."""
         return ""
 
     def destroy(self) -> None:

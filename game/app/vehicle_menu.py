@@ -24,7 +24,7 @@ class VehicleMenu:
         self.equipment, self.fleet = self._equipment(), self._fleet()
         self.reset = Item("Reset", app.garage.reset, action="reset", closes=True)
         app.menu.bind(*self.equipment, *self.fleet, self.reset)
-        app.inputs.on("next_vehicle", lambda: app.unless_objected(self._switch_to_next))
+        app.inputs.on("next_vehicle", partial(self._ask_before_leaving, self._switch_to_next))
         app.inputs.on("shift_up", partial(self._shift, 1))
         app.inputs.on("shift_down", partial(self._shift, -1))
 
@@ -52,7 +52,10 @@ class VehicleMenu:
         return Item(title_of(name), choose, note=describe(path).partition(". ")[0].rstrip("."))
 
     def _ask_to_switch(self, blueprint: Blueprint) -> None:
-        self._app.unless_objected(partial(self._switch, blueprint))
+        self._ask_before_leaving(partial(self._switch, blueprint))
+
+    def _ask_before_leaving(self, action: Callable[[], object]) -> None:
+        self._app.unless_objected(action, self._player.train)
 
     def _switch(self, blueprint: Blueprint) -> None:
         self._garage.switch(blueprint)
@@ -157,13 +160,16 @@ class VehicleMenu:
             Item("Spawn a vehicle", page=self._spawnable),
             Item(
                 "Drive another",
-                partial(self._app.unless_objected, garage.take_over_next),
+                garage.take_over_next,
                 action="take_over",
                 closes=True,
                 refusal=alone,
             ),
-            Item("Remove the others", garage.remove_others, closes=True),
+            Item("Remove the others", self._ask_to_remove_others, closes=True),
         ]
+
+    def _ask_to_remove_others(self) -> None:
+        self._app.unless_objected(self._garage.remove_others, self._garage.others)
 
     def _spawn_twin(self) -> None:
         self._spawn(self._player.blueprint)

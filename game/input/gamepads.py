@@ -36,6 +36,8 @@ class Gamepads:
         # SDL has no window of its own, and Ctrl-C is Python's.
         sdl2.SDL_SetHint(sdl2.SDL_HINT_JOYSTICK_ALLOW_BACKGROUND_EVENTS, b"1")
         sdl2.SDL_SetHint(sdl2.SDL_HINT_NO_SIGNAL_HANDLERS, b"1")
+        # On Windows, Xbox pads report through window messages, which only this thread then pumps.
+        sdl2.SDL_SetHint(sdl2.SDL_HINT_JOYSTICK_THREAD, b"1")
         self._is_started = sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_GAMECONTROLLER) == 0
 
     def poll(self, dead_zone: float) -> list[str]:

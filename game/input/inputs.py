@@ -10,14 +10,18 @@ from panda3d.core import GraphicsWindow
 from game.input.gamepads import Gamepads
 from game.input.keyboard import Keyboard
 from game.settings import Settings
+from presets.errors import InputError
 
 KEYBOARD, GAMEPAD = "keyboard", "gamepad"
-PAD_WORDS = {"left_stick": "LS", "right_stick": "RS", "dpad": "D-pad", "_": " "}
-PAD_WORDS |= {
-    "left trigger": "LT",
-    "right trigger": "RT",
-    "left bumper": "LB",
-    "right bumper": "RB",
+PAD_WORDS = {
+    "left_stick": "LS",
+    "right_stick": "RS",
+    "left_trigger": "LT",
+    "right_trigger": "RT",
+    "left_bumper": "LB",
+    "right_bumper": "RB",
+    "dpad": "D-pad",
+    "_": " ",
 }
 
 
@@ -47,8 +51,11 @@ class Inputs(DirectObject):
         assert action in self._keys, action
         self._handlers[action] = handler
 
-    def poll(self, intercept: Callable[[Press], bool]) -> None:
-        """Runs the handlers of new presses, but for those that `intercept` takes."""
+    def poll(self, intercept: Callable[[Press], bool], complain: Callable[[str], object]) -> None:
+        """Runs the handlers of new presses, but for those that `intercept` takes.
+
+        A handler's `InputError` goes to `complain`, and costs no other press.
+        """
         presses = [Press(KEYBOARD, key) for key in self.keyboard.take_presses()]
         pad_presses = self.gamepads.poll(self._settings.preferences.dead_zone)
         presses += [Press(GAMEPAD, name) for name in pad_presses if self.has_focus]
@@ -58,7 +65,10 @@ class Inputs(DirectObject):
             if intercept(press):
                 self._spent.add(press)
             elif handler := self._handlers.get(self.action_of(press) or ""):
-                handler()
+                try:
+                    handler()
+                except InputError as error:
+                    complain(str(error))
         self._spent = {press for press in self._spent if self.is_down(press)}
         self._held_keys = {key for key in self.keyboard.held if (KEYBOARD, key) not in self._spent}
         values = self.gamepads.values if self.has_focus else {}
@@ -83,6 +93,10 @@ class Inputs(DirectObject):
     def amount(self, action: str) -> float:
         """From 0 to 1, by either device."""
         return 1.0 if self.key(action) else self.analog(action)
+
+    def axis(self, negative: str, positive: str) -> float:
+        """From -1 to 1, by two actions that work against each other."""
+        return self.amount(positive) - self.amount(negative)
 
     def is_held(self, action: str) -> bool:
         return self.amount(action) > 0.5

@@ -7,9 +7,18 @@ from panda3d.core import ButtonThrower, GraphicsWindow, ModifierButtons
 KEY_DOWN, KEY_UP = "key-down", "key-up"
 """Events that carry a key's name. A window sends them, and so can a script."""
 
-LABELS = {"escape": "Esc", "backspace": "Bksp", "delete": "Del", "page_down": "PgDn"}
-LABELS |= {".": "Period", ",": "Comma"}
-LABELS |= {"page_up": "PgUp", "insert": "Ins", "lcontrol": "LCtrl", "rcontrol": "RCtrl"}
+LABELS = {
+    "escape": "Esc",
+    "backspace": "Bksp",
+    "insert": "Ins",
+    "delete": "Del",
+    "page_up": "PgUp",
+    "page_down": "PgDn",
+    "lcontrol": "LCtrl",
+    "rcontrol": "RCtrl",
+    ".": "Period",
+    ",": "Comma",
+}
 
 
 def button_throwers(base: ShowBase) -> list[ButtonThrower]:

@@ -6,6 +6,7 @@ from game.input.inputs import Inputs
 from game.input.steering import usable_steer
 from game.settings import Preferences
 from physics import Vehicle
+from physics.core.vectors import clamp
 
 AT_REST = 0.5  # m/s
 REVERSE_DELAY = 0.3  # s of brake at rest before it backs up, so that a stop stays a stop
@@ -23,7 +24,7 @@ class Ramp(NamedTuple):
     def moved(self, value: float, target: float, dt: float) -> float:
         is_returning = value * (target - value) < 0
         most = (self.release if is_returning else self.press) * dt
-        return value + max(-most, min(target - value, most))
+        return value + clamp(target - value, -most, most)
 
 
 THROTTLE, BRAKE, STEERING = Ramp(4, 8), Ramp(5, 10), Ramp(2.8, 5.5)
@@ -59,12 +60,12 @@ class Player:
             forward, backward = max(self._eased_backing(vehicle), inputs.analog("brake")), forward
         controls.throttle, controls.brake = forward, backward
         controls.handbrake = inputs.amount("handbrake")
-        controls.turret = inputs.amount("turret_right") - inputs.amount("turret_left")
+        controls.turret = inputs.axis("turret_left", "turret_right")
         controls.steer = self._steering(vehicle)
 
     def _eased_backing(self, vehicle: Vehicle) -> float:
         slow, fast = BACKING_SPEEDS
-        return self._backing * max(0.0, min((fast + vehicle.speed) / (fast - slow), 1.0))
+        return self._backing * clamp((fast + vehicle.speed) / (fast - slow), 0.0, 1.0)
 
     def _steering(self, vehicle: Vehicle) -> float:
         inputs = self._inputs
@@ -72,7 +73,7 @@ class Player:
         self._steer = STEERING.moved(self._steer, keys, vehicle.simulation.dt)
         stick = inputs.analog("steer_right") - inputs.analog("steer_left")
         stick *= STICK_LINEARITY + (1 - STICK_LINEARITY) * stick * stick
-        steer = max(-1.0, min(self._steer + stick, 1.0))
+        steer = clamp(self._steer + stick, -1.0, 1.0)
         if steer and self._preferences.steering_aid:
             steer *= usable_steer(vehicle, steer)
         return steer

@@ -5,6 +5,7 @@ import math
 from panda3d.core import Vec3
 
 from physics import Vehicle
+from physics.core.vectors import clamp
 
 FULL_SCRUB = 6.0  # m/s of sliding that runs the light motor flat out
 WHEEL_BLOWS = (2.5, 7.0)  # times a wheel's static load: the least that is felt, and the most
@@ -36,4 +37,4 @@ class Rumble:
 
 
 def _share(value: float, span: tuple[float, float]) -> float:
-    return max(0.0, min((value - span[0]) / (span[1] - span[0]), 1.0))
+    return clamp((value - span[0]) / (span[1] - span[0]), 0.0, 1.0)

@@ -10,6 +10,7 @@ from physics.setup.wheels import GRAVITY
 GRIP_SHARE = 0.97  # of the front tires' peak; the last 3% takes half as much slip again
 TIPPING_SHARE = 0.7  # of the cornering that would tip a rigid body; springs and tires give way
 LEAN_SHARE = 0.85  # of a bike's grip, so that some is left for throttle and balance
+LATEST_PHASE = 1.3  # rad, of Pacejka's curve; a tire with no peak would take endless slip
 CRAWL = 1.0  # m/s, below which any steering is usable
 
 
@@ -39,7 +40,7 @@ def _usable_angle(vehicle: Vehicle, velocity: LVecBase3f, side: float) -> float:
     cornering = min(GRIP_SHARE * tire.d, *map(_tipping_limit, vehicle.train))  # g
     geometric = math.atan((hubs[0].y - hubs[-1].y) * cornering * GRAVITY / velocity.y**2)
     # Pacejka's curve, inverted without its small curvature term.
-    phase = min(math.asin(cornering / (tire.d or 1.0)) / tire.c, 1.3)
+    phase = min(math.asin(cornering / (tire.d or 1.0)) / tire.c, LATEST_PHASE)
     front_slip = math.tan(phase) / tire.b
     yaw_rate = vehicle.body.node().angular_velocity.z
     rear_lever = vehicle.blueprint.body.center_of_mass.y - hubs[-1].y

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from game.input.inputs import Inputs, Press
+from game.input.inputs import GAMEPAD, KEYBOARD, Inputs, Press
 from game.interface.notices import Notices
 from presets.errors import InputError
 
@@ -18,10 +19,10 @@ MOVES = {
 }
 MOVE_OF = {name: move for move, names in MOVES.items() for name in names}
 MOVE_OF_LETTER = {
-    Press("keyboard", "a"): "left",
-    Press("keyboard", "d"): "right",
-    Press("gamepad", "a"): "choose",
-    Press("gamepad", "b"): "back",
+    Press(KEYBOARD, "a"): "left",
+    Press(KEYBOARD, "d"): "right",
+    Press(GAMEPAD, "a"): "choose",
+    Press(GAMEPAD, "b"): "back",
 }
 """Keys and pad buttons share these names."""
 
@@ -74,7 +75,7 @@ class Menu:
         """Makes each item's action do it during play."""
         for item in items:
             if item.action:
-                self._inputs.on(item.action, lambda item=item: self._shortcut(item))  # type: ignore[misc]
+                self._inputs.on(item.action, partial(self._shortcut, item))
 
     def run(self, item: Item, step: int = 1) -> bool:
         """Does an item, or says why it cannot be done."""

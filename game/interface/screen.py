@@ -23,21 +23,9 @@ LEAST_SIZE = (560, 480)  # units that fit in any window
 LEGIBLE = 0.8  # pixels per unit, below which the layout gives up room before text shrinks
 MOUSE_BUTTONS = {"mouse1": 0, "mouse3": 1, "mouse2": 2}
 WHEEL_STEPS = {"wheel_up": 1.0, "wheel_down": -1.0}
-SAME_NAMES = [
-    "tab",
-    "page_up",
-    "page_down",
-    "home",
-    "end",
-    "insert",
-    "delete",
-    "backspace",
-    "space",
-    "enter",
-    "escape",
-]
+SAME_NAMES = "tab page_up page_down home end insert delete backspace space enter escape"
 KEYS: dict[str, imgui.Key] = {
-    **{name: imgui.Key[name] for name in (*ascii_lowercase, *SAME_NAMES)},
+    **{name: imgui.Key[name] for name in (*ascii_lowercase, *SAME_NAMES.split())},
     **{f"arrow_{way}": imgui.Key[f"{way}_arrow"] for way in ("left", "right", "up", "down")},
     "control": imgui.Key.mod_ctrl,
     "shift": imgui.Key.mod_shift,
@@ -51,7 +39,7 @@ class Screen(DirectObject):
 
     def __init__(self, base: ShowBase) -> None:
         assert base.win is not None
-        self._window = base.win
+        self.window = base.win
         self._context = imgui.create_context()
         imgui.set_current_context(self._context)
         self._io = imgui.get_io()
@@ -75,10 +63,14 @@ class Screen(DirectObject):
         """Whether a text box has the keyboard."""
         return self._io.want_text_input
 
+    def set_focus(self, has_focus: bool) -> None:
+        """ImGui lets go of its keys and buttons, whose release another window may get."""
+        self._io.add_focus_event(has_focus)
+
     @contextmanager
     def frame(self, dt: float) -> Iterator[Pen]:
         # A minimized window reports no size.
-        size = max(self._window.get_x_size(), 1), max(self._window.get_y_size(), 1)
+        size = max(self.window.get_x_size(), 1), max(self.window.get_y_size(), 1)
         self._io.display_size, self._io.delta_time = imgui.ImVec2(*size), max(dt, 1e-4)
         self._follow_pointer()
         scale = max(scale_to_fit(size, DESIGN_SIZE), min(scale_to_fit(size, LEAST_SIZE), LEGIBLE))
@@ -94,8 +86,8 @@ class Screen(DirectObject):
         imgui.destroy_context(self._context)
 
     def _follow_pointer(self) -> None:
-        if isinstance(self._window, GraphicsWindow):
-            pointer = self._window.get_pointer(0)
+        if isinstance(self.window, GraphicsWindow):
+            pointer = self.window.get_pointer(0)
             if pointer.in_window:
                 self._io.add_mouse_pos_event(pointer.x, pointer.y)
 

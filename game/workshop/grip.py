@@ -98,7 +98,7 @@ def _draw_circle(
         right, ahead = wheel.lateral_force / across, wheel.longitudinal_force / along
         is_sliding = wheel.is_skidding_laterally or wheel.is_skidding_longitudinally
         # Its area follows the load.
-        radius = room * math.sqrt(min(wheel.load / (FULL_CIRCLE * wheel.static_load), 1.0))
+        radius = room * math.sqrt(min(wheel.load / (FULL_CIRCLE * wheel.static_load or 1), 1.0))
         tip = x + right * radius, y - ahead * radius
         drawing.add_circle_filled(
             (x, y), radius, theme.faded(theme.RED if is_sliding else color, 0.2)

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 from imgui_bundle import imgui, implot
 
+from game.app.screenshots import time_stamp
 from game.interface import theme
 from game.workshop import widgets
 from game.workshop.sheet import label_of
@@ -77,7 +77,7 @@ class Telemetry:
 
     def export(self, vehicle: Vehicle) -> Path:
         """Writes every channel that is kept, into a new file in the user's folder."""
-        name = f"{vehicle.blueprint.name}-{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3]
+        name = f"{vehicle.blueprint.name}-{time_stamp()}"
         path = library.user_folder() / "telemetry" / f"{name}.csv"
         write_atomically(path, self.follow(vehicle).to_csv())
         return path

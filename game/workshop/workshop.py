@@ -1,5 +1,6 @@
 """`Workshop`: the part of the app that keeps the player's tuning and opens the panels."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from game.app.app import App
@@ -54,9 +55,9 @@ class Workshop(Part):
         if self.panels and self.is_open and not self._app.menu.is_open:
             self.panels.draw()
 
-    def objection(self) -> str:
+    def objection(self, vehicles: Collection[Vehicle]) -> str:
         tunings = (*self.tunings.values(), *self._left.values())
-        names = [title_of(t.preset.name) for t in tunings if t.unsaved and not t.vehicle.is_removed]
+        names = [title_of(t.preset.name) for t in tunings if t.unsaved and t.vehicle in vehicles]
         return f"The workshop has unsaved changes to: {', '.join(names)}." if names else ""
 
     def destroy(self) -> None:

@@ -82,39 +82,9 @@ def test_a_rebound_key_drives_and_leaves_its_old_action(play, file):
     assert game.app.inputs.labels("throttle") == ["R"] and game.app.inputs.labels("reset") == []
 
 
-WORDS = st.sampled_from(
-    [
-        "volume",
-        "hud",
-        "quality",
-        "window_width",
-        "keyboard",
-        "gamepad",
-        "reset",
-        "format",
-        "[keyboard]",
-        "[[gamepad]]",
-        ".",
-        "=",
-        "=",
-        "=",
-        "\n",
-        "\n",
-        '"a"',
-        '""',
-        "1",
-        "-1e999",
-        "nan",
-        "true",
-        "[",
-        "]",
-        "{",
-        "}",
-        ",",
-        "[[]]",
-        "1979-05-27",
-    ]
-)
+NAMES = "volume hud quality window_width keyboard gamepad reset format [keyboard] [[gamepad]]"
+SYNTAX = '. = = = \n \n "a" "" 1 -1e999 nan true [ ] { } , [[]] 1979-05-27'
+WORDS = st.sampled_from(f"{NAMES} {SYNTAX}".split(" "))
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from game.app import garage
 from game.app.feedback import Feedback
 from game.app.part import Part
 from game.level.proving_ground import build_proving_ground
@@ -35,8 +36,7 @@ def test_reset_leaves_it_upright_and_still(play, vehicle, mishap):
 
 
 def laid_marks(game):
-    marks = next(part for part in game.app._parts if isinstance(part, Feedback)).effects.marks
-    return marks.corners()[0].reshape(-1, 3)
+    return game.part(Feedback).effects.marks.corners()[0].reshape(-1, 3)
 
 
 @pytest.mark.parametrize("vehicle", ["sedan", "semi", "motorcycle"])
@@ -150,7 +150,7 @@ def test_the_area_menu_moves_the_player(play):
 
 def test_unsaved_work_is_asked_about_before_a_switch_or_a_quit(play):
     class Editor(Part):
-        def objection(self):
+        def objection(self, vehicles):
             return "There are unsaved changes."
 
     game = play()
@@ -193,3 +193,19 @@ def test_the_autopilot_starts_on_the_circuit_when_it_is_far_away(play):
 def test_full_screen_is_remembered_for_the_next_start(play):
     play().tap("f11")
     assert Settings().preferences.fullscreen
+
+
+def test_the_limit_on_vehicles_counts_trailers(play, monkeypatch):
+    monkeypatch.setattr(garage, "MOST_VEHICLES", 3)
+    game = play("semi")
+    game.tap("n")
+    assert len(game.app.simulation.groups) == 2 and "3 vehicles" in game.app.notices.texts[-1]
+
+
+def test_a_listener_may_remove_vehicles_when_the_player_has_fallen(play):
+    game = play()
+    game.tap("n")
+    game.app.garage.on_change.add(game.app.garage.remove_others)
+    game.player.body.set_z(-1000)
+    game.run(0.2)
+    assert list(game.app.garage.views) == [game.player] and game.player.body.get_z() > 0

@@ -99,6 +99,14 @@ def test_losing_the_focus_releases_the_keys(play):
     assert (game.player.controls.throttle, game.player.controls.steer) == (0, 0)
 
 
+def test_a_refused_press_does_not_lose_the_next(play, home):
+    (home / "vehicles").mkdir()
+    (home / "vehicles" / "sedan_two.toml").write_text("[body\n")
+    game = play()
+    game.hold("v", "p", seconds=0)
+    assert "sedan_two.toml" in game.app.notices.texts[0] and game.app.clock.is_paused
+
+
 def test_a_shift_key_takes_the_gearbox_to_manual_and_down_to_reverse(play):
     game = play()
     game.tap("q", "q")

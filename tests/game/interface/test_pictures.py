@@ -1,12 +1,17 @@
 """What the real app shows, checked on rendered frames."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from imgui_bundle import imgui
+from PIL import Image
 
 from game.app.part import Part
 from game.interface import menu_view, theme
-from game.interface.screen import LEAST_SIZE, LETTER_TYPED
+from game.interface.pen import Pen
+from game.interface.screen import BUTTON_DOWN, LEAST_SIZE, LETTER_TYPED
+from game.level.proving_ground import build_proving_ground
 from tests.rendering import SIZE
 
 
@@ -115,3 +120,51 @@ def test_a_text_box_takes_the_keys_from_the_car(play):
     game.hold("w", seconds=0.2)
     game.app.draw_interface(0.01)
     assert form.text == "w" and game.player.controls.throttle == 0
+
+
+def test_a_key_that_is_down_when_the_focus_goes_does_not_stay_down_for_the_panels(play):
+    game = play()
+    game.base.messenger.send(BUTTON_DOWN, ["alt"])
+    game.app.draw_interface(0.01)
+    assert imgui.get_io().key_alt
+    game.app.inputs.set_focus(False)
+    game.run(0)
+    game.app.draw_interface(0.01)
+    assert not imgui.get_io().key_alt
+
+
+def test_the_menu_takes_a_screenshot_that_it_is_not_in(play, bare, monkeypatch, tmp_path):
+    monkeypatch.setattr("platformdirs.user_pictures_path", lambda: tmp_path)
+    game = play()
+    game.tap("p")
+    scene = game.picture()
+    game.choose("Camera and time")
+    game.app.draw_interface(0.01)
+    game.choose("Screenshot")
+    (path,) = tmp_path.glob("*.png")
+    with Image.open(path) as picture:
+        assert changed_pixels(scene, np.asarray(picture)) == 0
+
+
+def test_no_panel_at_the_top_of_the_hud_covers_another(play, monkeypatch):
+    game, plates, draw_box = play("motorcycle", build_proving_ground), [], Pen.box
+
+    def note_plate(pen, x, y, width, height, color, rounding=0):
+        if height >= 30 and y < pen.height / 2:
+            plates.append(pen.scale * np.array([(x, y), (x + width, y + height)]))
+        draw_box(pen, x, y, width, height, color, rounding)
+
+    monkeypatch.setattr(Pen, "box", note_plate)
+    game.tap("u")
+    game.run(4)  # over the start line
+    game.tap("p", ",", "f")
+    for _ in ("without the workshop", "with it"):
+        for size in ((1280, 720), (1920, 1080), (1024, 768), (1280, 1024)):
+            game.lay_out_for(size)
+            game.app.draw_interface(0.01)
+            plates.clear()
+            game.app.draw_interface(0.01)
+            assert len(plates) >= 3  # the badge, the lap times and a notice
+            for one, other in combinations(plates, 2):
+                assert (np.maximum(one[0], other[0]) >= np.minimum(one[1], other[1])).any()
+        game.tap("f2")

@@ -87,7 +87,7 @@ def test_a_tuned_trailer_is_saved_and_its_tractor_then_names_it(open_workshop):
     mouse.type("wheels.spring.max_length", "0.3")
     mouse.click("Save…", "Save", "subject", "Semi", "Save…", "Save")
     assert Blueprint.load("my_semi").trailer.wheels[0].spring.max_length == 0.3
-    assert game.player.trailer and not mouse.workshop.objection()
+    assert game.player.trailer and not mouse.workshop.objection(game.player.train)
 
 
 def test_saving_asks_before_it_replaces_a_file(open_workshop):
@@ -111,6 +111,28 @@ def test_leaving_with_unsaved_changes_asks_first(open_workshop):
     assert game.app.is_running and "unsaved" in game.app.menu.pages[-1].text
     game.choose("Discard and go on")
     assert not game.app.is_running
+
+
+def test_only_what_would_lose_a_tuning_asks_first(open_workshop):
+    game, mouse = open_workshop()
+    game.tap("n")
+    mouse.drag("wheels.spring.rate", 20)
+    tuned = game.player
+    game.tap("tab", "v")
+    assert game.player.blueprint.name == "semi" and not game.app.menu.is_open
+    game.choose("Spawn and tow", "Remove the others")
+    assert not tuned.is_removed
+    game.choose("Discard and go on")
+    assert tuned.is_removed
+
+
+def test_closing_the_window_twice_asks_once_and_in_sight(open_workshop):
+    game, mouse = open_workshop()
+    mouse.drag("wheels.spring.rate", 20)
+    game.tap("f1")
+    game.app.quit()
+    game.app.quit()
+    assert len(game.app.menu.pages) == 1 and not game.app.shows_controls
 
 
 def test_curve_points_are_dragged_added_and_removed(open_workshop):
