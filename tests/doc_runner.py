@@ -3,8 +3,9 @@
 import re
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
-from panda3d.core import ClockObject, NodePath, load_prc_file_data
+from panda3d.core import ClockObject, load_prc_file_data
 
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 # Panda3D's own software renderer needs neither a display nor OpenGL.
@@ -28,26 +29,9 @@ def sources(path):
     return blocks(path, "python") if path.suffix == ".md" else [path.read_text(encoding="utf-8")]
 
 
-def _readers_own_scene():
-    """What the page on drawing speaks of as the reader's."""
-    from models.mesh import Paint
-    from models.primitives import cylinder
-    from physics import Vehicle, WheelController
-    from tests.scenes import reference_car
-
-    cart = reference_car(at=(10, 0, 0))
-    model = cart.group.visual.attach_new_node("model")
-    cylinder(0.3, 0.2, Paint("#202020")).attach_to(model, "wheel_front_left").set_pos(-1, 0, 0)
-    names = {name: NodePath(name) for name in ("scene", "body_model", "tire_model")}
-    names |= {"sim": cart.sim, "car": Vehicle.spawn(cart.sim, "sedan"), "frame_time": 1 / 60}
-    return names | {"group": cart.group, "model": model, "front_left": WheelController((-1, 0, 0))}
-
-
 def run_code(path):
     """Runs the blocks in one namespace, calls the tests that they define, and returns it."""
     names = {"__name__": "__main__"}
-    if path.name == "visuals.md":
-        names |= _readers_own_scene()
     for source in sources(path):
         exec(compile(source, str(path), "exec"), names)
         for test in [name for name in names if name.startswith("test_")]:
@@ -58,8 +42,8 @@ def run_code(path):
 def _hold_up_and_right(app):
     """Stands in for the endless loop: two seconds at ten frames a second."""
     app.clock.mode, app.clock.dt = ClockObject.M_non_real_time, 0.1
-    for key in ("arrow_up", "arrow_right"):
-        app.messenger.send(key)
+    held = {"arrow_up", "arrow_right"}
+    app.mouseWatcherNode = SimpleNamespace(is_button_down=held.__contains__)  # offscreen has none
     for _ in range(20):
         app.task_mgr.step()
 
