@@ -4,7 +4,9 @@ Bullet's own debug drawing makes every line of every shape anew in each frame, w
 any size cannot afford. These come from the copy of the shapes that the wheels are cast against.
 """
 
-from typing import Any
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,16 +22,22 @@ from panda3d.core import (
 )
 
 from physics.ground.layout import Ground
-from physics.scene.arrays import Floats, crosses
+from physics.scene.arrays import Floats
 from physics.scene.gizmos import legend
-from physics.scene.gizmos.poses import Pose
 from physics.scene.gizmos.wireframes import wireframe
+from physics.scene.twin import Twin
 from physics.simulation import Simulation
 
 REACH = 60.0  # m from the camera, beyond which a shape is left out
 LIFT = 0.015  # m; lines take no depth offset, and would flicker in the ground that they lie on
 STATIC_OPACITY = 0.7
 SHAPE_FIELDS = ("is_movable", "triangle_count", "radius", "scale", "position", "rotation")
+
+
+class _Drawing(NamedTuple):
+    traits: bytes  # differ when the body's shapes do
+    node: NodePath
+    twin: Twin | None  # of a body that is movable
 
 
 class CollisionShapes:
@@ -41,69 +49,64 @@ class CollisionShapes:
         self._static.set_z(LIFT)
         self._movable.set_color(*legend.MOVABLE_SHAPE.color, 1)
         self._movable.set_depth_test(False)
-        self._bodies: dict[int, tuple[bytes, NodePath]] = {}
-        self._matrices: Floats = np.zeros((0, 4, 4), np.float32)
-        self._edition = -1
+        self._drawings: dict[int, _Drawing] = {}  # by the body's place in the ground
+        self._moving: list[tuple[NodePath, Twin]] = []
+        self._edition, self._has_keyframe = -1, False
 
-    def update(self, pose: Pose) -> None:
-        ground = self._simulation.ground_rows()
-        matrices = self._body_matrices(ground, pose)
-        if ground.status["edition"][0] != self._edition or len(matrices) != len(self._matrices):
+    def keyframe(self) -> None:
+        for _, twin in self._moving:
+            twin.keyframe()
+        self._has_keyframe = True
+
+    def update(self) -> None:
+        simulation, ground = self._simulation, self._simulation.ground_rows()
+        if ground.status["edition"][0] != self._edition:
             self._edition = ground.status["edition"][0]
             self._rebuild(ground)
-            moved = list(self._bodies)
-        else:
-            moved = np.flatnonzero((matrices != self._matrices).any(axis=(1, 2))).tolist()
-        self._matrices = matrices
-        for body, numbers in zip(moved, matrices[moved].reshape(-1, 16).tolist(), strict=True):
-            if body in self._bodies:
-                self._bodies[body][1].set_mat(LMatrix4f(*numbers))
-
-    def _body_matrices(self, ground: Ground, pose: Pose) -> Floats:
-        """The ground has each body as it was at the start of the last tick."""
-        bodies, elapsed = ground.bodies, self._simulation.dt - self._simulation.visuals.lag
-        matrices = np.zeros((len(bodies), 4, 4), np.float32)
-        turn = bodies["angular_velocity"][:, None] * elapsed
-        matrices[:, :3, :3] = bodies["rotation"] + crosses(turn, bodies["rotation"])
-        matrices[:, 3, :3] = bodies["position"] + bodies["velocity"] * elapsed
-        matrices[:, 3, 3] = 1.0
-        groups = self._simulation.group_rows()
-        present = np.flatnonzero(groups["team"])
-        chassis = groups["body"][present]
-        matrices[chassis, :3, :3] = pose.rotation[present]
-        matrices[chassis, 3, :3] = pose.center[present]
-        return matrices
+        for node, twin in self._moving:
+            twin.pose(simulation.visuals.share, simulation.dt, self._has_keyframe)
+            node.set_transform(twin.node.get_transform())
+        self._has_keyframe = False
 
     def _rebuild(self, ground: Ground) -> None:
-        """Makes the wireframes of the bodies whose shapes are new."""
-        pieces = ground.pieces[ground.pieces["is_present"]]
-        serials = ground.bodies["serial"][pieces["body"]]
-        columns = [
-            pieces[name].reshape(len(pieces), -1 if len(pieces) else 1) for name in SHAPE_FIELDS
-        ]
-        traits = np.column_stack([serials, *columns])
-        by_body: dict[int, list[int]] = {}
-        for place, body in enumerate(pieces["body"].tolist()):
-            by_body.setdefault(body, []).append(place)
-        former, self._bodies = self._bodies, {}
-        for body, places in by_body.items():
-            key = traits[places].tobytes()
-            if body in former and former[body][0] == key:
-                self._bodies[body] = former.pop(body)
+        """Makes the wireframes of the bodies whose shapes are new, and places the static ones."""
+        former, self._drawings = self._drawings, {}
+        for body, pieces, traits in _pieces_by_body(ground):
+            if body in former and former[body].traits == traits:
+                self._drawings[body] = former.pop(body)
             else:
-                self._bodies[body] = key, self._build(pieces[places], ground)
-        for _, node in former.values():
-            node.remove_node()
+                self._drawings[body] = self._draw(body, ground.pieces[pieces], traits)
+        for drawing in former.values():
+            drawing.node.remove_node()
+        self._moving = [(node, twin) for _, node, twin in self._drawings.values() if twin]
+        matrices = np.tile(np.eye(4), (len(ground.bodies), 1, 1))
+        matrices[:, :3, :3] = ground.bodies["rotation"]
+        matrices[:, 3, :3] = ground.bodies["position"]
+        for body, drawing in self._drawings.items():
+            drawing.node.set_mat(LMatrix4f(*matrices[body].ravel().tolist()))
 
-    def _build(self, pieces: NDArray[Any], ground: Ground) -> NodePath:
-        body = (self._movable if pieces["is_movable"][0] else self._static).attach_new_node("body")
+    def _draw(self, body: int, pieces: NDArray[Any], traits: bytes) -> _Drawing:
+        twin, geometry = None, self._simulation.ground_rows().geometry
+        if pieces["is_movable"][0]:
+            bullet_node, *_ = self._simulation.ground_of(body)
+            twin = Twin(NodePath.any_path(bullet_node), keeps_scale=False)
+        node = (self._movable if twin else self._static).attach_new_node("body")
         for piece in pieces:
-            for lines in wireframe(piece, ground.geometry):
-                if len(lines):
-                    _attach_lines(
-                        body, lines.reshape(-1, 3) @ piece["rotation"] + piece["position"]
-                    )
-        return body
+            for lines in filter(len, wireframe(piece, geometry)):
+                _attach_lines(node, lines.reshape(-1, 3) @ piece["rotation"] + piece["position"])
+        return _Drawing(traits, node, twin)
+
+
+def _pieces_by_body(ground: Ground) -> Iterator[tuple[int, list[int], bytes]]:
+    """Each body's place, the places of its pieces, and what tells its shapes from any others."""
+    owners = ground.pieces["body"]
+    shapes = (ground.pieces[name] for name in SHAPE_FIELDS)
+    columns = (shape.reshape(len(shape), math.prod(shape.shape[1:])) for shape in shapes)
+    traits = np.column_stack([ground.bodies["serial"][owners], *columns])
+    by_body: dict[int, list[int]] = {}
+    for place in np.flatnonzero(ground.pieces["is_present"]).tolist():
+        by_body.setdefault(int(owners[place]), []).append(place)
+    return ((body, places, traits[places].tobytes()) for body, places in by_body.items())
 
 
 def _attach_lines(parent: NodePath, ends: Floats) -> None:

@@ -88,6 +88,10 @@ class Gizmos:
         self._simulation.on_frame.remove(self._draw)
         self.root.remove_node()
 
+    @property
+    def _shows_shapes(self) -> bool:
+        return self.visible and "collision" in self._layers
+
     def _follow_shown_groups(self) -> None:
         simulation = self._simulation
         self._picked = {
@@ -101,6 +105,8 @@ class Gizmos:
         self._follow_shown_groups()
         if self.visible or self._picked:
             self._poses.keyframe()
+        if self._shows_shapes:
+            self._shapes.keyframe()
 
     def _shown_rows(self) -> Indices:
         if self.visible:
@@ -120,8 +126,8 @@ class Gizmos:
             if name in self._layers and len(wheels.shown):
                 paint(self._sketch, wheels)
         self._sketch.finish()
-        if self.visible and "collision" in self._layers:
-            self._shapes.update(pose)
+        if self._shows_shapes:
+            self._shapes.update()
             self._shapes.root.show()
         else:
             self._shapes.root.hide()

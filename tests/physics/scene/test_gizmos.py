@@ -12,7 +12,7 @@ from panda3d import bullet
 from panda3d.core import GeomVertexReader, NodePath, Vec3
 
 from game.render.looks import draw_unlit
-from physics import InputError, Simulation, Vehicle
+from physics import InputError, Rewind, Simulation, Vehicle
 from physics.scene.gizmos import LAYERS, Gizmos, legend
 from tests.physics.ground.rig import heightfield_shape
 from tests.rendering import empty_stage, picture, shared_base
@@ -242,6 +242,21 @@ def test_a_wireframe_has_its_shapes_size_and_follows_its_body(shape, half):
     sim.world.remove(body.node())
     sim.advance(0.02)
     assert gizmos.root.find("collision shapes").get_tight_bounds() is None
+
+
+def test_a_moving_props_wireframe_stays_on_its_model_through_a_rewind():
+    sim = Simulation()
+    crate = add_box(sim, (1, 1, 1), (0, 0, 0), mass=5)
+    crate.node().linear_velocity = (10, 0, 0)
+    gizmos, drawn = Gizmos(sim, NodePath("scene"), "collision"), sim.visuals.follow(crate)
+    rewind = Rewind(sim)
+    sim.advance(0.01)
+    steps = lambda: sim.advance(0.205), lambda: rewind.go_back(0.1), rewind.resume
+    for step in steps:
+        step()
+        sim.advance(0)
+        low, high = gizmos.root.find("collision shapes").get_tight_bounds()
+        assert tuple((low + high) / 2) == pytest.approx(tuple(drawn.get_pos()), abs=1e-3)
 
 
 def test_a_heightfields_wireframe_lies_where_bullets_rays_hit():
