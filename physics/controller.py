@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from physics.group import WheelControllerGroup
     from physics.scene.containers import WheelVisual
 
+PAST_PEAK = 1.001  # a tire that holds a slope at its very limit does not flicker into a skid
+
 
 class WheelHit(NamedTuple):
     """A place where the ground carries a wheel."""
@@ -47,16 +49,15 @@ class WheelController(WheelRecord):
 
     def __init__(self, position: Any, **settings: Any) -> None:
         super().__init__(position=position, **settings)
-        self.spring.report(length=self.spring.max_length)
+        self.raw.spring.length = self.spring.max_length
+
+    def __repr__(self) -> str:
+        x, y, z = WheelRecord.position.load(self)
+        return f"<WheelController at ({x:.3g}, {y:.3g}, {z:.3g})>"
 
     @property
     def group(self) -> WheelControllerGroup | None:
         return self._group
-
-    @property
-    def row(self) -> int:
-        """Its place in `Simulation.wheel_rows()`, or -1 until its first tick there."""
-        return self._row.index
 
     @property
     def show_gizmos(self) -> bool:
@@ -73,22 +74,21 @@ class WheelController(WheelRecord):
         """No contact, one, or two. The one that carries most is first."""
         if not self.is_grounded:
             return ()
-        if not self.second_contact.share:
-            return (self._hit(self.contact),)
-        both = map(self._hit, (self.contact, self.second_contact))
-        return tuple(sorted(both, key=lambda hit: -hit.load))
+        contacts = (self.contact, self.second_contact)
+        hits = filter(None, map(self._hit, contacts if self.second_contact.share else contacts[:1]))
+        return tuple(sorted(hits, key=lambda hit: -hit.load))
 
     @property
     def wheel_hit(self) -> WheelHit | None:
         """The contact that carries most, or None in the air."""
         return next(iter(self.hits), None)
 
-    def _hit(self, contact: Contact) -> WheelHit:
+    def _hit(self, contact: Contact) -> WheelHit | None:
         assert self._group and self._group.simulation
-        node, name, surface = self._group.simulation.ground_of(contact.body)
+        ground = self._group.simulation.ground_of(contact.body)
         slant = self.patch.cosine / max(dot(contact.normal, self.up), MIN_COSINE)
         load = self.load * contact.share * slant
-        return WheelHit(contact.point, contact.normal, load, node, name, surface)
+        return WheelHit(contact.point, contact.normal, load, *ground) if ground else None
 
     @property
     def suspension_force(self) -> Vec3:
@@ -161,11 +161,11 @@ class WheelController(WheelRecord):
 
     @property
     def is_skidding_longitudinally(self) -> bool:
-        return abs(self.normalized_longitudinal_slip) > SLIP_THRESHOLD * 1.001
+        return abs(self.normalized_longitudinal_slip) > SLIP_THRESHOLD * PAST_PEAK
 
     @property
     def is_skidding_laterally(self) -> bool:
-        return abs(self.normalized_lateral_slip) > SLIP_THRESHOLD * 1.001
+        return abs(self.normalized_lateral_slip) > SLIP_THRESHOLD * PAST_PEAK
 
     @property
     def visual(self) -> WheelVisual:
@@ -203,7 +203,7 @@ class WheelController(WheelRecord):
         """Gives spring, damper, stops, wheel mass, load rating and friction their defaults."""
         self.friction = type(self.friction)()
         for _, record, field in self.walk(SETTING):
-            if field.derived:
+            if field.derived and field is not WheelRecord.upper_layer_mask:
                 setattr(record, field.name, None)
         if self._group:
             self._group.redesign()
@@ -214,9 +214,10 @@ class WheelController(WheelRecord):
 
             pick(self._group.simulation, self)
 
-    def _join(self, group: WheelControllerGroup | None) -> None:
+    def join(self, group: WheelControllerGroup | None) -> None:
+        """Called by a group as it takes the wheel on, and with None as it lets it go."""
         self._group = group
-        self._row.on_change = group._changed if group else None
+        self._row.on_change = group.mark_changed if group else None
         self._row.refused = () if group else (READING,)
         if self._visual:
             self._visual.join(group)

@@ -8,23 +8,39 @@ from presets.errors import InputError
 Listener = Callable[..., object]
 
 
+def _check(listener: object) -> None:
+    if not callable(listener):
+        raise InputError(f"A listener must be a function, not {listener!r}.")
+
+
 class Event:
     """Listeners, called in the order in which they were added. `+=` and `-=` work too."""
 
     def __init__(self, on_change: Callable[[], None] | None = None) -> None:
         self.listeners: tuple[Listener, ...] = ()
+        self._kept: tuple[Listener, ...] = ()
         self._on_change = on_change
 
     def add(self, listener: Listener) -> Self:
-        if not callable(listener):
-            raise InputError(f"A listener must be a function, not {listener!r}.")
+        _check(listener)
         return self._become((*self.listeners, listener))
 
+    def keep(self, listener: Listener) -> Self:
+        """Adds a listener that `clear` and assignment leave alone, as the library's own are."""
+        self._kept += (listener,)
+        return self.add(listener)
+
     def remove(self, listener: Listener) -> Self:
+        self._kept = tuple(other for other in self._kept if other != listener)
         return self._become(tuple(other for other in self.listeners if other != listener))
 
     def clear(self) -> Self:
-        return self._become(())
+        return self._become(self._kept)
+
+    def replace(self, listener: Listener | None) -> None:
+        if listener is not None:
+            _check(listener)
+        self._become(self._kept if listener is None else (*self._kept, listener))
 
     def __iadd__(self, listener: Listener) -> Self:
         return self.add(listener)
@@ -44,7 +60,7 @@ class Event:
 
 
 class EventSlot:
-    """An `Event` as an attribute. Assigning a function makes it the only listener."""
+    """An `Event` as an attribute. Assigning a function replaces those that were added."""
 
     def __init__(self, help: str) -> None:
         self.__doc__ = help
@@ -61,10 +77,10 @@ class EventSlot:
             return self
         event: Event | None = instance.__dict__.get(self._key)
         if event is None:
-            event = instance.__dict__[self._key] = Event(getattr(instance, "_changed", None))
+            event = instance.__dict__[self._key] = Event(getattr(instance, "mark_changed", None))
         return event
 
     def __set__(self, instance: object, value: Listener | None) -> None:
         event = self.__get__(instance, type(instance))
         if value is not event:
-            event.clear() if value is None else event.clear().add(value)
+            event.replace(value)

@@ -27,7 +27,7 @@ class Fleet:
         simulation = simulations.pop() if len(simulations) == 1 else None
         if simulation is None:
             raise InputError("A fleet needs one or more members, all in one simulation.")
-        self._simulation, self._edition = simulation, -1
+        self._simulation, self._roster, self._edition = simulation, simulation.runtime.roster, -1
 
     def __len__(self) -> int:
         return len(self._groups)
@@ -35,45 +35,45 @@ class Fleet:
     def set_controls(self, **values: ArrayLike) -> None:
         """Such as `throttle=array` with a value for each vehicle, or `brake=1` for all."""
         self._locate()
-        controls = self._simulation._roster.groups.array["machine"]["controls"]
+        controls = self._roster.groups.array["machine"]["controls"]
         _write(controls, self._group_rows, Controls, values)
 
     def set_wheels(self, **values: ArrayLike) -> None:
         """Such as `motor_torque=array`, with a value for each wheel."""
         self._locate()
-        _write(self._simulation._roster.wheels.array, self._wheel_rows, WheelRecord, values)
+        _write(self._roster.wheels.array, self._wheel_rows, WheelRecord, values)
 
     def read(self, name: str) -> Array:
         """A group's field, as of the last tick: `"state.velocity"`, `"machine.gearbox.gear"`."""
         self._locate()
-        table = self._simulation._roster.groups.array
+        table = self._roster.groups.array
         return _read(table, self._group_rows, Chassis, name, self._groups)
 
     def read_wheels(self, name: str) -> Array:
         """A wheel's field, such as `"load"` or `"spring.length"`."""
         self._locate()
-        table = self._simulation._roster.wheels.array
+        table = self._roster.wheels.array
         return _read(table, self._wheel_rows, WheelRecord, name, self._wheels)
 
     @property
     def speeds(self) -> Array:
         """Forward speeds as the wheels left them, before any collision in the last tick."""
         self._locate()
-        state, rows = self._simulation._roster.groups.array["state"], self._group_rows
+        state, rows = self._roster.groups.array["state"], self._group_rows
         speeds: Array = np.einsum("ij,ij->i", state["velocity"][rows], state["rotation"][rows, 1])
         return speeds
 
     def _locate(self) -> None:
         simulation = self._simulation
-        if simulation._stale:
-            simulation.between_ticks(simulation._take_in_changes)
-        if self._edition != simulation._roster.edition:
+        if self._roster.stale:
+            simulation.between_ticks(simulation.runtime.take_in_changes)
+        if self._edition != self._roster.edition:
             if any(group.simulation is not simulation for group in self._groups):
                 raise RemovedError("A member of this fleet was removed. Make a new fleet.")
             self._wheels = [wheel for group in self._groups for wheel in group.wheels]
-            self._group_rows = np.array([group._row.index for group in self._groups])
+            self._group_rows = np.array([group.row for group in self._groups])
             self._wheel_rows = np.array([wheel.row for wheel in self._wheels], dtype=np.intp)
-            self._edition = simulation._roster.edition
+            self._edition = self._roster.edition
 
 
 def _field(kind: type[Record], name: str) -> Field[Any]:
@@ -98,12 +98,22 @@ def _read(table: Array, rows: Array, kind: type[Record], path: str, records: lis
 
 
 def _write(table: Array, rows: Array, kind: type[Record], values: dict[str, ArrayLike]) -> None:
-    for name, value in values.items():
-        field, array = _field(kind, name), np.asarray(value)
-        if field.role is not CONTROL or field.dtype is None:
-            raise InputError(f"'{name}' cannot be set for a whole fleet. Set it on each member.")
-        if array.shape not in ((), rows.shape) or array.dtype.kind not in "biuf":
-            raise InputError(f"{name} must be one number, or {len(rows)} of them.")
-        field.checked(array.min().item())  # a NaN is both the least and the greatest
-        field.checked(array.max().item())
+    arrays = {
+        name: _checked(_field(kind, name), value, len(rows)) for name, value in values.items()
+    }
+    for name, array in arrays.items():
         table[name][rows] = array
+
+
+def _checked(field: Field[Any], value: ArrayLike, count: int) -> Array:
+    array = np.asarray(value)
+    if field.role is not CONTROL or field.dtype is None:
+        raise InputError(f"'{field.name}' cannot be set for a whole fleet. Set it on each member.")
+    if array.shape not in ((), (count,)) or array.dtype.kind not in "biuf":
+        raise InputError(f"{field.name} must be one number, or {count} of them.")
+    if array.size:
+        # A NaN is both the least and the greatest. A fraction of a gear may lie between them.
+        telling = (array.min(), array.max()) if field.dtype.kind == "f" else np.unique(array)
+        for number in telling:
+            field.checked(number.item())
+    return array

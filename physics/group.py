@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from panda3d.bullet import BulletBodyNode, BulletRigidBodyNode
 from panda3d.core import NodePath
@@ -13,11 +12,14 @@ from physics.chassis.body import add_force
 from physics.chassis.parts import MAX_WHEELS
 from physics.chassis.record import Chassis
 from physics.controller import WheelController
-from physics.core.fields import Vector
-from physics.core.vectors import ZERO, Vec3
+from physics.core.fields import FINITE, checked_vector
+from physics.core.records import READING
+from physics.core.vectors import ZERO, Frame, Vec3, to_world
 from physics.events import EventSlot
-from physics.setup import wheels as wheel_setup
-from physics.setup.chassis import fit_chassis
+from physics.ground.facets import IGNORED_CAPACITY
+from physics.ground.probe import clear_probe
+from physics.setup.chassis import USUAL_DT, fit_chassis
+from physics.setup.wheels import find_pairs, set_static_loads, share_weight
 from physics.wheel.record import WheelRecord
 from presets.errors import InputError, check_kind
 
@@ -26,11 +28,13 @@ if TYPE_CHECKING:
     from physics.simulation import Simulation
     from physics.vehicle import Vehicle
 
-MAX_IGNORED = 8
 STAND_IN_MASS = 1500.0  # kg, for the defaults of a static chassis, such as a test rig
 
-_world_vector = Vector(within=(-1e12, 1e12))
-_world_vector.name = "A force, torque or point"
+
+class _Fitting(NamedTuple):
+    mass: float
+    inertia: Vec3
+    dt: float
 
 
 class WheelControllerGroup(Chassis):
@@ -42,29 +46,30 @@ class WheelControllerGroup(Chassis):
     _simulation: Simulation | None = None
     _substep_callback: Callable[[float], object] | None = None
     _ignored: tuple[Any, ...] = ()
+    _wheels: tuple[WheelController, ...] = ()
     _design_mass = 0.0  # what springs are derived for; 0 follows the body, until the first tick
-    _fitted_inertia = ZERO
-    _is_stale = True
+    _fitted: _Fitting | None = None  # what the derived settings hold for
+    _revision = 0
     _twin: Twin | None = None
-    _revision = 0  # counts refreshes
-    _vehicle: Vehicle | None = None
 
     def __init__(self, chassis: NodePath[Any], **settings: Any) -> None:
         super().__init__(**settings)
-        self._adopt(chassis)
-
-    def _adopt(self, chassis: NodePath[Any]) -> None:
         node = chassis.node() if isinstance(chassis, NodePath) and not chassis.is_empty() else None
         if not isinstance(node, BulletRigidBodyNode):
             raise InputError(f"A chassis must be a NodePath of a BulletRigidBodyNode: {chassis!r}.")
         self._chassis, self._node = chassis, node
-        self._wheels: tuple[WheelController, ...] = ()
-        self._spans: tuple[WheelRecord, ...] = ()
-        self._row.on_change = self._changed
+        self._row.on_change = self.mark_changed
+
+    def __repr__(self) -> str:
+        return f"<WheelControllerGroup of {self._node.name}, {len(self._wheels)} wheels>"
 
     @property
     def chassis(self) -> NodePath[BulletRigidBodyNode]:
         return self._chassis
+
+    @property
+    def node(self) -> BulletRigidBodyNode:
+        return self._node
 
     @property
     def simulation(self) -> Simulation | None:
@@ -73,11 +78,17 @@ class WheelControllerGroup(Chassis):
     @property
     def vehicle(self) -> Vehicle | None:
         """The vehicle that these are the wheels of, if a preset made them."""
-        return self._vehicle
+        return None
 
     @property
     def wheels(self) -> tuple[WheelController, ...]:
         return self._wheels
+
+    @property
+    def speed(self) -> float:
+        """The chassis's forward speed, in m/s."""
+        forward = self._chassis.get_net_transform().get_mat().get_row3(1).normalized()
+        return self._node.get_linear_velocity().dot(forward)
 
     @property
     def visual(self) -> NodePath[Any]:
@@ -97,7 +108,7 @@ class WheelControllerGroup(Chassis):
     def arb_pairs(self) -> list[tuple[WheelController, WheelController]]:
         """The (left, right) wheels that an anti-roll bar joins, or would."""
         self.refresh()
-        return [(self._wheels[a], self._wheels[b]) for a, b in wheel_setup.find_pairs(self._wheels)]
+        return [(self._wheels[a], self._wheels[b]) for a, b in find_pairs(self._wheels)]
 
     @property
     def substep_callback(self) -> Callable[[float], object] | None:
@@ -110,7 +121,7 @@ class WheelControllerGroup(Chassis):
         if callback is not None and not callable(callback):
             raise InputError(f"substep_callback must be a function or None, not {callback!r}.")
         self._substep_callback = callback
-        self._changed()
+        self.mark_changed()
 
     @property
     def ignored_bodies(self) -> tuple[BulletRigidBodyNode, ...]:
@@ -120,10 +131,10 @@ class WheelControllerGroup(Chassis):
     @ignored_bodies.setter
     def ignored_bodies(self, bodies: Iterable[Any]) -> None:
         nodes = tuple(body.node() if isinstance(body, NodePath) else body for body in bodies)
-        if len(nodes) > MAX_IGNORED or not all(isinstance(n, BulletBodyNode) for n in nodes):
-            raise InputError(f"ignored_bodies must be at most {MAX_IGNORED} Bullet bodies.")
+        if len(nodes) > IGNORED_CAPACITY or not all(isinstance(n, BulletBodyNode) for n in nodes):
+            raise InputError(f"ignored_bodies must be at most {IGNORED_CAPACITY} Bullet bodies.")
         self._ignored = nodes
-        self._changed()
+        self.mark_changed()
 
     def register(self, wheel: WheelController) -> None:
         """Adds a wheel. Defaults and anti-roll pairs follow the new set of wheels."""
@@ -135,7 +146,6 @@ class WheelControllerGroup(Chassis):
         if len(self._wheels) == MAX_WHEELS:
             raise InputError(f"A body can have at most {MAX_WHEELS} wheels.")
         self._set_wheels((*self._wheels, wheel))
-        wheel._join(self)
         self.redesign()
 
     def deregister(self, wheel: WheelController) -> None:
@@ -143,25 +153,21 @@ class WheelControllerGroup(Chassis):
         if wheel.group is not self:
             raise InputError("This wheel is not in this group.")
         self._set_wheels(tuple(other for other in self._wheels if other is not wheel))
-        wheel._join(None)
         self.redesign()
         if self._simulation:  # free its row now, as it may join another group before the next tick
-            self._simulation.between_ticks(self._simulation._take_in_changes)
+            self._simulation.between_ticks(self._simulation.runtime.take_in_changes)
 
     def _set_wheels(self, wheels: tuple[WheelController, ...]) -> None:
-        if self.machine.is_fitted:
-            raise InputError(
-                "A vehicle's wheels come from its preset, and cannot be changed singly."
-            )
-        self._wheels = wheels
+        former, self._wheels = set(self._wheels), wheels
+        for wheel in former.symmetric_difference(wheels):
+            wheel.join(None if wheel in former else self)
         if not self._simulation:
-            self.report(wheel_count=len(wheels))
+            self.raw.wheel_count = len(wheels)
 
     def redesign(self) -> None:
         """Derives the defaults again, for the body's present mass."""
-        if not self.machine.is_fitted:
-            self._design_mass = 0.0
-        self._changed()
+        self._design_mass = 0.0
+        self.mark_changed()
         self.refresh()
 
     def reset_to_defaults(self) -> None:
@@ -169,58 +175,106 @@ class WheelControllerGroup(Chassis):
             wheel.reset_to_defaults()
 
     def wake(self) -> None:
-        self.must_wake = True
+        self.raw.must_wake = True
 
     def break_all_static_friction(self) -> None:
         """Lets go of the hold. Tires that can will take hold again where they then are."""
         was_held = self.is_static_friction
         for wheel in self._wheels:
             wheel.patch.longitudinal_stress = wheel.patch.lateral_stress = 0.0
-            wheel.report(is_static_friction=False)
-        self.report(is_static_friction=False)
+            wheel.raw.is_static_friction = False
+        self.raw.is_static_friction = False
         self.wake()
         if was_held:
             self.on_static_friction_broke()
 
     def add_force(self, force: Any, point: Any = None) -> None:
         """Adds a world force for the next substep, at a world point or the center of mass."""
-        at = self.state.position if point is None else _world_vector.checked(point)
-        add_force(self.state, _world_vector.checked(force), at)
+        at = self.state.position if point is None else checked_vector("point", point, FINITE, "m")
+        add_force(self.raw.state, checked_vector("force", force, FINITE, "N"), at)
         self.wake()
 
     def add_torque(self, torque: Any) -> None:
         """Adds a world torque for the next substep."""
-        self.state.torque += _world_vector.checked(torque)
+        self.raw.state.torque += checked_vector("torque", torque, FINITE, "N·m")
         self.wake()
-
-    def _changed(self) -> None:
-        self._is_stale = True
-        if self._simulation:
-            self._simulation._stale[self] = None
 
     def refresh(self) -> None:
         """Brings derived settings up to date now. The next tick would do so by itself."""
-        mass, inertia = self._node.get_mass(), Vec3(*self._node.get_inertia())
-        if self._row.refused or (
-            not self._is_stale and math.isclose(mass, self.mass, rel_tol=1e-6)
-        ):
-            return
-        self.mass = mass or STAND_IN_MASS
-        design_mass = self._design_mass or self.mass
-        if self._wheels and not self.machine.is_fitted:
-            places = [wheel.position[:2] for wheel in self._wheels]
-            wheel_setup.set_static_loads(
-                self._wheels, wheel_setup.share_weight(places, design_mass)
-            )
-        dt = self._simulation.dt if self._simulation else 0.01
-        fit_chassis(self, self._wheels, design_mass, inertia if mass else ZERO, dt)
-        self._shape_spans()
-        self._is_stale, self._fitted_inertia = False, inertia
-        self._revision += 1
+        fitting = self._fitting_for(self._simulation.dt if self._simulation else USUAL_DT)
+        if fitting != self._fitted and not self.is_removed:
+            self.raw.mass = fitting.mass or STAND_IN_MASS
+            self._fit(fitting.inertia if fitting.mass else ZERO, fitting.dt)
+            self._fitted, self._revision = fitting, self._revision + 1
 
-    def _shape_spans(self) -> None:
-        """A track's spans grip as its road wheels do, and have no brake or inertia of their own."""
-        for place, span in enumerate(self._spans):
-            span.become(self._wheels[place % 2])
-            span.inertia, span.reaction_inertia = 1e-3 * span.inertia, 0.0
-            span.brake_torque = span.handbrake_torque = span.rolling_resistance_torque = 0.0
+    def _fitting_for(self, dt: float) -> _Fitting:
+        return _Fitting(self._node.get_mass(), Vec3(*self._node.get_inertia()), dt)
+
+    def _fit(self, inertia: Vec3, dt: float) -> None:
+        design_mass = self._design_mass or self.mass
+        if self._wheels:
+            loads = share_weight([wheel.position[:2] for wheel in self._wheels], design_mass)
+            set_static_loads(self._wheels, loads)
+        fit_chassis(self, self._wheels, design_mass, inertia, dt)
+
+    # The rest is called by the library, and is not for users.
+
+    @property
+    def wheel_records(self) -> tuple[WheelRecord, ...]:
+        """Its rows in the table of wheels, in order."""
+        return self._wheels
+
+    @property
+    def revision(self) -> int:
+        """Rises each time that the derived settings are worked out."""
+        return self._revision
+
+    def enter(self, simulation: Simulation) -> None:
+        for record in (self, *self._wheels):
+            record.refuse()
+        self.refresh()
+        simulation.runtime.add(self)
+        self._simulation = simulation
+        self.forget_motion()
+        for wheel in self._wheels:
+            wheel._ask_for_gizmos()
+        if self._twin:
+            simulation.visuals.add(self)
+
+    def leave(self) -> None:
+        assert self._simulation
+        self._simulation.runtime.remove(self)
+        self._simulation = None
+        for record in (self, *self._wheels):
+            record.refuse(READING)
+
+    def mark_changed(self) -> None:
+        self._fitted = None
+        if self._simulation:
+            self._simulation.runtime.roster.stale[self] = None
+
+    def keep_design(self) -> None:
+        """From now on a new mass is a load on the same springs."""
+        self._design_mass = self._design_mass or self.mass
+
+    def forget_ground(self) -> None:
+        for wheel in self.wheel_records:
+            clear_probe(wheel.probe)
+
+    def forget_motion(self) -> None:
+        """Starts afresh from where the body now is, as after a reset."""
+        state, matrix = self.raw.state, self._chassis.get_net_transform().get_mat()
+        state.position, state.velocity = (
+            Vec3(*matrix.get_row3(3)),
+            Vec3(*self._node.linear_velocity),
+        )
+        state.rotation = Frame(*(Vec3(*matrix.get_row3(axis).normalized()) for axis in range(3)))
+        state.outside_acceleration, state.outside_angular_acceleration = self.gravity, ZERO
+        state.force = state.torque = ZERO
+        self.raw.update(is_asleep=False, is_still=False, has_history=False, still_time=0.0)
+        for wheel in self._wheels:
+            hub, up, right = (
+                to_world(state.rotation, local)
+                for local in (wheel.wheel_local_position, wheel.local_up, wheel.local_right)
+            )
+            wheel.raw.update(wheel_world_position=state.position + hub, up=up, wheel_right=right)

@@ -44,8 +44,8 @@ class Rewind:
         self._shown_time: float | None = None
         self._is_restoring = False
         self.clear()
-        sim.after_tick.add(self._record)
-        sim.on_restore.add(self._notice_restore)
+        sim.after_tick.keep(self._record)
+        sim.on_restore.keep(self._notice_restore)
 
     @property
     def is_rewinding(self) -> bool:

@@ -2,14 +2,13 @@
 
 import zlib
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import LVector3, NodePath, TransformState
 
-from physics.contact_memory import STEP_CYCLE, can_forget, forget_contacts
 from physics.core.records import Record
 from physics.group import WheelControllerGroup
+from physics.runtime.contact_memory import STEP_CYCLE, can_forget, forget_contacts
 from physics.setup.machine import adopt_machine
 from physics.simulation import Simulation
 from physics.wheel.record import WheelRecord
@@ -20,9 +19,6 @@ PLACE_IN_TABLES = (
     *("trailer", "leads_island", "is_stepped_by_python"),
 )
 SETTLING_SPEED = 0.05  # m/s, under which a chassis that touches something is coming to rest on it
-
-_unclocked_steps = WeakKeyDictionary[Simulation, int]()
-"""The steps that each one's world has taken beyond its count of ticks."""
 
 
 class _Motion(NamedTuple):
@@ -51,20 +47,21 @@ class Snapshot:
     """
 
     def __init__(self, sim: Simulation, exact: bool = False) -> None:
-        if sim._stepper.postponed is not None:
+        if sim.is_in_substep:
             raise InputError("Take a snapshot between ticks, not inside a substep callback.")
-        self._sim, self._clock, self.time = sim, sim._clock, sim.time
+        runtime = sim.runtime
+        self._sim, self._moment, self.time = sim, runtime.clock.now(), sim.time
         for group in sim.groups:
-            sim._roster.read_body_traits(group)
-        if exact or sim._stale:
-            sim._mirror.sync()
-            sim._take_in_changes()
+            runtime.roster.check_body(group)
+        if exact or runtime.roster.stale:
+            runtime.mirror.sync()
+            runtime.take_in_changes()
         self._bodies = {node: _read_motion(node) for node in movable_bodies(sim)}
         self.is_exact = exact and can_forget(sim.world) and not _is_any_settling(sim)
         if self.is_exact:
             self._start_afresh(1)
-            sim._mirror.sort()
-        self._steps = _steps_taken(sim)
+            runtime.mirror.sort()
+        self._world_steps = runtime.world_steps
         self._groups = {group: _save(group) for group in sim.groups}
 
     def restore(self, exact: bool = True) -> None:
@@ -73,27 +70,28 @@ class Snapshot:
 
     def wheel_rows(self) -> list[int]:
         """Where the wheels that it holds are in `Simulation.wheel_rows()`. Removed ones give -1."""
-        return [record._row.index for rows in self._groups.values() for record in rows.records[1:]]
+        return [record.row for rows in self._groups.values() for record in rows.records[1:]]
 
     def _restore(self, is_exact: bool) -> None:
-        sim, roster = self._sim, self._sim._roster
+        sim, runtime = self._sim, self._sim.runtime
         groups = {group: rows for group, rows in self._groups.items() if group.simulation is sim}
         _restore_hitches(groups)
-        sim._mirror.sync()
-        sim._take_in_changes()
+        runtime.mirror.sync()
+        runtime.take_in_changes()
         for group, rows in groups.items():
+            if group.simulation is not sim:  # its body has left the world since the last tick
+                continue
             _restore_rows(group, rows)
-            roster.stir(group)
+            runtime.sleep.stir(group)
             if group.is_still:
-                roster.let_doze(group)
-        steps = _steps_taken(sim)
-        sim._clock = self._clock
-        _unclocked_steps[sim] = steps - sim.tick_count
-        self._start_afresh((self._steps - steps - 1) % STEP_CYCLE + 1 if is_exact else 1)
-        sim._mirror.forget()
+                runtime.sleep.let_doze(group)
+        runtime.clock.go_to(self._moment)
+        steps_to_match = (self._world_steps - runtime.world_steps - 1) % STEP_CYCLE + 1
+        self._start_afresh(steps_to_match if is_exact else 1)
+        runtime.mirror.forget()
         if is_exact:
-            sim._mirror.sort()
-        roster.notice_sleepers()
+            runtime.mirror.sort()
+        runtime.sleep.notice_sleepers()
         sim.on_restore()
 
     def _start_afresh(self, steps: int) -> None:
@@ -103,27 +101,21 @@ class Snapshot:
             _write_motion(node, motion)
         if can_forget(sim.world):
             forget_contacts(sim.world, steps)
-            _unclocked_steps[sim] = _unclocked_steps.get(sim, 0) + steps
+            sim.runtime.world_steps += steps
         for group in sim.groups:
-            must_wake = group.must_wake
-            sim._roster.drop_caches(group)
-            group.must_wake = must_wake
+            group.forget_ground()
 
 
 def movable_bodies(sim: Simulation) -> list[BulletRigidBodyNode]:
     return [node for node in sim.world.get_rigid_bodies() if node.kinematic or not node.static]
 
 
-def _steps_taken(sim: Simulation) -> int:
-    return sim.tick_count + _unclocked_steps.get(sim, 0)
-
-
 def _is_any_settling(sim: Simulation) -> bool:
     """Bullet finds a hull's contacts one in a step, so losing them would keep such a body awake."""
     slow = {
-        group._node
+        group.node
         for group in sim.groups
-        if not group.is_asleep and group._node.linear_velocity.length() < SETTLING_SPEED
+        if not group.is_asleep and group.node.linear_velocity.length() < SETTLING_SPEED
     }
     return bool(slow) and any(
         contacts.get_num_manifold_points() and (contacts.node0 in slow or contacts.node1 in slow)
@@ -148,19 +140,19 @@ def _write_motion(node: BulletRigidBodyNode, motion: _Motion) -> None:
 
 
 def _records(group: WheelControllerGroup) -> tuple[Record, ...]:
-    return (group, *group.wheels, *group._spans)
+    return (group, *group.wheel_records)
 
 
 def _kept_bytes(record: Record) -> memoryview:
     """All but a wheel's cache of the ground, which is the larger part of its row and its end."""
-    return record._row.data[: WheelRecord.probe.offset if isinstance(record, WheelRecord) else None]
+    return record.memory[: WheelRecord.probe.offset if isinstance(record, WheelRecord) else None]
 
 
 def _save(group: WheelControllerGroup) -> _Rows:
     records = _records(group)
     packed = zlib.compress(b"".join(map(_kept_bytes, records)), 1)
     trailer = group.vehicle.trailer if group.vehicle else None
-    return _Rows(records, packed, group._revision, trailer)
+    return _Rows(records, packed, group.revision, trailer)
 
 
 def _restore_hitches(groups: dict[WheelControllerGroup, _Rows]) -> None:
@@ -178,23 +170,22 @@ def _restore_hitches(groups: dict[WheelControllerGroup, _Rows]) -> None:
 
 def _restore_rows(group: WheelControllerGroup, rows: _Rows) -> None:
     if rows.records != _records(group):
-        group.report(is_asleep=False, is_still=False, has_history=False)
+        group.raw.update(is_asleep=False, is_still=False, has_history=False)
         return
-    is_retuned = rows.revision != group._revision
+    is_retuned = rows.revision != group.revision
     tuned = [type(record).copy_of(record) for record in rows.records] if is_retuned else []
     place = {name: getattr(group, name) for name in PLACE_IN_TABLES}
     data, start = zlib.decompress(rows.packed), 0
     for kept in map(_kept_bytes, rows.records):
         kept[:] = data[start : start + len(kept)]
         start += len(kept)
-    group.report(**place)
-    group._node.clear_forces()
+    group.raw.update(**place)
+    group.node.clear_forces()
     for record, model in zip(rows.records, tuned, strict=False):
         record.copy_settings(model)
         if isinstance(model, WheelRecord):
-            record.report(static_load=model.static_load)
+            record.raw.update(static_load=model.static_load)
         elif isinstance(model, WheelControllerGroup):
             adopt_machine(group.machine, model.machine)
     if is_retuned:
-        group._changed()
-        group._simulation._roster.seats[group].body_traits = None  # type: ignore[union-attr]
+        group.mark_changed()

@@ -158,3 +158,9 @@ def reference_car(
     tilt.set_hpr((0, slope, 0))
     car.body.set_pos_quat(Point3(*at) + tilt.get_up() * HEIGHT, turn * tilt)
     return car
+
+
+def motion(body):
+    """All of a body's state, to compare two runs."""
+    node = body.node()
+    return (*body.get_pos(), *body.get_quat(), *node.linear_velocity, *node.angular_velocity)

@@ -12,7 +12,7 @@ from panda3d.core import NodePath, TransformState
 from game.bench.grounds import world_with
 from physics import Simulation, Vehicle
 from physics.core.vectors import RIGHT, UP
-from physics.hulls import fit_body
+from physics.vehicle.hulls import fit_body
 
 THROTTLE = 0.3
 BASELINE_PUSH = 900.0  # N at each rear wheel

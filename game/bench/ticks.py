@@ -56,15 +56,15 @@ def threads() -> Iterator[Figure]:
     spent: list[list[float]] = [[], []]
 
     def time_kernels(sim: Simulation, times: list[float]) -> None:
-        solve = sim._stepper.solve
+        solve = sim.runtime.stepper.solve
 
-        def timed(dt: float) -> int:
+        def timed(dt: float) -> list[int]:
             start = time.perf_counter()
             result = solve(dt)
             times.append(time.perf_counter() - start)
             return result
 
-        sim._stepper.solve = timed  # type: ignore[method-assign]
+        sim.runtime.stepper.solve = timed  # type: ignore[method-assign]
 
     for sim, times in zip(sims, spent, strict=True):
         time_kernels(sim, times)

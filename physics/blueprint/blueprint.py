@@ -18,7 +18,7 @@ from physics.core.fields import checked_number
 from physics.core.records import SETTING, STATE, Field, Part, Record
 from physics.core.vectors import Vec3
 from physics.setup import wheels as wheel_setup
-from physics.setup.chassis import fit_chassis
+from physics.setup.chassis import USUAL_DT, fit_chassis
 from physics.wheel.record import WheelRecord
 from presets import library
 from presets.errors import InputError, nearest
@@ -179,8 +179,8 @@ class Blueprint:
         self._fill(self.chassis.air, self._table(table, "air"), "air")
         for name in MACHINE_PARTS:
             self._fill(getattr(machine, name), self._table(table, name), name)
-        machine.is_fitted, machine.has_engine = True, "engine" in table
-        machine.has_tracks, machine.has_rider = "tracks" in table, "rider" in table
+        machine.raw.is_fitted, machine.raw.has_engine = True, "engine" in table
+        machine.raw.has_tracks, machine.raw.has_rider = "tracks" in table, "rider" in table
 
     def _read_axles(self) -> None:
         tables = self._table(self.table, "axles")
@@ -198,14 +198,14 @@ class Blueprint:
                 reason = f"no such axle exists, and a new one needs y and track. {offer}"
                 raise InputError(f"{self.path}: axles.{name}: {reason}")
             places[name] = axle
-        self.machine.axle_count = len(places)
+        self.machine.raw.axle_count = len(places)
         for place, name in enumerate(sorted(places, key=lambda name: -places[name].y)):
             axle = self.axles[name] = Machine.axles.item(self.machine, place)
             axle.copy_roles(places[name], SETTING, STATE)
-            axle.left = len(self.wheels)
+            axle.raw.left = len(self.wheels)
             for side in ("left", "right") if axle.track else ("wheels",):
                 self._read_wheel(name, side)
-            axle.right = len(self.wheels) - 1
+            axle.raw.right = len(self.wheels) - 1
             if not axle.track and tables[name].keys() & {"left", "right"}:
                 raise InputError(f"{self.path}: axles.{name}: a single wheel has no left or right.")
 
@@ -247,7 +247,7 @@ class Blueprint:
 
     def _balance(self) -> None:
         """Sets each strut so that, under its share of the weight, the hub rests where stated."""
-        machine, center = self.machine, self.body.center_of_mass
+        machine, center = self.machine.raw, self.body.center_of_mass
         hitch, coupler, tracks = machine.hitch, machine.coupler, machine.tracks
         hitch.local_position, coupler.local_position = (
             hitch.position - center,
@@ -266,12 +266,10 @@ class Blueprint:
             wheel_setup.derive_settings(wheel)
             length = wheel_setup.rest_length(wheel)
             outward = Vec3(wheel.wheel.rim_offset * (-1.0 if hub.x < 0 else 1.0), 0.0, 0.0)
-            wheel.report(
-                position=hub - center - outward + wheel_setup.strut_direction(wheel) * length
-            )
-            wheel.spring.report(length=length)
-        self.chassis.mass = self.body.mass
-        fit_chassis(self.chassis, self.wheels, self.body.mass, self.body.inertia, 0.01)
+            top = hub - center - outward + wheel_setup.strut_direction(wheel) * length
+            wheel.raw.position, wheel.raw.spring.length = top, length
+        self.chassis.raw.mass = self.body.mass
+        fit_chassis(self.chassis, self.wheels, self.body.mass, self.body.inertia, USUAL_DT)
 
     def _read_trailer(self, towed_by: tuple[Path, ...]) -> Blueprint | None:
         if not self.table.get("trailer"):

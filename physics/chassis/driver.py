@@ -7,7 +7,6 @@ import math
 
 from physics.chassis.parts import Machine
 from physics.core.kernel import kernel
-from physics.core.vectors import Vec3
 from physics.wheel.record import Wheels
 
 
@@ -29,14 +28,15 @@ def steer_wheels(machine: Machine, wheels: Wheels, first: int) -> None:
 
 @kernel
 def brake_wheels(machine: Machine, wheels: Wheels, first: int, pedal: float, lever: float) -> None:
-    if machine.brakes.applied == Vec3(pedal, lever, 0.0):
+    brakes = machine.brakes
+    if brakes.applied_pedal == pedal and brakes.applied_lever == lever:
         return
-    machine.brakes.applied = Vec3(pedal, lever, 0.0)
+    brakes.applied_pedal, brakes.applied_lever = pedal, lever
     for place in range(machine.axle_count):
         axle = machine.axles[place]
         per_wheel = 1.0 if axle.left == axle.right else 0.5
-        brake = pedal * machine.brakes.per_share * axle.brake_share * per_wheel
-        hand = lever * machine.brakes.per_handbraked_axle * per_wheel if axle.handbrake else 0.0
+        brake = pedal * brakes.per_share * axle.brake_share * per_wheel
+        hand = lever * brakes.per_handbraked_axle * per_wheel if axle.handbrake else 0.0
         for row in range(first + axle.left, first + axle.right + 1):
             wheels[row].brake_torque = brake
             wheels[row].handbrake_torque = hand

@@ -56,7 +56,7 @@ class Steering(Record):
     max_angle = Number(SETTING, "°", "At the middle of a fully steered axle.", 35, (0, 70))
     ackermann = Number(SETTING, "", "1 aims all wheels at one center; 0 is parallel.", 1, (0, 1))
     curvature = Number()  # 1/m of path per tangent of the angle
-    applied = Number(default=2)  # the input that the wheels' angles were made for
+    applied = Number()  # the input that the wheels' angles were made for
 
 
 class Brakes(Record):
@@ -64,7 +64,8 @@ class Brakes(Record):
     handbrake_torque = Number(
         SETTING, "N·m", "Of all its wheels together.", 3000, TORQUES, derived=True
     )
-    applied = Vector(default=(-1, 0, 0))  # the pedal and lever that the wheels' torques are for
+    applied_pedal = Number()  # the inputs that the wheels' torques were made for
+    applied_lever = Number()
     per_share = Number()  # N·m
     per_handbraked_axle = Number()
 

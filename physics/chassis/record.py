@@ -90,7 +90,6 @@ class Chassis(Record):
     strut_mass = Number()  # the same, along the struts
     max_stiffness = Number()  # N/m that the tick rate can carry
     gravity = Vector()
-    linear_factor = Vector(default=(1, 1, 1))
     start_position = Vector()
     start_velocity = Vector()
     drift = Vector()  # m/s by which Bullet's step outruns the substeps

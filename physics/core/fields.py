@@ -17,6 +17,7 @@ from presets.errors import InputError, nearest
 Range = tuple[float, float]
 Points = tuple[tuple[float, float], ...]
 ANY: Range = (-math.inf, math.inf)
+FINITE: Range = (-1e12, 1e12)
 
 _DOUBLE, _LONG, _TRIPLE = struct.Struct("d"), struct.Struct("q"), struct.Struct("3d")
 
@@ -25,8 +26,9 @@ def checked_number(name: str, value: Any, within: Range, unit: str) -> float:
     is_number = type(value) is float or (isinstance(value, Real) and not isinstance(value, bool))
     if is_number and within[0] <= value <= within[1]:
         return float(value)
-    allowed = f"{within[0]:g} to {within[1]:g} {unit}".rstrip()
-    raise InputError(f"{name} must be a number from {allowed}, not {value!r}.")
+    low, high = (f"{end:,.0f}" if 1e4 <= abs(end) < 1e12 else f"{end:g}" for end in within)
+    allowed = f"{low} {unit} up" if within[1] == math.inf else f"{low} to {high} {unit}"
+    raise InputError(f"{name} must be a number from {' '.join(allowed.split())}, not {value!r}.")
 
 
 def checked_items(name: str, value: Any, count: tuple[int, int], what: str) -> list[Any]:
@@ -35,6 +37,11 @@ def checked_items(name: str, value: Any, count: tuple[int, int], what: str) -> l
         size = count[0] if count[0] == count[1] else f"{count[0]} to {count[1]}"
         raise InputError(f"{name} must be a list of {size} {what}, not {value!r}.")
     return list(value)
+
+
+def checked_vector(name: str, value: Any, within: Range, unit: str) -> Vec3:
+    items = checked_items(name, value, (3, 3), "numbers")
+    return Vec3(*(checked_number(name, item, within, unit) for item in items))
 
 
 class Number(Field[float]):
@@ -116,8 +123,11 @@ class Integer(Field[int]):
 class Mask(Integer):
     """32 collision bits, from an int or a Panda3D `BitMask32`."""
 
-    def __init__(self, help: str) -> None:
-        super().__init__(SETTING, help, 0xFFFFFFFF, (0, 0xFFFFFFFF))
+    ALL = 0xFFFFFFFF
+
+    def __init__(self, help: str, derived: bool = False) -> None:
+        super().__init__(SETTING, help, self.ALL, (0, self.ALL))
+        self.derived = derived
 
     def checked(self, value: Any) -> int:
         return super().checked(value.get_word() if hasattr(value, "get_word") else value)
@@ -183,8 +193,7 @@ class Vector(Field[Vec3]):
         self.within = within
 
     def checked(self, value: Any) -> Vec3:
-        items = checked_items(self.name, value, (3, 3), "numbers")
-        return Vec3(*(checked_number(self.name, item, self.within, self.unit) for item in items))
+        return checked_vector(self.name, value, self.within, self.unit)
 
     def load(self, record: Record) -> Vec3:
         return Vec3._make(_TRIPLE.unpack_from(record._row.data, record._start + self.offset))
@@ -289,7 +298,7 @@ class Array(Field[Any]):
         """A view of one record of the array."""
         assert issubclass(self._kind, Record)
         start = record._start + self.offset + index * self._kind.dtype.itemsize
-        return self._kind._view(record._row, start)
+        return self._kind._view(record._row, start, record._is_raw)
 
     def load(self, record: Record) -> Any:
         start = record._start + self.offset

@@ -1,13 +1,14 @@
 """Records: objects whose attributes are declared fields, stored as one row of a NumPy array."""
 
-import sys
 from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
 from enum import Enum
+from functools import cached_property
 from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 import numpy as np
 
+from physics.core.strict import UnknownFieldError
 from presets.errors import InputError, nearest
 
 Value = TypeVar("Value")
@@ -15,10 +16,6 @@ Value = TypeVar("Value")
 
 class RemovedError(RuntimeError):
     """Something was used after its removal from the simulation."""
-
-
-class UnknownFieldError(InputError, AttributeError):
-    """A name that is not a field, or that cannot be set."""
 
 
 class Role(Enum):
@@ -103,7 +100,7 @@ class Field(Generic[Value]):
                 raise UnknownFieldError(f"'{self.name}' reshapes the vehicle. Use {how}.")
             self._change_setting(record, value)
         elif self.role is STATE:
-            self.store(record, value)
+            raise record.unknown(self.name)
         else:
             raise UnknownFieldError(f"'{self.name}' is a reading, so it cannot be set.")
 
@@ -123,26 +120,20 @@ class Field(Generic[Value]):
         return RemovedError(f"{kind}.{self.name}: this was removed from its simulation.")
 
 
-def _is_called_by_the_library() -> bool:
-    """The solver's state has no ranges to check, so only the library's own setup may write it."""
-    module: str = sys._getframe(2).f_globals.get("__name__", "")
-    return module.startswith("physics.") and module != __name__
-
-
 class Record:
     """A view of one row. Kernels take the row itself, annotated with the same class."""
 
     fields: ClassVar[dict[str, Field[Any]]] = {}
     dtype: ClassVar[np.dtype[Any]]
     _blank: ClassVar[bytes]
-    _is_internal: ClassVar[bool]  # users never hold one
+    _is_raw: bool  # always so for a kind that is all state, since users never hold one
     _row: Row
     _start: int
 
     def __init_subclass__(cls) -> None:
         declared = {name: f for name, f in vars(cls).items() if isinstance(f, Field)}
         cls.fields = {**cls.fields, **declared}
-        cls._is_internal = all(field.role is STATE for field in cls.fields.values())
+        cls._is_raw = all(field.role is STATE for field in cls.fields.values())
         stored = [field for field in cls.fields.values() if field.dtype is not None]
         cls.dtype = np.dtype([(field.slot, field.dtype) for field in stored], align=True)
         blank = cls._view(Row(bytes(cls.dtype.itemsize)), 0)
@@ -158,15 +149,43 @@ class Record:
         self.update(**values)
 
     @classmethod
-    def _view(cls, row: Row, start: int) -> Self:
+    def _view(cls, row: Row, start: int, is_raw: bool = False) -> Self:
         view = cls.__new__(cls)
-        view.__dict__.update(_row=row, _start=start)
+        view.__dict__.update(_row=row, _start=start, _is_raw=is_raw or cls._is_raw)
         return view
+
+    @cached_property
+    def raw(self) -> Self:
+        """The library's own view of the fields, which writes any with no checks and no notice."""
+        return self._view(self._row, self._start, is_raw=True)
+
+    @property
+    def row(self) -> int:
+        """Its place in the simulation's table, or -1 until it has one."""
+        return self._row.index
+
+    @property
+    def row_offset(self) -> int:
+        """Where it starts in that row, in bytes. Only a part has one above 0."""
+        return self._start
+
+    @property
+    def memory(self) -> memoryview:
+        """Its bytes, to use at once: they move when it joins a table, or the table grows."""
+        return self._row.data[self._start : self._start + self.dtype.itemsize]
+
+    @property
+    def is_removed(self) -> bool:
+        return bool(self._row.refused)
+
+    def refuse(self, *roles: Role) -> None:
+        """From now on, fields of these roles raise `RemovedError`, in all its parts too."""
+        self._row.refused = roles
 
     def __getstate__(self) -> tuple[bytes, set[int]]:
         start, size = self._start, self.dtype.itemsize
         given = {offset - start for offset in self._row.given if 0 <= offset - start < size}
-        return bytes(self._row.data[start : start + size]), given
+        return bytes(self.memory), given
 
     def __setstate__(self, state: tuple[bytes, set[int]]) -> None:
         """A copy has storage of its own, and belongs to nothing."""
@@ -175,12 +194,10 @@ class Record:
 
     def __setattr__(self, name: str, value: Any) -> None:
         field = self.fields.get(name)
-        if field is not None and (
-            field.role is not STATE or self._is_internal or _is_called_by_the_library()
-        ):
-            field.__set__(self, value)
+        if field is not None and self._is_raw:
+            field.store(self, value)
         elif field is not None:
-            raise self.unknown(name)
+            field.__set__(self, value)
         elif name.startswith("_") or hasattr(getattr(type(self), name, None), "__set__"):
             object.__setattr__(self, name, value)
         else:
@@ -242,23 +259,18 @@ class Record:
 
     def copy_roles(self, source: "Record", *roles: Role) -> None:
         """Takes the bytes of each field of these roles, through all parts, with no checks."""
+        own, other = self.memory, source.memory
         for name, field in self.fields.items():
             if isinstance(field, Part) and field.role is not STATE:
                 field.load(self).copy_roles(getattr(source, name), *roles)
             elif field.role in roles and field.dtype is not None:
-                start, other = self._start + field.offset, source._start + field.offset
-                size = field.dtype.itemsize
-                self._row.data[start : start + size] = source._row.data[other : other + size]
+                slot = slice(field.offset, field.offset + field.dtype.itemsize)
+                own[slot] = other[slot]
 
     def become(self, source: "Record") -> None:
         """Takes all the bytes of a whole record of the same kind, state included."""
         self._row.data[:] = source._row.data
         self._row.given = set(source._row.given)
-
-    def report(self, **values: Any) -> None:
-        """Writes readings on the solver's behalf."""
-        for name, value in values.items():
-            self.fields[name].store(self, value)
 
     def walk(self, *roles: Role) -> Iterator[tuple[str, "Record", Field[Any]]]:
         """Each field of these roles, through all parts, as (dotted path, its record, field)."""
@@ -296,13 +308,13 @@ class Part(Field[Kind]):
     def load(self, record: Record) -> Kind:
         view: Kind | None = record.__dict__.get(self.name)
         if view is None:
-            view = self.kind._view(record._row, record._start + self.offset)
+            view = self.kind._view(record._row, record._start + self.offset, record._is_raw)
             record.__dict__[self.name] = view
         return view
 
     def store(self, record: Record, value: Kind) -> None:
-        start, size = record._start + self.offset, self.kind.dtype.itemsize
-        record._row.data[start : start + size] = value._row.data[value._start : value._start + size]
+        start = record._start + self.offset
+        record._row.data[start : start + self.kind.dtype.itemsize] = value.memory
 
     def _change_setting(self, record: Record, value: Any) -> None:
         self.load(record).copy_settings(self.checked(value))

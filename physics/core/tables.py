@@ -2,10 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from physics.core.records import Record, Row
+
+
+def blank_rows(kind: type[Record], count: int) -> NDArray[Any]:
+    """An array of records that hold their defaults."""
+    return np.frombuffer(bytearray(kind._blank * count), kind.dtype)
 
 
 class Table:
@@ -29,9 +36,9 @@ class Table:
     def release(self, records: Sequence[Record]) -> None:
         """Gives a placed run its own storage again, so that it never sees its rows' next user."""
         if records:
-            self._free[len(records)].append(records[0]._row.index)
+            self._free[len(records)].append(records[0].row)
         for record in records:
-            row = self._rows.pop(record._row.index)
+            row = self._rows.pop(record.row)
             slot, row.data, row.index = row.data, memoryview(bytearray(row.data)), -1
             slot[:] = bytes(len(slot))
 

@@ -80,7 +80,7 @@ def _fitted_parts(machine: Machine) -> dict[str, Record]:
 def _find_taps(kind: type[Record]) -> Iterator[tuple[str, Tap]]:
     """Every reading and control of a kind of record. A vector is three channels."""
     for path, part, field in kind().walk(READING, CONTROL):
-        channel, start = Channel(field.unit, field.help), part._start + field.offset
+        channel, start = Channel(field.unit, field.help), part.row_offset + field.offset
         if field.dtype is None:
             yield path, _computed(channel, kind, path)
         elif isinstance(field, Vector):
@@ -104,7 +104,7 @@ def _computed(channel: Channel, kind: type[Record], path: str) -> Tap:
 
     def decode(samples: Bytes) -> Floats:
         record, values = kind(), np.empty(len(samples))
-        row = np.frombuffer(record._row.data, np.uint8)
+        row = np.frombuffer(record.memory, np.uint8)
         for index, sample in enumerate(samples):
             row[offsets] = sample
             values[index] = read(record)
@@ -125,6 +125,6 @@ class _Witness:
             return _Witness(field.load(self._record), self._needed)
         if field.dtype is None:
             return field.load(self)  # type: ignore[arg-type]
-        start = self._record._start + field.offset
+        start = self._record.row_offset + field.offset
         self._needed.update(range(start, start + field.dtype.itemsize))
         return field.load(self._record)

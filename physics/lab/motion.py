@@ -21,7 +21,7 @@ SLIP_SPEED = 0.5  # m/s; slower, a body has no direction of travel worth the nam
 
 def read_motion(state: BodyState) -> tuple[float, ...]:
     """Position, the right, forward and up axes, velocity and spin, in one read."""
-    return _NUMBERS.unpack_from(state._row.data, state._start)
+    return _NUMBERS.unpack_from(state.memory)
 
 
 class Motion:

@@ -91,7 +91,7 @@ class Recorder(Mapping[str, Floats]):
             (simulation.on_remove, self._notice_removal),
         ]
         for event, listener in self._listening:
-            event.add(listener)
+            event.keep(listener)
 
     def _choose(self, subject: Subject, patterns: list[str]) -> None:
         is_wanted = re.compile("|".join(map(fnmatch.translate, patterns)) or "$").match

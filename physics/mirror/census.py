@@ -45,14 +45,7 @@ class Census:
         """Mirrors every change. In a large world a few kinds wait for a thorough look."""
         world, rolls, suspects = self._world, self.rolls, self.suspects
         is_complete = is_thorough or len(self._nodes) <= SMALL_WORLD
-        # Attaching adds to the end of the list, so only a body that left and came back can hide it.
-        last = len(self._nodes) - 1
-        if (
-            is_complete
-            or self._has_early_arrivals
-            or world.get_num_rigid_bodies() != last + 1
-            or world.get_rigid_body(last) != self._nodes[last]
-        ):
+        if is_complete or self.has_new_roll():
             nodes = world.get_rigid_bodies()
             if nodes != self._nodes or self._has_early_arrivals:
                 self._take_attendance(nodes)
@@ -70,6 +63,15 @@ class Census:
                     self.examine(body)
             suspects.clear()
             rolls.read_again(bodies)
+
+    def has_new_roll(self) -> bool:
+        """Attaching adds to the end of the list, so only a body that left and came back hides."""
+        world, last = self._world, len(self._nodes) - 1
+        return (
+            self._has_early_arrivals
+            or world.get_num_rigid_bodies() != last + 1
+            or (last >= 0 and world.get_rigid_body(last) != self._nodes[last])
+        )
 
     def find(self, node: Node) -> Reflection | None:
         """Looks no further than the newest body, if that is the one."""

@@ -1,19 +1,22 @@
 """The mirror as the simulation uses it: read before the solve, written back after it."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from panda3d.bullet import BulletRigidBodyNode as Node
 from panda3d.bullet import BulletWorld
 from panda3d.core import LVector3f
 
+from physics.core.fields import Mask
+from physics.core.tables import blank_rows
 from physics.core.vectors import Vec3, normalized
 from physics.ground.bodies import refresh
 from physics.ground.facets import Facets, Neighborhood
 from physics.ground.layout import Ground
 from physics.ground.rays import trace
 from physics.mirror.census import Census
-from physics.mirror.store import Store, blank_rows
+from physics.mirror.store import Store
 from presets.errors import InputError
 
 SLOW_TICKS = 8
@@ -22,7 +25,22 @@ SLOW_TICKS = 8
 LONGEST_RAY = 1e6
 """m."""
 
-ALL_BITS = 0xFFFFFFFF
+
+class Sight(NamedTuple):
+    """What a ray sees: by default, every body that has a collision bit."""
+
+    team: int = 0
+    mask: int = Mask.ALL
+    ignored: Sequence[Node] = ()
+
+
+ALL_BODIES = Sight()
+
+
+class RayHit(NamedTuple):
+    distance: float
+    normal: Vec3
+    body: int
 
 
 class Mirror:
@@ -40,11 +58,19 @@ class Mirror:
         self._has_ticked = False
         self._driven: list[tuple[Node, Any, Any]] = []  # each with views of its velocity and spin
         self._viewed = self._store.vectors
-        self._ray_rows = (blank_rows(Neighborhood, 1), blank_rows(Facets, 1))
+        self._ray_neighborhood = near = Neighborhood()
+        self._ray_rows = np.frombuffer(near.memory, near.dtype), blank_rows(Facets, 1)
 
     @property
     def ground(self) -> Ground:
         return self._store.ground
+
+    def holds(self, index: int) -> bool:
+        return index in self._census.by_index
+
+    def has_newcomers(self) -> bool:
+        """A quick look at whether bodies have come or gone since the last tick or `sync`."""
+        return self._census.has_new_roll()
 
     def node(self, index: int) -> Node:
         return self._census.by_index[index].node
@@ -124,21 +150,28 @@ class Mirror:
             self._write_pushes()
 
     def ray(
-        self,
-        start: Sequence[float],
-        direction: Sequence[float],
-        reach: float,
-        team: int = 0,
-        mask: int = ALL_BITS,
-    ) -> tuple[float, Vec3, int] | None:
-        """The distance, normal and body of the first hit, as of the last tick or `sync`."""
-        self._ray_rows[0]["team"] = team
+        self, start: Vec3, direction: Vec3, reach: float, sight: Sight = ALL_BODIES
+    ) -> RayHit | None:
+        """The first hit, as of the last tick or `sync`."""
+        near = self._ray_neighborhood
+        near.team = sight.team
+        self.hide(near, sight.ignored)
         origin, heading = Vec3(*map(float, start)), normalized(Vec3(*map(float, direction)))
         reach = min(float(reach), LONGEST_RAY)
-        distance, x, y, z, body = trace(self.ground, *self._ray_rows, origin, heading, reach, mask)
-        return (
-            None if body < 0 else (float(distance), Vec3(float(x), float(y), float(z)), int(body))
+        distance, *normal, body = trace(
+            self.ground, *self._ray_rows, origin, heading, reach, sight.mask
         )
+        return None if body < 0 else RayHit(float(distance), Vec3(*map(float, normal)), int(body))
+
+    def hide(self, near: Neighborhood, nodes: Sequence[Node]) -> bool:
+        """Makes these the bodies that a neighborhood ignores. Returns whether that is a change."""
+        if not nodes and not near.ignored_count:
+            return False
+        bodies = filter(None, map(self._census.by_node.get, nodes))
+        serials = [self.ground.bodies["serial"][body.index] for body in bodies]
+        is_change = serials != list(near.ignored[: near.ignored_count])
+        near.ignored[: len(serials)], near.ignored_count = serials, len(serials)
+        return is_change
 
     def _calm(self) -> None:
         """Forgets the disturbances that a tick has seen."""

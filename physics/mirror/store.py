@@ -1,6 +1,7 @@
 """Owns the ground's arrays: hands out rows and geometry, and keeps the tree of pieces sorted."""
 
 import heapq
+from collections import deque
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
@@ -9,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from panda3d.core import LVecBase3f, PTA_LVecBase3f, PTA_LVecBase4f, TransformState
 
-from physics.core.records import Record, Row
+from physics.core.records import Record
+from physics.core.tables import blank_rows
 from physics.core.vectors import Vec3
 from physics.ground.bodies import rotation_of
 from physics.ground.layout import BODY_VECTORS, Body, Branch, Ground, Piece, Status
@@ -25,12 +27,10 @@ REFITS_PER_PIECE = 32
 """The tree is sorted again when its leaves have moved this often, which is some 15 m each."""
 
 
-def blank_rows(kind: type[Record], count: int) -> NDArray[Any]:
-    return np.frombuffer(bytearray(kind._blank * count), kind.dtype)
-
-
 def _grown(rows: NDArray[Any], kind: type[Record], count: int) -> NDArray[Any]:
-    return np.frombuffer(bytearray(rows.tobytes() + kind._blank * (count - len(rows))), kind.dtype)
+    grown = blank_rows(kind, count)
+    grown[: len(rows)] = rows
+    return grown
 
 
 def _moved_into(array: Any, floats: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -48,13 +48,13 @@ def pose_of(transform: TransformState) -> tuple[NDArray[Any], NDArray[Any]]:
 
 class Store:
     def __init__(self) -> None:
-        status, floats = blank_rows(Status, 1), np.zeros(0, np.float32)
-        row = Row(b"")
-        row.data = status.view(np.uint8).data
-        self.status: Status = Status._view(row, 0)
+        self.status, floats = Status(), np.zeros(0, np.float32)
+        status = np.frombuffer(self.status.memory, Status.dtype)
         # Asked on every tick, so they skip the field's own lookup.
-        self.has_pushes = partial(row.data.__getitem__, Status.has_pushes.offset)
-        self.has_near_bodies = partial(row.data.__getitem__, Status.has_near_bodies.offset)
+        self.has_pushes = partial(self.status.memory.__getitem__, Status.has_pushes.offset)
+        self.has_near_bodies = partial(
+            self.status.memory.__getitem__, Status.has_near_bodies.offset
+        )
         bodies, pieces, tree = (blank_rows(kind, 0) for kind in (Body, Piece, Branch))
         self.ground = Ground(bodies, pieces, tree, status, floats, floats, floats)
         self._geometries: dict[Hashable, Geometry] = {}
@@ -63,6 +63,7 @@ class Store:
         self._free_bodies: list[int] = []
         self._free_pieces: list[int] = []
         self._vanishing: list[int] = []  # pieces whose loss the sleepers have yet to hear of
+        self._gone: deque[tuple[int, int]] = deque()  # (tick, body), named by that tick's contacts
         self._misplaced = 0
         self.is_untidy = False
         self._grow_bodies()
@@ -79,7 +80,8 @@ class Store:
 
     def remove_body(self, index: int) -> None:
         self.ground.bodies[index] = blank_rows(Body, 1)[0]
-        heapq.heappush(self._free_bodies, index)
+        self._gone.append((self.status.tick, index))
+        self.is_untidy = True
 
     def _grow_bodies(self) -> None:
         capacity = max(2 * len(self.ground.bodies), FIRST_CAPACITY)
@@ -135,7 +137,7 @@ class Store:
             is_diamond=form.is_diamond,
             **geometry.layout,
         )
-        self.ground.pieces[index] = np.frombuffer(piece._row.data, Piece.dtype)[0]
+        self.ground.pieces[index] = np.frombuffer(piece.memory, Piece.dtype)[0]
         self._misplaced += 1
         self.is_untidy = True
         return index
@@ -181,7 +183,7 @@ class Store:
             self.ground.pieces["start"][index] = geometry.start
 
     def tidy(self) -> None:
-        """Frees the pieces that went in earlier ticks, and sorts the tree if it has grown loose."""
+        """Frees the rows that went in earlier ticks, and sorts the tree if it has grown loose."""
         pieces, status = self.ground.pieces, self.status
         waiting = []
         for index in self._vanishing:
@@ -189,7 +191,9 @@ class Store:
                 waiting.append(index)
             else:
                 heapq.heappush(self._free_pieces, index)
-        self._vanishing, self.is_untidy = waiting, bool(waiting)
+        while self._gone and self._gone[0][0] < status.tick:
+            heapq.heappush(self._free_bodies, self._gone.popleft()[1])
+        self._vanishing, self.is_untidy = waiting, bool(waiting or self._gone)
         # A new piece is wherever a leaf was free, which loosens the tree as much as long travel.
         status.refits += self._misplaced * REFITS_PER_PIECE * 8
         self._misplaced = 0

@@ -10,6 +10,7 @@ from physics.setup import wheels as wheel_setup
 from physics.setup.machine import fit_machine
 from physics.wheel.record import WheelRecord
 
+USUAL_DT = 0.01  # s; the tick that a group is fitted for until it joins a simulation
 MAX_PHASE_PER_TICK = 1.2
 """Radians of a spring's swing. Bullet moves the body once a tick, which is stable up to 1.7."""
 REACTION_SHARE = 0.25  # of the body's least inertia that its wheels' spin may push against
@@ -19,6 +20,7 @@ def fit_chassis(
     chassis: Chassis, wheels: Sequence[WheelRecord], design_mass: float, inertia: Vec3, dt: float
 ) -> None:
     """Derives all that follows from settings. Static loads are those of `design_mass`."""
+    chassis, wheels = chassis.raw, [wheel.raw for wheel in wheels]
     rating = 2 * sum(wheel.static_load for wheel in wheels) * chassis.mass / design_mass
     least_inertia = min((moment for moment in inertia if moment > 0), default=np.inf)
     for wheel in wheels:

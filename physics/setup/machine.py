@@ -5,11 +5,11 @@ from statistics import fmean
 
 from physics.chassis.parts import Axle, Machine
 from physics.chassis.record import Chassis
-from physics.core.vectors import Vec3
 from physics.powertrain.engine import PER_RPM
 from physics.setup.wheels import rest_length
 from physics.wheel.record import WheelRecord
 
+OUT_OF_DATE = 2.0  # no control is at this, so the next tick applies its own afresh
 REVVING_TIME = 0.42  # s in which peak torque would spin a free engine to its limit
 ENGINE_BRAKING = 0.2  # of peak torque
 CLUTCH_MARGIN = 1.6  # times peak torque
@@ -26,6 +26,7 @@ def axles_of(machine: Machine) -> list[Axle]:
 def adopt_machine(machine: Machine, model: Machine) -> None:
     """Takes another machine's settings and layout, and keeps its own controls and motion."""
     machine.copy_settings(model)
+    machine = machine.raw
     for name in ("has_engine", "has_tracks", "has_rider", "axle_count"):
         setattr(machine, name, getattr(model, name))
     machine.axles[:] = model.axles
@@ -60,7 +61,8 @@ def fit_machine(chassis: Chassis, wheels: Sequence[WheelRecord]) -> None:
 def _fit_brakes(machine: Machine, axles: list[Axle], full_grip: float) -> None:
     brakes = machine.brakes
     brakes.derive(max_torque=BRAKING * full_grip, handbrake_torque=PARKING * full_grip)
-    brakes.applied = Vec3(-1.0, 0.0, 0.0)  # no pedal is at -1, so the next tick brakes afresh
+    if brakes.applied_pedal or brakes.applied_lever:
+        brakes.applied_pedal = OUT_OF_DATE
     brakes.per_share = brakes.max_torque / (sum(axle.brake_share for axle in axles) or 1)
     brakes.per_handbraked_axle = brakes.handbrake_torque / (sum(a.handbrake for a in axles) or 1)
 
@@ -71,7 +73,8 @@ def _fit_steering(machine: Machine, axles: list[Axle]) -> None:
     spread = sum((axle.y - middle) ** 2 for axle in axles)
     slope = sum((axle.y - middle) * axle.steer for axle in axles)
     machine.steering.curvature = slope / spread if spread else 0.0
-    machine.steering.applied = 2.0  # no input is 2, so the next tick steers afresh
+    if machine.steering.applied:
+        machine.steering.applied = OUT_OF_DATE
 
 
 def _fit_engine(machine: Machine) -> None:

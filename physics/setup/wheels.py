@@ -43,7 +43,7 @@ def share_weight(
 def set_static_loads(wheels: Sequence[WheelRecord], loads: Sequence[float]) -> None:
     least = LEAST_SHARE * sum(loads) / len(loads)
     for wheel, load in zip(wheels, loads, strict=True):
-        wheel.report(static_load=max(load, least))
+        wheel.raw.static_load = max(load, least)
 
 
 def strut_direction(wheel: WheelRecord) -> Vec3:
@@ -68,7 +68,7 @@ def _fit_spring(wheel: WheelRecord) -> None:
     share = float(np.interp(spring.target_position, compressions, shares))
     spring.derive(max_force=force / max(share, 0.01))
     is_preloaded = not (spring.is_derived("max_force") or spring.is_derived("target_position"))
-    spring.report(preload=force - spring.max_force * share if is_preloaded else 0.0)
+    spring.raw.preload = force - spring.max_force * share if is_preloaded else 0.0
 
 
 def derive_settings(wheel: WheelRecord) -> None:
@@ -82,7 +82,7 @@ def derive_settings(wheel: WheelRecord) -> None:
     wheel.bump_stop.derive(compression_force=BUMP_STOP_FORCE * spring.max_force)
     wheel.wheel.derive(mass=WHEEL_MASS_SHARE * carried)
     resistance = ROLLING_RESISTANCE * wheel.static_load * wheel.wheel.radius
-    wheel.derive(rolling_resistance_torque=resistance)
+    wheel.derive(rolling_resistance_torque=resistance, upper_layer_mask=wheel.layer_mask)
     leans = wheel.camber or wheel.caster or wheel.use_camber_curve or wheel.wheel.crown_radius
     wheel.friction.derive(camber_stiffness=CAMBER_STIFFNESS if leans else 0.0)
 

@@ -112,7 +112,7 @@ def _override(
         return usual(wheel) if value == NOT_OVERRIDDEN else value
 
     def write(wheel: "WheelRecord", value: float) -> None:
-        setattr(wheel, slot, value)
+        setattr(wheel.raw, slot, value)
 
     return OtherTerm(CONTROL, unit, f"{help} Lasts one tick.", read, write, (low, high))
 
@@ -252,7 +252,7 @@ class WheelRecord(Record):
     )
     other_body_force_scale = Number(SETTING, "", "Share of its force that ground gets.", 1, (0, 1))
     layer_mask = Mask("Collision bits of the bodies that carry the wheel.")
-    upper_layer_mask = Mask("Collision bits of the bodies that stop its upper half.")
+    upper_layer_mask = Mask("Those that stop its upper half. Follows layer_mask.", derived=True)
     damage_threshold = Number(
         SETTING, "", "Blows over this many load ratings do damage. 0 is never.", 0, (0, 1000)
     )

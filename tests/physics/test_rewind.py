@@ -64,7 +64,7 @@ def test_tracks_among_crates_replay_although_the_ground_has_been_sorted_anew():
     rewind = Rewind(sim)
     sim.tick(500)
     first_run = places(bodies)
-    sim._mirror.sort()  # as happens by itself once bodies have traveled far
+    sim.runtime.mirror.sort()  # as happens by itself once bodies have traveled far
     rewind.go_back(30)
     rewind.resume()
     sim.tick(500)

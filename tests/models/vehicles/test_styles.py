@@ -11,7 +11,7 @@ from models.vehicles.dimensions import Dimensions
 from models.vehicles.parts import parts_of
 from models.vehicles.styles import STYLES, build_model, style_of
 from physics import Blueprint, InputError
-from physics.hulls import MARGIN
+from physics.vehicle.hulls import MARGIN
 
 VEHICLES = ("sedan", "coupe", "rally", "offroader", "truck", "semi", "tank", "motorcycle")
 PRESETS = (*VEHICLES, "semi_trailer", "utility_trailer")

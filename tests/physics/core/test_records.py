@@ -21,7 +21,7 @@ def wheel():
 
 @pytest.mark.parametrize("value", [-1, math.nan, math.inf, "1", None, True, [1], 10**400])
 def test_bad_number_names_the_field_and_its_range(wheel, value):
-    with pytest.raises(InputError, match=r"brake_torque must be a number from 0 to 1e\+07 N·m"):
+    with pytest.raises(InputError, match=r"brake_torque must be a number from 0 to 10,000,000 N·m"):
         wheel.brake_torque = value
     assert wheel.brake_torque == 0
 

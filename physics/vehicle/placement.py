@@ -6,14 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from physics.core.vectors import UP, Frame, Vec3, cross, normalized, to_local, to_world
-from physics.mirror import Mirror
+from physics.mirror import Mirror, Sight
 
 DOWN = Vec3(0.0, 0.0, -1.0)
 HEADROOM = 0.5  # m above the asked position that ground may be, and still count as at it
 DEPTH = 1e4  # m to look down
-STEEPEST = (
-    1.2  # rise per run; ground further off than this from under the middle is a wall or a pit
-)
+STEEPEST = 1.2  # rise per run; ground further off the middle's is a wall or a pit
+LEAST_RISE, MOST_RISE = 0.1, 1.0  # m, that bound how far a wheel looks for it
+WALL_COSINE = 0.5
+SUNK = 0.05  # m by which a wheel may start inside a bump
 
 Pose = tuple[Vec3, Frame]
 
@@ -25,41 +26,37 @@ def frame_facing(heading: float, up: Vec3 = UP) -> Frame:
     return Frame(cross(forward, up), forward, up)
 
 
-def _height_under(
-    mirror: Mirror, point: Vec3, above: float, reach: float, team: int
-) -> float | None:
-    hit = mirror.ray(point + UP * above, DOWN, above + reach, team)
-    return None if hit is None else point.z + above - hit[0]
-
-
-def stand(mirror: Mirror, feet: Sequence[Vec3], position: Vec3, heading: float, team: int) -> Pose:
+def stand(
+    mirror: Mirror, sight: Sight, feet: Sequence[Vec3], position: Vec3, heading: float
+) -> Pose:
     """The origin and axes of a plane through the ground under `feet`, which are local points.
 
     With no ground there, it is level at `position`.
     """
     mirror.sync()
-    hit = mirror.ray(position + UP * HEADROOM, DOWN, DEPTH, team)
-    if hit is None or hit[1][2] <= 0:
-        hit = mirror.ray(position + UP * DEPTH, DOWN, DEPTH, team)  # it was asked for under a hill
+    hit = mirror.ray(position + UP * HEADROOM, DOWN, DEPTH, sight)
+    if hit is None or hit.normal.z <= 0:
+        hit = mirror.ray(position + UP * DEPTH, DOWN, DEPTH, sight)  # it was asked for under a hill
         if hit is None:
             return position, frame_facing(heading)
         position += UP * (DEPTH - HEADROOM)
-    origin, up = position + UP * (HEADROOM - hit[0]), Vec3(*hit[1])
-    frame = frame_facing(heading, up if up.z > 0.5 else UP)
+
+    def rise_at(point: Vec3, foot: Vec3) -> float:
+        reach = min(STEEPEST * math.hypot(foot.x, foot.y), MOST_RISE) + LEAST_RISE
+        under = mirror.ray(point + UP * reach, DOWN, 2 * reach, sight)
+        return reach - under.distance if under else 0.0
+
+    origin = position + UP * (HEADROOM - hit.distance)
+    frame = frame_facing(heading, hit.normal if hit.normal.z > WALL_COSINE else UP)
     for _ in range(2):
-        points = [origin + to_world(frame, foot) for foot in feet]
-        rises = []
-        for point, foot in zip(points, feet, strict=True):
-            reach = min(STEEPEST * math.hypot(foot.x, foot.y), 1.0) + 0.1
-            height = _height_under(mirror, point, reach, reach, team)
-            rises.append(0.0 if height is None else height - point.z)
+        rises = [rise_at(origin + to_world(frame, foot), foot) for foot in feet]
         if max(map(abs, rises)) < 1e-6:
             break
         places = np.array([(1.0, foot.x, foot.y) for foot in feet])
         fit = np.linalg.lstsq(places, rises, rcond=1e-6)[0]
         lift, roll, pitch = fit.tolist()
-        leftover = float(np.max(rises - places @ fit))  # no wheel starts far inside a bump
-        origin += UP * (lift + max(leftover - 0.05, 0.0))
+        leftover = float(np.max(rises - places @ fit))
+        origin += UP * (lift + max(leftover - SUNK, 0.0))
         frame = frame_facing(
             heading, normalized(cross(frame.right + UP * roll, frame.forward + UP * pitch))
         )

@@ -1,0 +1,5 @@
+"""A whole vehicle, built from a blueprint."""
+
+from physics.vehicle.vehicle import Vehicle
+
+__all__ = ["Vehicle"]

@@ -1,0 +1,56 @@
+"""Snapshots: a run goes on from one as it did the first time."""
+
+import pytest
+from pytest import approx
+
+from physics import (
+    Snapshot,
+)
+from tests.scenes import (
+    G,
+    flat_world,
+    reference_car,
+    spawn,
+)
+
+
+@pytest.mark.parametrize("preset", ["sedan", "semi", "tank", "motorcycle"])
+def test_snapshot_replays_the_same_run(preset):
+    car = spawn(preset)
+    sim = car.simulation
+    car.controls.update(throttle=0.6, steer=0.2)
+    sim.tick(300)
+    snapshot = Snapshot(sim)
+    sim.tick(500)
+    first = car.body.get_pos()
+    car.detach_trailer()
+    car.controls.brake = 1
+    sim.tick(50)
+    snapshot.restore()
+    assert sim.time == approx(3) and car.controls.brake == 0
+    sim.tick(500)
+    assert (car.body.get_pos() - first).length() < 0.01
+
+
+def test_snapshot_keeps_later_tuning():
+    car = spawn("sedan")
+    car.simulation.tick(10)
+    snapshot = Snapshot(car.simulation)
+    car.wheels[0].camber = -3
+    car.apply(car.blueprint.with_values({"body.mass": 2000, "wheels.toe": 1}))
+    car.simulation.tick(10)
+    snapshot.restore()
+    car.simulation.tick(300)
+    assert car.wheels[0].toe == 1
+    assert sum(wheel.load for wheel in car.wheels) == approx(2000 * G, rel=1e-3)
+
+
+def test_snapshot_is_restored_without_a_body_that_has_just_left():
+    sim = flat_world()
+    gone, car = reference_car(sim), reference_car(sim, at=(10, 0, 0))
+    snapshot = Snapshot(sim)
+    car.roll_at(5)
+    car.run(1)
+    sim.world.remove(gone.node)
+    snapshot.restore()
+    assert sim.groups == (car.group,) and car.position[1] == 0
