@@ -34,8 +34,12 @@ def color_buffer(
     window: GraphicsOutput, camera: NodePath, size: tuple[int, int], samples: int
 ) -> GraphicsOutput:
     properties = FrameBufferProperties()
-    # Mesa's software renderer writes this format faster than one of 8 bits a channel.
-    properties.set_rgba_bits(10, 10, 10, 2)
+    if samples:
+        # Panda3D always keeps samples in 8 bits, and before OpenGL 4.4, as on macOS, they can
+        # only be resolved into a texture of the same format.
+        properties.set_rgba_bits(8, 8, 8, 8)
+    else:
+        properties.set_rgba_bits(10, 10, 10, 2)  # Mesa's software renderer writes these faster
     properties.set_depth_bits(24)
     properties.set_multisamples(samples)
     buffer = _buffer(window, camera, size, properties, SCENE_SORT)

@@ -151,6 +151,15 @@ def test_switching_quality_leaves_no_buffers_behind():
     assert engine.get_num_windows() == before
 
 
+@pytest.mark.parametrize("quality", ["medium", "high"])
+def test_samples_are_resolved_into_a_texture_of_their_own_format(quality):
+    """OpenGL 3.2 refuses any other, though Mesa lets it pass."""
+    with empty_stage(quality) as stage:
+        stage.capture()
+        (buffer,) = [out for out in shared_base().graphics_engine.windows if out.name == "view"]
+        assert buffer.get_texture().format in (Texture.F_rgba, Texture.F_rgba8)
+
+
 def test_software_renderer_starts_at_the_lowest_quality():
     stage = Stage(shared_base())
     stage.destroy()
