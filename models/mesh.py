@@ -7,10 +7,12 @@ shaders read the finish, and any other renderer ignores it. Lamps are switched b
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,7 +32,8 @@ from panda3d.core import (
 from physics.scene.arrays import crosses
 
 Floats = NDArray[np.float64]
-Indices = NDArray[np.int64]
+Integers = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
 
 DISPLAY_GAMMA = 2.2
 WELD_DISTANCE = 1e-5  # m; corners closer than this are one corner when normals are smoothed
@@ -81,7 +84,7 @@ class Mesh:
     vertices: Floats  # (n, 3)
     normals: Floats  # (n, 3)
     paints: Floats  # (n, 8), rows of `Paint.row`
-    triangles: Indices  # (m, 3)
+    triangles: Integers  # (m, 3)
 
     @staticmethod
     def from_triangles(corners: ArrayLike, paint: Paint | Floats) -> Mesh:
@@ -128,6 +131,16 @@ class Mesh:
         normals = unit(self.normals @ np.linalg.inv(matrix).T)
         return Mesh(self.vertices @ matrix, normals, self.paints, triangles)
 
+    def copies(self, matrices: Floats, places: Floats | float = 0.0) -> Mesh:
+        """One for each of (n, 3, 3) matrices that turn and scale evenly, at (n, 1, 3) places."""
+        firsts = len(self.vertices) * np.arange(len(matrices))[:, None, None]
+        return Mesh(
+            (self.vertices @ matrices + places).reshape(-1, 3),
+            unit(self.normals @ matrices).reshape(-1, 3),
+            np.tile(self.paints, (len(matrices), 1)),
+            (self.triangles + firsts).reshape(-1, 3),
+        )
+
     def mirrored(self) -> Mesh:
         """The same part for the other side: X becomes -X."""
         return self.scaled(-1.0, 1.0, 1.0)
@@ -138,18 +151,16 @@ class Mesh:
     def inside_out(self) -> Mesh:
         return replace(self, normals=-self.normals, triangles=self.triangles[:, ::-1])
 
-    def painted(self, paint: Paint, where: NDArray[np.bool_] | None = None) -> Mesh:
+    def painted(self, paint: Paint, where: Flags | None = None) -> Mesh:
         """Repainted all over, or only on the triangles that `where` picks."""
         if where is None:
             return replace(self, paints=np.broadcast_to(paint.row(), self.paints.shape))
         return self.only(~where) + self.only(where).painted(paint)
 
-    def only(self, where: NDArray[np.bool_]) -> Mesh:
+    def only(self, where: Flags) -> Mesh:
         """The triangles that `where` picks, such as `mesh.corners().mean(axis=1)[:, 2] > 1`."""
-        used, triangles = np.unique(self.triangles[where], return_inverse=True)
-        return Mesh(
-            self.vertices[used], self.normals[used], self.paints[used], triangles.reshape(-1, 3)
-        )
+        used, triangles = renumber(self.triangles[where], len(self.vertices))
+        return Mesh(self.vertices[used], self.normals[used], self.paints[used], triangles)
 
     def flat(self) -> Mesh:
         """Faceted: each triangle is lit by its own normal."""
@@ -177,7 +188,7 @@ class Mesh:
     def node(self, name: str = "mesh") -> GeomNode:
         """One Geom, filled by one copy of each buffer."""
         rows = np.hstack([self.vertices, self.normals, self.paints], dtype=np.float32)
-        return geom_node(name, _vertex_format(), rows, self.triangles)
+        return geom_node(name, _vertex_format("finish", 4, Geom.C_other), rows, self.triangles)
 
     def attach_to(self, parent: NodePath, name: str = "mesh") -> NodePath:
         return parent.attach_new_node(self.node(name))
@@ -186,6 +197,8 @@ class Mesh:
 def merge(meshes: Iterable[Mesh]) -> Mesh:
     """All the meshes as one. None at all give an empty mesh."""
     parts = list(meshes) or [Mesh.from_triangles([], Paint("#ffffff"))]
+    if len(parts) == 1:
+        return parts[0]
     starts = np.cumsum([0] + [len(part.vertices) for part in parts[:-1]])
     return Mesh(
         np.concatenate([part.vertices for part in parts]),
@@ -195,7 +208,9 @@ def merge(meshes: Iterable[Mesh]) -> Mesh:
     )
 
 
-def geom_node(name: str, layout: GeomVertexFormat, rows: ArrayLike, triangles: Indices) -> GeomNode:
+def geom_node(
+    name: str, layout: GeomVertexFormat, rows: ArrayLike, triangles: Integers
+) -> GeomNode:
     """A node of triangles over vertex rows whose columns, all floats, follow `layout`."""
     data = GeomVertexData(name, layout, Geom.UH_static)
     data.modify_array_handle(0).set_data(np.asarray(rows, dtype=np.float32).tobytes())
@@ -215,10 +230,19 @@ def rotation(heading: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> Flo
     return np.array([tuple(matrix.get_row3(row)) for row in range(3)])
 
 
+def rotations(angles: Floats, axis: int) -> Floats:
+    """A 3×3 matrix, for row vectors, for each angle in radians about axis 0, 1 or 2."""
+    first, second = (axis + 1) % 3, (axis + 2) % 3
+    matrices = np.tile(np.eye(3), (len(angles), 1, 1))
+    matrices[:, first, first] = matrices[:, second, second] = np.cos(angles)
+    matrices[:, first, second], matrices[:, second, first] = np.sin(angles), -np.sin(angles)
+    return matrices
+
+
 def unit(vectors: Floats) -> Floats:
     """The vectors along the last axis, at length 1. A zero vector stays zero."""
-    lengths: Floats = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.maximum(lengths, np.finfo(float).tiny)
+    lengths: Floats = np.sqrt(np.vecdot(vectors, vectors))[..., None]
+    return vectors / np.maximum(lengths, sys.float_info.min)
 
 
 def area_vectors(corners: Floats) -> Floats:
@@ -227,7 +251,17 @@ def area_vectors(corners: Floats) -> Floats:
     return np.asarray(crosses(sides[:, 0], sides[:, 1]) / 2, dtype=np.float64)
 
 
-def distinct_rows(rows: Floats) -> tuple[Indices, Indices]:
+def renumber(triangles: Integers, vertex_count: int) -> tuple[Integers, Integers]:
+    """The vertices that triangles use, and the triangles as indices into those."""
+    if triangles.size < vertex_count // 8:  # a few out of many: sorting beats a full table
+        used, corners = np.unique(triangles, return_inverse=True)
+        return used, corners.reshape(-1, 3).astype(np.int32)
+    is_used = np.zeros(vertex_count, bool)
+    is_used[triangles] = True
+    return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[triangles]
+
+
+def distinct_rows(rows: Floats) -> tuple[Integers, Integers]:
     """Where each distinct row first occurs, and which of them each row is."""
     keys = np.ascontiguousarray(np.rint(rows / WELD_DISTANCE), dtype=np.int64)
     packed = keys.view(f"V{keys.itemsize * keys.shape[1]}").ravel()
@@ -235,7 +269,7 @@ def distinct_rows(rows: Floats) -> tuple[Indices, Indices]:
     return first, index
 
 
-def _coincident_pairs(points: Floats) -> tuple[Indices, Indices]:
+def _coincident_pairs(points: Floats) -> tuple[Integers, Integers]:
     """Every ordered pair of points in one place, each point with itself included."""
     _, place = distinct_rows(points)
     sizes = np.bincount(place)
@@ -252,11 +286,16 @@ def _corner_angles(corners: Floats) -> Floats:
     return np.asarray(np.arccos(np.clip((ahead * behind).sum(axis=2), -1.0, 1.0)))
 
 
+def textured_format() -> GeomVertexFormat:
+    """For rows of a position, a normal, a color and texture coordinates."""
+    return _vertex_format("texcoord", 2, Geom.C_texcoord)
+
+
 @cache
-def _vertex_format() -> GeomVertexFormat:
+def _vertex_format(last_name: str, last_width: int, last_contents: Any) -> GeomVertexFormat:
     columns = GeomVertexArrayFormat()
     columns.add_column("vertex", 3, Geom.NT_float32, Geom.C_point)
     columns.add_column("normal", 3, Geom.NT_float32, Geom.C_normal)
     columns.add_column("color", 4, Geom.NT_float32, Geom.C_color)
-    columns.add_column("finish", 4, Geom.NT_float32, Geom.C_other)
+    columns.add_column(last_name, last_width, Geom.NT_float32, last_contents)
     return GeomVertexFormat.register_format(GeomVertexFormat(columns))

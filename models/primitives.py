@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from panda3d.core import Triangulator
 
 from models.mesh import Floats, Mesh, Paint, area_vectors, merge, unit
+from physics.scene.arrays import crosses
 
 Axis = Literal["x", "y", "z"]
 
@@ -96,11 +97,16 @@ def grid_corners(grid: ArrayLike) -> Floats:
     return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3)
 
 
+def flat_corners(xs: Floats, ys: Floats) -> Floats:
+    """The same for a grid on the ground, facing up."""
+    return grid_corners(np.stack(np.broadcast_arrays(xs, ys[:, None], 0.0), axis=-1))
+
+
 def polygon(outline: ArrayLike, paint: Paint) -> Mesh:
     """A flat face, convex or not, seen from the side where its 3D points run counterclockwise."""
     points = np.asarray(outline, dtype=np.float64)
     local = points - points[0]
-    normal = np.cross(local, np.roll(local, -1, axis=0)).sum(axis=0)
+    normal = crosses(local[:-1], local[1:]).sum(axis=0)
     triangulator = Triangulator()
     for first, second in np.delete(local, np.abs(normal).argmax(), axis=1).tolist():
         triangulator.add_polygon_vertex(triangulator.add_vertex(first, second))

@@ -6,14 +6,15 @@ middle gray changes nothing. One repeat covers 6 m.
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from panda3d.core import SamplerState, Texture
 
-SIZE = 512
+SIZE = 512  # pixels a side
 
-Field = NDArray[np.float64]
+Field = NDArray[np.floating[Any]]
 
 
 @cache
@@ -27,7 +28,7 @@ def noise(waves: int) -> Field:
     phases = random.standard_normal((*radius.shape, 2), dtype=np.float32).view(np.complex64)[..., 0]
     spectrum[rows, columns] = radius * np.exp(-(radius**2)) * phases
     field = np.fft.irfft2(spectrum)
-    return np.asarray(field / field.std(), dtype=np.float64)
+    return np.asarray(field / field.std(), dtype=np.float32)
 
 
 def _over(field: Field, level: float, softness: float = 0.3) -> Field:
@@ -36,7 +37,7 @@ def _over(field: Field, level: float, softness: float = 0.3) -> Field:
 
 
 def _ridges(count: int, wobble: Field) -> Field:
-    across = np.linspace(0, 2 * np.pi * count, SIZE, endpoint=False)
+    across = np.linspace(0, 2 * np.pi * count, SIZE, endpoint=False, dtype=np.float32)
     return np.sin(across[:, None] + wobble)
 
 
@@ -50,7 +51,7 @@ def _wet_asphalt() -> Field:
 
 
 def _concrete() -> Field:
-    joints = np.zeros((SIZE, SIZE))
+    joints = np.zeros((SIZE, SIZE), np.float32)
     joints[:2], joints[:, :2] = 1, 1
     joints += np.roll(joints, SIZE // 2, axis=(0, 1))
     return 0.035 * noise(170) + 0.015 * noise(12) + 0.02 * noise(3) - 0.3 * joints
@@ -122,7 +123,7 @@ def mipmapped(name: str, pixels: NDArray[np.uint8]) -> Texture:
     texture = Texture(name)
     layout = Texture.F_rgba8 if channels == 4 else Texture.F_rgb8
     texture.setup_2d_texture(width, height, Texture.T_unsigned_byte, layout)
-    texture.set_ram_image(pixels.take([2, 1, 0, 3][:channels], axis=2).tobytes())  # blue first
+    texture.set_ram_image_as(pixels.tobytes(), "RGBA"[:channels])
     texture.minfilter = SamplerState.FT_linear_mipmap_linear
     texture.magfilter = SamplerState.FT_linear
     return texture

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from panda3d.bullet import BulletRigidBodyNode, BulletShape, BulletWorld
-from panda3d.core import NodePath, Point3, TransformState, Vec3
+from panda3d.bullet import BulletWorld
+from panda3d.core import Point3, TransformState, Vec3
 
 from game.level.level import Area, Level
-from game.level.proving_ground.assembly import FRICTION
 from game.level.proving_ground.grounds import CONCRETE, DIRT, GRASS, GRAVEL
-from game.render.looks import Look, cast_no_shadow, set_look
+from game.level.shapes import heightfield_shape, mesh_shape
+from game.render.looks import cast_no_shadow, draw_as_ground
 from models.importing import is_model
 from models.importing.drawing import Painter
 from models.importing.geometry import Geometry
@@ -19,18 +19,19 @@ from models.importing.gltf.container import reading
 from models.importing.gltf.scene import read_scene
 from models.importing.level.heightmap import Heightmap, read_heightmap
 from models.importing.level.open_ground import find_open_ground, ground_under, lowest_ground
-from models.importing.level.shapes import MOST_SHAPE_TRIANGLES, heightfield_shape, mesh_shape
-from models.importing.level.terrain import Start, sort_scene, tiles
+from models.importing.level.terrain import Start, Terrain, sort_scene, tiles
 from models.mesh import Floats, Mesh
 from models.primitives import box
-from models.textures import ground_texture
 from presets.errors import InputError
 
 Progress = Callable[[str, float], None]
+Report = Callable[[str], None]
 
 SCALES = (1e-4, 1e4)  # m per unit or pixel, and m of height
 WIDEST = 100_000.0  # m from the origin; there, Bullet's 32-bit numbers are 8 mm apart
 SUSPICIOUS_SIZE = 10_000.0  # m; a level this large is more often in centimeters
+# Bullet's compressed tree numbers at most 2 million, and smaller shapes let progress be shown.
+MOST_SHAPE_TRIANGLES = 2**18
 DRAWN_TRIANGLES = 30_000  # in a patch that is culled as one
 DRAWN_CELLS = 128  # the same for a heightmap, along a side
 FALL = 15.0  # m below the lowest ground
@@ -42,7 +43,7 @@ def load_level(
     path: Path,
     world: BulletWorld,
     progress: Progress = lambda stage, share: None,
-    report: Callable[[str], None] = lambda note: None,
+    report: Report = lambda note: None,
     scale: float | None = None,
     height: float | None = None,
 ) -> Level:
@@ -57,7 +58,10 @@ def load_level(
     level = Level(world, path.stem)
     if not is_model(path):
         progress("Reading the heightmap", 0.0)
-        _add_heightmap(level, read_heightmap(path, scale, height), progress, report)
+        heightmap = read_heightmap(path, scale, height)
+        with reading(path):
+            _check_reach(max(heightmap.size) / 2)
+        _add_heightmap(level, heightmap, progress, report)
     elif height is None:
         _add_scene(level, path, scale or 1.0, progress, report)
     else:
@@ -66,9 +70,7 @@ def load_level(
     return level
 
 
-def _add_scene(
-    level: Level, path: Path, scale: float, progress: Progress, report: Callable[[str], None]
-) -> None:
+def _add_scene(level: Level, path: Path, scale: float, progress: Progress, report: Report) -> None:
     scene = read_scene(path, lambda share: progress("Reading meshes", 0.15 * share))
     with reading(path):
         terrain = sort_scene(scene, scale)
@@ -76,18 +78,10 @@ def _add_scene(
         if not ground:
             raise InputError("nothing in it is solid")
         bounds = _bounds(ground)
-        if np.abs(bounds).max() > WIDEST:
-            raise InputError(
-                f"it reaches over {WIDEST / 1000:g} km from its origin; pass --level-scale"
-            )
+        _check_reach(np.abs(bounds).max())
     if (across := float(np.ptp(bounds, axis=0).max())) > SUSPICIOUS_SIZE and scale == 1:
         report(f"It is {across / 1000:.0f} km across. For centimeters, pass --level-scale 0.01.")
-    total, done = sum(len(geometry.triangles) for geometry in ground), 0
-    for surface, geometries in terrain.solid.items():
-        for tile in tiles(geometries, MOST_SHAPE_TRIANGLES):
-            progress("Building collision", 0.2 + 0.55 * done / total)
-            _add_body(level, mesh_shape(tile), surface)
-            done += len(tile.triangles)
+    _add_collision(level, terrain, lambda share: progress("Building collision", 0.2 + 0.55 * share))
     painter = Painter(scene.images)
     for number, (material, geometries) in enumerate(terrain.drawn.items()):
         progress("Building meshes and textures", 0.75 + 0.2 * number / len(terrain.drawn))
@@ -100,18 +94,29 @@ def _add_scene(
         report(problem)
     progress("Finding a place to start", 0.95)
     starts = _grounded(level.world, terrain.starts, report)
-    if not starts and (
-        found := find_open_ground(level.world, ground, terrain.roads, terrain.water)
-    ):
-        starts = [found]
+    starts = starts or find_open_ground(level.world, ground, terrain.roads, terrain.water)
     _finish(level, starts, ground, report)
 
 
-def _add_heightmap(
-    level: Level, heightmap: Heightmap, progress: Progress, report: Callable[[str], None]
-) -> None:
-    rows, columns = heightmap.shares.shape
-    length, width = (np.array([rows, columns]) - 1) * heightmap.cell
+def _check_reach(reach: float) -> None:
+    if reach > WIDEST:
+        raise InputError(
+            f"it reaches over {WIDEST / 1000:g} km from its origin; pass a smaller --level-scale"
+        )
+
+
+def _add_collision(level: Level, terrain: Terrain, progress: Callable[[float], None]) -> None:
+    total = sum(len(each.triangles) for solids in terrain.solid.values() for each in solids)
+    done = 0
+    for surface, geometries in terrain.solid.items():
+        for tile in tiles(geometries, MOST_SHAPE_TRIANGLES):
+            progress(done / total)
+            level.add_ground(mesh_shape(tile.positions, tile.triangles), surface)
+            done += len(tile.triangles)
+
+
+def _add_heightmap(level: Level, heightmap: Heightmap, progress: Progress, report: Report) -> None:
+    (rows, columns), (width, length) = heightmap.shares.shape, heightmap.size
     report(
         f"The heightmap is {width:.0f} by {length:.0f} m, in cells of {heightmap.cell:.2f} m, "
         f"and white is {heightmap.height:.3g} m above black."
@@ -119,17 +124,16 @@ def _add_heightmap(
     progress("Building collision", 0.15)
     pose = TransformState.make_pos(Vec3(0, 0, heightmap.height / 2))
     pose = pose.set_scale(Vec3(heightmap.cell, heightmap.cell, 1))
-    _add_body(level, heightfield_shape(heightmap), DIRT.surface, pose)
+    level.add_ground(heightfield_shape(heightmap.shares, heightmap.height), DIRT.surface, pose)
     corners = list(itertools.product(*(range(0, n - 1, DRAWN_CELLS) for n in (rows, columns))))
     ground = []
     for number, corner in enumerate(corners):
         progress("Building meshes", 0.3 + 0.65 * number / len(corners))
         patch = heightmap.patch(*(slice(start, start + DRAWN_CELLS + 1) for start in corner))
-        _draw_ground(level, _painted(patch, heightmap.height), DIRT.texture)
+        draw_as_ground(_painted(patch, heightmap.height).attach_to(level.root), DIRT.texture)
         ground.append(Geometry(patch.positions, patch.triangles))
     progress("Finding a place to start", 0.95)
-    found = find_open_ground(level.world, ground, [], [])
-    _finish(level, [found] if found else [], ground, report)
+    _finish(level, find_open_ground(level.world, ground, [], []), ground, report)
 
 
 def _painted(patch: Geometry, height: float) -> Mesh:
@@ -140,12 +144,10 @@ def _painted(patch: Geometry, height: float) -> Mesh:
     soil = GRASS.paint.row() * (1 - altitude) + DIRT.paint.row() * altitude
     paints = soil * (1 - steepness) + 0.7 * GRAVEL.paint.row() * steepness
     paints[:, 3] = 1
-    return Mesh(patch.positions, patch.normals, paints, patch.triangles.astype(np.int64))
+    return Mesh(patch.positions, patch.normals, paints, patch.triangles)
 
 
-def _grounded(
-    world: BulletWorld, starts: list[Start], report: Callable[[str], None]
-) -> list[Start]:
+def _grounded(world: BulletWorld, starts: list[Start], report: Report) -> list[Start]:
     """The spawn nodes, each dropped onto the ground under it."""
     grounded = []
     for start in starts:
@@ -157,17 +159,15 @@ def _grounded(
     return grounded
 
 
-def _finish(
-    level: Level, starts: list[Start], ground: list[Geometry], report: Callable[[str], None]
-) -> None:
+def _finish(level: Level, starts: list[Start], ground: list[Geometry], report: Report) -> None:
     low, high = _bounds(ground)
     if not starts:
         report("It has no open, level ground for a car, so it is set on a floor.")
         middle, size = (low + high) / 2, high - low + 2 * APRON
         top = low[2] - 0.01  # just under the level's own lowest faces, or the two would flicker
         floor = box((size[0], size[1], 1.0), CONCRETE.paint, (middle[0], middle[1], top - 0.5))
-        _draw_ground(level, floor, CONCRETE.texture)
-        _add_body(level, mesh_shape(Geometry(floor.vertices, floor.triangles)), None)
+        draw_as_ground(floor.attach_to(level.root), CONCRETE.texture)
+        level.add_ground(mesh_shape(floor.vertices, floor.triangles), None)
         starts = [Start("Start", (float(middle[0]), float(low[1] - APRON / 3), float(top)), 0.0)]
     level.areas.extend(Area(start.name, start.position, start.heading) for start in starts)
     level.fall_height = lowest_ground(ground, min(start.position[2] for start in starts)) - FALL
@@ -177,21 +177,3 @@ def _bounds(geometries: list[Geometry]) -> Floats:
     lows = np.min([geometry.positions.min(axis=0) for geometry in geometries], axis=0)
     highs = np.max([geometry.positions.max(axis=0) for geometry in geometries], axis=0)
     return np.array([lows, highs])
-
-
-def _add_body(
-    level: Level, shape: BulletShape, surface: str | None, pose: TransformState | None = None
-) -> None:
-    body = BulletRigidBodyNode(surface or "ground")
-    body.add_shape(shape)
-    body.friction = FRICTION
-    if surface is not None:
-        body.set_tag("surface", surface)
-    level.add_body(body, pose)
-
-
-def _draw_ground(level: Level, mesh: Mesh, texture: str) -> NodePath:
-    node = mesh.attach_to(level.root, texture)
-    node.set_texture(ground_texture(texture))
-    set_look(node, Look.GROUND)
-    return node

@@ -7,20 +7,18 @@ from panda3d.bullet import BulletWorld
 from panda3d.core import NodePath, Point3
 
 from game.level.level import Area, Level
-from game.level.proving_ground import grounds, markings
-from game.level.proving_ground.grounds import ASPHALT, CONCRETE, Ground
-from game.render.looks import Look, cast_no_shadow, set_look
+from game.level.proving_ground import markings
+from game.level.proving_ground.grounds import ASPHALT, BY_SURFACE, CONCRETE, Ground
+from game.level.proving_ground.site import PAINT_LIFT
+from game.render.looks import Look, cast_no_shadow, draw_as_decal, draw_as_ground, set_look
 from models.mesh import Floats, Mesh, merge
-from models.primitives import box, grid_corners
+from models.primitives import box, flat_corners
 from models.scenery.loose import CONE_CENTER_HEIGHT, traffic_cone
-from models.textures import ground_texture
 from physics.lab.course import CONE_HEIGHT
 from physics.lab.rig import CURB_TOP, Site
 
 TILE, TILES = 80.0, 20  # m, and how many reach out each way. The dashes repeat with each tile
 LANE = 6.0  # m to either side of the start, at which dashed lines show the speed
-PAINT_LIFT = 0.006  # m
-GROUNDS = {each.texture: each for each in vars(grounds).values() if isinstance(each, Ground)}
 
 
 class LabSite:
@@ -31,10 +29,9 @@ class LabSite:
         self._slope = self.level.root.attach_new_node("slope")
         self._slope.set_p(site.slope)
         self._sheet = self._slope.attach_new_node("sheet")
-        ground = GROUNDS.get(surface or "", ASPHALT)
+        ground = BY_SURFACE.get(surface or "", ASPHALT)
         edges = TILE * np.arange(-TILES, TILES + 1)
-        grid = np.stack(np.broadcast_arrays(edges, edges[:, None], 0.0), axis=-1)
-        sheet = Mesh.from_triangles(grid_corners(grid), ground.paint)
+        sheet = Mesh.from_triangles(flat_corners(edges, edges), ground.paint)
         cast_no_shadow(_lay(sheet, self._sheet, ground))
         if len(site.painted_line):
             _paint(_dots(site.painted_line), self._slope)
@@ -60,13 +57,8 @@ def _dots(points: Floats) -> Mesh:
 
 
 def _lay(mesh: Mesh, parent: NodePath, ground: Ground) -> NodePath:
-    node = mesh.attach_to(parent, ground.texture)
-    node.set_texture(ground_texture(ground.texture))
-    set_look(node, Look.GROUND)
-    return node
+    return draw_as_ground(mesh.attach_to(parent, ground.texture), ground.texture)
 
 
 def _paint(mesh: Mesh, parent: NodePath) -> None:
-    node = _lay(mesh.moved(z=PAINT_LIFT), parent, ASPHALT)
-    node.set_depth_offset(1)
-    cast_no_shadow(node)
+    draw_as_decal(_lay(mesh.moved(z=PAINT_LIFT), parent, ASPHALT))

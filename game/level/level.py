@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-from panda3d.bullet import BulletRigidBodyNode, BulletWorld
+from panda3d.bullet import BulletRigidBodyNode, BulletShape, BulletWorld
 from panda3d.core import (
     BitMask32,
     NodePath,
@@ -23,6 +23,7 @@ from presets.errors import InputError, nearest
 # tick for one turntable. Masks with no bit in common stop that, and both meet everything else.
 KINEMATIC_MASK = BitMask32.bit(30)
 STATIC_MASK = ~KINEMATIC_MASK
+GROUND_FRICTION = 0.9  # for bodies that slide on the level; tires have their own
 CIRCUIT_AREA = "Circuit"  # a level with a circuit has an area of this name, on the track
 
 
@@ -96,6 +97,17 @@ class Level:
             body.set_transform(pose)
         self.world.attach(node)
         return body
+
+    def add_ground(
+        self, shape: BulletShape, surface: str | None, pose: TransformState | None = None
+    ) -> None:
+        """Add something that stands still. With no `surface` it has no say in a tire's grip."""
+        body = BulletRigidBodyNode(surface or "ground")
+        body.add_shape(shape)
+        body.friction = GROUND_FRICTION
+        if surface is not None:
+            body.set_tag("surface", surface)
+        self.add_body(body, pose)
 
     def add_prop(
         self,

@@ -19,6 +19,8 @@ from panda3d.core import (
     Vec4,
 )
 
+from models.textures import ground_texture
+
 LOOK_TAG = "look"
 LATE_BIN, LATE_BIN_SORT = "after solids", 25
 DULL_ROUGHNESS = 0.75  # a rougher material reflects too little to be worth drawing
@@ -42,6 +44,19 @@ class Look(StrEnum):
 
 def set_look(node: NodePath, look: Look) -> None:
     node.set_tag(LOOK_TAG, look.value)
+
+
+def draw_as_ground(node: NodePath, texture: str) -> NodePath:
+    """Lay one of the tiling ground textures over the meshes under `node`, and return it."""
+    node.set_texture(ground_texture(texture))
+    set_look(node, Look.GROUND)
+    return node
+
+
+def draw_as_decal(node: NodePath) -> None:
+    """For paint and lettering, which lie on another surface."""
+    node.set_depth_offset(1)
+    cast_no_shadow(node)
 
 
 def cast_no_shadow(node: NodePath) -> None:

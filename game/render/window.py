@@ -36,6 +36,12 @@ notify-level-audio fatal
 notify-level-device fatal
 notify-level-egldisplay fatal
 """
+# Panda3D gives shadow maps a color buffer that they do not need, for old Intel drivers. It also
+# makes mipmaps in a tenth of the time that Mesa takes to draw them.
+SOFTWARE_SETTINGS = """
+gl-force-fbo-color false
+driver-generate-mipmaps false
+"""
 # What the display modules say of a failure is put in one sentence below.
 QUIET = "notify-level-display fatal"
 
@@ -62,8 +68,7 @@ def open_window(size: tuple[int, int] = (1280, 720), offscreen: bool = False) ->
         base.destroy()
         raise InputError(_advice(offscreen))
     if is_software(base.win):
-        # Panda3D gives shadow maps a color buffer that they do not need, for old Intel drivers.
-        load_prc_file_data("software", "gl-force-fbo-color false")
+        load_prc_file_data("software", SOFTWARE_SETTINGS)
     base.disable_mouse()
     base.adjustWindowAspectRatio(size[0] / size[1])
     return base

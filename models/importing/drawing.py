@@ -12,7 +12,7 @@ import panda3d.core as panda
 from models.importing.geometry import Geometry, join
 from models.importing.gltf.materials import Images, Material, TextureMap
 from models.importing.gltf.schema import Sampler
-from models.mesh import geom_node
+from models.mesh import geom_node, textured_format
 from models.textures import mipmapped
 
 _NEAREST = 9728  # glTF names filters and wrap modes by their OpenGL numbers
@@ -39,7 +39,7 @@ class Painter:
             columns = [whole.positions, whole.normals, whole.colors, whole.texcoords]
             rows = np.hstack([c for c in columns if c is not None], dtype=np.float32)
             rows[:, -1] = 1 - rows[:, -1]  # glTF counts image rows from the top
-            node = geom_node(name, _vertex_format(), rows, whole.triangles.astype(np.int64))
+            node = geom_node(name, textured_format(), rows, whole.triangles)
             node.set_geom_state(0, self._state(material))
             root.attach_new_node(node)
         return root
@@ -111,13 +111,3 @@ def _stage(mode: Any) -> panda.TextureStage:
     stage.set_mode(mode)
     stage.sort = mode
     return stage
-
-
-@cache
-def _vertex_format() -> panda.GeomVertexFormat:
-    columns = panda.GeomVertexArrayFormat()
-    columns.add_column("vertex", 3, panda.Geom.NT_float32, panda.Geom.C_point)
-    columns.add_column("normal", 3, panda.Geom.NT_float32, panda.Geom.C_normal)
-    columns.add_column("color", 4, panda.Geom.NT_float32, panda.Geom.C_color)
-    columns.add_column("texcoord", 2, panda.Geom.NT_float32, panda.Geom.C_texcoord)
-    return panda.GeomVertexFormat.register_format(panda.GeomVertexFormat(columns))

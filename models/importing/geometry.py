@@ -2,15 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from models.mesh import Floats, area_vectors, unit
-
-Integers = NDArray[np.integer[Any]]
-Flags = NDArray[np.bool_]
+from models.mesh import Flags, Floats, Integers, area_vectors, renumber, unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,16 +80,6 @@ def join(meshes: Sequence[Geometry]) -> Geometry:
         joined("texcoords"),
         joined("colors"),
     )
-
-
-def renumber(triangles: Integers, vertex_count: int) -> tuple[Integers, Integers]:
-    """The vertices that triangles use, and the triangles as indices into those."""
-    if triangles.size < vertex_count // 8:  # a few out of many: sorting beats a full table
-        used, corners = np.unique(triangles, return_inverse=True)
-        return used, corners.reshape(-1, 3).astype(np.int32)
-    is_used = np.zeros(vertex_count, bool)
-    is_used[triangles] = True
-    return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[triangles]
 
 
 def transform(linear: Floats, shift: Floats) -> Floats:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from panda3d.core import NodePath
 
 from models.importing.drawing import Painter
-from models.importing.geometry import Geometry, Integers, transform
+from models.importing.geometry import Geometry, transform
 from models.importing.gltf.container import reading
 from models.importing.gltf.materials import Material
 from models.importing.vehicle.discs import Disc
@@ -17,7 +17,7 @@ from models.importing.vehicle.fork import find_fork
 from models.importing.vehicle.frame import named_forward, preset_frame
 from models.importing.vehicle.opening import open_model
 from models.importing.vehicle.pieces import Surface
-from models.mesh import Floats, area_vectors, unit
+from models.mesh import Floats, Integers, area_vectors, unit
 from presets.errors import InputError
 
 _LARGEST_SCALE = 1e12

@@ -1,14 +1,11 @@
 """Capital letters for signs and road paint: a card for each, cut from one texture."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from panda3d.core import (
-    Geom,
-    GeomVertexArrayFormat,
-    GeomVertexFormat,
     Material,
     NodePath,
     Texture,
@@ -17,7 +14,7 @@ from panda3d.core import (
 )
 from PIL import Image, ImageDraw, ImageFont
 
-from models.mesh import Floats, Mesh, Paint, geom_node, merge
+from models.mesh import Floats, Mesh, Paint, geom_node, merge, textured_format
 from models.textures import mipmapped
 
 CHARACTERS = " ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789°./-<>"
@@ -35,9 +32,6 @@ _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 class Lettering:
     cards: Mesh
     texcoords: Floats  # (n, 2), one for each of the cards' vertices
-
-    def placed(self, move: Callable[[Mesh], Mesh]) -> "Lettering":
-        return Lettering(move(self.cards), self.texcoords)
 
 
 def text_width(text: str, height: float) -> float:
@@ -65,16 +59,10 @@ def lettering(text: str, height: float, paint: Paint) -> Lettering:
 
 def lettering_node(lines: Sequence[Lettering]) -> NodePath:
     """All the lines in one Geom, with a matte material."""
-    columns = GeomVertexArrayFormat()
-    columns.add_column("vertex", 3, Geom.NT_float32, Geom.C_point)
-    columns.add_column("normal", 3, Geom.NT_float32, Geom.C_normal)
-    columns.add_column("color", 4, Geom.NT_float32, Geom.C_color)
-    columns.add_column("texcoord", 2, Geom.NT_float32, Geom.C_texcoord)
-    layout = GeomVertexFormat.register_format(GeomVertexFormat(columns))
     cards = merge(line.cards for line in lines)
     texcoords = np.concatenate([line.texcoords for line in lines])
     rows = np.hstack([cards.vertices, cards.normals, cards.paints[:, :4], texcoords])
-    node = NodePath(geom_node("lettering", layout, rows, cards.triangles))
+    node = NodePath(geom_node("lettering", textured_format(), rows, cards.triangles))
     matte = Material()
     matte.base_color, matte.roughness, matte.metallic = Vec4(1), 1.0, 0.0
     node.set_material(matte)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.mesh import Floats, Mesh, Paint, merge
+from models.mesh import Floats, Mesh, Paint, merge, rotations
 from models.primitives import lathe
 
 BARK = Paint("#7a5234")
@@ -31,20 +31,10 @@ def rock() -> Mesh:
 def scatter(model: Mesh, places: Floats, random: np.random.Generator) -> Mesh:
     """A copy at each of the (n, 3) places, each with its own heading, size and shade."""
     count = len(places)
-    angles = random.uniform(0, 2 * np.pi, count)
-    turns = np.tile(np.eye(3), (count, 1, 1))
-    turns[:, 0, 0] = turns[:, 1, 1] = np.cos(angles)
-    turns[:, 0, 1], turns[:, 1, 0] = np.sin(angles), -np.sin(angles)
-    vertices = model.vertices @ turns * random.uniform(0.85, 1.6, (count, 1, 1)) + places[:, None]
-    paints = np.tile(model.paints, (count, 1, 1))
-    paints[..., :3] *= random.uniform(0.75, 1.25, (count, 1, 1))
-    triangles = model.triangles + len(model.vertices) * np.arange(count)[:, None, None]
-    return Mesh(
-        vertices.reshape(-1, 3),
-        (model.normals @ turns).reshape(-1, 3),
-        paints.reshape(-1, 8),
-        triangles.reshape(-1, 3),
-    )
+    turns = rotations(random.uniform(0, 2 * np.pi, count), axis=2)
+    grove = model.copies(turns * random.uniform(0.85, 1.6, (count, 1, 1)), places[:, None])
+    grove.paints[:, :3] *= random.uniform(0.75, 1.25, count).repeat(len(model.vertices))[:, None]
+    return grove
 
 
 def _trunk(radius: float, height: float) -> Mesh:

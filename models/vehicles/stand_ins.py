@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from models.mesh import Floats, Indices, Mesh, distinct_rows, merge
+from models.mesh import Floats, Integers, Mesh, distinct_rows, merge
 from models.primitives import cylinder, lathe
 from models.vehicles.dimensions import Tire
 from models.vehicles.paints import ALLOY, RUBBER, SHADOW
@@ -41,7 +41,7 @@ def distant_wheel(radius: float, width: float) -> Mesh:
     return (rubber + rim.both_sides()).smooth(50)
 
 
-def _clusters(mesh: Mesh, cell: float) -> tuple[Floats, Indices, Indices]:
+def _clusters(mesh: Mesh, cell: float) -> tuple[Floats, Integers, Integers]:
     """The mean of the vertices in each cell of a grid, its first vertex, and each vertex's cell.
 
     A mean lies inside a convex skin.
@@ -51,7 +51,7 @@ def _clusters(mesh: Mesh, cell: float) -> tuple[Floats, Indices, Indices]:
     return sums / np.bincount(cluster)[:, None], first, cluster
 
 
-def _survivors(triangles: Indices) -> Indices:
+def _survivors(triangles: Integers) -> Integers:
     """One of each triangle that spans three cells: the last, since trim follows its panel."""
     has_area = np.flatnonzero((triangles != np.roll(triangles, 1, axis=1)).all(axis=1))[::-1]
     # Starting each at its lowest corner keeps the two sides of a thin sheet apart.

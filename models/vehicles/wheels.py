@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.mesh import Mesh, Paint, merge
+from models.mesh import Mesh, Paint, merge, rotations
 from models.primitives import box, cylinder, extrusion, lathe, loft
 from models.vehicles import paints
 from models.vehicles.dimensions import Dimensions
@@ -46,17 +46,7 @@ def wheel(radius: float, width: float, style: WheelStyle) -> WheelMeshes:
 
 def around(mesh: Mesh, count: int, start: float = 0.0) -> Mesh:
     """Copies spread evenly round the axle, the first at `start` of the way to the next."""
-    turn = (np.arange(count) + start) * (2 * np.pi / count)
-    turns = np.tile(np.eye(3), (count, 1, 1))
-    turns[:, 1, 1] = turns[:, 2, 2] = np.cos(turn)
-    turns[:, 1, 2], turns[:, 2, 1] = np.sin(turn), -np.sin(turn)
-    firsts = np.arange(count)[:, None, None] * len(mesh.vertices)
-    return Mesh(
-        (mesh.vertices @ turns).reshape(-1, 3),
-        (mesh.normals @ turns).reshape(-1, 3),
-        np.tile(mesh.paints, (count, 1)),
-        (mesh.triangles + firsts).reshape(-1, 3),
-    )
+    return mesh.copies(rotations((np.arange(count) + start) * (2 * np.pi / count), axis=0))
 
 
 def spun(profile: list[tuple[float, float]], paint: Paint, sides: int = SIDES) -> Mesh:

@@ -1,5 +1,7 @@
 """The proving ground: which area lies where, and the roads between them."""
 
+from math import ceil
+
 import numpy as np
 from panda3d.bullet import BulletWorld
 
@@ -7,12 +9,13 @@ from game.level.level import Level
 from game.level.proving_ground import earthworks, handling, obstacles
 from game.level.proving_ground.assembly import assemble
 from game.level.proving_ground.circuit import build_circuit
-from game.level.proving_ground.grounds import ASPHALT, GRASS
+from game.level.proving_ground.grounds import ASPHALT, GRASS, Ground
 from game.level.proving_ground.landscape import build_landscape
-from game.level.proving_ground.markings import dashes, lines
+from game.level.proving_ground.markings import LINE_WIDTH, LONGEST_PIECE, bars, dashes
 from game.level.proving_ground.playground import build_playground
 from game.level.proving_ground.site import Plot, Rectangle, Site
 from game.level.proving_ground.yard import build_yard
+from models.mesh import Mesh
 
 FLAT_LAND = Rectangle(-320, -180, 320, 300)
 EAST = -90.0  # the heading that faces +X
@@ -53,15 +56,15 @@ def build_proving_ground(world: BulletWorld) -> Level:
         road.paint(dashes(0, 8, length - 8))
     for build, x, y, heading in AREAS:
         build(Plot(site, x, y, heading))
-    _outline_paving(site)
+    flat_ground = site.flat_ground()
+    Plot(site, 0, 0).paint(_outline(flat_ground))
     build_landscape(site)
-    assemble(site)
+    assemble(site, flat_ground)
     return site.level
 
 
-def _outline_paving(site: Site) -> None:
-    """Paint a line wherever asphalt meets grass."""
-    pieces = site.flat_ground()
+def _outline(pieces: list[tuple[Rectangle, Ground]]) -> Mesh:
+    """A line wherever asphalt meets grass."""
     asphalt, grass = (
         np.array([patch for patch, ground in pieces if ground is kind]) for kind in (ASPHALT, GRASS)
     )
@@ -69,5 +72,10 @@ def _outline_paving(site: Site) -> None:
     low = np.maximum(asphalt[:, None, :2], grass[:, :2]).reshape(-1, 2)
     size = np.minimum(asphalt[:, None, 2:], grass[:, 2:]).reshape(-1, 2) - low
     touching = (size.min(axis=1) == 0) & (size.max(axis=1) > 0)
-    for (x, y), (width, length) in zip(low[touching], size[touching], strict=True):
-        Plot(site, x, y, EAST if width else 0).paint(lines(0, 0, width + length))
+    strokes = []
+    for start, run in zip(low[touching], size[touching], strict=True):
+        count = ceil(run.max() / LONGEST_PIECE)
+        stride = run / count
+        extent = np.where(stride > 0, stride, LINE_WIDTH)
+        strokes += [(*start + (piece + 0.5) * stride, *extent) for piece in range(count)]
+    return bars(*np.transpose(strokes))

@@ -3,14 +3,13 @@
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from game.level.level import Circuit
 from game.level.proving_ground.grounds import ASPHALT, GRASS, SAND, Ground
 from game.level.proving_ground.markings import LINE_WIDTH, bars, checkers
 from game.level.proving_ground.signs import gantry, signpost
 from game.level.proving_ground.site import Plot, Rectangle
-from models.mesh import Floats, Mesh, Paint, unit
+from models.mesh import Flags, Floats, Mesh, Paint, unit
 from models.primitives import grid_corners
 from models.scenery import structures
 from models.scenery.palette import BLUE, RED, TEAL, WHITE
@@ -42,8 +41,6 @@ BANKED_FROM_X = 100.0  # the road is banked east of here
 BANK_RUN_IN = 70.0  # m of road over which the bank builds up
 ENTRANCE_WIDTH = 50.0  # m of the main straight that is open to the rest of the site
 
-Cells = NDArray[np.bool_]
-
 
 def build_circuit(plot: Plot) -> None:
     plot.dig(BOUNDS)
@@ -67,7 +64,7 @@ def build_circuit(plot: Plot) -> None:
     infield, outfield = (rail(offset)[coarse] * (1, 1, 0) for offset in (-reach, reach))
 
     def lay(
-        inner: Floats, outer: Floats, ground: Ground, where: Cells, paint: Paint | None = None
+        inner: Floats, outer: Floats, ground: Ground, where: Flags, paint: Paint | None = None
     ) -> None:
         plot.solid(_strip(inner, outer, paint or ground.paint, where), ground)
 
@@ -149,7 +146,7 @@ def _on_bounds(points: Floats) -> Floats:
     return np.column_stack([exits, np.zeros(len(exits))])
 
 
-def _strip(inner: Floats, outer: Floats, paint: Paint, where: Cells) -> Mesh:
+def _strip(inner: Floats, outer: Floats, paint: Paint, where: Flags) -> Mesh:
     """The cells between two closed rails, from each station that `where` picks to the next."""
     rails = np.stack([inner, outer], axis=1)
     cells = grid_corners(np.concatenate([rails, rails[:1]])).reshape(STATIONS, 2, 3, 3)

@@ -3,20 +3,19 @@
 import math
 
 import numpy as np
-from panda3d.bullet import BulletHeightfieldShape, BulletRigidBodyNode, ZUp
-from panda3d.core import PNMImage, Vec3
+from panda3d.core import Vec3
 
 from game.level.proving_ground import forms
 from game.level.proving_ground.grounds import ASPHALT, CONCRETE, DIRT
 from game.level.proving_ground.markings import bars, chevrons, lines
 from game.level.proving_ground.signs import gantry, lanes
 from game.level.proving_ground.site import Plot, Rectangle
+from game.level.shapes import heightfield_shape
 from models.mesh import Floats, Paint
 from models.primitives import sheet
 from models.scenery.palette import ORANGE, RED, TEAL, YELLOW
 from models.scenery.structures import container
-
-GRAVITY = 9.81  # m/s²
+from physics.setup.wheels import GRAVITY
 
 SLOPE_ANGLES = (5, 10, 15, 20, 25, 30, 35)  # degrees
 SLOPE_LENGTH = 9.0  # m at the marked angle, enough to park a truck on
@@ -81,20 +80,10 @@ def build_hills(plot: Plot) -> None:
 
 def _heightfield(plot: Plot, x: Floats, y: Floats, shares: Floats) -> None:
     """One grid of heights, as shares of `HILL_HEIGHT`, for both Bullet and the picture."""
-    steps = 0xFFFF
-    levels = np.rint(shares * steps).astype(int)
-    image = PNMImage(len(levels), len(levels), 1, steps)
-    for (row, column), level in np.ndenumerate(levels[::-1]):
-        image.set_gray_val(column, row, int(level))
-    shape = BulletHeightfieldShape(image, HILL_HEIGHT, ZUp)
-    shape.set_use_diamond_subdivision(False)
-    body = BulletRigidBodyNode("hills")
-    body.add_shape(shape)
-    body.set_tag("surface", DIRT.surface)
     pose = plot.pose(0, 0, HILL_HEIGHT / 2).set_scale(Vec3(HILL_CELL, HILL_CELL, 1))
-    plot.site.level.add_body(body, pose)
+    plot.site.level.add_ground(heightfield_shape(shares, HILL_HEIGHT), DIRT.surface, pose)
     # Bullet cuts each cell along the other diagonal than `sheet` does, so the grid is mirrored.
-    grid = np.stack([x, y, HILL_HEIGHT * levels / steps], axis=-1)
+    grid = np.stack([x, y, HILL_HEIGHT * shares], axis=-1)
     mesh = sheet(grid[:, ::-1], DIRT.paint).inside_out()
     plot.site.heightfields[DIRT].append(plot.place(forms.in_relief(mesh, 0.8)))
 

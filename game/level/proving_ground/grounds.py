@@ -26,3 +26,8 @@ MUD = _ground("mud", "#62432c", 0.5)
 SNOW = _ground("snow", "#ebf0f6")
 ICE = _ground("ice", "#9bd3ea", 0.9)
 CONCRETE = Ground("asphalt", "concrete", Paint("#c2bfb6"))
+
+BY_SURFACE = {
+    ground.surface: ground
+    for ground in (ASPHALT, WET_ASPHALT, GRAVEL, DIRT, GRASS, SAND, MUD, SNOW, ICE)
+}

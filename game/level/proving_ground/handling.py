@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from game.level.proving_ground import grounds
-from game.level.proving_ground.grounds import ASPHALT, CONCRETE, ICE
+from game.level.proving_ground.grounds import ASPHALT, BY_SURFACE, CONCRETE, ICE
 from game.level.proving_ground.markings import bars, checkers, chevrons, circle, dashes, lines
 from game.level.proving_ground.props import add_cones
 from game.level.proving_ground.signs import gantry, lanes, signpost
@@ -20,17 +19,6 @@ QUARTER_MILE = 402.336  # m
 BAY_WIDTH, BAY_DEPTH = 5.0, 18.0  # m
 
 SURFACE_LANE_WIDTH = 7.0  # m
-SURFACE_LANES = {
-    "ASPHALT": ASPHALT,
-    "WET": grounds.WET_ASPHALT,
-    "GRAVEL": grounds.GRAVEL,
-    "DIRT": grounds.DIRT,
-    "GRASS": grounds.GRASS,
-    "SAND": grounds.SAND,
-    "MUD": grounds.MUD,
-    "SNOW": grounds.SNOW,
-    "ICE": ICE,
-}
 
 
 def build_skidpad(plot: Plot) -> None:
@@ -73,10 +61,10 @@ def build_drag_strip(plot: Plot) -> None:
 def build_surfaces(plot: Plot) -> None:
     plot.start("Surfaces", x=SURFACE_LANE_WIDTH / 2, y=-20)
     plot.pave(Rectangle(-38, -24, 38, 88), ASPHALT)
-    labels = [*SURFACE_LANES, "HALF ICE"]
+    labels = [*(name.split("_")[0].upper() for name in BY_SURFACE), "HALF ICE"]
     *plots, split = lanes(plot.at(0, 8), "SURFACES", labels, SURFACE_LANE_WIDTH, BLUE)
     half = SURFACE_LANE_WIDTH / 2
-    for lane, ground in zip(plots, SURFACE_LANES.values(), strict=True):
+    for lane, ground in zip(plots, BY_SURFACE.values(), strict=True):
         lane.pave(Rectangle(-half, 0, half, 76), ground)
     split.pave(Rectangle(0, 0, half, 76), ICE)
     split.paint(dashes(0, 0, 74, YELLOW))

@@ -10,7 +10,7 @@ from models.primitives import lathe
 from models.scenery.palette import BLACK, WHITE
 
 LINE_WIDTH = 0.22  # m
-LONGEST_PIECE = 40.0  # m
+LONGEST_PIECE = 40.0  # m; long lines come in pieces, since paint is drawn and culled by region
 
 _UNIT_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)]) / 2
 
@@ -26,7 +26,6 @@ def bars(
 
 
 def lines(x: ArrayLike, near: float, far: float, paint: Paint = WHITE) -> Mesh:
-    # Long lines come in pieces, since paint is drawn and culled by region.
     pieces = ceil((far - near) / LONGEST_PIECE)
     length = (far - near) / pieces
     return bars(

@@ -1,7 +1,7 @@
 """The one description of the proving ground, from which both picture and collision are made."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -25,10 +25,11 @@ class Rectangle(NamedTuple):
 
     def without(self, hole: "Rectangle") -> list["Rectangle"]:
         """Up to four rectangles that cover what `hole` leaves of this one."""
+        is_beside = hole.left >= self.right or hole.right <= self.left
+        if is_beside or hole.near >= self.far or hole.far <= self.near:
+            return [self]
         left, right = max(self.left, hole.left), min(self.right, hole.right)
         near, far = max(self.near, hole.near), min(self.far, hole.far)
-        if left >= right or near >= far:
-            return [self]
         pieces = (
             Rectangle(self.left, self.near, self.right, near),
             Rectangle(self.left, far, self.right, self.far),
@@ -131,13 +132,10 @@ class Plot:
     def write(self, line: Lettering, x: float, y: float, z: float = 0, pitch: float = 0) -> None:
         """Put lettering on a face that is tilted up by `pitch`: 0 is a road and 90 a sign."""
         stretch = 1 + ROAD_STRETCH * max(1 - pitch / 30, 0)
-        self.site.letterings.append(
-            line.placed(
-                lambda cards: self.place(
-                    cards.scaled(1, stretch, 1)
-                    .moved(z=2 * PAINT_LIFT)
-                    .turned(pitch=pitch)
-                    .moved(x, y, z)
-                )
-            )
+        tilt = rotation(pitch=pitch)
+        slanted, lift = (
+            line.cards.transformed(np.diag([1, stretch, 1]) @ tilt),
+            2 * PAINT_LIFT * tilt[2],
         )
+        cards = self.place(slanted.moved(*lift + np.array([x, y, z])))
+        self.site.letterings.append(replace(line, cards=cards))

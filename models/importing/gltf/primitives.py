@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from models.importing.geometry import Geometry, Integers, renumber
+from models.importing.geometry import Geometry
 from models.importing.gltf.accessors import Accessors
 from models.importing.gltf.materials import Material
 from models.importing.gltf.schema import Primitive
-from models.mesh import Floats, unit
+from models.mesh import Floats, Integers, renumber, unit
 from presets.errors import InputError
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6

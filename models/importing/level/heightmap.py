@@ -32,6 +32,12 @@ class Heightmap:
     cell: float  # m between points
     height: float  # m at a share of 1
 
+    @property
+    def size(self) -> tuple[float, float]:
+        """Meters along X and along Y."""
+        rows, columns = self.shares.shape
+        return (columns - 1) * self.cell, (rows - 1) * self.cell
+
     def patch(self, rows: slice, columns: slice) -> Geometry:
         """A block of the grid, cut into triangles as Bullet cuts it."""
         row, column = (

@@ -39,8 +39,8 @@ class _Spot:
 
 def find_open_ground(
     world: BulletWorld, ground: list[Geometry], roads: list[Geometry], water: list[Geometry]
-) -> Start | None:
-    """A place with room around it and a long run ahead, on a road if there is one."""
+) -> list[Start]:
+    """One place with room around it and a long run ahead, on a road if it can be; or none."""
     wet = _Water(water)
     spots = []
     for geometries, bonus in ((roads, 0.5), (ground, 0.0)):
@@ -53,18 +53,19 @@ def find_open_ground(
             spot = _examine(world, Point3(*point), bonus - 0.3 * remoteness)
             if spot is not None and not wet.covers(point):
                 spots.append(spot)
-    best, best_merit = None, -math.inf
-    for spot in sorted(spots, key=lambda spot: -spot.merit)[:_FINALISTS]:
-        runs = {h: _run(world, spot, h) for h in np.arange(_HEADINGS) * 360 / _HEADINGS}
-        # The middle of a fan of equal runs points along the road, not at its edge.
-        turn = 360 / _HEADINGS
-        heading = max(
-            runs, key=lambda h: 4 * runs[h] + runs[(h + turn) % 360] + runs[(h - turn) % 360]
-        )
-        merit = spot.merit + runs[heading] / _LONGEST_RUN
-        if merit > best_merit:
-            best, best_merit = Start("Start", (*spot.point,), float(heading)), merit
-    return best
+    finalists = sorted(spots, key=lambda spot: -spot.merit)[:_FINALISTS]
+    aimed = sorted((_aim(world, spot) for spot in finalists), key=lambda pair: -pair[0])
+    return [start for _, start in aimed[:1]]
+
+
+def _aim(world: BulletWorld, spot: _Spot) -> tuple[float, Start]:
+    """The spot's merit with its longest run counted, and the start that looks down that run."""
+    headings = np.linspace(0, 360, _HEADINGS, endpoint=False)
+    runs = np.array([_run(world, spot, heading) for heading in headings])
+    # The middle of a fan of equal runs points along the road, not at its edge.
+    best = np.argmax(4 * runs + np.roll(runs, 1) + np.roll(runs, -1))
+    start = Start("Start", (*spot.point,), float(headings[best]))
+    return spot.merit + runs[best] / _LONGEST_RUN, start
 
 
 def ground_under(world: BulletWorld, point: Point3, above: float, below: float) -> Point3 | None:

@@ -13,11 +13,11 @@ from scipy.spatial import ConvexHull
 from models.importing.vehicle.collision import body_width, collision_table, side_profile
 from models.importing.vehicle.measuring import Axle, Measures
 from models.mesh import Floats
+from physics.setup.wheels import GRAVITY
 from presets.files import Table
 
 MASSES = (0.5, 500_000.0)  # kg, from a toy to a mining truck
 
-_GRAVITY = 9.81  # m/s²
 _DENSITY = 180.0  # kg/m³ of the collision shape, as in a sedan or a van
 _SEDAN_MASS, _SEDAN_POWER = 1400.0, 80.0  # kg, W/kg; heavier vehicles have less of the second
 _BIKE_MASS, _BIKE_LENGTH = 240.0, 2.1  # kg with its rider, m
@@ -70,13 +70,13 @@ def design(measures: Measures, mass: float | None = None) -> Table:
         "air": {"drag_area": _DRAG_COEFFICIENT * size[0] * size[2]},
         **_powertrain(measures, mass, radius),
         "steering": {"max_angle": 32},
-        "brakes": {"max_torque": deceleration * mass * _GRAVITY * radius},
+        "brakes": {"max_torque": deceleration * mass * GRAVITY * radius},
         "wheels": {
             "spring": {"max_length": travel},
             "stability_control": {"abs_enabled": True, "tcs_enabled": True},
             "friction.longitudinal": {"b": 13, "c": 1.6, "d": _GRIP, "e": 0.5},
         },
-        **_axle_tables(measures, loads, sags, mass * _GRAVITY / len(measures.contacts) / travel),
+        **_axle_tables(measures, loads, sags, mass * GRAVITY / len(measures.contacts) / travel),
     }
 
 

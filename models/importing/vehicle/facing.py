@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.importing.geometry import Flags, Integers
 from models.importing.gltf.materials import Images
 from models.importing.naming import node_words, words
 from models.importing.vehicle.wheel_finder import Anatomy
-from models.mesh import DISPLAY_GAMMA, Floats
+from models.mesh import DISPLAY_GAMMA, Flags, Floats, Integers
 
 _FRONT_WORDS = {
     *("front", "frt", "f", "fl", "fr", "lf", "rf", "vorne", "avant", "frente", "delantera"),

@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
-from models.importing.geometry import Flags
 from models.importing.vehicle.design import RAKE
 from models.importing.vehicle.wheel_finder import Anatomy
-from models.mesh import Floats
+from models.mesh import Flags, Floats
 
 # Lengths here are in radii of the front wheel.
 _MUDGUARD = 1.8  # from the hub

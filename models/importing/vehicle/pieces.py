@@ -8,9 +8,9 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from models.importing.geometry import Flags, Geometry, Integers, join
+from models.importing.geometry import Geometry, join
 from models.importing.gltf.scene import Part
-from models.mesh import Floats, area_vectors
+from models.mesh import Flags, Floats, Integers, area_vectors
 
 _GRID_BITS = 20  # per axis, so that a vertex's cell fits one integer; a cell is 4 µm on a car
 _BATCH = 50_000  # triangles whose corners are spelled out at once

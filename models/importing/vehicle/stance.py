@@ -11,10 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.importing.geometry import Flags, Integers
 from models.importing.vehicle.discs import Disc
 from models.importing.vehicle.pieces import Pieces
-from models.mesh import Floats, unit
+from models.mesh import Flags, Floats, Integers, unit
 
 _MOST_CAMBER = math.sin(math.radians(30))
 _MOST_STEER = math.cos(math.radians(50))

@@ -6,7 +6,6 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from models.importing.geometry import Flags, Integers
 from models.importing.gltf.scene import Part, Scene
 from models.importing.limits import MAX_WHEELS, check_limit
 from models.importing.naming import finest_detail, is_for_collision, is_shadow
@@ -15,6 +14,7 @@ from models.importing.vehicle.fused import find_fused_discs
 from models.importing.vehicle.pieces import Pieces, Samples, Surface
 from models.importing.vehicle.stance import Stance, find_stance
 from models.importing.vehicle.wheel_parts import Wheel, gather_wheels
+from models.mesh import Flags, Integers
 from presets.errors import InputError, nearest
 
 _BODY_SAMPLES = 4000  # triangles that stand for the body when a hull is looked for

@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from models.importing.geometry import Flags, Integers
 from models.importing.naming import node_words, words
 from models.importing.vehicle.discs import Disc, plane_across
 from models.importing.vehicle.pieces import Pieces, connect
-from models.mesh import Floats
+from models.mesh import Flags, Floats, Integers
 
 # Lengths here are in wheel radii.
 _HUB_REACH = 0.35  # how far a hub, a cap or a caliper stands out beside its tire

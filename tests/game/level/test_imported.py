@@ -190,3 +190,9 @@ def test_a_huge_heightmap_is_refused_from_its_header(tmp_path):
     Image.new("1", (9000, 9000)).save(tmp_path / "a.png")
     with pytest.raises(InputError, match="81,000,000 pixels"):
         load_level(tmp_path / "a.png", BulletWorld())
+
+
+def test_a_heightmap_that_reaches_too_far_is_refused_as_a_scene_is(tmp_path):
+    Image.new("L", (101, 101)).save(tmp_path / "a.png")
+    with pytest.raises(InputError, match=r"a\.png.*100 km"):
+        load_level(tmp_path / "a.png", BulletWorld(), scale=2001)

@@ -164,3 +164,7 @@ def test_loose_props_start_asleep_rest_when_woken_and_can_be_put_back():
 def test_misspelled_area_offers_the_nearest(level):
     with pytest.raises(InputError, match="skidpad"):
         level.area("skid pad")
+
+
+def test_a_wreck_slides_alike_on_all_ground(level):
+    assert len({body.friction for body in level.world.rigid_bodies if body.has_tag("surface")}) == 1
