@@ -141,7 +141,7 @@ class Stage:
     def _apply_quality(self) -> None:
         quality, camera = self.quality, self.camera.node()
         camera.initial_state = look_program(Look.PAINT, quality.fine)
-        camera.lod_scale = quality.detail_reach
+        camera.lod_scale = quality.detail_reach**-2  # Panda3D multiplies squared distances by it
         for look in Look:
             camera.set_tag_state(look.value, look_program(look, quality.fine))
         casters = looks.NEAR_SHADOW if quality.fine else looks.MOVER_SHADOW

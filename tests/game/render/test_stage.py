@@ -7,7 +7,16 @@ import sys
 import numpy as np
 import pytest
 from panda3d.bullet import BulletWorld
-from panda3d.core import AlphaTestAttrib, CardMaker, Material, NodePath, Point2, Point3, Texture
+from panda3d.core import (
+    AlphaTestAttrib,
+    CardMaker,
+    LODNode,
+    Material,
+    NodePath,
+    Point2,
+    Point3,
+    Texture,
+)
 
 from game.level.level import Level
 from game.render.looks import Look, draw_unlit, set_look
@@ -140,6 +149,19 @@ def test_sky_deepens_upward():
         )
     assert zenith[2] > zenith[1] > zenith[0]
     assert horizon[0] > zenith[0] + 60
+
+
+@pytest.mark.parametrize("quality", QUALITIES.values(), ids=QUALITIES)
+def test_small_things_show_as_far_away_as_the_quality_says(quality):
+    switch = LODNode("nearby")
+    switch.add_switch(10, 0)
+    node = NodePath(switch)
+    box((9, 1, 9), Paint("#ff0000")).attach_to(node)
+    with empty_stage(quality.name) as stage:
+        stage.add(node)
+        for share, shows in ((0.95, True), (1.05, False)):
+            pixels = picture(stage, (0, -10 * share * quality.detail_reach, 0))
+            assert (color_at(stage, pixels, (0, 0, 0))[2] < 100) == shows
 
 
 def test_switching_quality_leaves_no_buffers_behind():
