@@ -1,8 +1,9 @@
 """`VehicleView`: one vehicle as it is drawn, with its lamps and all that moves on its body."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable
 from functools import partial
+from operator import itemgetter
 
 from panda3d.core import NodePath, Point3
 
@@ -11,6 +12,7 @@ from game.render.stage import Stage
 from game.track_view import TrackView
 from models.mesh import set_lamps
 from models.vehicles.parts import Parts, parts_of
+from models.vehicles.stand_ins import StandIn
 from physics import Vehicle
 
 BRAKE_SWITCH = 0.02  # of the pedal's travel
@@ -53,11 +55,19 @@ class VehicleView:
         for move in self._moves if self._is_whole and self._is_detailed else ():
             move()
 
+    def remoteness(self) -> float:
+        """Its distance from the stage's camera, over that up to which it is drawn in detail."""
+        place = self.node.get_pos(self._stage.camera)
+        if place.y < -self._length:  # behind the camera, where only its shadow shows
+            return math.inf
+        reach = self._reach * self._stage.quality.detail_reach
+        return place.length() / (reach * DETAIL_PLAY if self._is_detailed else reach)
+
     def choose_detail(self, is_followed: bool = False) -> None:
-        """Far from the stage's camera, shows one coarse mesh in which no wheel moves."""
-        stage = self._stage
-        reach = self._reach * stage.quality.detail_reach * (DETAIL_PLAY if self._is_detailed else 1)
-        is_detailed = is_followed or self.node.get_distance(stage.camera) < reach
+        self.show_detail(is_followed or self.remoteness() < 1)
+
+    def show_detail(self, is_detailed: bool) -> None:
+        """Without detail it is one coarse mesh, in which no wheel moves."""
         if is_detailed != self._is_detailed:
             self._set_detail(is_detailed)
 
@@ -68,8 +78,7 @@ class VehicleView:
             rider.show() if is_shown else rider.hide()
 
     def destroy(self) -> None:
-        if not self._is_detailed:
-            self._set_detail(True)
+        self.show_detail(True)
         for node in self._attached:
             node.remove_node()
         self._attached.clear()
@@ -111,7 +120,7 @@ class VehicleView:
                 if nodes.caster:
                     looks.cast_no_shadow(brake)
         self._moves = self._find_moves(parts)
-        self._distant = parts.distant.copy_to(self._frame) if parts.distant else None
+        self._distant = self._copy_stand_in(parts.stand_in) if parts.stand_in else None
         self._set_detail(True)
         self.show_rider(self._shows_rider)
         self._stage.add(self.node)
@@ -125,6 +134,16 @@ class VehicleView:
             self._copy(caster, parent).hide(looks.VIEW)
         return copy
 
+    def _copy_stand_in(self, stand_in: StandIn) -> NodePath:
+        root = self._frame.attach_new_node("distant")
+        drawn = stand_in.drawn.copy_to(root)
+        looks.set_look(drawn, looks.Look.COARSE)
+        looks.cast_no_shadow(drawn)
+        stand_in.caster.copy_to(root).hide(looks.VIEW)
+        if handlebar := self._moving.get("handlebar"):
+            self._details.append(handlebar)
+        return root
+
     def _place_body(self) -> None:
         center = self._blueprint.body.center_of_mass
         self._frame.set_pos(*(center * -1.0))
@@ -132,6 +151,7 @@ class VehicleView:
         low, high = self._blueprint.bounds
         self.bounds = Point3(*(low - center)), Point3(*(high - center))
         self._reach = DETAIL_REACH * max(high.x - low.x, high.z)
+        self._length = high.y - low.y
 
     def _find_moves(self, parts: Parts) -> list[Callable[[], None]]:
         hubs = [wheel.visual.rotating for wheel in self._wheels]
@@ -169,6 +189,20 @@ class VehicleView:
     def _swing_arm(self, node: NodePath) -> None:
         reach = self._wheels[-1].visual.rotating.get_pos(self._frame) - node.get_pos()
         node.set_p(math.degrees(math.atan2(reach.z, reach.y)))
+
+
+def choose_details(
+    views: Iterable[VehicleView], followed: Container[Vehicle], stage: Stage
+) -> None:
+    """Draws in detail the vehicles that are `followed`, and the nearest few of the others."""
+    others = []
+    for view in views:
+        if view.vehicle in followed:
+            view.show_detail(True)
+        else:
+            others.append((view.remoteness(), view))
+    for rank, (remoteness, view) in enumerate(sorted(others, key=itemgetter(0))):
+        view.show_detail(remoteness < 1 and rank < stage.quality.detailed_vehicles)
 
 
 def _span(beam: NodePath, left_hub: NodePath, right_hub: NodePath) -> None:

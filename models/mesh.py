@@ -110,6 +110,10 @@ class Mesh:
     def face_normals(self) -> Floats:
         return unit(area_vectors(self.corners()))
 
+    def is_lamp(self) -> Flags:
+        """Which triangles are wired to a switch."""
+        return np.asarray(self.paints[self.triangles[:, 0], -1] != Lamp.ALWAYS)
+
     def bounds(self) -> tuple[Floats, Floats]:
         """The lowest and the highest corner of the box around the mesh."""
         return self.vertices.min(axis=0), self.vertices.max(axis=0)

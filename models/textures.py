@@ -6,7 +6,6 @@ middle gray changes nothing. One repeat covers 6 m.
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +13,7 @@ from panda3d.core import SamplerState, Texture
 
 SIZE = 512  # pixels a side
 
-Field = NDArray[np.floating[Any]]
+Field = NDArray[np.float32]
 
 
 @cache

@@ -30,7 +30,7 @@ class LabSite:
         self._slope.set_p(site.slope)
         self._sheet = self._slope.attach_new_node("sheet")
         ground = BY_SURFACE.get(surface or "", ASPHALT)
-        edges = TILE * np.arange(-TILES, TILES + 1)
+        edges = TILE * np.arange(-TILES, TILES + 1, dtype=np.float64)
         sheet = Mesh.from_triangles(flat_corners(edges, edges), ground.paint)
         cast_no_shadow(_lay(sheet, self._sheet, ground))
         if len(site.painted_line):

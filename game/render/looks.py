@@ -34,6 +34,7 @@ FAR_SHADOW = BitMask32.bit(3)
 
 class Look(StrEnum):
     PAINT = "paint"  # a `Mesh` with its whole finish; what an untagged node gets
+    COARSE = "coarse"  # the same for a stand-in, which the lowest quality lights per vertex
     MATTE = "matte"  # a `Mesh` by its color alone, which is cheaper
     GROUND = "ground"  # a `Mesh` times a tiling texture that needs no coordinates
     ROUGH = "rough"  # a glTF material with no shine, and at most a base color texture

@@ -15,16 +15,43 @@ class Quality:
     fine: bool  # scenery lit per pixel, with softer and finer shadows near the vehicle
     anisotropy: int  # texture samples along a slanted view
     detail_reach: float  # multiplies the distance at which small things are left out
+    detailed_vehicles: int  # besides the player's; the rest of a crowd are stand-ins
 
 
-QUALITIES = {
-    quality.name: quality
-    for quality in (
-        Quality("low", 640 * 360, 0, 512, 32.0, fine=False, anisotropy=1, detail_reach=1),
-        Quality("medium", 1920 * 1080, 4, 2048, 90.0, fine=True, anisotropy=1, detail_reach=3),
-        Quality("high", None, 4, 4096, 130.0, fine=True, anisotropy=8, detail_reach=8),
-    )
-}
+LOW = Quality(
+    "low",
+    most_pixels=640 * 360,
+    samples=0,
+    shadow_size=512,
+    shadow_span=32.0,
+    fine=False,
+    anisotropy=1,
+    detail_reach=1,
+    detailed_vehicles=3,
+)
+MEDIUM = Quality(
+    "medium",
+    most_pixels=1920 * 1080,
+    samples=4,
+    shadow_size=2048,
+    shadow_span=90.0,
+    fine=True,
+    anisotropy=1,
+    detail_reach=3,
+    detailed_vehicles=20,
+)
+HIGH = Quality(
+    "high",
+    most_pixels=None,
+    samples=4,
+    shadow_size=4096,
+    shadow_span=130.0,
+    fine=True,
+    anisotropy=8,
+    detail_reach=8,
+    detailed_vehicles=60,
+)
+QUALITIES = {quality.name: quality for quality in (LOW, MEDIUM, HIGH)}
 
 
 def find_quality(name: str) -> Quality:

@@ -12,7 +12,7 @@ import panda3d.core as panda
 from models.importing.geometry import Geometry, join
 from models.importing.gltf.materials import Images, Material, TextureMap
 from models.importing.gltf.schema import Sampler
-from models.mesh import geom_node, textured_format
+from models.mesh import Mesh, geom_node, textured_format
 from models.textures import mipmapped
 
 _NEAREST = 9728  # glTF names filters and wrap modes by their OpenGL numbers
@@ -43,6 +43,24 @@ class Painter:
             node.set_geom_state(0, self._state(material))
             root.attach_new_node(node)
         return root
+
+    def painted(self, geometry: Geometry, material: Material) -> Mesh:
+        """With the material baked into its vertices, which does for a dense mesh from afar."""
+        geometry = _complete(geometry)
+        assert geometry.normals is not None and geometry.colors is not None
+        assert geometry.texcoords is not None
+        texels = self._images.colors_at(material.texture, geometry.texcoords)
+        # A map may turn the factors down anywhere, so they count only without one.
+        finish = (
+            (0.0, 0.0) if material.finish_texture else (1 - material.roughness, material.metallic)
+        )
+        paints = np.zeros((len(texels), 8))
+        paints[:, :6] = np.clip((*material.color, *finish), 0, 1)
+        paints[:, :4] *= texels * geometry.colors
+        mesh = Mesh(geometry.positions, geometry.normals, paints, geometry.triangles)
+        if material.alpha_mode != "OPAQUE":  # leaves out decals, and keeps plain glass
+            mesh = mesh.only(texels[mesh.triangles, 3].min(axis=1) >= material.alpha_cutoff)
+        return mesh + mesh.inside_out() if material.double_sided else mesh
 
     def _state(self, material: Material) -> panda.RenderState:
         if material not in self._states:

@@ -82,6 +82,13 @@ def join(meshes: Sequence[Geometry]) -> Geometry:
     )
 
 
+def moved_points(points: Floats, matrix: Floats) -> Floats:
+    """Rows of points under a 4 by 4 transform."""
+    moved = points @ matrix[:3, :3].T
+    moved += matrix[:3, 3]
+    return moved
+
+
 def transform(linear: Floats, shift: Floats) -> Floats:
     """The 4 by 4 matrix that applies `linear` and then moves by `shift`."""
     matrix = np.eye(4)

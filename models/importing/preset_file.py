@@ -83,8 +83,8 @@ def _write_preset(
     with reading(model):  # a preset that would not spawn is not written
         Blueprint(parse(text, out), Path("its preset"))
     write_atomically(out, text, replace)
-    images.find_missing(part.material for part in anatomy.surface.parts)
-    return [*notes, f"Its mass is {tables['body']['mass']:,.0f} kg.", *images.problems]
+    problems = images.check(part.material for part in anatomy.surface.parts)
+    return [*notes, f"Its mass is {tables['body']['mass']:,.0f} kg.", *problems]
 
 
 def preset_for_model(model: Path, report: Report) -> Path:

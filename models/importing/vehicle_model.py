@@ -9,18 +9,22 @@ from numpy.typing import ArrayLike
 from panda3d.core import NodePath
 
 from models.importing.drawing import Painter
-from models.importing.geometry import Geometry, transform
+from models.importing.geometry import Geometry, moved_points, transform
 from models.importing.gltf.container import reading
 from models.importing.gltf.materials import Material
 from models.importing.vehicle.discs import Disc
 from models.importing.vehicle.fork import find_fork
 from models.importing.vehicle.frame import named_forward, preset_frame
 from models.importing.vehicle.opening import open_model
+from models.importing.vehicle.perch import find_perch
 from models.importing.vehicle.pieces import Surface
-from models.mesh import Floats, Integers, area_vectors, unit
-from presets.errors import InputError
+from models.importing.vehicle.wheel_finder import Anatomy
+from models.importing.vehicle.wheel_parts import Wheel
+from models.mesh import Floats, Integers, area_vectors, merge, unit
+from models.vehicles.rider import Perch
+from models.vehicles.stand_ins import StandIn, stand_in
 
-_LARGEST_SCALE = 1e12
+LIGHT_MODEL = 5000  # triangles, about as many as a stand-in has
 _INWARD_SHARE = 0.2  # of the volume; a cartoon's outline faces inward on purpose, and has less
 
 
@@ -39,47 +43,65 @@ class VehicleModel:
     body: NodePath  # in the preset's frame
     wheels: list[WheelModel | None]  # for each hub that was asked for
     fork: NodePath | None  # a two-wheeler's, at its front hub
+    perch: Perch | None  # a two-wheeler's, unless it was modeled with a rider
+    stand_in: StandIn | None  # unless the model is light enough already
 
 
 def load_vehicle_model(
     file: Path, hubs: ArrayLike, forward: str, scale: float, wheels: Sequence[str] = ()
 ) -> VehicleModel:
     """Loads what a preset's `[model]` table names, for wheels at `hubs` in the preset's frame."""
-    if not isinstance(scale, int | float) or not 0 < scale < _LARGEST_SCALE:
-        raise InputError(f"model.scale must be a positive number, not {scale!r}.")
-    if not isinstance(wheels, list | tuple) or not all(isinstance(name, str) for name in wheels):
-        raise InputError(f'model.wheels must be a list of names, as in ["tire*"], not {wheels!r}.')
     anatomy, images = open_model(file, wheels)
     with reading(file):
         frame = preset_frame(anatomy.stance, named_forward(anatomy.stance, forward), scale)
     painter, cutter = Painter(images), _Cutter(anatomy.surface)
+    centers, steers = moved_points(anatomy.stance.hubs, frame), find_fork(anatomy, frame)
     places = np.asarray(hubs, float).reshape(-1, 3)
-    centers = np.array([w.disc.center for w in anatomy.wheels]) @ frame[:3, :3].T + frame[:3, 3]
     built: list[WheelModel | None] = [None] * len(places)
-    steers, fork = find_fork(anatomy, frame), None
+    body: list[Integers] = [np.flatnonzero(anatomy.body & ~steers)]
+    for wheel, center in zip(anatomy.wheels, centers, strict=True):
+        slot = int(np.linalg.norm(places - center, axis=1).argmin())
+        if built[slot] is None:
+            built[slot] = _wheel_model(wheel, frame, scale, painter, cutter)
+        else:  # the preset has fewer wheels than the model
+            body += [wheel.rotating, wheel.non_rotating]
+    fork = None
     if steers.any():
         hub = centers[centers[:, 1].argmax()]
         about_hub = transform(frame[:3, :3], frame[:3, 3] - hub)
         fork = painter.draw("fork", cutter.cut(np.flatnonzero(steers), about_hub))
         fork.set_pos(*hub)
-    body: list[Integers] = [np.flatnonzero(anatomy.body & ~steers)]
-    for wheel, center in zip(anatomy.wheels, centers, strict=True):
-        slot = int(np.linalg.norm(places - center, axis=1).argmin())
-        if built[slot] is not None:  # the preset has fewer wheels than the model
-            body += [wheel.rotating, wheel.non_rotating]
-            continue
-        matrix = _hub_frame(wheel.disc, frame)
-        shapes = [list(cutter.cut(own, matrix)) for own in (wheel.rotating, wheel.non_rotating)]
-        if _is_inside_out([geometry for geometry, _ in shapes[0]]):
-            shapes = [[(part.inside_out(), material) for part, material in own] for own in shapes]
-        built[slot] = WheelModel(
-            painter.draw("rotating", shapes[0]),
-            painter.draw("non_rotating", shapes[1]),
-            wheel.disc.radius * scale,
-            wheel.disc.tire_width * scale,
-        )
+    perch = None
+    if len(centers) == 2:
+        points = moved_points(anatomy.body_samples.points, frame)
+        perch = find_perch(points, anatomy.stance.wheelbase * scale)
     drawn = painter.draw("body", cutter.cut(np.concatenate(body), frame))
-    return VehicleModel(drawn, built, fork)
+    return VehicleModel(drawn, built, fork, perch, _stand_in(anatomy, frame, painter, cutter))
+
+
+def _wheel_model(
+    wheel: Wheel, frame: Floats, scale: float, painter: Painter, cutter: "_Cutter"
+) -> WheelModel:
+    matrix = _hub_frame(wheel.disc, frame)
+    shapes = [list(cutter.cut(own, matrix)) for own in (wheel.rotating, wheel.non_rotating)]
+    if _is_inside_out([geometry for geometry, _ in shapes[0]]):
+        shapes = [[(part.inside_out(), material) for part, material in own] for own in shapes]
+    return WheelModel(
+        painter.draw("rotating", shapes[0]),
+        painter.draw("non_rotating", shapes[1]),
+        wheel.disc.radius * scale,
+        wheel.disc.tire_width * scale,
+    )
+
+
+def _stand_in(
+    anatomy: Anatomy, frame: Floats, painter: Painter, cutter: "_Cutter"
+) -> StandIn | None:
+    shown = np.concatenate([np.flatnonzero(anatomy.body), *(w.rotating for w in anatomy.wheels)])
+    if len(shown) <= LIGHT_MODEL:
+        return None
+    whole = merge(painter.painted(*shape) for shape in cutter.cut(shown, frame))
+    return stand_in(whole) if len(whole.triangles) else None
 
 
 def _hub_frame(disc: Disc, frame: Floats) -> Floats:

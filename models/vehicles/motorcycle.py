@@ -5,20 +5,20 @@ import math
 import numpy as np
 
 from models.mesh import Mesh, Paint, merge
-from models.primitives import box, cylinder, extrusion, lathe, sphere, tube
+from models.primitives import box, cylinder, extrusion, lathe, tube
 from models.vehicles import paints
 from models.vehicles.bodywork import Stretch
-from models.vehicles.cutting import Skin, rectangle, right_half
+from models.vehicles.cutting import Skin, right_half
 from models.vehicles.dimensions import Box, Dimensions, Tire
 from models.vehicles.model import Model, Pivoted, WheelMeshes
 from models.vehicles.paints import ALLOY, CHASSIS, GLASS, GOLD, SHADOW, TRIM, WHITE
+from models.vehicles.rider import CROUCHED, rider
 from models.vehicles.shell import pod
 from models.vehicles.wheels import around, brake_disc, caliper, spun, tread_marks
 from physics.core.vectors import Vec3
 
 # From the ground to the helmet, and from hub to hub, of the bike as it is drawn here.
 DESIGN = Box(Vec3(-0.36, -0.7, 0.0), Vec3(0.36, 0.7, 1.55))
-LEATHER = Paint("#2c2f36", gloss=0.4)
 
 
 def motorcycle(dimensions: Dimensions) -> Model:
@@ -34,7 +34,7 @@ def motorcycle(dimensions: Dimensions) -> Model:
         wheels,
         stretch.point(0, 0.02, 1.24),
         stretch(_mirror(paint)).both_sides(),
-        rider=stretch(_rider(paint)),
+        rider=stretch(rider(paint, CROUCHED)),
         handlebar=Pivoted(_upper_fork(front, grip - front.hub), front.hub),
         swingarm=Pivoted(_swingarm(rear, math.dist(pivot[1:], rear.hub[1:])), pivot),
     )
@@ -88,34 +88,6 @@ def _machinery() -> Mesh:
 def _mirror(paint: Paint) -> Mesh:
     stalk = tube([(0.14, 0.68, 0.92), (0.24, 0.64, 1.01)], 0.008, TRIM, 4)
     return stalk + box((0.11, 0.04, 0.055), paint, (0.27, 0.64, 1.02), 0.015)
-
-
-def _rider(paint: Paint) -> Mesh:
-    back = [(-0.47, 0.87, 0.98, 0.1), (-0.38, 0.84, 1.08, 0.17), (-0.2, 0.94, 1.2, 0.155)]
-    back += [(0.0, 1.04, 1.31, 0.2), (0.12, 1.12, 1.32, 0.2), (0.2, 1.19, 1.29, 0.1)]
-    torso = Skin(right_half(pod(back, LEATHER, 0.8)))
-    torso.patch("top", [(0, -0.36), (0.04, -0.36), (0.11, 0.12), (0, 0.12)], WHITE)
-    torso.patch("side", [(-0.3, 0.98), (-0.26, 0.94), (0.12, 1.16), (0.08, 1.24)], paint)
-    arm = [(0.16, 0.09, 1.24), (0.27, 0.16, 1.06), (0.27, 0.36, 0.97)]
-    leg = [(0.1, -0.36, 0.93), (0.23, 0.0, 0.77), (0.23, 0.01, 0.7), (0.19, -0.27, 0.52)]
-    half = [
-        torso.mesh(),
-        tube(arm, [0.06, 0.052, 0.038], LEATHER).smooth(60),
-        sphere(0.072, paint, 8).smooth(60).moved(*arm[0]),
-        sphere(0.048, WHITE, 8).smooth(60).moved(0.27, 0.39, 0.96),
-        tube(leg, [0.092, 0.07, 0.062, 0.046], LEATHER).smooth(60),
-        sphere(0.062, paint, 8).smooth(60).moved(0.24, 0.02, 0.74),
-        box((0.085, 0.24, 0.1), WHITE, bevel=0.025)
-        .smooth(50)
-        .turned(pitch=-25)
-        .moved(0.19, -0.24, 0.48),
-    ]
-    helmet = Skin(right_half(sphere(0.135, WHITE, 16).smooth(60).scaled(0.92, 1.1, 1.0)))
-    helmet.patch(
-        "side", [(0.02, 0.0), (0.06, -0.04), (0.2, -0.05), (0.2, 0.055), (0.02, 0.04)], GLASS, 2
-    )
-    helmet.patch("top", rectangle(0, 0.04, -0.16, 0.13), paint)
-    return merge([*half, helmet.mesh().moved(0, 0.25, 1.39)]).both_sides()
 
 
 def _wheel(tire: Tire, paint: Paint) -> Mesh:

@@ -1,19 +1,19 @@
 """A blueprint's drawn parts as nodes, built or imported once and then copied for each vehicle."""
 
-import math
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from panda3d.core import LODNode, NodePath
+from panda3d.core import NodePath
 
 from models.mesh import Mesh
 from models.vehicles import running_gear
 from models.vehicles.dimensions import Dimensions, Tire
-from models.vehicles.model import Pivoted
+from models.vehicles.model import Model, Pivoted, WheelMeshes
+from models.vehicles.rider import rider, seated
 from models.vehicles.road_wheels import road_wheel, sprocket
-from models.vehicles.stand_ins import body_caster, distant_vehicle, distant_wheel, tire_caster
+from models.vehicles.stand_ins import StandIn, body_caster, plain_from_afar, stand_in, tire_caster
 from models.vehicles.styles import build_model
 from models.vehicles.wheels import WheelStyle, wheel
 from physics.blueprint import Blueprint
@@ -22,7 +22,7 @@ from presets.errors import InputError
 from presets.files import Table
 
 PLAIN_WHEEL = WheelStyle(0.65, 5, 0.3)  # for a hub at which an imported model has none
-SPOKE_REACH = 40.0  # radii, times the camera's scale; the wheel is then 20 pixels wide
+EYE_LEAD = 0.15  # of an imported body's length, ahead of its middle
 EYE_RISE = 0.12  # of an imported body's height, over its roof
 
 
@@ -53,7 +53,7 @@ class Parts:
     beams: list[NodePath] = field(default_factory=list)
     moving: dict[str, NodePath] = field(default_factory=dict)  # each at its pivot, by its name
     caster: NodePath | None = None  # casts the body's shadow in its place
-    distant: NodePath | None = None  # stands in for the body, the wheels and the beams
+    stand_in: StandIn | None = None  # for the body, the wheels, the beams and the handlebar
 
 
 def parts_of(blueprint: Blueprint) -> Parts:
@@ -80,56 +80,50 @@ def _built(dimensions: Dimensions) -> Parts:
     body = model.body + model.fittings
     if dimensions.hitch:
         body += running_gear.hitch(dimensions.hitch, dimensions)
+    wheels = model.wheels
+    if dimensions.belt_ends:
+        wheels = [road_wheel(tire.radius, tire.width, dimensions.matte_paint) for tire in tires]
+    bar = model.handlebar
+    return Parts(
+        dimensions,
+        _node(body, "body"),
+        [_wheel_nodes(tire, meshes) for tire, meshes in zip(tires, wheels, strict=True)],
+        model.eye,
+        beams=[
+            _node(running_gear.axle_beam(tires[beam.right], beam.is_driven), "beam")
+            for beam in dimensions.beams
+        ],
+        moving=_moving_nodes(model, dimensions),
+        caster=None if model.rider else _node(body_caster(body), "caster"),
+        stand_in=stand_in(body + bar.mesh.moved(*bar.pivot) if bar else body, tires),
+    )
+
+
+def _wheel_nodes(tire: Tire, meshes: WheelMeshes) -> WheelNodes:
+    is_left = tire.hub.x < 0
+    return WheelNodes(
+        plain_from_afar(_sided(meshes.rotating, "tire", is_left), tire),
+        _sided(meshes.non_rotating, "brake", is_left) if meshes.non_rotating else None,
+        # Light shines through the spokes of a wheel that stands alone.
+        _node(tire_caster(tire), "caster") if tire.hub.x else None,
+    )
+
+
+@lru_cache(maxsize=16)
+def _sided(right_side: Mesh, name: str, is_left: bool) -> NodePath:
+    return _node(right_side.mirrored() if is_left else right_side, name)
+
+
+def _moving_nodes(model: Model, dimensions: Dimensions) -> dict[str, NodePath]:
     moving = {"turret": model.turret, "handlebar": model.handlebar, "swingarm": model.swingarm}
     if model.rider:
         moving["rider"] = Pivoted(model.rider, Vec3(0.0, 0.0, 0.0))
     if coupler := dimensions.coupler:
         top = Vec3(0.0, 0.0, coupler.position.z)
         moving["legs"] = Pivoted(running_gear.legs(coupler, dimensions), top)
-    wheels = model.wheels
     if dimensions.belt_ends:
-        wheels = [road_wheel(tire.radius, tire.width, dimensions.matte_paint) for tire in tires]
         moving |= _end_wheels(dimensions, *dimensions.belt_ends)
-
-    shared: dict[tuple[Mesh, bool], NodePath] = {}
-
-    def sided(mesh: Mesh, name: str, is_left: bool) -> NodePath:
-        if (mesh, is_left) not in shared:
-            shared[mesh, is_left] = _node(mesh.mirrored() if is_left else mesh, name)
-        return shared[mesh, is_left]
-
-    return Parts(
-        dimensions,
-        _node(body, "body"),
-        [
-            WheelNodes(
-                _plain_from_afar(sided(rotating, "tire", tire.hub.x < 0), tire),
-                sided(fixed, "brake", tire.hub.x < 0) if fixed else None,
-                # Light shines through the spokes of a wheel that stands alone.
-                _node(tire_caster(tire), "caster") if tire.hub.x else None,
-            )
-            for tire, (rotating, fixed) in zip(tires, wheels, strict=True)
-        ],
-        model.eye,
-        [
-            _node(running_gear.axle_beam(tires[beam.right], beam.is_driven), "beam")
-            for beam in dimensions.beams
-        ],
-        {name: _node(part.mesh, name, part.pivot) for name, part in moving.items() if part},
-        None if model.rider else _node(body_caster(body), "caster"),
-        _node(distant_vehicle(body, tires), "distant"),
-    )
-
-
-def _plain_from_afar(wheel: NodePath, tire: Tire) -> NodePath:
-    """Most of a truck's triangles are in wheels that are a few pixels wide behind its camera."""
-    switch, reach = LODNode("wheel"), SPOKE_REACH * tire.radius
-    switch.add_switch(reach, 0)
-    switch.add_switch(math.inf, reach)
-    root = NodePath(switch)
-    wheel.copy_to(root)
-    distant_wheel(tire.radius, tire.width).attach_to(root, "plain tire")
-    return root
+    return {name: _node(part.mesh, name, part.pivot) for name, part in moving.items() if part}
 
 
 def _end_wheels(dimensions: Dimensions, idler: Vec3, drive: Vec3) -> dict[str, Pivoted]:
@@ -162,11 +156,13 @@ def _imported(dimensions: Dimensions, file: ModelFile) -> Parts:
             wheels.append(WheelNodes(found.rotating, found.non_rotating))
         else:
             mesh = wheel(tire.radius, tire.width, PLAIN_WHEEL).rotating
-            wheels.append(WheelNodes(_node(mesh.mirrored() if tire.hub.x < 0 else mesh, "tire")))
-    eye_y = bounds.center.y + 0.15 * bounds.size.y
+            wheels.append(WheelNodes(_sided(mesh, "tire", tire.hub.x < 0)))
+    eye_y = bounds.center.y + EYE_LEAD * bounds.size.y
     eye = Vec3(0.0, eye_y, bounds.high.z + EYE_RISE * bounds.size.z)
     moving = {"handlebar": model.fork} if model.fork else {}
-    return Parts(dimensions, model.body, wheels, eye, moving=moving)
+    if dimensions.has_rider and model.perch:
+        moving["rider"] = _node(rider(dimensions.paint, seated(model.perch)), "rider")
+    return Parts(dimensions, model.body, wheels, eye, moving=moving, stand_in=model.stand_in)
 
 
 def _node(mesh: Mesh, name: str, position: tuple[float, float, float] = (0, 0, 0)) -> NodePath:

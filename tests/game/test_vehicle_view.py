@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 from panda3d.core import NodePath
 
-from game.vehicle_view import VehicleView
+from game.vehicle_view import VehicleView, choose_details
 from models.importing.preset_file import Overrides, import_vehicle
-from models.mesh import Paint
-from models.primitives import box
-from physics import Blueprint, InputError
+from models.mesh import Paint, set_lamps
+from models.primitives import box, sphere
+from physics import Blueprint, InputError, Vehicle
 from tests.models.importing import files
 from tests.rendering import empty_stage, picture
 from tests.scenes import add_box, spawn
 
 WORLD = NodePath()
-STAND_INS = ("caster", "plain tire")
+STAND_INS = ("caster", "plain tire", "far")
 
 
 @pytest.fixture
@@ -189,7 +189,7 @@ def test_a_distant_vehicle_looks_alike_from_under_a_third_of_the_triangles(stage
     view = VehicleView(spawn(preset), stage)
     run(view, 0.02)
     detailed, count = picture(stage, (30, 30, 5)), triangle_count(view.node)
-    view.choose_detail()
+    choose_details([view], (), stage)
     distant = picture(stage, (30, 30, 5))
     assert triangle_count(view.node) < count / 3
     view.node.hide()
@@ -201,13 +201,54 @@ def test_wheels_turn_again_once_the_camera_has_come_back(stage):
     view = VehicleView(spawn("sedan"), stage)
     wheel = view.vehicle.wheels[0]
     stage.camera.set_pos(100, 0, 2)
-    view.choose_detail()
+    choose_details([view], (), stage)
     view.vehicle.controls.steer = 1
     run(view, 1)
     assert abs(wheel.visual.non_rotating.get_h()) < 1
-    stage.camera.set_pos(5, 0, 2)
-    view.choose_detail()
+    stage.camera.set_pos(0, -5, 2)
+    choose_details([view], (), stage)
     run(view, 0.02)
     assert wheel.visual.non_rotating.get_h() < -20
     assert view.node.find("**/tire")
     assert not view.node.find("**/distant")
+
+
+def test_of_a_crowd_only_the_player_and_the_nearest_in_view_keep_their_detail(stage):
+    simulation = spawn("sedan").simulation
+    places = (-9, 16, 4, 13, 7, 10)
+    views = [VehicleView(Vehicle.spawn(simulation, "sedan", (3, y, 0)), stage) for y in places]
+    choose_details(views, [views[1].vehicle], stage)
+    detailed = {y for y, view in zip(places, views, strict=True) if view.node.find("**/tire")}
+    assert detailed == {16, 4, 7, 10}
+
+
+def test_a_stand_in_shows_its_brake_lamps(stage):
+    view = VehicleView(spawn("semi"), stage)
+    view.show_detail(False)
+    before = picture(stage, (0, -7, 1.5), (0, 0, 1))
+    set_lamps(view.node, head=1, brake=1)
+    assert ((picture(stage, (0, -7, 1.5), (0, 0, 1)) - before)[..., 0] > 30).sum() > 20
+
+
+def test_a_dense_import_has_a_light_stand_in_of_its_own_colors(stage, tmp_path):
+    parts = files.car() | {"load": sphere(0.8, files.GRAY, 120).moved(0, -0.8, 1.5)}
+    green = {"pbrMetallicRoughness": {"baseColorFactor": [0, 1, 0, 1], "metallicFactor": 0}}
+    model = files.file_of(parts, {"load": green}).save(tmp_path / "a.glb")
+    import_vehicle(model, tmp_path / "a.toml", Overrides(forward="-Z"))
+    view = VehicleView(spawn(tmp_path / "a.toml"), stage)
+    detailed, count = picture(stage, (-12, -12, 5)), triangle_count(view.node)
+    view.show_detail(False)
+    coarse = picture(stage, (-12, -12, 5))
+    assert triangle_count(view.node) < count / 4
+    greens = [(each[..., 1] > each[..., 2] + 80).sum() for each in (detailed, coarse)]
+    assert greens[1] == pytest.approx(greens[0], rel=0.1)
+    assert greens[0] > 200
+
+
+def test_an_imported_motorcycle_carries_a_rider_who_can_be_hidden(stage, tmp_path):
+    import_vehicle(files.file_of(files.motorcycle()).save(tmp_path / "a.glb"), tmp_path / "a.toml")
+    view = VehicleView(spawn(tmp_path / "a.toml"), stage)
+    rider = view.node.find("**/rider")
+    assert 1.3 < vertices(rider)[:, 2].max() < 1.8
+    view.show_rider(False)
+    assert rider.is_hidden()

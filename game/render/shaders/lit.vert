@@ -7,8 +7,6 @@ out vec3 near_place;
 out vec3 far_place;
 
 #ifdef FINISH
-uniform vec4 lamps;
-in vec4 finish;
 out vec3 shine;  // gloss, metal, glow
 #endif
 
@@ -29,7 +27,7 @@ void main() {
     near_place = shadow_place(near_shadow_matrix, near_shadow_texel, position, normal);
     far_place = shadow_place(far_shadow_matrix, far_shadow_texel, position, normal);
 #ifdef FINISH
-    shine = vec3(finish.xy, finish.z * lamps[int(finish.w + 0.5)]);
+    shine = switched_finish();
 #endif
 #if defined(TILED)
     texcoord = tiled();

@@ -1,4 +1,4 @@
-// What the vertex programs of sunlit surfaces share: world space, shadow maps and tiling.
+// What the vertex programs of sunlit surfaces share: world space, lamps, shadows and tiling.
 
 uniform mat4 p3d_ModelViewProjectionMatrix;
 uniform mat4 p3d_ModelMatrix;
@@ -14,6 +14,16 @@ in vec3 p3d_Normal;
 in vec4 p3d_Color;
 
 const float TILE = 6.0;  // m of ground under one repeat of its texture
+
+#ifdef FINISH
+uniform vec4 lamps;
+in vec4 finish;
+
+// Gloss, metal, and the glow that the vertex's lamp is switched to.
+vec3 switched_finish() {
+    return vec3(finish.xy, finish.z * lamps[int(finish.w + 0.5)]);
+}
+#endif
 
 // The cofactors turn a normal rightly under any scale; the determinant's sign undoes a mirror.
 vec3 world_normal() {

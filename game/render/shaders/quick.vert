@@ -1,4 +1,4 @@
-// Lights scenery per vertex, down to the colors on the screen, for the lowest quality.
+// Lights scenery and stand-ins per vertex, down to the colors on the screen, for the lowest quality.
 
 out vec3 in_sun;
 #ifdef TILED
@@ -14,9 +14,16 @@ void main() {
     vec3 facing = world_normal();
     vec3 albedo = p3d_Color.rgb * p3d_ColorScale.rgb;
     vec3 ambient = albedo * ambient_light(facing);
-    vec3 direct = albedo * SUNLIGHT * max(dot(facing, toward_sun), 0.0);
+    float sunward = max(dot(facing, toward_sun), 0.0);
+    vec3 shaded = ambient + albedo * SUNLIGHT * sunward;
+#ifdef FINISH
+    vec3 shine = switched_finish();
+    vec3 eye = normalize(p3d_ViewMatrixInverse[3].xyz - position);
+    shaded = coated(shaded, albedo, facing, eye, sunward, shine.xy);
+    shaded += albedo * (shine.z * LAMP_BRIGHTNESS);
+#endif
     float range = max(gl_Position.w, 0.0);
-    in_sun = for_display(hazed(ambient + direct, range));
+    in_sun = for_display(hazed(shaded, range));
 #ifdef TILED
     in_shade = for_display(hazed(ambient, range));
     near_place = shadow_place(near_shadow_matrix, near_shadow_texel, position, facing);

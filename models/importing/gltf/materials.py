@@ -7,12 +7,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from models.importing.gltf import schema
 from models.importing.gltf.container import Container
 from models.importing.limits import MAX_PIXELS, check_limit
-from models.mesh import Floats
+from models.mesh import DISPLAY_GAMMA, Floats
 from presets.errors import InputError
 
 # Only these decoders run. Pillow has others that start outside programs.
@@ -149,16 +150,21 @@ class Images:
             self._decoded[texture.image] = self._decode(texture.image)
         return self._decoded[texture.image]
 
-    def find_missing(self, materials: Iterable[Material]) -> None:
-        """Notes the materials' images that are not there, without decoding those that are."""
-        maps = (
-            t for m in materials for t in (m.texture, m.finish_texture, m.emission_texture) if t
-        )
-        for index, texture in {texture.image: texture for texture in maps}.items():
-            try:
-                self._container.image(self._container.document.images[index])
-            except (InputError, OSError):
+    def colors_at(self, texture: TextureMap | None, texcoords: Floats) -> Floats:
+        """The linear RGBA at each of (n, 2) places on a texture, or white where there is none."""
+        if (image := self.get(texture)) is None:
+            return np.ones((len(texcoords), 4))
+        x, y = np.rint(texcoords % 1 * (np.array(image.size) - 1)).astype(int).T
+        colors: Floats = np.asarray(image)[y, x] / 255
+        colors[:, :3] **= DISPLAY_GAMMA
+        return colors
+
+    def check(self, materials: Iterable[Material]) -> list[str]:
+        """Decodes the materials' images, and returns the problems."""
+        for material in materials:
+            for texture in (material.texture, material.finish_texture, material.emission_texture):
                 self.get(texture)
+        return self.problems
 
     def _decode(self, index: int) -> Image.Image | None:
         source = self._container.document.images[index]

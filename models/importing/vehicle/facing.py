@@ -8,7 +8,7 @@ import numpy as np
 from models.importing.gltf.materials import Images
 from models.importing.naming import node_words, words
 from models.importing.vehicle.wheel_finder import Anatomy
-from models.mesh import DISPLAY_GAMMA, Flags, Floats, Integers
+from models.mesh import Flags, Floats, Integers
 
 _FRONT_WORDS = {
     *("front", "frt", "f", "fl", "fr", "lf", "rf", "vorne", "avant", "frente", "delantera"),
@@ -54,7 +54,7 @@ class _SideView:
         self.anatomy = anatomy
         stance = anatomy.stance
         self.axes = np.array([stance.across, stance.along, stance.up])
-        hubs = np.array([wheel.center for wheel in stance.wheels]) @ self.axes.T
+        hubs = stance.hubs @ self.axes.T
         self._origin = np.append((hubs.min(axis=0) + hubs.max(axis=0))[:2] / 2, stance.ground)
         self._wheelbase = stance.wheelbase
         self.hubs = (hubs - self._origin) / stance.wheelbase
@@ -158,11 +158,9 @@ def _sample_colors(view: _SideView, images: Images) -> tuple[Floats, Floats]:
         glows[rows] = 0 if material.emission_texture else material.emission
         if geometry.colors is not None:
             colors[rows] *= geometry.colors[corners[:, 0], :3]
-        image = images.get(material.texture)
-        if image is not None and geometry.texcoords is not None:
-            places = np.einsum("ni,nij->nj", samples.weights[rows], geometry.texcoords[corners]) % 1
-            x, y = np.rint(places * (np.array(image.size) - 1)).astype(int).T
-            colors[rows] *= (np.asarray(image)[y, x, :3] / 255) ** DISPLAY_GAMMA
+        if geometry.texcoords is not None:
+            places = np.einsum("ni,nij->nj", samples.weights[rows], geometry.texcoords[corners])
+            colors[rows] *= images.colors_at(material.texture, places)[:, :3]
     return colors, glows
 
 

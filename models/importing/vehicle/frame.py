@@ -43,7 +43,7 @@ def named_forward(stance: Stance, name: str) -> Floats:
 def preset_frame(stance: Stance, forward: Floats, scale: float) -> Floats:
     """The matrix into a preset's frame, whose origin is on the ground amid the wheels."""
     axes = np.array([np.cross(forward, stance.up), forward, stance.up])
-    hubs = np.array([wheel.center for wheel in stance.wheels]) @ axes.T
+    hubs = stance.hubs @ axes.T
     middle = (hubs.min(axis=0) + hubs.max(axis=0)) / 2
     return transform(scale * axes, -scale * np.array([middle[0], middle[1], stance.ground]))
 

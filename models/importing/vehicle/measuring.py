@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from models.importing.geometry import moved_points
 from models.importing.vehicle.wheel_finder import Anatomy
 from models.mesh import Floats
 
@@ -51,21 +52,15 @@ class Measures:
 
 def measure(anatomy: Anatomy, frame: Floats) -> Measures:
     """The measures in the model's own units, for a `frame` that does not scale."""
-
-    def placed(points: Floats) -> Floats:
-        moved = points @ frame[:3, :3].T
-        moved += frame[:3, 3]
-        return moved
-
     surface, discs = anatomy.surface, anatomy.stance.wheels
-    hubs = placed(np.array([disc.center for disc in discs]))
+    hubs = moved_points(anatomy.stance.hubs, frame)
     wheels = np.column_stack([hubs[:, :2], [(disc.radius, disc.tire_width) for disc in discs]])
     axles = _pair_up(wheels)
     in_body = np.zeros(len(surface.points), bool)
     in_body[surface.triangles[anatomy.body]] = True
-    body = placed(surface.points[in_body])
+    body = moved_points(surface.points[in_body], frame)
     ends = np.concatenate([body[:, 1], wheels[:, 1] + wheels[:, 2], wheels[:, 1] - wheels[:, 2]])
-    if len(spread := placed(anatomy.body_samples.points)):
+    if len(spread := moved_points(anatomy.body_samples.points, frame)):
         low, high = np.percentile(spread, [_STRAY_SHARE, 100 - _STRAY_SHARE], axis=0)
         low[1], high[1] = -np.inf, np.inf
         body = np.vstack([body, spread])

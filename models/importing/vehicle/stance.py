@@ -47,18 +47,21 @@ class Stance:
         return np.cross(self.along, self.up)
 
     @property
+    def hubs(self) -> Floats:
+        return np.array([wheel.center for wheel in self.wheels])
+
+    @property
     def ground(self) -> float:
         return float(np.median([wheel.bottom(self.up) for wheel in self.wheels]))
 
     @property
     def span(self) -> float:
         """The diagonal of the box around the wheels."""
-        hubs = np.array([wheel.center for wheel in self.wheels])
-        return float(np.linalg.norm(np.ptp(hubs, axis=0)) + 2 * self.wheels[0].radius)
+        return float(np.linalg.norm(np.ptp(self.hubs, axis=0)) + 2 * self.wheels[0].radius)
 
     @property
     def wheelbase(self) -> float:
-        return float(np.ptp([wheel.center @ self.along for wheel in self.wheels]))
+        return float(np.ptp(self.hubs @ self.along))
 
 
 def find_stance(discs: list[Disc], pieces: Pieces, all_are_wheels: bool = False) -> Stance | None:
@@ -88,7 +91,7 @@ def find_stance(discs: list[Disc], pieces: Pieces, all_are_wheels: bool = False)
 def _leveled(stance: Stance) -> Stance:
     """The stance tipped until its wheels touch the ground, as they will once it is dropped."""
     ways = np.array([stance.along, stance.across])
-    places = np.array([wheel.center for wheel in stance.wheels]) @ ways.T
+    places = stance.hubs @ ways.T
     bottoms = np.array([wheel.bottom(stance.up) for wheel in stance.wheels])
     if np.ptp(bottoms) < 0.01 * stance.wheels[0].radius:
         return stance
@@ -179,7 +182,7 @@ def _are_a_pair(first: Disc, second: Disc) -> bool:
 
 def _is_carried(stance: Stance, points: Floats, owners: Integers) -> Flags:
     """Which points are outside the wheels, on pieces that come too near them to be scenery."""
-    middle = np.mean([wheel.center for wheel in stance.wheels], axis=0)
+    middle = stance.hubs.mean(axis=0)
     carried = np.isin(owners, owners[np.linalg.norm(points - middle, axis=1) < 2 * stance.span])
     for wheel in stance.wheels:
         along, aside = wheel.locate(points)
@@ -201,7 +204,7 @@ def _is_trim(stance: Stance, body: Floats, depths: Floats, owners: Integers) -> 
     sizes = np.ptp(np.percentile(above, [5, 95], axis=0), axis=0) if len(above) else np.zeros(3)
     if sizes.max() > _LARGEST_BODY * stance.span:
         return True
-    track = float(np.ptp([wheel.center @ stance.across for wheel in stance.wheels]))
+    track = float(np.ptp(stance.hubs @ stance.across))
     if track > radius:
         return not track / _WIDEST_TRACK < stance.wheelbase < _LONGEST_WHEELBASE * radius
     # Two lamps side by side look like wheels in line under a body that is far too wide.

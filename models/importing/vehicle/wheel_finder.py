@@ -101,11 +101,10 @@ def _named_discs(pieces: Pieces, names: Sequence[str]) -> list[Disc]:
 def _is_scenery(pieces: Pieces, stance: Stance) -> Flags:
     """Which pieces are a floor, a plinth, a painted shadow, a backdrop or something far off."""
     radius = max(wheel.radius for wheel in stance.wheels)
-    hubs = np.array([wheel.center for wheel in stance.wheels])
     tops = np.full(pieces.count, -np.inf)
     np.maximum.at(tops, pieces.of_point, pieces.surface.points @ stance.up)
     span = stance.span
-    is_far = np.linalg.norm(pieces.centroids - hubs.mean(axis=0), axis=1) > 3 * span
+    is_far = np.linalg.norm(pieces.centroids - stance.hubs.mean(axis=0), axis=1) > 3 * span
     return np.asarray((tops < stance.ground + 0.12 * radius) | (pieces.sizes > 5 * span) | is_far)
 
 

@@ -6,8 +6,11 @@ import pytest
 from models.importing.drawing import Painter
 from models.importing.gltf.scene import read_scene
 from models.importing.vehicle_model import load_vehicle_model
+from models.mesh import merge
 from models.primitives import box, cylinder
-from presets.errors import InputError
+from models.vehicles.dimensions import Dimensions
+from models.vehicles.styles import build_model
+from physics import Blueprint
 from tests.models.importing.files import (
     GRAY,
     HUBS,
@@ -24,6 +27,8 @@ from tests.models.importing.files import (
     wheel,
 )
 from tests.rendering import empty_stage, picture
+
+BIKE_HUBS = [(0, 0.7, 0.3), (0, -0.7, 0.3)]
 
 
 def test_wheels_modeled_steered_and_cambered_spin_true(tmp_path):
@@ -59,21 +64,6 @@ def test_each_hub_gets_the_wheel_that_was_modeled_there(tmp_path):
     assert [w and round(w.width, 3) for w in model.wheels] == [0.3, None, WIDTH, WIDTH, WIDTH]
 
 
-@pytest.mark.parametrize(
-    ("typed", "said"),
-    [
-        ({"scale": "big"}, "model.scale"),
-        ({"scale": 0}, "model.scale"),
-        ({"wheels": "a"}, "model.wheels"),
-        ({"forward": 3}, "forward is 3"),
-    ],
-)
-def test_a_mistyped_model_table_is_named(tmp_path, typed, said):
-    path = file_of(car()).save(tmp_path / "a.glb")
-    with pytest.raises(InputError, match=said):
-        load_vehicle_model(path, HUBS, **({"forward": "-Z", "scale": 1} | typed))
-
-
 def test_a_texture_is_drawn_the_right_way_up(tmp_path):
     quarters = (
         np.array([[[255, 0, 0], [0, 255, 0]], [[0, 0, 255], [0, 0, 0]]]).repeat(8, 0).repeat(8, 1)
@@ -94,7 +84,7 @@ def test_a_texture_is_drawn_the_right_way_up(tmp_path):
 def test_a_motorcycles_fork_and_bars_are_apart_from_its_frame_and_pivot_at_the_hub(tmp_path):
     leg = box((0.04, 0.04, 0.8), GRAY, (0.1, 0, 0.4)).turned(pitch=22).moved(0, 0.7, 0.3)
     path = file_of(motorcycle() | {"leg": leg}).save(tmp_path / "a.glb")
-    model = load_vehicle_model(path, [(0, 0.7, 0.3), (0, -0.7, 0.3)], "-Z", 1)
+    model = load_vehicle_model(path, BIKE_HUBS, "-Z", 1)
     assert tuple(model.fork.get_pos()) == pytest.approx((0, 0.7, 0.3), abs=1e-3)
     (left, _, bottom), (right, _, _) = model.fork.get_tight_bounds()
     assert (left, right, bottom) == pytest.approx((-0.4, 0.4, 0.3), abs=0.01)
@@ -104,4 +94,22 @@ def test_a_motorcycles_fork_and_bars_are_apart_from_its_frame_and_pivot_at_the_h
 
 def test_bars_stay_with_the_frame_if_no_fork_would_turn_with_them(tmp_path):
     path = file_of(motorcycle()).save(tmp_path / "a.glb")
-    assert load_vehicle_model(path, [(0, 0.7, 0.3), (0, -0.7, 0.3)], "-Z", 1).fork is None
+    assert load_vehicle_model(path, BIKE_HUBS, "-Z", 1).fork is None
+
+
+def test_a_rider_sits_on_the_frame_and_holds_the_bars(tmp_path):
+    path = file_of(motorcycle()).save(tmp_path / "a.glb")
+    perch = load_vehicle_model(path, BIKE_HUBS, "-Z", 1).perch
+    assert perch.seat.z == pytest.approx(0.85, abs=0.02)  # the frame's top, amid the wheels
+    assert -0.5 < perch.seat.y < -0.1
+    assert tuple(perch.grip) == pytest.approx((0.38, 0.45, 1.05), abs=0.04)
+
+
+@pytest.mark.parametrize("has_rider", [False, True])
+def test_only_a_bike_that_was_modeled_without_a_rider_gets_one(tmp_path, has_rider):
+    bike = build_model(Dimensions.of(Blueprint.load("motorcycle")))
+    bars = bike.handlebar.mesh.moved(*bike.handlebar.pivot)
+    parts = {str(hub): wheel(0.3, 0.12).moved(*hub) for hub in BIKE_HUBS}
+    parts["object"] = merge([bike.body, bike.fittings, bars, *[bike.rider] * has_rider])
+    model = load_vehicle_model(file_of(parts).save(tmp_path / "a.glb"), BIKE_HUBS, "-Z", 1)
+    assert (model.perch is None) == has_rider
