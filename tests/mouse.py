@@ -12,6 +12,7 @@ CONTROLS += ("collapsing_header", "input_text_with_hint", "input_text", "menu_it
 class Mouse:
     def __init__(self, game, monkeypatch):
         self.game, self.places, self.texts, self.points = game, {}, [], []
+        self.under_cursor = None
         self.workshop = game.part(Workshop)
         for name in CONTROLS:
             monkeypatch.setattr(imgui, name, self._noting_place(getattr(imgui, name)))
@@ -37,6 +38,8 @@ class Mouse:
             low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
             shown, _, hidden = label.partition("##")
             self.places.setdefault(shown or hidden, ((low.x + high.x) / 2, (low.y + high.y) / 2))
+            if imgui.is_item_focused():
+                self.under_cursor = shown or hidden
             return result
 
         return noting
@@ -63,6 +66,21 @@ class Mouse:
         self.game.base.messenger.send(event, [name])
         self.frames()
 
+    def keys(self, *names):
+        """Each down and up, by its place and by its name, as a window reports a key."""
+        for name in names:
+            self.game.press(name)
+            self.send(BUTTON_DOWN, name)
+            self.game.release(name)
+            self.send(BUTTON_UP, name)
+            self.frames(2)
+
+    def buttons(self, pad, *names):
+        for name in names:
+            for travel in (1, 0):
+                pad.set(name, travel)
+                self.frames(2)
+
     def click(self, *targets, button="mouse1", times=1):
         for target in targets:
             self.move(target)
@@ -80,6 +98,11 @@ class Mouse:
         self.send(BUTTON_UP, "mouse1")
         self.frames()
 
+    def write(self, text):
+        for letter in text:
+            self.game.base.messenger.send(LETTER_TYPED, [letter])
+        self.frames(2)
+
     def type(self, target, text, enter=True):
         """Replaces what a box or slider holds."""
         self.click(target)
@@ -87,9 +110,7 @@ class Mouse:
         for event, key in ((BUTTON_DOWN, "control"), (BUTTON_DOWN, "a"), (BUTTON_UP, "a")):
             self.send(event, key)
         self.send(BUTTON_UP, "control")
-        for letter in text:
-            self.game.base.messenger.send(LETTER_TYPED, [letter])
-        self.frames(2)
+        self.write(text)
         if enter:
             self.send(BUTTON_DOWN, "enter")
             self.send(BUTTON_UP, "enter")

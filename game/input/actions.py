@@ -73,6 +73,7 @@ GROUPS = {
         Action("slow_motion", "Slow motion", ","),
         Action("rewind", "Rewind (hold)", "backspace", "b"),
         Action("workshop", "Workshop", "f2"),
+        Action("cursor", "Workshop cursor", "f3", "left_stick"),
     ),
     "View": (
         Action("camera", "Camera", "c", "y"),

@@ -32,7 +32,7 @@ BLUE = rgb(0.33, 0.68, 1.0)
 PANEL_COLORS = {
     PANEL: "window_bg popup_bg title_bg title_bg_collapsed",
     rgb(0.13, 0.16, 0.23): "title_bg_active tab",
-    TEXT: "text",
+    TEXT: "text nav_cursor",
     MUTED: "text_disabled",
     faded(TEXT, 0.09): "frame_bg header border resize_grip",
     FAINT: "button frame_bg_hovered separator",

@@ -11,12 +11,15 @@ from game.interface import theme
 from game.workshop import widgets
 from game.workshop.form import Form
 from game.workshop.sheet import Entry
+from game.workshop.slider import slider
 from physics import Pacejka, WheelController
 from physics.core.curves import MAX_POINTS
 from physics.core.fields import Curve, Points
+from physics.core.vectors import clamp
 from physics.lab.channels import Floats, wheel_names
 
-HEIGHT = 16  # of the plot, in heights of the font
+HEIGHT, POINT_SIZE, CHOSEN_SIZE = 16, 0.3, 0.45  # of the plot and its points, in font heights
+FEWEST_POINTS, DECIMALS = 2, 6
 MARGIN = 0.06  # of the axes' spans, so that a point at an end can be grasped
 HEADROOM = 0.3  # of the curve's height, to drag it into
 STEPS = 200  # that a point can take along an axis; each is rounded to a power of ten
@@ -44,6 +47,7 @@ class CurveEditor:
         self._shown = FIRST
         self._limits: widgets.Limits = (0, 1, 0, 1)
         self._is_held = False
+        self._chosen = 0  # the point that the sliders move
 
     def draw(self, form: Form) -> None:
         entries = {entry.name: entry for entry in form.sheet.entries.values()}
@@ -70,12 +74,13 @@ class CurveEditor:
                 _plot_points(points, theme.TEXT)
                 self._plot_uses(form, entry)
                 edited = self._drag_points(field, points)
-        is_camber = entry.name == "camber_curve"
-        if edited:
-            form.propose(entry, edited, camber_switch.set_to(True) if is_camber else None)
         if entry.name != "torque_curve":
             _wheel_legend(form)
         widgets.paragraph(HINT)
+        edited = self._edit_chosen(form, entry, points) or edited
+        is_camber = entry.name == "camber_curve"
+        if edited:
+            form.propose(entry, edited, camber_switch.set_to(True) if is_camber else None)
         if is_camber:
             form.row(camber_switch)
         if widgets.button("Back to the preset's curve", entry.is_among(form.tuning.unsaved), -1):
@@ -95,23 +100,55 @@ class CurveEditor:
             xs, ys = zip(*points, strict=True)
             _plot_dot(x, float(np.interp(x, xs, ys)), color)
 
-    def _drag_points(self, field: Curve, points: Points) -> Points | None:
+    def _edit_chosen(self, form: Form, entry: Entry, points: Points) -> Points | None:
+        """One point by its numbers, for exact values and for those with no mouse."""
+        field, usual, edited = entry.field, form.usual(entry), None
+        assert isinstance(field, Curve)
+        form.label("Point")
+        titles = {place: f"{place + 1} of {len(points)}" for place in range(len(points))}
+        place = widgets.choose("point", min(self._chosen, len(points) - 1), titles)
+        self._chosen, before, after = place, points[:place], points[place + 1 :]
+        point, middles = list(points[place]), usual[min(place, len(usual) - 1)]
+        for axis, within in enumerate((field.across, field.within)):
+            form.label(AXES[entry.name][axis])
+            if (
+                value := slider(f"point.{axis}", point[axis], middles[axis], within, "")
+            ) is not None:
+                point[axis] = value
+                edited = (*before, _between(field, point, before, after, self._steps[0]), *after)
+        width = widgets.share_of_row(2)
+        if widgets.button("Add a point", len(points) < MAX_POINTS, width):
+            self._chosen = place = min(place + 1, len(points) - 1)
+            x, y = np.mean(points[place - 1 : place + 1], axis=0).round(DECIMALS).tolist()
+            edited = (*points[:place], (x, y), *points[place:])
+        imgui.same_line()
+        if widgets.button("Remove this point", len(points) > FEWEST_POINTS, width):
+            edited = (*before, *after)
+        return edited
+
+    @property
+    def _steps(self) -> tuple[float, float]:
         left, right, bottom, top = self._limits
-        steps = _step(right - left), _step(top - bottom)
-        edited, is_over_point, self._is_held = None, False, False
+        return _step(right - left), _step(top - bottom)
+
+    def _drag_points(self, field: Curve, points: Points) -> Points | None:
+        steps, edited, is_over_point, self._is_held = self._steps, None, False, False
         for place, (x, y) in enumerate(points):
+            size = widgets.em(CHOSEN_SIZE if place == self._chosen else POINT_SIZE)
             is_moved, x, y, _, is_hovered, is_held = implot.drag_point(
-                place, x, y, widgets.vector(theme.TEXT), widgets.em(0.35), 0, False, False, False
+                place, x, y, widgets.vector(theme.TEXT), size, 0, False, False, False
             )
             before, after = points[:place], points[place + 1 :]
-            self._is_held |= bool(is_held)
+            if is_held:
+                self._is_held, self._chosen = True, place
             if is_moved:
                 edited = (*before, _placed(field, x, y, before, after, steps), *after)
             if is_hovered or is_held:
                 is_over_point = True
                 shown = points[place]
                 imgui.set_tooltip(f"{widgets.number(shown[0])}, {widgets.number(shown[1])}")
-            if is_hovered and imgui.is_mouse_clicked(imgui.MouseButton_.right) and len(points) > 2:
+            is_removing = is_hovered and imgui.is_mouse_clicked(imgui.MouseButton_.right)
+            if is_removing and len(points) > FEWEST_POINTS:
                 edited = (*before, *after)
         is_adding = implot.is_plot_hovered() and imgui.is_mouse_double_clicked(0)
         if is_adding and not is_over_point and len(points) < MAX_POINTS:
@@ -131,29 +168,29 @@ class CurveEditor:
             if is_shown:
                 usual = _grip_curve(tuple(map(form.usual, entries)), widest, to_slip)
                 implot.plot_line("", *usual, widgets.line(theme.faded(theme.TEXT, 0.3)))
-                tires = [
-                    (
-                        place,
-                        wheel,
-                        wheel.friction.lateral if is_lateral else wheel.friction.longitudinal,
-                    )
-                    for place, wheel in _wheels(form)
-                ]
-                for shape in {(tire.b, tire.c, tire.d, tire.e) for _, _, tire in tires}:
-                    curve = _grip_curve(shape, widest, to_slip)
-                    implot.plot_line("", *curve, widgets.line(theme.TEXT, 2.0))
-                for place, wheel, tire in tires:
-                    if wheel.is_grounded:
-                        slip = min(
-                            abs(wheel.slip_angle if is_lateral else wheel.slip_ratio), widest
-                        )
-                        _plot_dot(slip, tire(to_slip(slip)), widgets.wheel_color(place))
+                _plot_tires(form, is_lateral, widest, to_slip)
         _wheel_legend(form)
         widgets.paragraph(DOTS)
         for entry in entries:
-            form.row(
-                entry, f"{entry.field.help.partition(':')[0].rstrip('.')} ({entry.field.name})"
-            )
+            meaning = entry.field.help.partition(":")[0].rstrip(".")
+            form.row(entry, f"{meaning} ({entry.field.name})")
+
+
+def _plot_tires(
+    form: Form, is_lateral: bool, widest: float, to_slip: Callable[[float], float]
+) -> None:
+    """Each different curve once, and a dot for each wheel."""
+    wheels = dict(_wheels(form))
+    tires = {
+        place: wheel.friction.lateral if is_lateral else wheel.friction.longitudinal
+        for place, wheel in wheels.items()
+    }
+    for shape in {(tire.b, tire.c, tire.d, tire.e) for tire in tires.values()}:
+        implot.plot_line("", *_grip_curve(shape, widest, to_slip), widgets.line(theme.TEXT, 2.0))
+    for place, wheel in wheels.items():
+        if wheel.is_grounded:
+            slip = min(abs(wheel.slip_angle if is_lateral else wheel.slip_ratio), widest)
+            _plot_dot(slip, tires[place](to_slip(slip)), widgets.wheel_color(place))
 
 
 def _wheels(form: Form) -> list[tuple[int, WheelController]]:
@@ -205,9 +242,16 @@ def _step(span: float) -> float:
 def _placed(
     field: Curve, x: float, y: float, before: Points, after: Points, steps: Sequence[float]
 ) -> tuple[float, float]:
-    """On round numbers, in range, and between its neighbors."""
-    least = before[-1][0] + steps[0] if before else field.across[0]
-    most = after[0][0] - steps[0] if after else field.across[1]
-    x, y = (round(value / step) * step for value, step in zip((x, y), steps, strict=True))
-    x, y = min(max(x, least), most), min(max(y, field.within[0]), field.within[1])
-    return round(x, 6), round(y, 6)
+    """On round numbers."""
+    point = [round(value / step) * step for value, step in zip((x, y), steps, strict=True)]
+    return _between(field, point, before, after, steps[0])
+
+
+def _between(
+    field: Curve, point: Sequence[float], before: Points, after: Points, gap: float
+) -> tuple[float, float]:
+    """In range, and at least `gap` from its neighbors."""
+    least = before[-1][0] + gap if before else field.across[0]
+    most = after[0][0] - gap if after else field.across[1]
+    x, y = clamp(point[0], least, most), clamp(point[1], *field.within)
+    return round(x, DECIMALS), round(y, DECIMALS)

@@ -27,6 +27,8 @@ class Form:
     def __init__(self, tuning: Tuning) -> None:
         self.tuning, self.fault = tuning, ""
         self.wanted_curve = ""  # the name of a curve whose editor was asked for
+        self.wants_reset = False  # of the row that has the cursor
+        self._has_cursor = False  # of the row that is being drawn
         self.sheet = Sheet(tuning.blueprint, ALL_WHEELS)
         self._usual = Sheet(tuning.preset, ALL_WHEELS)
         self._switches: dict[str, bool] = {}
@@ -94,6 +96,7 @@ class Form:
         field = entry.field
         is_changed = entry.is_among(self.tuning.unsaved)
         color = theme.ACCENT if is_changed else theme.MUTED if entry.is_derived else theme.TEXT
+        self._has_cursor = False
         imgui.begin_group()
         if isinstance(field, Vector | Numbers) and field.name != "color":
             widgets.text(label_of(entry.name) + (f" ({field.unit})" if field.unit else ""), color)
@@ -101,10 +104,13 @@ class Form:
         else:
             self.label(label or label_of(entry.name), color)
             value = self._single(entry)
+            self._has_cursor |= widgets.has_cursor()
         imgui.end_group()
         if value is not None:
             self.propose(entry, value)
-        if imgui.is_item_hovered() and not imgui.is_any_item_active():
+        if self._has_cursor and self.wants_reset:
+            self._waiting = entry.as_in(self.tuning.preset)
+        if (self._has_cursor or imgui.is_item_hovered()) and not imgui.is_any_item_active():
             self._explain(entry)
         if imgui.begin_popup_context_item(f"reset {entry.dotted}"):
             if imgui.menu_item_simple("Back to the preset's value", None, False, is_changed):
@@ -119,6 +125,7 @@ class Form:
         is_mixed = len(entry.values) > 1 and entry.dotted not in self._drafts
         if isinstance(field, Flag):
             is_changed, value = imgui.checkbox(name, self._switches.get(field.name, value))
+            self._has_cursor = widgets.has_cursor()
             if is_mixed:
                 widgets.text_at_right("differs")
         elif isinstance(field, Choice):
@@ -155,6 +162,7 @@ class Form:
             middle = usual[place] if place < len(usual) else value
             unit = entry.field.unit if entry.field.unit == "m" else ""
             edited = slider(f"{entry.dotted}.{place}", value, middle, entry.field.within, unit)
+            self._has_cursor |= widgets.has_cursor()
             if edited is not None:
                 result = [*values[:place], edited, *values[place + 1 :]]
         if not is_vector:
@@ -175,7 +183,9 @@ class Form:
             f"The preset has {widgets.number(usual)}." if isinstance(usual, float) else "",
             "It follows from the other settings, until you set it." if entry.is_derived else "",
         ]
-        widgets.explain(field.help, " ".join(filter(None, notes)), entry.dotted, HINT * is_numeric)
+        hint = HINT if is_numeric and not self._has_cursor else ""
+        details = " ".join(filter(None, notes)), entry.dotted, hint
+        widgets.explain(field.help, *details, is_under_cursor=self._has_cursor)
 
 
 def _bits(name: str, value: int) -> int | None:

@@ -21,13 +21,12 @@ class Inspector:
         imgui.same_line()
         self._only_changed = imgui.checkbox("Changed", self._only_changed)[1]
         form.choose_scope()
-        if imgui.begin_child("settings"):
+        with widgets.pane("settings"):
             sheet = form.sheet
             count = self._draw_group(form, sheet.scopes[sheet.scope], sheet.wheel_sections)
             count += self._draw_group(form, "Body, powertrain and axles", sheet.part_sections)
             if not count:
                 widgets.paragraph("No setting matches." if self._search else "Nothing is changed.")
-        imgui.end_child()
 
     def _draw_group(self, form: Form, heading: str, sections: list[Section]) -> int:
         words = self._search.casefold().split()
@@ -55,9 +54,13 @@ class Inspector:
         return Section(section.title, entries)
 
     def _draw_row(self, form: Form, entry: Entry) -> None:
-        """A row that is scrolled out of sight only takes up its room."""
-        height = self._heights.get(entry.dotted)
-        if height and not imgui.is_rect_visible((1, height)):
+        """A row that is scrolled out of sight only takes up its room, unless the cursor could
+        step or page onto it."""
+        height, corner = self._heights.get(entry.dotted), imgui.get_cursor_screen_pos()
+        reach = imgui.get_window_height() * imgui.get_io().nav_visible
+        if height and not imgui.is_rect_visible(
+            (corner.x, corner.y - reach), (corner.x + 1, corner.y + height + reach)
+        ):
             imgui.dummy((1, height))
             return
         top = imgui.get_cursor_pos_y()

@@ -27,6 +27,7 @@ MOST_PLOTS = 4
 BINS = 90  # across a plot; each is drawn by its least and greatest sample
 MANY_LINES = 8  # in one plot; more hide each other's detail, and get half as many bins
 HEADROOM = 0.08
+LIST_HEIGHT = 18  # of the readings to choose from, in heights of the font
 
 
 @dataclass
@@ -159,14 +160,13 @@ class Telemetry:
         imgui.set_next_item_width(-1)
         self._search = imgui.input_text_with_hint("##find", "Search", self._search)[1]
         words, is_chosen = self._search.casefold().replace("_", " ").split(), False
-        if imgui.begin_child("readings", (0, widgets.em(18))):
+        with widgets.pane("readings", widgets.em(LIST_HEIGHT)):
             for reading, channels in self._readings.items():
                 title = _title(reading)
                 if all(word in title.casefold() for word in words):
                     if imgui.selectable(f"{title}##{reading}", reading == chart.reading)[0]:
                         chart.reading, chart.lines, is_chosen = reading, [], True
                     widgets.explain(recorder.channels[channels[0]].help)
-        imgui.end_child()
         if is_chosen:
             imgui.close_current_popup()
 

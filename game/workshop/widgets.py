@@ -13,7 +13,7 @@ from game.interface.theme import Color
 
 Option = TypeVar("Option")
 
-TOOLTIP_WIDTH = 20  # in heights of the font
+TOOLTIP_WIDTH, TOOLTIP_GAP = 20, 1.2  # in heights of the font
 WHEEL_COLORS = (
     theme.ACCENT,
     theme.BLUE,
@@ -85,9 +85,35 @@ def text_at_right(words: str, color: Color = theme.MUTED) -> None:
     text(words, color)
 
 
-def explain(first: str, *details: str) -> None:
-    """A tooltip for the last item."""
-    if imgui.begin_item_tooltip():
+def has_cursor() -> bool:
+    """Whether the keys' or the pad's cursor is on the last item."""
+    return imgui.get_io().nav_visible and imgui.is_item_focused()
+
+
+def put_cursor_on_item() -> None:
+    imgui.set_window_focus()
+    imgui.set_keyboard_focus_here(-1)
+    imgui.set_nav_cursor_visible(True)
+
+
+@contextmanager
+def pane(name: str, height: float = 0) -> Iterator[None]:
+    """A part that scrolls, which the cursor enters and leaves like any row."""
+    imgui.begin_child(name, (0, height), imgui.ChildFlags_.nav_flattened)
+    yield
+    imgui.end_child()
+
+
+def explain(first: str, *details: str, is_under_cursor: bool = False) -> None:
+    """A tooltip for the last item. The cursor's stands beside the column, clear of the next row."""
+    is_under_cursor = is_under_cursor or has_cursor()
+    if is_under_cursor:
+        left, width = imgui.get_window_pos().x, imgui.get_window_width()
+        is_at_right = left > imgui.get_io().display_size.x / 2
+        x = left - em(TOOLTIP_GAP) if is_at_right else left + width + em(TOOLTIP_GAP)
+        y = imgui.get_item_rect_min().y
+        imgui.set_next_window_pos((x, y), 0, (is_at_right, y / imgui.get_io().display_size.y))
+    if imgui.begin_tooltip() if is_under_cursor else imgui.begin_item_tooltip():
         paragraph(first, theme.TEXT, em(TOOLTIP_WIDTH))
         for line in filter(None, details):
             paragraph(line, theme.MUTED, em(TOOLTIP_WIDTH))
@@ -116,6 +142,8 @@ def choose(name: str, chosen: Option, options: Mapping[Option, str], width: floa
         for place, (option, title) in enumerate(options.items()):
             if imgui.selectable(f"{literal(title)}##{place}", option == chosen)[0]:
                 chosen = option
+            if option == chosen:
+                imgui.set_item_default_focus()
         imgui.end_combo()
     return chosen
 
@@ -148,13 +176,16 @@ def plot(
     name: str, height: float, titles: tuple[str, str], limits: Limits, width: float = -1
 ) -> Iterator[bool]:
     """A plot with fixed axes. Draw in it only if this yields true."""
-    is_shown = implot.begin_plot(f"##{name}", (width, height), PLOT_FLAGS)
+    imgui.push_item_flag(imgui.ItemFlags_.no_nav, True)  # the cursor has nothing to do in it
+    # Named apart from the controls, since a press on one goes to all that share its name.
+    is_shown = implot.begin_plot(f"##plot of {name}", (width, height), PLOT_FLAGS)
     if is_shown:
         implot.setup_axes(*titles, AXIS_FLAGS, AXIS_FLAGS)
         implot.setup_axes_limits(*limits, implot.Cond_.always)
     yield is_shown
     if is_shown:
         implot.end_plot()
+    imgui.pop_item_flag()
 
 
 def style_plots() -> None:

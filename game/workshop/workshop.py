@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 from game.app.app import App
 from game.app.part import Part
+from game.input.inputs import GAMEPAD, Press
 from game.interface.menu import Item, title_of
 from game.interface.pen import Pen
+from game.workshop.cursor import Cursor
 from game.workshop.tuning import Tuning
 from models.vehicles.parts import parts_of
 from physics import Vehicle
@@ -24,11 +26,14 @@ class Workshop(Part):
         self.is_open = False
         self.tunings: dict[Vehicle, Tuning] = {}  # of the player's vehicle and what it tows
         self.panels: Panels | None = None
+        self.cursor = Cursor(app.inputs)
         self._app, self._until_check = app, 0.0
         self._left: dict[Vehicle, Tuning] = {}  # of vehicles that the player may come back to
         self._follow_player()
         note = "Tune this vehicle while it drives, and watch its readings"
-        app.offer(Item("Workshop", self.toggle, action="workshop", note=note, closes=True))
+        app.offer(Item("Workshop", self._choose, action="workshop", note=note, closes=True))
+        app.inputs.on("workshop", self.toggle)
+        app.inputs.on("cursor", self._switch_cursor)
 
     def toggle(self) -> None:
         self.is_open = not self.is_open
@@ -36,9 +41,13 @@ class Workshop(Part):
             from game.workshop.panels import Panels  # only those who open them wait for them
 
             self._follow_player()
-            self.panels = Panels(self._app, self.tunings)
+            self.panels = Panels(self._app, self.tunings, self.cursor)
         if not self.is_open:
+            self.cursor.switch(False)
             self.panels.close()
+
+    def take(self, press: Press) -> bool:
+        return self.cursor.take(press)
 
     def update(self, dt: float) -> None:
         self._follow_player()
@@ -52,8 +61,11 @@ class Workshop(Part):
             self.panels.update()
 
     def draw(self, pen: Pen) -> None:
-        if self.panels and self.is_open and not self._app.menu.is_open:
+        if self._app.menu.is_open:
+            self.cursor.switch(self.cursor.is_on)  # it starts again at its tab
+        elif self.panels and self.is_open:
             self.panels.draw()
+            self.cursor.end_frame()
 
     def objection(self, vehicles: Collection[Vehicle]) -> str:
         tunings = (*self.tunings.values(), *self._left.values())
@@ -64,6 +76,16 @@ class Workshop(Part):
         if self.panels:
             self.panels.close()
             self.panels.destroy()
+
+    def _choose(self) -> None:
+        """Whoever opens it with a pad has no mouse in hand."""
+        self.toggle()
+        self.cursor.switch(self.is_open and self._app.inputs.last_device == GAMEPAD)
+
+    def _switch_cursor(self) -> None:
+        if not self.is_open:
+            self.toggle()
+        self.cursor.switch(not self.cursor.is_on)
 
     def _follow_player(self) -> None:
         train = self._app.garage.player.train

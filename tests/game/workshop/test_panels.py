@@ -11,17 +11,7 @@ from game.workshop.telemetry import thinned
 from physics import Blueprint
 from physics.lab import analyze_suspension
 from presets import library
-from tests.mouse import Mouse
 from tests.scenes import spawn
-
-
-@pytest.fixture
-def open_workshop(play, monkeypatch):
-    def start(*arguments):
-        game = play(*arguments)
-        return game, Mouse(game, monkeypatch)
-
-    return start
 
 
 def run_of(blueprint):
