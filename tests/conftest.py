@@ -1,8 +1,34 @@
 """Fixtures for every test: a home folder of its own, and the real app to play."""
 
+import importlib
+import os
+import sys
 from contextlib import ExitStack
+from importlib.abc import MetaPathFinder
 
 import pytest
+
+INTERFACE_LIBRARY = "imgui_bundle"  # it links to X11's libraries, which a bare server lacks
+
+
+class SkipOnImport(MetaPathFinder):
+    """Skips whichever test or module of tests imports the interface library, however indirectly."""
+
+    def __init__(self, reason):
+        self._reason = reason
+
+    def find_spec(self, name, path, target=None):
+        if name == INTERFACE_LIBRARY:
+            pytest.skip(self._reason, allow_module_level=True)
+
+
+def pytest_configure():
+    try:
+        importlib.import_module(INTERFACE_LIBRARY)
+    except ImportError as error:
+        if os.environ.get("CI") == "true":
+            raise
+        sys.meta_path.insert(0, SkipOnImport(f"The game's interface cannot load: {error}"))
 
 
 @pytest.fixture(autouse=True)

@@ -18,6 +18,7 @@ from physics.blueprint.blueprint import TOP_KEYS
 from physics.core.records import STATE, Record
 from physics.lab import run
 from tests.doc_runner import FENCE, blocks, run_code, sources
+from tests.rendering import shared_base
 from tests.scenes import flat_world, reference_car
 from tools import reference
 
@@ -59,6 +60,8 @@ def run_in_a_process(path):
     command = [sys.executable, "-m", "tests.doc_runner", str(path)]
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
+    if "No graphics pipe" in done.stderr:  # even the software renderer links to X11's libraries
+        shared_base()  # skips with the reason, except in CI
     assert done.returncode == 0, done.stderr
     return done.stdout
 
