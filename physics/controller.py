@@ -8,7 +8,8 @@ from physics.core.records import READING, SETTING
 from physics.core.vectors import ZERO, Vec3, cross, dot, normalized
 from physics.setup.wheels import rest_length, strut_direction
 from physics.wheel.contact import MIN_COSINE
-from physics.wheel.record import SLIP_THRESHOLD, Contact, WheelRecord
+from physics.wheel.record import SLIP_THRESHOLD, WheelRecord
+from physics.wheel.state import Contact
 
 if TYPE_CHECKING:
     from panda3d.bullet import BulletBodyNode

@@ -57,7 +57,7 @@ class WheelControllerGroup(Chassis):
         node = chassis.node() if isinstance(chassis, NodePath) and not chassis.is_empty() else None
         if not isinstance(node, BulletRigidBodyNode):
             raise InputError(f"A chassis must be a NodePath of a BulletRigidBodyNode: {chassis!r}.")
-        self._chassis, self._node = chassis, node
+        self._chassis, self._node = NodePath(chassis), node  # `remove_node` empties the original
         self._row.on_change = self.mark_changed
 
     def __repr__(self) -> str:

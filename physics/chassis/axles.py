@@ -5,6 +5,8 @@ import math
 from physics.core.kernel import kernel
 from physics.wheel.record import WheelRecord
 
+MAX_LEVER = 0.5  # roll center height over track; at more, load and side force feed each other
+
 
 @kernel
 def couple_pair(left: WheelRecord, right: WheelRecord, max_stiffness: float) -> None:
@@ -39,7 +41,7 @@ def _pass_through_links(left: WheelRecord, right: WheelRecord, per_track: float)
     """
     is_paired = left.is_grounded and right.is_grounded
     height = 0.5 * (left.roll_center_height + right.roll_center_height) if is_paired else 0.0
-    lever = min(height * per_track, 0.5)
+    lever = min(height * per_track, MAX_LEVER)
     transfer = (left.lateral_force + right.lateral_force) * lever
     left.link_force, right.link_force = transfer, -transfer
     left.link_speed = right.link_speed = (left.spring.velocity - right.spring.velocity) * lever

@@ -3,10 +3,11 @@
 from physics.chassis.record import BodyState
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import ZERO, Frame, Vec3, cross, dot, limited, scaled, to_local, to_world
-from physics.ground.bodies import Body
+from physics.ground.layout import Body
 
 OUTSIDE_JERK = 100.0
 """m/s³ and rad/s³. A lasting load is learned in a few ticks, while a blow leaves little trace."""
+MAX_TURN = 0.5  # rad in a substep, up to which the series for a rotation holds
 
 
 @kernel
@@ -68,7 +69,7 @@ def _turned(axis: Vec3, turn: Vec3) -> Vec3:
 @kernel
 def move(state: BodyState, step: float) -> None:
     state.position += state.velocity * step
-    turn = limited(state.angular_velocity * step, 0.5)  # the series holds for small turns
+    turn = limited(state.angular_velocity * step, MAX_TURN)
     right, forward = _turned(state.rotation.right, turn), _turned(state.rotation.forward, turn)
     state.rotation = Frame(right, forward, cross(right, forward))
 

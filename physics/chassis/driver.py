@@ -9,6 +9,8 @@ from physics.chassis.parts import Machine
 from physics.core.kernel import kernel
 from physics.wheel.record import Wheels
 
+LEAST_WIDTH = 0.1  # of the middle's turn, for an inner wheel that would lie past its center
+
 
 @kernel
 def steer_wheels(machine: Machine, wheels: Wheels, first: int) -> None:
@@ -22,7 +24,7 @@ def steer_wheels(machine: Machine, wheels: Wheels, first: int) -> None:
     for place in range(machine.axle_count):
         axle = machine.axles[place]
         for row in range(first + axle.left, first + axle.right + 1):
-            width = max(1.0 - curvature * wheels[row].mount.x, 0.1)
+            width = max(1.0 - curvature * wheels[row].mount.x, LEAST_WIDTH)
             wheels[row].steer_angle = math.degrees(math.atan(axle.steer * tangent / width))
 
 

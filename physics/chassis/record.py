@@ -3,7 +3,7 @@
 from physics.chassis.parts import Air, Machine
 from physics.core.fields import Array, Flag, Integer, Number, Rotation, Vector
 from physics.core.records import READING, SETTING, Part, Record
-from physics.ground.cast import Neighborhood
+from physics.ground.facets import Neighborhood
 
 MAX_SUPPORTS = 12
 MAX_BLOCKS = 24

@@ -18,14 +18,18 @@ BRAKING_LOOKAHEAD = 0.8  # s; the bike is stood up before it is too slow to lean
 SURGE_SMOOTHING = 8.0  # 1/s
 LEAN_MARGIN = 5.0  # degrees past max_lean at which the rider expects no grip to be left
 USABLE_LOCK = 0.8  # the rest of the steering is kept for balance
+FLAT = 80.0  # degrees of lean, short of where the tangent has no bound
+LEAST_PEDAL = 0.1  # that the rider allows at any lean
+SURGE_CAUTION = 1.5  # times the grip, squared, that braking or drive really takes
+CENTERING_RATE = 10.0  # 1/s at which a lifted front wheel is straightened
 
 
 @kernel
 def pedal_allowed(rider: Rider) -> float:
     """Leaned over, the rider uses only as much brake or throttle as the tires have grip left."""
-    leaning = math.tan(math.radians(min(abs(rider.lean), 80.0)))
+    leaning = math.tan(math.radians(min(abs(rider.lean), FLAT)))
     used = leaning / math.tan(math.radians(rider.max_lean + LEAN_MARGIN))
-    return 1.0 if rider.has_fallen else max(1.0 - used * used, 0.1)
+    return 1.0 if rider.has_fallen else max(1.0 - used * used, LEAST_PEDAL)
 
 
 @kernel
@@ -50,9 +54,8 @@ def _wanted_roll_acceleration(group: Chassis, lean: float, speed: float, step: f
     soon = max(speed + min(rider.surge, 0.0) * BRAKING_LOOKAHEAD, 0.0)
     tightest = soon * soon * lock / (rider.wheelbase * gravity)
     # Grip that is spent on braking or drive is not there to lean on.
-    spare = max(
-        math.tan(math.radians(rider.max_lean)) ** 2 - 1.5 * (rider.surge / gravity) ** 2, 0.0
-    )
+    spent = SURGE_CAUTION * (rider.surge / gravity) ** 2
+    spare = max(math.tan(math.radians(rider.max_lean)) ** 2 - spent, 0.0)
     asked = group.machine.controls.steer * math.atan(min(tightest, math.sqrt(spare)))
     most = math.radians(rider.lean_rate) * step
     rider.target += clamp(asked - rider.target, -most, most)
@@ -74,48 +77,53 @@ def _balancing_steer(group: Chassis, front: WheelRecord, wanted: float, step: fl
     torque_per_steer = load * tire.b * tire.c * tire.d * group.machine.rider.height
     change = excess / (torque_per_steer + TINY) * min(CORRECTION_RATE * step, 0.5)
     slip_angle = front.patch.lateral_sliding / front.patch.reference_speed
-    return clamp(
-        change, -front.grip.lateral_peak - slip_angle, front.grip.lateral_peak - slip_angle
-    )
+    peak = front.grip.lateral_peak
+    return clamp(change, -peak - slip_angle, peak - slip_angle)
+
+
+@kernel
+def _steer(group: Chassis, front: WheelRecord, speed: float, wanted: float, step: float) -> None:
+    rider, lock = group.machine.rider, math.radians(group.machine.steering.max_angle)
+    if speed <= FEET_DOWN_SPEED:
+        change = group.machine.controls.steer * lock * USABLE_LOCK - rider.steer
+    elif front.is_grounded:
+        change = _balancing_steer(group, front, wanted, step)
+    else:
+        change = -rider.steer * CENTERING_RATE * step
+    most = MAX_STEERING_SPEED * step
+    rider.steer = clamp(rider.steer + clamp(change, -most, most), -lock, lock)
+    front.steer_angle = math.degrees(rider.steer)
+
+
+@kernel
+def _tipping_torque(group: Chassis, lean: float, speed: float, wanted: float) -> float:
+    """On the ground the bike pivots on its tires, and its weight tips it."""
+    gravity, height = norm(group.gravity), group.machine.rider.height
+    turning = speed * dot(group.state.angular_velocity, group.gravity) / (gravity + TINY)
+    tipping = gravity * math.sin(lean) - turning * math.cos(lean)
+    return group.mass * height * (height * wanted - tipping)
 
 
 @kernel
 def ride(group: Chassis, front: WheelRecord, rear: WheelRecord, step: float) -> None:
     """Runs after the tires have added their forces, so that it sees the roll torque."""
     rider, state = group.machine.rider, group.state
-    gravity = norm(group.gravity)
-    lean = math.atan2(
-        dot(state.rotation.right, group.gravity), -dot(state.rotation.up, group.gravity)
-    )
+    right, forward, up = state.rotation
+    lean = math.atan2(dot(right, group.gravity), -dot(up, group.gravity))
     rider.lean = math.degrees(lean)
     limit = LEAN_MARGIN if rider.has_fallen else rider.max_lean + FALLEN_MARGIN
     rider.has_fallen = abs(rider.lean) > limit
     rider.torque = 0.0
     if rider.has_fallen:
         return
-    speed = (
-        front.longitudinal_speed
-        if front.is_grounded
-        else dot(state.velocity, state.rotation.forward)
-    )
+    speed = front.longitudinal_speed if front.is_grounded else dot(state.velocity, forward)
     wanted = _wanted_roll_acceleration(group, lean, speed, step)
-    lock = math.radians(group.machine.steering.max_angle)
-    if front.is_grounded and speed > FEET_DOWN_SPEED:
-        change = _balancing_steer(group, front, wanted, step)
-    elif speed > FEET_DOWN_SPEED:
-        change = -rider.steer * 10.0 * step
-    else:
-        change = group.machine.controls.steer * lock * USABLE_LOCK - rider.steer
-    most = MAX_STEERING_SPEED * step
-    rider.steer = clamp(rider.steer + clamp(change, -most, most), -lock, lock)
-    front.steer_angle = math.degrees(rider.steer)
+    _steer(group, front, speed, wanted, step)
 
-    help_share = clamp((FEET_UP_SPEED - speed) / (FEET_UP_SPEED - FEET_DOWN_SPEED), 0.0, 1.0)
     torque = wanted / (state.inverse_inertia.y + TINY)
-    if front.is_grounded or rear.is_grounded:  # it pivots on its tires, and its weight tips it
-        turning = speed * dot(state.angular_velocity, group.gravity) / (gravity + TINY)
-        tipping = gravity * math.sin(lean) - turning * math.cos(lean)
-        torque += group.mass * rider.height * (rider.height * wanted - tipping)
-    share = help_share if front.is_grounded else 1.0
+    if front.is_grounded or rear.is_grounded:
+        torque += _tipping_torque(group, lean, speed, wanted)
+    feet_share = clamp((FEET_UP_SPEED - speed) / (FEET_UP_SPEED - FEET_DOWN_SPEED), 0.0, 1.0)
+    share = feet_share if front.is_grounded else 1.0
     rider.torque = share * clamp(torque, -rider.max_torque, rider.max_torque)
-    state.torque += state.rotation.forward * rider.torque
+    state.torque += forward * rider.torque

@@ -13,7 +13,8 @@ from physics.chassis.body import (
 from physics.chassis.record import MAX_SUPPORTS, BodyState, Chassis, Support
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import TINY, ZERO, Vec3, cross, dot, limited, norm, normalized
-from physics.ground.bodies import Body, Ground, add_impulse
+from physics.ground.bodies import add_impulse
+from physics.ground.layout import Body, Ground
 
 NO_SUPPORT = -1
 UNSEEN = -1  # in Support.body, until a wheel's cast finds the body again

@@ -130,3 +130,31 @@ def to_world(frame: Frame, local: Vec3) -> Vec3:
 @kernel
 def to_local(frame: Frame, world: Vec3) -> Vec3:
     return Vec3(dot(frame.right, world), dot(frame.forward, world), dot(frame.up, world))
+
+
+@kernel
+def lesser(a: Vec3, b: Vec3) -> Vec3:
+    return Vec3(min(a.x, b.x), min(a.y, b.y), min(a.z, b.z))
+
+
+@kernel
+def greater(a: Vec3, b: Vec3) -> Vec3:
+    return Vec3(max(a.x, b.x), max(a.y, b.y), max(a.z, b.z))
+
+
+@kernel
+def absolute(a: Vec3) -> Vec3:
+    return Vec3(abs(a.x), abs(a.y), abs(a.z))
+
+
+@kernel
+def unsigned(frame: Frame) -> Frame:
+    """The matrix that carries a box's half extents through a rotation."""
+    return Frame(absolute(frame.right), absolute(frame.forward), absolute(frame.up))
+
+
+@kernel
+def composed(outer: Frame, inner: Frame) -> Frame:
+    return Frame(
+        to_world(outer, inner.right), to_world(outer, inner.forward), to_world(outer, inner.up)
+    )

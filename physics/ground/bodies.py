@@ -14,20 +14,10 @@ from physics.core.vectors import (
     dot,
     norm,
     to_world,
+    unsigned,
 )
 from physics.ground.layout import BODY_VECTORS, Body, Ground, Piece, stored
-from physics.ground.tree import is_disturbed_near, mark_changed, refit, unsigned
-
-__all__ = [
-    "Body",
-    "Ground",
-    "add_impulse",
-    "is_disturbed_near",
-    "refresh",
-    "rotation_of",
-    "set_velocity",
-    "update",
-]
+from physics.ground.tree import mark_changed, refit
 
 STILL_SPEED = 1e-3
 """m/s and rad/s. A slower body disturbs nobody."""

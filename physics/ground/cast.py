@@ -4,48 +4,27 @@ import math
 from typing import NamedTuple
 
 from physics.core.kernel import kernel
-from physics.core.vectors import TINY, ZERO, Frame, Vec3, clamp, dot, norm, to_local
-from physics.ground.blockers import Blocker, Gap, clearance
+from physics.core.vectors import TINY, ZERO, Frame, Vec3, absolute, clamp, dot, norm, to_local
+from physics.ground.blockers import clearance
 from physics.ground.course import is_on_course, is_on_heading
 from physics.ground.facets import Neighborhood, Region, begin_search, next_batch
 from physics.ground.features import STEP_FEATURES, add_features
 from physics.ground.layout import Ground
-from physics.ground.nearby import clear_neighborhood, gather, keep_facets, movable_speed
-from physics.ground.probe import FEATURE_CAPACITY, Feature, Probe, clear_probe, measure
-from physics.ground.spans import SpanTouch, cast_span, measure_span
+from physics.ground.nearby import keep_facets, movable_speed
+from physics.ground.probe import FEATURE_CAPACITY, Probe
 from physics.ground.step import SHOULDER, SKIN, STRIDE, Step
 from physics.ground.survey import begin_step, consider, end_step
 from physics.ground.touch import (
     RIDEABLE,
     Solid,
     Tire,
-    Touch,
     extent,
     moved,
     plane_length,
     solid_of,
     wheel_frame,
 )
-from physics.ground.tree import END, absolute
-
-__all__ = [
-    "Blocker",
-    "Feature",
-    "Gap",
-    "Neighborhood",
-    "Probe",
-    "SpanTouch",
-    "Tire",
-    "Touch",
-    "cast",
-    "cast_span",
-    "clear_neighborhood",
-    "clear_probe",
-    "clearance",
-    "gather",
-    "measure",
-    "measure_span",
-]
+from physics.ground.tree import END
 
 MOST_STEPS = 32.0
 """Bounds the cost of a tiny wheel at great speed, which then takes longer steps."""

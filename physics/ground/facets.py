@@ -12,13 +12,18 @@ from physics.core.vectors import (
     ZERO,
     Frame,
     Vec3,
+    absolute,
     clamp,
+    composed,
     cross,
     dot,
+    greater,
+    lesser,
     norm,
     scaled,
     to_local,
     to_world,
+    unsigned,
 )
 from physics.ground.layout import (
     BOX_FLOATS,
@@ -31,17 +36,7 @@ from physics.ground.layout import (
     Piece,
     stored,
 )
-from physics.ground.tree import (
-    END,
-    ROOT,
-    absolute,
-    after,
-    composed,
-    greater,
-    lesser,
-    overlaps,
-    unsigned,
-)
+from physics.ground.tree import END, ROOT, after, overlaps
 
 FACET_CAPACITY = 20
 IGNORED_CAPACITY = 8

@@ -5,7 +5,7 @@ import math
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import Vec3, dot, norm, normalized
 from physics.ground.course import set_course
-from physics.ground.probe import Contact, Feature, Probe
+from physics.ground.probe import Feature, Finding, Probe
 from physics.ground.step import EDGE_HANDICAP, STRIDE, TIE, Step, travel_over
 from physics.ground.touch import ALIKE, extent
 
@@ -56,7 +56,7 @@ def add_features(probe: Probe, step: Step) -> bool:
 
 
 @shared_kernel
-def _add_contact(probe: Probe, step: Step, contact: Contact, time: float) -> None:
+def _add_contact(probe: Probe, step: Step, contact: Finding, time: float) -> None:
     """A face is kept as its whole plane if that lifts the wheel at neither end of the step."""
     if not contact.is_found:
         return
@@ -71,7 +71,7 @@ def _add_contact(probe: Probe, step: Step, contact: Contact, time: float) -> Non
 
 @kernel
 def _add(
-    probe: Probe, step: Step, contact: Contact, is_plane: bool, normal: Vec3, point: Vec3
+    probe: Probe, step: Step, contact: Finding, is_plane: bool, normal: Vec3, point: Vec3
 ) -> None:
     facet = contact.facet
     until = step.until if step.until < step.dt else math.inf

@@ -1,7 +1,7 @@
 """What is near a group and near a wheel, kept from tick to tick while it stays true."""
 
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.vectors import TINY, ZERO, Vec3, norm, to_local, to_world
+from physics.core.vectors import TINY, ZERO, Vec3, absolute, norm, to_local, to_world, unsigned
 from physics.ground.facets import (
     Facets,
     Neighborhood,
@@ -13,7 +13,7 @@ from physics.ground.facets import (
     outer_half,
 )
 from physics.ground.layout import Ground
-from physics.ground.tree import END, ROOT, absolute, after, is_within, overlaps, unsigned
+from physics.ground.tree import END, ROOT, after, is_within, overlaps
 
 KEEP_TICKS = 24.0
 """Ticks of travel that a wheel's facets are gathered for, and the wait after they did not fit."""
@@ -23,11 +23,6 @@ KEEP_AHEAD = 2.0
 
 KEEP_AROUND = 0.2
 """Radii. Room on all sides, for steering and body motion."""
-
-
-@kernel
-def clear_neighborhood(neighborhood: Neighborhood) -> None:
-    neighborhood.has_movable = False
 
 
 @kernel

@@ -6,7 +6,7 @@ from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import Vec3, dot
 from physics.ground.blockers import Blocker, Gap, gap_along, sweep
 from physics.ground.facets import Facet
-from physics.ground.probe import BLOCKER_CAPACITY, Contact, Probe
+from physics.ground.probe import BLOCKER_CAPACITY, Finding, Probe
 from physics.ground.step import EDGE_HANDICAP, SHOULDER, SKIN, TIE, TINY_LENGTH, Step, travel_over
 from physics.ground.touch import (
     GLANCING,
@@ -107,7 +107,7 @@ def drop_buried(probe: Probe, step: Step) -> None:
 
 
 @kernel
-def _is_buried(best: Contact, step: Step, crest: Vec3, drift: Vec3) -> bool:
+def _is_buried(best: Finding, step: Step, crest: Vec3, drift: Vec3) -> bool:
     height = dot(best.normal, crest + drift * step.until - step.solid.top - best.arm)
     return best.is_found and height <= SHOULDER * step.size
 

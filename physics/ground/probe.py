@@ -35,7 +35,7 @@ class Feature(Record):
     depth = Number()  # of a belt's feature, when it was found
 
 
-class Contact(Record):
+class Finding(Record):
     """A touch that the cast has found at one moment of the tick."""
 
     length = Number()
@@ -51,9 +51,9 @@ class Probe(Record):
     blocker_count = Integer()
     course = Part(Course)
     features = Array(Feature, FEATURE_CAPACITY)
-    best = Part(Contact)  # the first touch at the end of a step
-    start = Part(Contact)  # the same at its start
-    second = Part(Contact)  # a touch on another surface, nearly as soon as the best
+    best = Part(Finding)  # the first touch at the end of a step
+    start = Part(Finding)  # the same at its start
+    second = Part(Finding)  # a touch on another surface, nearly as soon as the best
     facets = Part(Facets)
     blockers = Array(Blocker, BLOCKER_CAPACITY)
 

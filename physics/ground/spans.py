@@ -13,6 +13,7 @@ from physics.core.vectors import (
     TINY,
     Frame,
     Vec3,
+    absolute,
     clamp,
     cross,
     dot,
@@ -26,7 +27,7 @@ from physics.ground.layout import Ground
 from physics.ground.nearby import keep_facets, movable_speed
 from physics.ground.probe import Feature, Probe
 from physics.ground.touch import ALIKE, clipped, edge_count, highest
-from physics.ground.tree import END, absolute
+from physics.ground.tree import END
 
 SPAN_FEATURES = 3
 

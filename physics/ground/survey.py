@@ -6,7 +6,7 @@ from physics.core.kernel import kernel
 from physics.core.vectors import Vec3, dot
 from physics.ground.facets import Facet
 from physics.ground.obstacles import drop_buried, meet
-from physics.ground.probe import Contact, Probe
+from physics.ground.probe import Finding, Probe
 from physics.ground.step import EDGE_HANDICAP, SHOULDER, SKIN, TIE, TINY_LENGTH, Step, travel_over
 from physics.ground.touch import (
     ALIKE,
@@ -49,13 +49,13 @@ def _touch(solid: Solid, facet: Facet, longest: float) -> Touch:
 
 
 @kernel
-def _note(contact: Contact, touch: Touch) -> None:
+def _note(contact: Finding, touch: Touch) -> None:
     contact.length, contact.normal, contact.arm, contact.is_edge = touch
     contact.is_found = True
 
 
 @kernel
-def _noted(contact: Contact) -> Touch:
+def _noted(contact: Finding) -> Touch:
     return Touch(contact.length, contact.normal, contact.arm, contact.is_edge)
 
 

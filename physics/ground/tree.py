@@ -1,41 +1,13 @@
 """The tree of boxes over all pieces: walking it, and keeping it around pieces that move."""
 
 from physics.core.kernel import kernel
-from physics.core.vectors import Frame, Vec3, to_world
+from physics.core.vectors import Vec3, greater, lesser
 from physics.ground.layout import Ground, Piece
 
 ROOT, END = 1, 0
 
 LEAF_MARGIN = 0.5
 """m. Room around a moving piece, so that most ticks leave the tree as it is."""
-
-
-@kernel
-def lesser(a: Vec3, b: Vec3) -> Vec3:
-    return Vec3(min(a.x, b.x), min(a.y, b.y), min(a.z, b.z))
-
-
-@kernel
-def greater(a: Vec3, b: Vec3) -> Vec3:
-    return Vec3(max(a.x, b.x), max(a.y, b.y), max(a.z, b.z))
-
-
-@kernel
-def absolute(a: Vec3) -> Vec3:
-    return Vec3(abs(a.x), abs(a.y), abs(a.z))
-
-
-@kernel
-def unsigned(frame: Frame) -> Frame:
-    """The matrix that carries a box's half extents through a rotation."""
-    return Frame(absolute(frame.right), absolute(frame.forward), absolute(frame.up))
-
-
-@kernel
-def composed(outer: Frame, inner: Frame) -> Frame:
-    return Frame(
-        to_world(outer, inner.right), to_world(outer, inner.forward), to_world(outer, inner.up)
-    )
 
 
 @kernel

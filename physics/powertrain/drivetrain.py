@@ -3,7 +3,7 @@
 from physics.chassis.parts import Machine
 from physics.core.kernel import kernel
 from physics.core.vectors import clamp
-from physics.powertrain.differentials import solve_locks
+from physics.powertrain.differentials import correct_locks, resume_locks
 from physics.powertrain.engine import clutch_capacity, run_engine
 from physics.wheel.record import ANGULAR_VELOCITY_TO_RPM, Wheels
 from physics.wheel.spin import resist, resume_resisting
@@ -47,15 +47,16 @@ def solve_spins(machine: Machine, wheels: Wheels, first: int, last: int, step: f
         run_engine(machine, input_speed, step)
         limit = clutch_capacity(machine, input_speed, step) * step
         machine.clutch.impulse = 0.0
-    for iteration in range(-1 if machine.has_locks else 0, MAX_ITERATIONS):
-        if limit > 0.0 and iteration >= 0:
+    if machine.has_locks:
+        resume_locks(machine, wheels, first)
+    for _ in range(MAX_ITERATIONS):
+        if limit > 0.0:
             _slip_clutch(machine, wheels, first, last, limit)
-        change = solve_locks(machine, wheels, first, iteration < 0) if machine.has_locks else 0.0
-        if iteration >= 0:
-            for row in range(first, last):
-                change = max(change, resist(wheels[row].shaft))
-            if change < TOLERANCE:
-                break
+        change = correct_locks(machine, wheels, first) if machine.has_locks else 0.0
+        for row in range(first, last):
+            change = max(change, resist(wheels[row].shaft))
+        if change < TOLERANCE:
+            break
     machine.clutch.torque = machine.clutch.impulse / step
 
 

@@ -10,9 +10,8 @@ from physics.wheel.record import ANGULAR_VELOCITY_TO_RPM
 PER_RPM = 1 / ANGULAR_VELOCITY_TO_RPM
 OVERSPEED = 1.08  # of max_rpm; the clutch stays open rather than drag the engine past this
 SLIPPING = 0.001  # of max_rpm: a clutch whose sides differ by more is slipping
-SLIP_MARGIN = (
-    1.1  # a slipping clutch passes this much of the asked torque, so it closes with no jolt
-)
+SLIP_MARGIN = 1.1  # of the asked torque, that a slipping clutch passes, to close with no jolt
+DRAG_MARGIN = 0.4  # of braking_torque, that it passes as well, to pull a free engine down
 LEAST_GRIP = 0.02  # of max_torque, on top of that
 SYNCED = 0.03  # of max_rpm: near enough to the new gear's speed for the fuel to come back
 SYNC_TIME = 0.6  # s after a shift in which an engine that is still too fast gets no fuel
@@ -50,11 +49,8 @@ def clutch_capacity(machine: Machine, input_speed: float, step: float) -> float:
     """The torque that the clutch can pass. It closes as either side rises above idle."""
     engine, clutch = machine.engine, machine.clutch
     idle, top = engine.idle_rpm * PER_RPM + engine.idle_raise, engine.max_rpm * PER_RPM
-    if (
-        machine.gearbox.shift_left > 0.0
-        or machine.gearbox.gear == 0
-        or input_speed > OVERSPEED * top
-    ):
+    is_in_gear = machine.gearbox.shift_left == 0.0 and machine.gearbox.gear != 0
+    if not is_in_gear or input_speed > OVERSPEED * top:
         return 0.0
     least = LEAST_BITE * idle
     bite = least + max(clutch.launch_rpm * PER_RPM - least, 0.0) * machine.throttle
@@ -62,14 +58,12 @@ def clutch_capacity(machine: Machine, input_speed: float, step: float) -> float:
     rolling = (input_speed - idle) / (least - idle)
     closure = clamp(max(launching, rolling), 0.0, 1.0)
     capacity = clutch.max_torque * closure * closure * (1.0 - machine.controls.clutch)
+    grip = LEAST_GRIP * clutch.max_torque
     if input_speed < engine.speed - SLIPPING * top:
         asked = machine.throttle * engine.full_torque * machine.gearbox.efficiency
-        capacity = min(
-            capacity,
-            SLIP_MARGIN * asked + 0.4 * engine.braking_torque + LEAST_GRIP * clutch.max_torque,
-        )
+        capacity = min(capacity, SLIP_MARGIN * asked + DRAG_MARGIN * engine.braking_torque + grip)
     elif input_speed > engine.speed + SLIPPING * top:
-        capacity = min(capacity, engine.braking_torque + LEAST_GRIP * clutch.max_torque)
+        capacity = min(capacity, engine.braking_torque + grip)
     if input_speed < idle:  # never take so much that the engine would fall below idle
         capacity = min(capacity, max(engine.speed - idle, 0.0) * engine.inertia / step)
     return capacity

@@ -3,6 +3,7 @@
 from physics.chassis.parts import Machine
 from physics.core.curves import sample
 from physics.core.kernel import kernel
+from physics.core.vectors import clamp
 from physics.wheel.record import ANGULAR_VELOCITY_TO_RPM, Wheels
 
 DOWNSHIFT_MARGIN = 0.8  # a lower gear is taken if it would turn under this share of its upshift
@@ -10,7 +11,12 @@ LUGGING = 1.3  # of idle_rpm: too slow to stay in a gear
 HOLD_TIME = 2.5  # s before a shift may be undone, unless the driver asks for something else
 SETTLE_TIME = 0.5  # s after a shift before the acceleration says anything about the load
 ACCELERATION_SMOOTHING = 5.0  # 1/s
-PEDAL_CHANGE = 0.2
+MAX_ACCELERATION = 20.0  # m/s²; more is a blow, which says nothing about the load
+PEDAL_CHANGE = 0.2  # of its travel, by which the driver asks for something else
+COASTING = 0.05  # of the throttle
+UPSHIFT_ROOM = 1.15  # times the lugging speed, at which a higher gear must turn
+OVERREVVING = 1.05  # of max_rpm, from which a shift cannot wait
+UNDER_WAY = 0.5  # m/s; slower, a gear goes in at once
 
 
 @kernel
@@ -36,32 +42,41 @@ def _could_hold_speed(machine: Machine, gear: int) -> bool:
     full = sample(engine.torque_curve, rpm) * gearbox.efficiency
     then = (machine.controls.throttle * (full + drag) - drag) * _overall_ratio(machine, gear)
     change = (then - gearbox.axle_torque) / (machine.driven_radius * machine.train_mass)
-    return machine.controls.throttle < 0.05 or gearbox.acceleration + change > 0.0
+    return machine.controls.throttle < COASTING or gearbox.acceleration + change > 0.0
+
+
+@kernel
+def _best_gear(machine: Machine, gear: int) -> int:
+    """The gear for this road speed and throttle, coming from `gear`."""
+    gearbox, engine, throttle = machine.gearbox, machine.engine, machine.controls.throttle
+    span = gearbox.full_upshift - gearbox.light_upshift
+    upshift = engine.max_rpm * (gearbox.light_upshift + span * throttle * throttle)
+    lugging, best = LUGGING * engine.idle_rpm, gear
+    while best < gearbox.count and _rpm_in(machine, best) > upshift:
+        if _rpm_in(machine, best + 1) < UPSHIFT_ROOM * lugging:
+            break
+        best += 1
+    while 1 < best <= gear:
+        lower = _rpm_in(machine, best - 1)
+        is_wanted = lower < DOWNSHIFT_MARGIN * upshift or _rpm_in(machine, best) < lugging
+        if not is_wanted or lower > gearbox.full_upshift * engine.max_rpm:
+            break
+        best -= 1
+    return best
 
 
 @kernel
 def _automatic_gear(machine: Machine) -> int:
-    gearbox, engine, throttle = machine.gearbox, machine.engine, machine.controls.throttle
+    """The best gear, unless it is too soon after the last shift or the hill is too steep."""
+    gearbox, controls = machine.gearbox, machine.controls
     gear = min(max(gearbox.gear, 1), gearbox.count)
-    span = gearbox.full_upshift - gearbox.light_upshift
-    upshift = engine.max_rpm * (gearbox.light_upshift + span * throttle * throttle)
-    lugging = LUGGING * engine.idle_rpm
-    best = gear
-    while best < gearbox.count and _rpm_in(machine, best) > upshift:
-        if _rpm_in(machine, best + 1) < 1.15 * lugging:
-            break
-        best += 1
-    while 1 < best <= gear and (
-        _rpm_in(machine, best - 1) < DOWNSHIFT_MARGIN * upshift or _rpm_in(machine, best) < lugging
-    ):
-        if _rpm_in(machine, best - 1) > gearbox.full_upshift * engine.max_rpm:
-            break
-        best -= 1
-    if best == gear or gearbox.gear < 1 or _rpm_in(machine, gear) > 1.05 * engine.max_rpm:
+    best = _best_gear(machine, gear)
+    is_urgent = gearbox.gear < 1 or _rpm_in(machine, gear) > OVERREVVING * machine.engine.max_rpm
+    if best == gear or is_urgent:
         return best
     is_undoing = (best - gear) * gearbox.last_shift < 0 and gearbox.since_shift < HOLD_TIME
     is_steady = (
-        abs(throttle - gearbox.shift_throttle) < PEDAL_CHANGE and machine.controls.brake == 0
+        controls.brake == 0 and abs(controls.throttle - gearbox.shift_throttle) < PEDAL_CHANGE
     )
     if (is_undoing and is_steady) or gearbox.since_shift < gearbox.shift_time + SETTLE_TIME:
         return gear
@@ -79,7 +94,7 @@ def _watch_road(machine: Machine, wheels: Wheels, first: int, count: int, dt: fl
     if grounded > 0:
         speed /= grounded
         smoothing = min(ACCELERATION_SMOOTHING * dt, 1.0)
-        acceleration = min(max((speed - gearbox.road_speed) / dt, -20.0), 20.0)
+        acceleration = clamp((speed - gearbox.road_speed) / dt, -MAX_ACCELERATION, MAX_ACCELERATION)
         gearbox.acceleration += (acceleration - gearbox.acceleration) * smoothing
         torque = machine.clutch.torque * gearbox.ratio
         gearbox.axle_torque += (torque - gearbox.axle_torque) * smoothing
@@ -104,7 +119,7 @@ def select_gear(machine: Machine, wheels: Wheels, first: int, count: int, dt: fl
     else:
         gear = min(gearbox.gear, gearbox.count)
     if gear != gearbox.gear:
-        is_under_way = abs(gearbox.road_speed) > 0.5
+        is_under_way = abs(gearbox.road_speed) > UNDER_WAY
         gearbox.last_shift = 1 if gear > gearbox.gear else -1
         gearbox.since_shift, gearbox.shift_throttle = 0.0, machine.controls.throttle
         gearbox.shift_left = gearbox.shift_time if is_under_way else 0.0

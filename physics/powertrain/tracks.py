@@ -9,13 +9,16 @@ from physics.chassis.parts import Machine
 from physics.chassis.record import Chassis
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import ZERO, Vec3, clamp, dot, to_world
-from physics.ground.cast import SpanTouch, measure_span
+from physics.ground.spans import SpanTouch, measure_span
 from physics.powertrain.engine import PER_RPM
+from physics.powertrain.gearbox import UNDER_WAY
 from physics.wheel.contact import orient_patch, record_contact
 from physics.wheel.record import WheelRecord, Wheels
 
 SLACK = 0.015  # of the radius: ground pokes this far into a span before it bears
 BELT_DAMPING = 0.5  # s/m: extra share of a span's force per m/s of approach
+MAX_HYSTERESIS = 2.0  # times its force at a standstill
+LEAST_TURNING = 0.1  # rad/s; keeps the torque of a given power finite at rest
 STEERING_POWER_SHARE = 0.9  # of what the engine has, which steering may take
 IDLE_RAISE = 0.35  # of the way to the limiter, at full steer: idle has too little power to pivot
 IDLE_RETURN = 0.15  # of that way per second; slower than the engine falls, so the clutch stays open
@@ -64,7 +67,7 @@ def bear_on_span(group: Chassis, wheels: Wheels, place: int) -> None:
     patch.normal, patch.point, patch.radius = normal, deepest.point, span.wheel.radius
     orient_patch(span)
     stiffness = min(group.machine.tracks.belt_stiffness, group.max_stiffness)
-    hysteresis = clamp(1.0 - BELT_DAMPING * span.spring.velocity, 0.0, 2.0)
+    hysteresis = clamp(1.0 - BELT_DAMPING * span.spring.velocity, 0.0, MAX_HYSTERESIS)
     span.load = stiffness * (deepest.depth - SLACK * span.wheel.radius) * hysteresis
     lift = span.load * dot(normal, state.rotation.up)
     if place < group.wheel_count:
@@ -77,16 +80,17 @@ def bear_on_span(group: Chassis, wheels: Wheels, place: int) -> None:
 def steer_tracks(machine: Machine, step: float, dt: float) -> None:
     """A steering drive holds the sides at a difference in speed, on the engine's power."""
     axle, engine, tracks = machine.axles[0], machine.engine, machine.tracks
+    gearbox = machine.gearbox
     span = (engine.max_rpm - engine.idle_rpm) * PER_RPM
     wanted = IDLE_RAISE * span * abs(machine.controls.steer) * (1.0 - machine.controls.throttle)
     engine.idle_raise = max(wanted, engine.idle_raise - IDLE_RETURN * span * dt)
-    fade = 1.0 + abs(machine.gearbox.road_speed) / PIVOT_FADE_SPEED
-    direction = -1.0 if machine.gearbox.road_speed < -0.5 and machine.gearbox.gear < 0 else 1.0
+    fade = 1.0 + abs(gearbox.road_speed) / PIVOT_FADE_SPEED
+    direction = -1.0 if gearbox.road_speed < -UNDER_WAY and gearbox.gear < 0 else 1.0
     difference = 2.0 * direction * machine.controls.steer * tracks.pivot_speed / fade
     axle.lock_target = difference / machine.driven_radius
     turning = (tracks.left_speed - tracks.right_speed) / machine.driven_radius
-    power = STEERING_POWER_SHARE * engine.full_torque * machine.gearbox.efficiency * engine.speed
-    axle.lock_limit = min(tracks.steering_torque, power / (abs(turning) + 0.1)) * step
+    power = STEERING_POWER_SHARE * engine.full_torque * gearbox.efficiency * engine.speed
+    axle.lock_limit = min(tracks.steering_torque, power / (abs(turning) + LEAST_TURNING)) * step
     axle.lock_impulse = clamp(axle.lock_impulse, -axle.lock_limit, axle.lock_limit)
     engine.accessory_torque = max(axle.lock_impulse / step * turning, 0.0) / (engine.speed + 1.0)
 

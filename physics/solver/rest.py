@@ -3,14 +3,18 @@
 from physics.chassis.record import BECAME_STILL, BROKE_FREE, STIRRED, Chassis
 from physics.chassis.supports import NO_SUPPORT
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.vectors import dot
-from physics.ground.bodies import Ground, is_disturbed_near
+from physics.core.vectors import ZERO, cross, dot, norm
+from physics.ground.layout import Body, Ground
+from physics.ground.tree import is_disturbed_near
+from physics.powertrain.engine import PER_RPM
 from physics.wheel.record import WheelRecord, Wheels
 
 HOLD_SPEED = 0.01  # m/s of rolling or sliding, under which the wheels hold
 BREAK_SPEED = 0.08  # m/s over which they have let go; the gap lets the body rock on its springs
 STILL_SPEED = 0.002  # m/s and rad/s
 STILL_TIME = 1.0  # s before Bullet may put the body to sleep
+DRIFT_SMOOTHING = 5.0  # 1/s; slow enough to stay clear of the tires' own ringing
+IDLING = 1.005  # of idle_rpm, under which an engine has come back to idle
 
 
 @kernel
@@ -37,6 +41,24 @@ def update_hold(group: Chassis, wheels: Wheels) -> None:
     group.is_static_friction = holds
 
 
+@kernel
+def measure_drift(group: Chassis, body: Body, dt: float) -> None:
+    """How much faster Bullet has moved a held body than the substeps did.
+
+    It moves the body by its final velocity, after joints have had their say. Tires that are not
+    told of the difference let a parked car creep under a jointed load, or off a turntable.
+    """
+    state = group.state
+    is_jolted = norm(body.velocity - state.velocity) > BREAK_SPEED  # by a blow or by the user
+    if is_jolted or not (group.is_static_friction and group.has_history):
+        group.drift = ZERO
+        return
+    mean = (state.position - group.start_position) * (1.0 / dt)
+    mean -= (state.velocity - group.start_velocity) * (0.5 / group.substep_count)  # a turn's chord
+    group.drift += cross(state.angular_velocity, group.drift) * dt
+    group.drift += (body.velocity - mean - group.drift) * min(DRIFT_SMOOTHING * dt, 1.0)
+
+
 @shared_kernel
 def _input_sum(group: Chassis, wheels: Wheels) -> float:
     """A number that changes when any control does. The weights keep changes from canceling."""
@@ -55,8 +77,8 @@ def _input_sum(group: Chassis, wheels: Wheels) -> float:
 
 @kernel
 def _is_idle(group: Chassis, wheels: Wheels) -> bool:
-    machine = group.machine
-    is_revving = machine.engine.speed * 9.5 > machine.engine.idle_rpm and machine.has_engine
+    machine, engine = group.machine, group.machine.engine
+    is_revving = machine.has_engine and engine.speed > IDLING * engine.idle_rpm * PER_RPM
     is_idle = machine.controls.throttle == 0.0 and machine.controls.turret == 0.0 and not is_revving
     for row in range(group.first_wheel, group.first_wheel + group.wheel_count):
         wheel = wheels[row]
@@ -70,10 +92,8 @@ def _is_idle(group: Chassis, wheels: Wheels) -> bool:
 
 @kernel
 def update_stillness(group: Chassis, wheels: Wheels, may_sleep: bool, dt: float) -> None:
-    state = group.state
-    motion = dot(state.velocity, state.velocity) + dot(
-        state.angular_velocity, state.angular_velocity
-    )
+    velocity, spin = group.state.velocity, group.state.angular_velocity
+    motion = dot(velocity, velocity) + dot(spin, spin)
     is_calm = may_sleep and motion < STILL_SPEED**2 and _is_idle(group, wheels)
     group.still_time = group.still_time + dt if is_calm else 0.0
     is_still = group.still_time >= STILL_TIME

@@ -13,14 +13,15 @@ from physics.chassis.rider import ride
 from physics.chassis.supports import press_support, step_supports
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import cross, dot
-from physics.ground.bodies import Ground
+from physics.ground.layout import Ground
 from physics.powertrain.drivetrain import report_drive, solve_spins
 from physics.powertrain.tracks import bear_on_span, join_belts, run_belts
 from physics.solver.tables import Tables
 from physics.wheel.alignment import align, tire_in_world
 from physics.wheel.contact import MIN_COSINE, find_patch, meet_loose_ground
-from physics.wheel.record import Contact, WheelRecord, Wheels
+from physics.wheel.record import WheelRecord, Wheels
 from physics.wheel.spin import prepare_shaft, spin_wheel
+from physics.wheel.state import Contact
 from physics.wheel.suspension import suspend
 from physics.wheel.tire import (
     finish_friction,

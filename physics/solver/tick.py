@@ -1,29 +1,31 @@
 """The tick: everything between reading Bullet's bodies and writing their velocities back."""
 
-from physics.chassis.body import hand_over, learn_outside_load, take_motion, velocity_at
-from physics.chassis.driver import brake_wheels, steer_wheels, turn_turret
-from physics.chassis.parts import Axle, Controls, Machine
+from physics.chassis.body import hand_over, learn_outside_load, take_motion
+from physics.chassis.parts import Axle, Machine
 from physics.chassis.record import STIRRED, Chassis
-from physics.chassis.rider import pedal_allowed, throttle_allowed
-from physics.chassis.supports import expire_supports, is_moving, notice_support, repay_supports
-from physics.core.kernel import entry, kernel, prefetch, shared_kernel
-from physics.core.vectors import ZERO, Vec3, cross, norm, to_world
-from physics.ground.bodies import Body, Ground, set_velocity, update
-from physics.ground.cast import Feature, Probe, cast, cast_span, gather
-from physics.powertrain.differentials import set_lock_limits
-from physics.powertrain.engine import read_torque_curve
-from physics.powertrain.gearbox import select_gear
-from physics.powertrain.tracks import span_end, steer_tracks
-from physics.solver.rest import BREAK_SPEED, has_reason_to_wake, update_hold, update_stillness, wake
+from physics.chassis.supports import repay_supports
+from physics.core.kernel import CACHE_LINE, entry, kernel, prefetch, shared_kernel
+from physics.ground.bodies import set_velocity, update
+from physics.ground.layout import Ground
+from physics.ground.probe import Feature, Probe
+from physics.solver.casting import cast_wheels
+from physics.solver.controls import work_controls
+from physics.solver.rest import (
+    has_reason_to_wake,
+    measure_drift,
+    update_hold,
+    update_stillness,
+    wake,
+)
 from physics.solver.substep import substep
 from physics.solver.tables import Tables
-from physics.wheel.alignment import align, tire_in_world
+from physics.wheel.alignment import tire_in_world
 from physics.wheel.contact import nearest_touches, rest_hub
 from physics.wheel.damage import take_damage
 from physics.wheel.parts import Spring
-from physics.wheel.record import WheelRecord, Wheels
+from physics.wheel.record import WheelRecord
 from physics.wheel.spin import report_assists
-from physics.wheel.suspension import choose_rates, drop_overrides
+from physics.wheel.suspension import drop_overrides
 
 NOTICE, BEGIN, ALL_SUBSTEPS, ONE_SUBSTEP, END, REACT, BY_PYTHON = (1 << bit for bit in range(7))
 """Stages of a tick. NOTICE and REACT touch every body, so they run on one thread.
@@ -34,11 +36,9 @@ SOLVE = BEGIN | ALL_SUBSTEPS | END
 WHOLE_TICK = NOTICE | SOLVE | REACT
 
 BUSY_GROUP_BYTES = Chassis.machine.offset + Machine.axles.offset + 2 * Axle.dtype.itemsize
-BUSY_WHEEL_BYTES = WheelRecord.spring.offset + Spring.force_curve.offset + 64
+BUSY_WHEEL_BYTES = WheelRecord.spring.offset + Spring.force_curve.offset + CACHE_LINE
 BUSY_PROBE_BYTES = Probe.features.offset + Feature.dtype.itemsize
 """The start of each row, which every tick touches."""
-
-DRIFT_SMOOTHING = 5.0  # 1/s; slow enough to stay clear of the tires' own ringing
 
 
 @entry
@@ -101,109 +101,21 @@ def _begin(tables: Tables, ground: Ground, lead: int, dt: float) -> None:
         group.substep_count = driver.substep_count
         _read_body(group, ground, dt)
         if group.machine.is_fitted:
-            _work_controls(group, tables.wheels, driver.machine.controls, dt)
-        _cast_wheels(group, tables.wheels, ground, dt)
+            work_controls(group, tables.wheels, driver.machine.controls, dt)
+        cast_wheels(group, tables.wheels, ground, dt)
         index = group.trailer
 
 
 @kernel
 def _read_body(group: Chassis, ground: Ground, dt: float) -> None:
     state, body = group.state, ground.bodies[group.body]
-    _measure_drift(group, body, dt)
+    measure_drift(group, body, dt)
     take_motion(state, body)
     if group.has_history:
         learn_outside_load(state, dt)
     if not body.is_active and body.is_dynamic:
         group.events |= STIRRED
     group.start_position, group.start_velocity, group.elapsed = state.position, state.velocity, 0.0
-
-
-@kernel
-def _work_controls(group: Chassis, wheels: Wheels, driver: Controls, dt: float) -> None:
-    machine, first, step = group.machine, group.first_wheel, dt / group.substep_count
-    controls = machine.controls
-    pedal, lever = max(driver.brake, controls.brake), max(driver.handbrake, controls.handbrake)
-    restraint = pedal_allowed(machine.rider) if machine.has_rider else 1.0
-    pedal = min(pedal, restraint)
-    brake_wheels(machine, wheels, first, pedal, lever)
-    if not machine.has_rider:
-        steer_wheels(machine, wheels, first)
-    turn_turret(machine, dt)
-    if machine.has_engine:
-        machine.throttle = min(controls.throttle, restraint)
-        if machine.has_rider:
-            machine.throttle *= throttle_allowed(group, wheels[first], wheels[first + 1])
-        read_torque_curve(machine.engine)
-        select_gear(machine, wheels, first, group.wheel_count, dt)
-        if machine.has_tracks:
-            steer_tracks(machine, step, dt)
-        else:
-            set_lock_limits(machine, step)
-
-
-@kernel
-def _gather_ground(group: Chassis, ground: Ground, dt: float) -> None:
-    state, size = group.state, group.reach_size
-    right, forward, up = state.rotation
-    center = state.position + to_world(state.rotation, group.reach_center)
-    center += state.velocity * (0.5 * dt)
-    swing = norm(state.angular_velocity) * norm(size) * dt
-    extent = _absolute(right) * size.x + _absolute(forward) * size.y + _absolute(up) * size.z
-    extent += _absolute(state.velocity) * (0.5 * dt) + Vec3(swing, swing, swing)
-    group.low, group.high = center - extent, center + extent
-    gather(ground, group.neighborhood, group.low, group.high, group.team)
-
-
-@kernel
-def _absolute(a: Vec3) -> Vec3:
-    return Vec3(abs(a.x), abs(a.y), abs(a.z))
-
-
-@shared_kernel
-def _cast_wheels(group: Chassis, wheels: Wheels, ground: Ground, dt: float) -> None:
-    state, near = group.state, group.neighborhood
-    _gather_ground(group, ground, dt)
-    expire_supports(group)
-    for place in range(group.row_count):
-        wheel = wheels[group.first_wheel + place]
-        probe, mask = wheel.probe, wheel.layer_mask
-        if place < group.wheel_count:
-            choose_rates(wheel)
-            align(wheel)
-            tire, travel = tire_in_world(wheel, state), wheel.last_runtime_suspension_travel
-            velocity, length = velocity_at(state, tire.top), min(wheel.spring.length, travel)
-            cast(
-                ground,
-                near,
-                probe,
-                tire,
-                length,
-                travel,
-                velocity,
-                dt,
-                mask,
-                wheel.upper_layer_mask,
-            )
-        else:
-            rear = span_end(group, wheels, place - group.wheel_count)
-            front = span_end(group, wheels, place - group.wheel_count - 2)
-            axle, radius, half = state.rotation.right, wheel.wheel.radius, 0.5 * wheel.wheel.width
-            velocity = velocity_at(state, (rear + front) * 0.5)
-            cast_span(ground, near, probe, rear, front, axle, radius, half, velocity, dt, mask)
-        wheel.impact_force = 0.0
-        _notice_moving_ground(group, wheel, ground, dt)
-
-
-@kernel
-def _notice_moving_ground(group: Chassis, wheel: WheelRecord, ground: Ground, dt: float) -> None:
-    probe = wheel.probe
-    wheel.is_near_moving_ground = False
-    for place in range(probe.feature_count + probe.blocker_count):
-        extra = place - probe.feature_count
-        index = probe.features[place].body if extra < 0 else probe.blockers[extra].body
-        if is_moving(ground.bodies[index]):
-            wheel.is_near_moving_ground = True
-            notice_support(group, ground.bodies[index], index, dt)
 
 
 @shared_kernel
@@ -231,24 +143,6 @@ def _finish_wheel(group: Chassis, wheel: WheelRecord, step: float) -> None:
     report_assists(wheel, step)
     take_damage(wheel)
     drop_overrides(wheel)
-
-
-@kernel
-def _measure_drift(group: Chassis, body: Body, dt: float) -> None:
-    """How much faster Bullet has moved a held body than the substeps did.
-
-    It moves the body by its final velocity, after joints have had their say. Tires that are not
-    told of the difference let a parked car creep under a jointed load, or off a turntable.
-    """
-    state = group.state
-    is_jolted = norm(body.velocity - state.velocity) > BREAK_SPEED  # by a blow or by the user
-    if is_jolted or not (group.is_static_friction and group.has_history):
-        group.drift = ZERO
-        return
-    mean = (state.position - group.start_position) * (1.0 / dt)
-    mean -= (state.velocity - group.start_velocity) * (0.5 / group.substep_count)  # a turn's chord
-    group.drift += cross(state.angular_velocity, group.drift) * dt
-    group.drift += (body.velocity - mean - group.drift) * min(DRIFT_SMOOTHING * dt, 1.0)
 
 
 @kernel

@@ -1,5 +1,7 @@
 """Stands a vehicle and its trailers at rest on the ground."""
 
+from collections.abc import Iterable
+
 from panda3d.bullet import BulletRigidBodyNode, BulletWorld
 from panda3d.core import NodePath
 
@@ -33,13 +35,29 @@ def stand_train(runtime: Runtime, lead: RunningGear, position: Vec3, heading: fl
         gear.bring_to_rest()
 
 
-def _is_buried(world: BulletWorld, gear: RunningGear) -> bool:
-    return any(
-        isinstance(node, BulletRigidBodyNode) and node.mass == 0 and node.collision_response
-        for contact in world.contact_test(gear.node, True).get_contacts()
-        if contact.manifold_point.distance < -BURIED
-        for node in (contact.node0, contact.node1)
+def overlapping(
+    world: BulletWorld, gear: RunningGear, depth: float, moved: Iterable[BulletRigidBodyNode] = ()
+) -> list[BulletRigidBodyNode]:
+    """The solid bodies that a chassis is more than `depth` into.
+
+    Bullet's search tree knows of a move only after the next tick, so `moved` are asked singly.
+    """
+    node = gear.node
+    results = [world.contact_test_pair(node, o) for o in moved if world.filter_test(node, o)]
+    found = dict.fromkeys(
+        other
+        for result in (world.contact_test(node, True), *results)
+        for contact in result.get_contacts()
+        if contact.manifold_point.distance < -depth
+        for other in (contact.node0, contact.node1)
+        if isinstance(other, BulletRigidBodyNode) and other.collision_response
     )
+    found.pop(node, None)
+    return list(found)
+
+
+def _is_buried(world: BulletWorld, gear: RunningGear) -> bool:
+    return any(other.mass == 0 for other in overlapping(world, gear, BURIED))
 
 
 def _lift_clear(world: BulletWorld, train: list[RunningGear]) -> None:

@@ -19,13 +19,13 @@ from physics.controller import WheelController
 from physics.core.fields import checked_number, checked_vector
 from physics.core.records import RemovedError, Role
 from physics.core.strict import Strict
-from physics.core.vectors import Vec3, norm, to_world
+from physics.core.vectors import Vec3, norm
 from physics.powertrain.parts import Clutch, Engine, Gearbox, Tracks
 from physics.runtime.backlog import do_all
 from physics.setup.machine import axles_of
 from physics.simulation import Simulation
 from physics.vehicle.running_gear import RunningGear
-from physics.vehicle.standing import stand_train
+from physics.vehicle.standing import BURIED, overlapping, stand_train
 from presets.errors import InputError, check_kind
 
 FAR = (-1e6, 1e6)  # m and degrees
@@ -172,16 +172,28 @@ class Vehicle(Strict):
         self._check_present()
         return self._group.speed
 
+    @property
+    def heading(self) -> float:
+        """Degrees to the left of +Y, as `spawn` and `reset` take it."""
+        forward = self._group.pose[1].forward
+        return math.degrees(math.atan2(-forward.x, forward.y))
+
+    def overlapping(self, depth: float = BURIED) -> list[BulletRigidBodyNode]:
+        """The bodies outside its train that its own is more than `depth` m into, as of now."""
+        self._check_present()
+        sim, team = self._simulation, self._group.team
+        own = [group.node for group in sim.groups if group.team == team]
+        others = [group.node for group in sim.groups if group.team != team]
+        found = overlapping(sim.world, self._group, depth, others)
+        return [node for node in found if node not in own]
+
     def reset(self, position: Any = None, heading: float | None = None) -> None:
         """Stands it upright and still, trailers in line: here, unless told where."""
         self._check_present()
         if self.tractor:
             return self.tractor.reset(position, heading)
-        origin, frame = self._group.pose
-        if position is None:
-            position = origin + to_world(frame, self.blueprint.body.center_of_mass)
-        if heading is None:
-            heading = math.degrees(math.atan2(-frame.forward.x, frame.forward.y))
+        position = self.body.get_net_transform().get_pos() if position is None else position
+        heading = self.heading if heading is None else heading
         place, runtime = _checked_place(position, heading), self._simulation.runtime
         return self._later(partial(stand_train, runtime, self._group, *place))
 

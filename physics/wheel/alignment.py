@@ -6,7 +6,7 @@ from physics.chassis.record import BodyState
 from physics.core.curves import sample
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import Vec3, cross, dot, to_world
-from physics.ground.cast import Tire
+from physics.ground.touch import Tire
 from physics.wheel.record import RAY, WheelRecord
 
 

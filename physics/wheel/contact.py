@@ -8,14 +8,18 @@ from physics.chassis.record import Chassis
 from physics.chassis.supports import NO_SUPPORT, find_support, ground_velocity
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import TINY, UP, ZERO, Vec3, clamp, cross, dot, norm, normalized
-from physics.ground.cast import Tire, Touch, clearance, measure
-from physics.wheel.record import Contact, WheelRecord
+from physics.ground.blockers import clearance
+from physics.ground.probe import measure
+from physics.ground.touch import Tire, Touch
+from physics.wheel.record import WheelRecord
+from physics.wheel.state import Contact
 
 SAME_NORMAL = 0.999  # cosine above which two touches are one contact
 MIN_COSINE = 0.2  # bounds the normal force as the contact nears hub height
 TIRE_DEFLECTION = 0.02  # of the radius: two contacts this near in height share the load
 MAX_SQUASH = 0.1  # of the radius: a bottomed tire gives this much, and then the rim hits
 SHARING_LEAD = 0.01  # s of look-ahead in that sharing, which is the tire's damping
+CROWN_SHARE = 0.999  # leaves a ball-shaped tire some radius when it lies on its side
 
 
 @kernel
@@ -88,9 +92,8 @@ def _share_with(group: Chassis, wheel: WheelRecord, second: Touch, body: int, ga
     patch.velocity += (velocity - patch.velocity) * other.share
     chord = patch.point + (second.point - patch.point) * other.share
     depth = dot(wheel.wheel_world_position - chord, patch.normal)
-    patch.point = chord - patch.normal * (
-        max(patch.radius - depth, 0.0) * 4.0 * other.share * wheel.contact.share
-    )
+    evenness = 4.0 * other.share * wheel.contact.share  # 1 midway, where the arc is deepest
+    patch.point = chord - patch.normal * (max(patch.radius - depth, 0.0) * evenness)
     patch.is_edge = patch.is_edge or second.is_edge
 
 
@@ -103,7 +106,7 @@ def orient_patch(wheel: WheelRecord) -> None:
     upright = norm(ahead)
     patch.forward = ahead * (1.0 / (upright + TINY))
     patch.side = cross(patch.forward, patch.normal)
-    patch.radius -= min(wheel.wheel.crown_radius, patch.radius) * (1.0 - upright) * 0.999
+    patch.radius -= min(wheel.wheel.crown_radius, patch.radius) * (1.0 - upright) * CROWN_SHARE
     wheel.spring.velocity = dot(patch.velocity, patch.normal) / patch.cosine
 
 

@@ -9,6 +9,7 @@ MAX_SLIP = math.pi / 2
 """Fully sideways. A faster spin slides with the same friction."""
 MAX_ANGLE = math.pi - 0.1
 """Stops the sine short of zero, so that no shape factor makes friction push."""
+PEAK_BISECTIONS = 16
 
 
 @kernel
@@ -32,11 +33,17 @@ def sine(angle: float) -> float:
 
 
 @kernel
+def _sine_angle(curve: Any, slip: float) -> float:
+    """What the formula takes the sine of. It rises with slip, and grip peaks where it is π / 2."""
+    x = curve.b * slip
+    angle: float = curve.c * arctangent(x - curve.e * (x - arctangent(x)))
+    return angle
+
+
+@kernel
 def magic_formula(curve: Any, slip: float) -> float:
     """The friction coefficient at a slip of zero or more."""
-    x = curve.b * slip
-    angle = curve.c * arctangent(x - curve.e * (x - arctangent(x)))
-    coefficient: float = curve.d * sine(min(angle, MAX_ANGLE))
+    coefficient: float = curve.d * sine(min(_sine_angle(curve, slip), MAX_ANGLE))
     return coefficient
 
 
@@ -44,10 +51,9 @@ def magic_formula(curve: Any, slip: float) -> float:
 def peak_slip(curve: Any) -> float:
     """The slip of greatest grip, or a locked wheel's if the curve is still rising there."""
     low, high = 0.0, 1.0
-    for _ in range(16):
+    for _ in range(PEAK_BISECTIONS):
         middle = 0.5 * (low + high)
-        x = curve.b * middle
-        if curve.c * arctangent(x - curve.e * (x - arctangent(x))) < math.pi / 2:
+        if _sine_angle(curve, middle) < math.pi / 2:
             low = middle
         else:
             high = middle

@@ -9,9 +9,12 @@ import math
 from physics.chassis.record import BodyState
 from physics.core.kernel import kernel
 from physics.core.vectors import clamp, cross
-from physics.wheel.record import MAX_SPIN, Shaft, WheelRecord, rolling_resistance
+from physics.wheel.record import MAX_SPIN, WheelRecord, rolling_resistance
+from physics.wheel.state import Shaft
 
 TCS_LEAST_SPEED = 1.0  # m/s; from rest, slip is allowed as if at this speed
+MAX_HELD_SLIP = 0.5  # for a curve that peaks late or never, as on sand
+RELEASED = 1e-3  # of the brake's torque, from which ABS counts as active
 
 
 @kernel
@@ -21,11 +24,11 @@ def _choose_assist(wheel: WheelRecord, step: float) -> float:
     peak = wheel.grip.longitudinal_peak
     brake: float = wheel.brake_torque
     if assists.abs_enabled and brake > 0.0 and abs(speed) > assists.abs_min_speed:
-        tread_speed = speed * (1.0 - min(assists.abs_slip * peak, 0.5))
+        tread_speed = speed * (1.0 - min(assists.abs_slip * peak, MAX_HELD_SLIP))
         limit, brake = -math.copysign(brake, speed) * step, 0.0
         shaft.is_braking = True
     elif assists.tcs_enabled and wheel.is_grounded:
-        allowed = min(assists.tcs_slip * peak, 0.5) * max(abs(speed), TCS_LEAST_SPEED)
+        allowed = min(assists.tcs_slip * peak, MAX_HELD_SLIP) * max(abs(speed), TCS_LEAST_SPEED)
         tread_speed = speed + math.copysign(allowed, wheel.motor_torque)
         limit = -wheel.motor_torque * step
     else:
@@ -93,5 +96,5 @@ def report_assists(wheel: WheelRecord, step: float) -> None:
     released = (shaft.assist_high - shaft.assist_low) / step - applied
     wheel.abs_counter_torque = released if shaft.is_braking else 0.0
     wheel.tcs_counter_torque = 0.0 if shaft.is_braking else applied
-    wheel.abs_active = wheel.abs_counter_torque > 1e-3 * applied
+    wheel.abs_active = wheel.abs_counter_torque > RELEASED * applied
     wheel.tcs_active = wheel.tcs_counter_torque > 0.0

@@ -10,6 +10,9 @@ from physics.wheel.record import NOT_OVERRIDDEN, WheelRecord
 CONTACT_SLOP = 0.004  # of the radius: a loaded tire follows ground this much past its reach
 SWALLOWED_SPEED = 1.5  # m/s; a sharp edge can drive the damper no faster, as the tire gives
 DAMPER_SHARE = 0.9  # of the mass that a wheel may count on, per substep: more would overshoot
+BAR_SHARE = 0.25  # of that, for an anti-roll bar's damping, which acts at both its ends
+MAX_HYSTERESIS = 3.0  # times a bump stop's force at a standstill
+SUNK = 1.5 * MAX_SQUASH  # of the radius: well past where the rim hits
 
 
 @kernel
@@ -38,7 +41,7 @@ def _elastic_force(wheel: WheelRecord, max_stiffness: float) -> tuple[float, flo
     """Spring and stops, and their stiffness here. Neither is stiffer than the tick can carry."""
     travel, stop = wheel.last_runtime_suspension_travel, wheel.bump_stop
     # Past the rim nothing is elastic. Such a wheel is wedged or misplaced, and is eased out.
-    is_sunk = wheel.ground_length < -1.5 * MAX_SQUASH * wheel.wheel.radius
+    is_sunk = wheel.ground_length < -SUNK * wheel.wheel.radius
     squeeze = travel * (1.0 - stop.compression_range) if is_sunk else travel - wheel.ground_length
     compression = squeeze / travel
     stiffness = min(wheel.effective_spring_rate, max_stiffness)
@@ -48,7 +51,7 @@ def _elastic_force(wheel: WheelRecord, max_stiffness: float) -> tuple[float, flo
     if compression > 1.0 - stop.compression_range:
         depth = (compression - 1.0) / stop.compression_range + 1.0
         most = max_stiffness * stop.compression_range * travel
-        hysteresis = clamp(1.0 - stop.damping * wheel.spring.velocity, 0.0, 3.0)
+        hysteresis = clamp(1.0 - stop.damping * wheel.spring.velocity, 0.0, MAX_HYSTERESIS)
         rubber = min(stop.compression_force * depth, most) * depth * hysteresis
         force += rubber
         stiffness += 2.0 * rubber / (depth * stop.compression_range * travel + TINY)
@@ -77,7 +80,7 @@ def _carry(group: Chassis, wheel: WheelRecord, force: float, rate: float, step: 
     # The strut's balance is load * cosine + friction along it = its force.
     slant = max(patch.cosine + patch.lift_ratio, MIN_COSINE)
     most = DAMPER_SHARE * group.strut_mass * patch.cosine * slant / step
-    bar_rate = min(wheel.coupled_damping, 0.25 * most)
+    bar_rate = min(wheel.coupled_damping, BAR_SHARE * most)
     speed = _damped_speed(wheel)
     bar_force = wheel.coupled_force + bar_rate * (wheel.coupled_velocity - speed)
     wheel.damper.force = -min(rate, most - 2.0 * bar_rate) * speed

@@ -25,6 +25,9 @@ SPRING_SHARE = 0.2  # k h over g, which damps the body on its tires at about hal
 CRAWL_SPEED = 0.5  # m/s; slower, a tread that starts to slide has peak grip, as in static friction
 SLOPE_TOLERANCE = 5e-4  # of the force, roughly
 LIFT_SMOOTHING = 0.3  # load and friction depend on each other, and this settles their loop
+MAX_PULL_DOWN = 0.6  # of the load's push up the strut; nearer to all of it, the tire would jam
+MAX_CAMBER_SLIP = 0.5  # rad of slip angle per rad of lean, however soft the surface
+LEAST_SLIDING = 1e-9  # m/s; keeps the slope of the curve defined at rest
 
 
 @shared_kernel
@@ -45,7 +48,9 @@ def meet_surface(wheel: WheelRecord, surface: Surface, surface_index: int) -> No
     grip.lateral_peak = _on_surface(grip.lateral, tire.lateral, surface, soundness)
     grip.read_at = -1.0
     grip.rolling_resistance = surface.rolling_resistance
-    grip.camber_slip = min(tire.camber_stiffness / (tire.lateral.b * tire.lateral.c), 0.5)
+    grip.camber_slip = min(
+        tire.camber_stiffness / (tire.lateral.b * tire.lateral.c), MAX_CAMBER_SLIP
+    )
 
 
 @kernel
@@ -89,7 +94,7 @@ def measure_slip(group: Chassis, wheel: WheelRecord) -> None:
     camber_speed = wheel.grip.camber_slip * lean * abs(wheel.longitudinal_speed)
     patch.lateral_slip_speed = camber_speed - wheel.lateral_speed
 
-    along, across = abs(patch.longitudinal_sliding) + 1e-9, abs(patch.lateral_sliding)
+    along, across = abs(patch.longitudinal_sliding) + LEAST_SLIDING, abs(patch.lateral_sliding)
     patch.sliding = math.sqrt(along * along + across * across)
     at_peak = min(patch.sliding / wheel.grip.longitudinal_peak, CRAWL_SPEED)
     speed = max(abs(wheel.longitudinal_speed), at_peak)
@@ -149,7 +154,9 @@ def finish_friction(wheel: WheelRecord) -> None:
     patch.longitudinal_stress += along * SPRING_SHARE
     patch.lateral_stress += across * SPRING_SHARE
     lift = dot(wheel.friction_force, wheel.up) / (wheel.load + TINY)
-    patch.lift_ratio += (clamp(lift, -0.6 * patch.cosine, 1.0) - patch.lift_ratio) * LIFT_SMOOTHING
+    patch.lift_ratio += (
+        clamp(lift, -MAX_PULL_DOWN * patch.cosine, 1.0) - patch.lift_ratio
+    ) * LIFT_SMOOTHING
 
 
 @kernel

@@ -245,3 +245,12 @@ def test_brake_set_on_one_wheel_of_a_vehicle_lasts_until_the_pedal_moves():
     car.controls.brake = 0
     car.simulation.tick()
     assert not any(wheel.brake_torque for wheel in car.wheels)
+
+
+def test_overlap_shows_at_once_and_leaves_out_the_own_train():
+    semi = spawn("semi", heading=30)
+    car = Vehicle.spawn(semi.simulation, "sedan", (30, 0, 0))
+    semi.simulation.tick()
+    assert semi.overlapping() == [] and semi.heading == approx(30, abs=0.01)
+    car.body.set_pos(semi.body.get_pos())
+    assert semi.overlapping() == [car.body.node()]

@@ -9,18 +9,15 @@ from panda3d.core import BitMask32, NodePath, PNMImage, PTA_int, PTA_LVecBase3f,
 
 from physics.core.kernel import entry
 from physics.core.vectors import Vec3
-from physics.ground.bodies import add_impulse, is_disturbed_near, set_velocity, update
-from physics.ground.cast import (
-    Neighborhood,
-    Probe,
-    Tire,
-    cast,
-    cast_span,
-    clearance,
-    gather,
-    measure,
-    measure_span,
-)
+from physics.ground.blockers import clearance
+from physics.ground.bodies import add_impulse, set_velocity, update
+from physics.ground.cast import cast
+from physics.ground.facets import Neighborhood
+from physics.ground.nearby import gather
+from physics.ground.probe import Probe, measure
+from physics.ground.spans import cast_span, measure_span
+from physics.ground.touch import Tire
+from physics.ground.tree import is_disturbed_near
 from physics.mirror import Mirror
 from physics.mirror.store import blank_rows
 
