@@ -88,7 +88,7 @@ class CollisionShapes:
     def _draw(self, body: int, pieces: NDArray[Any], traits: bytes) -> _Drawing:
         twin, geometry = None, self._simulation.ground_rows().geometry
         if pieces["is_movable"][0]:
-            bullet_node, *_ = self._simulation.ground_of(body)
+            bullet_node = self._simulation.runtime.mirror.node(body)
             twin = Twin(NodePath.any_path(bullet_node), keeps_scale=False)
         node = (self._movable if twin else self._static).attach_new_node("body")
         for piece in pieces:
