@@ -68,7 +68,7 @@ class WheelController(WheelRecord):
     @show_gizmos.setter
     def show_gizmos(self, is_shown: bool) -> None:
         self._shows_gizmos = bool(is_shown)
-        self._ask_for_gizmos()
+        self.ask_for_gizmos()
 
     @property
     def hits(self) -> tuple[WheelHit, ...]:
@@ -177,6 +177,11 @@ class WheelController(WheelRecord):
             self._visual = WheelVisual(self)
         return self._visual
 
+    @property
+    def has_visual(self) -> bool:
+        """Whether `visual` has been asked for, and so is posed."""
+        return self._visual is not None
+
     def find_or_spawn_visual_containers(self, node: NodePath[Any] | None = None) -> WheelVisual:
         """Takes `Rotating`, `NonRotating` and `Suspension` from under `node`, or makes them."""
         self.visual.find_or_spawn(node)
@@ -209,7 +214,8 @@ class WheelController(WheelRecord):
         if self._group:
             self._group.redesign()
 
-    def _ask_for_gizmos(self) -> None:
+    def ask_for_gizmos(self) -> None:
+        """Hands a wheel with `show_gizmos` to the gizmos of the simulation that it is now in."""
         if self._shows_gizmos and self._group and self._group.simulation:
             from physics.scene.gizmos.gizmos import pick  # which is built on this module
 
@@ -222,4 +228,4 @@ class WheelController(WheelRecord):
         self._row.refused = () if group else (READING,)
         if self._visual:
             self._visual.join(group)
-        self._ask_for_gizmos()
+        self.ask_for_gizmos()

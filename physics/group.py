@@ -93,9 +93,11 @@ class WheelControllerGroup(Chassis):
     @property
     def visual(self) -> NodePath[Any]:
         """The node to parent a body model under. `advance` moves it smoothly with the chassis."""
-        return self._drawn().node
+        return self.twin.node
 
-    def _drawn(self) -> Twin:
+    @property
+    def twin(self) -> Twin:
+        """What moves `visual`. It is made when first asked for."""
         if self._twin is None:
             from physics.scene.twin import Twin  # whose package is built on this module
 
@@ -237,7 +239,7 @@ class WheelControllerGroup(Chassis):
         self._simulation = simulation
         self.forget_motion()
         for wheel in self._wheels:
-            wheel._ask_for_gizmos()
+            wheel.ask_for_gizmos()
         if self._twin:
             simulation.visuals.add(self)
 

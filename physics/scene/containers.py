@@ -84,7 +84,7 @@ class WheelVisual:
             self.wheel.wheel.update(radius=max(size.y, size.z) / 2, width=size.x)
         self._rest_at(center)
         for other in self._group.wheels:  # their loads have changed, and so has their sag
-            if other._visual:
+            if other.has_visual:
                 other.visual._keep_fitted_hub()
         self._carry(mesh, center)
         self._announce()

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from panda3d.core import NodePath
 
 from physics.core.fields import checked_number
+from physics.core.strict import Strict
 from physics.scene.arrays import Floats, Indices, dots, lengths
 from physics.scene.marks import sections
 from physics.scene.marks.buffer import QuadBuffer
@@ -24,27 +25,30 @@ CONTACT_PLAY = 0.3  # of the radius: how far a contact may wander beyond the tir
 SPEED_MARGIN = 1.5  # a tire may have been this much faster since the last sample
 
 
-class SkidMarks:
+class SkidMarks(Strict):
     """Draws the marks of every wheel in a simulation under `parent`.
 
     `capacity` counts quads, each up to 1.5 m long. The oldest marks make way for new ones.
     """
+
+    enabled: bool
+    """Whether new marks are laid."""
+    root: NodePath
 
     def __init__(self, simulation: Simulation, parent: NodePath, capacity: int = 8192) -> None:
         check_kind("simulation", simulation, Simulation)
         check_kind("parent", parent, NodePath)
         capacity = int(checked_number("capacity", capacity, CAPACITIES, "quads"))
         self.enabled = True
-        """Whether new marks are laid."""
         self._buffer = QuadBuffer(parent, capacity)
         self.root = self._buffer.root
         self._simulation, self._tires = simulation, Tires(simulation)
         self._ground_poses: dict[int, bytes] = {}
         self._edition = -1
         self.clear()
-        simulation.after_tick.add(self._lay)
-        simulation.on_frame.add(self._draw)
-        simulation.on_restore.add(self._erase_future)
+        simulation.after_tick.keep(self._lay)
+        simulation.on_frame.keep(self._draw)
+        simulation.on_restore.keep(self._erase_future)
 
     def clear(self) -> None:
         """Removes every mark."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -62,18 +63,14 @@ class Visuals:
         if not body.is_empty() and body.node() in self._bodies:
             self._drop(body.node())
 
-    def add(self, group: WheelControllerGroup) -> Twin:
+    def add(self, group: WheelControllerGroup) -> None:
         """Poses a group from now on, with the containers that its wheels have at the next frame."""
         self._containers = None
         if group not in self._groups:
-            twin = self._groups[group] = group._drawn()
+            twin = self._groups[group] = group.twin
             if not twin.node.has_parent():
                 twin.node.reparent_to(self._root)
             twin.snap()
-        return self._groups[group]
-
-    def twin_of(self, group: WheelControllerGroup) -> Twin:
-        return self._groups.get(group) or self.add(group)
 
     def remove(self, group: WheelControllerGroup) -> None:
         if twin := self._groups.pop(group, None):
@@ -115,17 +112,16 @@ class Visuals:
     def _moving_containers(self) -> _Containers:
         if self._containers is None:
             moving = (group for group in self._groups if group not in self._frozen)
-            self._containers = _Containers({group: self._groups[group] for group in moving})
+            self._containers = _Containers(moving)
         return self._containers
 
 
 class _Containers:
     """The containers of some groups' wheels, posed as one batch."""
 
-    def __init__(self, groups: dict[WheelControllerGroup, Twin]) -> None:
+    def __init__(self, groups: Iterable[WheelControllerGroup]) -> None:
         drawn = {
-            twin: [wheel for wheel in group.wheels if wheel._visual]
-            for group, twin in groups.items()
+            group.twin: [wheel for wheel in group.wheels if wheel.has_visual] for group in groups
         }
         self._motion = WheelMotion(drawn)
         self._containers: list[tuple[Container, NodePath[Any]]] = []  # each with its chassis

@@ -56,7 +56,7 @@ class WheelMotion:
 
 def _read_frame(wheels: Sequence[WheelRecord]) -> Floats:
     """Works wherever the rows are: a wheel joins the solver's table only with its first tick."""
-    rows = np.frombuffer(b"".join([wheel._row.data[:_SIZE] for wheel in wheels]), _ROW)
+    rows = np.frombuffer(b"".join([wheel.memory[:_SIZE] for wheel in wheels]), _ROW)
     spring = rows["spring"]
     length, travel = spring["length"], spring["max_length"]
     resting = travel * (1 - spring["target_position"])

@@ -7,6 +7,7 @@ import numpy as np
 from panda3d.core import NodePath
 
 from physics.controller import WheelController
+from physics.core.strict import Strict
 from physics.scene.arrays import Indices
 from physics.scene.canvas import overlay
 from physics.scene.gizmos.collision import CollisionShapes
@@ -23,12 +24,15 @@ DEFAULT_LAYERS = frozenset(layer.name for layer in LAYERS if layer.is_default)
 DRAW_ORDER = 100  # in the fixed bin, over anything translucent
 
 
-class Gizmos:
+class Gizmos(Strict):
     """Draws a simulation's gizmos under `parent`, at each `advance`.
 
     While `visible` they show on every wheel, and otherwise on those with `show_gizmos` set.
     A simulation has one set of gizmos: a new one takes the place of the last.
     """
+
+    visible: bool
+    root: NodePath
 
     def __init__(
         self,
@@ -54,8 +58,8 @@ class Gizmos:
         self._poses = Poses(simulation)
         self._picked = {w: g for g in simulation.groups for w in g.wheels if w.show_gizmos}
         simulation.visuals.gizmos = self
-        simulation.on_keyframe.add(self._remember)
-        simulation.on_frame.add(self._draw)
+        simulation.on_keyframe.keep(self._remember)
+        simulation.on_frame.keep(self._draw)
 
     @staticmethod
     def of(simulation: Simulation) -> "Gizmos | None":

@@ -40,24 +40,23 @@ class Poses:
     def follow(self, groups: Iterable[WheelControllerGroup]) -> None:
         wheels = {group: group.wheels for group in groups}
         if wheels != self._wheels:
-            twin_of = self._simulation.visuals.twin_of
             self._wheels = wheels
-            self._motion = WheelMotion({twin_of(group): own for group, own in wheels.items()})
+            self._motion = WheelMotion({group.twin: own for group, own in wheels.items()})
 
     def keyframe(self) -> None:
         self._motion.keyframe()
 
     def now(self, tires: Tires) -> Pose:
         """Call it once `sim.visuals` has posed the frame."""
-        simulation, visuals = self._simulation, self._simulation.visuals
+        simulation, share = self._simulation, self._simulation.visuals.share
         bodies = np.zeros((len(simulation.group_rows()), 4, 4))
         for group in self._wheels:
-            bodies[group._row.index] = np.asarray(visuals.twin_of(group).node.get_mat(WORLD))
+            bodies[group.row] = np.asarray(group.visual.get_mat(WORLD))
         center, rotation = bodies[:, 3, :3], bodies[:, :3, :3]
 
         rows = np.array([wheel.row for own in self._wheels.values() for wheel in own], np.intp)
         frame, has_row = np.zeros((len(tires.rows), FRAME_SIZE)), rows >= 0
-        frame[rows[has_row]] = self._motion.frame(visuals.share, simulation.dt)[has_row]
+        frame[rows[has_row]] = self._motion.frame(share, simulation.dt)[has_row]
         local = np.stack([frame[:, TOP], frame[:, STRUT], frame[:, AXLE]], axis=1)
         top, up, axle = (local @ rotation[tires.group]).swapaxes(0, 1)
         top += center[tires.group]

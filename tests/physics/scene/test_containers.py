@@ -50,7 +50,7 @@ def test_containers_are_posed_the_same_however_they_are_nested(order):
         parent = nodes[place]
     wheel.update(steer_angle=25, angular_position=70)
     show(car)
-    flat.wheel._row.data[:] = wheel._row.data
+    flat.wheel.memory[:] = wheel.memory
     flat.wheel.group.simulation.advance(0)
     for node, twin in zip(nodes, twins, strict=True):
         assert node.get_mat(car.group.visual).almost_equal(twin.get_mat(), 1e-4)

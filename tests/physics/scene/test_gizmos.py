@@ -307,6 +307,16 @@ def test_gizmos_change_nothing_in_the_physics():
     assert np.array_equal(path(True), path(False))
 
 
-def test_an_unknown_layer_is_refused_with_the_nearest_name():
+def test_a_users_only_listener_does_not_unseat_the_gizmos():
+    sim = spawn("sedan").simulation
+    gizmos = Gizmos(sim, NodePath("scene"))
+    sim.on_frame = lambda share: None
+    sim.advance(0.02)
+    assert len(points(gizmos, legend.OUTLINE))
+
+
+def test_an_unknown_layer_or_attribute_is_refused_with_the_nearest_name():
+    with pytest.raises(InputError, match="visible"):
+        Gizmos(Simulation(), NodePath("scene")).visble = False
     with pytest.raises(InputError, match="forces"):
         Gizmos(Simulation(), NodePath("scene")).toggle_layer("force")

@@ -165,6 +165,15 @@ def test_a_rewind_takes_back_the_marks_that_came_after():
     assert reached - 2 < marks.corners()[0][..., 1].max() <= reached
 
 
+def test_marks_stop_when_disabled_and_not_when_a_user_assigns_a_listener():
+    car, marks = skidding()
+    car.sim.after_tick = lambda: None
+    car.run(0.3)
+    marks.enabled, front = False, car.wheels[0].wheel_world_position.y
+    car.run(0.5)
+    assert marks.corners()[0][..., 1].max() == pytest.approx(front, abs=0.4)
+
+
 def test_clearing_leaves_only_what_comes_after():
     car, marks = skidding()
     car.run(0.5)
