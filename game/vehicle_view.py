@@ -63,9 +63,6 @@ class VehicleView:
         reach = self._reach * self._stage.quality.detail_reach
         return place.length() / (reach * DETAIL_PLAY if self._is_detailed else reach)
 
-    def choose_detail(self, is_followed: bool = False) -> None:
-        self.show_detail(is_followed or self.remoteness() < 1)
-
     def show_detail(self, is_detailed: bool) -> None:
         """Without detail it is one coarse mesh, in which no wheel moves."""
         if is_detailed != self._is_detailed:

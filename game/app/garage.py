@@ -7,7 +7,7 @@ from panda3d.core import Point3
 from game.app.parking import heading_of, park
 from game.level.level import Area, Level
 from game.render.stage import Stage
-from game.vehicle_view import VehicleView
+from game.vehicle_view import VehicleView, choose_details
 from physics import Blueprint, InputError, Vehicle
 from physics.events import Event
 
@@ -92,9 +92,7 @@ class Garage:
 
     def choose_details(self) -> None:
         """Call it once the camera is posed."""
-        train = self.player.train
-        for vehicle, view in self.views.items():
-            view.choose_detail(is_followed=vehicle in train)
+        choose_details(self.views.values(), self.player.train, self._stage)
 
     def destroy(self) -> None:
         self._simulation.after_tick.remove(self._catch_the_fallen)

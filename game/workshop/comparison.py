@@ -28,6 +28,7 @@ VIEW_TURN, VIEW_PITCH = -125.0, 20.0  # degrees from the lane's heading, and dow
 VIEW_DISTANCE = 1.8  # times the vehicle's length and height
 FOLLOWED_GAP = 2.5  # m that the view moves toward the twin, at most
 MODES = ("cylinder", "ray")
+NO_LANES = "The comparison needs the proving ground's obstacle lanes."
 
 
 class Trace(NamedTuple):
@@ -87,7 +88,7 @@ class Comparison:
     def __init__(self, app: App, lane: str, speed: float) -> None:
         area, garage = area_of(app.level), app.garage
         if area is None:
-            raise InputError("The comparison needs the proving ground's obstacle lanes.")
+            raise InputError(NO_LANES)
         self._app, player = app, garage.player
         ahead = ahead_of(area.heading)
         across = LANES.index(lane) - (len(LANES) - 1) / 2

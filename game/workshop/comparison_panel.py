@@ -6,10 +6,11 @@ from imgui_bundle import imgui, implot
 from game.app.app import App
 from game.interface import theme
 from game.workshop import widgets
-from game.workshop.comparison import LANES, Comparison, Trace, area_of
+from game.workshop.comparison import LANES, NO_LANES, Comparison, Trace, area_of
 from game.workshop.form import Form
 from game.workshop.slider import slider
 from game.workshop.telemetry import BINS, HEADROOM, thinned
+from physics.core.vectors import clamp
 from physics.lab.channels import Floats
 
 TITLES, COLORS = ("3D wheels", "Ray wheels"), (theme.GREEN, theme.YELLOW)
@@ -37,7 +38,7 @@ class ComparisonPanel:
 
     def draw(self, form: Form) -> None:
         if area_of(self._app.level) is None:
-            widgets.paragraph("The comparison needs the proving ground's obstacle lanes.")
+            widgets.paragraph(NO_LANES)
             return
         is_running = self.comparison is not None and self.comparison.is_running
         if not self._traces:
@@ -47,10 +48,11 @@ class ComparisonPanel:
         imgui.same_line()
         imgui.set_next_item_width(widgets.share_of_row(2))
         speed = slider("speed", self._speed, USUAL_SPEED, SPEEDS, "m/s") or self._speed
-        self._speed = min(max(speed, SPEEDS[0]), SPEEDS[1])
+        self._speed = clamp(speed, *SPEEDS)
         imgui.end_disabled()
         imgui.same_line()
-        if widgets.button("Stop" if is_running else "Start", width=-1, is_main=True):
+        label = "Stop###run" if is_running else "Start###run"  # one button, so the cursor stays
+        if widgets.button(label, width=-1, is_main=True):
             form.attempt(self.stop if is_running else self._start)
         if self.comparison:
             self._turn = 1 - self._turn  # one trace a frame
