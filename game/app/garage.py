@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from panda3d.core import Point3
 
-from game.app.parking import heading_of, park
+from game.app.parking import park
 from game.level.level import Area, Level
 from game.render.stage import Stage
 from game.vehicle_view import VehicleView, choose_details
@@ -21,7 +21,7 @@ class Garage:
         self.views = {part: VehicleView(part, stage) for part in player.train}
         self.on_change = Event()  # the player's vehicle was replaced, reset or moved elsewhere
         self._simulation, self._level, self._stage = player.simulation, level, stage
-        self.home = Area("Start", _ground_point(player), heading_of(player))
+        self.home = Area("Start", _ground_point(player), player.heading)
         self._simulation.after_tick.add(self._catch_the_fallen)
 
     @property
@@ -41,14 +41,14 @@ class Garage:
         if len(self.views) > MOST_VEHICLES:
             self.remove(vehicle)
             raise InputError(f"The sandbox holds {MOST_VEHICLES} vehicles at most.")
-        if not park(vehicle, position, heading, self.views):
+        if not park(vehicle, position, heading):
             self.remove(vehicle)
             raise InputError(f"There is no room here for a {blueprint.name.replace('_', ' ')}.")
         _leave_parked(vehicle)
         return vehicle
 
     def spawn_beside_player(self, blueprint: Blueprint) -> Vehicle:
-        return self.spawn(blueprint, _ground_point(self.player), heading_of(self.player))
+        return self.spawn(blueprint, _ground_point(self.player), self.player.heading)
 
     def remove(self, vehicle: Vehicle) -> None:
         """Takes it away, with all that it tows."""
@@ -65,7 +65,7 @@ class Garage:
     def switch(self, blueprint: Blueprint) -> None:
         """Replaces the player's vehicle, which stays if the new one cannot be drawn."""
         old, self.player = self.player, self._build(blueprint)
-        position, heading = _ground_point(old), heading_of(old)
+        position, heading = _ground_point(old), old.heading
         self.remove(old)
         self._stand_player(position, heading)
 
@@ -80,7 +80,7 @@ class Garage:
 
     def reset(self) -> None:
         """Stands the player's vehicle upright where it is."""
-        self._stand_player(_ground_point(self.player), heading_of(self.player))
+        self._stand_player(_ground_point(self.player), self.player.heading)
 
     def go_to(self, area: Area) -> None:
         self.home = area
@@ -110,8 +110,8 @@ class Garage:
         return vehicle
 
     def _stand_player(self, position: Sequence[float] | Point3, heading: float) -> None:
-        if not park(self.player, position, heading, self.views):
-            park(self.player, self.home.position, self.home.heading, self.views)
+        if not park(self.player, position, heading):
+            park(self.player, self.home.position, self.home.heading)
         self.on_change()
 
     def _catch_the_fallen(self) -> None:
@@ -120,7 +120,7 @@ class Garage:
         floor = self._level.fall_height
         fallen = [v for v in self.views if not v.tractor and v.body.get_z() < floor]
         for vehicle in fallen:
-            park(vehicle, self.home.position, self.home.heading, self.views)
+            park(vehicle, self.home.position, self.home.heading)
         if self.player in fallen:  # last, since a listener may remove vehicles
             self.on_change()
 

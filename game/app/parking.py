@@ -1,10 +1,9 @@
 """Stands a vehicle at or near a place, clear of other vehicles and of the scenery."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 
-from panda3d.bullet import BulletContactResult, BulletRigidBodyNode
 from panda3d.core import Point3, Vec3
 
 from physics import Vehicle
@@ -16,28 +15,19 @@ SHOVED_ASIDE = 0.05  # of the vehicle's mass: a loose body this light is no obst
 LEDGE = 3.0  # m that a place may lie above or below the one asked for
 
 
-def heading_of(vehicle: Vehicle) -> float:
-    forward = vehicle.body.get_quat().get_forward()
-    return math.degrees(math.atan2(-forward.x, forward.y))
-
-
 def ahead_of(heading: float) -> Vec3:
     return Vec3(-math.sin(math.radians(heading)), math.cos(math.radians(heading)), 0)
 
 
-def park(
-    vehicle: Vehicle, position: Sequence[float] | Point3, heading: float, fleet: Iterable[Vehicle]
-) -> bool:
+def park(vehicle: Vehicle, position: Sequence[float] | Point3, heading: float) -> bool:
     """Resets it at the nearest free place. With none, it stands at `position`: returns false."""
-    train, asked = vehicle.train, Point3(position[0], position[1], position[2])
-    others = [other for other in fleet if other not in train]
+    asked = Point3(position[0], position[1], position[2])
     level = None
     for place in _places(vehicle, asked, heading):
         vehicle.reset(place, heading)
         height = vehicle.body.get_z()
         level = height if level is None else level
-        is_clear = not any(_is_obstructed(part, train, others) for part in train)
-        if is_clear and abs(height - level) < LEDGE and _has_ground(vehicle):
+        if not _is_obstructed(vehicle) and abs(height - level) < LEDGE and _has_ground(vehicle):
             return True
     vehicle.reset(asked, heading)
     return False
@@ -65,20 +55,7 @@ def _has_ground(vehicle: Vehicle) -> bool:
     return vehicle.simulation.cast_ray(vehicle.body.get_pos(), Vec3.down(), depth) is not None
 
 
-def _is_obstructed(vehicle: Vehicle, train: list[Vehicle], others: list[Vehicle]) -> bool:
-    world, node = vehicle.simulation.world, vehicle.body.node()
-    own = [part.body.node() for part in train]
-    # Bullet's search tree knows of a move only after the next tick, so vehicles are asked singly.
-    results = [world.contact_test_pair(node, other.body.node()) for other in others]
-    return any(_overlaps(result, own) for result in (*results, world.contact_test(node)))
-
-
-def _overlaps(result: BulletContactResult, own: list[BulletRigidBodyNode]) -> bool:
-    for contact in result.contacts:
-        other = contact.node1 if contact.node0 in own else contact.node0
-        if other in own or not isinstance(other, BulletRigidBodyNode):
-            continue
-        is_light = 0 < other.mass < SHOVED_ASIDE * own[0].mass and not other.kinematic
-        if contact.manifold_point.distance < -OVERLAP and not is_light:
-            return True
-    return False
+def _is_obstructed(vehicle: Vehicle) -> bool:
+    light = SHOVED_ASIDE * vehicle.body.node().mass
+    met = (body for part in vehicle.train for body in part.overlapping(OVERLAP))
+    return any(body.kinematic or not 0 < body.mass < light for body in met)

@@ -3,7 +3,7 @@
 import math
 
 from game.app.garage import Garage
-from game.app.parking import ahead_of, heading_of
+from game.app.parking import ahead_of
 from game.app.part import Part
 from game.cameras import Cameras
 from game.input.inputs import Inputs
@@ -51,7 +51,7 @@ class Towing(Part):
         player = self._garage.player
         if reason := hitch_fault(player.blueprint, blueprint):
             raise InputError(f"It cannot be hitched: {reason}")
-        heading = heading_of(player)
+        heading = player.heading
         hitch = player.hitch.position.y - player.blueprint.body.center_of_mass.y
         behind = hitch - DELIVERY_GAP - blueprint.machine.coupler.position.y
         self._garage.spawn(blueprint, player.body.get_pos() + ahead_of(heading) * behind, heading)
