@@ -57,6 +57,11 @@ class App:
         )
         self.garage.on_change.add(self.cameras.snap)
 
+    @property
+    def is_covered(self) -> bool:
+        """By the menu or the sheet of controls, under which nothing else is drawn."""
+        return self.menu.is_open or self.shows_controls
+
     def add(self, part: AnyPart) -> AnyPart:
         self.parts.append(part)
         return part
@@ -111,7 +116,7 @@ class App:
                 draw_controls(pen, self.inputs, str(self.settings.path))
             elif self.menu.is_open:
                 draw_menu(pen, self.menu, self.inputs)
-            self.notices.draw(pen)
+            self.notices.draw(pen, max(self.insets) / pen.scale)
 
     def screenshot(self) -> bytes:
         """A PNG file of the view, with the menu shut."""

@@ -34,8 +34,7 @@ class GizmoSwitches(Part):
 
     def draw(self, pen: Pen) -> None:
         app = self._app
-        is_covered = app.menu.is_open or app.shows_controls
-        if is_covered or not (app.shows_gizmos and app.settings.preferences.hud):
+        if app.is_covered or not (app.shows_gizmos and app.settings.preferences.hud):
             return
         shown = self.gizmos.layers
         heights = [ROW * (len(layer.legend) if layer.name in shown else 1) + 6 for layer in LAYERS]

@@ -41,7 +41,7 @@ class Hud(Part):
     def draw(self, pen: Pen) -> None:
         app, player = self._app, self._app.garage.player
         app.notices.top = SECOND_ROW
-        if app.menu.is_open or app.shows_controls:
+        if app.is_covered:
             return
         left = MARGIN + app.insets[0] / pen.scale
         right = pen.width - MARGIN - app.insets[1] / pen.scale

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from game.interface import theme
 from game.interface.pen import MARGIN, Pen
+from physics.core.vectors import clamp
 
 SHOWN_AT_ONCE = 3
 LEAST_TIME, TIME_PER_LETTER, FADE_TIME = 1.6, 0.045, 0.3  # s
-SIZE, WIDEST = 18, 600
+SIZE, NARROWEST, WIDEST = 18, 300, 600
 SECOND_ROW = MARGIN + 46  # of the HUD, under the vehicle's name
 
 Hint = tuple[Sequence[str], str]
@@ -33,8 +34,9 @@ class Notices:
         shown = self._shown.items()
         self._shown = {topic: (text, left - dt) for topic, (text, left) in shown if left > dt}
 
-    def draw(self, pen: Pen) -> None:
-        y, widest = self.top, min(WIDEST, pen.width - 4 * MARGIN)
+    def draw(self, pen: Pen, inset: float) -> None:
+        """They keep `inset` from each side of the window, if that leaves room to read."""
+        y, widest = self.top, clamp(pen.width - 2 * inset - 4 * MARGIN, NARROWEST, WIDEST)
         for text, time_left in self._shown.values():
             opacity = time_left / FADE_TIME
             width, height = pen.paragraph_size(text, SIZE, widest)

@@ -61,7 +61,7 @@ class Workshop(Part):
             self.panels.update()
 
     def draw(self, pen: Pen) -> None:
-        if self._app.menu.is_open:
+        if self._app.is_covered:
             self.cursor.switch(self.cursor.is_on)  # it starts again at its tab
         elif self.panels and self.is_open:
             self.panels.draw()
