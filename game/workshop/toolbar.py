@@ -20,7 +20,7 @@ class Toolbar:
         self._on_saved = on_saved
         self._name: str | None = None  # being typed
         self._taken: Path | None = None  # a file that waits for leave to be replaced
-        self._is_fresh = False
+        self._is_fresh = False  # in the first frame of a question, which takes the focus
 
     def draw(self, form: Form) -> None:
         tuning, width = form.tuning, widgets.share_of_row(4)
@@ -55,7 +55,7 @@ class Toolbar:
             is_entered, name = imgui.input_text_with_hint(
                 "##name", "Name", name, imgui.InputTextFlags_.enter_returns_true
             )
-            self._name, self._is_fresh = name, False
+            self._name = name
             path = _show_destination(form.tuning, name)
             is_pressed = widgets.button("Save", bool(path), widgets.share_of_row(2), is_main=True)
             if path and (is_pressed or is_entered):
@@ -64,6 +64,9 @@ class Toolbar:
         if widgets.button("Cancel", width=-1):
             self.close()
             form.fault = ""
+        elif taken and self._is_fresh and imgui.get_io().nav_visible:
+            widgets.put_cursor_on_item()
+        self._is_fresh = self._taken is not taken
         imgui.separator()
 
     def _save(self, tuning: Tuning, path: Path, replace: bool) -> None:

@@ -139,3 +139,32 @@ def test_keys_choose_from_a_list(by_keys):
     assert "Torque (N·m)" in mouse.text
     mouse.keys("q")
     assert mouse.under_cursor == "Settings"
+
+
+def test_held_bumpers_make_a_sliders_steps_fine_or_coarse(by_keys, pad):
+    game, mouse, down_to = by_keys
+    down_to("wheels.spring.rate")
+    mouse.buttons(pad, "a")
+    spring, steps = game.player.wheels[0].spring, []
+    for held in ("left_bumper", "left_trigger", "right_bumper"):
+        before = spring.rate
+        pad.set(held, 1)
+        mouse.buttons(pad, "dpad_right")
+        pad.set(held, 0)
+        mouse.frames(2)
+        steps.append(spring.rate - before)
+    assert steps == approx([steps[1] / 10, steps[1], steps[1] * 10], rel=0.3) and steps[0] > 0
+    mouse.buttons(pad, "b")
+    assert mouse.workshop.cursor.is_on and mouse.under_cursor == "wheels.spring.rate"
+
+
+def test_a_pad_is_asked_before_it_replaces_a_file(by_keys, pad, home):
+    _, mouse, _ = by_keys
+    path = home / "vehicles" / "my_sedan.toml"
+    path.parent.mkdir()
+    path.write_text("precious")
+    mouse.buttons(pad, "dpad_right", "dpad_right", "dpad_up", "a", "a")
+    assert "exists already" in mouse.text and path.read_text() == "precious"
+    assert mouse.under_cursor == "Cancel"
+    mouse.buttons(pad, "dpad_left", "a")
+    assert Blueprint.load(path).name == "my_sedan"
