@@ -97,16 +97,25 @@ def run_all(
         return runs
     # Spawned everywhere: Windows has no fork, and a forked Bullet or thread pool is not safe.
     context = multiprocessing.get_context("spawn")
-    # Ctrl-C reaches the workers too, and should end them at once, with no traceback.
     pool = ProcessPoolExecutor(count, context, signal.signal, (signal.SIGINT, signal.SIG_DFL))
     try:
-        futures = [pool.submit(_perform, job, *shared) for job in jobs]
+        futures = [pool.submit(_perform_in_worker, job, *shared) for job in jobs]
         for future in as_completed(futures):
             future.result()
             progress()
         return [future.result() for future in futures]
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _perform_in_worker(*arguments: Any) -> Run:
+    """Ctrl-C reaches a worker too, and ends it at once, with no traceback. But not while it sends
+    its result, or the pool would wait forever for the rest."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        return _perform(*arguments)
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _perform(job: Job, table: Table, path: Path, surface: Path | None, every_channel: bool) -> Run:

@@ -1,5 +1,6 @@
 """The command line, as a user meets it."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -32,6 +33,49 @@ def test_a_mistake_gets_one_plain_line(capsys, arguments, advice):
     assert run(arguments.split()) != 0
     output, message = capsys.readouterr()
     assert not output and advice in message and message[:-1].isprintable()
+
+
+@pytest.mark.parametrize(("arguments", "shown"), [("help", "Commands:"), ("help run", "--sweep")])
+def test_help_is_a_command_too(capsys, arguments, shown):
+    assert run(arguments.split()) == 0
+    assert shown in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("module", ["typer", "panda3d.bullet"])
+def test_ctrl_c_in_the_middle_of_an_import_ends_quietly_once_that_is_over(module):
+    script = f"""
+import signal, sys
+from game.cli import main
+
+def press(event, details):
+    if event == "import" and details[0] == {module!r}:
+        signal.raise_signal(signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(press)
+main()
+"""
+    command = [sys.executable, "-c", script, "run", "slalom", "tank"]
+    done = subprocess.run(command, cwd=MAIN.parent, capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (130, b"", b"")
+
+
+def test_a_missing_library_of_the_system_is_one_line(capsys, monkeypatch):
+    def fail(*_):
+        raise ImportError("libX11.so.6: cannot open shared object file", path="_imgui_bundle.so")
+
+    monkeypatch.setattr("game.commands.listing.describe", fail)
+    assert run(["list"]) == 1
+    assert "libX11.so.6" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp437"])
+def test_a_sweep_is_readable_in_a_windows_code_page(encoding):
+    command = [sys.executable, MAIN, "run", "braking", "sedan", "--sweep", "body.mass=1400"]
+    environment = os.environ | {"PYTHONIOENCODING": encoding}
+    done = subprocess.run(command, env=environment, capture_output=True, check=True)
+    text = (done.stdout + done.stderr).decode(encoding)
+    assert "°" in text and "\\" not in text
 
 
 def test_list_names_built_in_presets_and_the_users_own(capsys, home):

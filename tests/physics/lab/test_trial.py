@@ -1,10 +1,11 @@
 import math
+import signal
 
 import numpy as np
 import pytest
 
 from physics import InputError
-from physics.lab import ManeuverError, Trial, run, sweep
+from physics.lab import ManeuverError, Trial, batch, run, sweep
 from physics.lab.maneuvers import PLANNERS
 from physics.lab.trial import load
 from presets.maneuvers import MANEUVERS
@@ -82,6 +83,14 @@ def test_a_sweep_over_processes_gives_each_runs_own_result_in_order():
     alone = run("acceleration", lab_car(air__drag_area=9), values={key: 0.45})
     assert wet.result.figures == alone.figures != dry.result.figures
     assert (wet.result.channels["speed"] == alone.channels["speed"]).all()
+
+
+def test_ctrl_c_can_end_a_worker_while_it_runs_but_not_while_it_sends(monkeypatch):
+    """Half a result in the pipe would leave the pool waiting forever."""
+    handlers = []
+    monkeypatch.setattr(signal, "signal", lambda _, handler: handlers.append(handler))
+    monkeypatch.setattr(batch, "_perform", lambda: handlers[-1])
+    assert (batch._perform_in_worker(), handlers[-1]) == (signal.SIG_DFL, signal.SIG_IGN)
 
 
 def test_a_sweep_with_a_bad_value_or_too_many_is_refused_before_it_runs():
