@@ -2,10 +2,12 @@
 
 import os
 import re
+import shutil
+import stat
 import tomllib
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -63,23 +65,36 @@ def with_home(path: str | Path) -> Path:
 
 
 def write_atomically(path: Path, data: str | bytes, replace: bool = False) -> None:
-    """Writes all of `data` or nothing. An existing file stays unless `replace` is set."""
+    """Writes all of `data` or nothing. An existing file stays unless `replace` is set.
+
+    As with a plain write, a link is followed, and a file keeps its permissions.
+    """
     with _writing(path):
         if path.exists() and not replace:
             raise InputError(f"{path} already exists.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with _draft_in(path.parent) as draft:
+        target = _writable_target(path)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with _draft_in(target.parent) as draft:
             with draft.open("wb") as file:
                 file.write(data.encode() if isinstance(data, str) else data)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            with suppress(OSError):  # the file is new, or its disk knows no permissions
+                shutil.copymode(target, draft)
+            draft.replace(target)
 
 
 def check_writable(path: Path) -> None:
-    """Raises now if the folder would refuse this file later. It leaves nothing behind."""
-    with _writing(path), _draft_in(next(filter(Path.exists, path.absolute().parents), path)):
+    """Raises now if this file would be refused later. It leaves nothing behind."""
+    with _writing(path), _draft_in(next(filter(Path.exists, _writable_target(path).parents), path)):
         pass
+
+
+def _writable_target(path: Path) -> Path:
+    """Renaming a draft would replace even a file that its owner has made read-only."""
+    if path.exists() and not path.stat().st_mode & stat.S_IWUSR:
+        raise InputError(f"{path} could not be written: it is read-only.")
+    return path.resolve()
 
 
 @contextmanager

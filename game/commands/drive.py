@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
+from game.commands.outputs import checked_output
 from presets.errors import InputError
+from presets.files import with_home
 
 OFFSCREEN_SECONDS = 2.0
 
@@ -47,10 +49,12 @@ def drive(
         raise InputError(f"--seconds must be a number from 0 up, not {seconds:g}.")
     if level is None and (level_scale, level_height) != (None, None):
         raise InputError("--level-scale and --level-height need a --level.")
+    level = level and with_home(level)
     if level and not level.is_file():
         raise InputError(f"--level: there is no file {level}.")
-    if screenshot:
-        _check_screenshot(screenshot, level)
+    screenshot = screenshot and checked_output("--screenshot", screenshot, [".png"])
+    if screenshot and level and screenshot.exists() and screenshot.samefile(level):
+        raise InputError(f"--screenshot would replace the level, {level}.")
 
     from game.app.outing import Outing
 
@@ -58,11 +62,3 @@ def drive(
     outing.go(
         offscreen, OFFSCREEN_SECONDS if offscreen and seconds is None else seconds, screenshot
     )
-
-
-def _check_screenshot(path: Path, level: Path | None) -> None:
-    """Before the run, so that a long one is not lost to a slip."""
-    if path.suffix.casefold() != ".png" or path.is_dir():
-        raise InputError(f"--screenshot needs the name of a .png file, not '{path}'.")
-    if level and path.exists() and path.samefile(level):
-        raise InputError(f"--screenshot would replace the level, {level}.")

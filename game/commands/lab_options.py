@@ -12,12 +12,9 @@ import typer
 from game.commands.terminal import tell
 from models.importing import is_model
 from presets.errors import InputError
-from presets.files import check_writable, with_home
 
 if TYPE_CHECKING:
     from physics.lab.batch import Job, Run
-
-INPUT_SUFFIXES = (".toml", ".glb", ".gltf")
 
 VehicleArgument = Annotated[
     str, typer.Argument(metavar="VEHICLE", help="A preset's name, a TOML file or a glTF model.")
@@ -69,18 +66,6 @@ def read_sweeps(texts: Sequence[str] | None) -> dict[str, list[Any]]:
             values = [_typed(word.strip()) for word in text.split(",") if word.strip()]
         swept[key] = values
     return swept
-
-
-def checked_output(option: str, path: Path) -> Path:
-    """Before the run, so that a long one is not lost to a slip."""
-    path = with_home(path)
-    if path.exists() and not path.is_file():
-        raise InputError(f"{option} needs the name of a file, and '{path}' is not one.")
-    if path.suffix.casefold() in INPUT_SUFFIXES:
-        raise InputError(f"{option} will not write over a preset or a model: '{path}'.")
-    path = path.resolve() if path.is_symlink() else path
-    check_writable(path)
-    return path
 
 
 def preset_of(vehicle: str) -> str | Path:

@@ -8,8 +8,8 @@ import typer
 
 from game.commands import lab_options
 from game.commands.lab_options import SetOption, SurfaceOption, VehicleArgument
+from game.commands.outputs import checked_output
 from game.commands.terminal import plain
-from presets.errors import InputError
 from presets.files import check_writable, write_atomically
 from presets.maneuvers import MANEUVERS
 
@@ -29,8 +29,8 @@ def report(
     values = lab_options.read_values(overrides)
     if out is None:
         check_writable(Path("report.html"))
-    elif (out := lab_options.checked_output("--out", out)).suffix.casefold() not in PAGE_SUFFIXES:
-        raise InputError(f"--out needs a file that ends in .html, not '{out}'.")
+    else:
+        out = checked_output("--out", out, PAGE_SUFFIXES)
     preset = lab_options.preset_of(vehicle)
 
     from game.reports import wording

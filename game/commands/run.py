@@ -7,11 +7,12 @@ import typer
 
 from game.commands import lab_options
 from game.commands.lab_options import SetOption, SurfaceOption, VehicleArgument
+from game.commands.outputs import checked_output, checked_table
 from presets.errors import InputError
 from presets.files import write_atomically
 from presets.maneuvers import MANEUVERS, find_maneuver
 
-PLOT_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 class Request(NamedTuple):
@@ -49,15 +50,16 @@ def run_maneuver(
         raise InputError(f"{key} is in both --set and --sweep.")
     if watch and swept:
         raise InputError("--watch shows one run, so it cannot go with --sweep. Use --set.")
-    csv = csv and lab_options.checked_output("--csv", csv)
-    plot = plot and lab_options.checked_output("--plot", plot)
-    if plot and _format(plot) not in PLOT_FORMATS:
-        raise InputError(f"--plot needs a file that ends in .png, .svg or .pdf, not '{plot}'.")
+    csv = csv and checked_table("--csv", csv)
+    plot = plot and checked_output("--plot", plot, PLOT_SUFFIXES)
     if csv and plot and csv.resolve() == plot.resolve():
         raise InputError("--csv and --plot name the same file.")
     preset = lab_options.preset_of(vehicle)
     request = Request(maneuver, preset, surface, values, as_json, csv, plot)
-    _sweep(request, swept) if swept else _run(request)
+    if swept:
+        _sweep(request, swept)
+    else:
+        _run(request)
     if watch:
         from game.app.watching import watch_maneuver
 
@@ -81,7 +83,10 @@ def _run(request: Request) -> None:
         from game.reports.plots import plot_result
 
         write_atomically(request.plot, plot_result(result, _format(request.plot)), replace=True)
-    typer.echo(data.result_json(result)) if request.as_json else tables.print_result(result)
+    if request.as_json:
+        typer.echo(data.result_json(result))
+    else:
+        tables.print_result(result)
 
 
 def _sweep(request: Request, swept: dict[str, list[Any]]) -> None:
@@ -100,4 +105,7 @@ def _sweep(request: Request, swept: dict[str, list[Any]]) -> None:
 
         picture = plot_sweep(results, keys, _format(request.plot))
         write_atomically(request.plot, picture, replace=True)
-    typer.echo(data.sweep_json(runs, keys)) if request.as_json else tables.print_sweep(runs, keys)
+    if request.as_json:
+        typer.echo(data.sweep_json(runs, keys))
+    else:
+        tables.print_sweep(runs, keys)

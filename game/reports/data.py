@@ -14,24 +14,30 @@ def _heading(result: Result) -> dict[str, Any]:
     return {"maneuver": result.maneuver, "vehicle": result.vehicle, "surface": result.surface}
 
 
-def _valid(value: Any) -> Any:
-    """JSON has no NaN and no infinity."""
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+def _flat_json(values: dict[str, Any]) -> str:
+    return json.dumps({key: _scalar(value) for key, value in values.items()}, indent=2)
+
+
+def _scalar(value: Any) -> Any:
+    """JSON has no NaN and no infinity. A swept list becomes its text."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if value is None or isinstance(value, int) else wording.setting(value)
 
 
 def result_json(result: Result) -> str:
-    figures = {name: _valid(value) for name, value in result.figures.items()}
-    return json.dumps(_heading(result) | figures, indent=2)
+    return _flat_json(_heading(result) | result.figures)
 
 
 def sweep_json(runs: Sequence[Run], swept: Sequence[str]) -> str:
-    """One object, in which each swept key and each figure is a list with an entry for each run."""
+    """Each run's swept values, figures and failure, under keys such as `run_1.top_speed`."""
     first = next(run.result for run in runs if run.result)
-    columns = {key: [run.values[key] for run in runs] for key in swept}
-    for name in first.figures:
-        columns[name] = [_valid(run.result and run.result.figures.get(name)) for run in runs]
-    columns["failure"] = [run.failure or None for run in runs]
-    return json.dumps(_heading(first) | columns, indent=2, default=str)
+    values = _heading(first) | {"runs": len(runs)}
+    for number, run in enumerate(runs, 1):
+        own = {key: run.values[key] for key in swept} | dict.fromkeys(first.figures)
+        own |= (run.result.figures if run.result else {}) | {"failure": run.failure or None}
+        values |= {f"run_{number}.{key}": value for key, value in own.items()}
+    return _flat_json(values)
 
 
 def sweep_csv(runs: Sequence[Run], swept: Sequence[str]) -> str:

@@ -20,10 +20,12 @@ def shown_unit(unit: str) -> tuple[str, float]:
 
 def number(value: Any, unit: str = "") -> str:
     """In the shown unit, to three significant digits but whole units at least."""
-    if value is None:
+    if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return "-"
-    if isinstance(value, bool | str):
-        return {True: "yes", False: "no"}[value] if isinstance(value, bool) else value
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     value = round(value * shown_unit(unit)[1], MOST_DECIMALS)
     if not value:
         return "0"

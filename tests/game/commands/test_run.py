@@ -2,6 +2,7 @@ import base64
 import csv
 import json
 import re
+import sys
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -69,7 +70,8 @@ def test_a_sweep_goes_into_one_table_one_csv_and_one_plot(command, tmp_path):
     line = "run braking sedan --sweep brakes.max_torque=1000,2000"
     status, out, err = command(f"{line} --csv all.csv --plot all.png")
     assert status == 0 and "2/2" in err
-    weak, strong = json.loads(command(f"{line} --json")[1])["stopping_distance"]
+    figures = json.loads(command(f"{line} --json")[1])
+    weak, strong = figures["run_1.stopping_distance"], figures["run_2.stopping_distance"]
     assert 1.5 < weak / strong < 2  # drag and the engine help both alike
     assert re.search(rf"1000 +{number(weak)} .*\n +2000 +{number(strong)} ", out)
     table = np.loadtxt(tmp_path / "all.csv", delimiter=",", skiprows=1)
@@ -80,8 +82,16 @@ def test_a_sweep_goes_into_one_table_one_csv_and_one_plot(command, tmp_path):
 def test_a_run_that_fails_leaves_the_rest_of_a_sweep(command):
     status, out, _ = command("run step-steer sedan --sweep axles.front.steer=0,1")
     assert status == 0 and "With axles.front.steer = 0, sedan cannot do step-steer" in out
-    columns = json.loads(command("run step-steer sedan --sweep axles.front.steer=0,1 --json")[1])
-    assert columns["steer"][0] is None and columns["failure"][1] is None
+    figures = json.loads(command("run step-steer sedan --sweep axles.front.steer=0,1 --json")[1])
+    assert figures["run_1.steer"] is None and "no steering" in figures["run_1.failure"]
+    assert figures["run_2.steer"] > 0 and figures["run_2.failure"] is None
+
+
+def test_the_json_of_a_sweep_is_flat_even_where_the_swept_values_are_lists(command):
+    line = "run drop sedan --json --sweep body.center_of_mass=[0,0,0.4],[0,0,0.6]"
+    figures = json.loads(command(line)[1])
+    assert not any(isinstance(value, list | dict) for value in figures.values())
+    assert (figures["runs"], figures["run_2.body.center_of_mass"]) == (2, "[0, 0, 0.6]")
 
 
 def test_values_are_read_as_people_type_them():
@@ -112,6 +122,7 @@ def test_values_are_read_as_people_type_them():
         ("run braking ~draft.toml", "~draft.toml: No such file"),
         ("run braking sedan --set mass=1500", "Did you mean 'body.mass'?"),
         ("run braking sedan --set extends=coupe", "cannot be overridden"),
+        ("run braking semi --set trailer.body.mass=1", "extends the trailer"),
         ("report sedan --out notes.txt", "ends in .html"),
         ("run braking sedna", "Did you mean 'sedan'?"),
         ("run braking sedan --surface icy", "Did you mean 'ice'?"),
@@ -142,6 +153,39 @@ def test_a_place_that_cannot_be_written_is_refused_before_the_run(command, tmp_p
     (tmp_path / "file").touch()
     status, _, err = command("run braking utility_trailer --csv file/deeper/stop.csv")
     assert status == 2 and "could not be written" in err
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("run drop sedan --csv", "script.py"),
+        ("run drop sedan --csv", "heightmap.png"),
+        ("run drop sedan --csv", "car.TOML"),
+        ("run drop sedan --plot", "car.toml"),
+        ("report sedan --out", "notes.md"),
+        ("drive --offscreen --screenshot", "car.glb"),
+        ("drive --offscreen --level hills.png --screenshot", "hills.png"),
+    ],
+)
+def test_a_file_that_is_no_such_output_stays(command, tmp_path, line, name):
+    (tmp_path / name).write_text("precious")
+    assert command(line, name)[0] == 2
+    assert (tmp_path / name).read_text() == "precious"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Making a link takes a privilege there.")
+@pytest.mark.parametrize(("option", "link"), [("--csv", "out.csv"), ("--plot", "out.png")])
+def test_a_link_does_not_lead_an_output_over_a_preset(command, tmp_path, option, link):
+    (tmp_path / "car.toml").write_text('extends = "sedan"')
+    (tmp_path / link).symlink_to("car.toml")
+    assert command("run drop car.toml", option, link)[0] == 2
+    assert (tmp_path / "car.toml").read_text() == 'extends = "sedan"'
+
+
+def test_an_earlier_table_is_replaced_whatever_its_name(command, tmp_path):
+    assert command("run drop sedan --sweep body.mass=900,1000 --csv ticks.txt")[0] == 0
+    assert command("run drop sedan --csv ticks.txt")[0] == 0
+    assert (tmp_path / "ticks.txt").read_text().startswith("time (s),")
 
 
 def test_a_refusal_by_the_system_is_one_line(command):
@@ -191,7 +235,13 @@ def test_the_report_is_one_page_that_needs_no_other_file(command, tmp_path):
 
 @pytest.mark.parametrize(
     ("value", "unit", "text"),
-    [(39.37, "m", "39.4"), (27.7769, "m/s", "100"), (32854.2, "N", "32854"), (-1e-15, "°", "0")],
+    [
+        (39.37, "m", "39.4"),
+        (27.7769, "m/s", "100"),
+        (32854.2, "N", "32854"),
+        (-1e-15, "°", "0"),
+        (np.inf, "", "-"),
+    ],
 )
 def test_numbers_are_shown_to_three_digits(value, unit, text):
     assert number(value, unit) == text
