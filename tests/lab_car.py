@@ -19,6 +19,7 @@ def lab_car(**values):
             "center_of_mass": [0, 0, scenes.HEIGHT],
         },
         "collision": {"body": {"center": [0, 0, 0.8], "size": [1.8, 3.6, 0.8]}},
+        "air": {"drag_area": 0},
         "engine": {"torque_curve": [[800, 300], [6500, 300]], "inertia": 0.02, "braking_torque": 0},
         "gearbox": {"ratios": [1.0], "final_drive": 4, "efficiency": 1},
         "brakes": {"max_torque": 40000, "handbrake_torque": 20000},

@@ -6,6 +6,7 @@ from typing import Any
 
 from physics import Surface
 from physics.blueprint.blueprint import MACHINE_PARTS
+from physics.blueprint.derived import DERIVED_IN_PRESETS
 from physics.blueprint.parts import Body, Look
 from physics.chassis.parts import Air, Axle, Controls, Machine
 from physics.chassis.record import Chassis
@@ -79,6 +80,7 @@ def _table(record: Record, role: Role) -> Iterator[str]:
     for path, _, field in found:
         limits = [] if role is READING else [_default(field), _range(field)]
         note = " Preset only." if field.is_structural else ""
+        note += " A preset that leaves it out derives it." if field in DERIVED_IN_PRESETS else ""
         rows.append([f"`{path}`", field.unit, *limits, field.help + note])
     if found:
         yield "".join(f"| {' | '.join(row)} |\n" for row in rows)

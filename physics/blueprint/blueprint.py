@@ -10,15 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from physics.blueprint import layers, rules
+from physics.blueprint import derived, layers, rules
 from physics.blueprint.parts import Body, Hull, Look, read_hull
 from physics.chassis.parts import MAX_AXLES, Axle, Machine
 from physics.chassis.record import Chassis
 from physics.core.fields import checked_number
 from physics.core.records import SETTING, STATE, Field, Part, Record
 from physics.core.vectors import Vec3
-from physics.setup import wheels as wheel_setup
-from physics.setup.chassis import USUAL_DT, fit_chassis
 from physics.wheel.record import WheelRecord
 from presets import library
 from presets.errors import InputError, nearest
@@ -47,7 +45,6 @@ MODEL_SCALES = (1e-9, 1e9)
 WHEEL_TABLES = ("wheels", "left", "right")
 PLACED_BY_AXLE = ("position", "spring.anchor")
 MAX_SHAPES = 32
-FILL = 0.75  # a vehicle's inertia, over that of a solid box around it
 
 
 class Setting(NamedTuple):
@@ -84,22 +81,29 @@ class Blueprint:
         self._read_parts()
         self._read_axles()
         self._read_shapes()
+        derived.derive_body(self)
+        derived.derive_limiter(self)
         for key, reason in rules.faults(self):
             raise InputError(f"{path}: {key}: {reason}")
-        self._balance()
+        derived.place_struts(self)
         self.trailer = self._read_trailer(towed_by)
 
     def with_values(self, values: Mapping[str, Any]) -> Blueprint:
         """This blueprint with some values replaced, by dotted key. `None` leaves one out."""
-        layer = layers.anchored(layers.nested(values), Path("override"))
+        layer = layers.nested(values)
         if "extends" in layer:
             raise InputError("extends cannot be overridden. Name that preset as the vehicle.")
-        for key in layer.keys() - set(TOP_KEYS):  # most likely a setting without its tables
-            known = [*TOP_KEYS, *(setting.key for setting in self.settings())]
-            endings = [each for each in known if each.endswith(f".{key}")]
-            offer = nearest(key, endings or known)
-            raise InputError(f"{self.path}: {key}: there is no such key. {offer}")
+        if isinstance(layer.get("trailer"), dict):
+            advice = "Write a preset that extends the trailer, and set trailer to that file."
+            raise InputError(f"A trailer's own values cannot be overridden. {advice}")
+        self._check_top_keys(layer)
+        layer = layers.anchored(layer, Path("override"))
         return Blueprint(layers.laid_over(self.table, layer), self.path)
+
+    @property
+    def train(self) -> list[Blueprint]:
+        """This blueprint, and then those of all that it tows."""
+        return [self, *(self.trailer.train if self.trailer else ())]
 
     @property
     def bounds(self) -> tuple[Vec3, Vec3]:
@@ -109,8 +113,7 @@ class Blueprint:
 
     def settings(self) -> Iterator[Setting]:
         """Every declared setting with its present value. Each wheel's are under its own key."""
-        records: dict[str, Record] = {"body": self.body, "look": self.look, "air": self.chassis.air}
-        records |= {name: getattr(self.machine, name) for name in MACHINE_PARTS}
+        records = self._parts()
         records |= {f"axles.{name}": axle for name, axle in self.axles.items()}
         records |= dict(zip(self.wheel_keys, self.wheels, strict=True))
         for prefix, record in records.items():
@@ -118,6 +121,20 @@ class Blueprint:
                 if not (isinstance(record, WheelRecord) and path in PLACED_BY_AXLE):
                     value, is_derived = field.load(part), part.is_derived(field.name)
                     yield Setting(f"{prefix}.{path}", field, value, is_derived)
+
+    def _parts(self) -> dict[str, Record]:
+        """The records that a table of the same name fills."""
+        records: dict[str, Record] = {"body": self.body, "look": self.look, "air": self.chassis.air}
+        return records | {name: getattr(self.machine, name) for name in MACHINE_PARTS}
+
+    def _check_top_keys(self, table: Table) -> None:
+        """A wrong one is most likely a misspelled table, or a setting without its tables."""
+        for key in table.keys() - set(TOP_KEYS):
+            records = self._parts() | {"wheels": WheelRecord()}
+            known = [f"{name}.{path}" for name in records for path in _paths(records[name])]
+            endings = [each for each in known if each.endswith(f".{key}")]
+            offer = nearest(key, endings or [*TOP_KEYS, *known])
+            raise InputError(f"{self.path}: {key}: there is no such key. {offer}")
 
     @contextmanager
     def _at(self, key: str) -> Iterator[None]:
@@ -143,7 +160,7 @@ class Blueprint:
                 continue
             with self._at(f"{key}.{name}"):
                 if field is None or field.role is not SETTING:
-                    raise InputError(f"there is no such setting. {record.offer(name, SETTING)}")
+                    raise InputError(f"there is no such setting. {_offer(record, name)}")
                 setattr(record, name, table[name])
 
     def _text(self, table: Table, key: str) -> str:
@@ -154,6 +171,8 @@ class Blueprint:
 
     def _check_model(self) -> None:
         model, name = self.model, f"{self.path}: model"
+        for key in model.keys() - set(MODEL_KEYS):
+            raise InputError(f"{name}.{key}: there is no such key. {nearest(key, MODEL_KEYS)}")
         for key, text in (("file", model.get("file")), ("forward", model.get("forward", ""))):
             if not isinstance(text, str):
                 raise InputError(f"{name}.{key} must be text in quotes, not {text!r}.")
@@ -164,40 +183,24 @@ class Blueprint:
 
     def _read_parts(self) -> None:
         table, machine = self.table, self.machine
+        self._check_top_keys(table)
         self.model = self._table(table, "model")
-        for prefix, keys, known in (("", table, TOP_KEYS), ("model.", self.model, MODEL_KEYS)):
-            for key in keys.keys() - set(known):
-                offer = nearest(key, known)
-                raise InputError(f"{self.path}: {prefix}{key}: there is no such key. {offer}")
         if self.model:
             self._check_model()
         look = dict(self._table(table, "look"))
         self.description, self.style = self._text(table, "description"), self._text(look, "style")
         look.pop("style", None)
-        self._fill(self.look, look, "look")
-        self._fill(self.body, self._table(table, "body"), "body")
-        self._fill(self.chassis.air, self._table(table, "air"), "air")
-        for name in MACHINE_PARTS:
-            self._fill(getattr(machine, name), self._table(table, name), name)
+        for name, record in self._parts().items():
+            self._fill(record, look if name == "look" else self._table(table, name), name)
         machine.raw.is_fitted, machine.raw.has_engine = True, "engine" in table
         machine.raw.has_tracks, machine.raw.has_rider = "tracks" in table, "rider" in table
 
     def _read_axles(self) -> None:
-        tables = self._table(self.table, "axles")
-        if not 0 < len(tables) <= MAX_AXLES:
+        tables = self.table.get("axles")
+        if not isinstance(tables, dict) or not 0 < len(tables) <= MAX_AXLES:
             reason = f"a vehicle needs wheels, on 1 to {MAX_AXLES} axles such as [axles.front]"
             raise InputError(f"{self.path}: axles: {reason}.")
-        places = {}
-        for name in tables:
-            table, axle = self._table(tables, name, "axles."), Axle()
-            self._fill(
-                axle, {k: v for k, v in table.items() if k not in WHEEL_TABLES}, f"axles.{name}"
-            )
-            if not {"y", "track"} <= table.keys():
-                offer = nearest(name, tables.keys() - {name}) if len(tables) > 1 else ""
-                reason = f"no such axle exists, and a new one needs y and track. {offer}"
-                raise InputError(f"{self.path}: axles.{name}: {reason}")
-            places[name] = axle
+        places = {name: self._read_axle(tables, name) for name in tables}
         self.machine.raw.axle_count = len(places)
         for place, name in enumerate(sorted(places, key=lambda name: -places[name].y)):
             axle = self.axles[name] = Machine.axles.item(self.machine, place)
@@ -208,6 +211,15 @@ class Blueprint:
             axle.raw.right = len(self.wheels) - 1
             if not axle.track and tables[name].keys() & {"left", "right"}:
                 raise InputError(f"{self.path}: axles.{name}: a single wheel has no left or right.")
+
+    def _read_axle(self, tables: Table, name: str) -> Axle:
+        table, axle, key = self._table(tables, name, "axles."), Axle(), f"axles.{name}"
+        self._fill(axle, {own: table[own] for own in table if own not in WHEEL_TABLES}, key)
+        if missing := [own for own in ("y", "track") if own not in table]:
+            others = tables.keys() - {name}
+            offer = f" {nearest(name, others)}" if others and len(missing) == 2 else ""
+            raise InputError(f"{self.path}: {key}: an axle needs {' and '.join(missing)}.{offer}")
+        return axle
 
     def _read_wheel(self, name: str, side: str) -> None:
         axle, prefix = self.axles[name], f"axles.{name}."
@@ -234,42 +246,7 @@ class Blueprint:
             table = self._table(tables, name, "collision.")
             with self._at(f"collision.{name}"):
                 self.hulls.append(read_hull(table))
-        if not self.hulls:  # a box over the wheels, from the hubs up
-            hubs, radius = np.array(self.hubs), self.hubs[0].z
-            center = (hubs.min(axis=0) + hubs.max(axis=0)) / 2 + (0, 0, radius)
-            size = np.ptp(hubs, axis=0) * (1, 1, 0) + (radius, 2 * radius, 2 * radius)
-            self.hulls.append(read_hull({"center": center.tolist(), "size": size.tolist()}))
-        low, high = self.bounds
-        x, y, z = ((side * side) * FILL * self.body.mass / 12 for side in high - low)
-        middle = sum(hub.y for hub in self.hubs) / len(self.hubs)
-        center_of_mass = Vec3(0.0, middle, low.z + 0.3 * (high.z - low.z))
-        self.body.derive(inertia=Vec3(y + z, x + z, x + y), center_of_mass=center_of_mass)
-
-    def _balance(self) -> None:
-        """Sets each strut so that, under its share of the weight, the hub rests where stated."""
-        machine, center = self.machine.raw, self.body.center_of_mass
-        hitch, coupler, tracks = machine.hitch, machine.coupler, machine.tracks
-        hitch.local_position, coupler.local_position = (
-            hitch.position - center,
-            coupler.position - center,
-        )
-        tracks.local_idler, tracks.local_sprocket = tracks.idler - center, tracks.sprocket - center
-        coupler.derive(legs_y=0.75 * coupler.position.y)
-        places = [(hub - center)[:2] for hub in self.hubs]
-        carried = (hitch.local_position[:2], hitch.carried_mass)
-        if coupler.kind != "none":  # the axles then share evenly, and the coupler takes the rest
-            middle = sum(y for _, y in places) / len(places)
-            places = [(x, middle) for x, _ in places] + [coupler.local_position[:2]]
-        loads = wheel_setup.share_weight(places, self.body.mass, carried)
-        wheel_setup.set_static_loads(self.wheels, loads[: len(self.wheels)])
-        for wheel, hub in zip(self.wheels, self.hubs, strict=True):
-            wheel_setup.derive_settings(wheel)
-            length = wheel_setup.rest_length(wheel)
-            outward = Vec3(wheel.wheel.rim_offset * (-1.0 if hub.x < 0 else 1.0), 0.0, 0.0)
-            top = hub - center - outward + wheel_setup.strut_direction(wheel) * length
-            wheel.raw.position, wheel.raw.spring.length = top, length
-        self.chassis.raw.mass = self.body.mass
-        fit_chassis(self.chassis, self.wheels, self.body.mass, self.body.inertia, USUAL_DT)
+        self.hulls = self.hulls or [derived.box_over_wheels(self.hubs)]
 
     def _read_trailer(self, towed_by: tuple[Path, ...]) -> Blueprint | None:
         if not self.table.get("trailer"):
@@ -280,6 +257,20 @@ class Blueprint:
         if reason := rules.hitch_fault(self, trailer):
             raise InputError(f"{self.path}: trailer: {reason}")
         return trailer
+
+
+def _paths(record: Record) -> list[str]:
+    return [path for path, _, _ in record.walk(SETTING)]
+
+
+def _offer(record: Record, name: str) -> str:
+    """A wheel's setting is often typed straight under its axle."""
+    if isinstance(record, Axle):
+        for path in _paths(WheelRecord()):
+            steps = path.split(".")
+            if name in steps:
+                return nearest(name, [".".join(["wheels", *steps[: steps.index(name) + 1]])])
+    return record.offer(name, SETTING)
 
 
 def _load(path: Path, towed_by: tuple[Path, ...]) -> Blueprint:

@@ -13,6 +13,7 @@ from presets.errors import InputError, nearest
 from presets.files import Table
 
 MAX_POINTS = 256
+ROUNDING = 1e-4  # m; a shape's sizes are not typed more finely
 SHAPE_FORMS = ({"center", "size"}, {"profile", "width"}, {"points"})
 
 Hull = NDArray[np.float64]
@@ -55,6 +56,8 @@ def read_hull(table: Table) -> Hull:
     else:
         corners = checked_items("points", table["points"], (4, MAX_POINTS), "[x, y, z] points")
         points = np.array([_numbers("Each of points", point, 3) for point in corners])
-    if np.linalg.matrix_rank(points - points[0], tol=1e-4) < 3:
+    if np.linalg.matrix_rank(points - points[0], tol=ROUNDING) < 3:
         raise InputError("The shape is flat: it needs some thickness each way.")
+    if (depth := -points[:, 2].min()) > ROUNDING:
+        raise InputError(f"It reaches {depth:g} m into the ground, which is at z = 0. Raise it.")
     return points

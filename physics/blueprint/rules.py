@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from physics.blueprint.blueprint import Blueprint
 
 LEAST_GYRATION = 0.01  # radius of gyration over size; real vehicles have 0.07 or more
+LEAST_REV_RANGE = 1.5  # the limiter over idle; the clutch needs room to bite between them
 NEED_AN_ENGINE = ("clutch", "gearbox", "center_differential", "tracks")
 
 
@@ -24,8 +25,9 @@ def faults(blueprint: Blueprint) -> Iterator[tuple[str, str]]:
     if min(blueprint.body.inertia) < blueprint.body.mass * (LEAST_GYRATION * norm(high - low)) ** 2:
         yield "body.inertia", "it is too small for this mass and size. Leave it out to derive it."
     if machine.has_engine:
-        if machine.engine.max_rpm < 1.5 * machine.engine.idle_rpm:
-            yield "engine.max_rpm", "it must be at least 1.5 times idle_rpm."
+        if machine.engine.max_rpm < LEAST_REV_RANGE * machine.engine.idle_rpm:
+            reason = f"it is {machine.engine.max_rpm:g}, under {LEAST_REV_RANGE} times idle_rpm."
+            yield "engine.max_rpm", reason
         if any(higher >= lower for lower, higher in pairwise(machine.gearbox.ratios)):
             yield "gearbox.ratios", "each gear's ratio must be less than the one before."
         if not machine.has_tracks and not any(axle.drive_share for axle in axles.values()):

@@ -48,6 +48,20 @@ def test_short_file_makes_a_vehicle_that_drives(write):
     assert kart.speed > 4 and kart.body.get_x() > 0.5
 
 
+def test_limiter_that_is_left_out_is_where_the_torque_curve_ends(write):
+    diesel = Blueprint.load(write(KART), {"engine.torque_curve": [[600, 30], [2200, 40]]})
+    assert diesel.machine.engine.max_rpm == 2200
+    assert diesel.with_values({"engine.max_rpm": 2500}).machine.engine.max_rpm == 2500
+
+
+def test_drag_that_is_left_out_follows_the_frontal_area_of_what_leads(write):
+    box = {"collision.body": {"center": [0, 0, 1.7], "size": [2.5, 12, 2.6]}}
+    bus = Blueprint.load(write(KART), box)
+    assert bus.chassis.air.drag_area == approx(0.45 * 2.5 * 3)
+    assert bus.with_values({"air.drag_area": 0}).chassis.air.drag_area == 0
+    assert Blueprint.load("utility_trailer").chassis.air.drag_area == 0
+
+
 @pytest.mark.parametrize("name", catalog("vehicles", "trailers"))
 def test_body_has_the_stated_mass_center_and_inertia(name):
     vehicle = spawn(name)
@@ -111,7 +125,12 @@ def test_edit_to_a_file_shows_on_the_next_load(write):
         ('extends = "sedan"\nwheels.load = 1', "wheels.load: there is no such setting"),
         ('extends = "sedan"\nwheels.position = [0, 0, 0]', "y and track place its wheels"),
         ('extends = "sedan"\nwheels.spring = {rate = 1, max_force = 1}', "not both"),
-        ('extends = "sedan"\naxles.reer.drive_share = 1', "axles.reer: no such axle .* 'rear'"),
+        ('extends = "sedan"\naxles.reer.drive_share = 1', "axles.reer: .* y and track. .* 'rear'"),
+        (KART.replace("track = 1.1, ", ""), r"axles.rear: an axle needs track\.$"),
+        ("[[axles]]\ny = 1", r"axles: .* such as \[axles.front\]"),
+        ('extends = "sedan"\nmass = 900', "mass: .* Did you mean 'body.mass'"),
+        ('extends = "sedan"\naxles.rear.spring.rate = 1', "Did you mean 'wheels.spring'"),
+        (KART + "[collision]\nx = {center = [0, 0, 0], size = [1, 2, 1]}", "0.5 m into the ground"),
         ('extends = "sedan"\naxles.front.drive_share = 0', "the engine drives nothing"),
         ('extends = "sedan"\ngearbox.ratios = [1, 2]', "gearbox.ratios: each gear"),
         ('extends = "sedan"\n[rider]', "rider: a rider needs two wheels in line"),
