@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -55,12 +56,12 @@ class Bench:
     @property
     def extent(self) -> tuple[float, float]:
         """How far the vehicle with its trailers reaches behind and ahead of its origin, in m."""
-        blueprint, origin = self.blueprint, 0.0
-        while blueprint.trailer:
-            origin += blueprint.machine.hitch.position.y
-            blueprint = blueprint.trailer
-            origin -= blueprint.machine.coupler.position.y
-        rear = origin + outline(blueprint)[:, 1].min()
+        train = self.blueprint.train
+        origin = sum(
+            tractor.machine.hitch.position.y - trailer.machine.coupler.position.y
+            for tractor, trailer in pairwise(train)
+        )
+        rear = origin + outline(train[-1])[:, 1].min()
         return float(rear), float(outline(self.blueprint)[:, 1].max())
 
     def need_engine(self) -> None:

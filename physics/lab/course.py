@@ -15,7 +15,7 @@ import numpy as np
 from physics.blueprint import Blueprint
 from physics.lab.bench import Bench, outline
 from physics.lab.channels import Floats
-from physics.lab.handling import geared_top_speed
+from physics.lab.handling import Handling, geared_top_speed
 from physics.lab.line import Line
 from physics.lab.recorder import Recorder
 from physics.lab.result import ManeuverError
@@ -89,22 +89,8 @@ class Course:
             reach = STATION_SPACING / 2
             inside = (self.stations > gate.start - reach) & (self.stations <= gate.end + reach)
             self._left[inside], self._right[inside] = gate.left, gate.right
-        self._footprints, towed = [footprint(bench.blueprint)], bench.blueprint.trailer
-        while towed:
-            self._footprints.append(footprint(towed))
-            towed = towed.trailer
-        # A line is a weighted sum of shapes. The first and last few are tied, so that it arrives
-        # straight at x = 0 and leaves straight.
-        # Their spacing is no finer than the vehicle can follow, or it would learn wrong lessons.
-        speed = math.sqrt(bench.handling.cornering_limit * TYPICAL_RADIUS)
-        lag_distance = speed * bench.handling.lag(speed)
-        spacing = max(gates[-1].end / KNOTS, KNOT_LAGS * lag_distance)
-        knots = (self.stations - self.stations[0]) / spacing
-        shapes = _cubic_spline(knots[:, None] - np.arange(2, math.ceil(knots[-1]) + 2))
-        self._shapes = np.column_stack([shapes[:, :-3], shapes[:, -3:].sum(axis=1)])
-        bends, eases = (np.diff(self._shapes, n, axis=0) / STATION_SPACING**n for n in (2, 3))
-        eases *= EASING_LAGS * lag_distance
-        self._roughness = (bends.T @ bends + eases.T @ eases) / BOUND_WEIGHT
+        self._footprints = [footprint(each) for each in bench.blueprint.train]
+        self._shapes, self._roughness = _line_shapes(self.stations, gates[-1].end, bench.handling)
 
     def start(self, speed: float) -> float:
         """Where the course's 0 is in the world, for a vehicle that starts at the origin."""
@@ -154,6 +140,22 @@ class Course:
         return min(to_left.min(), to_right.min()), self._smoothest(low, high, tried.weights)
 
 
+def _line_shapes(stations: Floats, length: float, handling: Handling) -> tuple[Floats, Floats]:
+    """The shapes of which a line is a weighted sum, and the matrix that gives a line's roughness.
+
+    The first and last few are tied, so that it arrives straight at x = 0 and leaves straight.
+    Their spacing is no finer than the vehicle can follow, or it would learn wrong lessons.
+    """
+    speed = math.sqrt(handling.cornering_limit * TYPICAL_RADIUS)
+    lag_distance = speed * handling.lag(speed)
+    knots = (stations - stations[0]) / max(length / KNOTS, KNOT_LAGS * lag_distance)
+    humps = _cubic_spline(knots[:, None] - np.arange(2, math.ceil(knots[-1]) + 2))
+    shapes = np.column_stack([humps[:, :-3], humps[:, -3:].sum(axis=1)])
+    bends, eases = (np.diff(shapes, n, axis=0) / STATION_SPACING**n for n in (2, 3))
+    eases *= EASING_LAGS * lag_distance
+    return shapes, (bends.T @ bends + eases.T @ eases) / BOUND_WEIGHT
+
+
 def _cubic_spline(place: Floats) -> Floats:
     """The cubic B-spline: a smooth hump that is 0 beyond 2 either way."""
     outer, inner = (np.maximum(reach - np.abs(place), 0.0) for reach in (2, 1))
@@ -166,12 +168,8 @@ def _swept_points(recorder: Recorder, footprints: list[Floats]) -> tuple[Floats,
     across, along = [], []
     for place, points in enumerate(footprints):
         x, y, heading, roll = (recorder["trailer." * place + name][:, None] for name in POSE)
-        sine, cosine, roll = (
-            np.sin(np.radians(heading)),
-            np.cos(np.radians(heading)),
-            np.radians(roll),
-        )
-        right, forward = points[:, 0] + points[:, 2] * np.sin(roll), points[:, 1]
+        sine, cosine = np.sin(np.radians(heading)), np.cos(np.radians(heading))
+        right, forward = points[:, 0] + points[:, 2] * np.sin(np.radians(roll)), points[:, 1]
         across.append((x + right * cosine - forward * sine).ravel())
         along.append((y + right * sine + forward * cosine).ravel())
     return np.concatenate(across), np.concatenate(along)

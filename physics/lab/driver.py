@@ -16,6 +16,8 @@ CRAWL = 1.0  # m/s; slower, the direction of travel is the heading
 MAX_PACE = 2.5  # rad/s at which an error in position is removed
 PACE_BY_LAG = 0.4  # rad; a loop that lags by more would weave
 MAX_APPROACH = 0.8  # rad at which a far line is aimed for
+LEAST_REACH = 1.5  # wheelbases; at a crawl it could not turn onto a line sooner
+MOST_ASKED = 1.5  # times the cornering limit, which is only an estimate
 YAW_GAIN = 0.7  # extra curvature asked for each that the yaw rate lacks; it catches a slide
 TRIM_RATE = 0.25  # of the pace, at which a lasting lack of curvature is learned
 SPEED_GAIN = 2.0  # 1/s
@@ -79,7 +81,7 @@ class Driver:
         handling, speed = self.handling, max(self.speed, CRAWL)
         place, lag = line.locate(self.x, self.y, near), handling.lag(speed)
         # With a reach r, an offset dies away critically damped, over a few times r.
-        reach = max(speed / min(MAX_PACE, PACE_BY_LAG / lag), 1.5 * handling.wheelbase)
+        reach = max(speed / min(MAX_PACE, PACE_BY_LAG / lag), LEAST_REACH * handling.wheelbase)
         approach = clamp(place.offset / (2 * reach), -MAX_APPROACH, MAX_APPROACH)
         astray = math.remainder(self.course - place.bearing + approach, math.tau)
         self.turn(line.curvature(place.distance + speed * lag) - 2 * astray / reach)
@@ -88,7 +90,7 @@ class Driver:
     def turn(self, curvature: float) -> None:
         """Steers for a turn of this curvature: 1 over its radius, positive to the right."""
         handling, speed = self.handling, max(self.speed, CRAWL)
-        most = 1.5 * handling.cornering_limit / (speed * speed)
+        most = MOST_ASKED * handling.cornering_limit / (speed * speed)
         curvature = clamp(curvature, -most, most)
         lacking = curvature - self.yaw_rate / speed
         asked = curvature + self._trim

@@ -18,6 +18,7 @@ TRACK_SCRUB = 1.3  # belts slip as they steer, so they must differ by more than 
 LEAST_GRIP = 0.01  # g; keeps ground with no grip at all from dividing by zero
 TURN_IN_TIME = 0.05  # s that yaw takes to build even at a crawl
 TRACKED_TURN_IN_TIME = 0.2  # s; belts must first overcome their own sideways scrub
+REAR_TURN_IN_TIME = 0.3  # s; steered from behind, a vehicle first moves out of the turn
 
 
 def _cornering_stiffness(wheel: WheelRecord) -> float:
@@ -32,6 +33,16 @@ def _tipping_point(vehicle: Vehicle) -> float:
     half_track = max(abs(hub.x) for hub in blueprint.hubs)
     height = max(blueprint.body.center_of_mass.z, 0.01)
     return ROLL_ALLOWANCE * half_track / height if half_track else math.inf
+
+
+def _turn_in_time(vehicle: Vehicle) -> float:
+    machine = vehicle.group.machine
+    if machine.has_tracks:
+        return TRACKED_TURN_IN_TIME
+    if machine.has_rider:
+        return TURN_IN_TIME + 2 / machine.rider.response
+    front, rear = (abs(machine.axles[end]["steer"]) for end in (0, machine.axle_count - 1))
+    return REAR_TURN_IN_TIME if rear > front else TURN_IN_TIME
 
 
 def geared_top_speed(vehicle: Vehicle) -> float:
@@ -84,15 +95,9 @@ class Handling:
         self._understeer = max(1 / _cornering_stiffness(front) - 1 / self._stiffness, 0.0)
         self._max_lean = math.radians(machine.rider.max_lean)
         self._lean = _Lean.of(vehicle)
-        self._turn_in_time = TRACKED_TURN_IN_TIME if self.has_tracks else TURN_IN_TIME
-        self._turn_in_time += 2 / machine.rider.response if self.has_rider else 0.0
+        self._turn_in_time = _turn_in_time(vehicle)
         self._pivot_rate = machine.tracks.pivot_speed / max(abs(front.mount.x), 0.01)
-        limits = [front.grip.lateral.d, rear.grip.lateral.d, *map(_tipping_point, vehicle.train)]
-        if self.has_rider:
-            limits = [LEAN_ALLOWANCE * min(*limits, math.tan(self._lean.useful(self._max_lean)))]
-        elif self.has_tracks:
-            limits = [TRACK_ALLOWANCE * min(limits)]
-        self.cornering_limit = max(min(limits), LEAST_GRIP) * GRAVITY  # m/s²
+        self.cornering_limit = self._cornering_limit(vehicle)  # m/s²
         self.braking_per_pedal = max(
             sum(each.group.machine.brakes.max_torque for each in vehicle.train)
             / (front.wheel.radius * machine.train_mass),
@@ -100,10 +105,16 @@ class Handling:
         )
         grip = max(front.grip.longitudinal.d, LEAST_GRIP) * GRAVITY
         self.braking_limit = min(grip, self.braking_per_pedal)
-        if self.has_tracks:
-            self.can_steer = True
-        else:
-            self.can_steer = self.lock > 0 and self.curvature_per_tangent != 0
+        self.can_steer = self.has_tracks or (self.lock > 0 and self.curvature_per_tangent != 0)
+
+    def _cornering_limit(self, vehicle: Vehicle) -> float:
+        grips = (wheel.grip.lateral.d for wheel in (vehicle.wheels[0], vehicle.wheels[-1]))
+        limit = min(*grips, *map(_tipping_point, vehicle.train))
+        if self.has_rider:
+            limit = LEAN_ALLOWANCE * min(limit, math.tan(self._lean.useful(self._max_lean)))
+        elif self.has_tracks:
+            limit *= TRACK_ALLOWANCE
+        return max(limit, LEAST_GRIP) * GRAVITY
 
     def lag(self, speed: float) -> float:
         """Seconds from steering to a change of course: the time to build up a slip angle."""

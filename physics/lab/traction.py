@@ -12,6 +12,8 @@ LEAST_SPIN = 0.3  # m/s of wheelspin that is always allowed
 MAX_SLIP = 0.4  # on ground where grip has no peak
 SPIN_GAIN, SPIN_MEMORY = 0.3, 1.5  # share of the grip per m/s of spare wheelspin, and per m
 MAX_DARING = 0.6  # share of the grip beyond it, which spins up the engine and never reaches a tire
+MAX_CAUTION = 0.5  # share of the grip that it learns to leave unused, at most
+WHEELIE_SPIN = 1.0  # m/s; a lifted front wheel is taken for this much wheelspin
 LEAST_LEFT = 0.15  # of the squared grip, however hard it corners
 
 
@@ -48,9 +50,9 @@ class Traction:
         spin = sum([patch.longitudinal_sliding for patch in self._patches]) / len(self._patches)
         spare = max(min(handling.peak_slip, MAX_SLIP) * left * speed, LEAST_SPIN) - spin
         if handling.has_rider and not self._front.is_grounded:  # a wheelie
-            spare = -1.0
+            spare = -WHEELIE_SPIN
         if abs(machine.clutch.slip_rpm) > SLIPPING:
             self._daring, spare = 0.0, min(spare, 0.0)
-        self._daring = clamp(self._daring + SPIN_MEMORY * spare * dt, -0.5, MAX_DARING)
+        self._daring = clamp(self._daring + SPIN_MEMORY * spare * dt, -MAX_CAUTION, MAX_DARING)
         share = LAUNCH_SHARE + self._daring + SPIN_GAIN * spare
         return max(grip * left * share + self._rolling, 0.0)

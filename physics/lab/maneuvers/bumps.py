@@ -14,7 +14,7 @@ CURB_HEIGHT, CURB_SHARE = 0.1, 0.4  # m, or this share of the radius for a small
 CURB_SPEED = 10 * KM_PER_HOUR
 CRAWL_SPEED = 1.0  # m/s
 RUN_UP_TIME, RUN_OUT_TIME = 1.5, 1.5  # s before the nose is at the curb, and after the tail
-STALL_TIME = 4.0  # s with no headway, after which it is stuck
+STALL_TIME, HEADWAY = 4.0, 0.1  # it is stuck after these s without gaining these m
 TALLEST, HEIGHT_STEP = 4.0, 0.01  # wheel radii, and m
 DROP_HEIGHT = 0.5  # m
 LONGEST_BOUNCE = 20  # s
@@ -58,7 +58,7 @@ def _mounts(speed: float, tail: float, rig: Rig) -> Script[bool]:
     for time in rig.during(10 * goal / speed):
         rig.keep_straight()
         driver.hold_speed(speed)
-        if driver.y > farthest + 0.1:
+        if driver.y > farthest + HEADWAY:
             farthest, stalled_since = driver.y, time
         if driver.y > goal or rig.is_upset or time > stalled_since + STALL_TIME:
             break

@@ -34,7 +34,7 @@ def plan_slalom(bench: Bench) -> Plan:
 def plan_lane_change(bench: Bench) -> Plan:
     """To the left and back. The last gate's right edge is in line with the first one's."""
     bench.need_steering()
-    width = float(np.ptp(footprint(bench.blueprint)[:, 0]))
+    width = max(float(np.ptp(footprint(each)[:, 0])) for each in bench.blueprint.train)
     first, second, third = 1.1 * width + 0.25, width + 1, max(3.0, 1.3 * width + 0.25)
     ends, near = np.cumsum((0, *SECTIONS)).tolist(), -first / 2 - LANE_GAP
     gates = [

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from physics.controller import WheelController
 from physics.lab.bench import Bench, Plan
 from physics.lab.channels import Floats
 from physics.lab.line import Line
@@ -21,6 +22,8 @@ LONGEST_RAMP = 4 * RAMP_TIME
 SETTLING_TIME = 6.0  # s on the circle before the ramp
 LIMIT_TIME = 1.0  # s for which the limit must be held
 FALLING_BEHIND = 0.1  # of the asked speed, at which the engine has no more to give
+SHIFT_LOSS = 0.5  # m/s on top of that, which a change of gear may cost
+FLAT_OUT = 0.95  # of the throttle
 LINEAR_RANGE = (0.1, 0.35)  # of the limit: where the understeer gradient is fitted
 LIFTED = 0.1  # of their static load: with less on the inner wheels it is about to tip
 _ANGLES = np.linspace(0, math.tau, 240, endpoint=False)
@@ -41,19 +44,29 @@ def _circle(rig: Rig, expected_limit: float) -> Script[Findings]:
         distance = driver.follow(line, distance).distance
         driver.hold_speed(math.sqrt(start * RADIUS))
         yield
-    recorder = rig.record()
+    recorder, inner_sides = rig.record(), _inner_sides(rig)
     for time in rig.during(LONGEST_RAMP):
         speed = math.sqrt((start + rise * time) * RADIUS)
         distance, offset, _ = driver.follow(line, distance)
         driver.hold_speed(speed, rise * RADIUS / (2 * speed))
-        is_behind = driver.speed < (1 - FALLING_BEHIND) * speed - 0.5
-        if abs(offset) > LANE or is_behind or rig.is_upset:
+        is_behind = driver.speed < (1 - FALLING_BEHIND) * speed - SHIFT_LOSS
+        has_tipped = not all(any(wheel.load for wheel in side) for side in inner_sides)
+        if abs(offset) > LANE or is_behind or has_tipped or rig.is_upset:
             break
         yield
     window = round(LIMIT_TIME / rig.simulation.dt)
     if recorder.sample_count < 2 * window or distance < RADIUS / 2:
         raise ManeuverError(f"it cannot stay on a circle of {RADIUS:g} m radius at any speed.")
     return _judge(rig, recorder, window, has_left=abs(offset) > LANE)
+
+
+def _inner_sides(rig: Rig) -> list[list[WheelController]]:
+    """The right wheels of each vehicle that has any. One on the center line never lifts."""
+    sides = (
+        [wheel for wheel, hub in zip(each.wheels, each.blueprint.hubs, strict=True) if hub.x > 0]
+        for each in rig.vehicle.train
+    )
+    return [side for side in sides if side]
 
 
 def _judge(rig: Rig, recorder: Recorder, window: int, has_left: bool) -> Findings:
@@ -100,12 +113,11 @@ def _cause(rig: Rig, recorder: Recorder, has_left: bool) -> str:
     handling, wheels = rig.driver.handling, rig.vehicle.wheels
     if handling.has_rider and has_left and abs(rig.controls.steer) == 1 and not rig.is_upset:
         return "lean"
-    for vehicle in [] if handling.has_rider else rig.vehicle.train:
-        inner = [wheel for wheel in vehicle.wheels if wheel.side > 0]
-        if sum(wheel.load - LIFTED * wheel.static_load for wheel in inner) < 0:
+    for side in _inner_sides(rig):
+        if sum(wheel.load - LIFTED * wheel.static_load for wheel in side) < 0:
             return "tipping"
     if not (has_left or rig.is_upset):
-        return "power" if recorder["controls.throttle"][-1] > 0.95 else "traction"
+        return "power" if recorder["controls.throttle"][-1] > FLAT_OUT else "traction"
     if handling.has_rider or handling.has_tracks:
         return "grip"
     front, rear = (abs(wheel.normalized_lateral_slip) for wheel in (wheels[0], wheels[-1]))

@@ -11,6 +11,7 @@ from physics.setup.wheels import GRAVITY
 
 SPEED = 80 * KM_PER_HOUR
 TOP_SPEED_SHARE = 0.8  # for one that is slower, so that it has the power left to turn
+CRUISE_SLACK = 1.01  # a driver settles just under the asked speed, and that is no top speed
 CORNERING = 0.4 * GRAVITY  # in the steady turn
 LIMIT_SHARE = 0.5  # or this share of what it can do, if that is less
 LEAD_TIME, RAMP_TIME = 0.5, 0.1  # s straight ahead, and to throw the steering
@@ -23,7 +24,7 @@ RESPONDED = 0.9  # of the steady value
 def plan_step_steer(bench: Bench) -> Plan:
     bench.need_steering()
     speed = bench.rehearse(Site(), lambda rig: rig.cruise(SPEED / TOP_SPEED_SHARE))
-    speed = min(SPEED, TOP_SPEED_SHARE * speed * 1.01)
+    speed = min(SPEED, TOP_SPEED_SHARE * speed * CRUISE_SLACK)
     cornering = min(CORNERING, LIMIT_SHARE * bench.handling.cornering_limit)
     hold = clamp(HOLD_BY_LAG * bench.handling.lag(speed), *HOLD_TIMES)
     steer = bench.rehearse(Site(), partial(_find_steer, speed, cornering, 2 * hold))

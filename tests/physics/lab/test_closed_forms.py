@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from physics import load_surface
-from physics.lab import run
+from physics.lab import Trial, run
 from tests.lab_car import B, C, lab_car
 from tests.scenes import (
     EFFECTIVE_MASS,
@@ -78,6 +78,22 @@ def test_a_tall_vehicle_is_limited_by_tipping():
     roll = MASS * G * 0.8 / (4 * 320000 * 0.8**2)
     assert figures["limited_by"] == "tipping"
     assert figures["max_lateral_g"] == pytest.approx(0.8 / 1.3 - roll, rel=0.03)
+
+
+def test_a_three_wheeler_tips_over_the_line_from_its_front_wheel_to_a_rear_one():
+    """Midway along the wheelbase, that line is a quarter of the track from the center."""
+    values = {"wheels__spring__rate": 320000, "wheels__spring__target_position": 0.4}
+    values |= {"axles__front__track": 0, "axles__rear__drive_share": 0}
+    figures = run("skidpad", lab_car(body__center_of_mass=[0, 0, 0.8], **values)).figures
+    roll = MASS * G * 0.4 / (2 * 320000 * 0.8**2)
+    assert figures["limited_by"] == "tipping"
+    assert figures["max_lateral_g"] == pytest.approx(0.4 / 0.8 - roll, rel=0.05)
+
+
+def test_a_vehicle_that_steers_from_behind_is_driven_up_to_its_grip():
+    steering = {"axles__front__steer": 0, "axles__rear__steer": -1}
+    car = lab_car(axles__front__wheels__friction__lateral__d=0.8, **steering)
+    assert 0.9 * 0.8 < run("skidpad", car).figures["max_lateral_g"] <= 0.8
 
 
 @pytest.mark.parametrize(("front", "rear"), [(8, 12), (12, 12), (14, 11)])
@@ -186,3 +202,11 @@ def test_the_lane_change_is_driven_inside_the_gates_of_iso_3888_2():
         assert right + width / 2 <= inside.min() <= inside.max() <= left - width / 2
     assert not result.channels["controls.throttle"][(along > 2.5) & (along < 61)].any()
     assert result.figures["peak_lateral_g"] > 0.9  # so it is the tires that set the speed
+
+
+def test_the_gates_are_sized_for_a_trailer_that_is_wider_than_its_tractor(tmp_path):
+    caravan = tmp_path / "caravan.toml"
+    caravan.write_text('extends = "utility_trailer"\naxles.main.track = 2.2\n')
+    trial = Trial("lane-change", "sedan", values={"trailer": str(caravan)})
+    width = 2.2 + trial.vehicle.trailer.wheels[0].wheel.width
+    assert trial.site.cones[:, 0].max() == pytest.approx((1.1 * width + 0.25) / 2 + 0.15)
