@@ -1,19 +1,21 @@
 """The mirror as the simulation uses it: read before the solve, written back after it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from panda3d.bullet import BulletRigidBodyNode as Node
 from panda3d.bullet import BulletWorld
 from panda3d.core import LVector3f
 
 from physics.core.fields import Mask
 from physics.core.tables import blank_rows
-from physics.core.vectors import Vec3, normalized
+from physics.core.vectors import Frame, Vec3, normalized
 from physics.ground.bodies import refresh
 from physics.ground.facets import Facets, Neighborhood
 from physics.ground.layout import Ground
+from physics.ground.overlaps import Points, mark_overlaps
 from physics.ground.rays import trace
 from physics.mirror.census import Census
 from physics.mirror.store import Store
@@ -27,7 +29,7 @@ LONGEST_RAY = 1e6
 
 
 class Sight(NamedTuple):
-    """What a ray sees: by default, every body that has a collision bit."""
+    """What a query sees: by default, every body that has a collision bit."""
 
     team: int = 0
     mask: int = Mask.ALL
@@ -58,8 +60,8 @@ class Mirror:
         self._has_ticked = False
         self._driven: list[tuple[Node, Any, Any]] = []  # each with views of its velocity and spin
         self._viewed = self._store.vectors
-        self._ray_neighborhood = near = Neighborhood()
-        self._ray_rows = np.frombuffer(near.memory, near.dtype), blank_rows(Facets, 1)
+        self._near, self._facet_rows = Neighborhood(), blank_rows(Facets, 1)
+        self._near_rows = np.frombuffer(self._near.memory, Neighborhood.dtype)
 
     @property
     def ground(self) -> Ground:
@@ -153,15 +155,27 @@ class Mirror:
         self, start: Vec3, direction: Vec3, reach: float, sight: Sight = ALL_BODIES
     ) -> RayHit | None:
         """The first hit, as of the last tick or `sync`."""
-        near = self._ray_neighborhood
-        near.team = sight.team
-        self.hide(near, sight.ignored)
         origin, heading = Vec3(*map(float, start)), normalized(Vec3(*map(float, direction)))
         reach = min(float(reach), LONGEST_RAY)
         distance, *normal, body = trace(
-            self.ground, *self._ray_rows, origin, heading, reach, sight.mask
+            self.ground, *self._search_rows(sight), origin, heading, reach, sight.mask
         )
         return None if body < 0 else RayHit(float(distance), Vec3(*map(float, normal)), int(body))
+
+    def overlapping(
+        self, hulls: Iterable[Points], origin: Vec3, frame: Frame, depth: float, sight: Sight
+    ) -> list[Node]:
+        """The bodies whose surfaces are more than `depth` into any of these hulls."""
+        ground, rows = self.ground, self._search_rows(sight)
+        marks = np.zeros(len(ground.bodies), np.bool_)
+        for points in hulls:
+            mark_overlaps(ground, *rows, points, origin, frame, float(depth), sight.mask, marks)
+        return [self.node(index) for index in np.flatnonzero(marks).tolist()]
+
+    def _search_rows(self, sight: Sight) -> tuple[NDArray[Any], NDArray[Any]]:
+        self._near.team = sight.team
+        self.hide(self._near, sight.ignored)
+        return self._near_rows, self._facet_rows
 
     def hide(self, near: Neighborhood, nodes: Sequence[Node]) -> bool:
         """Makes these the bodies that a neighborhood ignores. Returns whether that is a change."""

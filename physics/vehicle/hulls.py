@@ -1,8 +1,10 @@
 """A vehicle's Bullet body: its collision shapes, mass and inertia."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 from panda3d.bullet import BulletConvexHullShape, BulletRigidBodyNode, BulletShape
 
 from physics.blueprint import Blueprint
@@ -10,6 +12,7 @@ from physics.blueprint.parts import Hull, read_hull
 
 MARGIN = 0.02  # m that Bullet adds round a hull, at most
 LEG_DEPTH = 0.3  # m, front to back
+SPRUNG_DEPTH = 0.4  # of its radius: a tire that starts no deeper in a bump only works its spring
 
 
 def _shape(hull: Hull, blueprint: Blueprint) -> BulletShape:
@@ -32,6 +35,22 @@ def _shapes(blueprint: Blueprint, has_legs: bool) -> tuple[BulletShape, ...]:
         )
         hulls.append(read_hull({"center": center, "size": size}))
     return tuple(_shape(hull, blueprint) for hull in hulls)
+
+
+@lru_cache(maxsize=64)
+def envelope(blueprint: Blueprint) -> tuple[NDArray[np.float32], ...]:
+    """The room that the hulls and the wheels take, as points in the preset's frame."""
+    sizes = [wheel.wheel for wheel in blueprint.wheels]
+    wheels = list(zip(blueprint.hubs, sizes, strict=True))
+    if blueprint.machine.has_tracks:
+        ends = blueprint.machine.tracks.idler, blueprint.machine.tracks.sprocket
+        wheels += [(end._replace(x=x), sizes[0]) for end in ends for x in (-end.x, end.x)]
+    pieces = list(blueprint.hulls)
+    for hub, size in wheels:
+        height = 2 * size.radius * (1 - SPRUNG_DEPTH)
+        length = math.sqrt(4 * size.radius**2 - height**2)  # the corners are on the tread
+        pieces.append(read_hull({"center": list(hub), "size": [size.width, length, height]}))
+    return tuple(np.array(piece, np.float32).ravel() for piece in pieces)
 
 
 def fit_body(node: BulletRigidBodyNode, blueprint: Blueprint, has_legs: bool = False) -> None:

@@ -15,6 +15,8 @@ STEEPEST = 1.2  # rise per run; ground further off the middle's is a wall or a p
 LEAST_RISE, MOST_RISE = 0.1, 1.0  # m, that bound how far a wheel looks for it
 WALL_COSINE = 0.5
 SUNK = 0.05  # m by which a wheel may start inside a bump
+FITS = 2
+FLUSH = 1e-6  # m
 
 Pose = tuple[Vec3, Frame]
 
@@ -26,41 +28,58 @@ def frame_facing(heading: float, up: Vec3 = UP) -> Frame:
     return Frame(cross(forward, up), forward, up)
 
 
+def ground_under(mirror: Mirror, sight: Sight, position: Vec3) -> tuple[Vec3, Vec3] | None:
+    """The point and normal of the ground at or under `position`, or else of a hill above it."""
+    for above in (HEADROOM, DEPTH):
+        if hit := mirror.ray(position + UP * above, DOWN, DEPTH, sight):
+            return position + UP * (above - hit.distance), hit.normal
+    return None
+
+
 def stand(
     mirror: Mirror, sight: Sight, feet: Sequence[Vec3], position: Vec3, heading: float
 ) -> Pose:
     """The origin and axes of a plane through the ground under `feet`, which are local points.
 
-    With no ground there, it is level at `position`.
+    It starts from the slope under the middle. If that leaves feet with no ground near, it was
+    only a rock's or a bank's, and the level is tried. With no ground, it is level at `position`.
     """
-    mirror.sync()
-    hit = mirror.ray(position + UP * HEADROOM, DOWN, DEPTH, sight)
-    if hit is None or hit.normal.z <= 0:
-        hit = mirror.ray(position + UP * DEPTH, DOWN, DEPTH, sight)  # it was asked for under a hill
-        if hit is None:
-            return position, frame_facing(heading)
-        position += UP * (DEPTH - HEADROOM)
+    ground = ground_under(mirror, sight, position)
+    if ground is None:
+        return position, frame_facing(heading)
+    point, normal = ground
+    level = frame_facing(heading)
+    sloped = frame_facing(heading, normal) if normal.z > WALL_COSINE else level
+    pose, misses = _settle(mirror, sight, feet, (point, sloped), heading)
+    if misses:
+        other, other_misses = _settle(mirror, sight, feet, (point, level), heading)
+        return other if other_misses <= misses else pose
+    return pose
 
-    def rise_at(point: Vec3, foot: Vec3) -> float:
-        reach = min(STEEPEST * math.hypot(foot.x, foot.y), MOST_RISE) + LEAST_RISE
-        under = mirror.ray(point + UP * reach, DOWN, 2 * reach, sight)
-        return reach - under.distance if under else 0.0
 
-    origin = position + UP * (HEADROOM - hit.distance)
-    frame = frame_facing(heading, hit.normal if hit.normal.z > WALL_COSINE else UP)
-    for _ in range(2):
-        rises = [rise_at(origin + to_world(frame, foot), foot) for foot in feet]
-        if max(map(abs, rises)) < 1e-6:
+def _rise_at(mirror: Mirror, sight: Sight, pose: Pose, foot: Vec3) -> float:
+    """How far the ground is above a foot. NaN if there is none near."""
+    reach = min(STEEPEST * math.hypot(foot.x, foot.y), MOST_RISE) + LEAST_RISE
+    hit = mirror.ray(pose[0] + to_world(pose[1], foot) + UP * reach, DOWN, 2 * reach, sight)
+    return reach - hit.distance if hit else math.nan
+
+
+def _settle(
+    mirror: Mirror, sight: Sight, feet: Sequence[Vec3], pose: Pose, heading: float
+) -> tuple[Pose, int]:
+    """Fits the pose to the ground near the feet, and counts those that have none."""
+    places = np.array([(1.0, foot.x, foot.y) for foot in feet])
+    for attempt in range(FITS + 1):
+        found = [_rise_at(mirror, sight, pose, foot) for foot in feet]
+        rises = np.nan_to_num(found)
+        if attempt == FITS or np.abs(rises).max() < FLUSH:
             break
-        places = np.array([(1.0, foot.x, foot.y) for foot in feet])
         fit = np.linalg.lstsq(places, rises, rcond=1e-6)[0]
-        lift, roll, pitch = fit.tolist()
+        (origin, frame), (lift, roll, pitch) = pose, fit.tolist()
         leftover = float(np.max(rises - places @ fit))
-        origin += UP * (lift + max(leftover - SUNK, 0.0))
-        frame = frame_facing(
-            heading, normalized(cross(frame.right + UP * roll, frame.forward + UP * pitch))
-        )
-    return origin, frame
+        up = normalized(cross(frame.right + UP * roll, frame.forward + UP * pitch))
+        pose = origin + UP * (lift + max(leftover - SUNK, 0.0)), frame_facing(heading, up)
+    return pose, sum(map(math.isnan, found))
 
 
 def hang(origin: Vec3, frame: Frame, feet: Sequence[Vec3], coupler: Vec3, hitch: Vec3) -> Pose:

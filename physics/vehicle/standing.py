@@ -1,78 +1,121 @@
-"""Stands a vehicle and its trailers at rest on the ground."""
+"""Stands a vehicle and its trailers at rest on the ground, clear of all that is fixed there.
 
-from collections.abc import Iterable
+Bullet would throw a body out of a wall that it starts in, or through the floor.
+"""
 
-from panda3d.bullet import BulletRigidBodyNode, BulletWorld
-from panda3d.core import NodePath
+import math
+from collections.abc import Iterable, Iterator
 
-from physics.core.vectors import Vec3, to_world
-from physics.mirror import Sight
+from panda3d.bullet import BulletRigidBodyNode, BulletSphereShape, BulletWorld
+from panda3d.core import NodePath, PandaNode, TransformState
+
+from physics.core.vectors import UP, Vec3, norm, to_world
+from physics.mirror import Mirror, Sight
 from physics.runtime.runtime import Runtime
 from physics.vehicle import placement
+from physics.vehicle.hulls import SPRUNG_DEPTH, envelope
 from physics.vehicle.running_gear import RunningGear
 
 BURIED = 0.05  # m of overlap
-LIFT_STEP, LIFT_STEPS = 0.1, 50  # m, and so at most 5 m
+SMALL_LIFTS = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)  # m, from which a vehicle lands as it stands
+GREAT_LIFTS = tuple(1.25**power for power in range(1, 20))  # m, up to 70
+DISTANCES = (0.5, 1, 2, 3, 4.5, 6, 8, 11, 15)  # m, of the other places that are tried
+DIRECTIONS = 8
+PROBE_RADIUS = 0.01  # m
+LEDGE = 3.0  # m that such a place may lie below the one asked for
 
 
 def stand_train(runtime: Runtime, lead: RunningGear, position: Vec3, heading: float) -> None:
-    """Puts the trailers in line behind the lead."""
-    train = lead.train
-    for gear in train:
-        tractor, coupler = gear.towed_by, gear.machine.coupler.position
-        feet = [Vec3(hub.x, hub.y, 0.0) for hub in gear.blueprint.hubs]
-        if tractor:
-            position = tractor.hitch_point - to_world(tractor.pose[1], coupler)
-        sight = Sight(gear.team, gear.wheels[0].layer_mask, gear.ignored_bodies)
-        origin, frame = placement.stand(runtime.mirror, sight, feet, position, heading)
-        if tractor:
-            origin, frame = placement.hang(origin, frame, feet, coupler, tractor.hitch_point)
-        elif gear.machine.has_rider:
-            frame = placement.frame_upright(frame)
-        gear.move(origin, frame)
-    _lift_clear(runtime.world, train)
+    """At `position` if there is room, or else at the nearest place with room, or else above."""
+    mirror, train = runtime.mirror, lead.train
+    mirror.sync()
+    position = _out_of_solids(runtime.world, lead, position)
+    for place in _places(mirror, lead, position):
+        _line_up(mirror, train, place, heading)
+        if _is_clear(runtime, train) or _lift_clear(runtime, train, SMALL_LIFTS):
+            break
+    else:
+        _line_up(mirror, train, position, heading)
+        _lift_clear(runtime, train, GREAT_LIFTS)
     for gear in train:
         gear.bring_to_rest()
 
 
 def overlapping(
-    world: BulletWorld, gear: RunningGear, depth: float, moved: Iterable[BulletRigidBodyNode] = ()
+    runtime: Runtime, gear: RunningGear, depth: float, lift: float = 0.0
 ) -> list[BulletRigidBodyNode]:
-    """The solid bodies that a chassis is more than `depth` into.
-
-    Bullet's search tree knows of a move only after the next tick, so `moved` are asked singly.
-    """
-    node = gear.node
-    results = [world.contact_test_pair(node, o) for o in moved if world.filter_test(node, o)]
-    found = dict.fromkeys(
-        other
-        for result in (world.contact_test(node, True), *results)
-        for contact in result.get_contacts()
-        if contact.manifold_point.distance < -depth
-        for other in (contact.node0, contact.node1)
-        if isinstance(other, BulletRigidBodyNode) and other.collision_response
-    )
-    found.pop(node, None)
-    return list(found)
+    """Asks the mirror, as Panda3D's `contact_test` gives every contact the last one's depth."""
+    origin, frame = gear.pose
+    hulls, sight = envelope(gear.blueprint), Sight(gear.team, ignored=gear.ignored_bodies)
+    found = runtime.mirror.overlapping(hulls, origin + UP * lift, frame, depth, sight)
+    return [other for other in found if runtime.world.filter_test(gear.node, other)]
 
 
-def _is_buried(world: BulletWorld, gear: RunningGear) -> bool:
-    return any(other.mass == 0 for other in overlapping(world, gear, BURIED))
+def _is_fixed(node: BulletRigidBodyNode) -> bool:
+    return node.mass == 0 or node.kinematic
 
 
-def _lift_clear(world: BulletWorld, train: list[RunningGear]) -> None:
-    """Raises a train out of any fixed ground, such as a trench's walls. Bullet would throw
-    them out, or through the floor. If there is no room above either, it stays where it was put."""
-    starts = [gear.chassis.get_z(NodePath()) for gear in train]
+def _out_of_solids(world: BulletWorld, gear: RunningGear, position: Vec3) -> Vec3:
+    """Raises a place that is inside a solid, whose underside would be taken for the ground."""
+    probe = BulletRigidBodyNode("probe")
+    probe.add_shape(BulletSphereShape(PROBE_RADIUS))
 
-    def is_clear_at(lift: float) -> bool:
-        for gear, start in zip(train, starts, strict=True):
-            gear.chassis.set_z(NodePath(), start + lift)
-        return not any(_is_buried(world, gear) for gear in train)
+    def is_solid(node: PandaNode) -> bool:
+        if not isinstance(node, BulletRigidBodyNode) or node in (probe, *gear.ignored_bodies):
+            return False
+        return _is_fixed(node) and node.collision_response and world.filter_test(gear.node, node)
 
-    if any(_is_buried(world, gear) for gear in train):
-        wheel_room = BURIED + train[0].blueprint.bounds[0].z  # the wheels hang below the body
-        for step in range(1, LIFT_STEPS + 1):
-            if is_clear_at(step * LIFT_STEP) and is_clear_at(step * LIFT_STEP + wheel_room):
-                return
-        is_clear_at(0.0)
+    for lift in (0.0, *GREAT_LIFTS):
+        probe.set_transform(TransformState.make_pos(position + UP * (lift + placement.HEADROOM)))
+        contacts = world.contact_test(probe).contacts
+        if not any(is_solid(contact.node0) or is_solid(contact.node1) for contact in contacts):
+            return position + UP * lift
+    return position
+
+
+def _sight_of(gear: RunningGear) -> Sight:
+    return Sight(gear.team, gear.wheels[0].layer_mask, gear.ignored_bodies)
+
+
+def _places(mirror: Mirror, lead: RunningGear, position: Vec3) -> Iterator[Vec3]:
+    """`position`, and then places around it, each in view of it and over ground."""
+    yield position
+    sight, ground = _sight_of(lead), placement.ground_under(mirror, _sight_of(lead), position)
+    eye = (ground[0] if ground else position) + UP * lead.blueprint.bounds[1].z
+    for distance in DISTANCES:
+        for turn in range(DIRECTIONS):
+            angle = math.tau * turn / DIRECTIONS
+            way = Vec3(math.cos(angle), math.sin(angle), 0.0) * distance
+            is_in_view = mirror.ray(eye, way, norm(way), sight) is None
+            if is_in_view and mirror.ray(eye + way, -UP, lead.blueprint.bounds[1].z + LEDGE, sight):
+                yield eye + way
+
+
+def _line_up(mirror: Mirror, train: list[RunningGear], position: Vec3, heading: float) -> None:
+    for gear in train:
+        tractor, coupler = gear.towed_by, gear.machine.coupler.position
+        feet = [Vec3(hub.x, hub.y, 0.0) for hub in gear.blueprint.hubs]
+        if tractor:
+            position = tractor.hitch_point - to_world(tractor.pose[1], coupler)
+        origin, frame = placement.stand(mirror, _sight_of(gear), feet, position, heading)
+        if tractor:
+            origin, frame = placement.hang(origin, frame, feet, coupler, tractor.hitch_point)
+        elif gear.machine.has_rider:
+            frame = placement.frame_upright(frame)
+        gear.move(origin, frame)
+
+
+def _is_clear(runtime: Runtime, train: list[RunningGear], lift: float = 0.0) -> bool:
+    found = (other for gear in train for other in overlapping(runtime, gear, BURIED, lift))
+    return not any(map(_is_fixed, found))
+
+
+def _lift_clear(runtime: Runtime, train: list[RunningGear], lifts: Iterable[float]) -> bool:
+    """Raises a train by the least of `lifts` that frees it, and by what its tires need too."""
+    tires = BURIED + SPRUNG_DEPTH * train[0].wheels[0].wheel.radius
+    for lift in lifts:
+        if _is_clear(runtime, train, lift) and _is_clear(runtime, train, lift + tires):
+            for gear in train:
+                gear.chassis.set_z(NodePath(), gear.chassis.get_z(NodePath()) + lift + tires)
+            return True
+    return False

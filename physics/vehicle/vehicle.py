@@ -179,13 +179,12 @@ class Vehicle(Strict):
         return math.degrees(math.atan2(-forward.x, forward.y))
 
     def overlapping(self, depth: float = BURIED) -> list[BulletRigidBodyNode]:
-        """The bodies outside its train that its own is more than `depth` m into, as of now."""
+        """The bodies outside its train that are more than `depth` m into its hulls or wheels."""
         self._check_present()
-        sim, team = self._simulation, self._group.team
-        own = [group.node for group in sim.groups if group.team == team]
-        others = [group.node for group in sim.groups if group.team != team]
-        found = overlapping(sim.world, self._group, depth, others)
-        return [node for node in found if node not in own]
+        runtime = self._simulation.runtime
+        if not self._simulation.is_in_substep:
+            runtime.mirror.sync()
+        return overlapping(runtime, self._group, checked_number("depth", depth, (0, FAR[1]), "m"))
 
     def reset(self, position: Any = None, heading: float | None = None) -> None:
         """Stands it upright and still, trailers in line: here, unless told where."""
