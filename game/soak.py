@@ -1,12 +1,17 @@
 """Drives a vehicle at random over the proving ground, and watches for what must never happen."""
 
+from __future__ import annotations
+
 import math
 import random
 from collections import deque
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import psutil
+from panda3d.bullet import BulletRigidBodyNode
+from panda3d.core import NodePath
 
 from game.level.level import sandbox_world
 from game.level.proving_ground import FLAT_LAND, build_proving_ground
@@ -19,7 +24,9 @@ MAX_OTHERS = 3
 LAUNCH_SPEED = 5.0
 """m/s. Gaining the energy of this much speed in a tenth of a second, beyond what the engine and
 the spin of the wheels can give, is a launch."""
-ELBOW_ROOM = 30.0  # m; nearer than this, another vehicle or a platform may be what pushed
+ELBOW_ROOM = (
+    5.0  # m between bounding spheres; nearer, another vehicle or a platform may be what pushed
+)
 EDITS = (
     "body.mass",
     "wheels.spring.max_length",
@@ -55,7 +62,7 @@ class Soak:
             if second == round(seconds) // 2:
                 halfway = memory().rss
             self._meddle()
-            for _ in range(100 // WATCH_TICKS):
+            for _ in range(round(self.simulation.tick_rate) // WATCH_TICKS):
                 self.simulation.tick(WATCH_TICKS)
                 if what := self._what_is_wrong():
                     yield Fault(self.simulation.time, f"{what} at {self._vehicle.body.get_pos()}")
@@ -124,26 +131,39 @@ class Soak:
         )
 
     def _what_is_wrong(self) -> str:
-        vehicle, energy = self._vehicle, 0.0
-        for part in vehicle.train:
-            node, position = part.body.node(), part.body.get_pos()
-            spins = sum(w.inertia * w.angular_velocity**2 for w in part.wheels) / 2
-            local = part.body.get_quat().conjugate().xform(node.angular_velocity)
-            spins += sum(i * w * w for i, w in zip(node.inertia, local, strict=True)) / 2
-            energy += node.mass * (node.linear_velocity.length_squared() / 2 + GRAVITY * position.z)
-            energy += spins + part.engine.inertia * part.engine.speed**2 / 2
-            if not math.isfinite(energy + sum(wheel.load for wheel in part.wheels)):
-                return "a number that is not finite"
-            if position.z < self._level.fall_height:
-                return "a fall through the ground"
+        train, engine = self._vehicle.train, self._vehicle.engine
+        energy = sum(map(_energy_of, train))
+        if not math.isfinite(energy + sum(wheel.load for part in train for wheel in part.wheels)):
+            return "a number that is not finite"
+        if any(part.body.get_z() < self._level.fall_height for part in train):
+            return "a fall through the ground"
         gain = energy - max(self._energies, default=math.inf)
         self._energies.append(energy)
-        gain -= max(vehicle.engine.torque, vehicle.engine.full_torque) * vehicle.engine.speed * 0.1
-        mass = sum(part.body.node().mass for part in vehicle.train)
-        pushers = [other.body for other in self._others]
+        power = max(engine.torque, engine.full_torque) * engine.speed
+        gain -= power * WATCH_TICKS * self.simulation.dt
+        speed = math.sqrt(2 * max(gain, 0.0) / sum(part.group.node.mass for part in train))
+        is_launch = speed > LAUNCH_SPEED and not self._may_be_pushed()
+        return f"a launch of {speed:.1f} m/s" if is_launch else ""
+
+    def _may_be_pushed(self) -> bool:
+        pushers = [part.body for other in self._others for part in other.train]
         pushers += [prop.body for prop in self._level.props if prop.motion]
-        if gain > mass * LAUNCH_SPEED**2 / 2 and all(
-            (body.get_pos() - vehicle.body.get_pos()).length() > ELBOW_ROOM for body in pushers
-        ):
-            return f"a launch of {math.sqrt(2 * gain / mass):.1f} m/s"
-        return ""
+        return any(
+            _gap(part.body, pusher) < ELBOW_ROOM
+            for part, pusher in product(self._vehicle.train, pushers)
+        )
+
+
+def _energy_of(vehicle: Vehicle) -> float:
+    node, engine = vehicle.group.node, vehicle.engine
+    spin = vehicle.body.get_quat().conjugate().xform(node.angular_velocity)
+    spinning = [*zip(node.inertia, spin, strict=True), (engine.inertia, engine.speed)]
+    spinning += [(wheel.inertia, wheel.angular_velocity) for wheel in vehicle.wheels]
+    per_mass = node.linear_velocity.length_squared() / 2 + GRAVITY * vehicle.body.get_z()
+    return node.mass * per_mass + sum(inertia * rate * rate for inertia, rate in spinning) / 2
+
+
+def _gap(first: NodePath[BulletRigidBodyNode], second: NodePath[BulletRigidBodyNode]) -> float:
+    spheres = first.node().shape_bounds, second.node().shape_bounds
+    reach = sum(sphere.radius + sphere.center.length() for sphere in spheres)
+    return first.get_distance(second) - reach

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from panda3d.bullet import BulletRigidBodyNode
-from panda3d.core import LQuaternion, NodePath, TransformState
+from panda3d.core import NodePath, TransformState
 
 from physics.core.fields import checked_number
+from physics.scene.blending import turn_between, whole_turns
 from physics.simulation import Simulation
 from physics.snapshot import Snapshot, movable_bodies
 
@@ -131,8 +132,8 @@ class Rewind:
         rows, bodies = self._sim.wheel_rows(), self._bodies
         wheels = np.empty((len(rows), AXLE.stop), np.float32)
         wheels[:, LENGTH], wheels[:, AXLE] = rows["spring"]["length"], rows["local_right"]
-        wheels[:, SPIN_ANGLE] = rows["angular_position"]
-        wheels[:, SPIN_RATE] = np.degrees(rows["angular_velocity"])
+        wheels[:, SPIN_ANGLE] = np.radians(rows["angular_position"])
+        wheels[:, SPIN_RATE] = rows["angular_velocity"]
         poses = dict(zip(bodies, map(BulletRigidBodyNode.get_transform, bodies), strict=True))
         return _Glimpse(self._sim.time, poses, wheels)
 
@@ -148,7 +149,7 @@ class Rewind:
         wheels = _wheels_between(before.wheels[places], after.wheels[places], share, duration)
         rows = self._sim.wheel_rows()
         rows["spring"]["length"][places] = wheels[:, LENGTH]
-        rows["angular_position"][places] = wheels[:, SPIN_ANGLE]
+        rows["angular_position"][places] = np.degrees(wheels[:, SPIN_ANGLE])
         rows["local_right"][places] = wheels[:, AXLE]
 
 
@@ -158,10 +159,7 @@ def _between(
     stride = last.get_pos() - first.get_pos()
     if first == last or stride.length() > farthest:
         return first
-    start, end = first.get_norm_quat(), last.get_norm_quat()
-    # A rotation has two quaternions, of which the nearer gives the short way round.
-    turn = LQuaternion(start * (1 - share) + end * math.copysign(share, start.dot(end)))
-    turn.normalize()
+    turn = turn_between(first.get_norm_quat(), last.get_norm_quat(), share)
     return TransformState.make_pos_quat_scale(
         first.get_pos() + stride * share, turn, first.get_scale()
     )
@@ -170,9 +168,7 @@ def _between(
 def _wheels_between(
     first: NDArray[Any], last: NDArray[Any], share: float, duration: float
 ) -> NDArray[Any]:
-    """The spin's angle wraps, so its rate tells how many whole turns lie between."""
-    change = last - first
-    expected = (first[:, SPIN_RATE] + last[:, SPIN_RATE]) * (duration / 2)
-    change[:, SPIN_ANGLE] += 360 * np.rint((expected - change[:, SPIN_ANGLE]) / 360)
+    change, mean_rate = last - first, (first[:, SPIN_RATE] + last[:, SPIN_RATE]) / 2
+    change[:, SPIN_ANGLE] += whole_turns(change[:, SPIN_ANGLE], mean_rate, duration)
     wheels: NDArray[Any] = first + change * share
     return wheels

@@ -1,5 +1,7 @@
 """The `bench` command."""
 
+import gc
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
@@ -23,7 +25,7 @@ SECTIONS = {
     "compiling": "commands",
     "starting": "commands",
 }
-"""Each benchmark, and its module in `game.bench`."""
+"""Each benchmark, and its module in `game.bench`, which `--help` need not import."""
 
 
 def bench(
@@ -36,9 +38,6 @@ def bench(
     for name in set(sections or ()) - set(SECTIONS):
         raise InputError(f"There is no benchmark named '{name}'. {nearest(name, SECTIONS)}")
 
-    import gc
-    from importlib import import_module
-
     from game.commands.progress import load_kernels
 
     load_kernels()
@@ -46,7 +45,7 @@ def bench(
     for name in sections or SECTIONS:
         gc.collect()
         try:
-            for figure in getattr(import_module(f"game.bench.{SECTIONS[name]}"), name)():
+            for figure in resolve_name(f"game.bench.{SECTIONS[name]}:{name}")():
                 limit, goal = ("" if n is None else f"{n:g}" for n in (figure.limit, figure.goal))
                 verdict = "" if figure.is_within_limit else "MISSED  "
                 result = f"{figure.case:50}{figure.value:8.2f} {figure.unit:19}"

@@ -4,11 +4,11 @@ Everything that depends on Numba's internals is in this file.
 """
 
 import hashlib
+import logging
 import pickle
 import sys
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -182,5 +182,13 @@ class DiskCache(caching.NullCache):  # type: ignore[misc]
     def save_overload(self, arguments: Any, result: Any) -> None:
         path = self._path(arguments, result.target_context)
         payload = zlib.compress(serialize.dumps(result._reduce()), 1)
-        with suppress(InputError):  # a read-only or full disk costs a compile, nothing more
+        try:
             write_atomically(path, payload, replace=True)
+        except InputError:  # a read-only or full disk costs a compile, nothing more
+            _warn_once(cache_folder())
+
+
+@cache
+def _warn_once(folder: Path) -> None:
+    advice = "Set CONTACT_PATCH_CACHE to a folder that can be written, or each start compiles."
+    logging.getLogger("physics").warning("The kernels cannot be kept in %s. %s", folder, advice)

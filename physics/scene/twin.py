@@ -10,11 +10,12 @@ from panda3d.core import (
     LPoint3,
     LQuaternion,
     LVecBase3,
-    LVecBase4,
     LVector3,
     NodePath,
     TransformState,
 )
+
+from physics.scene.blending import turn_between
 
 WORLD: NodePath[Any] = NodePath()
 
@@ -24,7 +25,7 @@ LEAP_DISTANCE = 0.5  # m
 LEAP_ANGLE = 0.3  # rad
 UNSCALED = LVecBase3(1)
 
-_Motion = tuple[LPoint3, LVector3, LQuaternion, LVecBase4]  # start, stride, first and last turn
+_Motion = tuple[LPoint3, LVector3, LQuaternion, LQuaternion]  # start, stride, first and last turn
 
 
 class Twin:
@@ -66,8 +67,7 @@ class Twin:
             self.snap()
         elif self._motion:
             start, stride, first, last = self._motion
-            turn = LQuaternion(first * (1 - share) + last * share)
-            turn.normalize()
+            turn = turn_between(first, last, share)
             self._node.set_pos_quat_scale(WORLD, start + stride * share, turn, self._scale)
         self.has_jumped = has_jumped
 
@@ -75,8 +75,7 @@ class Twin:
         """The way from the keyframe, or none if the body has leaped."""
         start, first = self._before.get_pos(), self._before.get_norm_quat()
         stride, last = after.get_pos() - start, after.get_norm_quat()
-        agreement = first.dot(last)
-        distance, angle = stride.length(), 2 * math.acos(min(abs(agreement), 1.0))
+        distance, angle = stride.length(), 2 * math.acos(min(abs(first.dot(last)), 1.0))
         if distance > LEAP_DISTANCE or angle > LEAP_ANGLE:
             if isinstance(body := self._body.node(), BulletRigidBodyNode):
                 distance -= body.linear_velocity.length() * dt
@@ -85,5 +84,4 @@ class Twin:
                 return None
         if self._keeps_scale:
             self._scale = LVecBase3(after.get_scale())
-        # A rotation has two quaternions, of which the nearer gives the short way round.
-        return LPoint3(start), stride, LQuaternion(first), last * math.copysign(1, agreement)
+        return LPoint3(start), stride, LQuaternion(first), LQuaternion(last)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from physics.scene.arrays import Floats, crosses, units
+from physics.scene.blending import whole_turns
 from physics.scene.twin import Twin
 from physics.wheel.record import WheelRecord
 
@@ -76,9 +77,8 @@ def _read_frame(wheels: Sequence[WheelRecord]) -> Floats:
 
 def _between(before: Floats, after: Floats, share: float, dt: float) -> Floats:
     change = after - before
-    # The angle wraps, and a fast wheel turns over half a turn in a tick: its rate tells how far.
-    expected = (before[:, SPIN_RATE] + after[:, SPIN_RATE]) * (dt / 2)
-    change[:, SPIN_ANGLE] += np.rint((expected - change[:, SPIN_ANGLE]) / (2 * np.pi)) * 2 * np.pi
+    mean_rate = (before[:, SPIN_RATE] + after[:, SPIN_RATE]) / 2
+    change[:, SPIN_ANGLE] += whole_turns(change[:, SPIN_ANGLE], mean_rate, dt)
     change[(before == after).all(axis=1)] = 0.0
     return before + change * share
 
