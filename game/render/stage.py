@@ -176,18 +176,20 @@ class Stage:
         self._picture.set_texture(texture)
 
     def _filter_textures(self, node: NodePath) -> None:
+        # Mesa's software filter reads every texel under a pixel: minutes, for a face seen edge-on.
+        anisotropy = 1 if is_software(self._window) else self.quality.anisotropy
         for texture in node.find_all_textures():
             if SamplerState.is_mipmap(texture.minfilter):
-                texture.anisotropic_degree = self.quality.anisotropy
-                # A slanted view picks too blurred a level, unless the filter allows for it.
                 sampler = SamplerState(texture.default_sampler)
-                sampler.lod_bias = 0.0 if self.quality.anisotropy > 1 else SHARPENING
-                texture.default_sampler = sampler
-                texture.minfilter = (
+                sampler.anisotropic_degree = anisotropy
+                # A slanted view picks too blurred a level, unless the filter allows for it.
+                sampler.lod_bias = 0.0 if anisotropy > 1 else SHARPENING
+                sampler.minfilter = (
                     SamplerState.FT_linear_mipmap_linear
                     if self.quality.fine
                     else SamplerState.FT_linear_mipmap_nearest
                 )
+                texture.default_sampler = sampler
         for ground in node.find_all_matches(f"**/={looks.LOOK_TAG}={Look.GROUND.value}"):
             if texture := ground.get_texture():
                 texture.magfilter = SamplerState.FT_linear

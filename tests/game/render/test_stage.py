@@ -182,6 +182,13 @@ def test_samples_are_resolved_into_a_texture_of_their_own_format(quality):
         assert buffer.get_texture().format in (Texture.F_rgba, Texture.F_rgba8)
 
 
+def test_only_a_graphics_card_filters_anisotropically():
+    with empty_stage("high") as stage:
+        node = card([(255, 0, 0, 255)], base_color=(1, 1, 1, 1))
+        stage.add(node)
+    assert (node.get_texture().anisotropic_degree == 1) == is_software(shared_base().win)
+
+
 def test_software_renderer_starts_at_the_lowest_quality():
     stage = Stage(shared_base())
     stage.destroy()
