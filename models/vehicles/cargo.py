@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.mesh import Mesh, Paint, merge
+from models.mesh import Floats, Mesh, Paint, merge
 from models.primitives import box, lathe
 from models.vehicles import paints
 from models.vehicles.dimensions import Box
@@ -52,7 +52,7 @@ def _load(width: float, length: float, height: float) -> Mesh:
     )
 
 
-def _crate(size: np.ndarray) -> Mesh:
+def _crate(size: Floats) -> Mesh:
     middle = size * (0, 0, 0.5)
     battens = [box(size * (1, 0.1, 1), BATTEN, middle + size * (0, y, 0)) for y in (-0.36, 0.36)]
     return merge([box(size * (0.96, 1, 0.96), paints.TIMBER, middle), *battens])

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models.mesh import Floats, Mesh, Paint, area_vectors, merge, unit
+from models.mesh import Flags, Floats, Mesh, Paint, area_vectors, merge, unit
 
 View = Literal["side", "front", "rear", "top"]
 
@@ -89,7 +89,7 @@ def right_half(body: Mesh) -> Mesh:
     return _mesh(_split(corners, corners[:, :, 0] - 1e-9)[0])
 
 
-def _overlaps(low: Floats, high: Floats, outline: Floats) -> np.ndarray:
+def _overlaps(low: Floats, high: Floats, outline: Floats) -> Flags:
     return np.asarray(((high > outline.min(axis=0)) & (low < outline.max(axis=0))).all(axis=1))
 
 

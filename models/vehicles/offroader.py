@@ -34,7 +34,7 @@ def offroader(dimensions: Dimensions) -> Model:
 
 
 def _tub(dimensions: Dimensions) -> Mesh:
-    seam = paints.shaded(dimensions.paint, 0.4)
+    seam = paints.seam_paint(dimensions.paint)
     tub = Skin(
         shell(
             dimensions.paint,

@@ -29,3 +29,8 @@ def shaded(paint: Paint, factor: float) -> Paint:
     """A lighter or darker tone of a paint whose color is three numbers."""
     red, green, blue = (min(float(part) * factor, 1.0) for part in paint.color)
     return replace(paint, color=(red, green, blue))
+
+
+def seam_paint(paint: Paint) -> Paint:
+    """For the gaps around doors and hoods."""
+    return shaded(paint, 0.4)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 
-from models.vehicles.cars import coupe, rally, sedan
+from models.vehicles.cars.coupe import coupe
+from models.vehicles.cars.rally import rally
+from models.vehicles.cars.sedan import sedan
 from models.vehicles.dimensions import Dimensions
 from models.vehicles.model import Model
 from models.vehicles.motorcycle import motorcycle

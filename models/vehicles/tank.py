@@ -124,13 +124,11 @@ def _gun(paint: Paint) -> Mesh:
     """All that reaches out of the turret: the barrel, a machine gun and aerials."""
     bore = [(0.15, 1.5), (0.14, 2.3), (0.105, 2.35), (0.1, 3.2), (0.145, 3.3), (0.145, 3.8)]
     bore += [(0.095, 3.9), (0.085, 5.6), (0.105, 5.62), (0.105, 5.85), (0.065, 5.85)]
-    barrel = lathe(bore, paint, "y", 10).smooth() + lathe(
-        [(0.065, 5.85), (0, 5.8)], SHADOW, "y", 10
-    )
+    muzzle = lathe([(0.065, 5.85), (0, 5.8)], SHADOW, "y", 10)
+    barrel = lathe(bore, paint, "y", 10).smooth() + muzzle
     mantlet = box((0.62, 0.6, 0.44), paints.shaded(paint, 0.85), (0, 1.5, 0), 0.06)
-    machine_gun = box((0.08, 0.4, 0.1), TRIM, (0.55, 0.0, 0.95)) + box(
-        (0.04, 0.04, 0.2), TRIM, (0.55, 0, 0.85)
-    )
+    machine_gun = box((0.08, 0.4, 0.1), TRIM, (0.55, 0.0, 0.95))
+    machine_gun += box((0.04, 0.04, 0.2), TRIM, (0.55, 0, 0.85))
     machine_gun += tube([(0.55, 0.2, 0.96), (0.55, 0.8, 0.98)], 0.02, TRIM, 5)
     aerial = tube([(0.9, -1.1, 0.6), (0.92, -1.25, 2.0)], [0.016, 0.008], TRIM, 4)
     return merge([(barrel + mantlet).moved(z=0.36), machine_gun, aerial.both_sides()])

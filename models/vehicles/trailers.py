@@ -17,59 +17,51 @@ from models.vehicles.trucks import ROAD_WHEELS
 from models.vehicles.wheels import WheelStyle, wheels_for
 from physics.core.vectors import Vec3
 
+EDGE = 0.035  # of a box's width, across the bars along its edges
 LIVERY = (Paint("#1a6bbf", gloss=0.6), Paint("#56a8e8", gloss=0.6), Paint("#f59a16", gloss=0.6))
 
 
 def box_trailer(dimensions: Dimensions) -> Model:
     bounds = dimensions.bounds
-    (width, length, height), edge = bounds.size, 0.035 * bounds.size.x
-    x, y, z = width / 2, length / 2, height / 2
-    paint = replace(dimensions.paint, gloss=0.5, metal=0.0)
-    skin = Skin(
-        box((x - edge / 4, length - edge, height - edge / 2), paint, (x / 2 - edge / 8, 0, 0))
-    )
-    for place, livery in enumerate(LIVERY):
-        start, wide = (
-            (0.15 + 0.2 * place - 0.02 * place**2) * length,
-            0.16 / (1 + 1.6 * place) * length,
-        )
-        band = np.array([(0, -z), (wide, -z), (wide + 1.2 * z, z), (1.2 * z, z)])
-        skin.patch("side", np.add(band, (start - y - 0.09 * length, 0)), livery, 2)
-    for place in np.linspace(-y, y, max(2, round(2 * length / width)) + 1)[1:-1]:
-        skin.seam("side", [(place, -z), (place, z)], paints.shaded(paint, 0.8), 0.2 * edge)
-    skin.seam("rear", [(0, -z), (0, z)], TRIM, 0.3 * edge)
-    skin.patch("rear", rectangle(0, x, -0.62 * z, -0.4 * z), LIVERY[0], 2)
-    half = [skin.mesh()]
-    for up in (-1, 1):
-        half.append(box((edge, length, edge), ALLOY, (x - edge / 2, 0, up * (z - edge / 2))))
-        for end in (-1, 1):
-            half.append(
-                box(
-                    (x - edge, edge, edge),
-                    ALLOY,
-                    ((x - edge) / 2, end * (y - edge / 2), up * (z - edge / 2)),
-                )
-            )
-        half.append(
-            box((edge, edge, height - 2 * edge), ALLOY, (x - edge / 2, up * (y - edge / 2), 0))
-        )
-    for share in (0.2, 0.6):
-        half.append(
-            box((0.4 * edge, 0.4 * edge, height - edge), STEEL, (share * x, 0.3 * edge - y, 0))
-        )
-        half.append(
-            box(
-                (3 * edge, 0.4 * edge, 0.5 * edge),
-                TRIM,
-                (share * x + edge, 0.25 * edge - y, -0.7 * z),
-            )
-        )
+    edge, paint = EDGE * bounds.size.x, replace(dimensions.paint, gloss=0.5, metal=0.0)
+    half = _panels(bounds.size, edge, paint) + _edging(bounds.size, edge)
     return Model(
-        merge(half).both_sides().moved(*bounds.center),
+        half.both_sides().moved(*bounds.center),
         wheels_for(dimensions, ROAD_WHEELS),
         _eye(dimensions),
         _underframe(dimensions).both_sides() + _drawbar(dimensions),
     )
+
+
+def _panels(size: Vec3, edge: float, paint: Paint) -> Mesh:
+    """The right half of a box around the origin, in its livery."""
+    (width, length, height), (x, y, z) = size, size * 0.5
+    inside_edging = (x - edge / 4, length - edge, height - edge / 2)
+    skin = Skin(box(inside_edging, paint, (x / 2 - edge / 8, 0, 0)))
+    for place, livery in enumerate(LIVERY):
+        start = (0.06 + 0.2 * place - 0.02 * place**2) * length - y
+        wide = 0.16 / (1 + 1.6 * place) * length
+        band = np.array([(0, -z), (wide, -z), (wide + 1.2 * z, z), (1.2 * z, z)])
+        skin.patch("side", np.add(band, (start, 0)), livery, 2)
+    for place in np.linspace(-y, y, max(2, round(2 * length / width)) + 1)[1:-1]:
+        skin.seam("side", [(place, -z), (place, z)], paints.shaded(paint, 0.8), 0.2 * edge)
+    skin.seam("rear", [(0, -z), (0, z)], TRIM, 0.3 * edge)
+    skin.patch("rear", rectangle(0, x, -0.62 * z, -0.4 * z), LIVERY[0], 2)
+    return skin.mesh()
+
+
+def _edging(size: Vec3, edge: float) -> Mesh:
+    """The bars along that half's edges, and those that lock its door."""
+    x, y, z = size * 0.5
+    side, end, top = (reach - edge / 2 for reach in (x, y, z))
+    rail = box((edge, size.y, edge), ALLOY, (side, 0, 0))
+    lintel = box((x - edge, edge, edge), ALLOY, ((x - edge) / 2, 0, 0))
+    post = box((edge, edge, size.z - 2 * edge), ALLOY, (side, 0, 0))
+    hoop = merge([rail, lintel.moved(y=-end), lintel.moved(y=end)])
+    rod = box((0.4 * edge, 0.4 * edge, size.z - edge), STEEL, (0, 0.3 * edge - y, 0))
+    handle = box((3 * edge, 0.4 * edge, 0.5 * edge), TRIM, (edge, 0.25 * edge - y, -0.7 * z))
+    frame = [hoop.moved(z=-top), hoop.moved(z=top), post.moved(y=-end), post.moved(y=end)]
+    return merge([*frame, *((rod + handle).moved(share * x) for share in (0.2, 0.6))])
 
 
 def _underframe(dimensions: Dimensions) -> Mesh:
@@ -91,13 +83,8 @@ def _underframe(dimensions: Dimensions) -> Mesh:
     y, lamp_z = rear + 0.2 * radius, floor - 0.3 * radius
     parts.append(box((0.96 * x, 0.15 * radius, 0.5 * radius), CHASSIS, (0.48 * x, y, lamp_z)))
     parts.append(tail_lamps(0.68 * x, rear, lamp_z, 0.36 * radius))
-    parts.append(
-        box(
-            (0.16 * radius, 0.16 * radius, floor - radius),
-            CHASSIS,
-            (0.4 * x, y, (floor + radius) / 2),
-        )
-    )
+    hanger = (0.16 * radius, 0.16 * radius, floor - radius)
+    parts.append(box(hanger, CHASSIS, (0.4 * x, y, (floor + radius) / 2)))
     for place in range(4):
         stripe = (0.24 * x, 0.2 * radius, 0.24 * radius)
         paint = paints.RED if place % 2 else paints.WHITE

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.mesh import Mesh, Paint, merge
+from models.mesh import Floats, Mesh, Paint, merge
 from models.primitives import box, cylinder, extrusion, tube
 from models.vehicles import paints
 from models.vehicles.bodywork import (
@@ -66,9 +66,8 @@ def semi(dimensions: Dimensions) -> Model:
         crown=0.04,
         stations=4,
     )
-    stack = tube([(1.0, -0.11, 0.7), (1.0, -0.11, 2.7), (1.06, -0.11, 2.86)], 0.06, CHROME).smooth(
-        50
-    )
+    pipe = [(1.0, -0.11, 0.7), (1.0, -0.11, 2.7), (1.06, -0.11, 2.86)]
+    stack = tube(pipe, 0.06, CHROME).smooth(50)
     stack += cylinder(0.1, 1.0, ALLOY, sides=8).smooth(50).moved(1.0, -0.11, 1.4)
     cab = merge([_cab(paint, paint), fairing, stack])
     stretch = Stretch.of_half(cab, cab_box, inset=0.015)
@@ -98,7 +97,7 @@ def _cab_and_rest(dimensions: Dimensions) -> tuple[Box, Box]:
 
 def _cab(paint: Paint, bumper: Paint) -> Mesh:
     """2 m deep and 2.4 m high, from its lower rear edge."""
-    seam = paints.shaded(paint, 0.4)
+    seam = paints.seam_paint(paint)
     cab = Skin(
         shell(
             paint,
@@ -147,7 +146,7 @@ def _mirror() -> Mesh:
     return tube(arm, 0.018, TRIM, 5) + housing + box((0.14, 0.01, 0.36), GLASS, (1.42, 1.673, 1.76))
 
 
-def _frame(dimensions: Dimensions, rest: Box, top: float, guard: np.ndarray) -> Mesh:
+def _frame(dimensions: Dimensions, rest: Box, top: float, guard: Floats) -> Mesh:
     """The right half of what lies behind the cab and below `top`."""
     tires = [tire for tire in dimensions.right_tires if tire.hub.y < rest.high.y]
     radius, half_width = dimensions.tires[-1].radius, rest.size.x / 2
@@ -166,20 +165,18 @@ def _frame(dimensions: Dimensions, rest: Box, top: float, guard: np.ndarray) -> 
         room = (rest.high.z - tire.hub.z) / tire.radius - 1.04
         slim = tire._replace(width=0.92 * tire.width)
         parts.append(fender(slim, TRIM, float(np.clip(room, 0.06, 0.24)), guard[1:-1]))
-
-    # A fuel tank takes the room between the cab and the first wheels behind it.
     start = tires[0].hub.y + 1.35 * radius if tires else rest.center.y
-    length = min(rest.high.y - start - 0.1 * radius, 2.6 * radius)
-    size = min(0.56 * radius, (top - rest.low.z) / 2.05)
-    if length > 0.5 * radius and size > 0:
-        place = (
-            0.95 * half_width - size,
-            rest.high.y - length / 2 - 0.1 * radius,
-            top - 1.02 * size,
-        )
-        tank = cylinder(size, length, ALLOY, "y", 12).smooth()
-        strap = cylinder(1.02 * size, 0.06 * length, TRIM, "y", 12).smooth()
-        parts.append(
-            merge([tank, strap.moved(y=0.3 * length), strap.moved(y=-0.3 * length)]).moved(*place)
-        )
-    return merge(parts)
+    return merge([*parts, _fuel_tank(rest, start, top, radius)])
+
+
+def _fuel_tank(rest: Box, start: float, top: float, wheel_radius: float) -> Mesh:
+    """Takes the room from `start` to the cab, if there is enough."""
+    end = rest.high.y - 0.1 * wheel_radius
+    length = min(end - start, 2.6 * wheel_radius)
+    radius = min(0.56 * wheel_radius, (top - rest.low.z) / 2.05)
+    if length <= 0.5 * wheel_radius or radius <= 0:
+        return merge([])
+    strap = cylinder(1.02 * radius, 0.06 * length, TRIM, "y", 12).smooth()
+    tank = cylinder(radius, length, ALLOY, "y", 12).smooth()
+    tank += strap.moved(y=0.3 * length) + strap.moved(y=-0.3 * length)
+    return tank.moved(0.475 * rest.size.x - radius, end - length / 2, top - 1.02 * radius)
