@@ -161,7 +161,7 @@ class Mesh:
             return replace(self, paints=np.broadcast_to(paint.row(), self.paints.shape))
         return self.only(~where) + self.only(where).painted(paint)
 
-    def only(self, where: Flags) -> Mesh:
+    def only(self, where: Flags | Integers) -> Mesh:
         """The triangles that `where` picks, such as `mesh.corners().mean(axis=1)[:, 2] > 1`."""
         used, triangles = renumber(self.triangles[where], len(self.vertices))
         return Mesh(self.vertices[used], self.normals[used], self.paints[used], triangles)

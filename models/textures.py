@@ -6,6 +6,7 @@ middle gray changes nothing. One repeat covers 6 m.
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from panda3d.core import SamplerState, Texture
 
 SIZE = 512  # pixels a side
 
-Field = NDArray[np.float32]
+Field = NDArray[Any]  # of 32-bit floats, which NumPy's annotations lose in arithmetic
 
 
 @cache
@@ -46,7 +47,7 @@ def _asphalt() -> Field:
 
 def _wet_asphalt() -> Field:
     puddles = _over(noise(3) + 0.3 * noise(12), 0.3)
-    return _asphalt() * (1 - puddles) + 0.45 * (puddles - 0.4)
+    return np.asarray(_asphalt() * (1 - puddles) + 0.45 * (puddles - 0.4))
 
 
 def _concrete() -> Field:
@@ -59,7 +60,9 @@ def _concrete() -> Field:
 def _gravel() -> Field:
     stones = _over(noise(80), 0.7)
     shadows = np.roll(stones, 2, axis=(0, 1)) * (1 - stones)
-    return 0.35 * stones - 0.45 * shadows - 0.25 * _over(noise(45), 1.3) + 0.1 * noise(170)
+    return np.asarray(
+        0.35 * stones - 0.45 * shadows - 0.25 * _over(noise(45), 1.3) + 0.1 * noise(170)
+    )
 
 
 def _dirt() -> Field:
@@ -83,7 +86,7 @@ def _mud() -> Field:
 
 def _snow() -> Field:
     drifts = noise(12) - np.roll(noise(12), 6, axis=0)
-    return 0.025 * noise(170) + 0.05 * drifts + 0.02 * noise(3)
+    return np.asarray(0.025 * noise(170) + 0.05 * drifts + 0.02 * noise(3))
 
 
 def _ice() -> Field:

@@ -5,7 +5,6 @@ from presets.errors import InputError
 MAX_BYTES = 10**9  # a model with all its buffers and images
 MAX_TRIANGLES = 20_000_000  # every instance counts
 MAX_VERTICES = 3 * MAX_TRIANGLES  # what that many triangles can use
-MAX_WHEELS = 64
 MAX_DEPTH = 256  # nodes within nodes
 MAX_PARTS = 500_000  # placed nodes and meshes, which cost time even when they are empty
 MAX_PIXELS = 8192 * 16384  # one image, which is 512 MiB once decoded

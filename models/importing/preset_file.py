@@ -67,10 +67,8 @@ def _write_preset(
     measures = measure(anatomy, preset_frame(anatomy.stance, forward, 1.0))
     scale, why = choose_scale(measures.length, measures.wheel_count, measures.is_single_track)
     if overrides.length is not None:
-        scale, why = (
-            overrides.length / measures.length,
-            f"It is {overrides.length:g} m long, as asked.",
-        )
+        scale = overrides.length / measures.length
+        why = f"It is {overrides.length:g} m long, as asked."
     measures = measures.scaled(scale)
     notes = [f"Forward is {axis_name(forward)}, because {reason}.", why, *_wheel_notes(measures)]
     if (up := axis_name(anatomy.stance.up)) != "+Y":

@@ -1,7 +1,7 @@
 """Builds an imported vehicle for drawing, with each wheel split from the body."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +22,7 @@ from models.importing.vehicle.wheel_finder import Anatomy
 from models.importing.vehicle.wheel_parts import Wheel
 from models.mesh import Floats, Integers, area_vectors, merge, unit
 from models.vehicles.rider import Perch
-from models.vehicles.stand_ins import StandIn, stand_in
+from models.vehicles.stand_ins import NEAR_CELL, StandIn, stand_in, thinned
 
 LIGHT_MODEL = 5000  # triangles, about as many as a stand-in has
 _INWARD_SHARE = 0.2  # of the volume; a cartoon's outline faces inward on purpose, and has less
@@ -100,8 +100,14 @@ def _stand_in(
     shown = np.concatenate([np.flatnonzero(anatomy.body), *(w.rotating for w in anatomy.wheels)])
     if len(shown) <= LIGHT_MODEL:
         return None
-    whole = merge(painter.painted(*shape) for shape in cutter.cut(shown, frame))
-    return stand_in(whole) if len(whole.triangles) else None
+    shapes = list(cutter.cut(shown, frame))
+    width = 2 * max(float(np.abs(geometry.positions[:, 0]).max()) for geometry, _ in shapes)
+    meshes = []
+    for geometry, material in shapes:  # thinned first, as paint takes far more memory than places
+        positions, kept = thinned(geometry.positions, geometry.triangles, NEAR_CELL * width)
+        meshes.append(painter.painted(replace(geometry, positions=positions).only(kept), material))
+    whole = merge(meshes)
+    return stand_in(whole, width) if len(whole.triangles) else None
 
 
 def _hub_frame(disc: Disc, frame: Floats) -> Floats:

@@ -16,6 +16,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from models.mesh import Floats, Mesh, Paint, geom_node, merge, textured_format
 from models.textures import mipmapped
+from presets.errors import InputError
 
 CHARACTERS = " ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789°./-<>"
 CELL = 128  # pixels along the side of a character's square
@@ -40,6 +41,8 @@ def text_width(text: str, height: float) -> float:
 
 def lettering(text: str, height: float, paint: Paint) -> Lettering:
     """A line of `CHARACTERS`, `height` meters tall, centered on the origin and facing up."""
+    if missing := sorted(set(text) - set(CHARACTERS)):
+        raise InputError(f"{text!r} has {missing[0]!r}, and signs have only {CHARACTERS!r}.")
     advances = np.array([_advance(character) for character in text])
     centers = np.cumsum(advances) - advances / 2 - advances.sum() / 2
     vertices = np.zeros((len(text), 4, 3))

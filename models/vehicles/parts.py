@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from panda3d.core import NodePath
 
 from models.mesh import Mesh
@@ -83,7 +84,7 @@ def _built(dimensions: Dimensions) -> Parts:
     wheels = model.wheels
     if dimensions.belt_ends:
         wheels = [road_wheel(tire.radius, tire.width, dimensions.matte_paint) for tire in tires]
-    bar = model.handlebar
+    bar, width = model.handlebar, float(np.ptp(body.vertices[:, 0]))
     return Parts(
         dimensions,
         _node(body, "body"),
@@ -95,7 +96,7 @@ def _built(dimensions: Dimensions) -> Parts:
         ],
         moving=_moving_nodes(model, dimensions),
         caster=None if model.rider else _node(body_caster(body), "caster"),
-        stand_in=stand_in(body + bar.mesh.moved(*bar.pivot) if bar else body, tires),
+        stand_in=stand_in(body + bar.mesh.moved(*bar.pivot) if bar else body, width, tires),
     )
 
 

@@ -31,18 +31,23 @@ class StandIn(NamedTuple):
     caster: NodePath
 
 
-def stand_in(body: Mesh, tires: Sequence[Tire] = ()) -> StandIn:
+def stand_in(body: Mesh, width: float, tires: Sequence[Tire] = ()) -> StandIn:
     """Each of `tires` adds a plain wheel."""
     wheels = merge(_plain_wheel(tire.radius, tire.width).moved(*tire.hub) for tire in tires)
-    width, _, height = np.ptp(body.vertices, axis=0)
     is_lamp = body.is_lamp()
     near = _coarsened(body.only(~is_lamp), NEAR_CELL * width)
     far = _coarsened(near, FAR_CELL * width)
     caster = _silhouette(near + wheels, STAND_IN_CASTER_CELL * width)
     whole = wheels + body.only(is_lamp)  # lamps are too small to survive, and too bright to lose
     levels = NodePath((near + whole).node("near")), NodePath((far + whole).node("far"))
-    drawn = _switch(*levels, FAR_REACH * max(width, height))
+    drawn = _switch(*levels, FAR_REACH * max(width, body.vertices[:, 2].max()))
     return StandIn(drawn, NodePath(caster.node("caster")))
+
+
+def thinned(vertices: Floats, triangles: Integers, cell: float) -> tuple[Floats, Integers]:
+    """Each vertex moved to the mean of those in its cell, and which triangles are left."""
+    means, _, cluster = _clusters(vertices, cell)
+    return means[cluster], np.sort(_survivors(cluster[triangles]))
 
 
 def plain_from_afar(wheel: NodePath, tire: Tire) -> NodePath:
@@ -71,15 +76,13 @@ def _switch(near: NodePath, far: NodePath, reach: float) -> NodePath:
 
 def _coarsened(mesh: Mesh, cell: float) -> Mesh:
     """Each triangle that is left keeps its paint and its shading."""
-    means, _, cluster = _clusters(mesh, cell)
-    is_kept = np.zeros(len(mesh.triangles), bool)
-    is_kept[_survivors(cluster[mesh.triangles])] = True
-    return replace(mesh, vertices=means[cluster]).only(is_kept)
+    vertices, kept = thinned(mesh.vertices, mesh.triangles, cell)
+    return replace(mesh, vertices=vertices).only(kept)
 
 
 def _silhouette(mesh: Mesh, cell: float) -> Mesh:
     """The same triangles over fewer vertices, for where only their shape counts."""
-    means, first, cluster = _clusters(mesh, cell)
+    means, first, cluster = _clusters(mesh.vertices, cell)
     triangles = cluster[mesh.triangles]
     return Mesh(means, mesh.normals[first], mesh.paints[first], triangles[_survivors(triangles)])
 
@@ -91,16 +94,16 @@ def _plain_wheel(radius: float, width: float) -> Mesh:
     return (rubber + rim.both_sides()).smooth(50)
 
 
-def _clusters(mesh: Mesh, cell: float) -> tuple[Floats, Integers, Integers]:
+def _clusters(vertices: Floats, cell: float) -> tuple[Floats, Integers, Integers]:
     """The mean of the vertices in each cell of a grid, its first vertex, and each vertex's cell.
 
     A mean lies inside a convex skin.
     """
-    cells = np.rint(mesh.vertices / cell).astype(np.int64)
+    cells = np.rint(vertices / cell).astype(np.int64)
     cells -= cells.min(axis=0)
     keys = np.ravel_multi_index(tuple(cells.T), cells.max(axis=0) + 1)
     _, first, cluster = np.unique(keys, return_index=True, return_inverse=True)
-    sums = np.column_stack([np.bincount(cluster, column) for column in mesh.vertices.T])
+    sums = np.column_stack([np.bincount(cluster, column) for column in vertices.T])
     return sums / np.bincount(cluster)[:, None], first, cluster
 
 

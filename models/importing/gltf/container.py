@@ -5,8 +5,10 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
+from unicodedata import normalize
 from urllib.parse import unquote, unquote_to_bytes
 
+from models.importing import ARCHIVES, OTHER_FORMATS
 from models.importing.gltf.schema import Document, Image, Preamble, parse, pick
 from models.importing.limits import MAX_BYTES, check_limit
 from presets.errors import InputError
@@ -23,7 +25,6 @@ _UNDERSTOOD = {
 }
 # These refine the shading, and a model keeps its shape and colors without them.
 _COSMETIC = ("KHR_materials_", "KHR_lights_")
-_OTHER_FORMATS = (".fbx", ".obj", ".blend", ".dae", ".stl", ".usdz", ".egg", ".bam")
 
 
 @contextmanager
@@ -101,9 +102,9 @@ class Container:
 
 def _check_kind(path: Path) -> None:
     suffix = path.suffix.casefold()
-    if suffix == ".zip":
+    if suffix in ARCHIVES:
         raise InputError("it is an archive; unpack it, and name the .glb or .gltf file in it")
-    if suffix in _OTHER_FORMATS:
+    if suffix in OTHER_FORMATS:
         raise InputError("only glTF is read; export it as a .glb file, from Blender for example")
 
 
@@ -141,8 +142,11 @@ def _understand(text: str) -> Document:
 
 
 def _check_support(preamble: Preamble) -> None:
-    if not preamble.asset.version.startswith("2"):
-        raise InputError(f"it is glTF {preamble.asset.version!r}; export it as glTF 2")
+    asset = preamble.asset
+    if asset.version.partition(".")[0] != "2":
+        raise InputError(f"it is glTF {asset.version!r}; export it as glTF 2")
+    if asset.min_version not in ("2", "2.0"):
+        raise InputError(f"it needs a reader of glTF {asset.min_version!r}; export it as glTF 2.0")
     for name in preamble.extensions_required:
         if name not in _UNDERSTOOD and not name.startswith(_COSMETIC):
             raise InputError(
@@ -161,7 +165,7 @@ def _decode_data_uri(uri: str, what: str) -> memoryview:
 
 
 def _locate(folder: Path, uri: str, what: str) -> Path:
-    """The file that a relative address names, as Windows would find it: in any letter case."""
+    """The file that a relative address names, as Windows or macOS would find it."""
     relative = PureWindowsPath(unquote(uri))
     # A drive or root could be a network share, and a colon starts a URL.
     if relative.anchor or ":" in str(relative) or "\0" in str(relative):
@@ -170,8 +174,13 @@ def _locate(folder: Path, uri: str, what: str) -> Path:
     for name in relative.parts:
         if path.is_dir() and not (path / name).exists():
             alike = (entry.name for entry in path.iterdir())
-            name = next((other for other in alike if other.casefold() == name.casefold()), name)
+            name = next((other for other in alike if _folded(other) == _folded(name)), name)
         path /= name
     if not path.is_file():
         raise InputError(f"its {what} {unquote(uri)!r} is missing from {folder.resolve()}")
     return path
+
+
+def _folded(name: str) -> str:
+    """The same in any letter case, and with accents stored apart, as a Mac may, or not."""
+    return normalize("NFD", name).casefold()

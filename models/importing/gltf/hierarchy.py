@@ -22,6 +22,7 @@ class Node:
     source: schema.Node
     parent: "Node | None"
     matrix: Floats
+    is_visible: bool
 
     @property
     def name(self) -> str:
@@ -37,7 +38,7 @@ class Node:
 
 
 def place_nodes(document: schema.Document, accessors: Accessors) -> list[Node]:
-    """The visible nodes of the default scene, each after its parent."""
+    """The nodes of the default scene, each after its parent."""
     roots = _roots(document)
     _check_size(document, roots, accessors)
     sources = document.nodes
@@ -52,10 +53,11 @@ def place_nodes(document: schema.Document, accessors: Accessors) -> list[Node]:
         index, parent = waiting.pop()
         source = sources[index]
         visibility = source.extensions.visibility if source.extensions else None
-        if visibility and not visibility.visible:
-            continue
+        is_visible = visibility is None or visibility.visible
         matrix = local[index] if source.matrix is None else np.reshape(source.matrix, (4, 4)).T
-        node = Node(index, source, parent, matrix if parent is None else parent.matrix @ matrix)
+        if parent is not None:
+            matrix, is_visible = parent.matrix @ matrix, is_visible and parent.is_visible
+        node = Node(index, source, parent, matrix, is_visible)
         placed.append(node)
         waiting.extend((child, node) for child in reversed(source.children))
     return placed

@@ -101,7 +101,7 @@ def _texture_map(use: schema.TextureUse | None, document: schema.Document) -> Te
     if use is None:
         return None
     texture = schema.pick(document.textures, use.index, "texture")
-    image = texture.extensions.get("EXT_texture_webp", texture).source
+    image = ((texture.extensions and texture.extensions.webp) or texture).source
     if image is None:
         return None
     schema.pick(document.images, image, "image")

@@ -14,6 +14,7 @@ from models.mesh import Floats, Integers, renumber, unit
 from presets.errors import InputError
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_JOINT_GROUPS = 4  # of four joints a vertex each
 
 
 def triangle_count(primitive: Primitive, accessors: Accessors) -> int:
@@ -23,6 +24,10 @@ def triangle_count(primitive: Primitive, accessors: Accessors) -> int:
     counted = primitive.attributes["POSITION"] if primitive.indices is None else primitive.indices
     corners = accessors.describe(counted).count
     return corners // 3 if primitive.mode == _TRIANGLES else max(corners - 2, 0)
+
+
+def has_weights(primitive: Primitive) -> bool:
+    return {"JOINTS_0", "WEIGHTS_0"} <= primitive.attributes.keys()
 
 
 def read_primitive(
@@ -36,14 +41,13 @@ def read_primitive(
     vertices = _Vertices(primitive, accessors)
     positions = vertices.floats("POSITION", 3)
     assert positions is not None  # or the primitive would have declared no triangles
-    for target, weight in zip(primitive.targets, morph_weights, strict=False):
-        if weight and "POSITION" in target:
-            positions += weight * vertices.from_accessor(target["POSITION"], 3)
     normals = vertices.floats("NORMAL", 3)
-    if (
-        joint_matrices is not None
-        and (blend := _blend_joints(vertices, joint_matrices)) is not None
-    ):
+    for target, weight in zip(primitive.targets, morph_weights, strict=False):
+        for name, values in (("POSITION", positions), ("NORMAL", normals)):
+            if weight and name in target and values is not None:
+                values[:] += weight * vertices.from_accessor(target[name], 3)
+    if joint_matrices is not None:
+        blend = _blend_joints(vertices, joint_matrices)
         positions = np.einsum("nij,nj->ni", blend[:, :, :3], positions) + blend[:, :, 3]
         if normals is not None:
             normals = unit(np.einsum("nij,nj->ni", blend[:, :, :3], normals))
@@ -79,6 +83,9 @@ class _Vertices:
             raise InputError("a triangle refers to a vertex that its mesh lacks")
         triangles = _assemble(corners, _TRIANGLES if draco else primitive.mode)
         self._used, self.triangles = renumber(triangles, self._count)
+
+    def __len__(self) -> int:
+        return len(self._used)
 
     def width(self, name: str) -> int:
         return int(self._rows(name).shape[1]) if name in self._attributes else 0
@@ -121,12 +128,11 @@ def _colors(vertices: _Vertices) -> Floats | None:
     return np.clip(np.nan_to_num(opaque), 0.0, 1.0)
 
 
-def _blend_joints(vertices: _Vertices, joint_matrices: Floats) -> Floats | None:
-    """Each vertex's 3 by 4 skinning matrix, or None for a primitive that has no weights."""
-    blend: Floats | None = None
-    total = np.zeros(1)
+def _blend_joints(vertices: _Vertices, joint_matrices: Floats) -> Floats:
+    """Each vertex's 3 by 4 skinning matrix. One with no weight follows the first joint."""
     matrices = joint_matrices[:, :3]
-    for group in range(2):  # exporters write up to eight joints a vertex
+    blend, total = np.zeros((len(vertices), 3, 4)), np.zeros(len(vertices))
+    for group in range(_JOINT_GROUPS):
         joints = vertices.floats(f"JOINTS_{group}", 4)
         weights = vertices.floats(f"WEIGHTS_{group}", 4)
         if joints is None or weights is None:
@@ -134,9 +140,7 @@ def _blend_joints(vertices: _Vertices, joint_matrices: Floats) -> Floats | None:
         if not ((joints >= 0) & (joints < len(matrices))).all():
             raise InputError("a vertex refers to a joint that its skin lacks")
         for joint, weight in zip(joints.T.astype(np.intp), weights.T, strict=True):
-            share = matrices[joint] * weight[:, None, None]
-            blend, total = share if blend is None else blend + share, total + weight
-    if blend is None:
-        return None
+            blend += matrices[joint] * weight[:, None, None]
+            total += weight
     blend[total <= 0] = matrices[0]
     return blend / np.where(total > 0, total, 1)[:, None, None]

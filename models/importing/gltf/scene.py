@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from models.importing.gltf.accessors import Accessors
 from models.importing.gltf.container import Container, reading
 from models.importing.gltf.hierarchy import Node, instance_matrices, place_nodes
 from models.importing.gltf.materials import Images, Material, read_material
-from models.importing.gltf.primitives import read_primitive, triangle_count
+from models.importing.gltf.primitives import has_weights, read_primitive, triangle_count
 from models.mesh import Floats
 from presets.errors import InputError
 
@@ -58,15 +59,23 @@ def read_scene(path: Path, progress: Callable[[float], None] = lambda share: Non
         return Scene(reader.nodes, parts, Images(container))
 
 
+class _Primitive(NamedTuple):
+    geometry: Geometry
+    material: Material
+    reach: float  # its largest coordinate
+    is_skinned: bool
+
+
 class _PartReader:
     def __init__(self, container: Container) -> None:
         self._document = document = container.document
         self._accessors = Accessors(container)
-        self.nodes = place_nodes(document, self._accessors)
-        self._matrices = {node.index: node.matrix for node in self.nodes}
+        placed = place_nodes(document, self._accessors)
+        self.nodes = [node for node in placed if node.is_visible]  # a hidden joint still bends
+        self._matrices = {node.index: node.matrix for node in placed}
         self._materials = [read_material(source, document) for source in document.materials]
         self._plain = Material()
-        self._meshes: dict[object, list[tuple[Geometry, Material, float]]] = {}
+        self._meshes: dict[object, list[_Primitive]] = {}
 
     def parts_of(self, node: Node) -> Iterator[Part]:
         source = node.source
@@ -78,33 +87,30 @@ class _PartReader:
         key = (source.mesh, source.skin, source.weights)
         if key not in self._meshes:
             self._meshes[key] = list(self._read(mesh, source))
-        if not self._meshes[key]:
+        if not self._meshes[key]:  # its copies have no triangles to be counted by
             return
-        # The joints alone place a skinned mesh.
-        is_skinned = source.skin is not None and "JOINTS_0" in mesh.primitives[0].attributes
-        matrices = np.eye(4)[None] if is_skinned else instance_matrices(node, self._accessors)
-        stretch = np.abs(matrices[:, :3, :3]).max(initial=0)
-        shift = np.abs(matrices[:, :3, 3]).max(initial=0)
-        for geometry, material, reach in self._meshes[key]:
-            if not stretch * reach + shift < _FARTHEST:
+        copies = instance_matrices(node, self._accessors)
+        for geometry, material, reach, is_skinned in self._meshes[key]:
+            matrices = np.eye(4)[None] if is_skinned else copies  # the joints alone place a skin
+            stretch = np.abs(matrices[:, :3, :3]).max(initial=0)
+            if not stretch * reach + np.abs(matrices[:, :3, 3]).max(initial=0) < _FARTHEST:
                 raise InputError(f"the vertices of {node.name!r} are out of range")
             if stretch > 0:  # a scale of zero is how animators hide things
                 yield Part(node, geometry, matrices, material, mesh)
 
-    def _read(
-        self, mesh: schema.Mesh, node: schema.Node
-    ) -> Iterator[tuple[Geometry, Material, float]]:
-        joints = None if node.skin is None else self._joint_matrices(node.skin)
+    def _read(self, mesh: schema.Mesh, node: schema.Node) -> Iterator[_Primitive]:
+        skin = None if node.skin is None else self._joint_matrices(node.skin)
         for primitive in mesh.primitives:
             if not triangle_count(primitive, self._accessors):
                 continue
             material = self._plain
             if primitive.material is not None:
                 material = schema.pick(self._materials, primitive.material, "material")
-            weights = node.weights or mesh.weights
+            weights, joints = node.weights or mesh.weights, skin if has_weights(primitive) else None
             geometry = read_primitive(primitive, self._accessors, material, weights, joints)
             if len(geometry.triangles):
-                yield geometry, material, float(np.abs(geometry.positions).max())
+                reach = float(np.abs(geometry.positions).max())
+                yield _Primitive(geometry, material, reach, joints is not None)
 
     def _joint_matrices(self, index: int) -> Floats:
         skin = schema.pick(self._document.skins, index, "skin")

@@ -134,9 +134,13 @@ class TextureSource(Entry):
     source: Count | None = None
 
 
+class TextureExtensions(Entry):
+    webp: TextureSource | None = Field(default=None, alias="EXT_texture_webp")
+
+
 class Texture(TextureSource):
     sampler: Count | None = None
-    extensions: dict[str, TextureSource] = Field(default_factory=dict)
+    extensions: TextureExtensions | None = None
 
 
 class TextureTransform(Entry):
@@ -193,6 +197,7 @@ class Material(Named):
 
 class Asset(Entry):
     version: str
+    min_version: str = "2.0"
 
 
 class Preamble(Entry):

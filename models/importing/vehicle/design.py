@@ -25,13 +25,18 @@ _CAR_HEIGHT = 0.38  # of the center of mass, over the roof's
 _BIKE_HEIGHT = 0.4  # of the center of mass, over the wheelbase
 _GRIP = 1.0  # g, at the tires' peak
 _TIPPING_MARGIN = 1.45  # times that would be needed to tip it; body roll uses up some
-_TRAVEL = 0.7  # of the wheel radius
+_TRAVEL, _BIKE_TRAVEL = 0.7, 0.49  # of the wheel radius
+_PITCH_ROOM = 0.15  # the most travel, over the wheelbase
+_TRAVELS = (0.01, 0.4)  # m
+_BUMP_ROOM = 1.15  # times the travel, under the body with its wheels hanging
+_MAX_STEER, _MAX_LEAN = 32, 38  # degrees
 _SAG = 0.4  # of the travel, at rest
 _DIVE = 0.6  # of the travel, in a hard stop; an axle that would dive more gets a stiffer spring
 _HARD_STOP = 0.85  # of the peak grip
 RAKE = 24  # degrees, of a fork; braking pushes along it too, and so adds to the dive
 _TORQUE_SHAPE = ((0.13, 0.6), (0.3, 0.88), (0.65, 1.0), (0.88, 0.92), (1.0, 0.75))  # over max_rpm
 _GEARS = 5
+_TOP_SPEED = 55.0  # m/s, of a sedan
 _DRAG_COEFFICIENT = 0.36
 _STEERED_SHARE = 0.3  # axles within this much of the wheelbase from the front steer
 
@@ -39,26 +44,18 @@ _STEERED_SHARE = 0.3  # axles within this much of the wheelbase from the front s
 def design(measures: Measures, mass: float | None = None) -> Table:
     """The tables of a preset."""
     axles, is_bike = measures.axles, measures.is_single_track
-    travel = min(axle.radius for axle in axles) * _TRAVEL * (0.7 if is_bike else 1)
-    travel = max(min(travel, 0.15 * measures.wheelbase, 0.4), 0.01)
-    center = _center_of_mass(measures)
+    travel, center = _travel(measures), _center_of_mass(measures)
     loads = _braking_loads(measures, center)
     sags = np.minimum(_SAG, _DIVE / loads)
     if is_bike:
         sags[0] /= 1 + _HARD_STOP * math.tan(math.radians(RAKE))
-    profile = side_profile(measures, clearance=(1.15 - sags.min()) * travel)
+    profile = side_profile(measures, clearance=(_BUMP_ROOM - sags.min()) * travel)
     size = np.array([body_width(measures), np.ptp(profile[:, 0]), profile[:, 1].max()])
     if mass is None:
-        mass = _DENSITY * float(ConvexHull(profile).volume * size[0])
-        if is_bike:
-            mass = _BIKE_MASS * (measures.length / _BIKE_LENGTH) ** 2
-        mass = min(max(mass, MASSES[0]), MASSES[1])
+        mass = _mass(measures, volume=float(ConvexHull(profile).volume * size[0]))
     # Mass gathers low and inboard, so its spread is less than a full box's side² / 12.
     spreads = np.minimum(size, (np.inf, 1.7 * measures.wheelbase, 3 * center[2])) ** 2 / 13
     radius = float(np.mean([axle.radius for axle in axles]))
-    deceleration = 1.25 * _GRIP
-    if is_bike:  # a little less than would lift the rear wheel
-        deceleration = min(_GRIP, 0.8 * (axles[0].y - center[1]) / center[2])
     return {
         "body": {
             "mass": mass,
@@ -66,11 +63,11 @@ def design(measures: Measures, mass: float | None = None) -> Table:
             "center_of_mass": list(center),
         },
         "collision.body": collision_table(measures, profile),
-        **({"rider": {"max_lean": 38}} if is_bike else {}),
+        **({"rider": {"max_lean": _MAX_LEAN}} if is_bike else {}),
         "air": {"drag_area": _DRAG_COEFFICIENT * size[0] * size[2]},
         **_powertrain(measures, mass, radius),
-        "steering": {"max_angle": 32},
-        "brakes": {"max_torque": deceleration * mass * GRAVITY * radius},
+        "steering": {"max_angle": _MAX_STEER},
+        "brakes": {"max_torque": _braking(measures, center) * mass * GRAVITY * radius},
         "wheels": {
             "spring": {"max_length": travel},
             "stability_control": {"abs_enabled": True, "tcs_enabled": True},
@@ -78,6 +75,24 @@ def design(measures: Measures, mass: float | None = None) -> Table:
         },
         **_axle_tables(measures, loads, sags, mass * GRAVITY / len(measures.contacts) / travel),
     }
+
+
+def _travel(measures: Measures) -> float:
+    share = _BIKE_TRAVEL if measures.is_single_track else _TRAVEL
+    travel = share * min(axle.radius for axle in measures.axles)
+    return float(np.clip(min(travel, _PITCH_ROOM * measures.wheelbase), *_TRAVELS))
+
+
+def _mass(measures: Measures, volume: float) -> float:
+    of_a_bike = _BIKE_MASS * (measures.length / _BIKE_LENGTH) ** 2
+    return float(np.clip(of_a_bike if measures.is_single_track else _DENSITY * volume, *MASSES))
+
+
+def _braking(measures: Measures, center: tuple[float, float, float]) -> float:
+    """In g: enough to lock a car's wheels, and a little less than would lift a bike's rear one."""
+    if measures.is_single_track:
+        return min(_GRIP, 0.8 * (measures.axles[0].y - center[1]) / center[2])
+    return 1.25 * _GRIP
 
 
 def _center_of_mass(measures: Measures) -> tuple[float, float, float]:
@@ -93,24 +108,24 @@ def _center_of_mass(measures: Measures) -> tuple[float, float, float]:
 
 
 def _powertrain(measures: Measures, mass: float, radius: float) -> Table:
-    heaviness = max(mass / _SEDAN_MASS, 1.0)
-    max_rpm = 9000 if measures.is_single_track else round(max(6500 * heaviness**-0.4, 2200), -2)
+    """A sedan's or a bike's, made slower by powers of the mass that lead on to a truck's."""
+    heaviness, is_bike = max(mass / _SEDAN_MASS, 1.0), measures.is_single_track
+    max_rpm = 9000 if is_bike else round(max(6500 * heaviness**-0.4, 2200), -2)
     # A short wheelbase is twitchy, so it is geared for less speed, and needs less power.
-    top_speed = min(
-        55 * heaviness**-0.3, (33 if measures.is_single_track else 22) * measures.wheelbase
-    )
-    power = mass * _SEDAN_POWER * heaviness**-0.55 * min(top_speed * heaviness**0.3 / 55, 1)
+    full_speed = _TOP_SPEED * heaviness**-0.3
+    top_speed = min(full_speed, (33 if is_bike else 22) * measures.wheelbase)
+    power = mass * _SEDAN_POWER * heaviness**-0.55 * top_speed / full_speed
     max_spin = max_rpm * math.pi / 30
     torque = power / max(share * speed * max_spin for speed, share in _TORQUE_SHAPE)
     curve = [[round(speed * max_rpm, -1), share * torque] for speed, share in _TORQUE_SHAPE]
-    spread = 2.6 if measures.is_single_track else min(4.2 * heaviness**0.25, 9.0)
+    spread = 2.6 if is_bike else min(4.2 * heaviness**0.25, 9.0)
     ratios = np.geomspace(spread, 1, _GEARS)
     final_drive = max_spin * radius / top_speed
     return {
         "engine": {"torque_curve": curve, "idle_rpm": curve[0][0], "max_rpm": max_rpm},
         "gearbox": {
             "ratios": ratios.tolist(),
-            "reverse_ratio": spread * (3 if measures.is_single_track else 1),
+            "reverse_ratio": spread * (3 if is_bike else 1),
             "final_drive": final_drive,
         },
     }

@@ -23,8 +23,11 @@ _WIDEST_WHEEL = 4.0  # times its radius; a road roller has 3
 _WIDEST_TRACK = 2.0  # times the wheelbase; a skid steer has 1.3
 _LONGEST_WHEELBASE, _LONGEST_IN_LINE = 45.0, 14.0  # in wheel radii: a semi, a kick scooter
 _LARGEST_BODY = 1.8  # times the wheels' span, in any direction; a forklift's mast has 1.2
+_ON_THE_GROUND, _BELOW_GROUND = 0.3, 0.6  # depths in wheel radii
+_SINKING_PENALTY = 8  # the power of the body's share above ground, by which a stance is scored
 _MOST_BELOW_GROUND = 0.7  # of the vertices outside the wheels, as in a level display stand
 _MOST_DRAGGING = 0.05  # of those vertices, as in a kickstand
+_SAME_SIZE = 0.1  # between the radii of an axle's two wheels
 _SAMPLES = 8000  # vertices that a stance is judged by
 _SQUARE = math.cos(math.radians(2))  # closer than this to a file's axis is that axis
 _MOST_TRIED = 12  # discs, largest first, that may suggest a tilted ground
@@ -82,7 +85,7 @@ def find_stance(discs: list[Disc], pieces: Pieces, all_are_wheels: bool = False)
                 depths = (stance.ground - body @ stance.up) / max(wheel.radius for wheel in wheels)
                 if not all_are_wheels and _is_trim(stance, body, depths, owners[carried]):
                     continue
-                score *= float(np.mean(depths < 0.3)) ** 8
+                score *= float(np.mean(depths < _ON_THE_GROUND)) ** _SINKING_PENALTY
             if score > best_score:
                 best, best_score = stance, score
     return best and _leveled(best)
@@ -177,7 +180,7 @@ def _align(wheels: list[Disc], up: Floats) -> Stance | None:
 def _are_a_pair(first: Disc, second: Disc) -> bool:
     apart = unit(second.center - first.center)
     facing = min(abs(apart @ first.axis), abs(apart @ second.axis))
-    return bool(facing > _MOST_STEER and 0.9 < first.radius / second.radius < 1.1)
+    return bool(facing > _MOST_STEER and abs(first.radius / second.radius - 1) < _SAME_SIZE)
 
 
 def _is_carried(stance: Stance, points: Floats, owners: Integers) -> Flags:
@@ -186,21 +189,22 @@ def _is_carried(stance: Stance, points: Floats, owners: Integers) -> Flags:
     carried = np.isin(owners, owners[np.linalg.norm(points - middle, axis=1) < 2 * stance.span])
     for wheel in stance.wheels:
         along, aside = wheel.locate(points)
-        carried &= (abs(along) > wheel.width / 2 + 0.1 * wheel.radius) | (
-            aside > 1.1 * wheel.radius
-        )
+        margin = 0.1 * wheel.radius
+        carried &= (abs(along) > wheel.width / 2 + margin) | (aside > wheel.radius + margin)
     return carried
 
 
 def _is_trim(stance: Stance, body: Floats, depths: Floats, owners: Integers) -> bool:
     """Whether the discs are lamps, caps or exhaust pipes, which the body could not roll on."""
     # A plinth lies wholly under the ground, but what also rises past the hubs would drag.
-    drags = (depths > 0.6) & np.isin(owners, owners[depths < -1])
+    drags = (depths > _BELOW_GROUND) & np.isin(owners, owners[depths < -1])
     most_below = _MOST_BELOW_GROUND if np.abs(stance.up).max() == 1 else _MOST_DRAGGING
-    if drags.mean() > _MOST_DRAGGING or np.mean(depths > 0.6) > most_below:
+    if drags.mean() > _MOST_DRAGGING or np.mean(depths > _BELOW_GROUND) > most_below:
+        return True
+    if not _is_orderly(stance):
         return True
     radius = max(wheel.radius for wheel in stance.wheels)
-    above = body[depths < -0.3] @ np.array([stance.along, stance.across, stance.up]).T
+    above = body[depths < -_ON_THE_GROUND] @ np.array([stance.along, stance.across, stance.up]).T
     sizes = np.ptp(np.percentile(above, [5, 95], axis=0), axis=0) if len(above) else np.zeros(3)
     if sizes.max() > _LARGEST_BODY * stance.span:
         return True
@@ -209,6 +213,18 @@ def _is_trim(stance: Stance, body: Floats, depths: Floats, owners: Integers) -> 
         return not track / _WIDEST_TRACK < stance.wheelbase < _LONGEST_WHEELBASE * radius
     # Two lamps side by side look like wheels in line under a body that is far too wide.
     return bool(sizes[1] > stance.span or stance.wheelbase > _LONGEST_IN_LINE * radius)
+
+
+def _is_orderly(stance: Stance) -> bool:
+    """Whether the wheels are mostly in pairs, or are a two-wheeler's with at most a sidecar."""
+    radii = np.array([wheel.radius for wheel in stance.wheels])
+    abreast, in_line = (
+        np.abs(places[:, None] - places) < radii
+        for places in (stance.hubs @ stance.along, stance.hubs @ stance.across)
+    )
+    alike = np.abs(radii[:, None] / radii - 1) < _SAME_SIZE
+    is_paired, is_followed = ((links.sum(axis=1) > 1) for links in (abreast & alike, in_line))
+    return bool(is_paired.mean() >= 0.5 or in_line.all() or (len(radii) == 3 and is_followed.any()))
 
 
 def _mean_direction(lines: list[Floats]) -> Floats:

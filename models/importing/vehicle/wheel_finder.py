@@ -7,14 +7,15 @@ from fnmatch import fnmatchcase
 import numpy as np
 
 from models.importing.gltf.scene import Part, Scene
-from models.importing.limits import MAX_WHEELS, check_limit
+from models.importing.limits import check_limit
 from models.importing.naming import finest_detail, is_for_collision, is_shadow
 from models.importing.vehicle.discs import Disc, find_discs, fit_discs, merge_coaxial
 from models.importing.vehicle.fused import find_fused_discs
 from models.importing.vehicle.pieces import Pieces, Samples, Surface
 from models.importing.vehicle.stance import Stance, find_stance
 from models.importing.vehicle.wheel_parts import Wheel, gather_wheels
-from models.mesh import Flags, Integers
+from models.mesh import Flags, Integers, area_vectors
+from physics.chassis.parts import MAX_WHEELS
 from presets.errors import InputError, nearest
 
 _BODY_SAMPLES = 4000  # triangles that stand for the body when a hull is looked for
@@ -82,7 +83,8 @@ def _named_discs(pieces: Pieces, names: Sequence[str]) -> list[Disc]:
     for name in map(str.casefold, names):
         matches = [name in own or any(fnmatchcase(n, name) for n in own) for own in labels]
         if not any(matches):
-            raise InputError(f"no part is named {name!r}. {nearest(name, set().union(*labels))}")
+            offer = nearest(name, set().union(*labels) - {""})
+            raise InputError(f"no part is named {name!r}. {offer} Its parts are {_listed(parts)}")
         is_named |= matches
     named = np.unique(pieces.of_triangle[is_named[pieces.surface.part_of_triangle]])
     discs: list[Disc] = []
@@ -134,7 +136,7 @@ def _is_hull(surface: Surface, body: Flags) -> Flags:
 
 def _is_convex(surface: Surface, part: int) -> bool:
     corners = surface.points[surface.triangles[surface.part_of_triangle == part]]
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals = area_vectors(corners)
     heights = corners.reshape(-1, 3) @ normals.T - (corners[:, 0] * normals).sum(axis=1)
     return bool((np.minimum(heights.max(0), -heights.min(0)) <= 0.01 * np.ptp(heights, 0)).all())
 
@@ -145,12 +147,14 @@ def _no_wheels_message(parts: list[Part], names: Sequence[str]) -> str:
             f"the parts named {', '.join(map(repr, names))} are not wheels on two or more axles. "
             "Name every wheel, and nothing else"
         )
-    labels = list(dict.fromkeys(part.node.name for part in parts))
-    listed = ", ".join(map(repr, labels[:_MOST_LISTED]))
-    if len(labels) > _MOST_LISTED:
-        listed += f" and {len(labels) - _MOST_LISTED} more"
     return (
-        f"no wheels were found on two or more axles. Its parts are {listed}. Name the wheels with "
-        f"`import --wheel NAME`, once for each or with a pattern, as in --wheel {labels[-1]!r} or "
-        "--wheel 'tire*'"
+        f"no wheels were found on two or more axles. Its parts are {_listed(parts)}. Name the "
+        "wheels with `import --wheel NAME`, once for each or with a pattern, as in "
+        f"--wheel {parts[-1].node.name!r} or --wheel 'tire*'"
     )
+
+
+def _listed(parts: list[Part]) -> str:
+    labels = list(dict.fromkeys(part.node.name for part in parts))
+    more = f" and {len(labels) - _MOST_LISTED} more" if len(labels) > _MOST_LISTED else ""
+    return ", ".join(map(repr, labels[:_MOST_LISTED])) + more

@@ -30,3 +30,10 @@ def test_a_preset_is_replaced_only_with_force(command, capsys):
     assert Blueprint.load(command[-1]).body.mass != 900
     assert run([*command, "--mass", "900", "--force"]) == 0
     assert Blueprint.load(command[-1]).body.mass == 900
+
+
+@pytest.mark.parametrize("command", [["drive"], ["run", "braking"]])
+def test_a_model_of_another_format_is_not_taken_for_a_preset(command, tmp_path, capsys):
+    (tmp_path / "car.fbx").write_text("")
+    assert run([*command, str(tmp_path / "car.fbx")]) != 0
+    assert "export it as a .glb" in capsys.readouterr().err

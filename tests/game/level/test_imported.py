@@ -92,9 +92,9 @@ def test_a_level_in_centimeters_or_another_format_gets_a_hint(load, tmp_path):
     notes = []
     load(file_of({"a": floor(width=40_000)}), report=notes.append)
     assert "--level-scale 0.01" in notes[0]
-    (tmp_path / "a.fbx").write_text("words")
+    (tmp_path / "a.r16").write_text("words")
     with pytest.raises(InputError, match=r"a level is a \.glb"):
-        load_level(tmp_path / "a.fbx", BulletWorld())
+        load_level(tmp_path / "a.r16", BulletWorld())
 
 
 def test_a_spawn_node_over_nothing_is_reported_and_passed_over(load):

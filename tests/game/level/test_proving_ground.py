@@ -9,6 +9,8 @@ from panda3d.core import GeomVertexReader, Mat4, Point3, Vec3
 
 from game.level.proving_ground import FLAT_LAND, build_proving_ground
 from models.mesh import area_vectors, unit
+from models.scenery.lettering import lettering
+from models.scenery.palette import WHITE
 from presets.errors import InputError
 
 
@@ -168,3 +170,8 @@ def test_misspelled_area_offers_the_nearest(level):
 
 def test_a_wreck_slides_alike_on_all_ground(level):
     assert len({body.friction for body in level.world.rigid_bodies if body.has_tag("surface")}) == 1
+
+
+def test_a_sign_names_the_character_that_it_cannot_show():
+    with pytest.raises(InputError, match="has '!'"):
+        lettering("GO!", 1, WHITE)

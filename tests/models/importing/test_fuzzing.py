@@ -26,28 +26,8 @@ from tests.models.importing.files import (
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 ROUNDS = int(os.environ.get("CONTACT_PATCH_FUZZ", "24"))
-ODD_VALUES = [
-    None,
-    -1,
-    0,
-    1,
-    2,
-    3,
-    5,
-    255,
-    10**12,
-    1e-30,
-    1e25,
-    1e308,
-    0.5,
-    "",
-    "x",
-    "VEC4",
-    [],
-    {},
-    [0],
-    True,
-]
+ODD_NUMBERS = [-1, 0, 1, 2, 3, 5, 255, 10**12, 1e-30, 1e25, 1e308, 0.5]
+ODD_VALUES = [None, *ODD_NUMBERS, "", "x", "VEC4", [], {}, [0], True]
 
 
 def rich_file():

@@ -114,10 +114,13 @@ def test_an_aerial_and_mirrors_are_left_out_of_the_collision_shape(imported):
     assert shape["width"] == pytest.approx(TRACK + WIDTH)
 
 
-def test_a_missing_texture_is_said(imported):
+@pytest.mark.parametrize(
+    ("uri", "said"), [("glow.png", "'glow.png' is missing"), ("data:,abc", "not a PNG")]
+)
+def test_a_missing_or_damaged_texture_is_said(imported, uri, said):
     file = file_of(car(), {"part 0": {"emissiveTexture": {"index": 0}}})
-    file.add("textures", source=file.add("images", uri="glow.png"))
-    assert "'glow.png' is missing" in imported(file, forward="-Z")[1]
+    file.add("textures", source=file.add("images", uri=uri))
+    assert said in imported(file, forward="-Z")[1]
 
 
 def test_driving_a_model_directly_writes_only_to_the_cache(tmp_path, monkeypatch):

@@ -206,3 +206,40 @@ def test_a_specular_glossiness_material_keeps_its_color(tmp_path):
     file.document["meshes"][0]["primitives"][0]["material"] = 0
     file.document["extensionsRequired"] = [name]
     assert read_scene(file.save(tmp_path / "a.glb")).parts[0].material.color == (0, 1, 0, 1)
+
+
+def test_a_buffer_is_found_with_its_accents_stored_as_a_mac_stores_them(tmp_path):
+    file = one_triangle()
+    (tmp_path / "Ka\u0308fer.bin").write_bytes(file.binary)
+    assert (corners(file.save(tmp_path / "a.gltf", "K%C3%A4fer.bin")) == TRIANGLE).all()
+
+
+def test_a_hidden_joint_bends_its_skin_and_leaves_a_plain_primitive_to_its_node(tmp_path):
+    file = one_triangle()
+    weights = {
+        "JOINTS_0": file.accessor(np.zeros((3, 4), np.uint8)),
+        "WEIGHTS_0": file.accessor(np.tile(np.float32([1, 0, 0, 0]), (3, 1))),
+    }
+    file.document["meshes"][0]["primitives"].append({"attributes": {"POSITION": 0, **weights}})
+    hidden = {"KHR_node_visibility": {"visible": False}}
+    joint = file.add("nodes", translation=[0, 0, 5], extensions=hidden)
+    file.document["nodes"][0] |= {
+        "skin": file.add("skins", joints=[joint]),
+        "translation": [9, 0, 0],
+    }
+    assert corners(file.save(tmp_path / "a.glb"))[:, 0].tolist() == [[9, 0, 0], [0, 0, 5]]
+
+
+def test_a_morph_turns_normals_too(tmp_path):
+    file = File()
+    up, aside = (file.accessor(np.tile(np.float32(way), (3, 1))) for way in ([0, 0, 1], [1, 0, -1]))
+    attributes = {"POSITION": file.accessor(TRIANGLE), "NORMAL": up}
+    file.show(attributes=attributes, targets=[{"NORMAL": aside}])
+    file.document["nodes"][0]["weights"] = [1]
+    placed = read_scene(file.save(tmp_path / "a.glb")).parts[0].placed()
+    assert placed.normals.tolist() == [[1, 0, 0]] * 3
+
+
+def test_an_unknown_extension_of_a_texture_is_passed_over(tmp_path):
+    file = textured_square(image_bytes(RED), {"source": 0, "extensions": {"X": {"source": "y"}}})
+    assert first_pixel(file.save(tmp_path / "a.glb")) == ((255, 0, 0, 255), [])

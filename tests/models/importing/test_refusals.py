@@ -66,6 +66,14 @@ def test_gltf_1_is_named_as_such(tmp_path):
     assert "export it as glTF 2" in refusal(path)
 
 
+def test_a_later_minor_version_is_read_unless_it_says_that_it_cannot_be(tmp_path):
+    file = one_triangle()
+    file.document["asset"] = {"version": "2.1"}
+    assert read_scene(file.save(tmp_path / "a.glb")).parts
+    file.document["asset"]["minVersion"] = "2.1"
+    assert "reader of glTF '2.1'" in refusal(file.save(tmp_path / "a.glb"))
+
+
 def test_a_file_over_a_gigabyte_is_not_read(tmp_path):
     path = tmp_path / "a.glb"
     with path.open("wb") as file:

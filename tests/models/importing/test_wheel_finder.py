@@ -24,6 +24,7 @@ from tests.models.importing.files import (
     file_of,
     motorcycle,
     rim,
+    sample,
     tire,
     wheel,
 )
@@ -291,6 +292,11 @@ def test_round_lamps_on_a_body_with_no_wheels_are_not_taken_for_wheels(take_apar
         take_apart({"body": body(), "lamps": lamps.both_sides()})
 
 
+def test_the_round_trees_of_a_level_are_not_taken_for_wheels():
+    with pytest.raises(InputError, match="no wheels"):
+        find_wheels(read_scene(sample("levels/kenney_track_tiles/track-corner.glb")))
+
+
 def test_a_row_of_bolts_is_not_taken_for_wheels(take_apart):
     bolts = merge(cylinder(0.02, 0.02, GRAY, "x").moved(0.86, y, 0.27) for y in (-1.5, 0, 1.5))
     with pytest.raises(InputError, match="no wheels"):
@@ -304,7 +310,7 @@ def test_named_parts_are_wheels_whatever_their_shape(take_apart, names):
 
 
 def test_a_misspelled_wheel_name_gets_the_nearest(take_apart):
-    with pytest.raises(InputError, match="Did you mean 'part 1'"):
+    with pytest.raises(InputError, match=r"Did you mean 'part 1'.*'body', 'part 0'"):
         take_apart(car(), ["prt 1"])
 
 
