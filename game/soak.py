@@ -24,9 +24,7 @@ MAX_OTHERS = 3
 LAUNCH_SPEED = 5.0
 """m/s. Gaining the energy of this much speed in a tenth of a second, beyond what the engine and
 the spin of the wheels can give, is a launch."""
-ELBOW_ROOM = (
-    5.0  # m between bounding spheres; nearer, another vehicle or a platform may be what pushed
-)
+ELBOW_ROOM = 5.0  # m between bounding spheres, within which another mover may be what pushed
 EDITS = (
     "body.mass",
     "wheels.spring.max_length",

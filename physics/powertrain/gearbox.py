@@ -3,7 +3,7 @@
 from physics.chassis.parts import Machine
 from physics.core.curves import sample
 from physics.core.kernel import kernel
-from physics.core.vectors import clamp
+from physics.core.vectors import TINY, clamp
 from physics.wheel.record import ANGULAR_VELOCITY_TO_RPM, Wheels
 
 DOWNSHIFT_MARGIN = 0.8  # a lower gear is taken if it would turn under this share of its upshift
@@ -13,6 +13,7 @@ SETTLE_TIME = 0.5  # s after a shift before the acceleration says anything about
 ACCELERATION_SMOOTHING = 5.0  # 1/s
 MAX_ACCELERATION = 20.0  # m/s²; more is a blow, which says nothing about the load
 PEDAL_CHANGE = 0.2  # of its travel, by which the driver asks for something else
+CATCHING_UP = 0.15  # of its travel, that a driver adds to make up for a shift
 COASTING = 0.05  # of the throttle
 UPSHIFT_ROOM = 1.15  # times the lugging speed, at which a higher gear must turn
 OVERREVVING = 1.05  # of max_rpm, from which a shift cannot wait
@@ -34,23 +35,37 @@ def _rpm_in(machine: Machine, gear: int) -> float:
 
 
 @kernel
-def _could_hold_speed(machine: Machine, gear: int) -> bool:
-    """Whether the vehicle would not slow in a higher gear, on this hill and with this load."""
-    engine, gearbox = machine.engine, machine.gearbox
-    rpm = _rpm_in(machine, gear)
+def _upshift_rpm(machine: Machine, throttle: float) -> float:
+    gearbox = machine.gearbox
+    span = gearbox.full_upshift - gearbox.light_upshift
+    return machine.engine.max_rpm * (gearbox.light_upshift + span * throttle * throttle)
+
+
+@kernel
+def _throttle_for(machine: Machine, gear: int, axle_torque: float) -> float:
+    engine, rpm = machine.engine, _rpm_in(machine, gear)
     drag = engine.braking_torque * rpm / engine.max_rpm
-    full = sample(engine.torque_curve, rpm) * gearbox.efficiency
-    then = (machine.controls.throttle * (full + drag) - drag) * _overall_ratio(machine, gear)
-    change = (then - gearbox.axle_torque) / (machine.driven_radius * machine.train_mass)
-    return machine.controls.throttle < COASTING or gearbox.acceleration + change > 0.0
+    full = sample(engine.torque_curve, rpm) * machine.gearbox.efficiency
+    return (axle_torque / _overall_ratio(machine, gear) + drag) / (full + drag + TINY)
+
+
+@kernel
+def _would_last(machine: Machine, gear: int) -> bool:
+    """Whether a higher gear would keep the speed up on this hill and with this load, and a driver
+    who presses on for the same drive as before would not ask for the lower one again."""
+    gearbox, throttle = machine.gearbox, machine.controls.throttle
+    spare = gearbox.acceleration * machine.train_mass * machine.driven_radius
+    keeps_speed = _throttle_for(machine, gear, gearbox.axle_torque - spare) < throttle
+    pressed = clamp(_throttle_for(machine, gear, gearbox.axle_torque) + CATCHING_UP, 0.0, 1.0)
+    is_stable = _rpm_in(machine, gear - 1) > DOWNSHIFT_MARGIN * _upshift_rpm(machine, pressed)
+    return throttle < COASTING or (keeps_speed and is_stable)
 
 
 @kernel
 def _best_gear(machine: Machine, gear: int) -> int:
     """The gear for this road speed and throttle, coming from `gear`."""
-    gearbox, engine, throttle = machine.gearbox, machine.engine, machine.controls.throttle
-    span = gearbox.full_upshift - gearbox.light_upshift
-    upshift = engine.max_rpm * (gearbox.light_upshift + span * throttle * throttle)
+    gearbox, engine = machine.gearbox, machine.engine
+    upshift = _upshift_rpm(machine, machine.controls.throttle)
     lugging, best = LUGGING * engine.idle_rpm, gear
     while best < gearbox.count and _rpm_in(machine, best) > upshift:
         if _rpm_in(machine, best + 1) < UPSHIFT_ROOM * lugging:
@@ -80,7 +95,7 @@ def _automatic_gear(machine: Machine) -> int:
     )
     if (is_undoing and is_steady) or gearbox.since_shift < gearbox.shift_time + SETTLE_TIME:
         return gear
-    return best if best < gear or _could_hold_speed(machine, best) else gear
+    return best if best < gear or _would_last(machine, best) else gear
 
 
 @kernel

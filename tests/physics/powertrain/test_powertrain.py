@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 from physics import Blueprint, Simulation, Vehicle
+from physics.lab import run
 from tests.scenes import G, add_box, flat_world, spawn
 
 FRICTIONLESS = {"air.drag_area": 0, "wheels.rolling_resistance_torque": 0}
@@ -107,6 +108,12 @@ def test_launch_and_shifts_add_little_to_the_asked_torque(preset, throttle):
         torques.append(vehicle.clutch.torque)
     peak = max(torque for _, torque in vehicle.engine.torque_curve)
     assert vehicle.gearbox.gear > 2 and max(torques) < (throttle + 0.15) * peak
+
+
+def test_gearbox_does_not_hunt_under_a_driver_who_holds_a_rising_speed():
+    laden = Blueprint.load("sedan", {"body.mass": 3000})
+    gears = list(run("skidpad", laden).channels["gearbox.gear"])
+    assert gears == sorted(gears) and gears[-1] > 1
 
 
 def test_wheelspin_and_flight_cause_no_upshift():
