@@ -116,7 +116,7 @@ def _advice(offscreen: bool) -> str:
     if offscreen:
         return (
             "OpenGL 3.2 is not available for drawing offscreen. Install Mesa's EGL "
-            "(on Debian and Ubuntu: libegl1, libopengl0 and libgl1-mesa-dri)."
+            "(on Debian and Ubuntu: libgl1, libegl1, libopengl0 and libgl1-mesa-dri)."
         )
     return (
         "Cannot open a window with OpenGL 3.2. Check that there is a display and a graphics "

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from models.importing.naming import node_words, words
 from models.importing.vehicle.discs import Disc, plane_across
@@ -37,8 +38,9 @@ def gather_wheels(tires: list[Disc], pieces: Pieces) -> tuple[list[Wheel], Flags
     has_own_node = ~np.isin(pieces.nodes, pieces.nodes[~in_a_wheel])
     free = np.ones(len(pieces.of_triangle), bool)
     wheels = []
-    for tire in tires:
-        wheel = _gather_wheel(tire, pieces, has_own_node)
+    _, nearest_tire = KDTree([tire.center for tire in tires]).query(pieces.centroids)
+    for index, tire in enumerate(tires):
+        wheel = _gather_wheel(tire, pieces, has_own_node, is_nearest=nearest_tire == index)
         # Where two wheels are close, what lies between them goes to the first.
         own = [triangles[free[triangles]] for triangles in (wheel.rotating, wheel.non_rotating)]
         free[np.concatenate(own)] = False
@@ -50,8 +52,8 @@ def _reach(tire: Disc) -> float:
     return tire.width / 2 + _HUB_REACH * tire.radius
 
 
-def _gather_wheel(tire: Disc, pieces: Pieces, has_own_node: Flags) -> Wheel:
-    near, reaches = _pieces_around(tire, pieces)
+def _gather_wheel(tire: Disc, pieces: Pieces, has_own_node: Flags, is_nearest: Flags) -> Wheel:
+    near, reaches = _pieces_around(tire, pieces, is_nearest)
     offsets = (pieces.centroids[near] - tire.center) @ plane_across(tire.axis).T / tire.radius
     aside = np.linalg.norm(offsets, axis=1)
     copies = _copies_around_axis(offsets, pieces.areas[near])
@@ -75,12 +77,13 @@ def _gather_wheel(tire: Disc, pieces: Pieces, has_own_node: Flags) -> Wheel:
     return Wheel(disc, np.concatenate(rotating), np.concatenate(triangles(is_caliper)))
 
 
-def _pieces_around(tire: Disc, pieces: Pieces) -> tuple[Integers, Floats]:
+def _pieces_around(tire: Disc, pieces: Pieces, is_nearest: Flags) -> tuple[Integers, Floats]:
     """The other pieces within a wheel's reach, and how many radii from its axis each extends."""
     half_width = _reach(tire)
     farthest = _FARTHEST_TREAD * tire.radius
     along, aside = tire.locate(pieces.centroids)
     likely = (np.abs(along) < half_width) & (aside < farthest)
+    likely &= is_nearest | (aside < tire.radius)  # the tread blocks of a close neighbor are its own
     likely &= pieces.sizes < 4 * np.hypot(farthest, half_width)
     likely[list(tire.pieces)] = False
     chosen = likely[pieces.of_point]
@@ -122,9 +125,8 @@ def _within(pieces: Pieces, near: Integers, hosts: Integers) -> Flags:
     hosts = hosts[np.argsort(-pieces.sizes[hosts])[:8]]
     margins = 0.1 * pieces.sizes[hosts, None]
     centroids = pieces.centroids[near, None]
-    inside = (centroids > pieces.lows[hosts] - margins) & (
-        centroids < pieces.highs[hosts] + margins
-    )
+    lows, highs = pieces.lows[hosts] - margins, pieces.highs[hosts] + margins
+    inside = (centroids > lows) & (centroids < highs)
     return np.asarray(np.any(inside.all(axis=2), axis=1))
 
 

@@ -218,9 +218,20 @@ def test_a_tire_cut_between_two_nodes_is_mended(take_apart):
     assert_wheels(take_apart({"upper": whole.only(above), "lower": whole.only(~above)})[0])
 
 
+def knobby_wheel(blocks=24):
+    block = box((0.4 * WIDTH, 0.96 / blocks, 0.05), GRAY, (0.3 * WIDTH, 0, RADIUS - 0.025))
+    block = block.both_sides()
+    return merge([wheel(0.29), *(block.turned(pitch=360 * n / blocks) for n in range(blocks))])
+
+
+def test_a_wheel_between_close_neighbors_does_not_take_their_tread_blocks(take_apart):
+    hubs = [(x, y, RADIUS) for x in (-0.8, 0.8) for y in (1.4, -0.1, -0.8, -1.5)]
+    parts = {str(hub): knobby_wheel(72).moved(*hub) for hub in hubs}
+    assert_wheels(take_apart(parts | {"body": body()})[0], hubs)
+
+
 def test_separate_tread_blocks_spin_and_count_toward_the_radius(take_apart):
-    block = box((WIDTH, 0.04, 0.05), GRAY, (0, 0, RADIUS - 0.025))
-    knobby = merge([wheel(0.29), *(block.turned(pitch=15 * n) for n in range(24))])
+    knobby = knobby_wheel()
     anatomy, _, _ = take_apart({"all": merge(car(knobby).values())})
     assert_wheels(anatomy)
     assert shares(anatomy) == (count(body()), {count(knobby)}, {0})
