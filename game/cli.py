@@ -6,6 +6,7 @@ Nothing heavy is imported up here, so that Ctrl-C is quiet from the start.
 import _thread
 import gc
 import io
+import os
 import signal
 import sys
 import threading
@@ -42,11 +43,13 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:
-    """Raises `KeyboardInterrupt`, as soon as the code that is running can take it."""
+    """Raises `KeyboardInterrupt`, unless the code that is running cannot take it."""
     while frame and not frame.f_globals.get("__name__", "").startswith(DELICATE_CODE):
         frame = frame.f_back
     if frame is None:
         raise KeyboardInterrupt
+    if threading.active_count() == 1:  # no progress display or pool, so nothing to put away
+        os._exit(INTERRUPTED)
     threading.Timer(RETRY_TIME, _thread.interrupt_main).start()
 
 

@@ -4,6 +4,7 @@ import itertools
 import math
 import multiprocessing
 import signal
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
@@ -97,15 +98,30 @@ def run_all(
         return runs
     # Spawned everywhere: Windows has no fork, and a forked Bullet or thread pool is not safe.
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(count, context, signal.signal, (signal.SIGINT, signal.SIG_DFL))
+    pool = ProcessPoolExecutor(count, context, _start_worker)
     try:
-        futures = [pool.submit(_perform_in_worker, job, *shared) for job in jobs]
+        _hold_interrupts(True)  # a worker inherits this, and so Python starts up in peace
+        try:
+            futures = [pool.submit(_perform_in_worker, job, *shared) for job in jobs]
+        finally:
+            _hold_interrupts(False)
         for future in as_completed(futures):
             future.result()
             progress()
         return [future.result() for future in futures]
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _hold_interrupts(is_held: bool) -> None:
+    """Makes Ctrl-C wait, or lets it through. Windows has no way to."""
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_BLOCK if is_held else signal.SIG_UNBLOCK, [signal.SIGINT])
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _hold_interrupts(False)
 
 
 def _perform_in_worker(*arguments: Any) -> Run:

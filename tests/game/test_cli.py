@@ -42,7 +42,7 @@ def test_help_is_a_command_too(capsys, arguments, shown):
 
 
 @pytest.mark.parametrize("module", ["typer", "panda3d.bullet"])
-def test_ctrl_c_in_the_middle_of_an_import_ends_quietly_once_that_is_over(module):
+def test_ctrl_c_in_the_middle_of_an_import_ends_quietly(module):
     script = f"""
 import signal, sys
 from game.cli import main
