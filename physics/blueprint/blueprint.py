@@ -97,7 +97,7 @@ class Blueprint:
             advice = "Write a preset that extends the trailer, and set trailer to that file."
             raise InputError(f"A trailer's own values cannot be overridden. {advice}")
         self._check_top_keys(layer)
-        layer = layers.anchored(layer, Path("override"))
+        layer = layers.anchored(layer, self.path, Path())
         return Blueprint(layers.laid_over(self.table, layer), self.path)
 
     @property

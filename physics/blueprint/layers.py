@@ -83,23 +83,23 @@ def check_chain(path: Path, chain: tuple[Path, ...], verb: str) -> tuple[Path, .
     return (*chain, path.resolve())
 
 
-def _linked(path: Path, key: str, name: Any, *kinds: library.Kind) -> Path:
+def _linked(path: Path, folder: Path, key: str, name: Any, *kinds: library.Kind) -> Path:
     if not isinstance(name, str):
         raise InputError(f"{path}: {key} must be a preset's name or path, not {name!r}.")
     try:
-        return library.find(name, *kinds, beside=path.parent)
+        return library.find(name, *kinds, beside=folder)
     except InputError as error:
         raise InputError(f"{path}: {key}: {error}") from None
 
 
-def anchored(table: Table, path: Path) -> Table:
-    """`table` with the files that it names found from the folder of `path`."""
+def anchored(table: Table, path: Path, folder: Path) -> Table:
+    """A table of the preset at `path`, with the files that it names found from `folder`."""
     table = dict(table)
-    if table.get("trailer"):
-        table["trailer"] = str(_linked(path, "trailer", table["trailer"], "trailers", "vehicles"))
+    if name := table.get("trailer"):
+        table["trailer"] = str(_linked(path, folder, "trailer", name, "trailers", "vehicles"))
     model = table.get("model")
     if isinstance(model, dict) and isinstance(model.get("file"), str):
-        table["model"] = {**model, "file": str(path.parent / model["file"].replace("\\", "/"))}
+        table["model"] = {**model, "file": str(folder / model["file"].replace("\\", "/"))}
     return table
 
 
@@ -110,7 +110,7 @@ def read_layers(path: Path, chain: tuple[Path, ...] = ()) -> list[tuple[Path, st
     base = files.parse(text, path).get("extends")
     if base is None:
         return [(path, text)]
-    base_path = _linked(path, "extends", base, "vehicles", "trailers")
+    base_path = _linked(path, path.parent, "extends", base, "vehicles", "trailers")
     return [*read_layers(base_path, chain), (path, text)]
 
 
@@ -118,7 +118,7 @@ def stacked(texts: Iterable[tuple[Path, str]]) -> Table:
     """The one table that these files make, each over those before it."""
     table: Table = {}
     for path, text in texts:
-        layer = anchored(files.parse(text, path), path)
+        layer = anchored(files.parse(text, path), path, path.parent)
         layer.pop("extends", None)
         try:
             table = laid_over(table, layer)

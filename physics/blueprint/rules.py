@@ -42,7 +42,9 @@ def faults(blueprint: Blueprint) -> Iterator[tuple[str, str]]:
     if machine.has_rider and (len(axles) != 2 or any(axle.track for axle in axles.values())):
         yield "rider", "a rider needs two wheels in line: two axles, each with track = 0."
     for key in ("hitch", "coupler"):
-        if key in table and getattr(machine, key).kind != "none" and "position" not in table[key]:
+        if key in table and "kind" not in table[key]:
+            yield f"{key}.kind", f'a {key} needs a kind: "ball" or "fifth_wheel".'
+        if getattr(machine, key).kind != "none" and "position" not in table[key]:
             yield f"{key}.position", f"a {key} needs a position."
 
 

@@ -14,6 +14,7 @@ from physics.lab.recorder import Recorder
 from physics.lab.result import Findings, ManeuverError, Result
 from physics.surfaces import load_surface
 from presets import library
+from presets.errors import InputError
 from presets.maneuvers import find_maneuver
 
 Preset = str | Path | Blueprint
@@ -35,7 +36,11 @@ def run(
 def load(vehicle: Preset, values: Mapping[str, Any] | None = None) -> Blueprint:
     """A preset with overrides."""
     blueprint = vehicle if isinstance(vehicle, Blueprint) else Blueprint.load(vehicle)
-    return blueprint.with_values(values) if values else blueprint
+    try:
+        return blueprint.with_values(values) if values else blueprint
+    except InputError as error:  # the file is not at fault
+        reason = str(error).removeprefix(f"{blueprint.path}: ")
+        raise InputError(f"{blueprint.name}, as overridden: {reason}") from None
 
 
 def find_surface(surface: str | Path | None) -> Path | None:

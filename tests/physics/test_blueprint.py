@@ -133,6 +133,7 @@ def test_edit_to_a_file_shows_on_the_next_load(write):
         (KART + "[collision]\nx = {center = [0, 0, 0], size = [1, 2, 1]}", "0.5 m into the ground"),
         ('extends = "sedan"\naxles.front.drive_share = 0', "the engine drives nothing"),
         ('extends = "sedan"\ngearbox.ratios = [1, 2]', "gearbox.ratios: each gear"),
+        (KART + "[hitch]\nposition = [0, -1, 0.2]", "hitch.kind: a hitch needs a kind"),
         ('extends = "sedan"\n[rider]', "rider: a rider needs two wheels in line"),
         ('extends = "sedan"\ncollision.x = {center = [0, 0, 1]}', "collision.x: A shape needs"),
         ('extends = "sedan"\ntrailer = "semi_trailer"', "trailer: .* fifth_wheel coupler"),

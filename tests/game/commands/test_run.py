@@ -128,7 +128,7 @@ def test_values_are_read_as_people_type_them():
         ("run braking sedan --surface icy", "Did you mean 'ice'?"),
         ("run braking sedan --set body.mas=1", "Did you mean 'mass'?"),
         ("run braking sedan --set body.mass", "takes KEY=VALUE"),
-        ("run braking sedan --set body.mass=nan", "must be a number"),
+        ("run braking sedan --set body.mass=nan", "sedan, as overridden: body.mass: mass must be"),
         ("run braking sedan --set body.mass=1,500", "must be a number"),
         ("run braking sedan --set a=1 --set a=2", "names a twice"),
         ("run braking sedan --sweep body.mass=1500,heavy", "not 'heavy'"),
