@@ -70,24 +70,25 @@ def test_the_skidpad_limit_is_the_tires_peak_grip(grip):
     assert 0.975 * grip < run("skidpad", car).figures["max_lateral_g"] <= grip
 
 
-def test_a_tall_vehicle_is_limited_by_tipping():
-    """Half the track over the height, less the roll. An open differential would spin first."""
-    values = {f"axles__{name}__differential__kind": "limited_slip" for name in ("front", "rear")}
+def assert_tips(height, lever, sprung_pairs, **values):
+    """At the lever over the height, less the roll that the springs of its paired wheels allow."""
     values |= {"wheels__spring__rate": 320000, "wheels__spring__target_position": 0.4}
-    figures = run("skidpad", lab_car(body__center_of_mass=[0, 0, 1.3], **values)).figures
-    roll = MASS * G * 0.8 / (4 * 320000 * 0.8**2)
+    figures = run("skidpad", lab_car(body__center_of_mass=[0, 0, height], **values)).figures
+    roll = MASS * G * lever / (2 * sprung_pairs * 320000 * 0.8**2)
     assert figures["limited_by"] == "tipping"
-    assert figures["max_lateral_g"] == pytest.approx(0.8 / 1.3 - roll, rel=0.03)
+    assert figures["max_lateral_g"] == pytest.approx(lever / height - roll, rel=0.03)
+
+
+def test_a_tall_vehicle_tips_over_its_outer_wheels():
+    """An open differential would spin first."""
+    slips = {f"axles__{name}__differential__kind": "limited_slip" for name in ("front", "rear")}
+    assert_tips(height=1.3, lever=0.8, sprung_pairs=2, **slips)
 
 
 def test_a_three_wheeler_tips_over_the_line_from_its_front_wheel_to_a_rear_one():
     """Midway along the wheelbase, that line is a quarter of the track from the center."""
-    values = {"wheels__spring__rate": 320000, "wheels__spring__target_position": 0.4}
-    values |= {"axles__front__track": 0, "axles__rear__drive_share": 0}
-    figures = run("skidpad", lab_car(body__center_of_mass=[0, 0, 0.8], **values)).figures
-    roll = MASS * G * 0.4 / (2 * 320000 * 0.8**2)
-    assert figures["limited_by"] == "tipping"
-    assert figures["max_lateral_g"] == pytest.approx(0.4 / 0.8 - roll, rel=0.05)
+    layout = {"axles__front__track": 0, "axles__rear__drive_share": 0}
+    assert_tips(height=0.8, lever=0.4, sprung_pairs=1, **layout)
 
 
 def test_a_vehicle_that_steers_from_behind_is_driven_up_to_its_grip():
