@@ -26,7 +26,8 @@ def cache_folder() -> Path:
     return Path(cache or platformdirs.user_cache_dir("contact-patch", appauthor=False))
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
+    """A name without its letter case, and with underscores for its spaces and hyphens."""
     return "_".join(name.casefold().replace("-", " ").split())
 
 
@@ -34,7 +35,7 @@ def catalog(*kinds: Kind) -> dict[str, Path]:
     """Each preset's file by its name. A user's file never hides a built-in one."""
     folders = [root / kind for root in (user_folder(), BUILT_IN) for kind in kinds]
     files = (path for folder in folders for path in folder.glob(VISIBLE_TOML))
-    return dict(sorted({_key(path.stem): path for path in files}.items()))
+    return dict(sorted({name_key(path.stem): path for path in files}.items()))
 
 
 def find(name: str | Path, *kinds: Kind, beside: Path = Path()) -> Path:
@@ -43,9 +44,9 @@ def find(name: str | Path, *kinds: Kind, beside: Path = Path()) -> Path:
     if isinstance(name, Path) or path.suffix.casefold() == ".toml" or len(path.parts) > 1:
         return beside / with_home(path)
     known = catalog(*kinds)
-    if _key(name) not in known:
+    if name_key(name) not in known:
         noun = kinds[0].removesuffix("s")
         files = [file.name for file in beside.glob(VISIBLE_TOML) if file.stem == name]
         offer = nearest(name, files or known)
         raise InputError(f"There is no {noun} named '{name}'. {offer}")
-    return known[_key(name)]
+    return known[name_key(name)]
