@@ -18,6 +18,7 @@ from panda3d.core import (
 from models.mesh import Floats
 from physics.setup.wheels import GRAVITY
 from presets.errors import InputError, nearest
+from presets.library import name_key
 
 # Bullet works out contacts between kinematic and static bodies, though neither can yield: 250 µs a
 # tick for one turntable. Masks with no bit in common stop that, and both meet everything else.
@@ -128,11 +129,11 @@ class Level:
         return prop
 
     def area(self, name: str) -> Area:
-        """The area of that name, in any case."""
-        by_name = {area.name.casefold(): area for area in self.areas}
-        if name.casefold() not in by_name:
+        """The area of that name, in any case, and with spaces, hyphens or underscores."""
+        by_name = {name_key(area.name): area for area in self.areas}
+        if name_key(name) not in by_name:
             raise InputError(f"There is no area named '{name}'. {nearest(name, by_name)}")
-        return by_name[name.casefold()]
+        return by_name[name_key(name)]
 
     def move(self, time: float) -> None:
         """Pose the kinematic props. Call it before each tick, with the time at that tick's end.

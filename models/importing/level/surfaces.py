@@ -5,6 +5,7 @@ from typing import Any
 from models.importing.gltf.scene import Part
 from models.importing.naming import words
 from presets.errors import InputError, nearest
+from presets.library import name_key
 
 # In order of precedence, so that a "dirt road" is dirt and "snowy grass" is snow.
 _SYNONYMS = {
@@ -34,7 +35,7 @@ def surface_of(part: Part, known: list[str]) -> str | None:
     """One of the `known` surfaces, or None for ground that has no say in a tire's grip."""
     stated = extra(part, "surface")
     if stated is not None:
-        key = "_".join(str(stated).casefold().replace("-", " ").split())
+        key = name_key(str(stated))
         if key not in known:
             raise InputError(
                 f"{part.node.name!r} has the surface {stated!r}, which is unknown. "

@@ -163,6 +163,10 @@ def test_loose_props_start_asleep_rest_when_woken_and_can_be_put_back():
     assert run(5) < 1e-4
 
 
+def test_an_area_answers_to_its_name_however_the_words_are_joined(level):
+    assert level.area("tank_trench") is level.area("TANK-TRENCH") is level.area("Tank trench")
+
+
 def test_misspelled_area_offers_the_nearest(level):
     with pytest.raises(InputError, match="skidpad"):
         level.area("skid pad")
