@@ -28,6 +28,12 @@ from presets.files import write_atomically
 
 KERNEL_PACKAGES = ("core", "ground", "wheel", "powertrain", "chassis", "solver")
 
+IDLE_PASSES = (
+    *("with_lifting", "inline_closure_likes", "inline_inlinables", "inline_overloads"),
+    *("rewrite_semantic_constants", "dead_branch_prune", "nopython_rewrites", "annotate_types"),
+)
+"""Numba's passes for what kernels never have: closures, `with`, array expressions and the like."""
+
 TUPLE_SLOTS: dict[tuple[int, ...], Any] = {}
 """The named tuple that a float slot of each shape is read and written as, such as `Vec3`."""
 
@@ -45,6 +51,10 @@ class RowType(types.Record):  # type: ignore[misc]
         ]
         super().__init__(slots, dtype.itemsize, aligned=True)
         self.name = f"Row({', '.join(list(self.fields)[:3])}, ...)#{zlib.crc32(self.name.encode())}"
+
+    def __repr__(self) -> str:
+        """Numba's spells out every slot, and is asked for thousands of times in a compile."""
+        return self.name
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -94,6 +104,14 @@ class _InnerLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     deep tree that repeats the same work at each level. Here only the entry pays for it.
     """
 
+    def _optimize_functions(self, module: Any) -> None:
+        """As Numba does it, which also sets up the passes for each function that is only named."""
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:
+                passes, builder = self._codegen._function_pass_manager()
+                passes.run(function, builder)
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -119,6 +137,7 @@ class InnerPipeline(compiler.CompilerBase):  # type: ignore[misc]
 
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.passes = [each for each in passes.passes if each[0].name() not in IDLE_PASSES]
         passes.add_pass_after(_DeferMachineCode, NoPythonSupportedFeatureValidation)
         passes.finalize()
         return [passes]
