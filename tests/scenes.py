@@ -69,6 +69,21 @@ def spawn(preset, slope=0.0, surface=None, heading=0.0):
     return Vehicle.spawn(flat_world(slope, surface), preset, heading=heading)
 
 
+def roll_at(vehicle, speed):
+    vehicle.body.node().linear_velocity = vehicle.body.get_quat().get_forward() * speed
+    for wheel in vehicle.wheels:
+        wheel.angular_velocity = speed / wheel.wheel.radius
+
+
+def trace(sim, seconds, read):
+    """What `read` returns after each tick."""
+    values = []
+    for _ in range(round(seconds * sim.tick_rate)):
+        sim.tick()
+        values.append(read())
+    return np.array(values)
+
+
 @dataclass
 class Car:
     """Wheels on a box: front left, front right, rear left, rear right."""
@@ -102,20 +117,13 @@ class Car:
             wheel.update(**values)
 
     def roll_at(self, speed):
-        self.node.linear_velocity = self.body.get_quat().get_forward() * speed
-        for wheel in self.wheels:
-            wheel.angular_velocity = speed / wheel.wheel.radius
+        roll_at(self, speed)
 
     def run(self, seconds):
         self.sim.tick(round(seconds * self.sim.tick_rate))
 
     def trace(self, seconds, read):
-        """What `read` returns after each tick."""
-        values = []
-        for _ in range(round(seconds * self.sim.tick_rate)):
-            self.sim.tick()
-            values.append(read())
-        return np.array(values)
+        return trace(self.sim, seconds, read)
 
 
 def wheels_on_a_box(sim, wheels, mass=MASS, inertia=INERTIA, position=(0, 0, HEIGHT), sleeps=False):

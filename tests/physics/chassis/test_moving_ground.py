@@ -26,6 +26,7 @@ from tests.scenes import (
     corners,
     flat_world,
     reference_car,
+    roll_at,
 )
 
 
@@ -155,10 +156,8 @@ def test_light_planks_under_a_heavy_vehicle_neither_fly_nor_jolt_it(preset, spee
     vehicle = Vehicle.spawn(sim, preset)
     node, x = vehicle.body.node(), vehicle.wheels[1].position.x
     planks = [add_box(sim, (1.2, 0.28, 0.1), (x, 6 + 0.31 * i, 0.05), mass=1) for i in range(4)]
-    node.linear_velocity = (0, speed, 0)
+    roll_at(vehicle, speed)
     vehicle.controls.throttle = 0.2
-    for wheel in vehicle.wheels:
-        wheel.angular_velocity = speed / wheel.wheel.radius
     for _ in range(1200 // speed):
         before = Vec3(node.linear_velocity)
         sim.tick()

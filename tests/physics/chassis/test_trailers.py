@@ -7,15 +7,11 @@ import pytest
 from pytest import approx
 
 from physics import Blueprint, InputError, Simulation, Vehicle
-from tests.scenes import G, add_box, flat_world, spawn
+from tests.scenes import G, add_box, flat_world, roll_at, spawn, trace
 
 
 def widest_gap(tractor, seconds):
-    gaps = []
-    for _ in range(round(seconds * 100)):
-        tractor.simulation.tick()
-        gaps.append(tractor.hitch_gap(tractor.trailer))
-    return max(gaps)
+    return trace(tractor.simulation, seconds, lambda: tractor.hitch_gap(tractor.trailer)).max()
 
 
 def circle_radius(points):
@@ -64,10 +60,7 @@ def test_hitch_carries_the_trailers_nose_without_shaking():
     semi = spawn("semi")
     semi.group.can_sleep = False
     semi.simulation.tick(300)
-    forces = []
-    for _ in range(100):
-        semi.simulation.tick()
-        forces.append(semi.hitch.force.z)
+    forces = trace(semi.simulation, 1, lambda: semi.hitch.force.z)
     assert forces == approx([25500 * G * (3.45 - 0.35) / (3.45 + 4.7)] * 100, rel=0.01)
 
 
@@ -92,9 +85,7 @@ def test_hitch_holds_in_a_crash(heading):
     semi = spawn("semi", heading=heading)
     add_box(semi.simulation, (60, 2, 10), (0, 12, 5))
     for part in semi.train:
-        part.body.node().linear_velocity = part.body.get_quat().get_forward() * 15
-        for wheel in part.wheels:
-            wheel.angular_velocity = 15 / wheel.wheel.radius
+        roll_at(part, 15)
     assert widest_gap(semi, 3) < 0.1
     assert semi.body.get_y() < 11
 

@@ -8,6 +8,7 @@ from panda3d import bullet
 from panda3d.core import BitMask32, NodePath, PNMImage, PTA_int, PTA_LVecBase3f, TransformState
 
 from physics.core.kernel import entry
+from physics.core.tables import blank_rows
 from physics.core.vectors import Vec3
 from physics.ground.blockers import clearance
 from physics.ground.bodies import add_impulse, set_velocity, update
@@ -19,7 +20,6 @@ from physics.ground.spans import cast_span, measure_span
 from physics.ground.touch import Tire
 from physics.ground.tree import is_disturbed_near
 from physics.mirror import Mirror
-from physics.mirror.store import blank_rows
 
 DT = 0.01
 RADIUS, HALF_WIDTH, TRAVEL = 0.33, 0.11, 0.25

@@ -8,19 +8,13 @@ from pytest import approx
 
 from physics import Blueprint, Simulation, Vehicle
 from physics.lab import run
-from tests.scenes import G, add_box, flat_world, spawn
+from tests.scenes import G, add_box, flat_world, roll_at, spawn
 
 FRICTIONLESS = {"air.drag_area": 0, "wheels.rolling_resistance_torque": 0}
 
 
 def tuned(preset, values, sim=None, **place):
     return Vehicle.spawn(sim or flat_world(), Blueprint.load(preset, values), **place)
-
-
-def roll_at(vehicle, speed):
-    vehicle.body.node().linear_velocity = vehicle.body.get_quat().get_forward() * speed
-    for wheel in vehicle.wheels:
-        wheel.angular_velocity = speed / wheel.wheel.radius
 
 
 def acceleration(vehicle, ticks=50):

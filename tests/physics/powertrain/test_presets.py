@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from physics import Vehicle
-from tests.scenes import G, add_box, flat_world, spawn
+from tests.scenes import G, add_box, flat_world, roll_at, spawn
 
 SPRINTS = {  # km/h, and the seconds that such a vehicle takes to get there
     "sedan": (100, 7, 11),
@@ -64,9 +64,7 @@ def test_sprints_and_stops_like_its_kind(preset):
 @pytest.mark.parametrize(("surface", "least", "most"), [(None, 34, 46), ("ice", 150, 700)])
 def test_sedan_stopping_distance(surface, least, most):
     vehicle = spawn("sedan", surface=surface)
-    vehicle.body.node().linear_velocity = (0, 100 / 3.6, 0)
-    for wheel in vehicle.wheels:
-        wheel.angular_velocity = 100 / 3.6 / wheel.wheel.radius
+    roll_at(vehicle, 100 / 3.6)
     assert least < stop(vehicle) < most
 
 

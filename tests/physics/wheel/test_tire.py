@@ -126,7 +126,7 @@ def test_released_car_rolls_down_a_slope():
 def test_hold_is_never_stronger_than_the_tire(heading):
     car = reference_car(slope=25, heading=heading, curve=(12, 1.65, 0.3, 0.7), brake_torque=3000)
     car.run(2)
-    assert 1.45 < np.linalg.norm(car.velocity) / 2 < 2.45 - 0.15 * (heading == 0)
+    assert 1.45 < np.linalg.norm(car.velocity) / 2 < 2.3
     assert not car.group.is_static_friction
 
 
