@@ -1,16 +1,31 @@
-"""Makes a Bullet world forget its past, so that its next steps follow from its bodies alone.
+"""Makes a Bullet world forget its past: a blow's friction, or all but its bodies' motion.
 
 Bullet carries contact points and impulses from step to step, and solves contacts in the order in
 which their bodies first came near. Panda3D can neither save nor set any of that, and a tumbling
 crate turns the least difference into meters. So two runs agree only if both start without it.
 """
 
+from collections.abc import Set
+
 from panda3d.bullet import BulletRigidBodyNode, BulletSphereShape, BulletWorld
+from panda3d.core import PandaNode
 
 MOST_BODIES = 500  # Panda3D takes bodies out of a world in a time that grows with their square
 STEP_CYCLE = 8192
 """In each step the broadphase reinserts the leaf of its tree that the bits of its count of steps
 lead to. Counts that differ by a multiple of this act alike, down to a depth of 13."""
+
+
+def forget_friction(world: BulletWorld, bodies: Set[PandaNode]) -> None:
+    """Keeps the friction of a blow on these bodies from acting again in the next steps.
+
+    Bullet starts each step from 85% of the last one's friction impulses, and corrects them only
+    where a contact still pushes. After a blow it does not, and a tumbling car gains speed.
+    """
+    for manifold in world.get_manifolds():
+        if manifold.node0 in bodies or manifold.node1 in bodies:
+            for point in manifold.manifold_points:  # `get_manifold_point` leaks
+                point.applied_impulse_lateral1 = point.applied_impulse_lateral2 = 0.0
 
 
 def can_forget(world: BulletWorld) -> bool:

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from panda3d.bullet import BulletWorld
 from panda3d.core import TransformState
 
-from physics.chassis.record import BECAME_STILL, BROKE_FREE, STIRRED
+from physics.chassis.record import BECAME_STILL, BROKE_FREE, STIRRED, STRUCK
 from physics.group import WheelControllerGroup as Group
 from physics.mirror import Mirror
 from physics.runtime.backlog import Backlog
 from physics.runtime.clock import Clock
+from physics.runtime.contact_memory import forget_friction
 from physics.runtime.islands import Islands
 from physics.runtime.roster import Roster
 from physics.runtime.sleep import Sleep
@@ -85,7 +86,7 @@ class Runtime:
         roster.resolve_ignored()
 
     def _take_events(self, rows: list[int]) -> list[Group]:
-        broke_free = []
+        broke_free, struck = [], set()
         for group in map(self.roster.by_row.__getitem__, rows):
             events, group.raw.events = group.events, 0
             if events & STIRRED:
@@ -94,6 +95,10 @@ class Runtime:
                 self.sleep.let_doze(group)
             if events & BROKE_FREE:
                 broke_free.append(group)
+            if events & STRUCK:
+                struck.add(group.node)
+        if struck:
+            forget_friction(self.world, struck)
         return broke_free
 
     def _do_chores(self) -> None:

@@ -2,9 +2,10 @@
 
 from physics.chassis.body import hand_over, learn_outside_load, take_motion
 from physics.chassis.parts import Axle, Machine
-from physics.chassis.record import STIRRED, Chassis
+from physics.chassis.record import STIRRED, STRUCK, Chassis
 from physics.chassis.supports import repay_supports
 from physics.core.kernel import CACHE_LINE, entry, kernel, prefetch, shared_kernel
+from physics.core.vectors import norm
 from physics.ground.bodies import set_velocity, update
 from physics.ground.layout import Ground
 from physics.ground.probe import Feature, Probe
@@ -34,6 +35,8 @@ With BY_PYTHON a call runs the islands that have substep callbacks, and otherwis
 """
 SOLVE = BEGIN | ALL_SUBSTEPS | END
 WHOLE_TICK = NOTICE | SOLVE | REACT
+
+BLOW_SPEED = 0.1  # m/s that Bullet has added in a tick, beyond what was expected of it
 
 BUSY_GROUP_BYTES = Chassis.machine.offset + Machine.axles.offset + 2 * Axle.dtype.itemsize
 BUSY_WHEEL_BYTES = WheelRecord.spring.offset + Spring.force_curve.offset + CACHE_LINE
@@ -110,6 +113,8 @@ def _begin(tables: Tables, ground: Ground, lead: int, dt: float) -> None:
 def _read_body(group: Chassis, ground: Ground, dt: float) -> None:
     state, body = group.state, ground.bodies[group.body]
     measure_drift(group, body, dt)
+    if group.has_history and norm(body.velocity - state.velocity) > BLOW_SPEED:
+        group.events |= STRUCK
     take_motion(state, body)
     if group.has_history:
         learn_outside_load(state, dt)

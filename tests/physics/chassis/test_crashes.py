@@ -1,0 +1,29 @@
+"""A vehicle that tumbles and crashes only ever loses energy."""
+
+import numpy as np
+import pytest
+from panda3d.core import Vec3
+
+from tests.scenes import G, spawn, trace
+
+
+def energy_per_mass(vehicle):
+    node = vehicle.group.node
+    spin = np.array(vehicle.body.get_quat().conjugate().xform(node.angular_velocity))
+    spinning = np.array(node.inertia) * spin @ spin
+    spinning += sum(wheel.inertia * wheel.angular_velocity**2 for wheel in vehicle.wheels)
+    moving = node.linear_velocity.length_squared() + spinning / node.mass
+    return moving / 2 + G * vehicle.body.get_z()
+
+
+@pytest.mark.parametrize("preset", ["sedan", "truck"])
+def test_friction_of_a_blow_does_not_act_again_after_it(preset):
+    vehicle, random = spawn(preset), np.random.default_rng(0)
+    vehicle.controls.neutral = True
+    for _ in range(30):
+        vehicle.reset((0, 0, 0))
+        vehicle.body.set_pos_hpr((0, 0, 6), Vec3(*random.uniform(0, 360, 3)))
+        vehicle.group.node.linear_velocity = (*random.uniform(-10, 10, 2), -8)
+        energies = trace(vehicle.simulation, 1.5, lambda: energy_per_mass(vehicle))
+        rebound = energies - np.minimum.accumulate(energies)
+        assert rebound.max() < 0.1 * energies[0]  # springs and Bullet's overlap give some back
