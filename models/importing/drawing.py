@@ -12,7 +12,7 @@ import panda3d.core as panda
 from models.importing.geometry import Geometry, join
 from models.importing.gltf.materials import Images, Material, TextureMap
 from models.importing.gltf.schema import Sampler
-from models.mesh import Mesh, geom_node, textured_format
+from models.mesh import Lamp, Mesh, geom_node, textured_format
 from models.textures import mipmapped
 
 _NEAREST = 9728  # glTF names filters and wrap modes by their OpenGL numbers
@@ -57,6 +57,7 @@ class Painter:
         paints = np.zeros((len(texels), 8))
         paints[:, :6] = np.clip((*material.color, *finish), 0, 1)
         paints[:, :4] *= texels * geometry.colors
+        paints[:, 6:] = material.lamp != Lamp.ALWAYS, material.lamp
         mesh = Mesh(geometry.positions, geometry.normals, paints, geometry.triangles)
         if material.alpha_mode != "OPAQUE":  # leaves out decals, and keeps plain glass
             mesh = mesh.only(texels[mesh.triangles, 3].min(axis=1) >= material.alpha_cutoff)
@@ -73,7 +74,8 @@ class Painter:
         material.metallic, material.roughness = np.clip([source.metallic, source.roughness], 0, 1)
         # Without the texture that picks the spots, the whole surface would glow.
         glows = source.emission_texture is None or self._images.get(source.emission_texture)
-        material.emission = panda.LColor(source.emission if glows else (0, 0, 0), 1)
+        # The fourth number, which lighting has no use for, tells the game's shader the switch.
+        material.emission = panda.LColor(source.emission if glows else (0, 0, 0), source.lamp)
         holder: panda.NodePath = panda.NodePath("state")
         holder.set_material(material)
         holder.set_attrib(panda.ColorAttrib.make_vertex())

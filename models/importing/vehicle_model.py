@@ -15,6 +15,7 @@ from models.importing.gltf.materials import Material
 from models.importing.vehicle.discs import Disc
 from models.importing.vehicle.fork import find_fork
 from models.importing.vehicle.frame import named_forward, preset_frame
+from models.importing.vehicle.lamps import wired
 from models.importing.vehicle.opening import open_model
 from models.importing.vehicle.perch import find_perch
 from models.importing.vehicle.pieces import Surface
@@ -130,7 +131,8 @@ class _Cutter:
     """Takes triangles of the whole surface back to the parts that give them their looks."""
 
     def __init__(self, surface: Surface) -> None:
-        self._surface = surface
+        looks = {own: wired(own) for own in {part.material for part in surface.parts}}
+        self._materials = [looks[part.material] for part in surface.parts]
         self._placed = [part.placed() for part in surface.parts]
         self._starts = np.cumsum([0] + [len(geometry.triangles) for geometry in self._placed])
 
@@ -139,4 +141,4 @@ class _Cutter:
         bounds = np.searchsorted(triangles, self._starts)
         for index in np.flatnonzero(np.diff(bounds)):
             own = triangles[bounds[index] : bounds[index + 1]] - self._starts[index]
-            yield self._placed[index].only(own).moved(matrix), self._surface.parts[index].material
+            yield self._placed[index].only(own).moved(matrix), self._materials[index]

@@ -23,10 +23,11 @@ in vec2 texcoord;
 #ifdef MATERIAL
 uniform struct {
     vec4 baseColor;
-    vec4 emission;
+    vec4 emission;  // its color, and which of the lamps switches it
     float roughness;
     float metallic;
 } p3d_Material;
+uniform vec4 lamps;
 #endif
 
 #ifdef MAPS
@@ -71,7 +72,7 @@ void main() {
 #ifdef MATERIAL
     albedo *= p3d_Material.baseColor * texture(p3d_TextureModulate, texcoord);
     gloss_metal = vec2(p3d_Material.roughness, p3d_Material.metallic);
-    emission = p3d_Material.emission.rgb;
+    emission = p3d_Material.emission.rgb * lamps[int(p3d_Material.emission.a + 0.5)];
 #ifdef MAPS
     gloss_metal *= texture(p3d_TextureSelector, texcoord).gb;
     emission *= texture(p3d_TextureEmission, texcoord).rgb;

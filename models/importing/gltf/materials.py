@@ -13,7 +13,7 @@ from PIL import Image, UnidentifiedImageError
 from models.importing.gltf import schema
 from models.importing.gltf.container import Container
 from models.importing.limits import MAX_PIXELS, check_limit
-from models.mesh import DISPLAY_GAMMA, Floats
+from models.mesh import DISPLAY_GAMMA, Floats, Lamp
 from presets.errors import InputError
 
 # Only these decoders run. Pillow has others that start outside programs.
@@ -57,6 +57,7 @@ class Material:
     alpha_mode: str = "OPAQUE"
     alpha_cutoff: float = 0.5
     double_sided: bool = False
+    lamp: Lamp = Lamp.ALWAYS  # the switch of its emission
 
     @property
     def mapping(self) -> TextureMap | None:

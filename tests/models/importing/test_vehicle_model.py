@@ -6,7 +6,7 @@ import pytest
 from models.importing.drawing import Painter
 from models.importing.gltf.scene import read_scene
 from models.importing.vehicle_model import load_vehicle_model
-from models.mesh import merge
+from models.mesh import merge, set_lamps
 from models.primitives import box, cylinder
 from models.vehicles.dimensions import Dimensions
 from models.vehicles.styles import build_model
@@ -79,6 +79,31 @@ def test_a_texture_is_drawn_the_right_way_up(tmp_path):
         pixels[row + down, column + right] for down, right in ((-40, -40), (-40, 40), (40, -40))
     ]
     assert [color.argmax() for color in seen] == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "emission", "switch"),
+    [
+        ("Red_Lights", (1, 0, 0), "brake"),
+        ("M_BrakeLight.001", (0, 0, 0), "brake"),
+        ("taillamps", (0, 0, 0), "brake"),
+        ("rear_light_reverse", (0, 0, 0), "reverse"),
+        ("Brake", (0, 0, 0), None),
+        ("LightRed", (0, 0, 0), None),
+        ("rear turn light", (1, 0, 0), None),
+    ],
+)
+def test_a_material_named_as_a_lamp_lights_up_with_its_switch(tmp_path, name, emission, switch):
+    red = {"baseColorFactor": (0.8, 0, 0, 1), "metallicFactor": 0}
+    lens = {"name": name, "emissiveFactor": emission, "pbrMetallicRoughness": red}
+    path = file_of(car(), {"body": lens}).save(tmp_path / "a.glb")
+    node = load_vehicle_model(path, HUBS, "-Z", 1).body
+    with empty_stage() as stage:
+        stage.add(node)
+        unlit = picture(stage, (0, -5, 1))
+        for lamp in ("brake", "reverse"):
+            set_lamps(node, **{lamp: 1.0})
+            assert ((picture(stage, (0, -5, 1)) - unlit).max() > 60) == (lamp == switch)
 
 
 def test_a_motorcycles_fork_and_bars_are_apart_from_its_frame_and_pivot_at_the_hub(tmp_path):
