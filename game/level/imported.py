@@ -23,6 +23,7 @@ from models.importing.level.terrain import Start, Terrain, sort_scene, tiles
 from models.mesh import Floats, Mesh
 from models.primitives import box
 from presets.errors import InputError
+from presets.files import with_home
 
 Progress = Callable[[str, float], None]
 Report = Callable[[str], None]
@@ -40,7 +41,7 @@ SPAWN_DEPTHS = (0.5, 3.0)  # m; a marker may be sunk this far into the ground th
 
 
 def load_level(
-    path: Path,
+    path: str | Path,
     world: BulletWorld,
     progress: Progress = lambda stage, share: None,
     report: Report = lambda note: None,
@@ -55,6 +56,7 @@ def load_level(
     for name, value in (("scale", scale), ("height", height)):
         if value is not None and not SCALES[0] <= value <= SCALES[1]:
             raise InputError(f"A level's {name} must be from {SCALES[0]:g} to {SCALES[1]:g}.")
+    path = with_home(path)
     level = Level(world, path.stem)
     if not is_model(path):
         progress("Reading the heightmap", 0.0)
@@ -80,7 +82,9 @@ def _add_scene(level: Level, path: Path, scale: float, progress: Progress, repor
         bounds = _bounds(ground)
         _check_reach(np.abs(bounds).max())
     if (across := float(np.ptp(bounds, axis=0).max())) > SUSPICIOUS_SIZE and scale == 1:
-        report(f"It is {across / 1000:.0f} km across. For centimeters, pass --level-scale 0.01.")
+        report(
+            f"The level is {across / 1000:.0f} km across. For centimeters, pass --level-scale 0.01."
+        )
     _add_collision(level, terrain, lambda share: progress("Building collision", 0.2 + 0.55 * share))
     painter = Painter(scene.images)
     for number, (material, geometries) in enumerate(terrain.drawn.items()):
@@ -162,7 +166,7 @@ def _grounded(world: BulletWorld, starts: list[Start], report: Report) -> list[S
 def _finish(level: Level, starts: list[Start], ground: list[Geometry], report: Report) -> None:
     low, high = _bounds(ground)
     if not starts:
-        report("It has no open, level ground for a car, so it is set on a floor.")
+        report("The level has no open, flat ground for a car, so it is set on a floor.")
         middle, size = (low + high) / 2, high - low + 2 * APRON
         top = low[2] - 0.01  # just under the level's own lowest faces, or the two would flicker
         floor = box((size[0], size[1], 1.0), CONCRETE.paint, (middle[0], middle[1], top - 0.5))

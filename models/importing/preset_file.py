@@ -35,6 +35,8 @@ class Overrides:
     wheels: Sequence[str] = ()  # names of nodes or materials, or patterns with * and ?
 
     def __post_init__(self) -> None:
+        if isinstance(self.wheels, str):  # one name, not a sequence of letters
+            object.__setattr__(self, "wheels", (self.wheels,))
         for name, (low, high), unit in (("length", LENGTHS, "m"), ("mass", MASSES, "kg")):
             if (value := getattr(self, name)) is not None and not low <= value <= high:
                 raise InputError(
@@ -43,7 +45,7 @@ class Overrides:
 
 
 def import_vehicle(
-    model: Path, out: Path, overrides: Overrides | None = None, replace: bool = False
+    model: str | Path, out: str | Path, overrides: Overrides | None = None, replace: bool = False
 ) -> list[str]:
     """Writes the preset for a model, and returns sentences on what was found and chosen."""
     model, out, overrides = with_home(model), with_home(out), overrides or Overrides()

@@ -60,7 +60,9 @@ def design(measures: Measures, mass: float | None = None) -> Table:
         "body": {
             "mass": mass,
             "inertia": (mass * (spreads.sum() - spreads)).tolist(),
-            "center_of_mass": list(center),
+            "center_of_mass": [
+                round(along, 3) for along in center
+            ],  # mm, which hides a mesh's noise
         },
         "collision.body": collision_table(measures, profile),
         **({"rider": {"max_lean": _MAX_LEAN}} if is_bike else {}),

@@ -32,6 +32,11 @@ def hit(level, x, y):
     return level.world.ray_test_closest((x, y, 500), (x, y, -500))
 
 
+def test_a_level_may_be_named_by_a_string(tmp_path):
+    path = file_of({"low": floor()}).save(tmp_path / "a.glb")
+    assert hit(load_level(str(path), BulletWorld()), 0, 0).has_hit()
+
+
 def test_collision_comes_from_the_meshes_in_z_up_meters(load):
     level = load(file_of({"low": floor(), "high": floor(y=40, z=2)}), scale=2)
     assert hit(level, 0, 80).hit_pos.z == pytest.approx(4, abs=1e-3)

@@ -35,6 +35,11 @@ def imported(tmp_path):
     return run
 
 
+def test_one_wheel_pattern_may_be_a_plain_string(imported):
+    preset, _ = imported(file_of(car()), wheels="part *")
+    assert preset["model"]["wheels"] == ["part *"]
+
+
 def wheelbase(preset):
     return preset["axles"]["front"]["y"] - preset["axles"]["rear"]["y"]
 
