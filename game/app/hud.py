@@ -4,21 +4,19 @@ from game.app.app import App
 from game.app.laps import LapTimer
 from game.app.part import Part
 from game.input.inputs import KEYBOARD
-from game.interface import lap_board, theme
-from game.interface.instruments import draw_instruments
+from game.interface import instruments, lap_board, theme, wheel_display
 from game.interface.lap_board import LapBoard, lap_time
 from game.interface.menu import title_of
 from game.interface.notices import SECOND_ROW, Hint, draw_prompt
 from game.interface.pen import CENTER, MARGIN, Face, Pen
-from game.interface.wheel_display import draw_wheels
 
 HINT_TIME, HINT_FADE = 10.0, 1.0  # s of driving for which the first hints show, and then fade
 UPSET = 0.3  # the up axis's height, below which a vehicle is on its side
+STOPPED = 1.0  # m/s
+BENT = 0.1  # a wheel's damage, above which a repair is offered at a stop
+SMALLEST_DIAL = 0.7  # of its size; with less room it could not be read, and is left out
 # Lengths are in the pen's units.
-ROOM_FOR_ALL = 460.0  # the dial and the wheels, side by side
 ROOM_FOR_LAPS = 1000.0  # the lap times beside a badge or a notice in the middle
-ROOM_FOR_HINTS = 1100.0  # the hints between the wheels and the dial
-ABOVE_THE_DIAL = 230.0
 SHORTEST_NAME, LONGEST_NAME, GAP = 40.0, 220.0, 8.0
 
 
@@ -35,7 +33,7 @@ class Hud(Part):
         app.garage.on_change.add(self._abandon_lap)
 
     def update(self, dt: float) -> None:
-        if abs(self._app.garage.player.speed) > 1 or self._hint_time < HINT_FADE:
+        if abs(self._app.garage.player.speed) > STOPPED or self._hint_time < HINT_FADE:
             self._hint_time -= dt
 
     def draw(self, pen: Pen) -> None:
@@ -50,20 +48,29 @@ class Hud(Part):
         if not app.settings.preferences.hud:
             return
         self._draw_name(pen, left, state_left - GAP)
-        draw_instruments(pen, right, player, app.settings.preferences.speed_unit)
-        if right - left > ROOM_FOR_ALL:
-            draw_wheels(pen, left, player)
+        self._draw_instruments(pen, left, right)
+        free = left + wheel_display.WIDTH + GAP, right - instruments.WIDTH - GAP
+        if free[0] - GAP < free[1]:
+            wheel_display.draw_wheels(pen, left, player)
         position = player.body.get_pos()
         if self._lap_board and self._lap_board.is_shown_at(position):
             top = SECOND_ROW if is_crowded else MARGIN
             self._lap_board.draw(pen, right, top, position)
             if is_crowded:
                 app.notices.top = top + lap_board.HEIGHT + GAP
-        if player.rider.has_fallen or player.body.get_quat().get_up().z < UPSET:
-            draw_prompt(pen, pen.height / 2 + 120, [self._hint("Reset", "reset")])
+        draw_prompt(pen, pen.height / 2 + 120, self.remedies())
         if self._hint_time > 0 and not (any(app.insets) or app.driving.script):
-            y = pen.height - MARGIN - (19 if pen.width > ROOM_FOR_HINTS else ABOVE_THE_DIAL)
-            draw_prompt(pen, y, self._hints(), self._hint_time / HINT_FADE)
+            y = pen.height - MARGIN - 19
+            draw_prompt(pen, y, self._hints(), self._hint_time / HINT_FADE, free)
+
+    def remedies(self) -> list[Hint]:
+        """The keys that get the player out of a mishap."""
+        player = self._app.garage.player
+        is_upset = player.rider.has_fallen or player.body.get_quat().get_up().z < UPSET
+        wheels = (wheel for part in player.train for wheel in part.wheels)
+        is_bent = abs(player.speed) < STOPPED and any(wheel.damage > BENT for wheel in wheels)
+        needs = ("Reset", "reset", is_upset), ("Repair", "repair", is_bent)
+        return [self._hint(text, action) for text, action, is_needed in needs if is_needed]
 
     def destroy(self) -> None:
         self._app.simulation.after_tick.remove(self._time_lap)
@@ -76,6 +83,13 @@ class Hud(Part):
             return [self._hint("Drive", "throttle", "brake"), self._hint("Menu", "menu")]
         drive = self._hint("Drive", "throttle", "steer_left", "brake", "steer_right")
         return [drive, self._hint("Menu", "menu"), self._hint("Controls", "controls")]
+
+    def _draw_instruments(self, pen: Pen, left: float, right: float) -> None:
+        share = min((right - left) / instruments.WIDTH, 1.0)
+        if share >= SMALLEST_DIAL:
+            small = pen if share == 1 else pen.fitting(pen.width / share, pen.height / share)
+            player, unit = self._app.garage.player, self._app.settings.preferences.speed_unit
+            instruments.draw_instruments(small, right * pen.scale / small.scale, player, unit)
 
     def _draw_name(self, pen: Pen, left: float, right: float) -> None:
         room = min(right - left - 30, LONGEST_NAME)

@@ -13,6 +13,7 @@ RED_LINE = 0.9  # of the limiter
 MARK_STEPS = (500, 1000, 2000, 5000)  # rpm
 MOST_MARKS = 9
 SIDE_WIDTH, SIDE_HEIGHT = 112.0, 132.0
+WIDTH = SIDE_WIDTH + 10 + 2 * RADIUS
 
 
 def draw_instruments(pen: Pen, right: float, vehicle: Vehicle, speed_unit: str) -> None:
@@ -25,7 +26,7 @@ def draw_instruments(pen: Pen, right: float, vehicle: Vehicle, speed_unit: str) 
     speed = abs(vehicle.speed) / METERS_PER_SECOND[speed_unit]
     pen.text(x - 1, y - 8, f"{speed:.0f}", 58, theme.TEXT, Face.ITALIC, CENTER)
     pen.text(x, y + 26, speed_unit, 14, theme.MUTED, Face.BOLD, CENTER)
-    left, top = x - RADIUS - 10 - SIDE_WIDTH, pen.height - MARGIN - SIDE_HEIGHT
+    left, top = right - WIDTH, pen.height - MARGIN - SIDE_HEIGHT
     pen.box(left, top, SIDE_WIDTH, SIDE_HEIGHT, theme.GLASS, 12)
     _draw_lamps(pen, left + 10, top + 11, vehicle)
     _draw_pedals(pen, left + 68, top + 11, vehicle)

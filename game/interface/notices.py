@@ -1,5 +1,6 @@
 """Short messages at the top of the window, and prompts that name a key."""
 
+import math
 from collections.abc import Sequence
 
 from game.interface import theme
@@ -9,6 +10,7 @@ from physics.core.vectors import clamp
 SHOWN_AT_ONCE = 3
 LEAST_TIME, TIME_PER_LETTER, FADE_TIME = 1.6, 0.045, 0.3  # s
 SIZE, NARROWEST, WIDEST = 18, 300, 600
+PLATE_EDGE = 13  # on each side of a prompt's hints
 SECOND_ROW = MARGIN + 46  # of the HUD, under the vehicle's name
 
 Hint = tuple[Sequence[str], str]
@@ -59,9 +61,21 @@ def draw_hints(pen: Pen, x: float, y: float, hints: Sequence[Hint], opacity: flo
         x += pen.text_width(text, 15) + 22
 
 
-def draw_prompt(pen: Pen, y: float, hints: Sequence[Hint], opacity: float = 1.0) -> None:
-    """A row of hints on a plate, centered across the window."""
-    width = hints_width(pen, hints)
-    x = (pen.width - width) / 2
-    pen.box(x - 12, y - 19, width + 26, 38, theme.faded(theme.GLASS, opacity), 10)
-    draw_hints(pen, x, y, hints, opacity)
+def draw_prompt(
+    pen: Pen,
+    y: float,
+    hints: Sequence[Hint],
+    opacity: float = 1.0,
+    between: tuple[float, float] = (-math.inf, math.inf),
+) -> None:
+    """A row of hints on a plate, as near the window's middle as it can be `between` two edges.
+
+    The first hints are left out until it fits.
+    """
+    left, right = between
+    while hints and (width := hints_width(pen, hints) + 2 * PLATE_EDGE) > right - left:
+        hints = hints[1:]
+    if hints:
+        x = clamp((pen.width - width) / 2, left, right - width)
+        pen.box(x, y - 19, width, 38, theme.faded(theme.GLASS, opacity), 10)
+        draw_hints(pen, x + PLATE_EDGE, y, hints, opacity)

@@ -7,6 +7,7 @@ import pytest
 from imgui_bundle import imgui
 from PIL import Image
 
+from game.app.hud import Hud
 from game.app.part import Part
 from game.interface import menu_view, theme
 from game.interface.pen import Pen
@@ -58,6 +59,16 @@ def test_the_hud_follows_the_pedals(play):
     game.player.controls.throttle = 1
     rows, columns = np.nonzero(np.abs(game.picture() - idle).max(axis=2) > 25)
     assert len(rows) > 50 and rows.min() > SIZE[1] / 2 and columns.min() > SIZE[0] / 2
+
+
+def test_a_bent_wheel_gets_the_offer_of_a_repair_at_a_stop(play):
+    game = play()
+    hud = game.part(Hud)
+    assert not hud.remedies()
+    game.player.wheels[0].damage = 0.5
+    assert hud.remedies() == [(["F"], "Repair")]
+    game.hold("w", seconds=1)
+    assert not hud.remedies()
 
 
 def test_every_page_and_the_controls_can_be_drawn(play):
@@ -167,4 +178,29 @@ def test_no_panel_at_the_top_of_the_hud_covers_another(play, monkeypatch):
             assert len(plates) >= 3  # the badge, the lap times and a notice
             for one, other in combinations(plates, 2):
                 assert (np.maximum(one[0], other[0]) >= np.minimum(one[1], other[1])).any()
+        game.tap("f2")
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (800, 450), (800, 600), (640, 480), (480, 800)])
+def test_the_foot_of_the_hud_keeps_clear_of_the_car_the_workshop_and_itself(
+    play, monkeypatch, size
+):
+    game, plates, draw_box = play(), [], Pen.box
+
+    def note_plate(pen, x, y, width, height, color, rounding=0):
+        if color == theme.GLASS and y > pen.height / 3:
+            plates.append(pen.scale * np.array([x, x + width, y + height]))
+        draw_box(pen, x, y, width, height, color, rounding)
+
+    monkeypatch.setattr(Pen, "box", note_plate)
+    game.lay_out_for(size)
+    for _ in ("without the workshop", "with it"):
+        game.app.draw_interface(0.01)
+        plates.clear()
+        game.app.draw_interface(0.01)
+        assert plates or any(game.app.insets)
+        edge = game.app.insets[0]
+        for left, right, bottom in sorted(plates, key=tuple):
+            assert left >= edge and bottom > 0.95 * size[1]
+            edge = right
         game.tap("f2")
