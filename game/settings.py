@@ -31,8 +31,8 @@ class Preferences(Record):
     dead_zone = Number(SETTING, "", "Share of a stick's travel that does nothing.", 0.1, (0, 0.5))
     rumble = Number(SETTING, "", "Strength of the pad's motors.", 0.7, (0, 1))
     fullscreen = Flag(SETTING, "Fills the display, at its own resolution.", False)
-    window_width = Integer(SETTING, "In pixels, at the start.", 1280, (160, 8192))
-    window_height = Integer(SETTING, "In pixels, at the start.", 720, (120, 8192))
+    window_width = Integer(SETTING, "At the start, before display scaling.", 1280, (160, 8192))
+    window_height = Integer(SETTING, "At the start, before display scaling.", 720, (120, 8192))
 
     @property
     def window_size(self) -> tuple[int, int]:

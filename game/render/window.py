@@ -9,6 +9,7 @@ from pathlib import Path
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import (
     GraphicsOutput,
+    GraphicsPipe,
     GraphicsPipeSelection,
     GraphicsWindow,
     WindowProperties,
@@ -20,6 +21,7 @@ from presets.errors import InputError
 
 GLSL_VERSION = (1, 50)  # that of OpenGL 3.2, the first core profile and the one macOS offers
 LEAST_RASTER_THREADS = 8  # of Mesa's software renderer; with one a core, two cores idle a tenth
+DISPLAY_SHARE = 0.85  # that an enlarged window may take, which leaves its title and a task bar
 STANDARD_ERROR = 2
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
@@ -47,7 +49,7 @@ QUIET = "notify-level-display fatal"
 
 
 def open_window(size: tuple[int, int] = (1280, 720), offscreen: bool = False) -> ShowBase:
-    """Start Panda3D with a window of `size` pixels. An offscreen one needs no display."""
+    """Start Panda3D with a window of `size`, before any zoom. An offscreen one needs no display."""
     load_prc_file_data("contact-patch", SETTINGS)
     os.environ.setdefault("ALSOFT_LOGLEVEL", "0")
     os.environ.setdefault("LP_NUM_THREADS", str(max(os.cpu_count() or 1, LEAST_RASTER_THREADS)))
@@ -62,7 +64,8 @@ def open_window(size: tuple[int, int] = (1280, 720), offscreen: bool = False) ->
     base.pipe = GraphicsPipeSelection.get_global_ptr().make_module_pipe(module)
     if base.pipe is not None and base.pipe.is_valid():
         base.windowType = "offscreen" if offscreen else "onscreen"
-        base.open_default_window(size=size, pipe=base.pipe, requireWindow=False)
+        pixels = size if offscreen else zoomed(size, base.pipe)
+        base.open_default_window(size=pixels, pipe=base.pipe, requireWindow=False)
     unload_prc_file(quiet)
     if base.win is None or _glsl_version(base.win) < GLSL_VERSION:
         base.destroy()
@@ -75,18 +78,30 @@ def open_window(size: tuple[int, int] = (1280, 720), offscreen: bool = False) ->
 
 
 def set_fullscreen(base: ShowBase, is_on: bool, size: tuple[int, int]) -> None:
-    """Fill the display at its own resolution, or go back to a window of `size` pixels."""
+    """Fill the display at its own resolution, or go back to a window of `size`."""
     if isinstance(base.win, GraphicsWindow) and base.win.is_fullscreen() != is_on:
         pipe, wanted = base.win.get_pipe(), WindowProperties()
         wanted.fullscreen = is_on
-        wanted.set_size(*((pipe.get_display_width(), pipe.get_display_height()) if is_on else size))
+        wanted.set_size(*(_display_size(pipe) if is_on else zoomed(size, pipe)))
         base.win.request_properties(wanted)
+
+
+def zoomed(size: tuple[int, int], pipe: GraphicsPipe) -> tuple[int, int]:
+    """A window's pixels on a display that is set to enlarge things, as far as it has room."""
+    width, height = _display_size(pipe)
+    room = DISPLAY_SHARE * min(width / size[0], height / size[1])
+    zoom = max(min(pipe.get_display_zoom(), room), 1.0)
+    return round(size[0] * zoom), round(size[1] * zoom)
 
 
 def is_software(window: GraphicsOutput) -> bool:
     """Whether the processor draws this window, for lack of a graphics card."""
     renderer = window.get_gsg().get_driver_renderer().casefold()
     return any(name in renderer for name in SOFTWARE_RENDERERS)
+
+
+def _display_size(pipe: GraphicsPipe) -> tuple[int, int]:
+    return pipe.get_display_width(), pipe.get_display_height()
 
 
 @contextmanager
