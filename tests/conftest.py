@@ -5,6 +5,7 @@ import os
 import sys
 from contextlib import ExitStack
 from importlib.abc import MetaPathFinder
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -22,7 +23,12 @@ class SkipOnImport(MetaPathFinder):
             pytest.skip(self._reason, allow_module_level=True)
 
 
-def pytest_configure():
+def pytest_configure(config):
+    # Collection and shared fixtures list presets too, before any test has its `home`.
+    scratch = ExitStack()
+    config.add_cleanup(scratch.close)
+    environment = scratch.enter_context(pytest.MonkeyPatch.context())
+    environment.setenv("CONTACT_PATCH_HOME", scratch.enter_context(TemporaryDirectory()))
     try:
         importlib.import_module(INTERFACE_LIBRARY)
     except ImportError as error:
