@@ -31,10 +31,10 @@ SECTIONS = {
 def bench(
     sections: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SECTION]...", help=f"Only these: {', '.join(SECTIONS)}."),
+        typer.Argument(metavar="SECTION", help=f"Only these: {', '.join(SECTIONS)}."),
     ] = None,
 ) -> None:
-    """Time the physics beside Panda3D's BulletVehicle, and everything else that users wait for."""
+    """Time the physics beside BulletVehicle, the game and its commands."""
     for name in set(sections or ()) - set(SECTIONS):
         raise InputError(f"There is no benchmark named '{name}'. {nearest(name, SECTIONS)}")
 

@@ -1,5 +1,6 @@
 """The `drive` command: the sandbox."""
 
+import gc
 import math
 from pathlib import Path
 from typing import Annotated
@@ -16,7 +17,7 @@ OFFSCREEN_SECONDS = 2.0
 def drive(
     vehicle: Annotated[
         str,
-        typer.Argument(metavar="[VEHICLE]", help="A preset's name, a TOML file or a glTF model."),
+        typer.Argument(metavar="VEHICLE", help="A preset's name, a TOML file or a glTF model."),
     ] = "sedan",
     level: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A glTF scene or a heightmap to drive on.")
@@ -56,7 +57,12 @@ def drive(
     if screenshot and level and screenshot.exists() and screenshot.samefile(level):
         raise InputError(f"--screenshot would replace the level, {level}.")
 
-    from game.app.outing import Outing
+    gc.disable()  # imports make 200,000 objects that all stay, so a search would find nothing
+    try:
+        from game.app.outing import Outing
+    finally:
+        gc.freeze()
+        gc.enable()
 
     outing = Outing(vehicle, level, level_scale, level_height, area, gizmos, autopilot)
     outing.go(

@@ -24,7 +24,7 @@ def list_presets() -> None:
         for name, description in section.items():
             typer.echo(f"  {name:{width}}  {description}".rstrip())
         typer.echo()
-    typer.echo(f"Your own presets go in the folders of the same names in {library.user_folder()}")
+    typer.echo(f"Your own go in vehicles/, trailers/ and surfaces/ under {library.user_folder()}")
 
 
 def describe(preset: Path) -> str:

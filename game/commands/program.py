@@ -1,9 +1,11 @@
 """Picks the command that the arguments name, and says what is wrong with those that name none."""
 
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
+from game import __version__
 from game.commands.bench import bench
 from game.commands.drive import drive
 from game.commands.import_model import import_model
@@ -24,6 +26,10 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "soak": soak,
 }
 HELP_OPTIONS = ["--help", "-h"]
+OWN_OPTIONS = [
+    *HELP_OPTIONS,
+    "--version",
+]  # any other, with no command before it, is one of `drive`
 
 
 def dispatch(arguments: list[str], program_name: str) -> int:
@@ -42,17 +48,26 @@ def _program() -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": HELP_OPTIONS},
     )
+    program.callback(invoke_without_command=True)(_own_options)
     for name, command in COMMANDS.items():
         program.command(name)(command)
     return program
 
 
+def _own_options(
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    if version:
+        typer.echo(f"Contact Patch {__version__}")
+        raise typer.Exit
+
+
 def _with_command(arguments: list[str]) -> list[str]:
-    if not arguments or (arguments[0].startswith("-") and arguments[0] not in HELP_OPTIONS):
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in OWN_OPTIONS):
         return ["drive", *arguments]
     if arguments[0] == "help":
         return [*_with_command(arguments[1:] or ["--help"])[:1], "--help"]
-    if arguments[0] not in (*COMMANDS, *HELP_OPTIONS):
+    if arguments[0] not in (*COMMANDS, *OWN_OPTIONS):
         choices = [*COMMANDS, *(f"drive {name}" for name in catalog("vehicles"))]
         offer = nearest(arguments[0], choices)
         raise InputError(f"There is no command named '{arguments[0]}'. {offer}")

@@ -10,14 +10,14 @@ MAX_MEMORY_GROWTH = 5.0  # MB
 def soak(
     vehicles: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[VEHICLE]...", help="Names or TOML files. All presets if none."),
+        typer.Argument(metavar="VEHICLE", help="Names or TOML files. All presets if none."),
     ] = None,
     minutes: Annotated[
-        float, typer.Option(min=0.1, max=1e5, help="Simulated minutes for each.")
+        float, typer.Option(metavar="N", min=0.1, max=1e5, help="Simulated minutes for each.")
     ] = 60,
-    seed: Annotated[int, typer.Option(help="The same seed gives the same run.")] = 0,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same run.")] = 0,
 ) -> None:
-    """Drive at random over the proving ground, and report NaNs, falls, launches and leaks."""
+    """Drive at random, and report NaNs, falls, launches and leaks."""
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import track

@@ -21,6 +21,7 @@ MAIN = Path(__file__).parents[2] / "main.py"
         ("lsit", "'list'"),
         ("tank", "'drive tank'"),
         ("drive sedna", "'sedan'"),
+        ("drive xyz", "Choose from 'coupe', 'motorcycle',"),
         ("--gizmo", "'--gizmos'"),
         ("--seconds soon", "'--seconds'"),
         ("--seconds nan", "from 0 up"),
@@ -39,6 +40,12 @@ def test_a_mistake_gets_one_plain_line(capsys, arguments, advice):
 def test_help_is_a_command_too(capsys, arguments, shown):
     assert run(arguments.split()) == 0
     assert shown in capsys.readouterr().out
+
+
+def test_the_version_is_the_changelogs_newest(capsys):
+    assert run(["--version"]) == 0
+    changelog = (MAIN.parent / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert capsys.readouterr().out.split()[-1] == changelog.split("\n## ")[1].split()[0]
 
 
 @pytest.mark.parametrize("module", ["typer", "panda3d.bullet"])
