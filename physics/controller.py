@@ -225,7 +225,8 @@ class WheelController(WheelRecord):
         """Called by a group as it takes the wheel on, and with None as it lets it go."""
         self._group = group
         self._row.on_change = group.mark_changed if group else None
-        self._row.refused = () if group else (READING,)
+        self._row.refused = () if group and not group.is_removed else (READING,)
+        self.raw.is_grounded = False
         if self._visual:
             self._visual.join(group)
         self.ask_for_gizmos()

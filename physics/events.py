@@ -55,8 +55,18 @@ class Event:
         return self
 
     def __call__(self, *arguments: object) -> None:
-        for listener in self.listeners:
-            listener(*arguments)
+        """A listener that raises ends the call, for all but the kept ones."""
+        listeners = self.listeners
+        waiting = iter(listeners)
+        try:
+            for listener in waiting:
+                if self.listeners is listeners or listener in self.listeners:  # or it was removed
+                    listener(*arguments)
+        except Exception:
+            for listener in waiting:
+                if listener in self._kept:
+                    listener(*arguments)
+            raise
 
 
 class EventSlot:

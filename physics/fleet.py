@@ -13,7 +13,7 @@ from physics.core.records import CONTROL, STATE, Field, Part, Record, RemovedErr
 from physics.group import WheelControllerGroup
 from physics.vehicle import Vehicle
 from physics.wheel.record import WheelRecord
-from presets.errors import InputError
+from presets.errors import InputError, check_kind
 
 Array = NDArray[Any]
 
@@ -22,7 +22,11 @@ class Fleet:
     """Vehicles, or groups, of one simulation. Wheel arrays list each member's wheels in turn."""
 
     def __init__(self, members: Iterable[Vehicle | WheelControllerGroup]) -> None:
+        if not isinstance(members, Iterable):
+            raise InputError(f"A fleet takes a list of vehicles or groups, not {members!r}.")
         self._groups = [m.group if isinstance(m, Vehicle) else m for m in members]
+        for group in self._groups:
+            check_kind("A member of a fleet that is no Vehicle", group, WheelControllerGroup)
         simulations = {group.simulation for group in self._groups}
         simulation = simulations.pop() if len(simulations) == 1 else None
         if simulation is None:
@@ -65,8 +69,8 @@ class Fleet:
 
     def _locate(self) -> None:
         simulation = self._simulation
-        if self._roster.stale:
-            simulation.between_ticks(simulation.runtime.take_in_changes)
+        if self._roster.stale and not simulation.is_in_substep:
+            simulation.runtime.take_in_changes()
         if self._edition != self._roster.edition:
             if any(group.simulation is not simulation for group in self._groups):
                 raise RemovedError("A member of this fleet was removed. Make a new fleet.")

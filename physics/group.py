@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from panda3d.bullet import BulletBodyNode, BulletRigidBodyNode
@@ -65,7 +66,7 @@ class WheelControllerGroup(Chassis):
 
     @property
     def chassis(self) -> NodePath[BulletRigidBodyNode]:
-        return self._chassis
+        return NodePath(self._chassis)  # a copy, for the user's `remove_node` to empty
 
     @property
     def node(self) -> BulletRigidBodyNode:
@@ -132,7 +133,8 @@ class WheelControllerGroup(Chassis):
 
     @ignored_bodies.setter
     def ignored_bodies(self, bodies: Iterable[Any]) -> None:
-        nodes = tuple(body.node() if isinstance(body, NodePath) else body for body in bodies)
+        listed = bodies if isinstance(bodies, Iterable) else [bodies]
+        nodes = tuple(body.node() if isinstance(body, NodePath) else body for body in listed)
         if len(nodes) > IGNORED_CAPACITY or not all(isinstance(n, BulletBodyNode) for n in nodes):
             raise InputError(f"ignored_bodies must be at most {IGNORED_CAPACITY} Bullet bodies.")
         self._ignored = nodes
@@ -141,6 +143,20 @@ class WheelControllerGroup(Chassis):
     def register(self, wheel: WheelController) -> None:
         """Adds a wheel. Defaults and anti-roll pairs follow the new set of wheels."""
         check_kind("The argument of register", wheel, WheelController)
+        self._between_ticks(partial(self._register, wheel))
+
+    def deregister(self, wheel: WheelController) -> None:
+        """Takes a wheel off. Its readings raise until it is registered again."""
+        check_kind("The argument of deregister", wheel, WheelController)
+        if wheel.group is not self:
+            raise InputError("This wheel is not in this group.")
+        self._between_ticks(partial(self._deregister, wheel))
+
+    def _between_ticks(self, action: Callable[[], None]) -> None:
+        """Wheels know their partners by place, so the set cannot change while they are solved."""
+        self._simulation.between_ticks(action) if self._simulation else action()
+
+    def _register(self, wheel: WheelController) -> None:
         if wheel.group is self:
             return
         if wheel.group is not None:
@@ -149,15 +165,17 @@ class WheelControllerGroup(Chassis):
             raise InputError(f"A body can have at most {MAX_WHEELS} wheels.")
         self._set_wheels((*self._wheels, wheel))
         self.redesign()
+        self._reseat()
 
-    def deregister(self, wheel: WheelController) -> None:
-        """Takes a wheel off. Its readings raise until it is registered again."""
-        if wheel.group is not self:
-            raise InputError("This wheel is not in this group.")
+    def _deregister(self, wheel: WheelController) -> None:
         self._set_wheels(tuple(other for other in self._wheels if other is not wheel))
         self.redesign()
-        if self._simulation:  # free its row now, as it may join another group before the next tick
-            self._simulation.between_ticks(self._simulation.runtime.take_in_changes)
+        self._reseat()
+
+    def _reseat(self) -> None:
+        """Not left to the next tick: a frame may be drawn first, or a wheel join another group."""
+        if self._simulation:
+            self._simulation.runtime.roster.refit(self)
 
     def _set_wheels(self, wheels: tuple[WheelController, ...]) -> None:
         former, self._wheels = set(self._wheels), wheels
@@ -232,13 +250,14 @@ class WheelControllerGroup(Chassis):
         return self._revision
 
     def enter(self, simulation: Simulation) -> None:
+        simulation.runtime.add(self)
         for record in (self, *self._wheels):
             record.refuse()
         self.refresh()
-        simulation.runtime.add(self)
         self._simulation = simulation
         self.forget_motion()
         for wheel in self._wheels:
+            wheel.raw.is_grounded = False  # its contact names a body by a place that is long gone
             wheel.ask_for_gizmos()
         if self._twin:
             simulation.visuals.add(self)
@@ -246,6 +265,8 @@ class WheelControllerGroup(Chassis):
     def leave(self) -> None:
         assert self._simulation
         self._simulation.runtime.remove(self)
+        if self._twin:
+            self._simulation.visuals.remove(self)
         self._simulation = None
         for record in (self, *self._wheels):
             record.refuse(READING)

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections import deque
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from physics.core.fields import checked_number
 from physics.scene.blending import turn_between, whole_turns
 from physics.simulation import Simulation
 from physics.snapshot import Snapshot, movable_bodies
+from presets.errors import check_kind
 
 SNAPSHOT_INTERVAL = 0.5  # s between the moments that a run can go on from
 GLIMPSE_INTERVAL = 0.05  # s between the poses that are shown on the way there
@@ -39,12 +41,12 @@ class Rewind:
     """Keeps the last `seconds` from now on. Do not tick between `go_back` and `resume`."""
 
     def __init__(self, sim: Simulation, seconds: float = 30.0) -> None:
+        check_kind("sim", sim, Simulation)
         seconds = checked_number("seconds", seconds, (SNAPSHOT_INTERVAL, 600), "s")
         self._sim = sim
         self._stretches: deque[_Stretch] = deque(maxlen=math.ceil(seconds / SNAPSHOT_INTERVAL) + 1)
         self._shown_time: float | None = None
-        self._is_restoring = False
-        self.clear()
+        self._start_over()
         sim.after_tick.keep(self._record)
         sim.on_restore.keep(self._notice_restore)
 
@@ -68,9 +70,25 @@ class Rewind:
 
     def go_back(self, seconds: float) -> None:
         """Shows an earlier moment, or the earliest. What came after it is lost."""
-        time = max(
-            self.time - checked_number("seconds", seconds, (0, math.inf), "s"), self.earliest
-        )
+        seconds = checked_number("seconds", seconds, (0, math.inf), "s")
+        self._sim.between_ticks(partial(self._go_back, seconds))
+
+    def resume(self) -> None:
+        """Ends the rewind. Ticks then go on from `resume_time`."""
+        self._sim.between_ticks(self._resume)
+
+    def clear(self) -> None:
+        """Makes the present the earliest moment."""
+        self._sim.between_ticks(self._start_over)
+
+    def stop(self) -> None:
+        """Records no more."""
+        self._sim.after_tick.remove(self._record)
+        self._sim.on_restore.remove(self._notice_restore)
+
+    def _go_back(self, seconds: float) -> None:
+        self._notice_restore()
+        time = max(self.time - seconds, self.earliest)
         stretches, needs_restoring = self._stretches, not self.is_rewinding
         if needs_restoring:
             stretches[-1].glimpses.append(self._glimpse())
@@ -84,49 +102,44 @@ class Rewind:
         glimpses = stretches[-1].glimpses
         place = bisect_left(glimpses, time, 1, len(glimpses) - 1, key=lambda seen: seen.time)
         self._show(glimpses[place - 1], glimpses[place], time)
+        if needs_restoring:
+            self._sim.on_restore()
 
-    def resume(self) -> None:
-        """Ends the rewind. Ticks then go on from `resume_time`."""
+    def _resume(self) -> None:
+        self._notice_restore()
         if self.is_rewinding:
             self._restore(exact=True)
             del self._stretches[-1].glimpses[1:]
             self._shown_time = None
+            self._sim.on_restore()
 
-    def clear(self) -> None:
-        """Makes the present the earliest moment."""
+    def _start_over(self) -> None:
+        stretch = self._new_stretch()
         self._stretches.clear()
-        self._shown_time = None
-        self._start_stretch()
-
-    def stop(self) -> None:
-        """Records no more."""
-        self._sim.after_tick.remove(self._record)
-        self._sim.on_restore.remove(self._notice_restore)
+        self._stretches.append(stretch)
+        self._shown_time, self._restores = None, self._sim.runtime.restores
 
     def _record(self) -> None:
         if self.is_rewinding:  # what was only shown has been simulated, so it is the present now
-            self.clear()
+            self._start_over()
         time, stretch = self._sim.time + SAME_TIME, self._stretches[-1]
         if time >= stretch.start.time + SNAPSHOT_INTERVAL:
-            self._start_stretch()
+            self._stretches.append(self._new_stretch())
         elif time >= stretch.glimpses[-1].time + GLIMPSE_INTERVAL:
             stretch.glimpses.append(self._glimpse())
 
-    def _start_stretch(self) -> None:
+    def _new_stretch(self) -> _Stretch:
         self._bodies = movable_bodies(self._sim)
-        self._stretches.append(_Stretch(Snapshot(self._sim, exact=True), [self._glimpse()]))
+        return _Stretch(Snapshot(self._sim, exact=True), [self._glimpse()])
 
     def _restore(self, exact: bool) -> None:
-        self._is_restoring = True
-        try:
-            self._stretches[-1].start.restore(exact)
-        finally:
-            self._is_restoring = False
-        self._bodies = movable_bodies(self._sim)
+        self._stretches[-1].start.put_back(exact)
+        self._bodies, self._restores = movable_bodies(self._sim), self._sim.runtime.restores
 
     def _notice_restore(self) -> None:
-        if not self._is_restoring:
-            self.clear()
+        """After any restore but its own, what it has kept is no longer the past."""
+        if self._restores != self._sim.runtime.restores:
+            self._start_over()
 
     def _glimpse(self) -> _Glimpse:
         rows, bodies = self._sim.wheel_rows(), self._bodies
@@ -145,7 +158,7 @@ class Rewind:
             if pose != node.get_transform():
                 NodePath.any_path(node).set_transform(pose)
         known = min(len(before.wheels), len(after.wheels))
-        places = [row for row in self._stretches[-1].start.wheel_rows() if 0 <= row < known]
+        places = [row for row in self._stretches[-1].start.wheel_rows() if row < known]
         wheels = _wheels_between(before.wheels[places], after.wheels[places], share, duration)
         rows = self._sim.wheel_rows()
         rows["spring"]["length"][places] = wheels[:, LENGTH]

@@ -21,7 +21,9 @@ from physics.events import EventSlot
 from physics.ground.layout import Ground
 from physics.ground.surfaces import Surface
 from physics.group import WheelControllerGroup
+from physics.runtime.backlog import do_all
 from physics.runtime.clock import Clock
+from physics.runtime.news import News
 from physics.runtime.runtime import Runtime
 from physics.setup.wheels import GRAVITY
 from presets.errors import InputError, check_kind
@@ -60,7 +62,8 @@ class Simulation(Strict):
             world.set_gravity((0, 0, -GRAVITY))
         check_kind("world", world, BulletWorld)
         clock = Clock(checked_number("tick_rate", tick_rate, TICK_RATES, "Hz"))
-        self._clock, self._runtime = clock, Runtime(world, clock, substep_rate, self.remove)
+        self._clock, self._news = clock, News(self.on_add, self.on_remove)
+        self._runtime = Runtime(world, clock, substep_rate, self._news)
         self._visuals: Visuals | None = None
         self._before, self._after = self.before_tick, self.after_tick
         self.substep_rate, self.threads = substep_rate, threads or os.cpu_count() or 1
@@ -108,8 +111,13 @@ class Simulation(Strict):
 
     @tick_rate.setter
     def tick_rate(self, rate: float) -> None:
-        self._clock.set_rate(checked_number("tick_rate", rate, TICK_RATES, "Hz"))
-        self._runtime.roster.stale.update(dict.fromkeys(self.groups))
+        rate = checked_number("tick_rate", rate, TICK_RATES, "Hz")
+        self.between_ticks(partial(self._set_tick_rate, rate))
+
+    def _set_tick_rate(self, rate: float) -> None:
+        if rate != self._clock.rate:
+            self._clock.set_rate(rate)
+            self._refit_all()
 
     @property
     def substep_rate(self) -> float:
@@ -118,8 +126,14 @@ class Simulation(Strict):
 
     @substep_rate.setter
     def substep_rate(self, rate: float) -> None:
-        self._runtime.substep_rate = checked_number("substep_rate", rate, SUBSTEP_RATES, "Hz")
-        self._runtime.roster.stale.update(dict.fromkeys(self.groups))
+        rate = checked_number("substep_rate", rate, SUBSTEP_RATES, "Hz")
+        if rate != self._runtime.substep_rate:
+            self._runtime.substep_rate = rate
+            self._refit_all()
+
+    def _refit_all(self) -> None:
+        for group in self.groups:
+            group.mark_changed()
 
     @property
     def threads(self) -> int:
@@ -137,31 +151,32 @@ class Simulation(Strict):
     def add(self, group: WheelControllerGroup) -> None:
         """Starts to simulate a group, whose chassis must be in this world."""
         check_kind("The argument of add", group, WheelControllerGroup)
+        self._change_groups(partial(self._admit, group))
+
+    def _admit(self, group: WheelControllerGroup) -> None:
         if group.simulation not in (None, self):
             raise InputError("This group is in another simulation. Remove it there first.")
-        if self.is_in_substep:
-            self.between_ticks(partial(self.add, group))
-        elif group.simulation is None:
+        if group.simulation is None:
             if group.node in self._runtime.roster.by_node:
                 raise InputError(f"The body '{group.node.name}' already has a group of wheels.")
             group.enter(self)
-            self.on_add(group)
+            self._news.has_joined(group)
 
     def remove(self, group: WheelControllerGroup) -> None:
         """Stops simulating a group, and leaves its body in the world. Its readings then raise."""
         check_kind("The argument of remove (a vehicle has its own)", group, WheelControllerGroup)
         if group.simulation not in (None, self):
             raise InputError("This group is in another simulation.")
-        if self.is_in_substep:
-            self.between_ticks(partial(self.remove, group))
-        elif group.simulation is self:  # a tick drops a group whose body has left the world
-            group.leave()
-            if self._visuals:
-                self._visuals.remove(group)
-            self.on_remove(group)
+        self._change_groups(partial(self._runtime.drop, group))
+
+    def _change_groups(self, change: Callable[[], None]) -> None:
+        """Earlier news is told first, while it is still true."""
+        self.between_ticks(partial(do_all, (self._news.tell, change, self._news.tell)))
 
     def between_ticks(self, action: Callable[[], object]) -> None:
         """Runs `action` now or, from inside a substep callback, as soon as the tick has ended."""
+        if not callable(action):
+            raise InputError(f"between_ticks takes a function, not {action!r}.")
         self._runtime.backlog.run(action)
 
     def group_of(self, body: BulletBodyNode | NodePath[Any]) -> WheelControllerGroup | None:
@@ -226,7 +241,7 @@ class Simulation(Strict):
 
     def tick(self, n: int = 1) -> None:
         """Runs `n` ticks, each with Bullet's own step."""
-        runtime, before, after = self._runtime, self._before, self._after
+        runtime, news, before, after = self._runtime, self._news, self._before, self._after
         if not (type(n) is int or isinstance(n, Integral)) or n < 0:
             raise InputError(f"The number of ticks must be a whole one, 0 or more, not {n!r}.")
         if runtime.backlog.is_open:
@@ -237,5 +252,7 @@ class Simulation(Strict):
             for group in runtime.tick():
                 if group.simulation is self:  # an earlier listener may have removed it
                     group.on_static_friction_broke()
+            if news.untold:
+                news.tell()
             if after.listeners:
                 after()

@@ -12,7 +12,7 @@ from physics.runtime.contact_memory import STEP_CYCLE, can_forget, forget_contac
 from physics.setup.machine import adopt_machine
 from physics.simulation import Simulation
 from physics.wheel.record import WheelRecord
-from presets.errors import InputError
+from presets.errors import InputError, check_kind
 
 PLACE_IN_TABLES = (
     *("body", "team", "first_wheel", "wheel_count", "row_count"),
@@ -31,6 +31,7 @@ class _Motion(NamedTuple):
 
 class _Rows(NamedTuple):
     records: tuple[Record, ...]
+    first_wheel: int
     packed: bytes
     revision: int
     trailer: Any
@@ -47,6 +48,7 @@ class Snapshot:
     """
 
     def __init__(self, sim: Simulation, exact: bool = False) -> None:
+        check_kind("sim", sim, Simulation)
         if sim.is_in_substep:
             raise InputError("Take a snapshot between ticks, not inside a substep callback.")
         runtime = sim.runtime
@@ -66,21 +68,31 @@ class Snapshot:
 
     def restore(self, exact: bool = True) -> None:
         """Without `exact` it is some milliseconds quicker: for a look, rather than a replay."""
-        self._sim.between_ticks(lambda: self._restore(exact and self.is_exact))
+
+        def restore() -> None:
+            self.put_back(exact)
+            self._sim.on_restore()
+
+        self._sim.between_ticks(restore)
+
+    # The next two are called by the library, and are not for users.
 
     def wheel_rows(self) -> list[int]:
-        """Where the wheels that it holds are in `Simulation.wheel_rows()`. Removed ones give -1."""
-        return [record.row for rows in self._groups.values() for record in rows.records[1:]]
+        """The places in `Simulation.wheel_rows()` that still hold the wheels that they did."""
+        return [
+            record.row
+            for group, rows in self._present_groups().items()
+            if (rows.records, rows.first_wheel) == (_records(group), group.first_wheel)
+            for record in rows.records[1:]
+        ]
 
-    def _restore(self, is_exact: bool) -> None:
-        sim, runtime = self._sim, self._sim.runtime
-        groups = {group: rows for group, rows in self._groups.items() if group.simulation is sim}
-        _restore_hitches(groups)
+    def put_back(self, exact: bool) -> None:
+        """Restores it, between ticks, and calls no listener."""
+        runtime, is_exact = self._sim.runtime, exact and self.is_exact
+        _restore_hitches(self._present_groups())
         runtime.mirror.sync()
         runtime.take_in_changes()
-        for group, rows in groups.items():
-            if group.simulation is not sim:  # its body has left the world since the last tick
-                continue
+        for group, rows in self._present_groups().items():
             _restore_rows(group, rows)
             runtime.sleep.stir(group)
             if group.is_still:
@@ -92,7 +104,12 @@ class Snapshot:
         if is_exact:
             runtime.mirror.sort()
         runtime.sleep.notice_sleepers()
-        sim.on_restore()
+        runtime.restores += 1
+
+    def _present_groups(self) -> dict[WheelControllerGroup, _Rows]:
+        return {
+            group: rows for group, rows in self._groups.items() if group.simulation is self._sim
+        }
 
     def _start_afresh(self, steps: int) -> None:
         """Leaves nothing but what the snapshot holds, down to the rounding of each pose."""
@@ -152,7 +169,7 @@ def _save(group: WheelControllerGroup) -> _Rows:
     records = _records(group)
     packed = zlib.compress(b"".join(map(_kept_bytes, records)), 1)
     trailer = group.vehicle.trailer if group.vehicle else None
-    return _Rows(records, packed, group.revision, trailer)
+    return _Rows(records, group.first_wheel, packed, group.revision, trailer)
 
 
 def _restore_hitches(groups: dict[WheelControllerGroup, _Rows]) -> None:
@@ -164,7 +181,7 @@ def _restore_hitches(groups: dict[WheelControllerGroup, _Rows]) -> None:
     for vehicle, _ in changed:
         vehicle.detach_trailer()
     for vehicle, trailer in changed:
-        if trailer and not trailer.is_removed and vehicle.can_tow(trailer):
+        if trailer and vehicle.can_tow(trailer):
             vehicle.attach_trailer(trailer)
 
 

@@ -87,6 +87,8 @@ class Mirror:
         body = self._census.find(node)
         if body is None:
             raise InputError(f"'{node.get_name()}' is not attached to the simulation's world.")
+        if node in self.lost:  # and has come back
+            self.lost.remove(node)
         body.is_watched, body.is_asleep, body.weight = True, False, ()
         self._census.examine(body)
         return body.index

@@ -37,7 +37,7 @@ class Clock:
             self._origin = moment
 
     def set_rate(self, rate: float) -> None:
-        self._origin = self.now()
+        self._origin, self._unspent = self.now(), self.share / rate
         self.rate, self.dt = rate, 1 / rate
 
     def take_due(self, frame_dt: float) -> int:

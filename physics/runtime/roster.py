@@ -49,7 +49,7 @@ class Roster:
         self._mirror = mirror
 
     def add(self, group: Group) -> None:
-        group.raw.update(body=self._mirror.watch(group.node), support_count=0)
+        group.raw.update(body=self._mirror.watch(group.node), support_count=0, row_count=0)
         self._seats[group], self.stale[group] = _Seat(), None
         self.by_row[self.groups.place([group])] = self.by_node[group.node] = group
 
@@ -73,13 +73,13 @@ class Roster:
         seat.traits = _traits_of(group.node)
         _take_traits(group.raw, seat.traits)
         group.refresh()
-        if group.ignored_bodies:
+        if group.ignored_bodies or group.neighborhood.ignored_count:
             self.ignoring[group] = None
 
     def check_body(self, group: Group) -> None:
         """The mirror notices a new mass or inertia at once. The other traits can wait for this."""
-        if _traits_of(group.node) != self._seats[group].traits:
-            self.stale[group] = None
+        if group not in self.stale and _traits_of(group.node) != self._seats[group].traits:
+            group.mark_changed()
 
     def resolve_ignored(self) -> None:
         """Serials change as bodies come and go, so they are looked up for each tick."""

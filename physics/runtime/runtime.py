@@ -1,7 +1,5 @@
 """`Runtime`: the parts of one simulation, and the order in which a tick uses them."""
 
-from collections.abc import Callable
-
 from panda3d.bullet import BulletWorld
 from panda3d.core import TransformState
 
@@ -12,6 +10,7 @@ from physics.runtime.backlog import Backlog
 from physics.runtime.clock import Clock
 from physics.runtime.contact_memory import forget_friction
 from physics.runtime.islands import Islands
+from physics.runtime.news import News
 from physics.runtime.roster import Roster
 from physics.runtime.sleep import Sleep
 from physics.runtime.stepper import Stepper
@@ -21,18 +20,14 @@ CHORE_INTERVAL = 8  # ticks between sweeps of Panda3D's transform cache, which n
 
 
 class Runtime:
-    """`drop` removes a group whose body has left the world."""
-
-    def __init__(
-        self, world: BulletWorld, clock: Clock, substep_rate: float, drop: Callable[[Group], None]
-    ) -> None:
-        self.world, self.clock, self.substep_rate = world, clock, substep_rate
+    def __init__(self, world: BulletWorld, clock: Clock, substep_rate: float, news: News) -> None:
+        self.world, self.clock, self.substep_rate, self.news = world, clock, substep_rate, news
         self.world_steps = 0  # unlike the clock, this never goes back
+        self.restores = 0
         self.surfaces, self.backlog = Surfaces(), Backlog()
         self.mirror = mirror = Mirror(world, self.surfaces.index)
         self.roster, self.islands, self.sleep = Roster(mirror), Islands(mirror), Sleep(mirror)
         self.stepper = Stepper(self.roster, self.islands, mirror, self.surfaces, self.backlog)
-        self._drop = drop
 
     def add(self, group: Group) -> None:
         self.roster.add(group)
@@ -44,6 +39,12 @@ class Runtime:
         self.islands.remove(group)
         self.roster.remove(group)
 
+    def drop(self, group: Group) -> None:
+        """Takes a group out, if it is in. Listeners hear of it when the news is next told."""
+        if self.roster.by_node.get(group.node) is group:
+            group.leave()
+            self.news.has_left(group)
+
     def tick(self) -> list[Group]:
         """Returns the groups whose hold has broken."""
         mirror, roster, clock = self.mirror, self.roster, self.clock
@@ -54,6 +55,8 @@ class Runtime:
             eventful = self.stepper.solve(clock.dt)
             mirror.write()
             broke_free = self._take_events(eventful) if eventful else []
+            if self.backlog.is_open and self.islands.trailers and mirror.has_newcomers():
+                self._drop_absent()
             self.world.do_physics(clock.dt, 0)
             clock.ticks += 1
             self.world_steps += 1
@@ -71,7 +74,7 @@ class Runtime:
         mirror, roster = self.mirror, self.roster
         while mirror.lost:
             if group := roster.by_node.get(mirror.lost.pop()):
-                self._drop(group)
+                self.drop(group)
         while mirror.reweighed:
             if group := roster.by_node.get(mirror.reweighed.pop()):
                 roster.stale[group] = None
@@ -84,6 +87,12 @@ class Runtime:
             self.islands.survey(self.islands.lead_of(group))
         roster.stale.clear()
         roster.resolve_ignored()
+
+    def _drop_absent(self) -> None:
+        """Bullet must not step a hitch whose body a callback has just taken out of the world."""
+        present = set(self.world.get_rigid_bodies())
+        for group in [group for node, group in self.roster.by_node.items() if node not in present]:
+            self.drop(group)
 
     def _take_events(self, rows: list[int]) -> list[Group]:
         broke_free, struck = [], set()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,11 +15,17 @@ DEPTH = 1e4  # m to look down
 STEEPEST = 1.2  # rise per run; ground further off the middle's is a wall or a pit
 LEAST_RISE, MOST_RISE = 0.1, 1.0  # m, that bound how far a wheel looks for it
 WALL_COSINE = 0.5
-SUNK = 0.05  # m by which a wheel may start inside a bump
 FITS = 2
 FLUSH = 1e-6  # m
 
 Pose = tuple[Vec3, Frame]
+
+
+class Foot(NamedTuple):
+    """Where a wheel or a leg meets the ground, in the preset's frame."""
+
+    point: Vec3
+    give: float  # m by which it may start inside a bump
 
 
 def frame_facing(heading: float, up: Vec3 = UP) -> Frame:
@@ -37,24 +44,40 @@ def ground_under(mirror: Mirror, sight: Sight, position: Vec3) -> tuple[Vec3, Ve
 
 
 def stand(
-    mirror: Mirror, sight: Sight, feet: Sequence[Vec3], position: Vec3, heading: float
+    mirror: Mirror, sight: Sight, feet: Sequence[Foot], position: Vec3, heading: float
 ) -> Pose:
-    """The origin and axes of a plane through the ground under `feet`, which are local points.
+    """The origin and axes of a plane through the ground under `feet`.
 
     It starts from the slope under the middle. If that leaves feet with no ground near, it was
     only a rock's or a bank's, and the level is tried. With no ground, it is level at `position`.
     """
-    ground = ground_under(mirror, sight, position)
+    level, ground = frame_facing(heading), ground_under(mirror, sight, position)
+    floor = ground[0].z if ground else position.z - DEPTH
+    ground = _deck_above(mirror, sight, feet, (position, level), floor) or ground
     if ground is None:
-        return position, frame_facing(heading)
+        return position, level
     point, normal = ground
-    level = frame_facing(heading)
     sloped = frame_facing(heading, normal) if normal.z > WALL_COSINE else level
     pose, misses = _settle(mirror, sight, feet, (point, sloped), heading)
     if misses:
         other, other_misses = _settle(mirror, sight, feet, (point, level), heading)
         return other if other_misses <= misses else pose
     return pose
+
+
+def _deck_above(
+    mirror: Mirror, sight: Sight, feet: Sequence[Foot], pose: Pose, floor: float
+) -> tuple[Vec3, Vec3] | None:
+    """Ground above the middle's `floor` that carries every foot, as over a seam or a pit."""
+    (position, frame), drop = pose, 0.0
+    top = position + UP * HEADROOM
+    reach = top.z - floor - LEAST_RISE
+    for foot in feet:
+        hit = reach > 0 and mirror.ray(top + to_world(frame, foot.point), DOWN, reach, sight)
+        if not hit:
+            return None
+        drop = max(drop, hit.distance)
+    return top + DOWN * drop, UP
 
 
 def _rise_at(mirror: Mirror, sight: Sight, pose: Pose, foot: Vec3) -> float:
@@ -65,26 +88,26 @@ def _rise_at(mirror: Mirror, sight: Sight, pose: Pose, foot: Vec3) -> float:
 
 
 def _settle(
-    mirror: Mirror, sight: Sight, feet: Sequence[Vec3], pose: Pose, heading: float
+    mirror: Mirror, sight: Sight, feet: Sequence[Foot], pose: Pose, heading: float
 ) -> tuple[Pose, int]:
     """Fits the pose to the ground near the feet, and counts those that have none."""
-    places = np.array([(1.0, foot.x, foot.y) for foot in feet])
+    places = np.array([(1.0, point.x, point.y) for point, _ in feet])
     for attempt in range(FITS + 1):
-        found = [_rise_at(mirror, sight, pose, foot) for foot in feet]
+        found = [_rise_at(mirror, sight, pose, foot.point) for foot in feet]
         rises = np.nan_to_num(found)
         if attempt == FITS or np.abs(rises).max() < FLUSH:
             break
         fit = np.linalg.lstsq(places, rises, rcond=1e-6)[0]
         (origin, frame), (lift, roll, pitch) = pose, fit.tolist()
-        leftover = float(np.max(rises - places @ fit))
+        leftover = float(np.max(rises - places @ fit - [foot.give for foot in feet]))
         up = normalized(cross(frame.right + UP * roll, frame.forward + UP * pitch))
-        pose = origin + UP * (lift + max(leftover - SUNK, 0.0)), frame_facing(heading, up)
+        pose = origin + UP * (lift + max(leftover, 0.0)), frame_facing(heading, up)
     return pose, sum(map(math.isnan, found))
 
 
-def hang(origin: Vec3, frame: Frame, feet: Sequence[Vec3], coupler: Vec3, hitch: Vec3) -> Pose:
+def hang(origin: Vec3, frame: Frame, feet: Sequence[Foot], coupler: Vec3, hitch: Vec3) -> Pose:
     """Pitches a standing trailer about its wheels, and slides it, until it is on the hitch."""
-    pivot = Vec3(0.0, sum(foot.y for foot in feet) / len(feet), 0.0)
+    pivot = Vec3(0.0, sum(foot.point.y for foot in feet) / len(feet), 0.0)
     reach, wanted = coupler - pivot, to_local(frame, hitch - origin) - pivot
     pitch = math.atan2(wanted.z, wanted.y) - math.atan2(reach.z, reach.y)
     forward = frame.forward * math.cos(pitch) + frame.up * math.sin(pitch)

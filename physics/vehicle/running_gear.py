@@ -10,7 +10,7 @@ from panda3d.core import LMatrix3, LQuaternion, NodePath
 
 from physics.blueprint import Blueprint, rules
 from physics.controller import WheelController
-from physics.core.records import READING, STATE
+from physics.core.records import READING, STATE, RemovedError, Role
 from physics.core.vectors import ZERO, Frame, Vec3, to_world
 from physics.group import WheelControllerGroup
 from physics.runtime.islands import Islands
@@ -22,6 +22,7 @@ from physics.wheel.record import WheelRecord
 from presets.errors import InputError
 
 if TYPE_CHECKING:
+    from physics.simulation import Simulation
     from physics.vehicle.vehicle import Vehicle
 
 SPAN_INERTIA = 1e-3  # of a road wheel's; the belt's own is counted in the road wheels
@@ -29,13 +30,14 @@ SPAN_INERTIA = 1e-3  # of a road wheel's; the belt's own is counted in the road 
 
 class RunningGear(WheelControllerGroup):
     _joint: BulletSphericalConstraint | None = None
+    _is_scrapped = False
 
     def __init__(self, vehicle: Vehicle, blueprint: Blueprint) -> None:
         super().__init__(NodePath(BulletRigidBodyNode(blueprint.name)))
         self._vehicle, self._blueprint = vehicle, blueprint
         self._runtime = vehicle.simulation.runtime
         self.become(blueprint.chassis)
-        fit_body(self.node, blueprint, has_legs=blueprint.machine.coupler.kind != "none")
+        fit_body(self.node, blueprint, self.has_legs)
         self._build_wheels()
         self._fitted = self._fitting_for(USUAL_DT)
 
@@ -62,6 +64,11 @@ class RunningGear(WheelControllerGroup):
     @property
     def train(self) -> list[RunningGear]:
         return cast("list[RunningGear]", self._islands.train_of(self))
+
+    @property
+    def has_legs(self) -> bool:
+        """A trailer stands on them while it is not hitched."""
+        return self._blueprint.machine.coupler.kind != "none" and not self.towed_by
 
     @property
     def _islands(self) -> Islands:
@@ -147,9 +154,36 @@ class RunningGear(WheelControllerGroup):
         for wheel, own in zip(self._wheels, cycle(masks)):
             wheel.update(**own)
         self.redesign()
+        self._reseat()
         for front, rear in ((tractor, self), (self, trailer)):
             if front and rear and not rules.hitch_fault(front.blueprint, rear.blueprint):
                 front.couple(rear)
+
+    def enter(self, simulation: Simulation) -> None:
+        if self._is_scrapped:
+            raise RemovedError(f"This {self._blueprint.name} was removed for good. Spawn another.")
+        if simulation.runtime is not self._runtime:
+            raise InputError("A vehicle stays in the simulation that it was spawned in.")
+        super().enter(simulation)
+
+    def remove_for_good(self) -> None:
+        """Listeners can still read its settings. After them, every field raises."""
+        self._is_scrapped = True
+        try:
+            if self._simulation:
+                self._simulation.remove(self)
+        finally:
+            self.scrap()
+
+    def scrap(self) -> None:
+        """Takes it out of the simulation, the world and the scene, and tells nobody."""
+        if self._simulation:
+            self.leave()
+        if self.node in self._runtime.world.get_rigid_bodies():
+            self._runtime.world.remove(self.node)
+        self.chassis.detach_node()
+        for record in (self, *self._wheels):
+            record.refuse(*Role)
 
     def leave(self) -> None:
         self._let_go()
@@ -166,8 +200,7 @@ class RunningGear(WheelControllerGroup):
         is_attached = node in world.get_rigid_bodies()
         if is_attached:
             world.remove(node)
-        is_towable = self._blueprint.machine.coupler.kind != "none"
-        fit_body(node, self._blueprint, has_legs=is_towable and not self.towed_by)
+        fit_body(node, self._blueprint, self.has_legs)
         if is_attached:
             world.attach(node)
 

@@ -14,9 +14,12 @@ from physics.mirror import Mirror, Sight
 from physics.runtime.runtime import Runtime
 from physics.vehicle import placement
 from physics.vehicle.hulls import SPRUNG_DEPTH, envelope
+from physics.vehicle.placement import Foot
 from physics.vehicle.running_gear import RunningGear
 
 BURIED = 0.05  # m of overlap
+SUNK = 0.05  # m by which a wheel may start inside a bump
+LEG_POINTS = (-0.5, -0.25, 0.0, 0.25, 0.5)  # of its width; a trailer's legs collide as one box
 SMALL_LIFTS = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)  # m, from which a vehicle lands as it stands
 GREAT_LIFTS = tuple(1.25**power for power in range(1, 20))  # m, up to 70
 DISTANCES = (0.5, 1, 2, 3, 4.5, 6, 8, 11, 15)  # m, of the other places that are tried
@@ -91,12 +94,19 @@ def _places(mirror: Mirror, lead: RunningGear, position: Vec3) -> Iterator[Vec3]
                 yield eye + way
 
 
+def _feet_of(gear: RunningGear) -> list[Foot]:
+    feet = [Foot(Vec3(hub.x, hub.y, 0.0), SUNK) for hub in gear.blueprint.hubs]
+    if gear.has_legs:
+        coupler = gear.machine.coupler
+        feet += (Foot(Vec3(x * coupler.legs_width, coupler.legs_y, 0.0), 0.0) for x in LEG_POINTS)
+    return feet
+
+
 def _line_up(mirror: Mirror, train: list[RunningGear], position: Vec3, heading: float) -> None:
     for gear in train:
-        tractor, coupler = gear.towed_by, gear.machine.coupler.position
-        feet = [Vec3(hub.x, hub.y, 0.0) for hub in gear.blueprint.hubs]
-        if tractor:
-            position = tractor.hitch_point - to_world(tractor.pose[1], coupler)
+        tractor, coupler, feet = gear.towed_by, gear.machine.coupler.position, _feet_of(gear)
+        if tractor:  # from the height of the hitch, as the trailer may be up a ramp
+            position = tractor.hitch_point - to_world(tractor.pose[1], coupler) + UP * coupler.z
         origin, frame = placement.stand(mirror, _sight_of(gear), feet, position, heading)
         if tractor:
             origin, frame = placement.hang(origin, frame, feet, coupler, tractor.hitch_point)

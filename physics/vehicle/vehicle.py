@@ -17,7 +17,7 @@ from physics.blueprint import Blueprint, rules
 from physics.chassis.parts import Axle, Brakes, Controls, Hitch, Rider, Steering, Turret
 from physics.controller import WheelController
 from physics.core.fields import checked_number, checked_vector
-from physics.core.records import RemovedError, Role
+from physics.core.records import RemovedError
 from physics.core.strict import Strict
 from physics.core.vectors import Vec3, norm
 from physics.powertrain.parts import Clutch, Engine, Gearbox, Tracks
@@ -62,13 +62,25 @@ class Vehicle(Strict):
         with ExitStack() as undo:  # ground that cannot be read must not leave half a rig behind
             for vehicle in train:
                 sim.world.attach(vehicle.group.node)
-                undo.callback(vehicle.remove)
-                sim.add(vehicle.group)
+                undo.callback(vehicle.group.scrap)
+                vehicle.group.enter(sim)
             for tractor, trailer in pairwise(train):
                 tractor.group.couple(trailer.group)
             train[0].reset(*place)
             undo.pop_all()
+        train[0]._announce()
         return train[0]
+
+    def _announce(self) -> None:
+        """If a listener raises, the caller gets no vehicle, so none may stay behind."""
+        news = self._simulation.runtime.news
+        for gear in self._group.train:
+            news.has_joined(gear)
+        try:
+            news.tell()
+        except Exception:
+            self.remove()
+            raise
 
     def __repr__(self) -> str:
         return f"<Vehicle {self.blueprint.name}>"
@@ -191,7 +203,8 @@ class Vehicle(Strict):
         self._check_present()
         if self.tractor:
             return self.tractor.reset(position, heading)
-        position = self.body.get_net_transform().get_pos() if position is None else position
+        if position is None:  # over its origin, which a vehicle on its roof has in the air
+            position = self._group.pose[0]._replace(z=self.body.get_net_transform().get_pos().z)
         heading = self.heading if heading is None else heading
         place, runtime = _checked_place(position, heading), self._simulation.runtime
         return self._later(partial(stand_train, runtime, self._group, *place))
@@ -206,10 +219,12 @@ class Vehicle(Strict):
 
     def hitch_gap(self, trailer: Vehicle) -> float:
         """The distance from this vehicle's hitch to that one's coupler, in m."""
+        check_kind("The argument of hitch_gap", trailer, Vehicle)
         return norm(self._group.hitch_point - trailer.group.coupler_point)
 
     def can_tow(self, trailer: Vehicle) -> bool:
-        return not self._hitch_fault(trailer)
+        check_kind("The argument of can_tow", trailer, Vehicle)
+        return not (self.is_removed or trailer.is_removed or self._hitch_fault(trailer))
 
     def attach_trailer(self, trailer: Vehicle) -> None:
         """Hitches a trailer, moving it so that its coupler is on the hitch."""
@@ -217,6 +232,8 @@ class Vehicle(Strict):
         self._check_hitch(trailer)
 
         def attach() -> None:
+            if self.trailer is trailer:  # a callback asks again in each substep
+                return
             self._check_hitch(trailer)
             offset = self._group.hitch_point - trailer.group.coupler_point
             for gear in trailer.group.train:
@@ -240,18 +257,9 @@ class Vehicle(Strict):
 
     def remove(self) -> None:
         """Takes it out of the simulation and the world, with its trailers."""
-        self._simulation.between_ticks(lambda: do_all(v._dispose for v in reversed(self.train)))
-
-    def _dispose(self) -> None:
-        group, world = self._group, self._simulation.world
-        try:
-            self._simulation.remove(group)
-        finally:  # a listener may have raised
-            if group.node in world.get_rigid_bodies():
-                world.remove(group.node)
-            group.chassis.detach_node()
-            for record in (group, *group.wheels):
-                record.refuse(*Role)
+        self._simulation.between_ticks(
+            lambda: do_all(gear.remove_for_good for gear in reversed(self._group.train))
+        )
 
     def _later(self, action: Callable[[], None]) -> None:
         """Runs `action` between ticks, unless a callback has removed the vehicle by then."""
@@ -276,6 +284,5 @@ class Vehicle(Strict):
 
 
 def _checked_place(position: Any, heading: float) -> tuple[Vec3, float]:
-    return checked_vector("position", position, FAR, "m"), checked_number(
-        "heading", heading, FAR, "°"
-    )
+    point = checked_vector("position", position, FAR, "m")
+    return point, checked_number("heading", heading, FAR, "°")

@@ -4,10 +4,12 @@ import pytest
 from pytest import approx
 
 from physics import (
+    Simulation,
     Snapshot,
 )
 from tests.scenes import (
     G,
+    add_box,
     flat_world,
     reference_car,
     spawn,
@@ -54,3 +56,24 @@ def test_snapshot_is_restored_without_a_body_that_has_just_left():
     sim.world.remove(gone.node)
     snapshot.restore()
     assert sim.groups == (car.group,) and car.position[1] == 0
+
+
+def test_restore_keeps_the_present_substep_rate():
+    car = reference_car()
+    start = Snapshot(car.sim)
+    car.sim.substep_rate = 1000
+    start.restore()
+    car.sim.tick()
+    assert car.group.substep_count == 10
+
+
+def test_restore_does_not_hide_ground_that_is_no_longer_ignored():
+    sim = Simulation()
+    floor = add_box(sim, (9, 9, 1), (0, 0, -0.5))
+    car = reference_car(sim)
+    car.group.ignored_bodies = [floor]
+    start = Snapshot(sim)
+    car.group.ignored_bodies = []
+    start.restore()
+    sim.tick()
+    assert all(wheel.is_grounded for wheel in car.wheels)

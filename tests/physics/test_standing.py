@@ -6,7 +6,7 @@ from panda3d.bullet import BulletTriangleMesh, BulletTriangleMeshShape
 from pytest import approx
 
 from physics import Simulation, Vehicle
-from tests.scenes import G, add_body, add_box, flat_world, spawn
+from tests.scenes import G, add_body, add_box, add_plane, flat_world, spawn
 
 
 def add_mesh(sim, quads):
@@ -75,3 +75,47 @@ def test_vehicle_with_room_stays_where_it_was_asked_for():
     for center in ((-1.6, 0, 1), (1.6, 0, 1), (0, 0, 2.6)):  # a garage
         add_box(sim, (1, 6, 2), center)
     assert Vehicle.spawn(sim, "sedan").body.get_pos() == spawn("sedan").body.get_pos()
+
+
+def origin_of(vehicle):
+    return tuple(vehicle.group.pose[0])
+
+
+@pytest.mark.parametrize("preset", ["sedan", "semi", "tank", "motorcycle", "semi_trailer"])
+def test_vehicle_stands_where_it_is_asked_to_on_a_steep_slope_however_often_it_is_reset(preset):
+    sim = flat_world(slope=40)
+    for heading in (0, 45, 180):
+        vehicle = Vehicle.spawn(sim, preset, (0, 0, 30), heading)
+        for _ in range(3):
+            assert origin_of(vehicle) == approx((0, 0, 0), abs=1e-3)
+            vehicle.reset()
+        sim.tick()
+        assert all(wheel.is_grounded for part in vehicle.train for wheel in part.wheels)
+        vehicle.remove()
+
+
+@pytest.mark.parametrize("gap", [0.04, 0.8])
+def test_vehicle_over_a_seam_or_a_pit_stands_on_its_edges(gap):
+    sim = Simulation()
+    add_plane(sim, position=(0, 0, -6))
+    for side in (-1, 1):
+        add_box(sim, (4, 20, 1), (side * (2 + gap / 2), 0, -0.5))
+    assert origin_of(Vehicle.spawn(sim, "sedan", (0, 0, 1))) == approx((0, 0, 0), abs=1e-3)
+
+
+@pytest.mark.parametrize("heading", [0, 180, 250])
+def test_parked_trailer_does_not_start_with_its_legs_in_a_curb(heading):
+    sim = flat_world()
+    add_box(sim, (40, 80, 0.15), (20, 0, 0.075))
+    trailer = Vehicle.spawn(sim, "semi_trailer", heading=heading)
+    sim.tick()
+    assert trailer.body.node().linear_velocity.length() < 0.3
+
+
+def test_trailer_stands_on_the_ramp_that_its_tractor_has_come_down():
+    sim, rise = flat_world(), np.tan(np.radians(10))
+    add_mesh(sim, [[(-9, -30, 30 * rise), (9, -30, 30 * rise), (9, 0, 0), (-9, 0, 0)]])
+    semi = Vehicle.spawn(sim, "semi")
+    assert origin_of(semi)[:2] == approx((0, 0), abs=1e-3)
+    for wheel in semi.trailer.wheels:
+        assert wheel.tread_position.z == approx(-wheel.tread_position.y * rise, abs=0.05)
