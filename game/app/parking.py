@@ -11,7 +11,7 @@ from physics import Vehicle
 GAP = 1.5  # m between parking places
 COLUMNS, ROWS = 5, 4  # places tried to each side, and ahead and behind
 OVERLAP = 0.03  # m; Bullet's margins make shapes touch by less than this
-SHOVED_ASIDE = 0.05  # of the vehicle's mass: a loose body this light is no obstacle
+SHOVED_ASIDE = 0.05  # of the vehicle's mass: a prop this light is no obstacle
 LEDGE = 3.0  # m that a place may lie above or below the one asked for
 
 
@@ -27,7 +27,8 @@ def park(vehicle: Vehicle, position: Sequence[float] | Point3, heading: float) -
         vehicle.reset(place, heading)
         height = vehicle.body.get_z()
         level = height if level is None else level
-        if not _is_obstructed(vehicle) and abs(height - level) < LEDGE and _has_ground(vehicle):
+        is_free = not (_meets_a_vehicle(vehicle) or _is_obstructed(vehicle))
+        if is_free and abs(height - level) < LEDGE and _has_ground(vehicle):
             return True
     vehicle.reset(asked, heading)
     return False
@@ -53,6 +54,38 @@ def _has_ground(vehicle: Vehicle) -> bool:
     """A ray from inside the body meets only what is outside it."""
     depth = vehicle.blueprint.body.center_of_mass.z + LEDGE
     return vehicle.simulation.cast_ray(vehicle.body.get_pos(), Vec3.down(), depth) is not None
+
+
+def _meets_a_vehicle(vehicle: Vehicle) -> bool:
+    """Of any weight, and also by standing on its roof, which a reset takes for ground."""
+    train, here = vehicle.train, vehicle.body.get_pos()
+    others = [g.vehicle for g in vehicle.simulation.groups if g.vehicle and g.vehicle not in train]
+    others.sort(key=lambda other: (other.body.get_pos() - here).length())  # to find one sooner
+    return any(_is_over(part, other) for part in train for other in others)
+
+
+def _is_over(one: Vehicle, other: Vehicle) -> bool:
+    """Whether their footprints overlap: no side of either separates them."""
+    heights = one.blueprint.bounds[1].z + other.blueprint.bounds[1].z
+    if abs(one.body.get_z() - other.body.get_z()) > heights:  # as on a bridge
+        return False
+    footprints = _footprint(one), _footprint(other)
+    for part in (one, other):
+        ahead = ahead_of(part.heading)
+        for axis in (ahead, ahead.cross(Vec3.up())):
+            first, second = ([axis.dot(corner) for corner in own] for own in footprints)
+            if max(first) < min(second) or max(second) < min(first):
+                return False
+    return True
+
+
+def _footprint(vehicle: Vehicle) -> list[Point3]:
+    """The corners around its shapes and hubs if it stood level, which it may not on a neighbor."""
+    blueprint, ahead = vehicle.blueprint, ahead_of(vehicle.heading)
+    origin = vehicle.body.get_mat().xform_point(Point3(*(blueprint.body.center_of_mass * -1.0)))
+    xs, ys, _ = zip(*blueprint.bounds, *blueprint.hubs, strict=True)
+    corners = product((min(xs), max(xs)), (min(ys), max(ys)))
+    return [Point3(origin + ahead.cross(Vec3.up()) * x + ahead * y) for x, y in corners]
 
 
 def _is_obstructed(vehicle: Vehicle) -> bool:

@@ -8,6 +8,7 @@ from game.app.feedback import Feedback
 from game.app.part import Part
 from game.level.proving_ground import build_proving_ground
 from game.settings import Settings
+from physics import Blueprint
 from tests.playing import FIELD, add_block, open_field
 
 
@@ -97,6 +98,34 @@ def test_spawned_vehicles_stand_clear_of_each_other_and_of_walls(play):
     fleet = game.app.garage.drivable
     assert len(fleet) == 7 and min(gaps_between(fleet)) > 2.5
     assert all(v.body.node().linear_velocity.length() < 0.05 and v.body.get_z() < 1 for v in fleet)
+
+
+@pytest.mark.parametrize(("spawned", "is_paused"), [("kart", False), ("truck", True)])
+def test_nothing_is_spawned_on_the_roof_of_a_low_vehicle(play, home, spawned, is_paused):
+    (home / "vehicles").mkdir()
+    (home / "vehicles" / "kart.toml").write_text(
+        "body.mass = 700\nengine = {}\n"
+        "collision.tub = { center = [0, 0, 0.4], size = [2.6, 5, 0.3] }\n"
+        "axles.front = { y = 1.1, track = 1.5, steer = 1 }\n"
+        "axles.rear = { y = -1.1, track = 1.5, drive_share = 1, handbrake = true }\n"
+    )
+    game = play("kart")
+    game.app.clock.is_paused = is_paused
+    for name in ("kart", "kart", spawned, spawned):
+        game.app.garage.spawn_beside_player(Blueprint.load(name))
+        game.run(0.1)
+    game.app.clock.is_paused = False
+    game.run(0.5)
+    wheels = [wheel for vehicle in game.app.garage.views for wheel in vehicle.wheels]
+    assert {wheel.wheel_hit.body.name for wheel in wheels if wheel.wheel_hit} == {"block"}
+
+
+@pytest.mark.parametrize("heavy", ["tank", "semi"])
+def test_a_heavy_vehicle_is_not_spawned_inside_a_light_one(play, heavy):
+    game = play("sedan")
+    game.app.garage.spawn_beside_player(Blueprint.load(heavy))
+    for _ in game.frames(1):
+        assert game.player.body.node().linear_velocity.length() < 0.1
 
 
 def test_taking_over_parks_the_last_vehicle(play):
