@@ -63,7 +63,10 @@ def _edited_texts(source: Path, path: Path, wanted: Table) -> Iterator[str]:
 def _rewritten(text: str, changes: Changes) -> str:
     for key, value in changes.items():
         document = tomlkit.parse(text)  # anew each time, since `_write` reorders its lines
+        is_new = stated(document, key) is None
         _write(document, key, value)
+        if is_new or value is None:
+            _tidy_inline_table(document, key)
         text = document.as_string()
     return text
 
@@ -119,6 +122,24 @@ def _write(document: tomlkit.TOMLDocument, key: Key, value: Any) -> None:
     table[name] = value
     if is_new and isinstance(table, items.Table):
         _move_above_comments(table.value.body, name)
+
+
+def _tidy_inline_table(table: Any, key: Key) -> None:
+    """tomlkit spaces one raggedly when a key comes or goes."""
+    for name in key[:-1]:
+        inner = table.get(name)
+        if isinstance(inner, items.InlineTable):
+            table[name] = tomlkit.value(_inline_text(inner))
+        if isinstance(inner, items.InlineTable) or not isinstance(inner, dict):
+            return
+        table = inner
+
+
+def _inline_text(value: Any) -> str:
+    if not isinstance(value, dict):
+        return str(tomlkit.item(value).as_string())
+    pairs = [f"{tomlkit.key(name).as_string()} = {_inline_text(value[name])}" for name in value]
+    return f"{{ {', '.join(pairs)} }}" if pairs else "{}"
 
 
 def _move_above_comments(lines: list[tuple[items.Key | None, items.Item]], name: str) -> None:

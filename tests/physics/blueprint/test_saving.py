@@ -118,3 +118,17 @@ def test_an_existing_file_stays(tmp_path):
     with pytest.raises(InputError, match="already exists"):
         save_preset(Blueprint.load("sedan"), path)
     assert path.read_text() == "precious"
+
+
+def test_inline_table_is_spaced_evenly_when_a_key_comes_or_goes(tmp_path):
+    edits = {
+        "axles.front.wheels.damper.bump_rate": None,
+        "wheels.damper.bump_rate": 4000.0,
+        "wheels.stability_control.tcs_enabled": True,
+        "wheels.friction.longitudinal.e": None,
+    }
+    text = saved(Blueprint.load("sedan").with_values(edits), tmp_path / "mine.toml")
+    assert "damper = { rebound_rate = 3100 }\n" in text
+    assert "damper = { bump_rate = 4000.0 }\n" in text
+    assert "stability_control = { abs_enabled = true, tcs_enabled = true }\n" in text
+    assert "friction.longitudinal = { b = 13, c = 1.6, d = 1.05 }  # Pacejka" in text
