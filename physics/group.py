@@ -32,6 +32,11 @@ if TYPE_CHECKING:
 STAND_IN_MASS = 1500.0  # kg, for the defaults of a static chassis, such as a test rig
 
 
+def node_of(body: object) -> object:
+    """Users hold a body by its node or by its NodePath, which is empty after a failed `find`."""
+    return body.node() if isinstance(body, NodePath) and not body.is_empty() else body
+
+
 class _Fitting(NamedTuple):
     mass: float
     inertia: Vec3
@@ -55,7 +60,7 @@ class WheelControllerGroup(Chassis):
 
     def __init__(self, chassis: NodePath[Any], **settings: Any) -> None:
         super().__init__(**settings)
-        node = chassis.node() if isinstance(chassis, NodePath) and not chassis.is_empty() else None
+        node = node_of(chassis) if isinstance(chassis, NodePath) else None
         if not isinstance(node, BulletRigidBodyNode):
             raise InputError(f"A chassis must be a NodePath of a BulletRigidBodyNode: {chassis!r}.")
         self._chassis, self._node = NodePath(chassis), node  # `remove_node` empties the original
@@ -134,7 +139,7 @@ class WheelControllerGroup(Chassis):
     @ignored_bodies.setter
     def ignored_bodies(self, bodies: Iterable[Any]) -> None:
         listed = bodies if isinstance(bodies, Iterable) else [bodies]
-        nodes = tuple(body.node() if isinstance(body, NodePath) else body for body in listed)
+        nodes = tuple(map(node_of, listed))
         if len(nodes) > IGNORED_CAPACITY or not all(isinstance(n, BulletBodyNode) for n in nodes):
             raise InputError(f"ignored_bodies must be at most {IGNORED_CAPACITY} Bullet bodies.")
         self._ignored = nodes

@@ -20,7 +20,7 @@ from physics.core.vectors import ZERO
 from physics.events import EventSlot
 from physics.ground.layout import Ground
 from physics.ground.surfaces import Surface
-from physics.group import WheelControllerGroup
+from physics.group import WheelControllerGroup, node_of
 from physics.runtime.backlog import do_all
 from physics.runtime.clock import Clock
 from physics.runtime.news import News
@@ -181,7 +181,7 @@ class Simulation(Strict):
 
     def group_of(self, body: BulletBodyNode | NodePath[Any]) -> WheelControllerGroup | None:
         """The group whose chassis this is, such as a node of a Bullet contact. See `.vehicle`."""
-        return self._runtime.roster.by_node.get(body.node() if isinstance(body, NodePath) else body)
+        return self._runtime.roster.by_node.get(node_of(body))
 
     def ground_of(self, body_index: int) -> tuple[BulletBodyNode, str | None, Surface] | None:
         """The node, surface name and surface of a body that a wheel touched, unless it has left."""

@@ -63,7 +63,7 @@ class Snapshot:
         if self.is_exact:
             self._start_afresh(1)
             runtime.mirror.sort()
-        self._world_steps = runtime.world_steps
+        self._world_steps, self._ground = runtime.world_steps, runtime.mirror.stamp()
         self._groups = {group: _save(group) for group in sim.groups}
 
     def restore(self, exact: bool = True) -> None:
@@ -97,6 +97,7 @@ class Snapshot:
             runtime.sleep.stir(group)
             if group.is_still:
                 runtime.sleep.let_doze(group)
+        self._allow_for_new_ground()
         runtime.clock.go_to(self._moment)
         steps_to_match = (self._world_steps - runtime.world_steps - 1) % STEP_CYCLE + 1
         self._start_afresh(steps_to_match if is_exact else 1)
@@ -105,6 +106,20 @@ class Snapshot:
             runtime.mirror.sort()
         runtime.sleep.notice_sleepers()
         runtime.restores += 1
+
+    def _allow_for_new_ground(self) -> None:
+        """Fixed ground is not restored, and a sleeper would hang where it used to be."""
+        mirror = self._sim.runtime.mirror
+        replaced = mirror.replaced_bodies(self._ground)
+        has_changed = mirror.has_fixed_ground_changed(self._ground)
+        for group in self._present_groups() if replaced or has_changed else ():
+            if has_changed and group.is_still:
+                group.wake()
+            for wheel in group.wheels:
+                if wheel.contact.body in replaced:
+                    wheel.raw.is_grounded = False
+                if wheel.second_contact.body in replaced:
+                    wheel.raw.second_contact.share = 0.0
 
     def _present_groups(self) -> dict[WheelControllerGroup, _Rows]:
         return {

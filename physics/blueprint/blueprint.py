@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from physics.core.records import SETTING, STATE, Field, Part, Record
 from physics.core.vectors import Vec3
 from physics.wheel.record import WheelRecord
 from presets import library
-from presets.errors import InputError, nearest
+from presets.errors import InputError, check_kind, nearest
 from presets.files import Table
 
 MACHINE_PARTS = tuple(
@@ -66,6 +67,8 @@ class Blueprint:
     @classmethod
     def load(cls, preset: str | Path, values: Mapping[str, Any] | None = None) -> Blueprint:
         """Reads a preset by name or path. `values` override it, by dotted key."""
+        if not isinstance(preset, str | PathLike):
+            raise InputError(f"A preset must be a name or the path of a file, not {preset!r}.")
         blueprint = _load(library.find(preset, "vehicles", "trailers"), ())
         return blueprint.with_values(values) if values else blueprint
 
@@ -90,6 +93,7 @@ class Blueprint:
 
     def with_values(self, values: Mapping[str, Any]) -> Blueprint:
         """This blueprint with some values replaced, by dotted key. `None` leaves one out."""
+        check_kind("The argument of with_values", values, Mapping)
         layer = layers.nested(values)
         if "extends" in layer:
             raise InputError("extends cannot be overridden. Name that preset as the vehicle.")

@@ -60,7 +60,7 @@ class Number(Field[float]):
         self.within = within
 
     def checked(self, value: Any) -> float:
-        if type(value) is bool and self.within == (0, 1) and self.role is CONTROL:
+        if type(value) in (bool, np.bool_) and self.within == (0, 1) and self.role is CONTROL:
             return float(value)  # a pedal may be set from a key
         return checked_number(self.name, value, self.within, self.unit)
 

@@ -45,6 +45,13 @@ class RayHit(NamedTuple):
     body: int
 
 
+class Stamp(NamedTuple):
+    """Enough of a moment to tell later what has changed since."""
+
+    tick: int
+    serials: NDArray[np.int64]
+
+
 class Mirror:
     """The ground's arrays for one world. A watched body is a chassis, whose velocity is written.
 
@@ -69,6 +76,17 @@ class Mirror:
 
     def holds(self, index: int) -> bool:
         return index in self._census.by_index
+
+    def stamp(self) -> Stamp:
+        return Stamp(self._store.status.tick, self.ground.bodies["serial"].copy())
+
+    def has_fixed_ground_changed(self, since: Stamp) -> bool:
+        return self._store.fixed_change_tick > since.tick
+
+    def replaced_bodies(self, since: Stamp) -> set[int]:
+        """The indices that no longer mean the bodies that they did."""
+        serials = self.ground.bodies["serial"][: len(since.serials)]
+        return set(np.flatnonzero(serials != since.serials).tolist())
 
     def has_newcomers(self) -> bool:
         """A quick look at whether bodies have come or gone since the last tick or `sync`."""

@@ -66,6 +66,7 @@ class Store:
         self._gone: deque[tuple[int, int]] = deque()  # (tick, body), named by that tick's contacts
         self._misplaced = 0
         self.is_untidy = False
+        self.fixed_change_tick = 0  # the tick that saw, or will see, the last edit of fixed ground
         self._grow_bodies()
         self._grow_pieces()
 
@@ -154,6 +155,8 @@ class Store:
         """Has their boxes refitted, their cached facets dropped, and sleepers on them woken."""
         for index in pieces:
             piece = self.ground.pieces[index]
+            if not (is_movable or piece["is_movable"]):
+                self.fixed_change_tick = self.status.tick + 1
             piece["is_stale"], piece["is_movable"] = True, is_movable
         self.status.edition += 1
 

@@ -69,12 +69,15 @@ class Runtime:
                 self.backlog.close()
         return broke_free
 
+    def look(self) -> None:
+        """Sees the world as it is now, between ticks. Groups whose bodies have left are dropped."""
+        self.mirror.sync()
+        self._drop_lost()
+
     def take_in_changes(self) -> None:
         """Brings the tables up to date with what the mirror has seen and users have set."""
         mirror, roster = self.mirror, self.roster
-        while mirror.lost:
-            if group := roster.by_node.get(mirror.lost.pop()):
-                self.drop(group)
+        self._drop_lost()
         while mirror.reweighed:
             if group := roster.by_node.get(mirror.reweighed.pop()):
                 roster.stale[group] = None
@@ -87,6 +90,11 @@ class Runtime:
             self.islands.survey(self.islands.lead_of(group))
         roster.stale.clear()
         roster.resolve_ignored()
+
+    def _drop_lost(self) -> None:
+        while self.mirror.lost:
+            if group := self.roster.by_node.get(self.mirror.lost.pop()):
+                self.drop(group)
 
     def _drop_absent(self) -> None:
         """Bullet must not step a hitch whose body a callback has just taken out of the world."""

@@ -9,7 +9,7 @@ import numpy as np
 from panda3d.bullet import BulletBodyNode
 from panda3d.core import NodePath, PTA_LMatrix4f
 
-from physics.group import WheelControllerGroup
+from physics.group import WheelControllerGroup, node_of
 from physics.scene.containers import NAMES, Container
 from physics.scene.twin import Twin
 from physics.scene.wheel_poses import WheelMotion, container_matrices
@@ -48,7 +48,7 @@ class Visuals:
 
     def follow(self, body: NodePath[Any]) -> NodePath[Any]:
         """A node that moves smoothly with any Bullet body, and has its scale."""
-        node = body.node() if isinstance(body, NodePath) and not body.is_empty() else None
+        node = node_of(body) if isinstance(body, NodePath) else None
         if not isinstance(node, BulletBodyNode):
             raise InputError(f"Only a NodePath of a Bullet body can be followed, not {body!r}.")
         if node not in self._bodies:

@@ -30,8 +30,10 @@ LEDGE = 3.0  # m that such a place may lie below the one asked for
 
 def stand_train(runtime: Runtime, lead: RunningGear, position: Vec3, heading: float) -> None:
     """At `position` if there is room, or else at the nearest place with room, or else above."""
+    runtime.look()
+    if lead.simulation is None:  # its body has left the world
+        return
     mirror, train = runtime.mirror, lead.train
-    mirror.sync()
     position = _out_of_solids(runtime.world, lead, position)
     for place in _places(mirror, lead, position):
         _line_up(mirror, train, place, heading)
@@ -51,6 +53,9 @@ def overlapping(
     origin, frame = gear.pose
     hulls, sight = envelope(gear.blueprint), Sight(gear.team, ignored=gear.ignored_bodies)
     found = runtime.mirror.overlapping(hulls, origin + UP * lift, frame, depth, sight)
+    if found and runtime.mirror.has_newcomers():  # a substep callback may have taken some away
+        present = set(runtime.world.get_rigid_bodies())
+        found = [other for other in found if {other, gear.node} <= present]
     return [other for other in found if runtime.world.filter_test(gear.node, other)]
 
 

@@ -192,10 +192,10 @@ class Vehicle(Strict):
 
     def overlapping(self, depth: float = BURIED) -> list[BulletRigidBodyNode]:
         """The bodies outside its train that are more than `depth` m into its hulls or wheels."""
-        self._check_present()
         runtime = self._simulation.runtime
         if not self._simulation.is_in_substep:
-            runtime.mirror.sync()
+            runtime.look()
+        self._check_present()
         return overlapping(runtime, self._group, checked_number("depth", depth, (0, FAR[1]), "m"))
 
     def reset(self, position: Any = None, heading: float | None = None) -> None:

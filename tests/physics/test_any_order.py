@@ -27,6 +27,7 @@ from physics import (
     WheelController,
     WheelControllerGroup,
 )
+from physics.lab import Recorder
 from tests.scenes import G, add_box, corners, flat_world
 
 SEEDS, STEPS = int(os.environ.get("FUZZ_SEEDS", 12)), 120
@@ -55,7 +56,7 @@ class Game:
         self.vehicles, self.groups, self.wheels, self.props = [], [], [], []
         self.snapshots, self.rewinds, self.fleets, self.drawings = [], [], [], []
         self.announced, self.places, self.random = {sim: [] for sim in self.sims}, 0, Random(0)
-        self.done = set()
+        self.recorders, self.done = [], set()
         for sim, groups in self.announced.items():
             sim.on_add.keep(groups.append)
             sim.on_remove.keep(groups.remove)
@@ -191,6 +192,24 @@ class Game:
         kind = self.random.choice(({}, {"mass": 500}, {"kinematic": True}, {"surface": "ice"}))
         self.props.append(add_box(self.sim, (6, 6, 0.04), (x, y, 0.02), **kind).node())
 
+    def do_tag_ground(self):
+        """A wrong tag raises from all that looks at the ground, until it is put right."""
+        self.pick(self.props).set_tag("surface", self.random.choice(("ice", "snow", "", "lava")))
+
+    def do_push(self):
+        group = self.pick(self.groups)
+        group.node.linear_velocity = (0, self.random.uniform(-9, 9), 0)
+        group.add_force((0, 1000, 0))
+        group.chassis.set_h(self.random.uniform(-20, 20))
+
+    def do_make_kinematic(self):
+        node = self.pick(self.groups).node
+        node.kinematic = not node.kinematic
+
+    def do_record(self):
+        self.recorders.append(Recorder(self.pick(self.groups), "*load", self.random.random() < 0.5))
+        assert self.pick(self.recorders).to_csv()
+
     def do_change_mass(self):
         node = self.pick(self.groups).node
         node.mass = self.random.choice((0, 1.2 * node.mass or 1000))
@@ -243,7 +262,8 @@ class Game:
     def do_ask(self):
         self.sim.cast_ray((0, 0, 5), (0, 0, -1), 10)
         assert all(isinstance(hit.body, BulletRigidBodyNode) for hit in self.pick(self.wheels).hits)
-        self.pick(self.vehicles).overlapping()
+        vehicle = self.pick(self.vehicles)
+        assert vehicle.body.node() not in vehicle.overlapping()
 
     def check(self):
         for sim in self.sims:
@@ -263,6 +283,8 @@ class Game:
         for sim in self.sims:
             for event in SIMULATION_EVENTS:
                 getattr(sim, event).clear()
+        for node in self.props:
+            node.clear_tag("surface")
         for group in (*self.groups, *self.sims[0].groups):
             for event in GROUP_EVENTS:
                 setattr(group, event, None)

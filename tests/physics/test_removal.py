@@ -165,3 +165,14 @@ def test_spawn_that_fails_leaves_nothing_behind():
     with pytest.raises(InputError, match="no such surface"):
         Vehicle.spawn(sim, "semi")
     assert sim.groups == () and sim.world.get_num_rigid_bodies() == 1
+
+
+def test_vehicle_whose_body_has_left_the_world_is_removed_once_it_looks_around():
+    car, other = spawn("sedan"), spawn("sedan")
+    for vehicle in (car, other):
+        add_box(vehicle.simulation, (1, 1, 1), (0, 0, 0.5))
+        vehicle.simulation.world.remove(vehicle.body.node())
+    other.reset()
+    assert other.is_removed
+    with pytest.raises(RemovedError):
+        car.overlapping()

@@ -77,3 +77,21 @@ def test_restore_does_not_hide_ground_that_is_no_longer_ignored():
     start.restore()
     sim.tick()
     assert all(wheel.is_grounded for wheel in car.wheels)
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_restored_sleeper_falls_if_its_ground_has_gone_since(exact):
+    sim = flat_world()
+    deck = add_box(sim, (9, 9, 1), (0, 0, 0.5))
+    car = reference_car(sim, at=(0, 0, 1), sleeps=True)
+    car.run(3)
+    assert car.group.is_asleep
+    start, height = Snapshot(sim, exact), car.position[2]
+    sim.world.remove(deck.node())
+    car.run(0.5)
+    add_box(sim, (1, 1, 1), (50, 0, 0))  # which takes the deck's place in the tables
+    car.run(0.1)
+    start.restore()
+    assert car.wheels[0].wheel_hit is None
+    car.run(4)
+    assert car.position[2] == approx(height - 1, abs=1e-2)
