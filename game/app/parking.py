@@ -11,6 +11,7 @@ from physics import Vehicle
 GAP = 1.5  # m between parking places
 COLUMNS, ROWS = 5, 4  # places tried to each side, and ahead and behind
 OVERLAP = 0.03  # m; Bullet's margins make shapes touch by less than this
+HITCHING = 3.0  # m from a coupler, within which a tractor is backing up to it
 SHOVED_ASIDE = 0.05  # of the vehicle's mass: a prop this light is no obstacle
 LEDGE = 3.0  # m that a place may lie above or below the one asked for
 
@@ -61,7 +62,13 @@ def _meets_a_vehicle(vehicle: Vehicle) -> bool:
     train, here = vehicle.train, vehicle.body.get_pos()
     others = [g.vehicle for g in vehicle.simulation.groups if g.vehicle and g.vehicle not in train]
     others.sort(key=lambda other: (other.body.get_pos() - here).length())  # to find one sooner
-    return any(_is_over(part, other) for part in train for other in others)
+    pairs = product(others, train)
+    return any(_is_over(part, other) and not _is_hitching(part, other) for other, part in pairs)
+
+
+def _is_hitching(tractor: Vehicle, trailer: Vehicle) -> bool:
+    """A fifth wheel is then under the trailer's nose."""
+    return tractor.can_tow(trailer) and tractor.hitch_gap(trailer) < HITCHING
 
 
 def _is_over(one: Vehicle, other: Vehicle) -> bool:

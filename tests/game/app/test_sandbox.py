@@ -128,6 +128,15 @@ def test_a_heavy_vehicle_is_not_spawned_inside_a_light_one(play, heavy):
         assert game.player.body.node().linear_velocity.length() < 0.1
 
 
+def test_a_reset_leaves_a_tractor_under_its_unhitched_trailer(play):
+    game = play("semi")
+    game.tap("h")
+    game.hold("w", seconds=0.5)
+    place = game.player.body.get_pos()
+    game.tap("r")
+    assert (game.player.body.get_pos() - place).length() < 0.2
+
+
 def test_taking_over_parks_the_last_vehicle(play):
     game = play()
     first = game.player
