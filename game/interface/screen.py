@@ -23,6 +23,7 @@ LEAST_SIZE = (560, 480)  # units that fit in any window
 LEGIBLE = 0.8  # pixels per unit, below which the layout gives up room before text shrinks
 MOUSE_BUTTONS = {"mouse1": 0, "mouse3": 1, "mouse2": 2}
 WHEEL_STEPS = {"wheel_up": 1.0, "wheel_down": -1.0}
+SHORTCUT_KEYS = ("control", "meta")  # with which a letter is a command, such as to paste
 SAME_NAMES = "tab page_up page_down home end insert delete backspace space enter escape"
 KEYS: dict[str, imgui.Key] = {
     **{name: imgui.Key[name] for name in (*ascii_lowercase, *SAME_NAMES.split())},
@@ -44,6 +45,7 @@ class Screen(DirectObject):
         imgui.set_current_context(self._context)
         self._io = imgui.get_io()
         self._io.set_ini_filename(None)
+        self._shortcut_keys: set[str] = set()  # those that are held
         self._renderer = Renderer(base.win)
         folder = files("imgui_bundle") / "assets" / "fonts" / "Roboto"
         self._fonts = [
@@ -98,7 +100,11 @@ class Screen(DirectObject):
         elif name in WHEEL_STEPS and is_down:
             self._io.add_mouse_wheel_event(0.0, WHEEL_STEPS[name])
         elif name in KEYS:
-            self._io.add_key_event(KEYS[name], is_down)
+            if name in SHORTCUT_KEYS:
+                self._shortcut_keys.add(name) if is_down else self._shortcut_keys.discard(name)
+            # ImGui spends a frame on each press among typed letters, and would fall behind.
+            is_plain_letter = len(name) == 1 and not self._shortcut_keys
+            self._io.add_key_event(KEYS[name], is_down and not is_plain_letter)
 
     def _letter(self, letter: str) -> None:
         if self.is_typing and letter.isprintable():

@@ -11,7 +11,7 @@ from game.app.hud import Hud
 from game.app.part import Part
 from game.interface import menu_view, theme
 from game.interface.pen import Pen
-from game.interface.screen import BUTTON_DOWN, LEAST_SIZE, LETTER_TYPED
+from game.interface.screen import BUTTON_DOWN, BUTTON_UP, LEAST_SIZE, LETTER_TYPED
 from game.level.proving_ground import build_proving_ground
 from tests.rendering import SIZE
 
@@ -155,6 +155,26 @@ def test_the_menu_takes_a_screenshot_that_it_is_not_in(play, bare, monkeypatch, 
     (path,) = tmp_path.glob("*.png")
     with Image.open(path) as picture:
         assert changed_pixels(scene, np.asarray(picture)) == 0
+
+
+def test_a_text_box_keeps_up_with_many_letters_in_a_frame(play):
+    class Field(Part):
+        text = ""
+
+        def draw(self, pen):
+            if imgui.is_window_appearing():
+                imgui.set_keyboard_focus_here()
+            self.text = imgui.input_text("name", self.text)[1]
+
+    game = play()
+    field = game.app.add(Field())
+    for _ in range(4):
+        game.app.draw_interface(0.01)
+    for letter in "radius":
+        for event in (BUTTON_DOWN, LETTER_TYPED, BUTTON_UP):
+            game.base.messenger.send(event, [letter])
+    game.app.draw_interface(0.01)
+    assert field.text == "radius"
 
 
 def test_no_panel_at_the_top_of_the_hud_covers_another(play, monkeypatch):
