@@ -13,6 +13,8 @@ from physics.lab import ManeuverError, Trial
 from presets.maneuvers import MANEUVERS
 
 LINGER_TIME = 2.0  # s from the end of the maneuver until the window closes
+SEEN_FROM_THE_SIDE = ("slope-hold", "climb", "curb", "drop")  # from behind, a slope looks level
+SIDE_TURN = 40.0  # degrees further round than the orbit camera starts
 
 
 class Watcher(Part):
@@ -25,6 +27,9 @@ class Watcher(Part):
         app.garage.on_change.add(self._hand_over)
         app.simulation.on_restore.add(self._hand_over)
         app.notices.show(MANEUVERS[trial.maneuver])
+        if trial.maneuver in SEEN_FROM_THE_SIDE:
+            app.cameras.set_mode("orbit")
+            app.cameras.turn(-SIDE_TURN, 0)
 
     def update(self, dt: float) -> None:
         self._site.follow(self._app.garage.player.body.get_pos())

@@ -50,3 +50,10 @@ def test_a_player_who_resets_the_vehicle_takes_it_over(watch):
     for _ in range(10):
         app.update(0.1)
     assert app.is_running and abs(trial.vehicle.speed) < 0.1
+
+
+def test_a_slope_is_seen_from_the_side(watch):
+    app, trial = watch("climb")
+    app.update(0.0)
+    eye = app.stage.camera.get_pos(trial.vehicle.visual)
+    assert abs(eye.x) > 2 * abs(eye.y)
