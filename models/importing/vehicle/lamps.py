@@ -17,7 +17,8 @@ _SWITCHES = {
 _INDICATOR = frozenset({"turn", "signal", "indicator", "blinker", "amber", "orange", "fog"})
 _LAMP_WORD = re.compile(r"(\w*)(?:light|lamp)s?")
 _PALE_RED = re.compile(r"(?!.*(brake|tail|rear)).*light[\W_]*red", re.IGNORECASE)  # a paint
-_UNLIT_LENS = 0.3  # of its color, or in the sun it would look as bright off as on
+# Shares of a lens's color. With all of it, a lamp in the sun would look as bright off as on.
+_UNLIT_LENS = {Lamp.BRAKE: 0.18, Lamp.REVERSE: 0.4}
 
 
 def wired(material: Material) -> Material:
@@ -29,7 +30,7 @@ def wired(material: Material) -> Material:
     if not any(material.emission):
         material = replace(material, emission=(red, green, blue), emission_texture=material.texture)
     glow = np.array(material.emission) / (max(material.emission) or 1)
-    red, green, blue = _UNLIT_LENS * glow * (red, green, blue)
+    red, green, blue = _UNLIT_LENS[lamp] * glow * (red, green, blue)
     return replace(material, color=(red, green, blue, alpha), emission=tuple(glow), lamp=lamp)
 
 
