@@ -65,6 +65,16 @@ def stand(
     return pose
 
 
+def stand_trailer(
+    mirror: Mirror, sight: Sight, feet: Sequence[Foot], position: Vec3, heading: float, rise: float
+) -> Pose:
+    """Looks from `rise` higher for a ramp, and lower again if that was only a thing under it."""
+    pose = stand(mirror, sight, feet, position + UP * rise, heading)
+    if all(math.isnan(_rise_at(mirror, sight, pose, foot.point)) for foot in feet):
+        return stand(mirror, sight, feet, position, heading)
+    return pose
+
+
 def _deck_above(
     mirror: Mirror, sight: Sight, feet: Sequence[Foot], pose: Pose, floor: float
 ) -> tuple[Vec3, Vec3] | None:

@@ -19,7 +19,7 @@ from physics.vehicle.running_gear import RunningGear
 
 BURIED = 0.05  # m of overlap
 SUNK = 0.05  # m by which a wheel may start inside a bump
-LEG_POINTS = (-0.5, -0.25, 0.0, 0.25, 0.5)  # of its width; a trailer's legs collide as one box
+LEG_POINTS = (-0.5, -0.3, -0.1, 0.1, 0.3, 0.5)  # of its width; a trailer's legs collide as one box
 SMALL_LIFTS = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)  # m, from which a vehicle lands as it stands
 GREAT_LIFTS = tuple(1.25**power for power in range(1, 20))  # m, up to 70
 DISTANCES = (0.5, 1, 2, 3, 4.5, 6, 8, 11, 15)  # m, of the other places that are tried
@@ -109,15 +109,14 @@ def _feet_of(gear: RunningGear) -> list[Foot]:
 
 def _line_up(mirror: Mirror, train: list[RunningGear], position: Vec3, heading: float) -> None:
     for gear in train:
-        tractor, coupler, feet = gear.towed_by, gear.machine.coupler.position, _feet_of(gear)
-        if tractor:  # from the height of the hitch, as the trailer may be up a ramp
-            position = tractor.hitch_point - to_world(tractor.pose[1], coupler) + UP * coupler.z
-        origin, frame = placement.stand(mirror, _sight_of(gear), feet, position, heading)
-        if tractor:
-            origin, frame = placement.hang(origin, frame, feet, coupler, tractor.hitch_point)
-        elif gear.machine.has_rider:
-            frame = placement.frame_upright(frame)
-        gear.move(origin, frame)
+        sight, feet, coupler = _sight_of(gear), _feet_of(gear), gear.machine.coupler.position
+        if tractor := gear.towed_by:
+            behind = tractor.hitch_point - to_world(tractor.pose[1], coupler)
+            pose = placement.stand_trailer(mirror, sight, feet, behind, heading, coupler.z)
+            gear.move(*placement.hang(*pose, feet, coupler, tractor.hitch_point))
+        else:
+            origin, frame = placement.stand(mirror, sight, feet, position, heading)
+            gear.move(origin, placement.frame_upright(frame) if gear.machine.has_rider else frame)
 
 
 def _is_clear(runtime: Runtime, train: list[RunningGear], lift: float = 0.0) -> bool:

@@ -119,3 +119,9 @@ def test_trailer_stands_on_the_ramp_that_its_tractor_has_come_down():
     assert origin_of(semi)[:2] == approx((0, 0), abs=1e-3)
     for wheel in semi.trailer.wheels:
         assert wheel.tread_position.z == approx(-wheel.tread_position.y * rise, abs=0.05)
+
+
+def test_trailer_does_not_stand_on_a_crate_that_is_under_its_belly():
+    sim, plain = flat_world(), spawn("semi").trailer
+    add_box(sim, (1, 1, 1.2), (0, origin_of(plain)[1], 0.6))
+    assert origin_of(Vehicle.spawn(sim, "semi").trailer) == approx(origin_of(plain), abs=1e-3)
