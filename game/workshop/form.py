@@ -146,8 +146,8 @@ class Form:
             )
             value = [round(part, 3) for part in value]
         else:
-            ends = (min(entry.values), max(entry.values))
-            spread = " to ".join(dict.fromkeys(map(widgets.number, ends))) if is_mixed else ""
+            low, high = widgets.number(min(entry.values)), widgets.number(max(entry.values))
+            spread = f"{low} to {high}" if is_mixed and low != high else ""
             return slider(entry.dotted, value, self.usual(entry), field.within, field.unit, spread)
         return value if is_changed else None
 
