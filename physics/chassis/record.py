@@ -41,6 +41,7 @@ class Support(Record):
     angular_impulse = Vector()
     blow = Vector()
     angular_blow = Vector()
+    mass = Number()  # of the real body; 0 if it is kinematic
     load_share = Number(default=1)  # of the wheels' load, that it got in the last tick
     state = Part(BodyState)
 

@@ -25,6 +25,7 @@ MAX_SHIFT = 0.05
 """Of its least radius of gyration, by which loads may move a body in a tick, from rest. A mesh has
 no depth to push back from, so a small prop that is pressed in further drops through."""
 GLANCING = 0.55  # downward share of a push; a flatter one drives a prop aside, not into the floor
+SHOVE_SPEED = 0.2  # m/s toward a wheel, beyond the way that a loaded prop shakes in Bullet
 
 
 @kernel
@@ -77,6 +78,7 @@ def notice_support(group: Chassis, body: Body, body_index: int, dt: float) -> No
     support = group.supports[place]
     support.serial, support.body, support.contacts = body.serial, body_index, 0
     support.impulse = support.angular_impulse = support.blow = support.angular_blow = ZERO
+    support.mass = 1.0 / body.inverse_mass if body.inverse_mass > 0.0 else 0.0
     state = support.state
     take_motion(state, body)
     # A body that gets only a share of its load moves as a heavier one would under all of it.
@@ -94,6 +96,20 @@ def ground_velocity(group: Chassis, place: int, point: Vec3) -> Vec3:
     if place == NO_SUPPORT:
         return ZERO
     return velocity_at(group.supports[place].state, point)
+
+
+@kernel
+def bearable_load(group: Chassis, place: int, point: Vec3, normal: Vec3) -> float:
+    """Whatever a prop lies on bears the load that the prop itself is spared.
+
+    One that is being shoved into the wheel lies on nothing of the kind. If it gave more than it
+    got, a trailer could drive a cone against its own tractor, and speed up the whole rig.
+    """
+    support, down = group.supports[place], normalized(group.gravity)
+    level = normal - down * dot(normal, down)  # a prop that hops on a mesh still lies on it
+    own_speed = max(dot(velocity_at(group.state, point), level), 0.0)
+    is_shoved = dot(support.state.velocity, level) > own_speed + SHOVE_SPEED
+    return support.mass * MAX_ACCELERATION if is_shoved and support.mass > 0.0 else math.inf
 
 
 @shared_kernel

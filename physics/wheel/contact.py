@@ -5,7 +5,7 @@ import math
 from physics.chassis.blocks import add_block
 from physics.chassis.body import greatest_mobility, velocity_at
 from physics.chassis.record import Chassis
-from physics.chassis.supports import NO_SUPPORT, find_support, ground_velocity
+from physics.chassis.supports import NO_SUPPORT, bearable_load, find_support, ground_velocity
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import TINY, UP, ZERO, Vec3, clamp, cross, dot, norm, normalized
 from physics.ground.blockers import clearance
@@ -159,3 +159,6 @@ def meet_loose_ground(group: Chassis, wheel: WheelRecord) -> None:
     patch.loose_load = wheel.load * min(patch.loose_share / contact.share, 1.0) if is_same else 0.0
     patch.loose_body, patch.loose_share = contact.body, contact.share
     patch.mobility = (first + second) * wheel.other_body_force_scale
+    if patch.mobility > 0.0:
+        bearable = bearable_load(group, contact.support, contact.point, contact.normal)
+        patch.most_load = bearable / contact.share

@@ -27,6 +27,7 @@ class Patch(Record):
     radius = Number(default=1)  # from the axle
     mobility = Number()  # 1/kg, of loose ground
     loose_load = Number()  # N, that the same loose ground bore in the last substep
+    most_load = Number()  # N, that it can bear
     loose_share = Number()
     loose_body = Integer()
     lift_ratio = Number()  # friction along the strut, per load

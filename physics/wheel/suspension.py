@@ -95,7 +95,7 @@ def _carry(group: Chassis, wheel: WheelRecord, force: float, rate: float, step: 
         # Implicit in the ground's own speed: any load beyond the last makes it give way.
         giving = (rate + wheel.effective_spring_rate * step) * patch.mobility * step
         giving /= patch.cosine * slant
-        load = (load + giving * patch.loose_load) / (1.0 + giving)
+        load = min((load + giving * patch.loose_load) / (1.0 + giving), patch.most_load)
     wheel.load = max(load, 0.0)
     wheel.impact_force = max(wheel.impact_force, wheel.load)
 
