@@ -130,7 +130,7 @@ class Soak:
 
     def _what_is_wrong(self) -> str:
         train, engine = self._vehicle.train, self._vehicle.engine
-        energy = sum(map(_energy_of, train))
+        energy = sum(map(energy_of, train))
         if not math.isfinite(energy + sum(wheel.load for part in train for wheel in part.wheels)):
             return "a number that is not finite"
         if any(part.body.get_z() < self._level.fall_height for part in train):
@@ -152,7 +152,7 @@ class Soak:
         )
 
 
-def _energy_of(vehicle: Vehicle) -> float:
+def energy_of(vehicle: Vehicle) -> float:
     node, engine = vehicle.group.node, vehicle.engine
     spin = vehicle.body.get_quat().conjugate().xform(node.angular_velocity)
     spinning = [*zip(node.inertia, spin, strict=True), (engine.inertia, engine.speed)]
