@@ -95,11 +95,6 @@ class Mirror:
     def node(self, index: int) -> Node:
         return self._census.by_index[index].node
 
-    def index(self, node: Node) -> int:
-        """-1 for a node that is not mirrored."""
-        body = self._census.by_node.get(node)
-        return -1 if body is None else body.index
-
     def watch(self, node: Node) -> int:
         """Returns the body's index, which stays its own while it is in the world."""
         body = self._census.find(node)

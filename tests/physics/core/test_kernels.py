@@ -29,10 +29,12 @@ print(*car.body.node().linear_velocity, car.engine.rpm)
 """
 
 
-def start(code, **variables):
+def start(code, stderr=None, **variables):
     environment = {**os.environ, "PYTHONPATH": ROOT, **variables}
     command = [sys.executable, "-c", code]
-    return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+    return subprocess.Popen(
+        command, env=environment, stdout=subprocess.PIPE, stderr=stderr, text=True
+    )
 
 
 def test_cache_survives_a_race_and_is_rebuilt_when_damaged(tmp_path):
@@ -47,6 +49,13 @@ def test_cache_survives_a_race_and_is_rebuilt_when_damaged(tmp_path):
     cached.write_bytes(data)
     assert run().communicate()[0] == "-6.0 compiled\n"
     assert run().communicate()[0] == "-6.0 loaded\n"
+
+
+def test_cache_that_cannot_be_written_still_runs_and_says_what_to_do(tmp_path):
+    (tmp_path / "file").touch()
+    blocked = {"CONTACT_PATCH_CACHE": str(tmp_path / "file" / "cache"), "NUMBA_DISABLE_JIT": "0"}
+    result, advice = start(SMALL_KERNEL, subprocess.PIPE, **blocked).communicate()
+    assert result == "-6.0 compiled\n" and advice.count("Set CONTACT_PATCH_CACHE") == 1
 
 
 def test_uncompiled_source_gives_the_same_drive():

@@ -109,6 +109,11 @@ class Rig:
         self.world.attach(node)
         return path
 
+    def index(self, node):
+        """Its row among the mirror's bodies, or -1."""
+        held = filter(self.mirror.holds, range(len(self.mirror.ground.bodies)))
+        return next((index for index in held if self.mirror.node(index) == node), -1)
+
     def add_floor(self):
         return self.add(bullet.BulletPlaneShape((0, 0, 1), 0))
 

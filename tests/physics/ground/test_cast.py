@@ -216,7 +216,7 @@ def test_masks_teams_and_the_ignored_list_pick_what_a_wheel_sees(floor):
     slab.node().set_into_collide_mask(BitMask32(2))
     assert floor.cast(tire, mask=1).shortest() == pytest.approx(REST)
     assert floor.cast(tire, mask=3).shortest() == pytest.approx(REST - 0.02)
-    body = floor.mirror.ground.bodies[floor.mirror.index(slab.node())]
+    body = floor.mirror.ground.bodies[floor.index(slab.node())]
     body["team"] = 7
     assert floor.cast(tire, team=7).shortest() == pytest.approx(REST)
     assert floor.cast(tire, team=8).shortest() == pytest.approx(REST - 0.02)

@@ -22,7 +22,7 @@ def height(rig, x=0, y=0):
 
 
 def row(rig, path):
-    return rig.mirror.ground.bodies[rig.mirror.index(path.node())]
+    return rig.mirror.ground.bodies[rig.index(path.node())]
 
 
 def add_slab(rig, **options):
@@ -149,7 +149,7 @@ def test_a_dynamic_body_is_read_as_bullet_has_it(rig):
 @pytest.mark.parametrize("is_asleep", [False, True])
 def test_a_velocity_is_written_to_a_watched_body(rig, is_asleep):
     chassis = sleeping_chassis(rig) if is_asleep else add_slab(rig, mass=100)
-    index = rig.mirror.index(chassis.node()) if is_asleep else rig.mirror.watch(chassis.node())
+    index = rig.index(chassis.node()) if is_asleep else rig.mirror.watch(chassis.node())
     rig.tick(push=(index, (1, 2, 3), (4, 5, 6), False))
     rig.mirror.write()
     assert chassis.node().get_linear_velocity() == (1, 2, 3)
@@ -159,7 +159,7 @@ def test_a_velocity_is_written_to_a_watched_body(rig, is_asleep):
 def test_an_impulse_wakes_a_body_and_is_given_once(rig):
     crate = add_slab(rig, mass=10)
     settle(rig, 300)
-    rig.tick(push=(rig.mirror.index(crate.node()), (20, 0, 0), (0, 0, 0), True))
+    rig.tick(push=(rig.index(crate.node()), (20, 0, 0), (0, 0, 0), True))
     rig.mirror.write()
     rig.tick()
     rig.mirror.write()

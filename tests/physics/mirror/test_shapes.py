@@ -153,7 +153,7 @@ def test_a_long_slanting_ray_finds_the_nearer_of_two_bodies():
     distance, normal, body = rig.mirror.ray((0, 1, 4), (1, 1, -0.01), 1e4)
     assert distance == pytest.approx(299 * np.linalg.norm((1, 1, 0.01)))
     assert normal == pytest.approx((-1, 0, 0))
-    assert body == rig.mirror.index(post.node())
+    assert body == rig.index(post.node())
 
 
 ODD_BODIES = {
