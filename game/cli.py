@@ -26,7 +26,7 @@ def run(arguments: Sequence[str]) -> int:
     """Runs one command, and returns its exit status."""
     from game.commands.program import dispatch
     from game.commands.terminal import tell
-    from presets.errors import InputError
+    from physics.core.errors import InputError
 
     try:
         return dispatch(list(arguments), PROGRAM)

@@ -9,10 +9,10 @@ from typing import Any
 from game.input.actions import ACTIONS, KEYS, PAD_INPUTS
 from game.input.bindings import Bindings
 from game.render.quality import QUALITIES
+from physics.core import files, library
+from physics.core.errors import InputError, nearest
 from physics.core.fields import Choice, Flag, Integer, Number
 from physics.core.records import SETTING, Record
-from presets import files, library
-from presets.errors import InputError, nearest
 
 AUTOMATIC = "auto"
 CAMERAS = ("chase", "hood", "orbit", "wheel")

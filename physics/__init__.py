@@ -1,50 +1,21 @@
-"""Vehicle physics on Bullet geometry. Needs no window."""
+"""Vehicle physics on Bullet geometry. Needs no window.
 
-from physics.blueprint import Blueprint
-from physics.controller import WheelController, WheelHit
-from physics.core.records import RemovedError
-from physics.fleet import Fleet
-from physics.ground.surfaces import Surface
-from physics.group import WheelControllerGroup
-from physics.rewind import Rewind
-from physics.scene.gizmos import Gizmos
-from physics.scene.skid_marks import SkidMarks
-from physics.simulation import Simulation
-from physics.snapshot import Snapshot
-from physics.surfaces import load_surface
-from physics.vehicle import Vehicle
-from physics.wheel.parts import (
-    BumpStop,
-    Damper,
-    FrictionPreset,
-    Pacejka,
-    Spring,
-    StabilityControl,
-    Wheel,
-)
-from presets.errors import InputError
+The public names are listed in `physics.api`. They load on first use, so that a command which only
+lists presets can import `physics.core` without waiting for Numba and Panda3D.
+"""
 
-__all__ = [
-    "Blueprint",
-    "BumpStop",
-    "Damper",
-    "Fleet",
-    "FrictionPreset",
-    "Gizmos",
-    "InputError",
-    "Pacejka",
-    "RemovedError",
-    "Rewind",
-    "Simulation",
-    "SkidMarks",
-    "Snapshot",
-    "Spring",
-    "StabilityControl",
-    "Surface",
-    "Vehicle",
-    "Wheel",
-    "WheelController",
-    "WheelControllerGroup",
-    "WheelHit",
-    "load_surface",
-]
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # tools that freeze a game follow this import too
+    from physics.api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in (*__dir__(), "__all__"):
+            raise AttributeError(f"module 'physics' has no attribute '{name}'")
+        globals()[name] = value = getattr(import_module("physics.api"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*globals(), *import_module("physics.api").__all__]

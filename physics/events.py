@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Self, overload
 
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 Listener = Callable[..., object]
 

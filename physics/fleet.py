@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from physics.chassis.parts import Controls
 from physics.chassis.record import Chassis
+from physics.core.errors import InputError, check_kind
 from physics.core.records import CONTROL, STATE, Field, Part, Record, RemovedError
 from physics.group import WheelControllerGroup
 from physics.vehicle import Vehicle
 from physics.wheel.record import WheelRecord
-from presets.errors import InputError, check_kind
 
 Array = NDArray[Any]
 

@@ -13,6 +13,7 @@ from physics.chassis.body import add_force
 from physics.chassis.parts import MAX_WHEELS
 from physics.chassis.record import Chassis
 from physics.controller import WheelController
+from physics.core.errors import InputError, check_kind
 from physics.core.fields import FINITE, checked_vector
 from physics.core.records import READING
 from physics.core.vectors import ZERO, Frame, Vec3, to_world
@@ -22,7 +23,6 @@ from physics.ground.probe import clear_probe
 from physics.setup.chassis import USUAL_DT, fit_chassis
 from physics.setup.wheels import find_pairs, set_static_loads, share_weight
 from physics.wheel.record import WheelRecord
-from presets.errors import InputError, check_kind
 
 if TYPE_CHECKING:
     from physics.scene.twin import Twin

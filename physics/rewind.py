@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import NodePath, TransformState
 
+from physics.core.errors import check_kind
 from physics.core.fields import checked_number
 from physics.scene.blending import turn_between, whole_turns
 from physics.simulation import Simulation
 from physics.snapshot import Snapshot, movable_bodies
-from presets.errors import check_kind
 
 SNAPSHOT_INTERVAL = 0.5  # s between the moments that a run can go on from
 GLIMPSE_INTERVAL = 0.05  # s between the poses that are shown on the way there

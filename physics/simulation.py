@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from panda3d.bullet import BulletBodyNode, BulletWorld
 from panda3d.core import NodePath
 
+from physics.core.errors import InputError, check_kind
 from physics.core.fields import FINITE, checked_number, checked_vector
 from physics.core.strict import Strict
 from physics.core.vectors import ZERO
@@ -26,7 +27,6 @@ from physics.runtime.clock import Clock
 from physics.runtime.news import News
 from physics.runtime.runtime import Runtime
 from physics.setup.wheels import GRAVITY
-from presets.errors import InputError, check_kind
 
 if TYPE_CHECKING:
     from physics.scene.visuals import Visuals

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import LVector3, NodePath, TransformState
 
+from physics.core.errors import InputError, check_kind
 from physics.core.records import Record
 from physics.group import WheelControllerGroup
 from physics.runtime.contact_memory import STEP_CYCLE, can_forget, forget_contacts
 from physics.setup.machine import adopt_machine
 from physics.simulation import Simulation
 from physics.wheel.record import WheelRecord
-from presets.errors import InputError, check_kind
 
 PLACE_IN_TABLES = (
     *("body", "team", "first_wheel", "wheel_count", "row_count"),

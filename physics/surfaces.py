@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from physics.core import files, library
+from physics.core.errors import InputError
 from physics.core.tables import Table
 from physics.ground.surfaces import Surface
-from presets import files, library
-from presets.errors import InputError
 
 
 def load_surface(name: str | Path) -> Surface:

@@ -1,1 +1,1 @@
-"""Vehicles and surfaces as TOML files, and finding them by name."""
+"""The built-in vehicles, trailers and surfaces, as TOML files."""

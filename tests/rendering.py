@@ -8,7 +8,7 @@ import pytest
 
 from game.render.stage import Stage
 from game.render.window import open_window
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 SIZE = (480, 270)
 

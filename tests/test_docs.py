@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-import physics
+import physics.api
 from game.settings import Settings
 from physics import Surface, Vehicle, load_surface
 from physics.blueprint.blueprint import TOP_KEYS
@@ -117,7 +117,7 @@ def test_the_reference_is_current():
 def test_every_name_offered_to_newcomers_exists_and_is_public():
     car = reference_car()
     car.sim.tick()
-    roots = vars(physics) | {"wheel": car.wheels[0], "group": car.group, "sim": car.sim}
+    roots = vars(physics.api) | {"wheel": car.wheels[0], "group": car.group, "sim": car.sim}
     cells = " ".join(here for _, here in table_rows(DOCS / "coming-from.md", 2))
     names = {re.match(r"[\w.]+", code)[0] for code in CODE.findall(cells)}
     assert len(names) > 100

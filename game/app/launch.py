@@ -27,7 +27,7 @@ from game.render.window import open_window, set_fullscreen
 from game.settings import Settings
 from game.workshop.rewinder import Rewinder
 from game.workshop.workshop import Workshop
-from presets.files import write_atomically
+from physics.core.files import write_atomically
 
 UNSEEN_FRAME_TIME = 1 / 25  # s; cameras and effects still need frames when nothing is drawn
 FRAME_SORT = 10  # after Panda3D has delivered the input events, and before it draws

@@ -7,8 +7,8 @@ import platformdirs
 from game.app.app import App
 from game.app.part import Part
 from game.interface.menu import Item
-from presets.errors import InputError
-from presets.files import write_atomically
+from physics.core.errors import InputError
+from physics.core.files import write_atomically
 
 
 def time_stamp() -> str:

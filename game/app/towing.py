@@ -11,7 +11,7 @@ from game.interface.notices import Notices, draw_prompt
 from game.interface.pen import Pen
 from physics import Blueprint, InputError, Vehicle
 from physics.blueprint.rules import hitch_fault
-from presets import library
+from physics.core import library
 
 REACH = 1.2  # m between hitch and coupler at which a hand can pull the trailer on
 NEARBY = 30.0  # m within which a trailer counts as the one that the player means

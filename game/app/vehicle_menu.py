@@ -10,7 +10,7 @@ from game.commands.listing import describe
 from game.interface.menu import Item, Page, switch, title_of
 from game.level.level import CIRCUIT_AREA
 from physics import Blueprint, Vehicle
-from presets import library
+from physics.core import library
 
 
 class VehicleMenu:

@@ -10,7 +10,7 @@ from game.app.part import Part
 from game.interface.loading import Progress
 from game.level.lab_site import LabSite
 from physics.lab import ManeuverError, Trial
-from presets.maneuvers import MANEUVERS
+from physics.maneuver_names import MANEUVERS
 
 LINGER_TIME = 2.0  # s from the end of the maneuver until the window closes
 SEEN_FROM_THE_SIDE = ("slope-hold", "climb", "curb", "drop")  # from behind, a slope looks level

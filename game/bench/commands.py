@@ -107,7 +107,7 @@ def rendering() -> Iterator[Figure]:
     from game.interface.screen import Screen
     from game.render.window import open_window
     from game.settings import Settings
-    from presets.library import catalog
+    from physics.core.library import catalog
 
     is_headless = sys.platform == "linux" and not os.environ.get("DISPLAY")
     base, outing = open_window((1280, 720), offscreen=is_headless), Outing()

@@ -11,7 +11,7 @@ from game.bench.figure import Figure
 from game.bench.fleets import Baseline, baseline_fleet, our_fleet, seconds_per_tick
 from game.bench.grounds import GROUNDS, world_with
 from physics import Fleet, Simulation
-from presets.library import catalog
+from physics.core.library import catalog
 
 RATIO = "× BulletVehicle"
 MICRO = 1e6

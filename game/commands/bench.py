@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from presets.errors import InputError, nearest
+from physics.core.errors import InputError, nearest
 
 SECTIONS = {
     "fleets": "ticks",

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from game.commands.outputs import checked_output
-from presets.errors import InputError
-from presets.files import with_home
+from physics.core.errors import InputError
+from physics.core.files import with_home
 
 OFFSCREEN_SECONDS = 2.0
 

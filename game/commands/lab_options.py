@@ -11,7 +11,7 @@ import typer
 
 from game.commands.terminal import tell
 from models.importing import is_model
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 if TYPE_CHECKING:
     from physics.lab.batch import Job, Run

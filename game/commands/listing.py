@@ -5,9 +5,9 @@ from pathlib import Path
 import typer
 
 from game.commands.terminal import plain
-from presets import files, library
-from presets.errors import InputError
-from presets.maneuvers import MANEUVERS
+from physics.core import files, library
+from physics.core.errors import InputError
+from physics.maneuver_names import MANEUVERS
 
 
 def list_presets() -> None:

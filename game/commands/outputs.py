@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from presets.errors import InputError
-from presets.files import check_writable, with_home
+from physics.core.errors import InputError
+from physics.core.files import check_writable, with_home
 
 INPUT_SUFFIXES = (".toml", ".glb", ".gltf")
 TIME_COLUMN = b"time (s),"  # in the header of every table of ticks

@@ -13,8 +13,8 @@ from game.commands.listing import list_presets
 from game.commands.report import report
 from game.commands.run import run_maneuver
 from game.commands.soak import soak
-from presets.errors import InputError, nearest
-from presets.library import catalog
+from physics.core.errors import InputError, nearest
+from physics.core.library import catalog
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "drive": drive,

@@ -10,8 +10,8 @@ from game.commands import lab_options
 from game.commands.lab_options import SetOption, SurfaceOption, VehicleArgument
 from game.commands.outputs import checked_output
 from game.commands.terminal import plain
-from presets.files import check_writable, write_atomically
-from presets.maneuvers import MANEUVERS
+from physics.core.files import check_writable, write_atomically
+from physics.maneuver_names import MANEUVERS
 
 PAGE_SUFFIXES = (".html", ".htm")
 

@@ -8,9 +8,9 @@ import typer
 from game.commands import lab_options
 from game.commands.lab_options import SetOption, SurfaceOption, VehicleArgument
 from game.commands.outputs import checked_output, checked_table
-from presets.errors import InputError
-from presets.files import write_atomically
-from presets.maneuvers import MANEUVERS, find_maneuver
+from physics.core.errors import InputError
+from physics.core.files import write_atomically
+from physics.maneuver_names import MANEUVERS, find_maneuver
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 

@@ -26,7 +26,7 @@ def soak(
     from game.commands.terminal import plain
     from game.soak import Soak
     from physics import Blueprint
-    from presets.library import catalog
+    from physics.core.library import catalog
 
     blueprints = [Blueprint.load(name) for name in vehicles or catalog("vehicles")]
     load_kernels()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from game.input.actions import ACTIONS, KEYS, PAD_INPUTS
-from presets.errors import InputError, nearest
+from physics.core.errors import InputError, nearest
 
 
 class Bindings:

@@ -10,7 +10,7 @@ from panda3d.core import GraphicsWindow
 from game.input.gamepads import Gamepads
 from game.input.keyboard import Keyboard
 from game.settings import Settings
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 KEYBOARD, GAMEPAD = "keyboard", "gamepad"
 PAD_WORDS = {

@@ -6,7 +6,7 @@ from functools import partial
 
 from game.input.inputs import GAMEPAD, KEYBOARD, Inputs, Press
 from game.interface.notices import Notices
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 REPEAT_DELAY, REPEAT_INTERVAL = 0.4, 0.09  # s
 MOVES = {

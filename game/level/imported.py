@@ -22,8 +22,8 @@ from models.importing.level.open_ground import find_open_ground, ground_under, l
 from models.importing.level.terrain import Start, Terrain, sort_scene, tiles
 from models.mesh import Floats, Mesh
 from models.primitives import box
-from presets.errors import InputError
-from presets.files import with_home
+from physics.core.errors import InputError
+from physics.core.files import with_home
 
 Progress = Callable[[str, float], None]
 Report = Callable[[str], None]

@@ -10,7 +10,7 @@ from panda3d.core import (
     WindowProperties,
 )
 
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 SHADOW_SORT = -20
 SCENE_SORT = -10

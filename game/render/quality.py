@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from presets.errors import InputError, nearest
+from physics.core.errors import InputError, nearest
 
 
 @dataclass(frozen=True)

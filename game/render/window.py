@@ -17,7 +17,7 @@ from panda3d.core import (
     unload_prc_file,
 )
 
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 GLSL_VERSION = (1, 50)  # that of OpenGL 3.2, the first core profile and the one macOS offers
 LEAST_RASTER_THREADS = 8  # of Mesa's software renderer; with one a core, two cores idle a tenth

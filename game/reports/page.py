@@ -10,8 +10,8 @@ from game.reports import wording
 from game.reports.plots import plot_result
 from physics import Blueprint
 from physics.lab import Run, analyze_suspension
+from physics.maneuver_names import MANEUVERS
 from physics.powertrain.engine import PER_RPM
-from presets.maneuvers import MANEUVERS
 
 TEMPLATE = Path(__file__).with_name("page.html")
 HEADLINES = (

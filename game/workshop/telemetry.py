@@ -14,10 +14,10 @@ from game.workshop import widgets
 from game.workshop.sheet import label_of
 from physics import Vehicle
 from physics.blueprint.changes import FITTED_BY_TABLE
+from physics.core import library
+from physics.core.files import write_atomically
 from physics.lab import Recorder
 from physics.lab.channels import Floats
-from presets import library
-from presets.files import write_atomically
 
 KEPT_TIME = 30.0  # s
 SPANS = {0.5: "0.5 s", 2.0: "2 s", 10.0: "10 s", KEPT_TIME: "30 s"}

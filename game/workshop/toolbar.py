@@ -10,7 +10,7 @@ from game.workshop import widgets
 from game.workshop.form import Form
 from game.workshop.tuning import Tuning
 from physics import InputError
-from presets import library
+from physics.core import library
 
 
 class Toolbar:

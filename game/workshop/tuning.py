@@ -10,9 +10,9 @@ from weakref import WeakKeyDictionary
 from physics import Blueprint, InputError, Vehicle
 from physics.blueprint import layers
 from physics.blueprint.changes import Changes, Key, changed, difference
+from physics.core import library
+from physics.core.files import Table
 from physics.core.records import Record
-from presets import library
-from presets.files import Table
 
 UNDO_DEPTH = 200
 LONGEST_NAME = 60

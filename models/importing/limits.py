@@ -1,6 +1,6 @@
 """How large a model may be. Each limit is checked before the memory is spent."""
 
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 MAX_BYTES = 10**9  # a model with all its buffers and images
 MAX_TRIANGLES = 20_000_000  # every instance counts

@@ -15,9 +15,9 @@ from models.importing.vehicle.measuring import Measures, measure
 from models.importing.vehicle.opening import OpenModel, hold_model, open_model
 from models.importing.vehicle.preset_text import preset_text
 from physics import Blueprint
-from presets import library
-from presets.errors import InputError
-from presets.files import check_writable, parse, with_home, write_atomically
+from physics.core.cache import cache_folder
+from physics.core.errors import InputError
+from physics.core.files import check_writable, parse, with_home, write_atomically
 
 LENGTHS = (0.3, 50.0)  # m, from a radio-controlled car to a road train
 _DOWNLOAD_NAMES = ("scene", "model")  # model sites name every file so, and its folder properly
@@ -93,7 +93,7 @@ def preset_for_model(model: Path, report: Report) -> Path:
     opened = hold_model(model)
     place = hashlib.sha256(os.fsencode(model.resolve())).hexdigest()[:16]
     name = model.resolve().parent.name if model.stem in _DOWNLOAD_NAMES else model.stem
-    out = library.cache_folder() / "imports" / place / f"{name or model.stem}.toml"
+    out = cache_folder() / "imports" / place / f"{name or model.stem}.toml"
     for note in _write_preset(model, opened, out, Overrides(), replace=True):
         report(note)
     return out

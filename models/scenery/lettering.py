@@ -16,7 +16,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from models.mesh import Floats, Mesh, Paint, geom_node, merge, textured_format
 from models.textures import mipmapped
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 CHARACTERS = " ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789°./-<>"
 CELL = 128  # pixels along the side of a character's square

@@ -18,9 +18,9 @@ from models.vehicles.stand_ins import StandIn, body_caster, plain_from_afar, sta
 from models.vehicles.styles import build_model
 from models.vehicles.wheels import WheelStyle, wheel
 from physics.blueprint import Blueprint
+from physics.core.errors import InputError
+from physics.core.files import Table
 from physics.core.vectors import Vec3
-from presets.errors import InputError
-from presets.files import Table
 
 PLAIN_WHEEL = WheelStyle(0.65, 5, 0.3)  # for a hub at which an imported model has none
 EYE_LEAD = 0.15  # of an imported body's length, ahead of its middle

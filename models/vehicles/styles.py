@@ -12,7 +12,7 @@ from models.vehicles.offroader import offroader
 from models.vehicles.tank import tank
 from models.vehicles.trailers import box_trailer, utility_trailer
 from models.vehicles.trucks import semi, truck
-from presets.errors import InputError, nearest
+from physics.core.errors import InputError, nearest
 
 STYLES: dict[str, Callable[[Dimensions], Model]] = {
     builder.__name__: builder

@@ -15,13 +15,13 @@ from physics.blueprint import derived, layers, rules
 from physics.blueprint.parts import Body, Hull, Look, read_hull
 from physics.chassis.parts import MAX_AXLES, Axle, Machine
 from physics.chassis.record import Chassis
+from physics.core import library
+from physics.core.errors import InputError, check_kind, nearest
 from physics.core.fields import checked_number
+from physics.core.files import Table
 from physics.core.records import SETTING, STATE, Field, Part, Record
 from physics.core.vectors import Vec3
 from physics.wheel.record import WheelRecord
-from presets import library
-from presets.errors import InputError, check_kind, nearest
-from presets.files import Table
 
 MACHINE_PARTS = tuple(
     name

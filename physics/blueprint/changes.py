@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from presets.files import Table
+from physics.core.files import Table
 
 Key = tuple[str, ...]
 """The way to a value through a table. It is no dotted string, as an axle's name may hold a dot."""

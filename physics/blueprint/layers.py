@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from presets import files, library
-from presets.errors import InputError
-from presets.files import Table
+from physics.core import files, library
+from physics.core.errors import InputError
+from physics.core.files import Table
 
 MAX_CHAIN = 16  # of presets that extend or tow each other
 MAX_DEPTH = 8  # of tables inside tables; the deepest real key has six parts

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.chassis.parts import PLACES
+from physics.core.errors import InputError, nearest
 from physics.core.fields import Number, Vector, checked_items, checked_number
+from physics.core.files import Table
 from physics.core.records import SETTING, Record
-from presets.errors import InputError, nearest
-from presets.files import Table
 
 MAX_POINTS = 256
 ROUNDING = 1e-4  # m; a shape's sizes are not typed more finely

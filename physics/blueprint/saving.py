@@ -12,9 +12,9 @@ from tomlkit.exceptions import TOMLKitError
 from physics.blueprint import layers
 from physics.blueprint.blueprint import WHEEL_TABLES, Blueprint
 from physics.blueprint.changes import Changes, Key, changed, difference, plain, stated
-from presets import files, library
-from presets.errors import InputError
-from presets.files import Table
+from physics.core import files, library
+from physics.core.errors import InputError
+from physics.core.files import Table
 
 LINKS: tuple[Key, ...] = (("trailer",), ("model", "file"))  # the values that name other files
 

@@ -1,1 +1,1 @@
-"""What every kernel stands on: compilation, vectors, curves and declared fields."""
+"""What the rest stands on: errors, files, compilation, vectors, curves and declared fields."""

@@ -22,9 +22,9 @@ from numba.core.typed_passes import NoPythonSupportedFeatureValidation
 from numba.core.typing import templates
 from numba.extending import intrinsic, models, register_model
 
-from presets import library
-from presets.errors import InputError
-from presets.files import write_atomically
+from physics.core.cache import cache_folder
+from physics.core.errors import InputError
+from physics.core.files import write_atomically
 
 KERNEL_PACKAGES = ("core", "ground", "wheel", "powertrain", "chassis", "solver")
 
@@ -169,7 +169,7 @@ def register_inner(name: Any, choose: Callable[..., Any], options: dict[str, Any
 
 
 @cache
-def cache_folder() -> Path:
+def kernel_folder() -> Path:
     """The folder for this version of the kernels, named for all that their code depends on."""
     digest = hashlib.sha256(
         f"{sys.version} {numba.__version__} {numba.config.BOUNDSCHECK}".encode()
@@ -177,7 +177,7 @@ def cache_folder() -> Path:
     for package in KERNEL_PACKAGES:
         for source in sorted((Path(__file__).parents[1] / package).rglob("*.py")):
             digest.update(source.read_bytes())
-    return library.cache_folder() / "kernels" / digest.hexdigest()[:16]
+    return cache_folder() / "kernels" / digest.hexdigest()[:16]
 
 
 class DiskCache(caching.NullCache):  # type: ignore[misc]
@@ -189,7 +189,7 @@ class DiskCache(caching.NullCache):  # type: ignore[misc]
 
     def _path(self, arguments: Any, context: Any) -> Path:
         variant = zlib.crc32(f"{arguments} {context.codegen().magic_tuple()}".encode() + self._code)
-        return cache_folder() / f"{self._name}-{variant:08x}"
+        return kernel_folder() / f"{self._name}-{variant:08x}"
 
     def load_overload(self, arguments: Any, context: Any) -> Any:
         try:
@@ -204,7 +204,7 @@ class DiskCache(caching.NullCache):  # type: ignore[misc]
         try:
             write_atomically(path, payload, replace=True)
         except InputError:  # a read-only or full disk costs a compile, nothing more
-            _warn_once(cache_folder())
+            _warn_once(kernel_folder())
 
 
 @cache

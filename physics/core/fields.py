@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from physics.core.curves import CURVE_DTYPE, MAX_POINTS
+from physics.core.errors import InputError, nearest
 from physics.core.records import CONTROL, SETTING, STATE, Field, Record, Role
 from physics.core.vectors import Frame, Vec3
-from presets.errors import InputError, nearest
 
 Range = tuple[float, float]
 Points = tuple[tuple[float, float], ...]

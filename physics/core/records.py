@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 import numpy as np
 
+from physics.core.errors import InputError, nearest
 from physics.core.strict import UnknownFieldError
-from presets.errors import InputError, nearest
 
 Value = TypeVar("Value")
 

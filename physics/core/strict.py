@@ -5,7 +5,7 @@ from functools import cache
 from inspect import get_annotations
 from typing import cast
 
-from presets.errors import InputError, nearest
+from physics.core.errors import InputError, nearest
 
 
 class UnknownFieldError(InputError, AttributeError):

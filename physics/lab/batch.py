@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import numba
 
 from physics.blueprint import Blueprint
+from physics.core.errors import InputError
+from physics.core.files import Table
 from physics.lab.result import ManeuverError, Result
 from physics.lab.trial import Preset, find_surface, load, run
-from presets.errors import InputError
-from presets.files import Table
-from presets.maneuvers import find_maneuver
+from physics.maneuver_names import find_maneuver
 
 MAX_RUNS = 1000
 MAX_PROCESSES = 61  # the most that Windows can wait for

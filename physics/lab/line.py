@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 LEAST_SPACING = 1e-3  # m; points that are closer are one point
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from physics.core.errors import InputError, nearest
 from physics.core.fields import checked_number
 from physics.core.records import Record, Row
 from physics.group import WheelControllerGroup
@@ -20,7 +21,6 @@ from physics.lab.channels import Channel, Floats, Subject, Tap, group_of, taps_i
 from physics.lab.motion import BODY_CHANNELS, MOTION_OFFSETS, Motion
 from physics.lab.spreadsheet import csv_header, csv_rows
 from physics.vehicle import Vehicle
-from presets.errors import InputError, nearest
 
 TIME = Channel("s", "The simulation's clock.")
 FIRST_ROOM = 1024  # samples; it doubles when full, unless the recorder is a ring

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
+from physics.core.errors import InputError
 from physics.lab.channels import Floats
 from physics.lab.spreadsheet import csv_header, csv_rows
-from presets.errors import InputError
 
 Value = float | bool | str | None
 

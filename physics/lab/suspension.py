@@ -6,12 +6,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from physics.blueprint import Blueprint
+from physics.core.errors import InputError, nearest
 from physics.core.fields import checked_number
 from physics.lab.channels import Subject, group_of, wheel_names
 from physics.setup.wheels import GRAVITY
 from physics.wheel.parts import Spring
 from physics.wheel.record import WheelRecord
-from presets.errors import InputError, nearest
 
 FREQUENCIES = (0.3, 10.0)  # Hz
 DAMPING_RATIOS = (0.0, 3.0)

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from physics.blueprint import Blueprint
+from physics.core import library
+from physics.core.errors import InputError
 from physics.lab.bench import Bench
 from physics.lab.channels import Floats
 from physics.lab.maneuvers import PLANNERS
 from physics.lab.measures import elapsed
 from physics.lab.recorder import Recorder
 from physics.lab.result import Findings, ManeuverError, Result
+from physics.maneuver_names import find_maneuver
 from physics.surfaces import load_surface
-from presets import library
-from presets.errors import InputError
-from presets.maneuvers import find_maneuver
 
 Preset = str | Path | Blueprint
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 Floats = NDArray[np.float32]
 

@@ -9,6 +9,7 @@ from panda3d.bullet import BulletRigidBodyNode as Node
 from panda3d.bullet import BulletWorld
 from panda3d.core import LVector3f
 
+from physics.core.errors import InputError
 from physics.core.fields import Mask
 from physics.core.tables import blank_rows
 from physics.core.vectors import Frame, Vec3, normalized
@@ -19,7 +20,6 @@ from physics.ground.overlaps import Points, mark_overlaps
 from physics.ground.rays import trace
 from physics.mirror.census import Census
 from physics.mirror.store import Store
-from presets.errors import InputError
 
 SLOW_TICKS = 8
 """Ticks between looks at what seldom changes on a moving body, such as its inertia."""

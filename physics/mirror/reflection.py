@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from panda3d.bullet import BulletRigidBodyNode, BulletShape
 from panda3d.core import LVecBase3f, NodePath, TransformState
 
+from physics.core.errors import InputError
 from physics.mirror.shapes import form_of
 from physics.mirror.store import Store, pose_of
-from presets.errors import InputError
 
 SCALE_TOLERANCE = 1e-5
 """Rounding changes a moving body's scale by less."""

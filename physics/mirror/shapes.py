@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from panda3d import bullet
 from panda3d.core import LPoint3f, LVecBase3f, TransformState
 
+from physics.core.errors import InputError
 from physics.ground.layout import GRID, MESH, PLANE
 from physics.mirror import bam, solids
 from physics.mirror.packing import pack_mesh
-from presets.errors import InputError
 
 PLANE_SIZE = 1e9
 """m. The half width of a plane's box."""

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from panda3d.core import LMatrix4, LPoint3, LVector3, NodePath
 
+from physics.core.errors import InputError
 from physics.core.records import RemovedError
 from physics.core.vectors import Vec3
 from physics.scene.twin import WORLD
 from physics.scene.wheel_poses import NON_ROTATING, ROTATING, SUSPENSION
-from presets.errors import InputError
 
 if TYPE_CHECKING:
     from physics.controller import WheelController

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from panda3d.core import NodePath
 
+from physics.core.errors import check_kind
 from physics.core.fields import checked_number
 from physics.core.strict import Strict
 from physics.scene.arrays import Floats, Indices, dots, lengths
@@ -16,7 +17,6 @@ from physics.scene.marks.buffer import QuadBuffer
 from physics.scene.marks.sections import ACROSS, DISTANCE, POINT, SECTION_SIZE, STRENGTH
 from physics.scene.tires import Tires
 from physics.simulation import Simulation
-from presets.errors import check_kind
 
 CAPACITIES = (256, 1_000_000)  # quads
 SAMPLE_RATE = 50.0  # Hz, about. It counts ticks, so that no frame rate changes a mark

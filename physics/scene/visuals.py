@@ -9,11 +9,11 @@ import numpy as np
 from panda3d.bullet import BulletBodyNode
 from panda3d.core import NodePath, PTA_LMatrix4f
 
+from physics.core.errors import InputError, check_kind
 from physics.group import WheelControllerGroup, node_of
 from physics.scene.containers import NAMES, Container
 from physics.scene.twin import Twin
 from physics.scene.wheel_poses import WheelMotion, container_matrices
-from presets.errors import InputError, check_kind
 
 if TYPE_CHECKING:
     from physics.scene.gizmos import Gizmos

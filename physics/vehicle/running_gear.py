@@ -10,6 +10,7 @@ from panda3d.core import LMatrix3, LQuaternion, NodePath
 
 from physics.blueprint import Blueprint, rules
 from physics.controller import WheelController
+from physics.core.errors import InputError
 from physics.core.records import READING, STATE, RemovedError, Role
 from physics.core.vectors import ZERO, Frame, Vec3, to_world
 from physics.group import WheelControllerGroup
@@ -19,7 +20,6 @@ from physics.setup.machine import adopt_machine
 from physics.vehicle.hulls import fit_body
 from physics.vehicle.placement import Pose
 from physics.wheel.record import WheelRecord
-from presets.errors import InputError
 
 if TYPE_CHECKING:
     from physics.simulation import Simulation

@@ -16,6 +16,7 @@ from panda3d.core import NodePath
 from physics.blueprint import Blueprint, rules
 from physics.chassis.parts import Axle, Brakes, Controls, Hitch, Rider, Steering, Turret
 from physics.controller import WheelController
+from physics.core.errors import InputError, check_kind
 from physics.core.fields import checked_number, checked_vector
 from physics.core.records import RemovedError
 from physics.core.strict import Strict
@@ -26,7 +27,6 @@ from physics.setup.machine import axles_of
 from physics.simulation import Simulation
 from physics.vehicle.running_gear import RunningGear
 from physics.vehicle.standing import BURIED, overlapping, stand_train
-from presets.errors import InputError, check_kind
 
 FAR = (-1e6, 1e6)  # m and degrees
 

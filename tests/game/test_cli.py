@@ -45,7 +45,8 @@ def test_help_is_a_command_too(capsys, arguments, shown):
 def test_the_version_is_the_changelogs_newest(capsys):
     assert run(["--version"]) == 0
     changelog = (MAIN.parent / "CHANGELOG.md").read_text(encoding="utf-8")
-    assert capsys.readouterr().out.split()[-1] == changelog.split("\n## ")[1].split()[0]
+    releases = changelog.replace("\n## Unreleased", "").split("\n## ")
+    assert capsys.readouterr().out.split()[-1] == releases[1].split()[0]
 
 
 @pytest.mark.parametrize("module", ["typer", "panda3d.bullet"])
@@ -109,3 +110,10 @@ def test_options_alone_drive_and_save_the_last_frame(tmp_path, home):
     assert done.returncode == 0, done.stderr
     picture = np.asarray(Image.open(tmp_path / "shot.png"))
     assert picture.shape == (200, 320, 3) and len(np.unique(picture.reshape(-1, 3), axis=0)) > 500
+
+
+@pytest.mark.parametrize("arguments", ["list", "--help", "run --help"])
+def test_listing_and_help_load_neither_numba_nor_panda3d(arguments):
+    command = [sys.executable, "-X", "importtime", MAIN, *arguments.split()]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "typer" in imports and "numba" not in imports and "panda3d" not in imports

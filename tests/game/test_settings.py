@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from game.input.actions import ACTIONS, KEYS, PAD_INPUTS
 from game.settings import Settings
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 
 @pytest.fixture

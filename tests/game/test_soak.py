@@ -11,7 +11,7 @@ from game.level.proving_ground.props import hull_around
 from game.soak import Soak, energy_of
 from models.scenery.loose import traffic_cone
 from physics import Blueprint, Simulation, Vehicle
-from presets.library import BUILT_IN
+from physics.core.library import BUILT_IN
 from tests.scenes import add_body, add_box, flat_world, trace
 
 

@@ -8,7 +8,7 @@ import tomlkit
 from pytest import approx
 
 from physics import Blueprint, InputError, Simulation, Vehicle
-from presets.library import BUILT_IN, catalog
+from physics.core.library import BUILT_IN, catalog
 from tests.scenes import G, add_box, flat_world, spawn
 
 SEDAN = (BUILT_IN / "vehicles" / "sedan.toml").read_text(encoding="utf-8")

@@ -10,7 +10,7 @@ from models.importing.gltf.container import Container
 from models.importing.gltf.schema import Accessor, Draco, pick
 from models.importing.limits import MAX_BYTES, MAX_VERTICES, check_limit
 from models.mesh import Floats
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}

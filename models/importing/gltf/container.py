@@ -11,7 +11,7 @@ from urllib.parse import unquote, unquote_to_bytes
 from models.importing import ARCHIVES, OTHER_FORMATS
 from models.importing.gltf.schema import Document, Image, Preamble, parse, pick
 from models.importing.limits import MAX_BYTES, check_limit
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 _GLB_HEADER = struct.Struct("<4sII")  # magic, version, total length
 _CHUNK_HEADER = struct.Struct("<I4s")  # length, kind

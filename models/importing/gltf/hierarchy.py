@@ -11,7 +11,7 @@ from models.importing.gltf.accessors import Accessors
 from models.importing.gltf.primitives import triangle_count
 from models.importing.limits import MAX_DEPTH, MAX_PARTS, MAX_TRIANGLES, check_limit
 from models.mesh import Floats, unit
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

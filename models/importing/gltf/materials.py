@@ -14,7 +14,7 @@ from models.importing.gltf import schema
 from models.importing.gltf.container import Container
 from models.importing.limits import MAX_PIXELS, check_limit
 from models.mesh import DISPLAY_GAMMA, Floats, Lamp
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 # Only these decoders run. Pillow has others that start outside programs.
 IMAGE_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "TGA")

@@ -11,7 +11,7 @@ from models.importing.gltf.accessors import Accessors
 from models.importing.gltf.materials import Material
 from models.importing.gltf.schema import Primitive
 from models.mesh import Floats, Integers, renumber, unit
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _JOINT_GROUPS = 4  # of four joints a vertex each

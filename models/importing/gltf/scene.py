@@ -15,7 +15,7 @@ from models.importing.gltf.hierarchy import Node, instance_matrices, place_nodes
 from models.importing.gltf.materials import Images, Material, read_material
 from models.importing.gltf.primitives import has_weights, read_primitive, triangle_count
 from models.mesh import Floats
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 _FARTHEST = 1e12  # file units; beyond it, areas and their squares overflow
 

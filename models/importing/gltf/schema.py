@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 Count = Annotated[int, Field(ge=0, lt=2**40)]
 Number = Annotated[float, Field(ge=-1e30, le=1e30)]  # within a 32-bit float

@@ -13,7 +13,7 @@ from models.importing.gltf.container import check_file, reading
 from models.importing.gltf.materials import decode_image
 from models.importing.limits import MAX_HEIGHTMAP_PIXELS
 from models.mesh import Floats, unit
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 LARGEST_GRID = 2049  # points a side, which is 8 million triangles; a finer image is resampled
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff", ".tga")

@@ -4,8 +4,8 @@ from typing import Any
 
 from models.importing.gltf.scene import Part
 from models.importing.naming import words
-from presets.errors import InputError, nearest
-from presets.library import name_key
+from physics.core.errors import InputError, nearest
+from physics.core.library import name_key
 
 # In order of precedence, so that a "dirt road" is dirt and "snowy grass" is snow.
 _SYNONYMS = {

@@ -14,7 +14,7 @@ from models.importing.gltf.scene import Part, Scene
 from models.importing.level.surfaces import extra, surface_of
 from models.importing.naming import finest_detail, is_for_collision, node_words, words
 from models.mesh import Floats
-from presets.library import catalog
+from physics.core.library import catalog
 
 Y_UP_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 

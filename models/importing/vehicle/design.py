@@ -13,8 +13,8 @@ from scipy.spatial import ConvexHull
 from models.importing.vehicle.collision import body_width, collision_table, side_profile
 from models.importing.vehicle.measuring import Axle, Measures
 from models.mesh import Floats
+from physics.core.files import Table
 from physics.setup.wheels import GRAVITY
-from presets.files import Table
 
 MASSES = (0.5, 500_000.0)  # kg, from a toy to a mining truck
 

@@ -7,7 +7,7 @@ import numpy as np
 from models.importing.geometry import transform
 from models.importing.vehicle.stance import Stance
 from models.mesh import Floats
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 AXES = {"+X": (1, 0, 0), "-X": (-1, 0, 0), "+Y": (0, 1, 0), "-Y": (0, -1, 0)}
 AXES |= {"+Z": (0, 0, 1), "-Z": (0, 0, -1)}

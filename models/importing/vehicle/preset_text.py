@@ -4,7 +4,7 @@ from typing import Any
 
 import tomlkit
 
-from presets.files import FORMAT, Table
+from physics.core.files import FORMAT, Table
 
 _SIGNIFICANT_DIGITS = 4
 _LINE = 100  # characters; a longer list is broken up

@@ -16,7 +16,7 @@ from models.importing.vehicle.stance import Stance, find_stance
 from models.importing.vehicle.wheel_parts import Wheel, gather_wheels
 from models.mesh import Flags, Integers, area_vectors
 from physics.chassis.parts import MAX_WHEELS
-from presets.errors import InputError, nearest
+from physics.core.errors import InputError, nearest
 
 _BODY_SAMPLES = 4000  # triangles that stand for the body when a hull is looked for
 _AREA_SAMPLES = 30_000  # points spread over the body; a tail lamp gets about a hundred

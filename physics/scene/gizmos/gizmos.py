@@ -7,6 +7,7 @@ import numpy as np
 from panda3d.core import NodePath
 
 from physics.controller import WheelController
+from physics.core.errors import InputError, check_kind, nearest
 from physics.core.strict import Strict
 from physics.scene.arrays import Indices
 from physics.scene.canvas import overlay
@@ -17,7 +18,6 @@ from physics.scene.gizmos.poses import DrawnWheels, Poses
 from physics.scene.gizmos.sketch import Sketch
 from physics.scene.tires import Tires
 from physics.simulation import Simulation
-from presets.errors import InputError, check_kind, nearest
 
 LAYER_NAMES = tuple(layer.name for layer in LAYERS)
 DEFAULT_LAYERS = frozenset(layer.name for layer in LAYERS if layer.is_default)

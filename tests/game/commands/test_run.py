@@ -15,7 +15,7 @@ from game.commands.lab_options import read_sweeps, read_values
 from game.commands.progress import warm_up
 from game.reports.wording import number
 from physics.lab import run
-from presets.maneuvers import MANEUVERS
+from physics.maneuver_names import MANEUVERS
 
 HOSTILE = "[red]$a^$ & 'b'"  # markup to a terminal, to a plot and to a page
 

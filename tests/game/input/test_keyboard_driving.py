@@ -2,8 +2,8 @@
 
 import pytest
 
+from physics.core.library import BUILT_IN
 from physics.setup.wheels import GRAVITY
-from presets.library import BUILT_IN
 
 VEHICLES = sorted(path.stem for path in (BUILT_IN / "vehicles").glob("*.toml"))
 

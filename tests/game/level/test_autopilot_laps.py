@@ -6,8 +6,8 @@ from scipy.spatial import KDTree
 
 from game.level.proving_ground import build_proving_ground
 from physics import Simulation, Vehicle
+from physics.core.library import BUILT_IN
 from physics.lab import Autopilot
-from presets.library import BUILT_IN
 from tests.scenes import G, add_box, flat_world
 
 PRESETS = sorted(path.stem for path in (BUILT_IN / "vehicles").glob("*.toml"))

@@ -11,7 +11,7 @@ from game.level.imported import load_level
 from models.importing.level.heightmap import read_heightmap
 from models.importing.level.rolling_hills import rolling_hills
 from models.primitives import box, sheet, sphere
-from presets.errors import InputError
+from physics.core.errors import InputError
 from tests.models.importing.files import GRAY, file_of
 
 

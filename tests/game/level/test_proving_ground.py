@@ -11,7 +11,7 @@ from game.level.proving_ground import FLAT_LAND, build_proving_ground
 from models.mesh import area_vectors, unit
 from models.scenery.lettering import lettering
 from models.scenery.palette import WHITE
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 
 def build():

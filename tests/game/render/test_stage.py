@@ -27,7 +27,7 @@ from game.render.window import is_software
 from models.mesh import Lamp, Paint, set_lamps
 from models.primitives import box
 from models.textures import mipmapped
-from presets.errors import InputError
+from physics.core.errors import InputError
 from tests.rendering import empty_stage, picture, shared_base
 
 GRAY = Paint("#808080")

@@ -9,8 +9,8 @@ from pytest import approx
 from game.level.proving_ground import build_proving_ground
 from game.workshop.telemetry import thinned
 from physics import Blueprint
+from physics.core import library
 from physics.lab import analyze_suspension
-from presets import library
 from tests.scenes import spawn
 
 

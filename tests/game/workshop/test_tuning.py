@@ -8,8 +8,8 @@ from game.workshop.tuning import Tuning
 from models.importing.preset_file import preset_for_model
 from models.vehicles.parts import parts_of
 from physics import Blueprint, InputError
+from physics.core import library
 from physics.core.fields import Number
-from presets import library
 from tests.models.importing.files import car, file_of
 from tests.scenes import spawn
 
@@ -164,7 +164,7 @@ def test_unsaved_tuning_stays_on_top_of_a_reload(typed):
 
 
 def test_a_model_that_is_driven_directly_saves_without_its_cached_preset(tmp_path, monkeypatch):
-    monkeypatch.setattr("presets.library.cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr("models.importing.preset_file.cache_folder", lambda: tmp_path / "cache")
     model = file_of(car()).save(tmp_path / "buggy.glb")
     cached = preset_for_model(model, print)
     tuning, imported = Tuning(spawn(cached), parts_of), cached.read_bytes()

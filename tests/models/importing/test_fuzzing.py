@@ -13,7 +13,7 @@ from game.level.imported import load_level
 from models.importing.preset_file import import_vehicle
 from models.mesh import merge
 from models.primitives import box, cylinder, sphere
-from presets.errors import InputError
+from physics.core.errors import InputError
 from tests.models.importing.files import (
     GRAY,
     car,

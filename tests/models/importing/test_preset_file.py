@@ -10,7 +10,7 @@ from models.importing.vehicle_model import load_vehicle_model
 from models.mesh import merge
 from models.primitives import box
 from physics import Blueprint
-from presets.errors import InputError
+from physics.core.errors import InputError
 from tests.models.importing.files import (
     GRAY,
     RADIUS,
@@ -129,7 +129,7 @@ def test_a_missing_or_damaged_texture_is_said(imported, uri, said):
 
 
 def test_driving_a_model_directly_writes_only_to_the_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("presets.library.cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr("models.importing.preset_file.cache_folder", lambda: tmp_path / "cache")
     model, notes = file_of(car()).save(tmp_path / "buggy" / "scene.glb"), []
     preset = preset_for_model(model, notes.append)
     assert preset.is_relative_to(tmp_path / "cache")
@@ -139,7 +139,7 @@ def test_driving_a_model_directly_writes_only_to_the_cache(tmp_path, monkeypatch
 
 
 def test_a_model_that_is_driven_directly_is_read_only_once(tmp_path, monkeypatch):
-    monkeypatch.setattr("presets.library.cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr("models.importing.preset_file.cache_folder", lambda: tmp_path / "cache")
     model = file_of(car()).save(tmp_path / "a.glb")
     blueprint = Blueprint.load(preset_for_model(model, print))
     model.write_bytes(b"")

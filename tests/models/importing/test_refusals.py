@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from models.importing.gltf.scene import read_scene
-from presets.errors import InputError
+from physics.core.errors import InputError
 from tests.models.importing.files import TRIANGLE, File, one_triangle
 
 

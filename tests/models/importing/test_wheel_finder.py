@@ -9,7 +9,7 @@ from models.importing.vehicle.facing import find_forward
 from models.importing.vehicle.wheel_finder import find_wheels
 from models.mesh import merge
 from models.primitives import box, cylinder, lathe, sheet, sphere
-from presets.errors import InputError
+from physics.core.errors import InputError
 from tests.models.importing.files import (
     GRAY,
     HUBS,

@@ -6,7 +6,7 @@ import pytest
 
 from physics import Blueprint, InputError
 from physics.blueprint.saving import save_preset
-from presets import library
+from physics.core import library
 from tests.scenes import spawn
 
 

@@ -8,7 +8,7 @@ from physics import InputError
 from physics.lab import ManeuverError, Trial, batch, run, sweep
 from physics.lab.maneuvers import PLANNERS
 from physics.lab.trial import load
-from presets.maneuvers import MANEUVERS
+from physics.maneuver_names import MANEUVERS
 from tests.lab_car import lab_car
 
 

@@ -5,7 +5,7 @@ import pytest
 from panda3d import bullet
 from panda3d.core import BitMask32, TransformState
 
-from presets.errors import InputError
+from physics.core.errors import InputError
 from tests.physics.ground.rig import DT, Rig, hull_shape, mesh_shape, terrain, tire_at
 
 KINDS = {"static": {}, "kinematic": {"kinematic": True}, "dynamic": {"mass": 10}}

@@ -5,8 +5,8 @@ import pytest
 from panda3d import bullet
 from panda3d.core import LVecBase3f, Point3, PTA_float, PTA_LVecBase3f, TransformState
 
+from physics.core.errors import InputError
 from physics.mirror import bam
-from presets.errors import InputError
 from tests.physics.ground.rig import Rig, heightfield_shape, hull_shape, mesh_shape, terrain
 
 AXES = {"X": bullet.XUp, "Y": bullet.YUp, "Z": bullet.ZUp}

@@ -12,7 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from presets.errors import InputError
+from physics.core.errors import InputError
 
 FORMAT = 1
 MAX_BYTES = 1_000_000

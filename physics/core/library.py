@@ -6,11 +6,12 @@ from typing import Literal
 
 import platformdirs
 
-from presets.errors import InputError, nearest
-from presets.files import with_home
+import presets
+from physics.core.errors import InputError, nearest
+from physics.core.files import with_home
 
 Kind = Literal["vehicles", "trailers", "surfaces"]
-BUILT_IN = Path(__file__).parent
+BUILT_IN = Path(presets.__file__).parent
 VISIBLE_TOML = "[!.]*.[tT][oO][mM][lL]"  # macOS and editors leave hidden twins beside a file
 
 
@@ -18,12 +19,6 @@ def user_folder() -> Path:
     """Where the user's settings and own presets are. `CONTACT_PATCH_HOME` moves it."""
     home = os.environ.get("CONTACT_PATCH_HOME")
     return Path(home or platformdirs.user_config_dir("contact-patch", appauthor=False))
-
-
-def cache_folder() -> Path:
-    """For what can be made again. `CONTACT_PATCH_CACHE` moves it."""
-    cache = os.environ.get("CONTACT_PATCH_CACHE")
-    return Path(cache or platformdirs.user_cache_dir("contact-patch", appauthor=False))
 
 
 def name_key(name: str) -> str:

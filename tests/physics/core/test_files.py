@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from presets.errors import InputError
-from presets.files import with_home, write_atomically
+from physics.core.errors import InputError
+from physics.core.files import with_home, write_atomically
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import pytest
 from models.vehicles.dimensions import Dimensions
 from models.vehicles.styles import style_of
 from physics import Blueprint
-from presets import files, library
-from presets.errors import InputError
+from physics.core import files, library
+from physics.core.errors import InputError
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """The test lab's maneuvers by name. They stand here so that listing them loads no physics."""
 
-from presets.errors import InputError, nearest
+from physics.core.errors import InputError, nearest
 
 MANEUVERS = {
     "acceleration": "Full throttle from rest: 0-100 km/h, quarter mile and top speed.",
