@@ -14,6 +14,7 @@ from physics.simulation import Simulation
 from physics.snapshot import Snapshot
 from physics.surfaces import load_surface
 from physics.vehicle import Vehicle
+from physics.warmup import warm_up
 from physics.wheel.parts import (
     BumpStop,
     Damper,
@@ -47,4 +48,5 @@ __all__ = [
     "WheelControllerGroup",
     "WheelHit",
     "load_surface",
+    "warm_up",
 ]

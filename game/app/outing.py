@@ -7,13 +7,12 @@ from pathlib import Path
 from game.app.app import App, Scene
 from game.app.driving import NO_CIRCUIT
 from game.app.launch import show
-from game.commands.progress import warm_up
 from game.commands.terminal import tell
 from game.interface.loading import Progress
 from game.level.level import CIRCUIT_AREA, Level, sandbox_world
 from game.level.proving_ground import build_proving_ground
 from models.importing import is_model
-from physics import Blueprint, InputError, Simulation, Vehicle
+from physics import Blueprint, InputError, Simulation, Vehicle, warm_up
 
 
 @dataclass(frozen=True)

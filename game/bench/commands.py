@@ -14,7 +14,7 @@ from game.bench.figure import Figure
 from physics import Blueprint, InputError, Simulation, Vehicle
 
 PROGRAM = "from game.cli import main; main()"
-COMPILE = "from game.commands.progress import warm_up; warm_up()"
+COMPILE = "from physics import warm_up; warm_up()"
 FRAME_TIME = 1 / 60
 
 

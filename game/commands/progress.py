@@ -5,6 +5,8 @@ from contextlib import ExitStack, contextmanager
 
 from numba.core import event
 
+from physics import warm_up
+
 COMPILING = "Compiling the physics for this machine. This happens once, and takes about 20 s"
 
 
@@ -44,15 +46,6 @@ def compile_progress() -> Iterator[_CompileWatcher]:
 
 
 def load_kernels() -> None:
-    """Loads the kernels now, or compiles them with progress shown, by ticking one vehicle."""
+    """Loads the kernels now, or compiles them with progress shown."""
     with compile_progress():
         warm_up()
-
-
-def warm_up() -> None:
-    """The same, for a caller that shows the progress itself."""
-    from physics import Simulation, Vehicle
-
-    simulation = Simulation()
-    Vehicle.spawn(simulation, "sedan")
-    simulation.tick()

@@ -1,38 +1,21 @@
-"""Where Numba is adapted to the kernels: typed records, one optimization pass, a disk cache.
+"""Compiles kernels through Numba's public API, and gives records their Numba types.
 
-Everything that depends on Numba's internals is in this file.
+`fast_compiler` has the same functions for the Numba series whose internals it knows.
 """
 
-import hashlib
-import logging
-import pickle
-import sys
 import zlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import caching, cgutils, codegen, compiler, serialize, types
-from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.typed_passes import NoPythonSupportedFeatureValidation
-from numba.core.typing import templates
-from numba.extending import intrinsic, models, register_model
+from numba import types
+from numba.extending import models, overload, register_model
 
-from physics.core.cache import cache_folder
-from physics.core.errors import InputError
-from physics.core.files import write_atomically
-
-KERNEL_PACKAGES = ("core", "ground", "wheel", "powertrain", "chassis", "solver")
-
-IDLE_PASSES = (
-    *("with_lifting", "inline_closure_likes", "inline_inlinables", "inline_overloads"),
-    *("rewrite_semantic_constants", "dead_branch_prune", "nopython_rewrites", "annotate_types"),
-)
-"""Numba's passes for what kernels never have: closures, `with`, array expressions and the like."""
+from physics.core.cache import store
 
 TUPLE_SLOTS: dict[tuple[int, ...], Any] = {}
 """The named tuple that a float slot of each shape is read and written as, such as `Vec3`."""
@@ -64,6 +47,30 @@ class RowType(types.Record):  # type: ignore[misc]
 register_model(RowType)(models.RecordModel)
 
 
+class _TupleModel(models.TupleModel):  # type: ignore[misc]
+    """Lets a kernel return a tuple of rows, as references. Numba's model tries to copy them.
+
+    Any other tuple is returned just as Numba returns it.
+    """
+
+    def get_return_type(self) -> Any:
+        return self.get_value_type() if _has_rows(self.fe_type) else super().get_return_type()
+
+    def as_return(self, builder: Any, value: Any) -> Any:
+        return value if _has_rows(self.fe_type) else super().as_return(builder, value)
+
+    def from_return(self, builder: Any, value: Any) -> Any:
+        return value if _has_rows(self.fe_type) else super().from_return(builder, value)
+
+
+register_model(types.Tuple)(_TupleModel)
+register_model(types.NamedTuple)(_TupleModel)
+
+
+def _has_rows(kind: Any) -> bool:
+    return any(map(_has_rows, kind)) if isinstance(kind, types.BaseTuple) else type(kind) is RowType
+
+
 @cache
 def _slot_type(dtype: np.dtype[Any]) -> Any:
     if dtype.base == np.float64 and dtype.shape in TUPLE_SLOTS:
@@ -78,136 +85,38 @@ def type_of(value: Any) -> Any:
     """The Numba type of an entry's argument."""
     if isinstance(value, np.ndarray):
         return types.Array(_slot_type(value.dtype), value.ndim, "C")
+    if isinstance(value, np.void):
+        return _slot_type(value.dtype)
     if isinstance(value, tuple):
         return types.BaseTuple.from_types([type_of(member) for member in value], type(value))
     return numba.typeof(value)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch_line(_: Any, row: Any, offset: Any) -> Any:
-    """Asks the processor to start loading the cache line `offset` bytes into a row."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = builder.gep(builder.bitcast(arguments[0], cgutils.voidptr_t), [arguments[1]])
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(hint, [address, *map(cgutils.int32_t, (0, 2, 1))])  # read, into L2, data
-        return context.get_dummy_value()
-
-    return types.none(row, types.intp), emit
+RECORD_SUPPORT = (type_of, _TupleModel)
+"""The code that decides how records are compiled, for the cache's key."""
 
 
-class _InnerLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """Code that only other kernels call.
-
-    Numba optimizes each function, with all that it calls, and turns it into machine code. In a
-    deep tree that repeats the same work at each level. Here only the entry pays for it.
-    """
-
-    def _optimize_functions(self, module: Any) -> None:
-        """As Numba does it, which also sets up the passes for each function that is only named."""
-        module.data_layout = self._codegen._data_layout
-        for function in module.functions:
-            if not function.is_declaration:
-                passes, builder = self._codegen._function_pass_manager()
-                passes.run(function, builder)
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
+def prefetch_line(row: Any, offset: int) -> None:
+    """The public API has no prefetch instruction, and leaving out a hint changes no result."""
 
 
-@register_pass(mutates_CFG=False, analysis_only=True)
-class _DeferMachineCode(FunctionPass):  # type: ignore[misc]
-    _name = "defer_machine_code"
-
-    def __init__(self) -> None:
-        FunctionPass.__init__(self)
-
-    def run_pass(self, state: Any) -> bool:
-        state.flags.no_compile = True
-        state.library = _InnerLibrary(state.targetctx.codegen(), state.func_id.func_qualname)
-        return False
-
-
-class InnerPipeline(compiler.CompilerBase):  # type: ignore[misc]
-    """Numba's own pipeline, stopping short of machine code."""
-
-    def define_pipelines(self) -> list[Any]:
-        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        passes.passes = [each for each in passes.passes if each[0].name() not in IDLE_PASSES]
-        passes.add_pass_after(_DeferMachineCode, NoPythonSupportedFeatureValidation)
-        passes.finalize()
-        return [passes]
-
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        result = super().compile_extra(function)
-        key = [function].copy  # Numba files each function under some built-in callable
-        result.target_context.insert_user_function(key, result.fndesc, [result.library])
-        return result._replace(entry_point=key)
-
-
-class _ForAnyCaller(dict[Any, Any]):
-    """Numba compiles a function again for each caller's flags, which ours do not depend on."""
-
-    def __getitem__(self, key: Any) -> Any:
-        return super().__getitem__(key[:3])
-
-    def __setitem__(self, key: Any, value: Any) -> None:
-        super().__setitem__(key[:3], value)
+overload(prefetch_line, strict=False)(lambda *_: prefetch_line)
 
 
 def register_inner(name: Any, choose: Callable[..., Any], options: dict[str, Any]) -> None:
     """Lets kernels call `name`. `choose` takes the arguments' types and returns the source."""
-    options = {**options, "no_cpython_wrapper": True, "pipeline_class": InnerPipeline}
-    template = templates.make_overload_template(name, choose, options, False, "never")
-    template._impl_cache = _ForAnyCaller()
-    templates.infer(template)
-    templates.infer_global(name, types.Function(template))
+    overload(name, jit_options=options, strict=False)(choose)
 
 
-@cache
-def kernel_folder() -> Path:
-    """The folder for this version of the kernels, named for all that their code depends on."""
-    digest = hashlib.sha256(
-        f"{sys.version} {numba.__version__} {numba.config.BOUNDSCHECK}".encode()
-    )
-    for package in KERNEL_PACKAGES:
-        for source in sorted((Path(__file__).parents[1] / package).rglob("*.py")):
-            digest.update(source.read_bytes())
-    return cache_folder() / "kernels" / digest.hexdigest()[:16]
+def entry_dispatcher(function: Any, options: dict[str, Any], path: Path) -> Any:
+    """A dispatcher that keeps its machine code at `path`.
 
-
-class DiskCache(caching.NullCache):  # type: ignore[misc]
-    """One checksummed file per entry, replaced atomically, so that a damaged one is only a miss."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._name = f"{function.__module__}.{function.__qualname__}"
-        self._code = function.__code__.co_code  # for an entry outside the kernel packages
-
-    def _path(self, arguments: Any, context: Any) -> Path:
-        variant = zlib.crc32(f"{arguments} {context.codegen().magic_tuple()}".encode() + self._code)
-        return kernel_folder() / f"{self._name}-{variant:08x}"
-
-    def load_overload(self, arguments: Any, context: Any) -> Any:
-        try:
-            payload = zlib.decompress(self._path(arguments, context).read_bytes())
-        except (OSError, zlib.error):
-            return None
-        return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
-
-    def save_overload(self, arguments: Any, result: Any) -> None:
-        path = self._path(arguments, result.target_context)
-        payload = zlib.compress(serialize.dumps(result._reduce()), 1)
-        try:
-            write_atomically(path, payload, replace=True)
-        except InputError:  # a read-only or full disk costs a compile, nothing more
-            _warn_once(kernel_folder())
-
-
-@cache
-def _warn_once(folder: Path) -> None:
-    advice = "Set CONTACT_PATCH_CACHE to a folder that can be written, or each start compiles."
-    logging.getLogger("physics").warning("The kernels cannot be kept in %s. %s", folder, advice)
+    Numba caches beside a function's source file, and checks only that file for changes. So it gets
+    a copy of the function whose source file is an empty one in the folder `path`.
+    """
+    source = path / "entry.py"
+    if not source.exists() and not store(source, b""):
+        return numba.njit(**options)(function)
+    code = function.__code__.replace(co_filename=str(source), co_firstlineno=1)
+    copy = FunctionType(code, function.__globals__, closure=function.__closure__)
+    return numba.njit(cache=True, **options)(copy)

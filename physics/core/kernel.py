@@ -4,14 +4,25 @@ Kernels allocate nothing and count no references. With `NUMBA_DISABLE_JIT=1` the
 as plain Python.
 """
 
+import os
 from collections.abc import Callable
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
 
-from physics.core.compiler import DiskCache, prefetch_line, register_inner, type_of
+from physics.core.cache import cache_folder
+from physics.core.cache_key import STAND_INS, cache_key
+from physics.core.compiler import RECORD_SUPPORT, type_of
 from physics.core.interpreted import interpret
+
+TESTED_SERIES = [(0, 68)]
+"""The series of Numba whose internals `fast_compiler` was tested with."""
+
+if numba.version_info.short in TESTED_SERIES and os.getenv("CONTACT_PATCH_PUBLIC_NUMBA") != "1":
+    from physics.core.fast_compiler import entry_dispatcher, prefetch_line, register_inner
+else:
+    from physics.core.compiler import entry_dispatcher, prefetch_line, register_inner
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -28,6 +39,7 @@ _OPTIONS = {
 
 def stand_in(name: Any, choose: Callable[..., Any], inline: bool = True) -> None:
     """In kernels, makes `name` mean the function that `choose` returns for the argument types."""
+    STAND_INS.setdefault(name, []).append((choose, inline))
     register_inner(name, choose, {**_OPTIONS, "forceinline": inline})
 
 
@@ -73,8 +85,9 @@ class entry(Generic[Arguments, Result]):
         if numba.config.DISABLE_JIT:
             with np.errstate(all="ignore"):
                 return cast(Callable[..., Result], self._function)(*map(interpret, arguments))
-        dispatcher = numba.njit(nogil=True, **_OPTIONS)(self._function)
-        dispatcher._cache = DiskCache(self._function)
-        self._dispatcher = dispatcher  # owns the machine code
-        self._run = dispatcher.compile(tuple(type_of(argument) for argument in arguments))
-        return self._run(*arguments)
+        options = {**_OPTIONS, "nogil": True}
+        key = cache_key(self._function, arguments, (options, RECORD_SUPPORT, register_inner))
+        path = cache_folder() / "kernels" / f"{self._function.__name__}-{key}"
+        self._dispatcher = entry_dispatcher(self._function, options, path)  # owns the machine code
+        self._run = self._dispatcher.compile(tuple(map(type_of, arguments)))
+        return cast(Result, self._run(*arguments))

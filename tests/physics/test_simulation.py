@@ -36,7 +36,7 @@ from tests.scenes import (
 def test_importing_physics_opens_nothing_and_configures_nothing():
     code = (
         "import numba, sys, builtins; from panda3d.core import ConfigPageManager as M\n"
-        "pages = M.get_global_ptr().get_num_explicit_pages(); import physics\n"
+        "pages = M.get_global_ptr().get_num_explicit_pages(); from physics import *\n"
         "assert pages == M.get_global_ptr().get_num_explicit_pages()\n"
         "assert not numba.config.CACHE_DIR\n"
         "assert 'direct.showbase.ShowBase' not in sys.modules and not hasattr(builtins, 'base')"

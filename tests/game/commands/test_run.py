@@ -12,8 +12,8 @@ from PIL import Image
 
 from game import cli
 from game.commands.lab_options import read_sweeps, read_values
-from game.commands.progress import warm_up
 from game.reports.wording import number
+from physics import warm_up
 from physics.lab import run
 from physics.maneuver_names import MANEUVERS
 
