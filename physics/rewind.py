@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import NodePath, TransformState
 
+from physics.blending import turn_between, whole_turns
 from physics.core.errors import check_kind
 from physics.core.fields import checked_number
-from physics.scene.blending import turn_between, whole_turns
 from physics.simulation import Simulation
 from physics.snapshot import Snapshot, movable_bodies
 

@@ -24,7 +24,9 @@ from physics.ground.surfaces import Surface
 from physics.group import WheelControllerGroup, node_of
 from physics.runtime.backlog import do_all
 from physics.runtime.clock import Clock
+from physics.runtime.kinematics import KinematicMotion
 from physics.runtime.news import News
+from physics.runtime.ownership import claim
 from physics.runtime.runtime import Runtime
 from physics.setup.wheels import GRAVITY
 
@@ -67,6 +69,8 @@ class Simulation(Strict):
         self._visuals: Visuals | None = None
         self._before, self._after = self.before_tick, self.after_tick
         self.substep_rate, self.threads = substep_rate, threads or os.cpu_count() or 1
+        self._kinematics = KinematicMotion(self._runtime.mirror)
+        claim(world, self)
 
     @property
     def world(self) -> BulletWorld:
@@ -196,6 +200,7 @@ class Simulation(Strict):
     ) -> tuple[float, BulletBodyNode] | None:
         """The distance to the first body along a ray, and that body, as the last tick saw them.
 
+        A vehicle that was spawned, reset or hitched since then is found where it now is.
         It is exact where Bullet's own ray test is centimeters off or misses, as on a large box.
         """
         start = checked_vector("start", start, FINITE, "m")
@@ -203,7 +208,7 @@ class Simulation(Strict):
         if direction == ZERO:
             raise InputError("A ray's direction cannot be zero.")
         mirror = self._runtime.mirror
-        if mirror.has_newcomers() and not self.is_in_substep:
+        if (mirror.is_outdated or mirror.has_newcomers()) and not self.is_in_substep:
             mirror.sync()
         hit = mirror.ray(start, direction, checked_number("reach", reach, (0, math.inf), "m"))
         return (hit.distance, mirror.node(hit.body)) if hit else None
@@ -227,16 +232,19 @@ class Simulation(Strict):
 
     def advance(self, frame_dt: float) -> int:
         """Runs the ticks that a frame's time has made due, poses visuals, and counts the ticks."""
-        due = self._clock.take_due(checked_number("frame_dt", frame_dt, (0, math.inf), "s"))
-        if due:
-            self.tick(due - 1)
+        clock, start = self._clock, self._clock.share
+        due = clock.take_due(checked_number("frame_dt", frame_dt, (0, math.inf), "s"))
+        with self._kinematics.frame(due + clock.share - start, clock.dt) as move_kinematic_bodies:
+            for number in range(1, due + 1):
+                if number == due:
+                    if self._visuals:
+                        self._visuals.keyframe()
+                    self.on_keyframe()
+                move_kinematic_bodies(number - start)
+                self.tick()
             if self._visuals:
-                self._visuals.keyframe()
-            self.on_keyframe()
-            self.tick()
-        if self._visuals:
-            self._visuals.pose(self._clock.share)
-        self.on_frame(self._clock.share)
+                self._visuals.pose(clock.share)
+        self.on_frame(clock.share)
         return due
 
     def tick(self, n: int = 1) -> None:

@@ -28,6 +28,9 @@ STILL_SHIFT = 1e-5
 JUMP_SPEED = 300.0
 """m/s. A kinematic body that would be faster was put in a new place, not moved there."""
 
+JUMP_ANGLE = 0.5 * math.pi
+"""rad. So was one that has turned by more at once."""
+
 
 @kernel
 def update(ground: Ground, dt: float) -> None:
@@ -91,7 +94,7 @@ def _lead_to(body: Body, position: Vec3, rotation: Frame, dt: float) -> None:
     body.velocity = (position - body.position) * (1.0 / dt)
     body.angular_velocity = sine * (angle / (dt * norm(sine) + TINY))
     body.end_position, body.end_rotation = position, rotation
-    if norm(body.velocity) > JUMP_SPEED or angle > 0.5 * math.pi:
+    if norm(body.velocity) > JUMP_SPEED or angle > JUMP_ANGLE:
         body.position, body.rotation = position, rotation
         body.velocity = body.angular_velocity = ZERO
 

@@ -145,3 +145,7 @@ class _Channels(Mapping[str, Floats]):
 
     def __len__(self) -> int:
         return len(self._names)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle or a copy is a plain dict, without the simulation that the recorder holds."""
+        return dict, (dict(self),)

@@ -7,6 +7,7 @@ import numpy as np
 from panda3d.bullet import BulletRigidBodyNode as Node
 from panda3d.bullet import BulletWorld
 
+from physics.mirror.parents import update_bullet_pose
 from physics.mirror.polling import Rolls, is_pushed
 from physics.mirror.reflection import Reflection
 from physics.mirror.store import Store
@@ -52,6 +53,8 @@ class Census:
         rolls.poll()
         if is_complete:
             rolls.poll_shapes()
+        if rolls.parents.by_path and (is_thorough or len(rolls.parents.by_path) <= SMALL_WORLD):
+            rolls.parents.poll()
         if is_tick and (is_thorough or self.has_new_movers):
             rolls.poll_rare()
         if self._store.has_near_bodies():
@@ -151,6 +154,8 @@ class Census:
         elif body.read_pose(store):
             is_disturbed = True
             store.change_pieces(body.pieces, body.is_dynamic or body.is_kinematic)
+            if not (body.is_dynamic or body.is_kinematic) and body.path.has_parent():
+                update_bullet_pose(self._world, node)
         if body.is_asleep and (is_disturbed or is_pushed(node)):
             store.ground.bodies["is_disturbed"][body.index] = is_moving = True
             self.disturbed.append(body)

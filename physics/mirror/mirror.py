@@ -1,13 +1,14 @@
 """The mirror as the simulation uses it: read before the solve, written back after it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from panda3d.bullet import BulletRigidBodyNode as Node
 from panda3d.bullet import BulletWorld
-from panda3d.core import LVector3f
+from panda3d.core import LVector3f, TransformState
 
 from physics.core.errors import InputError
 from physics.core.fields import Mask
@@ -19,6 +20,7 @@ from physics.ground.layout import Ground
 from physics.ground.overlaps import Points, mark_overlaps
 from physics.ground.rays import trace
 from physics.mirror.census import Census
+from physics.mirror.reflection import Reflection
 from physics.mirror.store import Store
 
 SLOW_TICKS = 8
@@ -56,14 +58,17 @@ class Mirror:
     """The ground's arrays for one world. A watched body is a chassis, whose velocity is written.
 
     `lost` lists watched nodes that have left the world, and `reweighed` those with a new mass or
-    inertia. Their reader empties them.
+    inertia. Their reader empties them. Whoever moves a body between ticks may set `is_outdated`,
+    to ask for a `sync` before the next query.
     """
 
     def __init__(self, world: BulletWorld, surface_index: Callable[[str], int]) -> None:
         self._store = Store()
         self._census = Census(world, self._store, surface_index)
         self.lost, self.reweighed = self._census.lost, self._census.reweighed
-        self._reads = 0
+        self.kinematic_bodies = self._census.rolls.kinematic.keys()
+        self.is_outdated = False
+        self._reads = self._restores = 0
         self._has_ticked = False
         self._driven: list[tuple[Node, Any, Any]] = []  # each with views of its velocity and spin
         self._viewed = self._store.vectors
@@ -73,6 +78,26 @@ class Mirror:
     @property
     def ground(self) -> Ground:
         return self._store.ground
+
+    @property
+    def revision(self) -> int:
+        """Rises with each tick and each restore."""
+        return self._reads + self._restores
+
+    def last_pose(self, body: Reflection) -> TransformState:
+        """Where a kinematic body was when the last tick ended, or when it was first seen."""
+        return body.last_pose(self._store)
+
+    @contextmanager
+    def in_team(self, nodes: Iterable[Node], team: int) -> Iterator[None]:
+        """Hides any number of bodies from the queries of one team, for the length of a block."""
+        indices = [body.index for body in map(self._census.by_node.get, nodes) if body]
+        former = self.ground.bodies["team"][indices]
+        self.ground.bodies["team"][indices] = team
+        try:
+            yield
+        finally:
+            self.ground.bodies["team"][indices] = former
 
     def holds(self, index: int) -> bool:
         return index in self._census.by_index
@@ -133,7 +158,7 @@ class Mirror:
             self._store.tidy()
         if census.has_new_movers:
             self._list_driven()
-        self._has_ticked = True
+        self._has_ticked, self.is_outdated = True, False
 
     def sync(self) -> None:
         """Shows the world as it is now, between ticks. The next tick still sees every change."""
@@ -142,6 +167,7 @@ class Mirror:
         self._census.look(is_thorough=True, is_tick=False)
         self._store.tidy()
         refresh(self.ground)
+        self.is_outdated = False
 
     def forget(self) -> None:
         """Drops the past, after bodies were put back to an earlier state."""
@@ -150,6 +176,7 @@ class Mirror:
                 body.is_placed = False
                 self._census.suspects.append(body)
         self._store.status.edition += 1
+        self._restores += 1
         self.sync()
 
     def sort(self) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from panda3d.core import LVector3f
 
 from physics.ground.layout import BODY_VECTORS
+from physics.mirror.parents import Parents
 from physics.mirror.reflection import Reflection
 from physics.mirror.store import Store
 
@@ -40,16 +41,24 @@ class Rolls:
         self.still: Roll = {}  # static bodies, and others at rest
         self._idle: Roll = {}  # the kinematic ones of those, which a parent can move
         self._rare: Roll = {}
+        self.kinematic: dict[Reflection, None] = {}  # moving or not
+        self.parents = Parents(suspects)
         self._store, self._suspects = store, suspects
 
     def drop(self, body: Reflection) -> None:
         for roll in (self.moving, self.sleeping, self.still, self._idle, self._rare):
             roll.pop(body, None)
+        self.kinematic.pop(body, None)
+        self.parents.drop(body)
 
     def enroll(self, body: Reflection, is_moving: bool) -> None:
         self.drop(body)
         node, index = body.node, body.index
         self._store.ground.bodies["is_read"][index] = is_moving
+        if body.is_kinematic:
+            self.kinematic[body] = None
+        elif not body.is_dynamic:
+            self.parents.add(body)
         if is_moving:
             places = range(BODY_VECTORS * index, BODY_VECTORS * (index + 1))
             self.moving[body] = (node, body.path, index, *places, node.get_mass(), node.is_active())

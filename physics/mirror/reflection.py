@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 from panda3d.bullet import BulletRigidBodyNode, BulletShape
-from panda3d.core import LVecBase3f, NodePath, TransformState
+from panda3d.core import LMatrix3, LMatrix4, LVecBase3f, NodePath, TransformState
 
 from physics.core.errors import InputError
 from physics.mirror.shapes import form_of
@@ -109,6 +109,14 @@ class Reflection:
         body["velocity"] = body["angular_velocity"] = 0.0
         self.is_placed = True
         return is_new
+
+    def last_pose(self, store: Store) -> TransformState:
+        """A kinematic body's pose at the last tick's end. It is the node's own, if unchanged."""
+        body, transform = store.ground.bodies[self.index], self.path.get_net_transform()
+        if _ends_at(body, *pose_of(transform)):
+            return transform
+        rotation = LMatrix3(*body["end_rotation"].flat)
+        return TransformState.make_mat(LMatrix4(rotation, LVecBase3f(*body["end_position"])))
 
     def is_at_rest(self, store: Store) -> bool:
         """Whether a kinematic body stood still in the last tick, and will in the next."""

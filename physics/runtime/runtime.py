@@ -9,6 +9,7 @@ from physics.mirror import Mirror
 from physics.runtime.backlog import Backlog
 from physics.runtime.clock import Clock
 from physics.runtime.contact_memory import forget_friction
+from physics.runtime.gravity import spread_gravity
 from physics.runtime.islands import Islands
 from physics.runtime.news import News
 from physics.runtime.roster import Roster
@@ -24,6 +25,7 @@ class Runtime:
         self.world, self.clock, self.substep_rate, self.news = world, clock, substep_rate, news
         self.world_steps = 0  # unlike the clock, this never goes back
         self.restores = 0
+        self._gravity = world.get_gravity()
         self.surfaces, self.backlog = Surfaces(), Backlog()
         self.mirror = mirror = Mirror(world, self.surfaces.index)
         self.roster, self.islands, self.sleep = Roster(mirror), Islands(mirror), Sleep(mirror)
@@ -48,6 +50,8 @@ class Runtime:
     def tick(self) -> list[Group]:
         """Returns the groups whose hold has broken."""
         mirror, roster, clock = self.mirror, self.roster, self.clock
+        if self.world.get_gravity() != self._gravity:
+            self._take_gravity()
         mirror.read(clock.dt)
         if roster.stale or mirror.lost or mirror.reweighed or roster.ignoring:
             self.take_in_changes()
@@ -90,6 +94,12 @@ class Runtime:
             self.islands.survey(self.islands.lead_of(group))
         roster.stale.clear()
         roster.resolve_ignored()
+
+    def _take_gravity(self) -> None:
+        spread_gravity(self.world, self._gravity)
+        self._gravity = self.world.get_gravity()
+        for group in self.roster.by_node.values():
+            group.mark_changed()
 
     def _drop_lost(self) -> None:
         while self.mirror.lost:

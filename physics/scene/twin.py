@@ -15,7 +15,7 @@ from panda3d.core import (
     TransformState,
 )
 
-from physics.scene.blending import turn_between
+from physics.blending import turn_between
 
 WORLD: NodePath[Any] = NodePath()
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from physics.blending import whole_turns
 from physics.scene.arrays import Floats, crosses, units
-from physics.scene.blending import whole_turns
 from physics.scene.twin import Twin
 from physics.wheel.record import WheelRecord
 

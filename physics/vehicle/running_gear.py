@@ -97,6 +97,7 @@ class RunningGear(WheelControllerGroup):
         rotation.set_from_matrix(LMatrix3(*frame.right, *frame.forward, *frame.up))
         center = origin + to_world(frame, self._blueprint.body.center_of_mass)
         self.chassis.set_pos_quat(NodePath(), center, rotation)
+        self._runtime.mirror.is_outdated = True
 
     def bring_to_rest(self) -> None:
         """Every reading and all state go back to the blueprint's. Settings and controls stay."""
@@ -203,6 +204,7 @@ class RunningGear(WheelControllerGroup):
         fit_body(node, self._blueprint, self.has_legs)
         if is_attached:
             world.attach(node)
+        self._runtime.mirror.is_outdated = True
 
     def _build_wheels(self) -> None:
         super()._set_wheels(tuple(map(WheelController.copy_of, self._blueprint.wheels)))

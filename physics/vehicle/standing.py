@@ -5,15 +5,19 @@ Bullet would throw a body out of a wall that it starts in, or through the floor.
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
 
 from panda3d.bullet import BulletRigidBodyNode, BulletSphereShape, BulletWorld
-from panda3d.core import NodePath, PandaNode, TransformState
+from panda3d.core import LVector3, NodePath, PandaNode, TransformState
 
 from physics.core.vectors import UP, Vec3, norm, to_world
 from physics.mirror import Mirror, Sight
 from physics.runtime.runtime import Runtime
 from physics.vehicle import placement
+from physics.vehicle.floors import starting_points
 from physics.vehicle.hulls import SPRUNG_DEPTH, envelope
+from physics.vehicle.joints import carrying, is_fixed, joined_bodies
 from physics.vehicle.placement import Foot
 from physics.vehicle.running_gear import RunningGear
 
@@ -29,21 +33,44 @@ LEDGE = 3.0  # m that such a place may lie below the one asked for
 
 
 def stand_train(runtime: Runtime, lead: RunningGear, position: Vec3, heading: float) -> None:
-    """At `position` if there is room, or else at the nearest place with room, or else above."""
+    """At `position` if there is room, or else nearby, or else on another floor, or else above."""
     runtime.look()
     if lead.simulation is None:  # its body has left the world
         return
-    mirror, train = runtime.mirror, lead.train
-    position = _out_of_solids(runtime.world, lead, position)
-    for place in _places(mirror, lead, position):
+    joined = joined_bodies(runtime.world, [gear.node for gear in lead.train])
+    with carrying(joined), runtime.mirror.in_team(joined, lead.team):
+        _find_room(runtime, lead, position, heading)
+    for gear in lead.train:
+        gear.bring_to_rest()
+    for node in joined:
+        _stop(runtime, node)
+
+
+def _find_room(runtime: Runtime, lead: RunningGear, position: Vec3, heading: float) -> None:
+    mirror, train, height = runtime.mirror, lead.train, lead.blueprint.bounds[1].z
+    is_solid = partial(_is_in_solid, runtime.world, lead)
+    best, *others = starting_points(mirror, _sight_of(lead), position, height, is_solid)
+    for place in chain(_places(mirror, lead, best), others):
         _line_up(mirror, train, place, heading)
         if _is_clear(runtime, train) or _lift_clear(runtime, train, SMALL_LIFTS):
-            break
-    else:
-        _line_up(mirror, train, position, heading)
-        _lift_clear(runtime, train, GREAT_LIFTS)
-    for gear in train:
-        gear.bring_to_rest()
+            return
+    _line_up(mirror, train, best, heading)
+    _lift_clear(runtime, train, GREAT_LIFTS)
+
+
+def _stop(runtime: Runtime, node: BulletRigidBodyNode) -> None:
+    """Brings a body that came along to rest, with any wheels that it has."""
+    node.linear_velocity = node.angular_velocity = LVector3.zero()
+    node.clear_forces()
+    group = runtime.roster.by_node.get(node)
+    if isinstance(group, RunningGear):
+        group.bring_to_rest()
+    elif group:
+        for wheel in group.wheels:
+            wheel.angular_velocity = 0.0
+        group.forget_motion()
+        group.forget_ground()
+        runtime.sleep.stir(group)
 
 
 def overlapping(
@@ -59,26 +86,19 @@ def overlapping(
     return [other for other in found if runtime.world.filter_test(gear.node, other)]
 
 
-def _is_fixed(node: BulletRigidBodyNode) -> bool:
-    return node.mass == 0 or node.kinematic
-
-
-def _out_of_solids(world: BulletWorld, gear: RunningGear, position: Vec3) -> Vec3:
-    """Raises a place that is inside a solid, whose underside would be taken for the ground."""
+def _is_in_solid(world: BulletWorld, gear: RunningGear, point: Vec3) -> bool:
+    """Whether a point is inside a fixed body that the chassis collides with."""
     probe = BulletRigidBodyNode("probe")
     probe.add_shape(BulletSphereShape(PROBE_RADIUS))
+    probe.set_transform(TransformState.make_pos(point))
 
     def is_solid(node: PandaNode) -> bool:
         if not isinstance(node, BulletRigidBodyNode) or node in (probe, *gear.ignored_bodies):
             return False
-        return _is_fixed(node) and node.collision_response and world.filter_test(gear.node, node)
+        return is_fixed(node) and node.collision_response and world.filter_test(gear.node, node)
 
-    for lift in (0.0, *GREAT_LIFTS):
-        probe.set_transform(TransformState.make_pos(position + UP * (lift + placement.HEADROOM)))
-        contacts = world.contact_test(probe).contacts
-        if not any(is_solid(contact.node0) or is_solid(contact.node1) for contact in contacts):
-            return position + UP * lift
-    return position
+    contacts = world.contact_test(probe).contacts
+    return any(is_solid(contact.node0) or is_solid(contact.node1) for contact in contacts)
 
 
 def _sight_of(gear: RunningGear) -> Sight:
@@ -96,7 +116,7 @@ def _places(mirror: Mirror, lead: RunningGear, position: Vec3) -> Iterator[Vec3]
             way = Vec3(math.cos(angle), math.sin(angle), 0.0) * distance
             is_in_view = mirror.ray(eye, way, norm(way), sight) is None
             if is_in_view and mirror.ray(eye + way, -UP, lead.blueprint.bounds[1].z + LEDGE, sight):
-                yield eye + way
+                yield eye + way - UP * placement.HEADROOM  # so the search starts at the eye
 
 
 def _feet_of(gear: RunningGear) -> list[Foot]:
@@ -121,7 +141,7 @@ def _line_up(mirror: Mirror, train: list[RunningGear], position: Vec3, heading: 
 
 def _is_clear(runtime: Runtime, train: list[RunningGear], lift: float = 0.0) -> bool:
     found = (other for gear in train for other in overlapping(runtime, gear, BURIED, lift))
-    return not any(map(_is_fixed, found))
+    return not any(map(is_fixed, found))
 
 
 def _lift_clear(runtime: Runtime, train: list[RunningGear], lifts: Iterable[float]) -> bool:

@@ -25,6 +25,7 @@ from physics.powertrain.parts import Clutch, Engine, Gearbox, Tracks
 from physics.runtime.backlog import do_all
 from physics.setup.machine import axles_of
 from physics.simulation import Simulation
+from physics.vehicle.joints import carrying, joined_bodies
 from physics.vehicle.running_gear import RunningGear
 from physics.vehicle.standing import BURIED, overlapping, stand_train
 
@@ -199,7 +200,10 @@ class Vehicle(Strict):
         return overlapping(runtime, self._group, checked_number("depth", depth, (0, FAR[1]), "m"))
 
     def reset(self, position: Any = None, heading: float | None = None) -> None:
-        """Stands it upright and still, trailers in line: here, unless told where."""
+        """Stands it upright and still, trailers in line: here, unless told where.
+
+        Dynamic bodies that are joined to it come along.
+        """
         self._check_present()
         if self.tractor:
             return self.tractor.reset(position, heading)
@@ -236,9 +240,12 @@ class Vehicle(Strict):
                 return
             self._check_hitch(trailer)
             offset = self._group.hitch_point - trailer.group.coupler_point
-            for gear in trailer.group.train:
-                origin, frame = gear.pose
-                gear.move(origin + offset, frame)
+            towed, world = trailer.group.train, self._simulation.world
+            staying = [gear.node for gear in self._group.train]
+            with carrying(joined_bodies(world, [gear.node for gear in towed], staying)):
+                for gear in towed:
+                    origin, frame = gear.pose
+                    gear.move(origin + offset, frame)
             self._group.couple(trailer.group)
 
         self._later(attach)

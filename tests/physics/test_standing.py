@@ -125,3 +125,50 @@ def test_trailer_does_not_stand_on_a_crate_that_is_under_its_belly():
     sim, plain = flat_world(), spawn("semi").trailer
     add_box(sim, (1, 1, 1.2), (0, origin_of(plain)[1], 0.6))
     assert origin_of(Vehicle.spawn(sim, "semi").trailer) == approx(origin_of(plain), abs=1e-3)
+
+
+def add_deck(sim, z, thickness, is_mesh=False):
+    if not is_mesh:
+        return add_box(sim, (60, 60, thickness), (0, 0, z - thickness / 2))
+    corners = ((-30, -30), (30, -30), (30, 30), (-30, 30))
+    return add_mesh(sim, [[(*xy, level) for xy in corners] for level in {z, z - thickness}])
+
+
+@pytest.mark.parametrize(
+    ("thickness", "is_mesh"), [(0.1, False), (0.3, False), (0.6, False), (0, True), (0.6, True)]
+)
+def test_vehicle_in_a_garage_stands_on_the_story_that_it_was_asked_for_in(thickness, is_mesh):
+    sim = Simulation()
+    for story in range(4):
+        add_deck(sim, 2.5 * story, thickness, is_mesh)
+    car = Vehicle.spawn(sim, "sedan")
+    for floor in (0, 2.5, 5, 7.5):
+        for height in (-0.4, -0.05, 0, 0.5, 1.2, 1.8):
+            car.reset((1, 2, floor + height))
+            assert origin_of(car) == approx((1, 2, floor), abs=1e-3)
+
+
+@pytest.mark.parametrize("bedrock", [None, -1, -20])
+@pytest.mark.parametrize(("thickness", "is_mesh"), [(0.2, False), (0.9, False), (0, True)])
+def test_vehicle_asked_for_under_a_tunnels_floor_stands_in_the_tunnel(thickness, is_mesh, bedrock):
+    sim = Simulation()
+    add_deck(sim, 0, thickness, is_mesh)
+    add_deck(sim, 20, 15, is_mesh)
+    if bedrock:
+        add_plane(sim, position=(0, 0, bedrock))
+    assert origin_of(Vehicle.spawn(sim, "sedan", (0, 0, -0.6))) == approx((0, 0, 0), abs=1e-3)
+
+
+def test_vehicle_too_tall_for_a_garage_stands_on_its_roof():
+    sim = Simulation()
+    for story in range(3):
+        add_deck(sim, 2 * story, 0.3)
+    assert origin_of(Vehicle.spawn(sim, "truck"))[2] == approx(4, abs=1e-3)
+
+
+def test_vehicle_asked_for_in_a_garages_wall_stays_on_that_story():
+    sim = flat_world()
+    add_deck(sim, 2.5, 0.3)
+    add_box(sim, (0.2, 20, 2.2), (0.5, 0, 1.1))
+    car = Vehicle.spawn(sim, "offroader")
+    assert origin_of(car)[2] == approx(0, abs=1e-3) and car.overlapping() == []

@@ -1,4 +1,5 @@
 import math
+import pickle
 import signal
 
 import numpy as np
@@ -98,3 +99,10 @@ def test_a_sweep_with_a_bad_value_or_too_many_is_refused_before_it_runs():
         sweep("slalom", "sedan", {"body.mass": [1500, -1]})
     with pytest.raises(InputError, match="1 to 1000 runs"):
         sweep("slalom", "sedan", {"body.mass": range(1, 50), "air.drag_area": range(50)})
+
+
+def test_result_survives_pickling_with_every_channel():
+    result = run("drop", "sedan")
+    copy = pickle.loads(pickle.dumps(result))
+    assert (copy.figures, copy.units) == (result.figures, result.units)
+    assert copy.to_csv() == result.to_csv()

@@ -1,0 +1,62 @@
+"""Makes static bodies follow their parents in the scene graph.
+
+Panda3D tells Bullet when a body's own transform changes, but not when an ancestor's does.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from panda3d.bullet import BulletRigidBodyNode, BulletWorld
+from panda3d.core import NodePath, TransformState
+
+from physics.mirror.reflection import Reflection
+
+
+@dataclass
+class _Family:
+    transform: TransformState | None  # the parent's, in world space; None if its children disagree
+    children: dict[Reflection, None] = field(default_factory=dict)
+
+
+class Parents:
+    """Polls each parent once, however many static bodies it has."""
+
+    def __init__(self, suspects: list[Reflection]) -> None:
+        self.by_path: dict[NodePath[Any], _Family] = {}
+        self._parent_of: dict[Reflection, NodePath[Any]] = {}
+        self._suspects = suspects
+
+    def add(self, body: Reflection) -> None:
+        if body.path.has_parent():
+            parent = self._parent_of[body] = body.path.get_parent()
+            transform = parent.get_net_transform()
+            family = self.by_path.setdefault(parent, _Family(transform))
+            family.children[body] = None
+            if family.transform != transform:
+                family.transform = None
+
+    def drop(self, body: Reflection) -> None:
+        if (parent := self._parent_of.pop(body, None)) is not None:
+            children = self.by_path[parent].children
+            del children[body]
+            if not children:
+                del self.by_path[parent]
+
+    def poll(self) -> None:
+        for parent, family in self.by_path.items():
+            transform = parent.get_net_transform()
+            if transform != family.transform:
+                family.transform = transform
+                self._suspects += family.children
+
+
+def update_bullet_pose(world: BulletWorld, node: BulletRigidBodyNode) -> None:
+    """Moves Bullet's copy of a static body to where its node is."""
+    was_active = node.is_active()
+    node.set_transform_dirty()
+    # That activates it for good, and Bullet tests an active body against all that it overlaps.
+    # But a world that updates only active bodies' bounding boxes needs it so.
+    if not was_active and world.force_update_all_aabbs:
+        node.force_active(False)
