@@ -3,6 +3,7 @@
 import math
 
 from physics.core.kernel import kernel
+from physics.core.vectors import TINY
 from physics.wheel.record import WheelRecord
 
 MAX_LEVER = 0.5  # roll center height over track; at more, load and side force feed each other
@@ -19,13 +20,20 @@ def couple_pair(left: WheelRecord, right: WheelRecord, max_stiffness: float) -> 
 
 
 @kernel
+def _in_series(left: float, right: float) -> float:
+    """The rate of a bar whose halves come from bars of these rates: their harmonic mean."""
+    return 2.0 * left * right / (left + right + TINY)
+
+
+@kernel
 def _twist_bar(
     left: WheelRecord, right: WheelRecord, roll: float, per_track: float, max_stiffness: float
 ) -> None:
     """A torque `stiffness * roll` is a pair of forces, a track apart."""
-    to_linear = 0.5 * per_track * per_track
-    stiffness = min((left.arb_stiffness + right.arb_stiffness) * to_linear, 0.5 * max_stiffness)
-    damping = (left.arb_damping + right.arb_damping) * to_linear
+    to_linear = per_track * per_track
+    stiffness = _in_series(left.arb_stiffness, right.arb_stiffness) * to_linear
+    stiffness = min(stiffness, 0.5 * max_stiffness)
+    damping = _in_series(left.arb_damping, right.arb_damping) * to_linear
     force = stiffness * roll / per_track
     left.coupled_force, right.coupled_force = force, -force
     left.coupled_stiffness = right.coupled_stiffness = stiffness

@@ -26,7 +26,7 @@ from physics.wheel.damage import take_damage
 from physics.wheel.parts import Spring
 from physics.wheel.record import WheelRecord
 from physics.wheel.spin import report_assists
-from physics.wheel.suspension import drop_overrides
+from physics.wheel.suspension import drop_overrides, report_spring_rate
 
 NOTICE, BEGIN, ALL_SUBSTEPS, ONE_SUBSTEP, END, REACT, BY_PYTHON = (1 << bit for bit in range(7))
 """Stages of a tick. NOTICE and REACT touch every body, so they run on one thread.
@@ -146,6 +146,7 @@ def _finish_wheel(group: Chassis, wheel: WheelRecord, step: float) -> None:
     if abs(wheel.angular_position) >= 360.0:
         wheel.angular_position %= 360.0
     report_assists(wheel, step)
+    report_spring_rate(wheel, group.max_stiffness)
     take_damage(wheel)
     drop_overrides(wheel)
 

@@ -225,7 +225,7 @@ class RunningGear(WheelControllerGroup):
         for place, span in enumerate(self._spans):
             span.become(self._wheels[place % 2])
             span.raw.update(inertia=SPAN_INERTIA * span.inertia, reaction_inertia=0.0)
-            span.raw.update(brake_torque=0.0, handbrake_torque=0.0, rolling_resistance_torque=0.0)
+            span.raw.update(brake_torque=0.0, handbrake_torque=0.0)
 
 
 def _own_masks(wheel: WheelRecord, model: WheelRecord) -> dict[str, int]:

@@ -7,6 +7,7 @@ from typing import Any
 from physics.core.fields import Choice, Curve, Flag, Integer, Mask, Number, OtherTerm, Vector
 from physics.core.kernel import kernel
 from physics.core.records import CONTROL, READING, SETTING, Part, Record
+from physics.core.vectors import TINY
 from physics.ground.probe import Probe
 from physics.wheel.parts import (
     FORCES,
@@ -25,6 +26,7 @@ SLIP_THRESHOLD = 0.4
 MAX_SPIN = 1e4  # rad/s; no real wheel survives it, and an unloaded motor must stop somewhere
 RAY = 1  # the place of "ray" among the cast modes
 NOT_OVERRIDDEN = -1.0
+BEARING_SHARE = 0.02  # of the rolling resistance at static load; it stops a wheel in the air
 
 
 def _override(
@@ -119,7 +121,8 @@ class WheelRecord(Record):
     axle_load_transfer = Number(READING, "N", "From the anti-roll bar and the roll center.")
     abs_counter_torque = Number(READING, "N·m", "Brake torque that ABS has released.")
     tcs_counter_torque = Number(READING, "N·m", "Drive torque that TCS has taken.")
-    effective_spring_rate = Number(READING, "N/m", "The rate used in the last tick.")
+    effective_spring_rate = Number(READING, "N/m", "Force over deflection, with the force curve.")
+    last_runtime_spring_rate = Number(READING, "N/m", "The rate used in the last tick.")
     last_runtime_damper_rate = Number(READING, "N·s/m", "The bump rate used in the last tick.")
     last_runtime_suspension_travel = Number(READING, "m", "The travel used in the last tick.", 0.25)
     own_torque = Number()  # what the user has set motor_torque to
@@ -165,7 +168,12 @@ class WheelRecord(Record):
         SETTING, "N", "Twice the load of nominal grip. Follows the mass.", 7358, (0.01, 1e8), True
     )
     rolling_resistance_torque = Number(
-        SETTING, "N·m", "Opposes spin, like a light brake.", 15, (0, 1e6), derived=True
+        SETTING,
+        "N·m",
+        "Opposes spin. This is at static load; it follows the load.",
+        15,
+        (0, 1e6),
+        derived=True,
     )
     max_suspension_force_scale = Number(
         SETTING, "", "Caps the strut at this many times spring and stop. 0 is no cap.", 3, (0, 100)
@@ -173,7 +181,9 @@ class WheelRecord(Record):
     force_app_point_distance = Number(
         SETTING, "m", "Applies friction this far above the ground, for less roll.", 0, (0, 2)
     )
-    arb_stiffness = Number(SETTING, "N·m/rad", "Anti-roll bar to the paired wheel.", 0, FORCES)
+    arb_stiffness = Number(
+        SETTING, "N·m/rad", "Anti-roll bar to the paired wheel. 0 on either disables it.", 0, FORCES
+    )
     arb_damping = Number(SETTING, "N·m·s/rad", "Damping of that bar.", 0, (0, 1e7))
     roll_center_height = Number(
         SETTING, "m", "Side force below this height does not roll the body.", 0, (0, 1)
@@ -247,14 +257,11 @@ class WheelRecord(Record):
     aligning_moment = OtherTerm(
         READING, "N·m", "About the steering axis, positive to the right.", _aligning_moment
     )
-    last_runtime_spring_rate = OtherTerm(
-        READING, "N/m", "The same as effective_spring_rate.", lambda w: w.effective_spring_rate
-    )
     damage_grip_multiplier = OtherTerm(
         READING, "", "The share of grip left.", lambda w: 1 - w.damage * w.damage_grip_reduction
     )
     effective_rolling_resistance_torque = OtherTerm(
-        READING, "N·m", "With damage and the surface.", lambda w: rolling_resistance(w)
+        READING, "N·m", "With the load, damage and the surface.", lambda w: rolling_resistance(w)
     )
 
 
@@ -263,6 +270,9 @@ Wheels = Sequence[WheelRecord]
 
 @kernel
 def rolling_resistance(wheel: WheelRecord) -> float:
+    """The torque against spin: the tire's hysteresis, the bearing's friction and soft ground."""
+    load_ratio = wheel.load / (wheel.static_load + TINY)
+    loading = BEARING_SHARE + (1.0 - BEARING_SHARE) * load_ratio
     wear = 1.0 + wheel.damage * (wheel.damage_rolling_resistance_multiplier - 1.0)
     sinkage = wheel.grip.rolling_resistance * wheel.load * wheel.wheel.radius
-    return wheel.rolling_resistance_torque * wear + sinkage
+    return wheel.rolling_resistance_torque * loading * wear + sinkage

@@ -12,6 +12,7 @@ SWALLOWED_SPEED = 1.5  # m/s; a sharp edge can drive the damper no faster, as th
 DAMPER_SHARE = 0.9  # of the mass that a wheel may count on, per substep: more would overshoot
 BAR_SHARE = 0.25  # of that, for an anti-roll bar's damping, which acts at both its ends
 MAX_HYSTERESIS = 3.0  # times a bump stop's force at a standstill
+LEAST_COMPRESSION = 1e-6  # keeps the secant rate defined at full droop
 SUNK = 1.5 * MAX_SQUASH  # of the radius: well past where the rim hits
 
 
@@ -24,10 +25,19 @@ def choose_rates(wheel: WheelRecord) -> None:
     has_travel = wheel.next_travel != NOT_OVERRIDDEN
     wheel.is_overridden = has_rate or has_damper or has_travel
     usual_rate = spring.max_force / spring.max_length
-    wheel.effective_spring_rate = wheel.next_spring_rate if has_rate else usual_rate
+    wheel.last_runtime_spring_rate = wheel.next_spring_rate if has_rate else usual_rate
     wheel.last_runtime_damper_rate = wheel.next_damper_rate if has_damper else damper.bump_rate
     wheel.rebound_rate_in_use = wheel.next_damper_rate if has_damper else damper.rebound_rate
     wheel.last_runtime_suspension_travel = wheel.next_travel if has_travel else spring.max_length
+
+
+@kernel
+def report_spring_rate(wheel: WheelRecord, max_stiffness: float) -> None:
+    """The secant rate: times the deflection, it is the force that compressing the spring added."""
+    curve, travel = wheel.spring.force_curve, wheel.last_runtime_suspension_travel
+    compression = max(1.0 - wheel.spring.length / travel, LEAST_COMPRESSION)
+    slope = (sample(curve, compression) - sample(curve, 0.0)) / compression
+    wheel.effective_spring_rate = min(wheel.last_runtime_spring_rate, max_stiffness) * slope
 
 
 @kernel
@@ -44,7 +54,7 @@ def _elastic_force(wheel: WheelRecord, max_stiffness: float) -> tuple[float, flo
     is_sunk = wheel.ground_length < -SUNK * wheel.wheel.radius
     squeeze = travel * (1.0 - stop.compression_range) if is_sunk else travel - wheel.ground_length
     compression = squeeze / travel
-    stiffness = min(wheel.effective_spring_rate, max_stiffness)
+    stiffness = min(wheel.last_runtime_spring_rate, max_stiffness)
     force = (
         stiffness * travel * sample(wheel.spring.force_curve, compression) + wheel.spring.preload
     )
@@ -86,14 +96,14 @@ def _carry(group: Chassis, wheel: WheelRecord, force: float, rate: float, step: 
     wheel.damper.force = -min(rate, most - 2.0 * bar_rate) * speed
     total = force + wheel.damper.force + bar_force
     if wheel.max_suspension_force_scale > 0.0:
-        spring = wheel.effective_spring_rate * wheel.last_runtime_suspension_travel
+        spring = wheel.last_runtime_spring_rate * wheel.last_runtime_suspension_travel
         capacity = spring + wheel.bump_stop.compression_force + max(wheel.spring.preload, 0.0)
         total = min(total, capacity * wheel.max_suspension_force_scale)
     wheel.axle_load_transfer = bar_force + wheel.link_force
     load = (total + wheel.link_force) / slant
     if patch.mobility > 0.0:
         # Implicit in the ground's own speed: any load beyond the last makes it give way.
-        giving = (rate + wheel.effective_spring_rate * step) * patch.mobility * step
+        giving = (rate + wheel.last_runtime_spring_rate * step) * patch.mobility * step
         giving /= patch.cosine * slant
         load = min((load + giving * patch.loose_load) / (1.0 + giving), patch.most_load)
     wheel.load = max(load, 0.0)

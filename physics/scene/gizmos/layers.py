@@ -90,12 +90,13 @@ def _draw_wheels(sketch: Sketch, wheels: DrawnWheels) -> None:
 def _draw_anti_roll(sketch: Sketch, wheels: DrawnWheels) -> None:
     """A bar between the wheels' resting places, with an arm to each hub."""
     rows, shown, pose = wheels.tires.rows, wheels.shown, wheels.pose
-    has_bar = (rows["arb_stiffness"] > 0.0) | (rows["arb_damping"] > 0.0)
     left = np.flatnonzero(rows["partner"])
     right = left + rows["partner"][left]
     is_shown = np.zeros(len(rows), bool)
     is_shown[shown] = True
-    kept = (has_bar[left] | has_bar[right]) & (is_shown[left] | is_shown[right])
+    stiffness, damping = rows["arb_stiffness"], rows["arb_damping"]
+    has_bar = stiffness[left] * stiffness[right] + damping[left] * damping[right] > 0.0
+    kept = has_bar & (is_shown[left] | is_shown[right])
     ends, count = np.concatenate([left[kept], right[kept]]), np.count_nonzero(kept)
     spring, radius = rows["spring"], rows["wheel"]["radius"][ends, None]
     sag = pose.length - spring["max_length"] * (1.0 - spring["target_position"])

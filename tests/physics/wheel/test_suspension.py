@@ -178,6 +178,16 @@ def test_anti_roll_bar_adds_its_stiffness():
     )
 
 
+@pytest.mark.parametrize(("left", "right", "bar"), [(40000, 0, 0), (0, 40000, 0), (2e4, 6e4, 3e4)])
+def test_halves_of_a_bar_act_in_series_so_that_either_can_disable_it(left, right, bar):
+    car = reference_car(brake_torque=3000)
+    car.set_all(car.wheels[::2], arb_stiffness=left)
+    car.set_all(car.wheels[1::2], arb_stiffness=right)
+    car.sim.before_tick += lambda: car.node.apply_central_force((3000, 0, 0))
+    car.run(5)
+    assert math.radians(car.body.get_r()) == approx(expected_roll(HEIGHT, 2 * bar), rel=0.03)
+
+
 def test_roll_center_takes_roll_away_but_not_load_transfer():
     roll, moved = roll_under_side_force(roll_center_height=0.2)
     assert roll == approx(expected_roll(HEIGHT - 0.2), rel=0.03)
@@ -265,6 +275,18 @@ def test_override_lasts_one_tick(name, value, load):
     car.sim.tick()
     assert wheel.spring.force == approx(CORNER_WEIGHT, rel=0.03)
     assert wheel.effective_spring_rate == approx(RATE)
+
+
+def test_effective_rate_times_deflection_is_the_force_of_a_progressive_spring():
+    curve = [(0, 0), (0.4, 0.2), (1, 1)]
+    car = reference_car(spring={"force_curve": curve})
+    hanging = reference_car(at=(0, 0, 100), spring={"force_curve": curve})
+    car.run(4)
+    hanging.run(2)
+    wheel = car.wheels[0]
+    assert wheel.effective_spring_rate * sag(wheel) == approx(CORNER_WEIGHT, rel=0.005)
+    assert wheel.last_runtime_spring_rate == approx(RATE)
+    assert hanging.wheels[0].effective_spring_rate == approx(0.5 * RATE)
 
 
 def test_damper_override_replaces_both_rates():

@@ -182,6 +182,22 @@ def test_rolling_resistance_slows_and_then_stops():
     assert abs(car.speed) < 1e-4
 
 
+@pytest.mark.parametrize("load_ratio", [0.5, 2])
+def test_rolling_resistance_follows_the_load(load_ratio):
+    car = reference_car(rolling_resistance_torque=30)
+    car.sim.before_tick += lambda: car.node.apply_central_force((0, 0, (1 - load_ratio) * MASS * G))
+    car.run(3)
+    car.roll_at(5)
+    car.run(2)
+    assert 5 - car.speed == approx(2 * 120 * load_ratio / RADIUS / EFFECTIVE_MASS, rel=0.03)
+
+
+def test_wheel_in_the_air_is_slowed_by_its_bearing_alone():
+    car = reference_car(at=(0, 0, 50), rolling_resistance_torque=30, angular_velocity=60)
+    car.run(2)
+    assert 60 - car.wheels[0].angular_velocity == approx(2 * 0.02 * 30 / WHEEL_INERTIA, rel=0.01)
+
+
 def steady_wheel(slip_ratio=0.0, slip_angle=0.0, speed=20.0, surface=None, **settings):
     """A wheel of a car that is towed dead straight and level, at the given slip."""
     car = reference_car(flat_world(surface=surface), **settings)
