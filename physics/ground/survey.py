@@ -98,7 +98,9 @@ def _is_out_of_reach(probe: Probe, facet: Facet, step: Step, solid: Solid) -> bo
     best, size = probe.best, step.size
     contact = solid.top + best.arm
     rise = highest(facet, best.normal) - dot(best.normal, contact)
-    if rise <= (-TIE if best.is_edge else TIE) * size:
+    if best.is_edge:  # a face that is flush with an edge replaces it, so no proof may rule it out
+        rise += 2.0 * TIE * size
+    if rise <= TIE * size:
         return True  # it is under that contact's plane, which the whole tire is above
     probe.course.is_rough |= abs(dot(facet.normal, step.floor)) < ALIKE
     ahead = max(_distance_outside(facet, contact, step.forward), 0.0)
@@ -115,7 +117,8 @@ def _rank(probe: Probe, facet: Facet, touch: Touch, size: float) -> None:
     best, second = probe.best, probe.second
     handicap = EDGE_HANDICAP * size * (int(touch.is_edge) - int(best.is_edge))
     is_sooner = not second.is_found or touch.length < second.length
-    if touch.length + handicap < best.length:
+    # Two facets tie on an edge that they share, and the one that is being ridden must keep it.
+    if touch.length + handicap < best.length - TINY_LENGTH:
         if best.is_found and _is_second(touch, _noted(best), size):
             probe.second = best
         _note(best, touch)

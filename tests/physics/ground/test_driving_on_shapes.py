@@ -15,7 +15,18 @@ from tests.physics.ground.rig import (
     mesh_shape,
     terrain,
 )
-from tests.scenes import MASS, SAG, TRAVEL, G, add_body, add_box, add_plane, reference_car
+from tests.scenes import (
+    MASS,
+    SAG,
+    TRACK,
+    TRAVEL,
+    WIDTH,
+    G,
+    add_body,
+    add_box,
+    add_plane,
+    reference_car,
+)
 
 SLAB = [(x, y, z) for x in (-40, 40) for y in (-40, 40) for z in (-1, -0.04)]
 
@@ -177,3 +188,18 @@ def test_a_hard_landing_neither_falls_through_nor_catches_a_seam(ground):
     trace = car.trace(1.2, lambda: (car.position[2], math.hypot(*car.velocity[:2])))
     assert trace[:, 0].min() > 0.25
     assert trace[:, 1].min() > 11.5
+
+
+@pytest.mark.parametrize("speed", [5, 30, 55])
+@pytest.mark.parametrize("crown_radius", [0, WIDTH / 2])
+@pytest.mark.parametrize("offset", [0, -WIDTH / 2, WIDTH / 2])
+def test_joint_that_runs_exactly_along_a_wheel_cannot_be_felt(offset, crown_radius, speed):
+    sim = Simulation()
+    for y in range(0, 120, 7):
+        for x in (-5, 5):
+            add_box(sim, (10, 7, 1), (x, y, -0.5))
+    car = reference_car(sim, at=(offset - TRACK / 2, 0, 0), wheel={"crown_radius": crown_radius})
+    car.run(1)
+    car.roll_at(speed)
+    loads = car.trace(2, lambda: car.wheels[1].impact_force)
+    assert loads == pytest.approx(MASS * G / 4, rel=0.01)
