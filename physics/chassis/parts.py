@@ -113,6 +113,9 @@ class Rider(Record):
     max_lean = Number(SETTING, "°", "Asked for at full steer.", 45, (1, 60))
     lean_rate = Number(SETTING, "°/s", "How fast the asked lean changes.", 60, (5, 300))
     max_wheelie = Number(SETTING, "°", "The throttle is shut by this pitch.", 35, (1, 360))
+    max_stoppie = Number(
+        SETTING, "°", "The brake is let off by this nose-down pitch.", 12, (1, 360)
+    )
     response = Number(SETTING, "rad/s", "How briskly lean is corrected.", 4, (1, 8))
     max_torque = Number(
         SETTING, "N·m", "Of feet and weight, when slow or in the air.", 900, TORQUES, derived=True

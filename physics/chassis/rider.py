@@ -3,21 +3,22 @@
 import math
 
 from physics.chassis.parts import Rider
-from physics.chassis.record import Chassis
+from physics.chassis.record import BodyState, Chassis
 from physics.core.kernel import kernel
-from physics.core.vectors import TINY, clamp, dot, norm
+from physics.core.vectors import TINY, Vec3, clamp, dot, norm, normalized
 from physics.wheel.record import WheelRecord
 
-FEET_DOWN_SPEED = 4.0  # m/s; slower, the steering only steers
+FEET_DOWN_SPEED = 4.0  # m/s; slower, the feet help to balance
 FEET_UP_SPEED = 5.0  # m/s; faster, the steering alone balances
 FALLEN_MARGIN = 15.0  # degrees past max_lean, from which there is no way back
 MAX_STEERING_SPEED = 6.0  # rad/s that arms can manage
 CORRECTION_RATE = 150.0  # 1/s at which the steering removes an error in roll torque
-WHEELIE_LOOKAHEAD = 0.35  # s
+PITCH_LOOKAHEAD = 0.35  # s
 BRAKING_LOOKAHEAD = 0.8  # s; the bike is stood up before it is too slow to lean
 SURGE_SMOOTHING = 8.0  # 1/s
 LEAN_MARGIN = 5.0  # degrees past max_lean at which the rider expects no grip to be left
 USABLE_LOCK = 0.8  # the rest of the steering is kept for balance
+USABLE_TORQUE = 0.5  # of the feet's, that a turn may take; the rest is kept for balance
 FLAT = 80.0  # degrees of lean, short of where the tangent has no bound
 LEAST_PEDAL = 0.1  # that the rider allows at any lean
 SURGE_CAUTION = 1.5  # times the grip, squared, that braking or drive really takes
@@ -33,14 +34,37 @@ def pedal_allowed(rider: Rider) -> float:
 
 
 @kernel
+def _coming_pitch(state: BodyState, up: Vec3) -> float:
+    """The nose-up pitch in degrees, over the plane with normal `up`, a moment from now."""
+    pitch = math.asin(clamp(dot(state.rotation.forward, up), -1.0, 1.0))
+    return math.degrees(pitch + dot(state.angular_velocity, state.rotation.right) * PITCH_LOOKAHEAD)
+
+
+@kernel
+def _eased(pitch: float, limit: float) -> float:
+    """The fraction of a pedal that is left: all of it up to half the limit, and none at it."""
+    return clamp(2.0 - 2.0 * pitch / limit, 0.0, 1.0)
+
+
+@kernel
 def throttle_allowed(group: Chassis, front: WheelRecord, rear: WheelRecord) -> float:
     """The rider rolls off as the front wheel is about to rise too high."""
     if front.is_grounded or not rear.is_grounded:
         return 1.0
-    state = group.state
-    pitch = math.asin(clamp(dot(state.rotation.forward, rear.patch.normal), -1.0, 1.0))
-    pitch += dot(state.angular_velocity, state.rotation.right) * WHEELIE_LOOKAHEAD
-    return clamp(2.0 - 2.0 * pitch / math.radians(group.machine.rider.max_wheelie), 0.0, 1.0)
+    return _eased(_coming_pitch(group.state, rear.patch.normal), group.machine.rider.max_wheelie)
+
+
+@kernel
+def brake_allowed(group: Chassis, front: WheelRecord, rear: WheelRecord) -> float:
+    """The rider eases off as the rear wheel is about to rise too high.
+
+    That holds in a jump too, where braking passes the wheels' spin to the bike and drops its nose.
+    """
+    rider = group.machine.rider
+    if rear.is_grounded or rider.has_fallen:
+        return 1.0
+    up = front.patch.normal if front.is_grounded else -normalized(group.gravity)
+    return _eased(-_coming_pitch(group.state, up), rider.max_stoppie)
 
 
 @kernel
@@ -82,10 +106,30 @@ def _balancing_steer(group: Chassis, front: WheelRecord, wanted: float, step: fl
 
 
 @kernel
-def _steer(group: Chassis, front: WheelRecord, speed: float, wanted: float, step: float) -> None:
+def _slow_steer(group: Chassis, lean: float, speed: float, wanted: float) -> float:
+    """The steer angle nearest to the driver's at which the feet can still hold the bike.
+
+    Slow tires hardly slip, so the turn's acceleration is `a = v² tan(steer) / wheelbase`. About
+    the tires, the feet must add `m h (h wanted - g sin(lean) + a cos(lean))`. Bounding that bounds
+    the steering, which so waits for the lean. At rest there is no bound.
+    """
+    machine, rider = group.machine, group.machine.rider
+    balanced = norm(group.gravity) * math.sin(lean) - rider.height * wanted
+    margin = USABLE_TORQUE * rider.max_torque / (group.mass * rider.height)
+    per_tangent = speed * speed * math.cos(lean) / rider.wheelbase
+    least = math.atan2(balanced - margin, per_tangent)
+    most = math.atan2(balanced + margin, per_tangent)
+    asked = machine.controls.steer * math.radians(machine.steering.max_angle) * USABLE_LOCK
+    return clamp(asked, least, most)
+
+
+@kernel
+def _steer(
+    group: Chassis, front: WheelRecord, lean: float, speed: float, wanted: float, step: float
+) -> None:
     rider, lock = group.machine.rider, math.radians(group.machine.steering.max_angle)
     if speed <= FEET_DOWN_SPEED:
-        change = group.machine.controls.steer * lock * USABLE_LOCK - rider.steer
+        change = _slow_steer(group, lean, speed, wanted) - rider.steer
     elif front.is_grounded:
         change = _balancing_steer(group, front, wanted, step)
     else:
@@ -118,7 +162,7 @@ def ride(group: Chassis, front: WheelRecord, rear: WheelRecord, step: float) -> 
         return
     speed = front.longitudinal_speed if front.is_grounded else dot(state.velocity, forward)
     wanted = _wanted_roll_acceleration(group, lean, speed, step)
-    _steer(group, front, speed, wanted, step)
+    _steer(group, front, lean, speed, wanted, step)
 
     torque = wanted / (state.inverse_inertia.y + TINY)
     if front.is_grounded or rear.is_grounded:

@@ -3,7 +3,7 @@
 from physics.chassis.driver import brake_wheels, steer_wheels, turn_turret
 from physics.chassis.parts import Controls
 from physics.chassis.record import Chassis
-from physics.chassis.rider import pedal_allowed, throttle_allowed
+from physics.chassis.rider import brake_allowed, pedal_allowed, throttle_allowed
 from physics.core.kernel import kernel
 from physics.powertrain.differentials import set_lock_limits
 from physics.powertrain.engine import read_torque_curve
@@ -19,6 +19,8 @@ def work_controls(group: Chassis, wheels: Wheels, driver: Controls, dt: float) -
     pedal, lever = max(driver.brake, controls.brake), max(driver.handbrake, controls.handbrake)
     restraint = pedal_allowed(machine.rider) if machine.has_rider else 1.0
     pedal = min(pedal, restraint)
+    if machine.has_rider:
+        pedal *= brake_allowed(group, wheels[first], wheels[first + 1])
     brake_wheels(machine, wheels, first, pedal, lever)
     if not machine.has_rider:
         steer_wheels(machine, wheels, first)
