@@ -19,6 +19,7 @@ SURGE_SMOOTHING = 8.0  # 1/s
 LEAN_MARGIN = 5.0  # degrees past max_lean at which the rider expects no grip to be left
 USABLE_LOCK = 0.8  # the rest of the steering is kept for balance
 USABLE_TORQUE = 0.5  # of the feet's, that a turn may take; the rest is kept for balance
+BRAKING_SLIP = 0.5  # of the slip angle of peak grip, by which the brake is let off
 FLAT = 80.0  # degrees of lean, short of where the tangent has no bound
 LEAST_PEDAL = 0.1  # that the rider allows at any lean
 SURGE_CAUTION = 1.5  # times the grip, squared, that braking or drive really takes
@@ -41,9 +42,9 @@ def _coming_pitch(state: BodyState, up: Vec3) -> float:
 
 
 @kernel
-def _eased(pitch: float, limit: float) -> float:
+def _eased(angle: float, limit: float) -> float:
     """The fraction of a pedal that is left: all of it up to half the limit, and none at it."""
-    return clamp(2.0 - 2.0 * pitch / limit, 0.0, 1.0)
+    return clamp(2.0 - 2.0 * angle / limit, 0.0, 1.0)
 
 
 @kernel
@@ -56,15 +57,19 @@ def throttle_allowed(group: Chassis, front: WheelRecord, rear: WheelRecord) -> f
 
 @kernel
 def brake_allowed(group: Chassis, front: WheelRecord, rear: WheelRecord) -> float:
-    """The rider eases off as the rear wheel is about to rise too high.
+    """The rider eases off as the front tire nears its side grip, or the rear rises too high.
 
-    That holds in a jump too, where braking passes the wheels' spin to the bike and drops its nose.
+    The rear counts in a jump too: braking passes the wheels' spin to the bike and drops its nose.
     """
     rider = group.machine.rider
-    if rear.is_grounded or rider.has_fallen:
+    if rider.has_fallen:
         return 1.0
+    slip_angle = abs(front.patch.lateral_sliding) / front.patch.reference_speed
+    allowed = _eased(slip_angle, BRAKING_SLIP * front.grip.lateral_peak)
+    if rear.is_grounded:
+        return allowed if front.longitudinal_speed > FEET_DOWN_SPEED else 1.0
     up = front.patch.normal if front.is_grounded else -normalized(group.gravity)
-    return _eased(-_coming_pitch(group.state, up), rider.max_stoppie)
+    return min(allowed, _eased(-_coming_pitch(group.state, up), rider.max_stoppie))
 
 
 @kernel

@@ -190,3 +190,15 @@ def test_load_along_the_joint_between_boxes_is_the_same_as_beside_it():
         return trace(sim, 3, lambda: [wheel.impact_force for wheel in bike.wheels])
 
     assert loads(0) == pytest.approx(loads(0.01), rel=0.005)
+
+
+@pytest.mark.parametrize("speed", [5.5, 6.5, 8])
+@pytest.mark.parametrize("steer", [1, -1])
+def test_full_brake_in_a_slow_turn_at_full_lean_does_not_drop_it(steer, speed):
+    bike = cruising(speed)
+    bike.controls.steer = 1
+    bike.simulation.tick(300)
+    bike.simulation.before_tick.clear()
+    bike.controls.update(throttle=0, brake=1, steer=steer)
+    assert not trace(bike.simulation, 4, lambda: bike.rider.has_fallen).any()
+    assert abs(bike.speed) < 0.1
