@@ -4,7 +4,6 @@ import gc
 import math
 from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
 
 from direct.showbase.ShowBase import ShowBase
 from direct.task.Task import Task
@@ -20,6 +19,7 @@ from game.app.props import Props
 from game.app.screenshots import Screenshots
 from game.app.towing import Towing
 from game.app.vehicle_menu import VehicleMenu
+from game.commands.outputs import Output
 from game.commands.progress import compile_progress
 from game.interface.loading import Progress, load_behind_screen
 from game.interface.screen import Screen
@@ -27,7 +27,6 @@ from game.render.window import open_window, set_fullscreen
 from game.settings import Settings
 from game.workshop.rewinder import Rewinder
 from game.workshop.workshop import Workshop
-from physics.core.files import write_atomically
 
 UNSEEN_FRAME_TIME = 1 / 25  # s; cameras and effects still need frames when nothing is drawn
 FRAME_SORT = 10  # after Panda3D has delivered the input events, and before it draws
@@ -52,7 +51,7 @@ def show(
     make_scene: Callable[[Progress], Scene],
     offscreen: bool = False,
     seconds: float | None = None,
-    screenshot: Path | None = None,
+    screenshot: Output | None = None,
     prepare: Callable[[App], object] = lambda app: None,
 ) -> None:
     """Runs the app until the player quits or `seconds` are simulated.
@@ -83,7 +82,7 @@ def show(
 
         _run_unseen(app, goes_on) if offscreen else _run_in_window(app, goes_on)
         if screenshot:
-            write_atomically(screenshot, app.screenshot(), replace=True)
+            screenshot.write(app.screenshot())
 
 
 def _run_unseen(app: App, goes_on: Callable[[], bool]) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from game.app.app import App, Scene
 from game.app.driving import NO_CIRCUIT
 from game.app.launch import show
+from game.commands.outputs import Output
 from game.commands.terminal import tell
 from game.interface.loading import Progress
 from game.level.level import CIRCUIT_AREA, Level, sandbox_world
@@ -25,7 +26,7 @@ class Outing:
     gizmos: bool = False
     autopilot: bool = False
 
-    def go(self, offscreen: bool, seconds: float | None, screenshot: Path | None) -> None:
+    def go(self, offscreen: bool, seconds: float | None, screenshot: Output | None) -> None:
         if self.autopilot and self.level:
             raise InputError(NO_CIRCUIT)
         build = partial(self.scene, self.blueprint())  # a mistake shows before a window opens

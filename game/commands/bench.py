@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from game.commands.terminal import say
 from physics.core.errors import InputError, nearest
 
 SECTIONS = {
@@ -41,7 +42,7 @@ def bench(
     from game.commands.progress import load_kernels
 
     load_kernels()
-    print(f"{'':50}{'':28}{'limit':>6}{'goal':>6}")
+    say(f"{'':50}{'':28}{'limit':>6}{'goal':>6}")
     for name in sections or SECTIONS:
         gc.collect()
         try:
@@ -49,6 +50,6 @@ def bench(
                 limit, goal = ("" if n is None else f"{n:g}" for n in (figure.limit, figure.goal))
                 verdict = "" if figure.is_within_limit else "MISSED  "
                 result = f"{figure.case:50}{figure.value:8.2f} {figure.unit:19}"
-                print(f"{result}{limit:>6}{goal:>6}  {verdict}{figure.note}".rstrip(), flush=True)
+                say(f"{result}{limit:>6}{goal:>6}  {verdict}{figure.note}".rstrip())
         except InputError as error:  # such as no OpenGL
-            print(f"{name}: not measured. {error}")
+            say(f"{name}: not measured. {error}")

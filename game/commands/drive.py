@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from game.commands.outputs import checked_output
+from game.commands.outputs import ForceOption, checked_output
 from physics.core.errors import InputError
 from physics.core.files import with_home
 
@@ -44,6 +44,7 @@ def drive(
     screenshot: Annotated[
         Path | None, typer.Option(metavar="PNG", help="Save the last frame as this file.")
     ] = None,
+    force: ForceOption = False,
 ) -> None:
     """Drive around the proving ground, or a level of your own."""
     if seconds is not None and not 0 <= seconds < math.inf:
@@ -53,8 +54,8 @@ def drive(
     level = level and with_home(level)
     if level and not level.is_file():
         raise InputError(f"--level: there is no file {level}.")
-    screenshot = screenshot and checked_output("--screenshot", screenshot, [".png"])
-    if screenshot and level and screenshot.exists() and screenshot.samefile(level):
+    picture = checked_output("--screenshot", screenshot, force, [".png"])
+    if picture and level and picture.path.exists() and picture.path.samefile(level):
         raise InputError(f"--screenshot would replace the level, {level}.")
 
     gc.disable()  # imports make 200,000 objects that all stay, so a search would find nothing
@@ -65,6 +66,4 @@ def drive(
         gc.enable()
 
     outing = Outing(vehicle, level, level_scale, level_height, area, gizmos, autopilot)
-    outing.go(
-        offscreen, OFFSCREEN_SECONDS if offscreen and seconds is None else seconds, screenshot
-    )
+    outing.go(offscreen, OFFSCREEN_SECONDS if offscreen and seconds is None else seconds, picture)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from game.commands.terminal import plain
+from game.commands.outputs import ForceOption
+from game.commands.terminal import say
 
 
 def import_model(
@@ -20,13 +21,11 @@ def import_model(
         list[str] | None,
         typer.Option(metavar="NAME", help="A part that is a wheel. Repeat it, or use * and ?."),
     ] = None,
-    force: Annotated[
-        bool, typer.Option("--force", help="Replace the preset if it exists.")
-    ] = False,
+    force: ForceOption = False,
 ) -> None:
     """Turn a glTF vehicle into a preset."""
     from models.importing.preset_file import Overrides, import_vehicle
 
     notes = import_vehicle(model, out, Overrides(forward, length, mass, wheel or ()), force)
     for note in (*notes, f'Wrote {out}. Try it with: contact-patch drive "{out}"'):
-        typer.echo(plain(note))
+        say(note)

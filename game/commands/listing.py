@@ -2,9 +2,7 @@
 
 from pathlib import Path
 
-import typer
-
-from game.commands.terminal import plain
+from game.commands.terminal import say
 from physics.core import files, library
 from physics.core.errors import InputError
 from physics.maneuver_names import MANEUVERS
@@ -20,11 +18,11 @@ def list_presets() -> None:
     sections["maneuvers"] = MANEUVERS
     width = max(len(name) for section in sections.values() for name in section)
     for title, section in sections.items():
-        typer.echo(title.capitalize())
+        say(title.capitalize())
         for name, description in section.items():
-            typer.echo(f"  {name:{width}}  {description}".rstrip())
-        typer.echo()
-    typer.echo(f"Your own go in vehicles/, trailers/ and surfaces/ under {library.user_folder()}")
+            say(f"  {name:{width}}  {description}".rstrip())
+        say("")
+    say(f"Your own go in vehicles/, trailers/ and surfaces/ under {library.user_folder()}")
 
 
 def describe(preset: Path) -> str:
@@ -33,7 +31,7 @@ def describe(preset: Path) -> str:
         text = files.read_text(preset)
         description = files.parse(text, preset).get("description")
     except InputError as error:
-        return plain(str(error))
+        return str(error)
     first_line = text.partition("\n")[0]
     comment = first_line.lstrip("# ").strip() if first_line.startswith("#") else ""
-    return plain(str(description or comment))
+    return str(description or comment)

@@ -8,9 +8,9 @@ import typer
 
 from game.commands import lab_options
 from game.commands.lab_options import SetOption, SurfaceOption, VehicleArgument
-from game.commands.outputs import checked_output
-from game.commands.terminal import plain
-from physics.core.files import check_writable, write_atomically
+from game.commands.outputs import ForceOption, Output, checked_output
+from game.commands.terminal import say
+from physics.core.files import check_writable
 from physics.maneuver_names import MANEUVERS
 
 PAGE_SUFFIXES = (".html", ".htm")
@@ -24,13 +24,13 @@ def report(
     ] = None,
     surface: SurfaceOption = None,
     overrides: SetOption = None,
+    force: ForceOption = False,
 ) -> None:
     """Run every maneuver, and write the results as one HTML page."""
     values = lab_options.read_values(overrides)
-    if out is None:
-        check_writable(Path("report.html"))
-    else:
-        out = checked_output("--out", out, PAGE_SUFFIXES)
+    output = checked_output("--out", out, force, PAGE_SUFFIXES)
+    if output is None:
+        check_writable(_unused_name("report"))
     preset = lab_options.preset_of(vehicle)
 
     from game.reports import wording
@@ -47,9 +47,10 @@ def report(
     page = make_page(
         blueprint, wording.conditions(blueprint.name, surface, wording.settings(values)), runs
     )
-    path = out or _unused_name("-".join(filter(None, (blueprint.name, surface, "report"))))
-    write_atomically(path, page, replace=out is not None)
-    typer.echo(plain(f"Wrote {path}"))
+    stem = "-".join(filter(None, (blueprint.name, surface, "report")))
+    output = output or Output(_unused_name(stem))
+    output.write(page)
+    say(f"Wrote {output.path}")
 
 
 def _unused_name(stem: str) -> Path:

@@ -7,9 +7,8 @@ import typer
 
 from game.commands import lab_options
 from game.commands.lab_options import SetOption, SurfaceOption, VehicleArgument
-from game.commands.outputs import checked_output, checked_table
+from game.commands.outputs import ForceOption, Output, checked_output
 from physics.core.errors import InputError
-from physics.core.files import write_atomically
 from physics.maneuver_names import MANEUVERS, find_maneuver
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
@@ -21,8 +20,8 @@ class Request(NamedTuple):
     surface: str | None
     values: dict[str, Any]
     as_json: bool
-    csv: Path | None
-    plot: Path | None
+    csv: Output | None
+    plot: Output | None
 
 
 def run_maneuver(
@@ -40,6 +39,7 @@ def run_maneuver(
         typer.Option(metavar="KEY=A,B,C", help="Run once for each value, on all cores."),
     ] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Show it in the game too.")] = False,
+    force: ForceOption = False,
 ) -> None:
     """Put a vehicle through one test maneuver."""
     if vehicle in MANEUVERS and maneuver not in MANEUVERS:
@@ -50,12 +50,12 @@ def run_maneuver(
         raise InputError(f"{key} is in both --set and --sweep.")
     if watch and swept:
         raise InputError("--watch shows one run, so it cannot go with --sweep. Use --set.")
-    csv = csv and checked_table("--csv", csv)
-    plot = plot and checked_output("--plot", plot, PLOT_SUFFIXES)
-    if csv and plot and csv.resolve() == plot.resolve():
+    table = checked_output("--csv", csv, force)
+    picture = checked_output("--plot", plot, force, PLOT_SUFFIXES)
+    if table and picture and table.path.resolve() == picture.path.resolve():
         raise InputError("--csv and --plot name the same file.")
     preset = lab_options.preset_of(vehicle)
-    request = Request(maneuver, preset, surface, values, as_json, csv, plot)
+    request = Request(maneuver, preset, surface, values, as_json, table, picture)
     if swept:
         _sweep(request, swept)
     else:
@@ -66,8 +66,8 @@ def run_maneuver(
         watch_maneuver(maneuver, preset, surface, values)
 
 
-def _format(plot: Path) -> str:
-    return plot.suffix.removeprefix(".").casefold()
+def _format(plot: Output) -> str:
+    return plot.path.suffix.removeprefix(".").casefold()
 
 
 def _run(request: Request) -> None:
@@ -78,11 +78,11 @@ def _run(request: Request) -> None:
     with compile_progress():
         result = run(request.maneuver, request.preset, request.surface, request.values)
     if request.csv:
-        write_atomically(request.csv, result.to_csv(), replace=True)
+        request.csv.write(result.to_csv())
     if request.plot:
         from game.reports.plots import plot_result
 
-        write_atomically(request.plot, plot_result(result, _format(request.plot)), replace=True)
+        request.plot.write(plot_result(result, _format(request.plot)))
     if request.as_json:
         typer.echo(data.result_json(result))
     else:
@@ -99,12 +99,12 @@ def _sweep(request: Request, swept: dict[str, list[Any]]) -> None:
     if not results:
         raise InputError(runs[0].failure)
     if request.csv:
-        write_atomically(request.csv, data.sweep_csv(runs, keys), replace=True)
+        request.csv.write(data.sweep_csv(runs, keys))
     if request.plot:
         from game.reports.plots import plot_sweep
 
         picture = plot_sweep(results, keys, _format(request.plot))
-        write_atomically(request.plot, picture, replace=True)
+        request.plot.write(picture)
     if request.as_json:
         typer.echo(data.sweep_json(runs, keys))
     else:

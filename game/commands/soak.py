@@ -23,10 +23,11 @@ def soak(
     from rich.progress import track
 
     from game.commands.progress import load_kernels
-    from game.commands.terminal import plain
+    from game.commands.terminal import say
     from game.soak import Soak
     from physics import Blueprint
     from physics.core.library import catalog
+    from physics.core.text import plain
 
     blueprints = [Blueprint.load(name) for name in vehicles or catalog("vehicles")]
     load_kernels()
@@ -35,8 +36,8 @@ def soak(
         run, name, seconds = Soak(blueprint, seed), plain(blueprint.name), 60 * minutes
         steps = track(run.run(seconds), escape(name), seconds, console=console, transient=True)
         faults = [fault for fault in steps if fault]
-        print(f"{name}: {len(faults)} faults, memory {run.memory_growth:+.1f} MB", flush=True)
+        say(f"{name}: {len(faults)} faults, memory {run.memory_growth:+.1f} MB")
         for fault in faults:
-            print(f"  at {fault.time:.1f} s, {fault.what}")
+            say(f"  at {fault.time:.1f} s, {fault.what}")
         has_failed |= bool(faults) or run.memory_growth > MAX_MEMORY_GROWTH
     raise typer.Exit(int(has_failed))

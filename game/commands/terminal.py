@@ -2,10 +2,12 @@
 
 import sys
 
+from physics.core.text import plain
 
-def plain(text: str) -> str:
-    """One line, with no control characters."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+def say(text: str) -> None:
+    """Writes one plain line to standard output."""
+    print(plain(text), flush=True)
 
 
 def tell(text: str) -> None:

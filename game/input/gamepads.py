@@ -38,6 +38,8 @@ class Gamepads:
         sdl2.SDL_SetHint(sdl2.SDL_HINT_NO_SIGNAL_HANDLERS, b"1")
         # On Windows, Xbox pads report through window messages, which only this thread then pumps.
         sdl2.SDL_SetHint(sdl2.SDL_HINT_JOYSTICK_THREAD, b"1")
+        # Over Bluetooth, PS4 and PS5 pads rumble only with this. The PS5's hint follows it.
+        sdl2.SDL_SetHint(sdl2.SDL_HINT_JOYSTICK_HIDAPI_PS4_RUMBLE, b"1")
         self._is_started = sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_GAMECONTROLLER) == 0
 
     def poll(self, dead_zone: float) -> list[str]:

@@ -11,6 +11,7 @@ from imgui_bundle import imgui
 from panda3d.core import GraphicsWindow
 
 from game.input.keyboard import button_throwers
+from game.input.scrolling import ScrollLimiter
 from game.interface import theme
 from game.interface.pen import Pen, scale_to_fit
 from game.interface.renderer import Renderer
@@ -46,6 +47,7 @@ class Screen(DirectObject):
         self._io = imgui.get_io()
         self._io.set_ini_filename(None)
         self._shortcut_keys: set[str] = set()  # those that are held
+        self._scrolling = ScrollLimiter()
         self._renderer = Renderer(base.win)
         folder = files("imgui_bundle") / "assets" / "fonts" / "Roboto"
         self._fonts = [
@@ -75,6 +77,7 @@ class Screen(DirectObject):
         size = max(self.window.get_x_size(), 1), max(self.window.get_y_size(), 1)
         self._io.display_size, self._io.delta_time = imgui.ImVec2(*size), max(dt, 1e-4)
         self._follow_pointer()
+        self._scrolling.advance(dt)
         scale = max(scale_to_fit(size, DESIGN_SIZE), min(scale_to_fit(size, LEAST_SIZE), LEGIBLE))
         imgui.get_style().font_scale_main = max(scale, LEGIBLE)
         imgui.new_frame()
@@ -97,7 +100,7 @@ class Screen(DirectObject):
         if name in MOUSE_BUTTONS:
             self._follow_pointer()
             self._io.add_mouse_button_event(MOUSE_BUTTONS[name], is_down)
-        elif name in WHEEL_STEPS and is_down:
+        elif name in WHEEL_STEPS and is_down and self._scrolling.admit():
             self._io.add_mouse_wheel_event(0.0, WHEEL_STEPS[name])
         elif name in KEYS:
             if name in SHORTCUT_KEYS:

@@ -13,8 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from game.commands.terminal import plain
 from game.reports import wording
+from physics.core.text import plain
 from physics.lab import Result
 from physics.lab.result import Chart, Trace
 

@@ -6,8 +6,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from game.commands.terminal import plain
 from game.reports import wording
+from physics.core.text import plain
 from physics.lab import Result, Run
 
 UNSEEN_WIDTH = 160  # characters, for output that goes to a file or a pipe
@@ -27,7 +27,7 @@ def _figures(rows: Sequence[tuple[str, str, str]]) -> Table:
     table.add_column(justify="right", style="bold", min_width=8)
     table.add_column()
     for label, number, unit in rows:
-        table.add_row(f" {label}", number, unit)
+        table.add_row(f" {plain(label)}", plain(number), unit)
     return table
 
 
@@ -36,7 +36,7 @@ def print_result(result: Result) -> None:
     console.print(plain(wording.title(result)), style="bold")
     console.print(_figures(wording.figure_rows(result)))
     for note in result.notes:
-        console.print(note)
+        console.print(plain(note))
 
 
 def print_sweep(runs: Sequence[Run], swept: Sequence[str]) -> None:
@@ -49,12 +49,12 @@ def print_sweep(runs: Sequence[Run], swept: Sequence[str]) -> None:
         table.add_column(plain(key), justify="right", overflow="fold", style="bold")
     for name in varying:
         header = wording.with_unit(first.labels[name], first.units[name])
-        table.add_column(header, justify="right", overflow="fold", max_width=14)
+        table.add_column(plain(header), justify="right", overflow="fold", max_width=14)
     for run in runs:
         figures = run.result.figures if run.result else {}
         table.add_row(
             *(plain(wording.setting(run.values[key])) for key in swept),
-            *(wording.number(figures.get(name), first.units[name]) for name in varying),
+            *(plain(wording.number(figures.get(name), first.units[name])) for name in varying),
         )
     console.print(plain(wording.title(first, swept)), style="bold")
     console.print(table)
@@ -62,7 +62,7 @@ def print_sweep(runs: Sequence[Run], swept: Sequence[str]) -> None:
     if same := [row for name, row in rows if name not in varying]:
         console.print("\nThe same in every run:", _figures(same))
     for note in dict.fromkeys(note for result in results for note in result.notes):
-        console.print(note)
+        console.print(plain(note))
     for run in runs:
         if run.failure:
             values = wording.settings({key: run.values[key] for key in swept})

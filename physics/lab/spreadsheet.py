@@ -6,17 +6,19 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from physics.core.text import plain
 from physics.lab.channels import Floats
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA_STARTS = ("=", "+", "-", "@")
 PLAIN_UNITS = str.maketrans({"°": "deg", "·": " ", "²": "^2"})
 """Excel reads a CSV file in the local code page, so a header keeps to ASCII."""
 NUMBER = "%.9g"
 
 
 def _as_text(cell: str) -> str:
-    """Names come from users' files, and a spreadsheet would run one that looks like a formula."""
-    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell
+    """Names come from users' files. None may steer a terminal, or be run as a formula."""
+    cell = plain(cell)
+    return f"'{cell}" if cell.lstrip().startswith(FORMULA_STARTS) else cell
 
 
 def _line(cells: Iterable[str]) -> str:

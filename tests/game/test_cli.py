@@ -105,7 +105,9 @@ def test_options_alone_drive_and_save_the_last_frame(tmp_path, home):
         "1",
         "--screenshot",
         "shot.png",
+        "--force",
     ]
+    (tmp_path / "shot.png").write_text("an earlier picture")
     done = subprocess.run([sys.executable, MAIN, *arguments], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stderr
     picture = np.asarray(Image.open(tmp_path / "shot.png"))

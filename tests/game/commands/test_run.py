@@ -14,6 +14,7 @@ from game import cli
 from game.commands.lab_options import read_sweeps, read_values
 from game.reports.wording import number
 from physics import warm_up
+from physics.core import library
 from physics.lab import run
 from physics.maneuver_names import MANEUVERS
 
@@ -54,7 +55,6 @@ def test_the_table_gives_figures_with_labels_and_units(command):
 
 
 def test_csv_has_a_row_for_each_tick_and_plots_have_labeled_axes(command, tmp_path):
-    (tmp_path / "ticks.csv").write_text("an earlier result")
     _, out, _ = command("run braking sedan --json --csv ticks.csv --plot new/stop.SVG")
     with (tmp_path / "ticks.csv").open(newline="") as file:
         rows = list(csv.DictReader(file))
@@ -158,8 +158,7 @@ def test_a_place_that_cannot_be_written_is_refused_before_the_run(command, tmp_p
 @pytest.mark.parametrize(
     ("line", "name"),
     [
-        ("run drop sedan --csv", "script.py"),
-        ("run drop sedan --csv", "heightmap.png"),
+        ("run drop sedan --csv", "road.tir"),
         ("run drop sedan --csv", "car.TOML"),
         ("run drop sedan --plot", "car.toml"),
         ("report sedan --out", "notes.md"),
@@ -167,9 +166,9 @@ def test_a_place_that_cannot_be_written_is_refused_before_the_run(command, tmp_p
         ("drive --offscreen --level hills.png --screenshot", "hills.png"),
     ],
 )
-def test_a_file_that_is_no_such_output_stays(command, tmp_path, line, name):
+def test_a_file_that_is_no_such_output_stays_even_with_force(command, tmp_path, line, name):
     (tmp_path / name).write_text("precious")
-    assert command(line, name)[0] == 2
+    assert command(line, name, "--force")[0] == 2
     assert (tmp_path / name).read_text() == "precious"
 
 
@@ -178,14 +177,73 @@ def test_a_file_that_is_no_such_output_stays(command, tmp_path, line, name):
 def test_a_link_does_not_lead_an_output_over_a_preset(command, tmp_path, option, link):
     (tmp_path / "car.toml").write_text('extends = "sedan"')
     (tmp_path / link).symlink_to("car.toml")
-    assert command("run drop car.toml", option, link)[0] == 2
+    assert command("run drop car.toml", option, link, "--force")[0] == 2
     assert (tmp_path / "car.toml").read_text() == 'extends = "sedan"'
 
 
-def test_an_earlier_table_is_replaced_whatever_its_name(command, tmp_path):
-    assert command("run drop sedan --sweep body.mass=900,1000 --csv ticks.txt")[0] == 0
-    assert command("run drop sedan --csv ticks.txt")[0] == 0
-    assert (tmp_path / "ticks.txt").read_text().startswith("time (s),")
+@pytest.mark.parametrize(
+    ("line", "name", "start"),
+    [
+        ("run drop sedan --csv", "laps.csv", b"time (s),"),
+        ("run drop sedan --csv", "script.py", b"time (s),"),
+        ("run drop sedan --plot", "thesis.pdf", b"%PDF"),
+        ("run drop sedan --sweep body.mass=900,1000 --csv", "laps.csv", b"body.mass,"),
+        ("run drop sedan --sweep body.mass=900,1000 --plot", "photo.png", b"\x89PNG"),
+        ("report utility_trailer --out", "index.html", b"<!"),
+    ],
+)
+def test_a_file_that_exists_is_replaced_only_with_force(command, tmp_path, line, name, start):
+    (tmp_path / name).write_text("precious")
+    status, out, err = command(line, name)
+    assert (status, out, err.count("\n")) == (2, "", 1) and name in err and "--force" in err
+    assert (tmp_path / name).read_text() == "precious"
+    assert command(line, name, "--force")[0] == 0
+    assert (tmp_path / name).read_bytes().startswith(start)
+
+
+@pytest.mark.parametrize(
+    "line", ["run braking utility_trailer --csv a.csv --plot", "drive no_such_car --screenshot"]
+)
+def test_a_file_that_exists_is_refused_before_the_run(command, tmp_path, line):
+    (tmp_path / "photo.png").touch()
+    assert "--force" in command(line, "photo.png")[2]
+    assert [path.name for path in tmp_path.iterdir()] == ["photo.png"]
+
+
+def test_a_file_that_appears_during_the_run_stays(command, tmp_path, monkeypatch):
+    def slow_run(*arguments):
+        (tmp_path / "laps.csv").write_text("precious")
+        return run(*arguments)
+
+    monkeypatch.setattr("physics.lab.run", slow_run)
+    assert command("run drop sedan --csv laps.csv")[0] == 2
+    assert (tmp_path / "laps.csv").read_text() == "precious"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="A file's name cannot hold these there.")
+@pytest.mark.parametrize(
+    "line",
+    [
+        "list",
+        "run drop CAR --csv out.csv --plot out.svg",
+        "run tire CAR --csv out.csv --plot out.svg",
+        "run skidpad CAR --json",
+        "run drop CAR --sweep body.mass=1300,1400 --csv out.csv --plot out.svg",
+        "run drop CAR --set body.mass=0",
+        "soak CAR --minutes 0.1",
+    ],
+)
+def test_control_characters_in_names_reach_no_terminal_or_table(command, tmp_path, home, line):
+    controls = "\x1b]0;title\x07\x9b2J\r\u202e"
+    text = (library.BUILT_IN / "vehicles" / "sedan.toml").read_text("utf-8")
+    car = home / "vehicles" / f"car{controls}.toml"
+    car.parent.mkdir()
+    car.write_text(text.replace("[axles.front", f"[axles.{json.dumps('front' + controls)}"))
+    status, out, err = command("", *(str(car) if word == "CAR" else word for word in line.split()))
+    files = [path.read_bytes().decode() for path in tmp_path.glob("out.*")]
+    assert status == (2 if "mass=0" in line else 0) and len(files) == line.count("out.")
+    assert "title" in out + err and all("title" in text for text in files)
+    assert all(text.replace("\n", "").isprintable() for text in (out, err, *files))
 
 
 def test_a_refusal_by_the_system_is_one_line(command):

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import pytest
 
+from game.input.gamepads import sdl2
 from tests.playing import add_block, open_field
 
 
@@ -93,3 +94,8 @@ def test_the_button_that_closes_a_menu_does_not_pull_the_handbrake(play, pad):
     pad.set("a", 1)
     game.run(0.1)
     assert not game.app.menu.is_open and game.player.controls.handbrake == 0
+
+
+def test_playstation_pads_are_asked_to_rumble_over_bluetooth(play):
+    play()
+    assert sdl2.SDL_GetHint(b"SDL_JOYSTICK_HIDAPI_PS4_RUMBLE") == b"1"
