@@ -9,10 +9,10 @@ from pathlib import Path
 
 from models.importing.gltf.container import reading
 from models.importing.vehicle.design import MASSES, design
-from models.importing.vehicle.facing import find_forward
+from models.importing.vehicle.forward_axis import find_forward
 from models.importing.vehicle.frame import axis_name, choose_scale, named_forward, preset_frame
-from models.importing.vehicle.measuring import Measures, measure
-from models.importing.vehicle.opening import OpenModel, hold_model, open_model
+from models.importing.vehicle.loading import LoadedModel, load_and_cache, load_model
+from models.importing.vehicle.measurements import Measurements, measure
 from models.importing.vehicle.preset_text import preset_text
 from physics import Blueprint
 from physics.core.cache import cache_folder
@@ -20,14 +20,14 @@ from physics.core.errors import InputError
 from physics.core.files import check_writable, parse, with_home, write_atomically
 
 LENGTHS = (0.3, 50.0)  # m, from a radio-controlled car to a road train
-_DOWNLOAD_NAMES = ("scene", "model")  # model sites name every file so, and its folder properly
+_DOWNLOAD_NAMES = ("scene", "model")  # generic file names, for which the folder's name is used
 
 Report = Callable[[str], None]
 
 
 @dataclass(frozen=True)
 class Overrides:
-    """What the user knows better than the importer can guess."""
+    """Values that replace the importer's guesses."""
 
     forward: str | None = None  # an axis of the file, such as "-Z"
     length: float | None = None  # m
@@ -54,62 +54,62 @@ def import_vehicle(
     if out.exists() and not replace:
         raise InputError(f"{out} already exists. Pass --force to replace it.")
     check_writable(out)
-    return _write_preset(model, open_model(model, overrides.wheels), out, overrides, replace)
+    return _write_preset(model, load_model(model, overrides.wheels), out, overrides, replace)
 
 
 def _write_preset(
-    model: Path, opened: OpenModel, out: Path, overrides: Overrides, replace: bool
+    model: Path, loaded: LoadedModel, out: Path, overrides: Overrides, replace: bool
 ) -> list[str]:
-    anatomy, images = opened
+    segments, images = loaded
     with reading(model):
         if overrides.forward is None:
-            forward, reason = find_forward(anatomy, images)
+            forward, reason = find_forward(segments, images)
         else:
-            forward, reason = named_forward(anatomy.stance, overrides.forward), "you said so"
-    measures = measure(anatomy, preset_frame(anatomy.stance, forward, 1.0))
-    scale, why = choose_scale(measures.length, measures.wheel_count, measures.is_single_track)
+            forward, reason = named_forward(segments.layout, overrides.forward), "you said so"
+    measured = measure(segments, preset_frame(segments.layout, forward, 1.0))
+    scale, why = choose_scale(measured.length, measured.wheel_count, measured.is_single_track)
     if overrides.length is not None:
-        scale = overrides.length / measures.length
+        scale = overrides.length / measured.length
         why = f"It is {overrides.length:g} m long, as asked."
-    measures = measures.scaled(scale)
-    notes = [f"Forward is {axis_name(forward)}, because {reason}.", why, *_wheel_notes(measures)]
-    if (up := axis_name(anatomy.stance.up)) != "+Y":
+    measured = measured.scaled(scale)
+    notes = [f"Forward is {axis_name(forward)}, because {reason}.", why, *_wheel_notes(measured)]
+    if (up := axis_name(segments.layout.up)) != "+Y":
         notes.append(f"Up is {up}, which is the way that it stands on its wheels.")
     table = {"file": _path_from(out, model), "forward": axis_name(forward), "scale": scale}
     if overrides.wheels:
         table["wheels"] = list(overrides.wheels)
-    tables = {"model": table, **design(measures, overrides.mass)}
+    tables = {"model": table, **design(measured, overrides.mass)}
     text = preset_text(tables, f"Imported from {model.name}", notes)
     with reading(model):  # a preset that would not spawn is not written
         Blueprint(parse(text, out), Path("its preset"))
     write_atomically(out, text, replace)
-    problems = images.check(part.material for part in anatomy.surface.parts)
+    problems = images.check(part.material for part in segments.mesh.parts)
     return [*notes, f"Its mass is {tables['body']['mass']:,.0f} kg.", *problems]
 
 
 def preset_for_model(model: Path, report: Report) -> Path:
     """Imports a model into the user's cache folder, to be driven at once."""
     model = with_home(model)
-    opened = hold_model(model)
+    loaded = load_and_cache(model)
     place = hashlib.sha256(os.fsencode(model.resolve())).hexdigest()[:16]
     name = model.resolve().parent.name if model.stem in _DOWNLOAD_NAMES else model.stem
     out = cache_folder() / "imports" / place / f"{name or model.stem}.toml"
-    for note in _write_preset(model, opened, out, Overrides(), replace=True):
+    for note in _write_preset(model, loaded, out, Overrides(), replace=True):
         report(note)
     return out
 
 
-def _wheel_notes(measures: Measures) -> list[str]:
-    radii = dict.fromkeys(f"{axle.radius:.3f}" for axle in measures.axles)
-    layout = "in line, so it is a motorcycle" if measures.is_single_track else None
+def _wheel_notes(measured: Measurements) -> list[str]:
+    radii = dict.fromkeys(f"{axle.radius:.3f}" for axle in measured.axles)
+    layout = "in line, so it is a motorcycle" if measured.is_single_track else None
     notes = [
-        f"It has {measures.wheel_count} wheels {layout or f'on {len(measures.axles)} axles'}: "
-        f"radius {' and '.join(radii)} m, wheelbase {measures.wheelbase:.3f} m."
+        f"It has {measured.wheel_count} wheels {layout or f'on {len(measured.axles)} axles'}: "
+        f"radius {' and '.join(radii)} m, wheelbase {measured.wheelbase:.3f} m."
     ]
-    if measures.missing_wheels:
+    if measured.missing_wheels:
         notes.append("A wheel with no partner on the other side is given a plain one.")
     if any(
-        abs(ahead.y - behind.y) < ahead.radius / 2 for ahead, behind in pairwise(measures.axles)
+        abs(ahead.y - behind.y) < ahead.radius / 2 for ahead, behind in pairwise(measured.axles)
     ):
         notes.append("More than two wheels are abreast. If these are several vehicles, export one.")
     return notes

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from models.importing.geometry import transform
-from models.importing.vehicle.stance import Stance
+from models.importing.vehicle.wheel_layout import WheelLayout
 from models.mesh import Floats
 from physics.core.errors import InputError
 
@@ -24,28 +24,28 @@ def axis_name(direction: Floats) -> str:
     return max(AXES, key=lambda name: float(direction @ AXES[name]))
 
 
-def named_forward(stance: Stance, name: str) -> Floats:
+def named_forward(layout: WheelLayout, name: str) -> Floats:
     """The way that the wheels roll, toward an axis such as `-Z`, `x` or `+Y`."""
     key = str(name).strip().upper().replace("−", "-").replace("–", "-")
     axis = AXES.get(key) or AXES.get(f"+{key}")
     if axis is None:
         raise InputError(f"forward is {name!r}, but must be one of {', '.join(AXES)}")
-    agreement = float(stance.along @ axis)
+    agreement = float(layout.longitudinal @ axis)
     if abs(agreement) < 0.5:
-        letter = axis_name(stance.along)[1]
+        letter = axis_name(layout.longitudinal)[1]
         raise InputError(
             f"forward is {name!r}, but its wheels roll along {letter}. "
             f"Did you mean '+{letter}' or '-{letter}'?"
         )
-    return math.copysign(1, agreement) * stance.along
+    return math.copysign(1, agreement) * layout.longitudinal
 
 
-def preset_frame(stance: Stance, forward: Floats, scale: float) -> Floats:
+def preset_frame(layout: WheelLayout, forward: Floats, scale: float) -> Floats:
     """The matrix into a preset's frame, whose origin is on the ground amid the wheels."""
-    axes = np.array([np.cross(forward, stance.up), forward, stance.up])
-    hubs = stance.hubs @ axes.T
+    axes = np.array([np.cross(forward, layout.up), forward, layout.up])
+    hubs = layout.hubs @ axes.T
     middle = (hubs.min(axis=0) + hubs.max(axis=0)) / 2
-    return transform(scale * axes, -scale * np.array([middle[0], middle[1], stance.ground]))
+    return transform(scale * axes, -scale * np.array([middle[0], middle[1], layout.ground]))
 
 
 def choose_scale(length: float, wheel_count: int, is_two_wheeler: bool) -> tuple[float, str]:

@@ -1,4 +1,4 @@
-"""Wires the materials that are named as brake or reverse lamps to their switches."""
+"""Connects the materials that are named as brake or reverse lamps to their switches."""
 
 import re
 from dataclasses import replace
@@ -17,11 +17,11 @@ _SWITCHES = {
 _INDICATOR = frozenset({"turn", "signal", "indicator", "blinker", "amber", "orange", "fog"})
 _LAMP_WORD = re.compile(r"(\w*)(?:light|lamp)s?")
 _PALE_RED = re.compile(r"(?!.*(brake|tail|rear)).*light[\W_]*red", re.IGNORECASE)  # a paint
-# Shares of a lens's color. With all of it, a lamp in the sun would look as bright off as on.
+# Factors that darken a lens. Without them, a lamp in the sun looks as bright off as on.
 _UNLIT_LENS = {Lamp.BRAKE: 0.18, Lamp.REVERSE: 0.4}
 
 
-def wired(material: Material) -> Material:
+def with_lamp_switch(material: Material) -> Material:
     """A lamp's material, dark until its switch is on. Any other is returned as it is."""
     lamp = _switch_of(material.name)
     if lamp is Lamp.ALWAYS:
@@ -39,5 +39,5 @@ def _switch_of(name: str) -> Lamp:
     prefixes = {match[1] for word in named if (match := _LAMP_WORD.fullmatch(word))}
     if not prefixes or named & _INDICATOR or _PALE_RED.match(name):
         return Lamp.ALWAYS
-    switches = (lamp for lamp, clues in _SWITCHES.items() if clues & (named | prefixes))
+    switches = (lamp for lamp, votes in _SWITCHES.items() if votes & (named | prefixes))
     return next(switches, Lamp.ALWAYS)

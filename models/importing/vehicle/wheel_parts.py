@@ -1,4 +1,4 @@
-"""Sorts the pieces around a wheel into those that spin, those that only steer, and the body's."""
+"""Sorts the components near a wheel into rotating, non-rotating and body."""
 
 from dataclasses import dataclass, replace
 
@@ -6,143 +6,160 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from models.importing.naming import node_words, words
-from models.importing.vehicle.discs import Disc, plane_across
-from models.importing.vehicle.pieces import Pieces, connect
+from models.importing.vehicle.components import Components, label_components
+from models.importing.vehicle.cylinders import Cylinder, perpendicular_basis
 from models.mesh import Flags, Floats, Integers
 
 # Lengths here are in wheel radii.
-_HUB_REACH = 0.35  # how far a hub, a cap or a caliper stands out beside its tire
-_CENTERED = 0.04  # from the axis to the centroid of what turns about it
-_FARTHEST_TREAD = 1.8  # a tire made of separate blocks may reach this far around its rim
-_SMALLEST_CALIPER = 0.25
-_CALIPER_RING = (0.15, 0.8)  # it grips the disc, between the hub and the tire
-_FEWEST_TREAD_BLOCKS = 8
+_HUB_PROTRUSION = 0.35  # how far a hub, a cap or a caliper stands out beside its tire
+_MAX_ECCENTRICITY = 0.04  # from the axis to the centroid of what turns about it
+_MAX_TREAD_RADIUS = 1.8  # a tire made of separate blocks may reach this far around its rim
+_MIN_CALIPER_SIZE = 0.25
+_CALIPER_RING = (0.15, 0.8)  # it grips the brake disc, between the hub and the tire
+_MIN_TREAD_BLOCKS = 8
 _BRAKE_WORDS = {"caliper", "calipers", "calliper", "callipers"}
 
 
 @dataclass(frozen=True, eq=False)
 class Wheel:
-    """A fitted wheel, and which of the surface's triangles are its own."""
+    """A fitted wheel, and the indices of its triangles."""
 
-    disc: Disc
+    cylinder: Cylinder
     rotating: Integers
     non_rotating: Integers
 
 
-def gather_wheels(tires: list[Disc], pieces: Pieces) -> tuple[list[Wheel], Flags]:
+def assemble_wheels(tires: list[Cylinder], components: Components) -> tuple[list[Wheel], Flags]:
     """The wheels, and which triangles are left for the body."""
-    in_a_wheel = np.zeros(pieces.count, bool)
+    in_a_wheel = np.zeros(components.count, bool)
     for tire in tires:
-        along, aside = tire.locate(pieces.centroids)
-        in_a_wheel |= (np.abs(along) < _reach(tire)) & (aside < tire.radius)
-    has_own_node = ~np.isin(pieces.nodes, pieces.nodes[~in_a_wheel])
-    free = np.ones(len(pieces.of_triangle), bool)
+        axial, radial = tire.coordinates(components.centroids)
+        in_a_wheel |= (np.abs(axial) < _half_width(tire)) & (radial < tire.radius)
+    has_own_node = ~np.isin(components.nodes, components.nodes[~in_a_wheel])
+    free = np.ones(len(components.of_triangle), bool)
     wheels = []
-    _, nearest_tire = KDTree([tire.center for tire in tires]).query(pieces.centroids)
+    _, nearest_tire = KDTree([tire.center for tire in tires]).query(components.centroids)
     for index, tire in enumerate(tires):
-        wheel = _gather_wheel(tire, pieces, has_own_node, is_nearest=nearest_tire == index)
+        wheel = _assemble_wheel(tire, components, has_own_node, is_nearest=nearest_tire == index)
         # Where two wheels are close, what lies between them goes to the first.
         own = [triangles[free[triangles]] for triangles in (wheel.rotating, wheel.non_rotating)]
         free[np.concatenate(own)] = False
-        wheels.append(Wheel(wheel.disc, *own))
+        wheels.append(Wheel(wheel.cylinder, *own))
     return wheels, free
 
 
-def _reach(tire: Disc) -> float:
-    return tire.width / 2 + _HUB_REACH * tire.radius
+def _half_width(tire: Cylinder) -> float:
+    return tire.width / 2 + _HUB_PROTRUSION * tire.radius
 
 
-def _gather_wheel(tire: Disc, pieces: Pieces, has_own_node: Flags, is_nearest: Flags) -> Wheel:
-    near, reaches = _pieces_around(tire, pieces, is_nearest)
-    offsets = (pieces.centroids[near] - tire.center) @ plane_across(tire.axis).T / tire.radius
-    aside = np.linalg.norm(offsets, axis=1)
-    copies = _copies_around_axis(offsets, pieces.areas[near])
-    is_tread = copies >= _FEWEST_TREAD_BLOCKS
-    scale = max(1.0, reaches[is_tread].max(initial=0.0))
-    inside = reaches < 1.03 * scale
-    balanced = (aside < _CENTERED) | (copies > 1)
+def _assemble_wheel(
+    tire: Cylinder, components: Components, has_own_node: Flags, is_nearest: Flags
+) -> Wheel:
+    near, outer_radii = _components_around(tire, components, is_nearest)
+    offsets = (
+        (components.centroids[near] - tire.center) @ perpendicular_basis(tire.axis).T / tire.radius
+    )
+    radial = np.linalg.norm(offsets, axis=1)
+    copies = _rotational_copies(offsets, components.areas[near])
+    is_tread = copies >= _MIN_TREAD_BLOCKS
+    scale = max(1.0, outer_radii[is_tread].max(initial=0.0))
+    inside = outer_radii < 1.03 * scale
+    balanced = (radial < _MAX_ECCENTRICITY) | (copies > 1)
 
-    in_ring = (aside > _CALIPER_RING[0] * scale) & (aside < _CALIPER_RING[1] * scale)
-    is_large = pieces.sizes[near] > _SMALLEST_CALIPER * scale * tire.radius
-    is_caliper = inside & ((~balanced & in_ring & is_large) | _named_calipers(pieces, near))
-    is_caliper |= inside & ~balanced & _within(pieces, near, near[is_caliper])
-    # What is left off center is the wheel's valve or lettering, or else the frame's rim brake.
-    spins = inside & ~is_caliper & (balanced | has_own_node[near] | _is_decal(tire, pieces, near))
+    in_ring = (radial > _CALIPER_RING[0] * scale) & (radial < _CALIPER_RING[1] * scale)
+    is_large = components.sizes[near] > _MIN_CALIPER_SIZE * scale * tire.radius
+    is_caliper = inside & ((~balanced & in_ring & is_large) | _named_calipers(components, near))
+    is_caliper |= inside & ~balanced & _within(components, near, near[is_caliper])
+    # Other off-center parts spin if they are in the wheel's node (a valve) or flat on its sidewall
+    # (lettering). The rest, such as a rim brake, belong to the body.
+    spins = (
+        inside & ~is_caliper & (balanced | has_own_node[near] | _is_decal(tire, components, near))
+    )
 
     def triangles(chosen: Flags) -> list[Integers]:
-        return [np.empty(0, np.intp), *(pieces.triangles(piece) for piece in near[chosen])]
+        return [
+            np.empty(0, np.intp),
+            *(components.triangles(component) for component in near[chosen]),
+        ]
 
-    rotating = triangles(spins) + [_tire_triangles(tire, pieces, piece) for piece in tire.pieces]
-    disc = replace(tire, radius=tire.radius * scale)
-    return Wheel(disc, np.concatenate(rotating), np.concatenate(triangles(is_caliper)))
+    rotating = triangles(spins) + [
+        _tire_triangles(tire, components, component) for component in tire.components
+    ]
+    cylinder = replace(tire, radius=tire.radius * scale)
+    return Wheel(cylinder, np.concatenate(rotating), np.concatenate(triangles(is_caliper)))
 
 
-def _pieces_around(tire: Disc, pieces: Pieces, is_nearest: Flags) -> tuple[Integers, Floats]:
-    """The other pieces within a wheel's reach, and how many radii from its axis each extends."""
-    half_width = _reach(tire)
-    farthest = _FARTHEST_TREAD * tire.radius
-    along, aside = tire.locate(pieces.centroids)
-    likely = (np.abs(along) < half_width) & (aside < farthest)
-    likely &= is_nearest | (aside < tire.radius)  # the tread blocks of a close neighbor are its own
-    likely &= pieces.sizes < 4 * np.hypot(farthest, half_width)
-    likely[list(tire.pieces)] = False
-    chosen = likely[pieces.of_point]
-    along, aside = tire.locate(pieces.surface.points[chosen])
-    reaches = np.zeros(pieces.count)
+def _components_around(
+    tire: Cylinder, components: Components, is_nearest: Flags
+) -> tuple[Integers, Floats]:
+    """The other components near a tire, and the outer radius of each, in tire radii."""
+    half_width = _half_width(tire)
+    farthest = _MAX_TREAD_RADIUS * tire.radius
+    axial, radial = tire.coordinates(components.centroids)
+    likely = (np.abs(axial) < half_width) & (radial < farthest)
+    # Tread blocks between two close wheels belong to the nearer one.
+    likely &= is_nearest | (radial < tire.radius)
+    likely &= components.sizes < 4 * np.hypot(farthest, half_width)
+    likely[list(tire.components)] = False
+    chosen = likely[components.of_point]
+    axial, radial = tire.coordinates(components.mesh.points[chosen])
+    outer_radii = np.zeros(components.count)
     np.maximum.at(
-        reaches, pieces.of_point[chosen], np.where(abs(along) < half_width, aside, np.inf)
+        outer_radii, components.of_point[chosen], np.where(abs(axial) < half_width, radial, np.inf)
     )
-    near = np.flatnonzero(likely & (reaches < farthest))
-    return near, reaches[near] / tire.radius
+    near = np.flatnonzero(likely & (outer_radii < farthest))
+    return near, outer_radii[near] / tire.radius
 
 
-def _copies_around_axis(offsets: Floats, areas: Floats) -> Integers:
-    """For spokes, nuts and tread blocks, how many alike are spaced around the axis; else 1."""
+def _rotational_copies(offsets: Floats, areas: Floats) -> Integers:
+    """How many equal components are evenly spaced around the axis, as spokes are; else 1."""
     distances = np.linalg.norm(offsets, axis=1)
-    families = np.zeros(len(areas), np.intp)
+    groups = np.zeros(len(areas), np.intp)
     for measure, tolerance in ((distances, 0.02), (np.log(areas + 1e-300), 0.1)):
-        order = np.lexsort((measure, families))
-        alike = (np.diff(families[order]) == 0) & (np.diff(measure[order]) < tolerance)
-        families = connect(len(areas), np.column_stack([order[:-1], order[1:]])[alike]).astype(int)
-    counts = np.bincount(families)
-    imbalance = np.hypot(*(np.bincount(families, offset) for offset in offsets.T))
-    is_even = imbalance < 0.15 * np.bincount(families, distances)
-    return np.where(is_even, counts, 1)[families]
+        order = np.lexsort((measure, groups))
+        alike = (np.diff(groups[order]) == 0) & (np.diff(measure[order]) < tolerance)
+        groups = label_components(
+            len(areas), np.column_stack([order[:-1], order[1:]])[alike]
+        ).astype(int)
+    counts = np.bincount(groups)
+    imbalance = np.hypot(*(np.bincount(groups, offset) for offset in offsets.T))
+    is_even = imbalance < 0.15 * np.bincount(groups, distances)
+    return np.where(is_even, counts, 1)[groups]
 
 
-def _named_calipers(pieces: Pieces, near: Integers) -> Flags:
-    parts = pieces.surface.parts
+def _named_calipers(components: Components, near: Integers) -> Flags:
+    parts = components.mesh.parts
     named = [
         index
-        for index in np.unique(pieces.parts[near])
+        for index in np.unique(components.parts[near])
         if _BRAKE_WORDS & (node_words(parts[index]) | words(parts[index].material.name))
     ]
-    return np.isin(pieces.parts[near], named)
+    return np.isin(components.parts[near], named)
 
 
-def _within(pieces: Pieces, near: Integers, hosts: Integers) -> Flags:
-    """Which pieces sit on one of the largest `hosts`, as a caliper's bolts and badge do."""
-    hosts = hosts[np.argsort(-pieces.sizes[hosts])[:8]]
-    margins = 0.1 * pieces.sizes[hosts, None]
-    centroids = pieces.centroids[near, None]
-    lows, highs = pieces.lows[hosts] - margins, pieces.highs[hosts] + margins
+def _within(components: Components, near: Integers, hosts: Integers) -> Flags:
+    """Which components sit on one of the largest `hosts`, as a caliper's bolts and badge do."""
+    hosts = hosts[np.argsort(-components.sizes[hosts])[:8]]
+    margins = 0.1 * components.sizes[hosts, None]
+    centroids = components.centroids[near, None]
+    lows, highs = components.lows[hosts] - margins, components.highs[hosts] + margins
     inside = (centroids > lows) & (centroids < highs)
     return np.asarray(np.any(inside.all(axis=2), axis=1))
 
 
-def _is_decal(tire: Disc, pieces: Pieces, near: Integers) -> Flags:
-    """Which pieces lie flat on a sidewall."""
-    thickness = (pieces.highs[near] - pieces.lows[near]) @ np.abs(tire.axis)
-    along = np.abs(tire.locate(pieces.centroids[near])[0])
-    is_at_side = np.abs(along - tire.width / 2) < 0.04 * tire.radius
+def _is_decal(tire: Cylinder, components: Components, near: Integers) -> Flags:
+    """Which components lie flat on a sidewall."""
+    thickness = (components.highs[near] - components.lows[near]) @ np.abs(tire.axis)
+    axial = np.abs(tire.coordinates(components.centroids[near])[0])
+    is_at_side = np.abs(axial - tire.width / 2) < 0.04 * tire.radius
     return np.asarray((thickness < 0.02 * tire.radius) & is_at_side)
 
 
-def _tire_triangles(tire: Disc, pieces: Pieces, piece: int) -> Integers:
-    """The share of a piece that is this wheel. The rest may be an axle or a whole body."""
-    along, aside = tire.locate(pieces.corners(piece))
-    beside = np.abs(along) - tire.width / 2
-    inside = (beside < _HUB_REACH * tire.radius) & (aside < 1.03 * tire.radius)
+def _tire_triangles(tire: Cylinder, components: Components, component: int) -> Integers:
+    """The triangles of a component that lie in this tire. The rest may be an axle or a body."""
+    axial, radial = tire.coordinates(components.corners(component))
+    beside = np.abs(axial) - tire.width / 2
+    inside = (beside < _HUB_PROTRUSION * tire.radius) & (radial < 1.03 * tire.radius)
     if not inside.all():
-        inside &= (beside < 0.05 * tire.radius) | (aside < 0.5 * tire.radius)
-    return pieces.triangles(piece)[inside.all(axis=1)]
+        inside &= (beside < 0.05 * tire.radius) | (radial < 0.5 * tire.radius)
+    return components.triangles(component)[inside.all(axis=1)]

@@ -1,4 +1,4 @@
-"""Splits a model into its connected pieces, however its nodes and meshes divide it."""
+"""Splits a model into its connected components, however its nodes and meshes divide it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,20 +13,20 @@ from models.importing.gltf.scene import Part
 from models.mesh import Flags, Floats, Integers, area_vectors
 
 _GRID_BITS = 20  # per axis, so that a vertex's cell fits one integer; a cell is 4 µm on a car
-_BATCH = 50_000  # triangles whose corners are spelled out at once
+_BATCH = 50_000  # triangles per batch, to bound the memory of their corner array
 
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Points spread evenly over an area: their triangles in rising order, and where in each."""
+    """Points on a mesh, as sorted triangle indices, barycentric weights and positions."""
 
     triangles: Integers
     weights: Floats
     points: Floats
 
 
-class Surface:
-    """Every triangle of a model in the scene's frame, part after part."""
+class SceneMesh:
+    """All the triangles of a model in the scene's frame, ordered by part."""
 
     def __init__(self, parts: list[Part]) -> None:
         self.parts = parts
@@ -47,7 +47,7 @@ class Surface:
         )
 
     def sample(self, chosen: Flags, count: int) -> Samples:
-        """The same `count` points every time on the chosen triangles, or none on no area."""
+        """Samples the chosen triangles uniformly by area, with a fixed seed. Empty for no area."""
         random = np.random.default_rng(0)
         running = np.cumsum(self.areas * chosen)
         count = count if running[-1] > 0 else 0
@@ -56,22 +56,22 @@ class Surface:
         corners = self.points[self.triangles[triangles]]
         return Samples(triangles, weights, np.einsum("ni,nij->nj", weights, corners))
 
-    def splits(self) -> Iterator["Pieces"]:
-        """The pieces, where vertices in one place join within a node, a material, or anywhere.
+    def weldings(self) -> Iterator["Components"]:
+        """The components with coincident vertices welded per node, then per part, then globally.
 
-        The first suits most files. The second parts a tire from a body that it touches, and the
-        third mends a tire that an exporter cut between two nodes.
+        The first suits most files. The second separates a tire from a body that it touches, and the
+        third joins a tire that an exporter split between two nodes.
         """
-        twins, tried = self._twins(), set()
+        coincident, tried = self._coincident_vertices(), set()
         parts = np.arange(len(self.parts))
         for owner_of_part in (self.node_of_part, parts, 0 * parts):
-            welds = twins[np.equal(*owner_of_part[self.part_of_point[twins.T]])]
+            welds = coincident[np.equal(*owner_of_part[self.part_of_point[coincident.T]])]
             if len(welds) not in tried:
                 tried.add(len(welds))
-                yield Pieces(self, welds)
+                yield Components(self, welds)
 
-    def _twins(self) -> Integers:
-        """Pairs of vertices that are in one place."""
+    def _coincident_vertices(self) -> Integers:
+        """Index pairs of the vertices that fall in the same cell of a fine grid."""
         cell = max(float(np.ptp(self.points, axis=0).max()), 1e-30) / (2**_GRID_BITS - 1)
         keys = np.zeros(len(self.points), np.int64)
         for x in self.points.T:
@@ -81,53 +81,53 @@ class Surface:
         return np.compress(np.diff(keys[order]) == 0, np.column_stack([order[:-1], order[1:]]), 0)
 
 
-class Pieces:
-    """The connected pieces of a surface, with one row of each measure per piece."""
+class Components:
+    """The connected components of a mesh. Each array has one row per component."""
 
-    def __init__(self, surface: Surface, welds: Integers) -> None:
-        self.surface = surface
+    def __init__(self, mesh: SceneMesh, welds: Integers) -> None:
+        self.mesh = mesh
         self.welds = welds  # pairs of vertices that count as one
-        links = surface.triangles[:, :2], surface.triangles[:, 1:], welds
-        of_point = connect(len(surface.points), np.concatenate(links))
+        links = mesh.triangles[:, :2], mesh.triangles[:, 1:], welds
+        of_point = label_components(len(mesh.points), np.concatenate(links))
         self.count = int(of_point.max()) + 1
         self.of_point = of_point
-        self.of_triangle = of_point[surface.triangles[:, 0]]
+        self.of_triangle = of_point[mesh.triangles[:, 0]]
         self._points, self._point_starts = _group(of_point, self.count)
         self._triangles, self._triangle_starts = _group(self.of_triangle, self.count)
         starts = self._point_starts[:-1]
         self.lows, self.highs = (
-            np.column_stack([extreme.reduceat(x[self._points], starts) for x in surface.points.T])
+            np.column_stack([extreme.reduceat(x[self._points], starts) for x in mesh.points.T])
             for extreme in (np.minimum, np.maximum)
         )
         self.sizes: Floats = np.linalg.norm(self.highs - self.lows, axis=1)
-        self.parts = surface.part_of_point[self._points[starts]]
-        self.nodes = surface.node_of_part[self.parts]
-        self.areas: Floats = np.bincount(self.of_triangle, surface.areas, self.count).astype(float)
+        self.parts = mesh.part_of_point[self._points[starts]]
+        self.nodes = mesh.node_of_part[self.parts]
+        self.areas: Floats = np.bincount(self.of_triangle, mesh.areas, self.count).astype(float)
 
-    def points(self, piece: int) -> Floats:
-        start, end = self._point_starts[piece : piece + 2]
-        return self.surface.points[self._points[start:end]]
+    def points(self, component: int) -> Floats:
+        start, end = self._point_starts[component : component + 2]
+        return self.mesh.points[self._points[start:end]]
 
-    def triangles(self, piece: int) -> Integers:
-        """Which of the surface's triangles make up a piece."""
-        start, end = self._triangle_starts[piece : piece + 2]
+    def triangles(self, component: int) -> Integers:
+        """The indices of a component's triangles."""
+        start, end = self._triangle_starts[component : component + 2]
         return self._triangles[start:end]
 
-    def corners(self, piece: int) -> Floats:
-        return self.surface.points[self.surface.triangles[self.triangles(piece)]]
+    def corners(self, component: int) -> Floats:
+        return self.mesh.points[self.mesh.triangles[self.triangles(component)]]
 
     @cached_property
     def centroids(self) -> Floats:
-        """The centers of area."""
-        middles = (x[self.surface.triangles].mean(axis=1) for x in self.surface.points.T)
-        moments = [np.bincount(self.of_triangle, self.surface.areas * x) for x in middles]
+        """The area-weighted centroids."""
+        middles = (x[self.mesh.triangles].mean(axis=1) for x in self.mesh.points.T)
+        moments = [np.bincount(self.of_triangle, self.mesh.areas * x) for x in middles]
         has_area = self.areas[:, None] > 0
         centers: Floats = (self.lows + self.highs) / 2
         return np.divide(np.column_stack(moments), self.areas[:, None], out=centers, where=has_area)
 
 
-def connect(count: int, edges: Integers) -> Integers:
-    """A number for each of `count` things, which is the same for those that `edges` link."""
+def label_components(count: int, edges: Integers) -> Integers:
+    """The connected component label of each of `count` graph nodes."""
     graph = coo_array((np.ones(len(edges), bool), edges.T), shape=(count, count))
     labels: Integers = connected_components(graph, directed=False)[1]
     return labels

@@ -1,23 +1,26 @@
-"""Finds wheels that are one skin with the body, as in a scan, from the arcs that they stand on."""
+"""Finds wheels that are connected to the body, as in a 3D scan.
+
+The model is sliced just above the ground, and a circle is fitted to each region under the slice.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
-from models.importing.vehicle.discs import Disc
-from models.importing.vehicle.pieces import Pieces, connect
+from models.importing.vehicle.components import Components, label_components
+from models.importing.vehicle.cylinders import Cylinder
 from models.mesh import Floats
 
-_CUTS = np.geomspace(0.3, 0.02, 9)  # heights to cut the feet off at, as shares of the model's
-_MOST_FEET = 64
-_FEWEST_ARC_POINTS = 5  # any three lie on a circle, and so do the corners of a chamfered box
+_SLICE_HEIGHTS = np.geomspace(0.3, 0.02, 9)  # fractions of the model's height
+_MAX_CONTACT_REGIONS = 64
+_MIN_ARC_POINTS = 5  # any three lie on a circle, and so do the corners of a chamfered box
 _ARC_TOLERANCE = 0.03  # of the radius
 
 
-def find_fused_discs(pieces: Pieces) -> Iterator[tuple[Floats, list[Disc]]]:
-    """Each way up to try, with the discs from the cut that shows the most."""
-    points = pieces.surface.points
+def find_fused_cylinders(components: Components) -> Iterator[tuple[Floats, list[Cylinder]]]:
+    """For +Y and +Z as up, the cylinders from the slice that yields the most."""
+    points = components.mesh.points
     for vertical in (1, 2):
         up = np.eye(3)[vertical]
         level = points - np.outer(points[:, vertical], up)
@@ -26,32 +29,39 @@ def find_fused_discs(pieces: Pieces) -> Iterator[tuple[Floats, list[Disc]]]:
             along = np.rint(along)
         frame = np.array([np.cross(along, up), along, up])
         local = points @ frame.T
-        heights = local[:, 2].min() + _CUTS * np.ptp(local[:, 2])
-        yield up, max((_discs_below(pieces, local, frame, height) for height in heights), key=len)
+        heights = local[:, 2].min() + _SLICE_HEIGHTS * np.ptp(local[:, 2])
+        yield (
+            up,
+            max(
+                (_cylinders_below(components, local, frame, height) for height in heights), key=len
+            ),
+        )
 
 
-def _discs_below(pieces: Pieces, local: Floats, frame: Floats, height: float) -> list[Disc]:
-    triangles = pieces.surface.triangles
+def _cylinders_below(
+    components: Components, local: Floats, frame: Floats, height: float
+) -> list[Cylinder]:
+    triangles = components.mesh.triangles
     edges = np.concatenate([triangles[:, :2], triangles[:, 1:], triangles[:, ::2]])
     is_low = local[:, 2] < height
-    edges = np.concatenate([edges[is_low[edges].all(axis=1)], pieces.welds])
+    edges = np.concatenate([edges[is_low[edges].all(axis=1)], components.welds])
     low = np.flatnonzero(is_low)
-    feet = connect(len(local), edges)[low]
-    names, sizes = np.unique(feet, return_counts=True)
-    discs = []
-    for foot in names[np.argsort(-sizes)[:_MOST_FEET]]:
-        members = low[feet == foot]
+    labels = label_components(len(local), edges)[low]
+    names, sizes = np.unique(labels, return_counts=True)
+    cylinders = []
+    for label in names[np.argsort(-sizes)[:_MAX_CONTACT_REGIONS]]:
+        members = low[labels == label]
         if (circle := _fit_arc(local[members, 1:], height)) is not None:
             middle, radius = circle
             left, right = local[members, 0].min(), local[members, 0].max()
             center = np.array([(left + right) / 2, *middle]) @ frame
-            piece = int(pieces.of_point[members[0]])
-            discs.append(Disc(center, frame[0], radius, float(right - left), (piece,)))
-    return sorted(discs, key=lambda disc: -disc.radius)
+            component = int(components.of_point[members[0]])
+            cylinders.append(Cylinder(center, frame[0], radius, float(right - left), (component,)))
+    return sorted(cylinders, key=lambda cylinder: -cylinder.radius)
 
 
 def _fit_arc(points: Floats, height: float) -> tuple[Floats, float] | None:
-    """The circle under a foot seen from the side, if its outline is an arc."""
+    """A least-squares circle (Kåsa's method) through a region's side outline, if it is an arc."""
     try:
         outline = points[ConvexHull(points).vertices]
     except QhullError:
@@ -59,7 +69,7 @@ def _fit_arc(points: Floats, height: float) -> tuple[Floats, float] | None:
     # The two ends of the cut are on the arc, but other points along the cut may not be.
     ends = outline[[outline[:, 0].argmin(), outline[:, 0].argmax()]]
     arc = outline[outline[:, 1] <= ends[:, 1].max()]
-    if len(arc) < _FEWEST_ARC_POINTS:
+    if len(arc) < _MIN_ARC_POINTS:
         return None
     # |p - c|² = r² is linear in c and in r² - |c|².
     mean = arc.mean(axis=0)

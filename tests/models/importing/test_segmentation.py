@@ -5,8 +5,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from models.importing.gltf.scene import read_scene
-from models.importing.vehicle.facing import find_forward
-from models.importing.vehicle.wheel_finder import find_wheels
+from models.importing.vehicle.forward_axis import find_forward
+from models.importing.vehicle.segmentation import segment_vehicle
 from models.mesh import merge
 from models.primitives import box, cylinder, lathe, sheet, sphere
 from physics.core.errors import InputError
@@ -37,14 +37,14 @@ def take_apart(tmp_path):
     def run(parts, names=()):
         file = parts if isinstance(parts, File) else file_of(parts)
         scene = read_scene(file.save(tmp_path / "a.glb"))
-        anatomy = find_wheels(scene, names)
-        return anatomy, *find_forward(anatomy, scene.images)
+        segments = segment_vehicle(scene, names)
+        return segments, *find_forward(segments, scene.images)
 
     return run
 
 
-def assert_wheels(anatomy, hubs=HUBS, radius=RADIUS, width=WIDTH, tolerance=2e-3):
-    discs = anatomy.stance.wheels
+def assert_wheels(segments, hubs=HUBS, radius=RADIUS, width=WIDTH, tolerance=2e-3):
+    discs = segments.layout.wheels
     found = np.array([disc.center for disc in discs]) @ TO_GLTF.T
     assert len(found) == len(hubs)
     assert np.linalg.norm(found[:, None] - hubs, axis=2).min(axis=0).max() < tolerance
@@ -52,13 +52,13 @@ def assert_wheels(anatomy, hubs=HUBS, radius=RADIUS, width=WIDTH, tolerance=2e-3
     assert [disc.width for disc in discs] == pytest.approx([width] * len(hubs), abs=tolerance)
 
 
-def shares(anatomy):
+def shares(segments):
     """The triangles in the body, and the distinct counts that spin and that do not."""
-    wheels = anatomy.wheels
+    wheels = segments.wheels
     spinning, still = (
         {len(getattr(w, kind)) for w in wheels} for kind in ("rotating", "non_rotating")
     )
-    return anatomy.body.sum(), spinning, still
+    return segments.body.sum(), spinning, still
 
 
 def count(mesh):
@@ -82,9 +82,9 @@ GROUPINGS = {
 def test_tire_rim_and_disc_spin_and_the_caliper_does_not(take_apart, grouping):
     pieces = (tire(), rim(), cylinder(0.16, 0.02, GRAY, "x"), caliper())
     meshes = GROUPINGS[grouping]([p.moved(*hub) for hub in HUBS for p in pieces] + [body()])
-    anatomy, forward, _ = take_apart({f"object {n}": mesh for n, mesh in enumerate(meshes)})
-    assert_wheels(anatomy)
-    assert shares(anatomy) == (count(body()), {sum(map(count, pieces[:3]))}, {count(caliper())})
+    segments, forward, _ = take_apart({f"object {n}": mesh for n, mesh in enumerate(meshes)})
+    assert_wheels(segments)
+    assert shares(segments) == (count(body()), {sum(map(count, pieces[:3]))}, {count(caliper())})
     assert forward == pytest.approx(NOSE)
 
 
@@ -108,11 +108,11 @@ PARENTS = [
 
 @pytest.mark.parametrize("parent", PARENTS)
 def test_up_and_forward_are_found_under_any_parent(take_apart, parent):
-    anatomy, forward, _ = take_apart(file_of(car()).under(parent))
+    segments, forward, _ = take_apart(file_of(car()).under(parent))
     scale = np.linalg.norm(parent[0])
-    assert anatomy.stance.up == pytest.approx(parent @ (0, 1, 0) / scale, abs=1e-3)
+    assert segments.layout.up == pytest.approx(parent @ (0, 1, 0) / scale, abs=1e-3)
     assert forward == pytest.approx(parent @ NOSE / scale, abs=1e-3)
-    assert [disc.radius / scale for disc in anatomy.stance.wheels] == pytest.approx(
+    assert [disc.radius / scale for disc in segments.layout.wheels] == pytest.approx(
         [RADIUS] * 4, 1e-3
     )
 
@@ -120,19 +120,19 @@ def test_up_and_forward_are_found_under_any_parent(take_apart, parent):
 @pytest.mark.parametrize("sides", [6, 7, 8, 64])
 @pytest.mark.parametrize("width", [0.03, 0.3, 0.44, RADIUS * 3**0.5, 0.9])
 def test_a_plain_cylinder_of_any_proportions_is_a_wheel(take_apart, sides, width):
-    anatomy, _, _ = take_apart(car(cylinder(RADIUS, width, GRAY, "x", sides)))
-    assert_wheels(anatomy, width=width)
+    segments, _, _ = take_apart(car(cylinder(RADIUS, width, GRAY, "x", sides)))
+    assert_wheels(segments, width=width)
 
 
 def test_two_wheels_on_one_axle_shaft_are_two_wheels(take_apart):
     inner, outer = (TRACK - WIDTH) / 2, (TRACK + WIDTH) / 2
     half = [(0.04, inner), (RADIUS, inner), (RADIUS, outer), (0, outer)]
     dumbbell = lathe([(r, -x) for r, x in reversed(half)] + half, GRAY, "x")
-    anatomy, _, _ = take_apart(
+    segments, _, _ = take_apart(
         {"body": body()} | {str(y): dumbbell.moved(0, y, z) for _, y, z in HUBS}
     )
-    assert_wheels(anatomy)
-    assert anatomy.body.sum() == count(body()) + 2 * 2 * 16  # the two shafts
+    assert_wheels(segments)
+    assert segments.body.sum() == count(body()) + 2 * 2 * 16  # the two shafts
 
 
 def test_a_spare_wheel_a_steering_wheel_and_lamps_are_not_wheels(take_apart):
@@ -143,9 +143,9 @@ def test_a_spare_wheel_a_steering_wheel_and_lamps_are_not_wheels(take_apart):
         "wheel steering": tire(0.19, 0.03).turned(90).turned(pitch=-25).moved(-0.4, 0.3, 1.0),
         "lamps": cylinder(0.1, 0.05, GRAY, "y").moved(0.6, 2.1, 0.6).both_sides(),
     }
-    anatomy, forward, _ = take_apart(car() | extras)
-    assert_wheels(anatomy)
-    assert anatomy.body.sum() == count(body()) + sum(map(count, extras.values()))
+    segments, forward, _ = take_apart(car() | extras)
+    assert_wheels(segments)
+    assert segments.body.sum() == count(body()) + sum(map(count, extras.values()))
     assert forward == pytest.approx(NOSE)
 
 
@@ -168,15 +168,15 @@ HELPERS = {
 def test_helper_meshes_and_scenery_are_left_out(take_apart, name):
     detailed = body() + box((0.3, 0.1, 0.1), GRAY, (0.5, 2.05, 0.6)).both_sides()
     label = name if " " not in name else "object"
-    anatomy, _, _ = take_apart(car() | {"body": detailed, label: HELPERS[name]})
-    assert_wheels(anatomy)
-    assert shares(anatomy) == (count(detailed), {count(wheel())}, {0})
+    segments, _, _ = take_apart(car() | {"body": detailed, label: HELPERS[name]})
+    assert_wheels(segments)
+    assert shares(segments) == (count(detailed), {count(wheel())}, {0})
 
 
 def test_a_plain_box_for_a_body_is_not_taken_for_a_helper(take_apart):
     lamps = merge(box((0.2, 0.05, 0.1), GRAY, (0.8, y, z)) for y in (-2.2, 2.1) for z in (0.3, 1.4))
-    anatomy, _, _ = take_apart(car() | {"body": HULL, "lamps": lamps.both_sides()})
-    assert anatomy.body.sum() == count(HULL) + 2 * count(lamps)
+    segments, _, _ = take_apart(car() | {"body": HULL, "lamps": lamps.both_sides()})
+    assert segments.body.sum() == count(HULL) + 2 * count(lamps)
 
 
 def test_coarser_levels_of_detail_are_left_out(take_apart):
@@ -188,8 +188,8 @@ def test_twin_tires_are_one_wide_wheel_and_mark_the_rear(take_apart):
     twin = wheel().moved(0.13) + wheel().moved(-0.13)
     hubs = [(x, y, RADIUS) for y in (2.5, -1.2, -2.0) for x in (-0.9, 0.9)]
     parts = {str(hub): (wheel() if hub[1] > 0 else twin).moved(*hub) for hub in hubs}
-    anatomy, forward, _ = take_apart(parts | {"body": box((2, 7, 2), GRAY, (0, 0.25, 1.7))})
-    widths = sorted(disc.width for disc in anatomy.stance.wheels)
+    segments, forward, _ = take_apart(parts | {"body": box((2, 7, 2), GRAY, (0, 0.25, 1.7))})
+    widths = sorted(disc.width for disc in segments.layout.wheels)
     assert widths == pytest.approx([WIDTH] * 2 + [WIDTH + 0.26] * 4, abs=1e-3)
     assert forward == pytest.approx(NOSE)
 
@@ -200,16 +200,16 @@ def test_steered_and_cambered_wheels_are_found_and_mark_the_front(take_apart, st
         str(hub): wheel().turned(steer * (hub[1] > 0), roll=-10 * hub[0]).moved(*hub)
         for hub in HUBS
     }
-    anatomy, forward, reason = take_apart(parts | {"body": HULL})
-    assert_wheels(anatomy)
+    segments, forward, reason = take_apart(parts | {"body": HULL})
+    assert_wheels(segments)
     assert forward == pytest.approx(NOSE)
     assert "steered" in reason
 
 
 def test_a_model_that_is_slightly_nose_down_is_leveled(take_apart):
     parent = Rotation.from_euler("x", 1.2, degrees=True).as_matrix()
-    anatomy, _, _ = take_apart(file_of(car()).under(parent))
-    assert anatomy.stance.up == pytest.approx(parent[:, 1], abs=1e-3)
+    segments, _, _ = take_apart(file_of(car()).under(parent))
+    assert segments.layout.up == pytest.approx(parent[:, 1], abs=1e-3)
 
 
 def test_a_tire_cut_between_two_nodes_is_mended(take_apart):
@@ -232,23 +232,23 @@ def test_a_wheel_between_close_neighbors_does_not_take_their_tread_blocks(take_a
 
 def test_separate_tread_blocks_spin_and_count_toward_the_radius(take_apart):
     knobby = knobby_wheel()
-    anatomy, _, _ = take_apart({"all": merge(car(knobby).values())})
-    assert_wheels(anatomy)
-    assert shares(anatomy) == (count(body()), {count(knobby)}, {0})
+    segments, _, _ = take_apart({"all": merge(car(knobby).values())})
+    assert_wheels(segments)
+    assert shares(segments) == (count(body()), {count(knobby)}, {0})
 
 
 def test_ribs_around_a_tire_are_part_of_it(take_apart):
     rib = lathe([(RADIUS, 0.03), (RADIUS, 0.04)], GRAY, "x").both_sides()
     ribbed = tire(0.99 * RADIUS) + rib + rib.scaled(2.5, 1, 1)
-    anatomy, _, _ = take_apart(car(ribbed))
-    assert_wheels(anatomy)
-    assert shares(anatomy) == (count(body()), {count(ribbed)}, {0})
+    segments, _, _ = take_apart(car(ribbed))
+    assert_wheels(segments)
+    assert shares(segments) == (count(body()), {count(ribbed)}, {0})
 
 
 def test_a_mudguard_stays_with_the_body(take_apart):
     guard = lathe([(0.36, -0.12), (0.36, 0.12)], GRAY, "x", arc=(0, 180))
-    anatomy, _, _ = take_apart(car(wheel() + guard))
-    assert shares(anatomy) == (count(body()) + 4 * count(guard), {count(wheel())}, {0})
+    segments, _, _ = take_apart(car(wheel() + guard))
+    assert shares(segments) == (count(body()) + 4 * count(guard), {count(wheel())}, {0})
 
 
 def test_wheels_that_are_one_skin_with_the_body_are_found_by_their_arcs(take_apart):
@@ -259,17 +259,17 @@ def test_wheels_that_are_one_skin_with_the_body_are_found_by_their_arcs(take_apa
         tops = np.unique(parts[name].vertices.round(9), axis=0)
         first, second = tops[np.argsort(-tops[:, 2])[:2]]
         parts[name] += sheet([[first, second], [corner, corner]], GRAY)
-    anatomy, _, _ = take_apart({"scan": merge(parts.values())})
-    assert_wheels(anatomy)
-    assert shares(anatomy)[1] == {count(tire(sides=32))}
+    segments, _, _ = take_apart({"scan": merge(parts.values())})
+    assert_wheels(segments)
+    assert shares(segments)[1] == {count(tire(sides=32))}
 
 
 @pytest.mark.parametrize(("lean", "steer"), [(0, 0), (12, 0), (0, 25)])
 def test_a_parked_motorcycle_is_stood_upright(take_apart, lean, steer):
     parent = Rotation.from_euler("z", lean, degrees=True).as_matrix()
-    anatomy, forward, _ = take_apart(file_of(motorcycle(steer)).under(parent))
-    assert len(anatomy.wheels) == 2
-    assert anatomy.stance.up == pytest.approx(parent @ (0, 1, 0), abs=1e-3)
+    segments, forward, _ = take_apart(file_of(motorcycle(steer)).under(parent))
+    assert len(segments.wheels) == 2
+    assert segments.layout.up == pytest.approx(parent @ (0, 1, 0), abs=1e-3)
     assert forward == pytest.approx(NOSE, abs=1e-3)
 
 
@@ -305,7 +305,7 @@ def test_round_lamps_on_a_body_with_no_wheels_are_not_taken_for_wheels(take_apar
 
 def test_the_round_trees_of_a_level_are_not_taken_for_wheels():
     with pytest.raises(InputError, match="no wheels"):
-        find_wheels(read_scene(sample("levels/kenney_track_tiles/track-corner.glb")))
+        segment_vehicle(read_scene(sample("levels/kenney_track_tiles/track-corner.glb")))
 
 
 def test_a_row_of_bolts_is_not_taken_for_wheels(take_apart):
@@ -316,8 +316,8 @@ def test_a_row_of_bolts_is_not_taken_for_wheels(take_apart):
 
 @pytest.mark.parametrize("names", [["PART *"], ["part 0", "part 1", "part 2", "part 3"]])
 def test_named_parts_are_wheels_whatever_their_shape(take_apart, names):
-    anatomy, _, _ = take_apart(square_wheeled(), names)
-    assert_wheels(anatomy, radius=0.25 * 2**0.5)
+    segments, _, _ = take_apart(square_wheeled(), names)
+    assert_wheels(segments, radius=0.25 * 2**0.5)
 
 
 def test_a_misspelled_wheel_name_gets_the_nearest(take_apart):

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from models.importing.geometry import moved_points
-from models.importing.vehicle.wheel_finder import Anatomy
+from models.importing.vehicle.segmentation import Segmentation
 from models.mesh import Floats
 
-_STRAY_SHARE = 0.5  # percent of the body's area that may lie outside: aerials and mirrors
+_OUTLIER_PERCENT = 0.5  # percent of the body's area that may lie outside: aerials and mirrors
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,11 @@ class Axle:
 
 
 @dataclass(frozen=True, eq=False)
-class Measures:
+class Measurements:
     axles: list[Axle]  # from the front
-    outline: Floats  # (n, 3) points on the body, without what sticks out thinly
-    length: float  # over everything
-    missing_wheels: int  # mirror images that the axles have and the model lacks
+    outline: Floats  # (n, 3) points on the body, without outliers such as aerials
+    length: float  # overall
+    missing_wheels: int  # added opposite a lone wheel, such as a sidecar's
 
     @property
     def is_single_track(self) -> bool:
@@ -32,7 +32,7 @@ class Measures:
 
     @property
     def wheel_count(self) -> int:
-        """In the model, which may lack some that the axles have."""
+        """The wheels in the model, without the added ones."""
         return len(self.contacts) - self.missing_wheels
 
     @property
@@ -45,29 +45,31 @@ class Measures:
         places = {(side * a.track / 2, a.y) for a in self.axles for side in (-1, 1)}
         return np.array(sorted(places))
 
-    def scaled(self, scale: float) -> "Measures":
+    def scaled(self, scale: float) -> "Measurements":
         axles = [Axle(*(scale * x for x in (a.y, a.track, a.radius, a.width))) for a in self.axles]
         return replace(self, axles=axles, outline=self.outline * scale, length=self.length * scale)
 
 
-def measure(anatomy: Anatomy, frame: Floats) -> Measures:
-    """The measures in the model's own units, for a `frame` that does not scale."""
-    surface, discs = anatomy.surface, anatomy.stance.wheels
-    hubs = moved_points(anatomy.stance.hubs, frame)
-    wheels = np.column_stack([hubs[:, :2], [(disc.radius, disc.tire_width) for disc in discs]])
+def measure(segments: Segmentation, frame: Floats) -> Measurements:
+    """Measures in the model's own units. `frame` must not scale."""
+    mesh, cylinders = segments.mesh, segments.layout.wheels
+    hubs = moved_points(segments.layout.hubs, frame)
+    wheels = np.column_stack(
+        [hubs[:, :2], [(cylinder.radius, cylinder.tire_width) for cylinder in cylinders]]
+    )
     axles = _pair_up(wheels)
-    in_body = np.zeros(len(surface.points), bool)
-    in_body[surface.triangles[anatomy.body]] = True
-    body = moved_points(surface.points[in_body], frame)
+    in_body = np.zeros(len(mesh.points), bool)
+    in_body[mesh.triangles[segments.body]] = True
+    body = moved_points(mesh.points[in_body], frame)
     ends = np.concatenate([body[:, 1], wheels[:, 1] + wheels[:, 2], wheels[:, 1] - wheels[:, 2]])
-    if len(spread := moved_points(anatomy.body_samples.points, frame)):
-        low, high = np.percentile(spread, [_STRAY_SHARE, 100 - _STRAY_SHARE], axis=0)
+    if len(spread := moved_points(segments.body_samples.points, frame)):
+        low, high = np.percentile(spread, [_OUTLIER_PERCENT, 100 - _OUTLIER_PERCENT], axis=0)
         low[1], high[1] = -np.inf, np.inf
         body = np.vstack([body, spread])
         slack = 0.01 * np.ptp(ends)
         body = body[((body > low - slack) & (body < high + slack)).all(axis=1)]
     expected = sum(2 if axle.track else 1 for axle in axles)
-    return Measures(axles, np.vstack([body, hubs]), float(np.ptp(ends)), expected - len(wheels))
+    return Measurements(axles, np.vstack([body, hubs]), float(np.ptp(ends)), expected - len(wheels))
 
 
 def _pair_up(wheels: Floats) -> list[Axle]:
