@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from physics.core.fields import checked_flag
 from physics.core.records import READING, SETTING
 from physics.core.vectors import ZERO, Vec3, cross, dot, normalized
 from physics.setup.wheels import rest_length, strut_direction
@@ -67,7 +68,7 @@ class WheelController(WheelRecord):
 
     @show_gizmos.setter
     def show_gizmos(self, is_shown: bool) -> None:
-        self._shows_gizmos = bool(is_shown)
+        self._shows_gizmos = checked_flag("show_gizmos", is_shown)
         self.ask_for_gizmos()
 
     @property

@@ -27,10 +27,12 @@ class Event:
 
     def keep(self, listener: Listener) -> Self:
         """Adds a listener that `clear` and assignment leave alone, as the library's own are."""
+        _check(listener)
         self._kept += (listener,)
         return self.add(listener)
 
     def remove(self, listener: Listener) -> Self:
+        _check(listener)
         self._kept = tuple(other for other in self._kept if other != listener)
         return self._become(tuple(other for other in self.listeners if other != listener))
 

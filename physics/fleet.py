@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from physics.chassis.parts import Controls
 from physics.chassis.record import Chassis
-from physics.core.errors import InputError, check_kind
+from physics.core.errors import InputError, check_kind, checked_list
+from physics.core.fields import numbers_in
 from physics.core.records import CONTROL, STATE, Field, Part, Record, RemovedError
 from physics.group import WheelControllerGroup
 from physics.vehicle import Vehicle
@@ -22,8 +23,7 @@ class Fleet:
     """Vehicles, or groups, of one simulation. Wheel arrays list each member's wheels in turn."""
 
     def __init__(self, members: Iterable[Vehicle | WheelControllerGroup]) -> None:
-        if not isinstance(members, Iterable):
-            raise InputError(f"A fleet takes a list of vehicles or groups, not {members!r}.")
+        members = checked_list("A fleet's members", members)
         self._groups = [m.group if isinstance(m, Vehicle) else m for m in members]
         for group in self._groups:
             check_kind("A member of a fleet that is no Vehicle", group, WheelControllerGroup)
@@ -88,6 +88,7 @@ def _field(kind: type[Record], name: str) -> Field[Any]:
 
 
 def _read(table: Array, rows: Array, kind: type[Record], path: str, records: list[Any]) -> Array:
+    check_kind("A field's name", path, str)
     *parents, name = path.split(".")
     for parent in parents:
         part = _field(kind, parent)
@@ -110,10 +111,10 @@ def _write(table: Array, rows: Array, kind: type[Record], values: dict[str, Arra
 
 
 def _checked(field: Field[Any], value: ArrayLike, count: int) -> Array:
-    array = np.asarray(value)
     if field.role is not CONTROL or field.dtype is None:
         raise InputError(f"'{field.name}' cannot be set for a whole fleet. Set it on each member.")
-    if array.shape not in ((), (count,)) or array.dtype.kind not in "biuf":
+    array = numbers_in(value)
+    if array is None or array.shape not in ((), (count,)):
         raise InputError(f"{field.name} must be one number, or {count} of them.")
     if array.size:
         # A NaN is both the least and the greatest. A fraction of a gear may lie between them.

@@ -13,7 +13,7 @@ from physics.chassis.body import add_force
 from physics.chassis.parts import MAX_WHEELS
 from physics.chassis.record import Chassis
 from physics.controller import WheelController
-from physics.core.errors import InputError, check_kind
+from physics.core.errors import InputError, check_kind, checked_list
 from physics.core.fields import FINITE, checked_vector
 from physics.core.records import READING
 from physics.core.vectors import ZERO, Frame, Vec3, to_world
@@ -138,7 +138,9 @@ class WheelControllerGroup(Chassis):
 
     @ignored_bodies.setter
     def ignored_bodies(self, bodies: Iterable[Any]) -> None:
-        listed = bodies if isinstance(bodies, Iterable) else [bodies]
+        listed = (
+            checked_list("ignored_bodies", bodies) if isinstance(bodies, Iterable) else [bodies]
+        )
         nodes = tuple(map(node_of, listed))
         if len(nodes) > IGNORED_CAPACITY or not all(isinstance(n, BulletBodyNode) for n in nodes):
             raise InputError(f"ignored_bodies must be at most {IGNORED_CAPACITY} Bullet bodies.")

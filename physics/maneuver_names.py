@@ -1,6 +1,6 @@
 """The test lab's maneuvers by name. They stand here so that listing them loads no physics."""
 
-from physics.core.errors import InputError, nearest
+from physics.core.errors import InputError, check_kind, nearest
 
 MANEUVERS = {
     "acceleration": "Full throttle from rest: 0-100 km/h, quarter mile and top speed.",
@@ -19,6 +19,7 @@ MANEUVERS = {
 
 def find_maneuver(name: str) -> str:
     """A maneuver's own name, from any letter case and with spaces or underscores for hyphens."""
+    check_kind("A maneuver's name", name, str)
     key = "-".join(name.casefold().replace("_", " ").split())
     if key not in MANEUVERS:
         raise InputError(f"There is no maneuver named '{name}'. {nearest(name, MANEUVERS)}")

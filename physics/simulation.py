@@ -6,16 +6,15 @@ import math
 import os
 from collections.abc import Callable
 from functools import partial
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from panda3d.bullet import BulletBodyNode, BulletWorld
-from panda3d.core import NodePath
+from panda3d.core import NodePath, PandaNode
 
 from physics.core.errors import InputError, check_kind
-from physics.core.fields import FINITE, checked_number, checked_vector
+from physics.core.fields import FINITE, checked_number, checked_vector, checked_whole
 from physics.core.strict import Strict
 from physics.core.vectors import ZERO
 from physics.events import EventSlot
@@ -63,12 +62,13 @@ class Simulation(Strict):
             world = BulletWorld()
             world.set_gravity((0, 0, -GRAVITY))
         check_kind("world", world, BulletWorld)
+        substep_rate = checked_number("substep_rate", substep_rate, SUBSTEP_RATES, "Hz")
         clock = Clock(checked_number("tick_rate", tick_rate, TICK_RATES, "Hz"))
         self._clock, self._news = clock, News(self.on_add, self.on_remove)
         self._runtime = Runtime(world, clock, substep_rate, self._news)
         self._visuals: Visuals | None = None
         self._before, self._after = self.before_tick, self.after_tick
-        self.substep_rate, self.threads = substep_rate, threads or os.cpu_count() or 1
+        self.threads = (os.cpu_count() or 1) if threads is None else threads
         self._kinematics = KinematicMotion(self._runtime.mirror)
         claim(world, self)
 
@@ -145,7 +145,7 @@ class Simulation(Strict):
 
     @threads.setter
     def threads(self, count: int) -> None:
-        self._runtime.stepper.threads = int(checked_number("threads", count, (1, 1024), ""))
+        self._runtime.stepper.threads = checked_whole("threads", count, (1, 1024))
 
     @property
     def is_in_substep(self) -> bool:
@@ -185,6 +185,7 @@ class Simulation(Strict):
 
     def group_of(self, body: BulletBodyNode | NodePath[Any]) -> WheelControllerGroup | None:
         """The group whose chassis this is, such as a node of a Bullet contact. See `.vehicle`."""
+        check_kind("The argument of group_of", body, PandaNode, NodePath)
         return self._runtime.roster.by_node.get(node_of(body))
 
     def ground_of(self, body_index: int) -> tuple[BulletBodyNode, str | None, Surface] | None:
@@ -250,7 +251,7 @@ class Simulation(Strict):
     def tick(self, n: int = 1) -> None:
         """Runs `n` ticks, each with Bullet's own step."""
         runtime, news, before, after = self._runtime, self._news, self._before, self._after
-        if not (type(n) is int or isinstance(n, Integral)) or n < 0:
+        if not (type(n) is int or isinstance(n, np.integer)) or n < 0:
             raise InputError(f"The number of ticks must be a whole one, 0 or more, not {n!r}.")
         if runtime.backlog.is_open:
             raise InputError("A substep callback cannot tick its own simulation.")

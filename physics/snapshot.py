@@ -7,6 +7,7 @@ from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import LVector3, NodePath, TransformState
 
 from physics.core.errors import InputError, check_kind
+from physics.core.fields import checked_flag
 from physics.core.records import Record
 from physics.group import WheelControllerGroup
 from physics.runtime.contact_memory import STEP_CYCLE, can_forget, forget_contacts
@@ -49,6 +50,7 @@ class Snapshot:
 
     def __init__(self, sim: Simulation, exact: bool = False) -> None:
         check_kind("sim", sim, Simulation)
+        exact = checked_flag("exact", exact)
         if sim.is_in_substep:
             raise InputError("Take a snapshot between ticks, not inside a substep callback.")
         runtime = sim.runtime
@@ -68,6 +70,7 @@ class Snapshot:
 
     def restore(self, exact: bool = True) -> None:
         """Without `exact` it is some milliseconds quicker: for a look, rather than a replay."""
+        exact = checked_flag("exact", exact)
 
         def restore() -> None:
             self.put_back(exact)

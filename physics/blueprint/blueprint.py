@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +15,7 @@ from physics.blueprint.parts import Body, Hull, Look, read_hull
 from physics.chassis.parts import MAX_AXLES, Axle, Machine
 from physics.chassis.record import Chassis
 from physics.core import library
-from physics.core.errors import InputError, check_kind, nearest
+from physics.core.errors import InputError, check_table, nearest
 from physics.core.fields import checked_number
 from physics.core.files import Table
 from physics.core.records import SETTING, STATE, Field, Part, Record
@@ -67,12 +66,12 @@ class Blueprint:
     @classmethod
     def load(cls, preset: str | Path, values: Mapping[str, Any] | None = None) -> Blueprint:
         """Reads a preset by name or path. `values` override it, by dotted key."""
-        if not isinstance(preset, str | PathLike):
-            raise InputError(f"A preset must be a name or the path of a file, not {preset!r}.")
         blueprint = _load(library.find(preset, "vehicles", "trailers"), ())
-        return blueprint.with_values(values) if values else blueprint
+        return blueprint if values is None else blueprint.with_values(values)
 
     def __init__(self, table: Table, path: Path, towed_by: tuple[Path, ...] = ()) -> None:
+        if not (isinstance(table, dict) and isinstance(path, Path)):
+            raise InputError("A Blueprint takes a table and its Path. Use Blueprint.load(preset).")
         self.table, self.path, self.name = table, path, path.stem
         self.body, self.look, self.chassis = Body(), Look(), Chassis()
         self.machine = self.chassis.machine
@@ -93,7 +92,7 @@ class Blueprint:
 
     def with_values(self, values: Mapping[str, Any]) -> Blueprint:
         """This blueprint with some values replaced, by dotted key. `None` leaves one out."""
-        check_kind("The argument of with_values", values, Mapping)
+        check_table("values", values)
         layer = layers.nested(values)
         if "extends" in layer:
             raise InputError("extends cannot be overridden. Name that preset as the vehicle.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ from physics.blueprint import layers
 from physics.blueprint.blueprint import WHEEL_TABLES, Blueprint
 from physics.blueprint.changes import Changes, Key, changed, difference, plain, stated
 from physics.core import files, library
-from physics.core.errors import InputError
+from physics.core.errors import InputError, check_kind
+from physics.core.fields import checked_flag
 from physics.core.files import Table
 
 LINKS: tuple[Key, ...] = (("trailer",), ("model", "file"))  # the values that name other files
@@ -24,7 +26,9 @@ def save_preset(blueprint: Blueprint, path: str | Path, replace: bool = False) -
 
     The comments and layout are those of the file that the blueprint was loaded from.
     """
-    path = files.with_home(path).absolute()
+    check_kind("blueprint", blueprint, Blueprint)
+    check_kind("path", path, str, PathLike)
+    path, replace = files.with_home(path).absolute(), checked_flag("replace", replace)
     files.write_atomically(path, preset_text(blueprint, path), replace)
 
 

@@ -2,12 +2,13 @@
 
 import math
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from physics.core.curves import CURVE_DTYPE, MAX_POINTS
 from physics.core.errors import InputError, nearest
@@ -31,8 +32,23 @@ def checked_number(name: str, value: Any, within: Range, unit: str) -> float:
     raise InputError(f"{name} must be a number from {' '.join(allowed.split())}, not {value!r}.")
 
 
+def checked_whole(name: str, value: Any, within: Range, unit: str = "") -> int:
+    number = checked_number(name, value, within, unit)
+    if not number.is_integer():
+        raise InputError(f"{name} must be a whole number, not {value!r}.")
+    return int(number)
+
+
+def checked_flag(name: str, value: Any) -> bool:
+    if not isinstance(value, int | np.bool_) or value not in (0, 1):
+        raise InputError(f"{name} must be true or false, not {value!r}.")
+    return bool(value)
+
+
 def checked_items(name: str, value: Any, count: tuple[int, int], what: str) -> list[Any]:
-    is_list = hasattr(value, "__len__") and not isinstance(value, str | dict)
+    """The items of a sequence. A set or a dict has no order to give them a meaning."""
+    is_list = hasattr(value, "__len__") and hasattr(value, "__getitem__")
+    is_list &= not isinstance(value, str | bytes | Mapping) and getattr(value, "ndim", 1) > 0
     if not is_list or not count[0] <= len(value) <= count[1]:
         size = count[0] if count[0] == count[1] else f"{count[0]} to {count[1]}"
         raise InputError(f"{name} must be a list of {size} {what}, not {value!r}.")
@@ -42,6 +58,15 @@ def checked_items(name: str, value: Any, count: tuple[int, int], what: str) -> l
 def checked_vector(name: str, value: Any, within: Range, unit: str) -> Vec3:
     items = checked_items(name, value, (3, 3), "numbers")
     return Vec3(*(checked_number(name, item, within, unit) for item in items))
+
+
+def numbers_in(value: Any) -> NDArray[Any] | None:
+    """`value` as an array, or None if it is ragged or holds anything but real numbers."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        return None
+    return array if array.dtype.kind in "biuf" else None
 
 
 class Number(Field[float]):
@@ -107,10 +132,7 @@ class Integer(Field[int]):
         self.within = within
 
     def checked(self, value: Any) -> int:
-        number = checked_number(self.name, value, self.within, "")
-        if not number.is_integer():
-            raise InputError(f"{self.name} must be a whole number, not {value!r}.")
-        return int(number)
+        return checked_whole(self.name, value, self.within)
 
     def load(self, record: Record) -> int:
         value: int = _LONG.unpack_from(record._row.data, record._start + self.offset)[0]
@@ -140,9 +162,7 @@ class Flag(Field[bool]):
         super().__init__(role, "", help, default)
 
     def checked(self, value: Any) -> bool:
-        if not isinstance(value, int | np.bool_) or value not in (0, 1):
-            raise InputError(f"{self.name} must be true or false, not {value!r}.")
-        return bool(value)
+        return checked_flag(self.name, value)
 
     def load(self, record: Record) -> bool:
         return record._row.data[record._start + self.offset] != 0

@@ -35,12 +35,14 @@ def catalog(*kinds: Kind) -> dict[str, Path]:
 
 def find(name: str | Path, *kinds: Kind, beside: Path = Path()) -> Path:
     """The file for a preset's name, in any letter case, or for a path from `beside`."""
+    noun = kinds[0].removesuffix("s")
+    if not isinstance(name, str | os.PathLike):
+        raise InputError(f"A {noun} must be a name or the path of a file, not {name!r}.")
     path = Path(name)
-    if isinstance(name, Path) or path.suffix.casefold() == ".toml" or len(path.parts) > 1:
+    if not isinstance(name, str) or path.suffix.casefold() == ".toml" or len(path.parts) > 1:
         return beside / with_home(path)
     known = catalog(*kinds)
     if name_key(name) not in known:
-        noun = kinds[0].removesuffix("s")
         files = [file.name for file in beside.glob(VISIBLE_TOML) if file.stem == name]
         offer = nearest(name, files or known)
         raise InputError(f"There is no {noun} named '{name}'. {offer}")

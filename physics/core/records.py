@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 import numpy as np
 
-from physics.core.errors import InputError, nearest
+from physics.core.errors import InputError, check_kind, nearest
 from physics.core.strict import UnknownFieldError
 
 Value = TypeVar("Value")
@@ -238,7 +238,9 @@ class Record:
 
     def is_derived(self, name: str) -> bool:
         """Whether this setting still follows from others."""
-        field = self.fields[name]
+        check_kind("The argument of is_derived", name, str)
+        if (field := self.fields.get(name)) is None:
+            raise self.unknown(name)
         return field.derived and self._start + field.offset not in self._row.given
 
     def derive(self, **values: Any) -> None:
@@ -249,6 +251,9 @@ class Record:
 
     def copy_settings(self, source: "Record") -> None:
         """Takes every setting from a record of the same kind. Derived ones stay derived."""
+        if not (isinstance(source, Record) and source.dtype == self.dtype):
+            kind, given = type(self).__name__, type(source).__name__
+            raise InputError(f"A {kind} cannot take the settings of a {given}.")
         for (_, part, field), (_, own, _) in zip(
             source.walk(SETTING), self.walk(SETTING), strict=True
         ):

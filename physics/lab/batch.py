@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 import numba
 
 from physics.blueprint import Blueprint
-from physics.core.errors import InputError
+from physics.core.errors import InputError, check_table, checked_list
+from physics.core.fields import checked_whole
 from physics.core.files import Table
 from physics.lab.result import ManeuverError, Result
-from physics.lab.trial import Preset, find_surface, load, run
+from physics.lab.trial import Preset, checked_values, find_surface, load, run
 from physics.maneuver_names import find_maneuver
 
 MAX_RUNS = 1000
@@ -43,12 +44,13 @@ def sweep_jobs(
     maneuver: str, swept: Mapping[str, Iterable[Any]], values: Mapping[str, Any] | None = None
 ) -> list[Job]:
     """One for each way to take a value for every swept key."""
-    lists = {key: list(each) for key, each in swept.items()}
+    check_table("swept", swept)
+    lists = {key: checked_list(f"The values of {key}", each) for key, each in swept.items()}
     count = math.prod(map(len, lists.values()))
     if not 0 < count <= MAX_RUNS:
         raise InputError(f"A sweep must have 1 to {MAX_RUNS} runs, not {count}.")
     choices = (dict(zip(lists, each, strict=True)) for each in itertools.product(*lists.values()))
-    return [Job(maneuver, {**(values or {}), **choice}) for choice in choices]
+    return [Job(maneuver, checked_values(values) | choice) for choice in choices]
 
 
 def check(jobs: Sequence[Job], vehicle: Preset, surface: str | Path | None) -> None:
@@ -87,8 +89,10 @@ def run_all(
 ) -> list[Run]:
     """The runs, in the jobs' order. Without `every_channel`, they keep only their charts'."""
     blueprint, ground = load(vehicle), find_surface(surface)
-    # Numba counts the cores that this process may use, which in a container are not all.
-    count = min(processes or numba.config.NUMBA_NUM_THREADS, len(jobs), MAX_PROCESSES)
+    if processes is None:
+        # Numba counts the cores that this process may use, which in a container are not all.
+        processes = numba.config.NUMBA_NUM_THREADS
+    count = min(checked_whole("processes", processes, (1, math.inf)), len(jobs), MAX_PROCESSES)
     shared = blueprint.table, blueprint.path, ground, every_channel
     if count <= 1:
         runs = []

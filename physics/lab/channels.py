@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from physics.blueprint import Blueprint
 from physics.chassis.parts import Machine
+from physics.core.errors import check_kind
 from physics.core.fields import Vector
 from physics.core.records import CONTROL, READING, Field, Part, Record
 from physics.group import WheelControllerGroup
@@ -39,6 +40,7 @@ _TAPS: dict[type[Record], dict[str, Tap]] = {}
 
 
 def group_of(subject: Subject) -> WheelControllerGroup:
+    check_kind("subject", subject, Vehicle, WheelControllerGroup)
     return subject.group if isinstance(subject, Vehicle) else subject
 
 

@@ -2,6 +2,8 @@
 
 import math
 
+from physics.core.errors import check_kind
+from physics.core.fields import ANY, checked_number
 from physics.core.vectors import TINY, clamp
 from physics.lab.handling import Handling
 from physics.lab.line import Line, Place
@@ -30,6 +32,7 @@ class Driver:
     """Before each tick call `look`, and then one method that steers and one for the pedals."""
 
     def __init__(self, vehicle: Vehicle) -> None:
+        check_kind("vehicle", vehicle, Vehicle)
         self.vehicle = vehicle
         self._machine, self._state = vehicle.group.machine, vehicle.group.state
         self._controls, self._gearbox = vehicle.controls, vehicle.gearbox
@@ -78,6 +81,7 @@ class Driver:
 
     def follow(self, line: Line, near: float) -> Place:
         """Steers along a line, on which the vehicle is close to the distance `near`."""
+        check_kind("line", line, Line)
         handling, speed = self.handling, max(self.speed, CRAWL)
         place, lag = line.locate(self.x, self.y, near), handling.lag(speed)
         # With a reach r, an offset dies away critically damped, over a few times r.
@@ -91,7 +95,7 @@ class Driver:
         """Steers for a turn of this curvature: 1 over its radius, positive to the right."""
         handling, speed = self.handling, max(self.speed, CRAWL)
         most = MOST_ASKED * handling.cornering_limit / (speed * speed)
-        curvature = clamp(curvature, -most, most)
+        curvature = clamp(checked_number("curvature", curvature, ANY, "1/m"), -most, most)
         lacking = curvature - self.yaw_rate / speed
         asked = curvature + self._trim
         low, high = -1.0, 1.0
@@ -115,6 +119,8 @@ class Driver:
 
     def hold_speed(self, speed: float, acceleration: float = 0.0) -> None:
         """Works the pedals for a speed, which is itself changing at `acceleration`."""
+        speed = checked_number("speed", speed, ANY, "m/s")
+        acceleration = checked_number("acceleration", acceleration, ANY, "m/s²")
         wanted = acceleration + SPEED_GAIN * (speed - self.speed) + self._resistance
         braking = clamp(-wanted - COASTING, 0.0, self.handling.braking_limit)
         pushed = self.drive(wanted * self._mass) / self._mass - braking
@@ -123,6 +129,7 @@ class Driver:
 
     def drive(self, force: float = math.inf) -> float:
         """Asks for a force in N, by default all there is. Returns what engine and tires give."""
+        force = checked_number("force", force, ANY, "N")
         if self._is_manual:
             self._shift()
         if force <= 0:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from physics.core.errors import InputError
+from physics.core.fields import FINITE, checked_flag, checked_number, numbers_in
 
 LEAST_SPACING = 1e-3  # m; points that are closer are one point
 
@@ -27,10 +28,10 @@ class Line:
     """
 
     def __init__(self, points: ArrayLike, closed: bool = False) -> None:
-        given = np.asarray(points, np.float64)
-        if given.ndim != 2 or given.shape[1] < 2 or not np.isfinite(given).all():
+        given, closed = numbers_in(points), checked_flag("closed", closed)
+        if given is None or given.ndim != 2 or given.shape[1] < 2 or not np.isfinite(given).all():
             raise InputError("A line must be a list of (x, y) points.")
-        path = np.concatenate([given, given[:1]] if closed else [given])[:, :2]
+        path = np.concatenate([given, given[:1]] if closed else [given], dtype=np.float64)[:, :2]
         path = path[np.hypot(*np.diff(path, axis=0, prepend=np.inf).T) > LEAST_SPACING]
         if len(path) < (4 if closed else 2):
             raise InputError("A line needs at least two different points, or three if closed.")
@@ -49,6 +50,7 @@ class Line:
 
     def station(self, distance: float) -> tuple[int, float]:
         """The last point at or before `distance`, and how far past it that is."""
+        distance = checked_number("A distance along a line", distance, FINITE, "m")
         if self.closed:
             distance %= self.length
         index = max(bisect_right(self._distances, distance) - 1, 0)
@@ -65,7 +67,7 @@ class Line:
 
     def locate(self, x: float, y: float, near: float) -> Place:
         """The place of a point that is close to the distance `near`."""
-        index, past = self.station(near)
+        (x, y), (index, past) = _checked_point(x, y), self.station(near)
         station_x, station_y, bearing, curvature = self._stations[index]
         sine, cosine = math.sin(bearing), math.cos(bearing)
         along = (x - station_x) * sine + (y - station_y) * cosine
@@ -75,4 +77,8 @@ class Line:
 
     def nearest(self, x: float, y: float) -> float:
         """The distance along the line of its nearest point."""
-        return float(self.distances[np.hypot(*(self.points - (x, y)).T).argmin()])
+        return float(self.distances[np.hypot(*(self.points - _checked_point(x, y)).T).argmin()])
+
+
+def _checked_point(x: float, y: float) -> tuple[float, float]:
+    return checked_number("x", x, FINITE, "m"), checked_number("y", y, FINITE, "m")

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.core.errors import InputError, nearest
-from physics.core.fields import checked_number
+from physics.core.errors import InputError, check_kind, checked_names, nearest
+from physics.core.fields import FINITE, checked_flag, checked_whole
 from physics.core.records import Record, Row
 from physics.group import WheelControllerGroup
 from physics.lab.channels import Channel, Floats, Subject, Tap, group_of, taps_in, wheel_names
@@ -74,18 +74,18 @@ class Recorder(Mapping[str, Floats]):
         self._bodies: dict[str, tuple[slice, str]] = {}
         self._taps: dict[str, tuple[slice, Tap]] = {}
         self._decoded: dict[str, _Decoded] = {}
-        self._choose(subject, [channels] if isinstance(channels, str) else list(channels))
+        self._choose(subject, checked_names("channels", channels))
 
         self._is_ring = capacity is not None
-        room = checked_number("capacity", capacity, (1, MAX_CAPACITY), "") if self._is_ring else 0
-        self._times = np.empty(int(room) or FIRST_ROOM)
+        room = checked_whole("capacity", capacity, (1, MAX_CAPACITY)) if self._is_ring else 0
+        self._times = np.empty(room or FIRST_ROOM)
         self._samples = np.empty((len(self._times), len(self._needed)), np.uint8)
         self._pieces, self._gather = _plan_gather(self._needed)
         self._first = self._end = 0  # counted from the start; a sample's slot is that modulo room
         simulation = self._simulation
         self._listening = [
             (self._group.on_substep_complete, self._sample_substep)
-            if substeps
+            if checked_flag("substeps", substeps)
             else (simulation.after_tick, self.sample),
             (simulation.on_restore, self._drop_future),
             (simulation.on_remove, self._notice_removal),
@@ -180,6 +180,8 @@ class Recorder(Mapping[str, Floats]):
 
     def newest(self, name: str, count: int) -> Floats:
         """The last `count` samples of a channel, or all if there are fewer."""
+        check_kind("A channel's name", name, str)
+        count = checked_whole("count", count, FINITE)
         values = self._times if name == "time" else self._by_slot(name)
         count, room = min(max(count, 0), self.sample_count), len(values)
         start = (self._end - count) % room

@@ -6,10 +6,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from physics.blueprint import Blueprint
-from physics.core.errors import InputError, nearest
+from physics.core.errors import InputError, check_kind, checked_names, nearest
 from physics.core.fields import checked_number
+from physics.group import WheelControllerGroup
 from physics.lab.channels import Subject, group_of, wheel_names
 from physics.setup.wheels import GRAVITY
+from physics.vehicle import Vehicle
 from physics.wheel.parts import Spring
 from physics.wheel.record import WheelRecord
 
@@ -37,6 +39,7 @@ class Corner(NamedTuple):
 
 def analyze_suspension(subject: Subject | Blueprint) -> list[Corner]:
     """A corner for each wheel, in the wheels' order."""
+    check_kind("subject", subject, Vehicle, WheelControllerGroup, Blueprint)
     if not isinstance(subject, Blueprint):
         group_of(subject).refresh()
     return list(map(_corner, wheel_names(subject), subject.wheels))
@@ -49,10 +52,11 @@ def tune_suspension(
 
     Each wheel keeps its place in the travel, by a preload, and its split of bump and rebound.
     """
+    check_kind("blueprint", blueprint, Blueprint)
     frequency = checked_number("frequency", frequency, FREQUENCIES, "Hz")
     damping_ratio = checked_number("damping_ratio", damping_ratio, DAMPING_RATIOS, "")
     values: dict[str, float] = {}
-    for name in blueprint.axles if axles is None else axles:
+    for name in blueprint.axles if axles is None else checked_names("axles", axles):
         if name not in blueprint.axles:
             raise InputError(f"There is no axle named '{name}'. {nearest(name, blueprint.axles)}")
         places = slice(blueprint.axles[name].left, blueprint.axles[name].right + 1)

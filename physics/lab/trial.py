@@ -7,7 +7,7 @@ from typing import Any
 
 from physics.blueprint import Blueprint
 from physics.core import library
-from physics.core.errors import InputError
+from physics.core.errors import InputError, check_table
 from physics.lab.bench import Bench
 from physics.lab.channels import Floats
 from physics.lab.maneuvers import PLANNERS
@@ -36,11 +36,19 @@ def run(
 def load(vehicle: Preset, values: Mapping[str, Any] | None = None) -> Blueprint:
     """A preset with overrides."""
     blueprint = vehicle if isinstance(vehicle, Blueprint) else Blueprint.load(vehicle)
+    values = checked_values(values)
     try:
         return blueprint.with_values(values) if values else blueprint
     except InputError as error:  # the file is not at fault
         reason = str(error).removeprefix(f"{blueprint.path}: ")
         raise InputError(f"{blueprint.name}, as overridden: {reason}") from None
+
+
+def checked_values(values: Mapping[str, Any] | None) -> dict[str, Any]:
+    if values is None:
+        return {}
+    check_table("values", values)
+    return dict(values)
 
 
 def find_surface(surface: str | Path | None) -> Path | None:
@@ -64,7 +72,7 @@ class Trial:
         surface: str | Path | None = None,
         values: Mapping[str, Any] | None = None,
     ) -> None:
-        self.maneuver, self._values = find_maneuver(maneuver), dict(values or {})
+        self.maneuver, self._values = find_maneuver(maneuver), checked_values(values)
         path = find_surface(surface)
         self.surface = path.stem if path else None
         self._bench = Bench(load(vehicle, values), str(path) if path else None)

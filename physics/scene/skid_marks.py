@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from panda3d.core import NodePath
 
 from physics.core.errors import check_kind
-from physics.core.fields import checked_number
+from physics.core.fields import checked_flag, checked_whole
 from physics.core.strict import Strict
 from physics.scene.arrays import Floats, Indices, dots, lengths
 from physics.scene.marks import sections
@@ -31,14 +31,12 @@ class SkidMarks(Strict):
     `capacity` counts quads, each up to 1.5 m long. The oldest marks make way for new ones.
     """
 
-    enabled: bool
-    """Whether new marks are laid."""
     root: NodePath
 
     def __init__(self, simulation: Simulation, parent: NodePath, capacity: int = 8192) -> None:
         check_kind("simulation", simulation, Simulation)
         check_kind("parent", parent, NodePath)
-        capacity = int(checked_number("capacity", capacity, CAPACITIES, "quads"))
+        capacity = checked_whole("capacity", capacity, CAPACITIES, "quads")
         self.enabled = True
         self._buffer = QuadBuffer(parent, capacity)
         self.root = self._buffer.root
@@ -49,6 +47,15 @@ class SkidMarks(Strict):
         simulation.after_tick.keep(self._lay)
         simulation.on_frame.keep(self._draw)
         simulation.on_restore.keep(self._erase_future)
+
+    @property
+    def enabled(self) -> bool:
+        """Whether new marks are laid."""
+        return self._is_enabled
+
+    @enabled.setter
+    def enabled(self, is_enabled: bool) -> None:
+        self._is_enabled = checked_flag("enabled", is_enabled)
 
     def clear(self) -> None:
         """Removes every mark."""

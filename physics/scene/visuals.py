@@ -10,6 +10,7 @@ from panda3d.bullet import BulletBodyNode
 from panda3d.core import NodePath, PTA_LMatrix4f
 
 from physics.core.errors import InputError, check_kind
+from physics.core.fields import checked_flag
 from physics.group import WheelControllerGroup, node_of
 from physics.scene.containers import NAMES, Container
 from physics.scene.twin import Twin
@@ -81,6 +82,7 @@ class Visuals:
     def freeze_wheels(self, group: WheelControllerGroup, is_frozen: bool = True) -> None:
         """Leaves a group's wheel containers as they are, to save time while nobody sees them."""
         check_kind("The argument of freeze_wheels", group, WheelControllerGroup)
+        is_frozen = checked_flag("is_frozen", is_frozen)
         if group in self._groups and is_frozen != (group in self._frozen):
             self._frozen ^= {group}
             self._containers = None

@@ -17,7 +17,7 @@ from physics.blueprint import Blueprint, rules
 from physics.chassis.parts import Axle, Brakes, Controls, Hitch, Rider, Steering, Turret
 from physics.controller import WheelController
 from physics.core.errors import InputError, check_kind
-from physics.core.fields import checked_number, checked_vector
+from physics.core.fields import FINITE, checked_number, checked_vector, checked_whole
 from physics.core.records import RemovedError
 from physics.core.strict import Strict
 from physics.core.vectors import Vec3, norm
@@ -36,6 +36,8 @@ class Vehicle(Strict):
     """Make one with `Vehicle.spawn`, and drive it through `controls`."""
 
     def __init__(self, simulation: Simulation, blueprint: Blueprint) -> None:
+        if not (isinstance(simulation, Simulation) and isinstance(blueprint, Blueprint)):
+            raise InputError("Make a vehicle with Vehicle.spawn(sim, preset).")
         self._simulation = simulation
         self._group = RunningGear(self, blueprint)
         self._controls = self._group.machine.controls
@@ -219,6 +221,7 @@ class Vehicle(Strict):
 
     def shift(self, step: int) -> None:
         """Moves a manual gearbox's lever up or down."""
+        step = checked_whole("step", step, FINITE)
         self.controls.gear = max(-1, min(self.controls.gear + step, len(self.gearbox.ratios)))
 
     def hitch_gap(self, trailer: Vehicle) -> float:

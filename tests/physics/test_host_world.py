@@ -54,7 +54,7 @@ def test_braked_car_rides_a_deck_that_is_moved_once_a_frame(rate, heading):
     sim.after_tick += lambda: slides.append((car.body.get_pos(deck) - start).length())
     for time in play(sim, FRAME_TIMES[rate], 8, lambda time: deck.set_x(shuttle(time))):
         assert deck.get_x() == approx(shuttle(time), abs=1e-6)
-    assert max(slides) < 0.03
+    assert max(slides) < 0.01
 
 
 @pytest.mark.parametrize("rate", FRAME_TIMES)

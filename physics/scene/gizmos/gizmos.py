@@ -7,7 +7,8 @@ import numpy as np
 from panda3d.core import NodePath
 
 from physics.controller import WheelController
-from physics.core.errors import InputError, check_kind, nearest
+from physics.core.errors import InputError, check_kind, checked_names, nearest
+from physics.core.fields import checked_flag
 from physics.core.strict import Strict
 from physics.scene.arrays import Indices
 from physics.scene.canvas import overlay
@@ -31,7 +32,6 @@ class Gizmos(Strict):
     A simulation has one set of gizmos: a new one takes the place of the last.
     """
 
-    visible: bool
     root: NodePath
 
     def __init__(
@@ -63,7 +63,16 @@ class Gizmos(Strict):
 
     @staticmethod
     def of(simulation: Simulation) -> "Gizmos | None":
+        check_kind("simulation", simulation, Simulation)
         return simulation.visuals.gizmos
+
+    @property
+    def visible(self) -> bool:
+        return self._is_visible
+
+    @visible.setter
+    def visible(self, is_visible: bool) -> None:
+        self._is_visible = checked_flag("visible", is_visible)
 
     @property
     def layers(self) -> frozenset[str]:
@@ -72,16 +81,18 @@ class Gizmos(Strict):
 
     @layers.setter
     def layers(self, names: Iterable[str]) -> None:
-        chosen = frozenset((names,) if isinstance(names, str) else names)
+        chosen = frozenset(checked_names("layers", names))
         for name in chosen.difference(LAYER_NAMES):
             raise InputError(f"There is no gizmo layer '{name}'. {nearest(name, LAYER_NAMES)}")
         self._layers = chosen
 
     def toggle_layer(self, name: str) -> None:
+        check_kind("A layer's name", name, str)
         self.layers ^= {name}
 
     def pick(self, wheel: WheelController) -> None:
         """Draws a wheel for as long as its `show_gizmos` is set."""
+        check_kind("The argument of pick", wheel, WheelController)
         if wheel.group:
             self._picked[wheel] = wheel.group
 
