@@ -208,6 +208,7 @@ class Blueprint:
         for place, name in enumerate(sorted(places, key=lambda name: -places[name].y)):
             axle = self.axles[name] = Machine.axles.item(self.machine, place)
             axle.copy_roles(places[name], SETTING, STATE)
+            axle.differential.copy_settings(places[name].differential)  # with which are derived
             axle.raw.left = len(self.wheels)
             for side in ("left", "right") if axle.track else ("wheels",):
                 self._read_wheel(name, side)

@@ -9,7 +9,7 @@ from physics.lab.handling import Handling
 from physics.lab.line import Line, Place
 from physics.lab.motion import read_motion
 from physics.lab.traction import Traction
-from physics.powertrain.engine import PER_RPM
+from physics.powertrain.engine import CREEP_GAIN, MAX_CREEP, PER_RPM
 from physics.vehicle import Vehicle
 from physics.wheel.record import ANGULAR_VELOCITY_TO_RPM
 
@@ -141,7 +141,11 @@ class Driver:
         engine, per_torque = self._engine, abs(self._gearbox.ratio) * self._per_radius
         full, drag = engine.full_torque * self._efficiency, engine.speed * self._drag_per_speed
         torque = min(force / per_torque, full) if per_torque else 0.0
-        self._controls.throttle = clamp((torque + drag) / (full + drag + TINY), 0.0, 1.0)
+        is_below_idle = engine.rpm - self._machine.clutch.slip_rpm < engine.idle_rpm
+        if is_below_idle and torque < MAX_CREEP * full:
+            self._controls.throttle = torque / (CREEP_GAIN * full)
+        else:
+            self._controls.throttle = clamp((torque + drag) / (full + drag + TINY), 0.0, 1.0)
         return torque * per_torque
 
     def _shift(self) -> None:

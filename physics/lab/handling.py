@@ -6,7 +6,7 @@ from typing import NamedTuple
 from physics.chassis.rider import FEET_DOWN_SPEED, USABLE_LOCK
 from physics.core.vectors import clamp
 from physics.powertrain.engine import PER_RPM
-from physics.powertrain.tracks import PIVOT_FADE_SPEED
+from physics.powertrain.tracks import PIVOT_FADE
 from physics.setup.wheels import GRAVITY
 from physics.vehicle import Vehicle
 from physics.wheel.record import WheelRecord
@@ -97,6 +97,7 @@ class Handling:
         self._lean = _Lean.of(vehicle)
         self._turn_in_time = _turn_in_time(vehicle)
         self._pivot_rate = machine.tracks.pivot_speed / max(abs(front.mount.x), 0.01)
+        self._fade_speed = PIVOT_FADE * machine.tracks.pivot_speed
         self.cornering_limit = self._cornering_limit(vehicle)  # m/s²
         self.braking_per_pedal = max(
             sum(each.group.machine.brakes.max_torque for each in vehicle.train)
@@ -125,7 +126,7 @@ class Handling:
         if not self.can_steer:
             return 0.0
         if self.has_tracks:
-            fade = 1 + speed / PIVOT_FADE_SPEED
+            fade = 1 + speed / self._fade_speed
             return TRACK_SCRUB * curvature * speed * fade / self._pivot_rate
         if self.has_rider:
             lean_per_curvature = speed * speed / GRAVITY

@@ -16,11 +16,23 @@ LEAST_GRIP = 0.02  # of max_torque, on top of that
 SYNCED = 0.03  # of max_rpm: near enough to the new gear's speed for the fuel to come back
 SYNC_TIME = 0.6  # s after a shift in which an engine that is still too fast gets no fuel
 LEAST_BITE = 1.25  # of idle_rpm: where the clutch is fully closed with the throttle shut
+CREEP_GAIN = 5.0  # creep torque, as a share of full torque, per unit of throttle
+MAX_CREEP = 0.2  # of full torque
 
 
 @kernel
 def read_torque_curve(engine: Engine) -> None:
     engine.full_torque = sample(engine.torque_curve, engine.speed * ANGULAR_VELOCITY_TO_RPM)
+
+
+@kernel
+def creep_share(throttle: float) -> float:
+    """The share of full torque that the clutch takes from the idle governor to pull away.
+
+    A light throttle gives less than the engine's own friction, so it cannot raise the engine from
+    idle to close the clutch. An automated clutch bites anyway, and the governor adds the fuel.
+    """
+    return min(CREEP_GAIN * throttle, MAX_CREEP)
 
 
 @kernel
@@ -36,10 +48,10 @@ def run_engine(machine: Machine, input_speed: float, step: float) -> None:
         torque = (input_speed - engine.speed) * engine.inertia / max(gearbox.shift_left, step)
     elif gearbox.since_shift < gearbox.shift_time + SYNC_TIME and input_speed > LEAST_BITE * idle:
         torque = -drag if engine.speed > input_speed + SYNCED * top else torque
-    clutch = machine.clutch.torque + engine.accessory_torque
-    torque = min(torque, (top - engine.speed) * per_speed + max(clutch, 0.0))
-    torque = max(torque, (idle - engine.speed) * per_speed + engine.accessory_torque)
-    engine.torque = clamp(torque, -drag, full)
+    torque = min(torque, (top - engine.speed) * per_speed + max(machine.clutch.torque, 0.0))
+    torque = max(torque, (idle - engine.speed) * per_speed)
+    # The governor adds fuel for a steering drive, so steering takes nothing from the throttle.
+    engine.torque = clamp(torque + engine.accessory_torque, -drag, full)
     engine.load = (engine.torque + drag) / (full + drag + TINY)
     engine.speed = max(engine.speed + (engine.torque - engine.accessory_torque) / per_speed, 0.0)
 
@@ -57,7 +69,8 @@ def clutch_capacity(machine: Machine, input_speed: float, step: float) -> float:
     launching = (engine.speed - idle) / (bite - idle)
     rolling = (input_speed - idle) / (least - idle)
     closure = clamp(max(launching, rolling), 0.0, 1.0)
-    capacity = clutch.max_torque * closure * closure * (1.0 - machine.controls.clutch)
+    engaged = clutch.max_torque * (1.0 - machine.controls.clutch)
+    capacity = engaged * closure * closure
     grip = LEAST_GRIP * clutch.max_torque
     if input_speed < engine.speed - SLIPPING * top:
         asked = machine.throttle * engine.full_torque * machine.gearbox.efficiency
@@ -66,4 +79,14 @@ def clutch_capacity(machine: Machine, input_speed: float, step: float) -> float:
         capacity = min(capacity, engine.braking_torque + grip)
     if input_speed < idle:  # never take so much that the engine would fall below idle
         capacity = min(capacity, max(engine.speed - idle, 0.0) * engine.inertia / step)
-    return capacity
+    return max(capacity, min(_creep_torque(machine, input_speed), engaged))
+
+
+@kernel
+def _creep_torque(machine: Machine, input_speed: float) -> float:
+    """Fades out between idle and LEAST_BITE, where the clutch closes by itself."""
+    engine = machine.engine
+    fade = clamp(
+        (LEAST_BITE - input_speed / (engine.idle_rpm * PER_RPM)) / (LEAST_BITE - 1.0), 0.0, 1.0
+    )
+    return creep_share(machine.throttle) * fade * engine.full_torque * machine.gearbox.efficiency

@@ -4,7 +4,7 @@ from physics.core.fields import Choice, Curve, Flag, Integer, Number, Numbers, O
 from physics.core.records import READING, SETTING, Record
 from physics.wheel.record import ANGULAR_VELOCITY_TO_RPM
 
-TORQUES = (0.0, 1e7)  # N·m
+TORQUES = (0.0, 1e9)  # N·m
 RATIOS = (0.05, 200.0)
 OPEN, LIMITED_SLIP, LOCKED = range(3)
 
@@ -14,7 +14,7 @@ class Engine(Record):
 
     idle_rpm = Number(SETTING, "rpm", "A governor keeps it from stalling.", 800, (100, 5000))
     max_rpm = Number(SETTING, "rpm", "The limiter.", 6500, (500, 30000))
-    inertia = Number(SETTING, "kg·m²", "Crank and flywheel.", 0.15, (1e-5, 100), derived=True)
+    inertia = Number(SETTING, "kg·m²", "Crank and flywheel.", 0.15, (1e-12, 1e5), derived=True)
     braking_torque = Number(
         SETTING, "N·m", "Drag at the limiter, throttle shut.", 40, TORQUES, derived=True
     )
@@ -64,6 +64,10 @@ class Gearbox(Record):
     last_shift = Integer()  # +1 up, -1 down
     shift_throttle = Number()
     road_speed = Number()
+    tread_speed = Number()  # m/s; the road speed plus the driven tires' slip, up to their peak
+    plateau_time = Number()  # s for which speed and throttle have stayed near these:
+    plateau_speed = Number()
+    plateau_throttle = Number()
     acceleration = Number()  # smoothed, like the torque that gave it
     axle_torque = Number()
     count = Integer(default=5)
@@ -76,7 +80,9 @@ class Differential(Record):
     kind = Choice(SETTING, "How it resists.", ("open", "limited_slip", "locked"))
     kind_index: int
     has_locker = Flag(SETTING, "Locks while controls.lock_differentials is on.")
-    preload = Number(SETTING, "N·m", "Limited slip: resistance with no drive.", 50, TORQUES)
+    preload = Number(
+        SETTING, "N·m", "Limited slip: resistance with no drive.", 50, TORQUES, derived=True
+    )
     locking = Number(SETTING, "", "Limited slip: torque difference per torque in.", 0.4, (0, 1))
 
 
@@ -89,11 +95,13 @@ class Tracks(Record):
     sprocket = Vector(
         SETTING, "m", "The right rear one's.", (1.4, -3.2, 0.95), (-50, 50)
     ).structural()
-    belt_mass = Number(SETTING, "kg", "Of one belt, as inertia only.", 2000, (0, 1e4))
+    belt_mass = Number(SETTING, "kg", "Of one belt, as inertia only.", 2000, (0, 1e5), derived=True)
     belt_stiffness = Number(
         SETTING, "N/m", "Against ground that pokes in between wheels.", 4e6, (1, 1e9), derived=True
     )
-    pivot_speed = Number(SETTING, "m/s", "Each belt's change at full steer.", 1.6, (0.01, 10))
+    pivot_speed = Number(
+        SETTING, "m/s", "Each belt's change at full steer.", 1.6, (0.01, 10), derived=True
+    )
     steering_torque = Number(
         SETTING, "N·m", "The most that steering moves between sides.", 1e5, TORQUES, derived=True
     )

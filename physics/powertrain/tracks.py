@@ -10,8 +10,7 @@ from physics.chassis.record import Chassis
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import ZERO, Vec3, clamp, dot, to_world
 from physics.ground.spans import SpanTouch, measure_span
-from physics.powertrain.engine import PER_RPM
-from physics.powertrain.gearbox import UNDER_WAY
+from physics.powertrain.engine import PER_RPM, creep_share
 from physics.wheel.contact import orient_patch, record_contact
 from physics.wheel.record import WheelRecord, Wheels
 
@@ -19,10 +18,14 @@ SLACK = 0.015  # of the radius: ground pokes this far into a span before it bear
 BELT_DAMPING = 0.5  # s/m: extra share of a span's force per m/s of approach
 MAX_HYSTERESIS = 2.0  # times its force at a standstill
 LEAST_TURNING = 0.1  # rad/s; keeps the torque of a given power finite at rest
-STEERING_POWER_SHARE = 0.9  # of what the engine has, which steering may take
+STEERING_POWER_SHARE = 0.9  # of the power that is not reserved for the drive
+MAX_DRIVE_RESERVE = 0.5  # of the engine's power, kept for the drive when the throttle asks for it
+BRAKED_STEERING = 0.5  # of the belts' mean speed, by which steering may change each at full brake
 IDLE_RAISE = 0.35  # of the way to the limiter, at full steer: idle has too little power to pivot
 IDLE_RETURN = 0.15  # of that way per second; slower than the engine falls, so the clutch stays open
-PIVOT_FADE_SPEED = 25.0  # m/s at which the steering is half as sharp as at rest
+PIVOT_FADE = (
+    15.0  # times pivot_speed: the road speed at which the steering is half as sharp as at rest
+)
 
 
 @shared_kernel
@@ -77,19 +80,27 @@ def bear_on_span(group: Chassis, wheels: Wheels, place: int) -> None:
 
 
 @kernel
-def steer_tracks(machine: Machine, step: float, dt: float) -> None:
-    """A steering drive holds the sides at a difference in speed, on the engine's power."""
+def steer_tracks(machine: Machine, braking: float, step: float, dt: float) -> None:
+    """A steering drive holds the sides at a difference in speed, on the engine's power.
+
+    The difference changes sign in reverse gear, so that the vehicle backs the way a car does.
+    The brakes take away its power to pivot: both belts then run one way, and stop together.
+    """
     axle, engine, tracks = machine.axles[0], machine.engine, machine.tracks
     gearbox = machine.gearbox
     span = (engine.max_rpm - engine.idle_rpm) * PER_RPM
     wanted = IDLE_RAISE * span * abs(machine.controls.steer) * (1.0 - machine.controls.throttle)
     engine.idle_raise = max(wanted, engine.idle_raise - IDLE_RETURN * span * dt)
-    fade = 1.0 + abs(gearbox.road_speed) / PIVOT_FADE_SPEED
-    direction = -1.0 if gearbox.road_speed < -UNDER_WAY and gearbox.gear < 0 else 1.0
-    difference = 2.0 * direction * machine.controls.steer * tracks.pivot_speed / fade
-    axle.lock_target = difference / machine.driven_radius
+    fade = 1.0 + abs(gearbox.road_speed) / (PIVOT_FADE * tracks.pivot_speed)
+    direction = -1.0 if gearbox.gear < 0 else 1.0
+    mean_speed = 0.5 * abs(tracks.left_speed + tracks.right_speed)
+    most = (1.0 - braking) * tracks.pivot_speed + BRAKED_STEERING * mean_speed
+    change = direction * machine.controls.steer * min(tracks.pivot_speed / fade, most)
+    axle.lock_target = 2.0 * change / machine.driven_radius
     turning = (tracks.left_speed - tracks.right_speed) / machine.driven_radius
-    power = STEERING_POWER_SHARE * engine.full_torque * gearbox.efficiency * engine.speed
+    reserve = min(max(machine.throttle, creep_share(machine.throttle)), MAX_DRIVE_RESERVE)
+    power = engine.full_torque * gearbox.efficiency * engine.speed
+    power *= STEERING_POWER_SHARE * (1.0 - reserve)
     axle.lock_limit = min(tracks.steering_torque, power / (abs(turning) + LEAST_TURNING)) * step
     axle.lock_impulse = clamp(axle.lock_impulse, -axle.lock_limit, axle.lock_limit)
     engine.accessory_torque = max(axle.lock_impulse / step * turning, 0.0) / (engine.speed + 1.0)

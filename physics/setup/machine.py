@@ -1,12 +1,14 @@
 """A vehicle's derived settings, and the shares of steering, drive and brakes among its axles."""
 
+import math
 from collections.abc import Sequence
 from statistics import fmean
 
 from physics.chassis.parts import Axle, Machine
 from physics.chassis.record import Chassis
 from physics.powertrain.engine import PER_RPM
-from physics.setup.wheels import rest_length
+from physics.powertrain.parts import Engine
+from physics.setup.wheels import GRAVITY, rest_length
 from physics.wheel.record import WheelRecord
 
 OUT_OF_DATE = 2.0  # no control is at this, so the next tick applies its own afresh
@@ -15,7 +17,11 @@ ENGINE_BRAKING = 0.2  # of peak torque
 CLUTCH_MARGIN = 1.6  # times peak torque
 LAUNCH_SHARE = 0.4  # of the way from idle to the limiter
 BRAKING, PARKING, TRACK_STEERING = 1.3, 0.7, 0.6  # each one's force, in vehicle weights
+PRELOAD = 0.01  # a limited slip's, as a force in vehicle weights
+BELT_MASS = 0.035  # each belt's, as a share of the vehicle's
+PIVOT_ACCELERATION = 0.18  # g; centripetal, at a belt, in a pivot at full steer
 BELT_STIFFNESS = 25.0  # times a road wheel's spring
+LEAST_HEIGHT = 0.15  # of the wheel's radius; a rider's balance divides by the height
 RIDER_STRENGTH = 0.55  # of the torque that would lift the bike off its side
 
 
@@ -30,6 +36,8 @@ def adopt_machine(machine: Machine, model: Machine) -> None:
     for name in ("has_engine", "has_tracks", "has_rider", "axle_count"):
         setattr(machine, name, getattr(model, name))
     machine.axles[:] = model.axles
+    for axle, source in zip(axles_of(machine), axles_of(model), strict=True):
+        axle.differential.copy_settings(source.differential)  # with which of them are derived
     machine.hitch.local_position = model.hitch.local_position
     machine.coupler.local_position = model.coupler.local_position
     machine.tracks.local_idler = model.tracks.local_idler
@@ -38,9 +46,12 @@ def adopt_machine(machine: Machine, model: Machine) -> None:
 
 def fit_machine(chassis: Chassis, wheels: Sequence[WheelRecord]) -> None:
     machine, axles = chassis.machine, axles_of(chassis.machine)
+    weight = sum(wheel.static_load for wheel in wheels)
     full_grip = sum(wheel.static_load * wheel.wheel.radius for wheel in wheels)  # N·m at 1 g
     for axle in axles:
         wheels[axle.left].has_solid_axle = axle.solid and axle.left != axle.right
+        axle.differential.derive(preload=PRELOAD * full_grip)
+    machine.center_differential.derive(preload=PRELOAD * full_grip)
     _fit_brakes(machine, axles, full_grip)
     _fit_steering(machine, axles)
     _fit_engine(machine)
@@ -48,13 +59,15 @@ def fit_machine(chassis: Chassis, wheels: Sequence[WheelRecord]) -> None:
     if machine.has_tracks:
         tracks, stiffness = machine.tracks, BELT_STIFFNESS * wheels[0].spring.rate
         tracks.derive(belt_stiffness=stiffness, steering_torque=TRACK_STEERING * full_grip)
+        pivot_speed = math.sqrt(PIVOT_ACCELERATION * GRAVITY * axles[0].track / 2)
+        tracks.derive(belt_mass=BELT_MASS * weight / GRAVITY, pivot_speed=pivot_speed)
         for wheel in wheels:
             wheel.inertia += tracks.belt_mass * wheel.wheel.radius**2 / len(axles)
     if machine.has_rider:
         rider, rear = machine.rider, wheels[-1]
-        rider.height = max(rear.wheel.radius + rest_length(rear) - rear.mount.z, 0.05)
+        height = rear.wheel.radius + rest_length(rear) - rear.mount.z
+        rider.height = max(height, LEAST_HEIGHT * rear.wheel.radius)
         rider.wheelbase = axles[0].y - axles[-1].y
-        weight = sum(wheel.static_load for wheel in wheels)
         rider.derive(max_torque=RIDER_STRENGTH * weight * rider.height)
 
 
@@ -80,7 +93,7 @@ def _fit_steering(machine: Machine, axles: list[Axle]) -> None:
 def _fit_engine(machine: Machine) -> None:
     engine, gearbox = machine.engine, machine.gearbox
     peak = max(torque for _, torque in engine.torque_curve)
-    inertia = max(peak * REVVING_TIME / (engine.max_rpm * PER_RPM), 1e-5)
+    inertia = max(peak * REVVING_TIME / (engine.max_rpm * PER_RPM), Engine.inertia.within[0])
     engine.derive(inertia=inertia, braking_torque=ENGINE_BRAKING * peak)
     engine.speed = max(engine.speed, engine.idle_rpm * PER_RPM)
     launch = engine.idle_rpm + LAUNCH_SHARE * (engine.max_rpm - engine.idle_rpm)

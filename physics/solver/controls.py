@@ -29,9 +29,13 @@ def work_controls(group: Chassis, wheels: Wheels, driver: Controls, dt: float) -
         machine.throttle = min(controls.throttle, restraint)
         if machine.has_rider:
             machine.throttle *= throttle_allowed(group, wheels[first], wheels[first + 1])
+        if (
+            machine.has_tracks
+        ):  # brake override: a low gear would drive the belts through the brakes
+            machine.throttle = min(machine.throttle, 1.0 - max(pedal, lever))
         read_torque_curve(machine.engine)
         select_gear(machine, wheels, first, group.wheel_count, dt)
         if machine.has_tracks:
-            steer_tracks(machine, step, dt)
+            steer_tracks(machine, max(pedal, lever), step, dt)
         else:
             set_lock_limits(machine, step)

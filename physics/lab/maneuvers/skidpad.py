@@ -13,6 +13,7 @@ from physics.lab.recorder import Recorder
 from physics.lab.result import Chart, Figure, Findings, ManeuverError, Trace
 from physics.lab.rig import Rig, Script, Site
 from physics.setup.wheels import GRAVITY
+from physics.wheel.record import SLIP_THRESHOLD
 
 RADIUS = 40.0  # m
 LANE = 1.5  # m to either side of the circle, within which the vehicle is still on it
@@ -116,9 +117,11 @@ def _cause(rig: Rig, recorder: Recorder, has_left: bool) -> str:
     for side in _inner_sides(rig):
         if sum(wheel.load - LIFTED * wheel.static_load for wheel in side) < 0:
             return "tipping"
-    if not (has_left or rig.is_upset):
+    front, rear = (abs(wheel.normalized_lateral_slip) for wheel in (wheels[0], wheels[-1]))
+    # With the rear tires past their peak it spins, and may slow before it leaves the lane.
+    is_spinning = rear > max(front, SLIP_THRESHOLD)
+    if not (has_left or rig.is_upset or is_spinning):
         return "power" if recorder["controls.throttle"][-1] > FLAT_OUT else "traction"
     if handling.has_rider or handling.has_tracks:
         return "grip"
-    front, rear = (abs(wheel.normalized_lateral_slip) for wheel in (wheels[0], wheels[-1]))
     return "understeer" if front > rear else "oversteer"

@@ -70,6 +70,13 @@ def test_the_skidpad_limit_is_the_tires_peak_grip(grip):
     assert 0.975 * grip < run("skidpad", car).figures["max_lateral_g"] <= grip
 
 
+@pytest.mark.parametrize("preset", ["sedan", "coupe", "rally"])
+@pytest.mark.parametrize("grip", [0.3, 0.5, 0.7])
+def test_the_skidpad_verdict_is_oversteer_when_the_rear_has_less_grip(preset, grip):
+    result = run("skidpad", preset, values={"axles.rear.wheels.friction.lateral.d": grip})
+    assert result.figures["limited_by"] == "oversteer"
+
+
 def assert_tips(height, lever, sprung_pairs, **values):
     """At the lever over the height, less the roll that the springs of its paired wheels allow."""
     values |= {"wheels__spring__rate": 320000, "wheels__spring__target_position": 0.4}

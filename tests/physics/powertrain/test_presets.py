@@ -99,12 +99,53 @@ def test_backs_up(preset):
 
 
 @each_preset
-@pytest.mark.parametrize(("throttle", "slope"), [(0.15, 0), (0.5, 0), (0.35, 3), (0.7, 6), (1, 9)])
-def test_no_shift_is_undone_within_two_seconds(preset, throttle, slope):
-    vehicle = spawn(preset, slope=slope)
+@pytest.mark.parametrize("reverse", [False, True])
+def test_light_throttle_pulls_away_to_idle_speed_and_none_does_not(preset, reverse):
+    for throttle in (0, 0.04 if reverse else 0.02, 0.06, 0.1):
+        vehicle = spawn(preset)
+        vehicle.controls.update(throttle=throttle, reverse=reverse)
+        vehicle.simulation.tick(1500)
+        radius, ratio = vehicle.wheels[-1].wheel.radius, vehicle.gearbox.ratio
+        share = vehicle.speed / (vehicle.engine.idle_rpm * math.tau / 60 / ratio * radius)
+        assert share > 0.95 if throttle else abs(share) < 1e-3
+
+
+@pytest.mark.parametrize(
+    ("preset", "surface", "slope", "throttle"),
+    [
+        ("semi", "mud", 0, 1),
+        ("semi", "mud", 0, 0.8),
+        ("semi", "sand", 0, 1),
+        ("semi", None, 5, 1),
+        ("truck", "mud", 3, 1),
+        ("offroader", "mud", 0, 1),
+        ("tank", "mud", 0, 1),
+    ],
+)
+def test_automatic_settles_where_the_next_gear_is_no_faster(preset, surface, slope, throttle):
+    vehicle = spawn(preset, slope=slope, surface=surface)
+    vehicle.controls.throttle = throttle
+    vehicle.simulation.tick(9000)
+    automatic = vehicle.speed
+    vehicle.gearbox.automatic = False
+    vehicle.shift(1)
+    vehicle.simulation.tick(3000)
+    assert automatic > 1 and vehicle.speed < 1.02 * automatic
+
+
+@each_preset
+@pytest.mark.parametrize(
+    ("throttle", "slope", "surface"),
+    [
+        *((0.15, 0, None), (0.5, 0, None), (0.35, 3, None), (0.7, 6, None), (1, 9, None)),
+        *((1, 0, "mud"), (0.6, 0, "sand"), (1, 0, "ice")),
+    ],
+)
+def test_no_shift_is_undone_within_two_seconds(preset, throttle, slope, surface):
+    vehicle = spawn(preset, slope=slope, surface=surface)
     vehicle.controls.throttle = throttle
     gears = []
-    for _ in range(400):
+    for _ in range(900 if surface else 400):
         vehicle.simulation.tick(10)
         gears.append(vehicle.gearbox.gear)
     steps = np.diff(gears)

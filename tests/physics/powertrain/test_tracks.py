@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from physics import Simulation, Vehicle
-from tests.scenes import G, add_box, flat_world, spawn
+from tests.scenes import G, add_box, flat_world, roll_at, spawn, trace
 
 
 def test_top_speed():
@@ -29,6 +29,40 @@ def test_pivots_on_steer_alone(steer, surface):
     for side, belt in enumerate((tank.tracks.left_speed, tank.tracks.right_speed)):
         speeds = [wheel.angular_velocity * wheel.wheel.radius for wheel in tank.wheels[side::2]]
         assert speeds == approx([belt] * 7)
+
+
+def driven(seconds=10, **controls):
+    tank = spawn("tank")
+    tank.controls.update(**controls)
+    yaw_rates = trace(tank.simulation, seconds, lambda: -tank.body.node().angular_velocity.z)
+    return tank, np.array(yaw_rates)
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+@pytest.mark.parametrize("throttle", [0.06, 0.25, 0.5, 1])
+def test_any_mix_of_throttle_and_steer_drives_a_curve_in_one_direction(throttle, reverse):
+    """Backing with right steer swings the nose left, as in a car."""
+    straight, _ = driven(throttle=throttle, reverse=reverse)
+    for steer in (0.1, 0.3, -0.6, 1):
+        tank, yaw_rates = driven(throttle=throttle, reverse=reverse, steer=steer)
+        assert tank.speed / straight.speed > 0.5
+        turning = yaw_rates / (-steer if reverse else steer)
+        assert turning.min() > 0 and turning[-1] > 0.3
+
+
+@pytest.mark.parametrize("brake", ["brake", "handbrake"])
+@pytest.mark.parametrize(("throttle", "steer"), [(1, 1), (0.5, -0.3), (0, 1), (1, 0)])
+@pytest.mark.parametrize("speed", [0, 8])
+def test_full_brakes_stop_and_hold_against_throttle_and_steer(brake, throttle, steer, speed):
+    tank = spawn("tank")
+    roll_at(tank, speed)
+    tank.controls.update(throttle=throttle, steer=steer, **{brake: 1})
+    tank.simulation.tick(400)
+    start, heading = tank.body.get_pos(), tank.body.get_h()
+    assert heading * steer < 0 if speed and steer else heading == approx(0, abs=0.01)
+    tank.simulation.tick(500)
+    assert (tank.body.get_pos() - start).length() < 1e-3
+    assert tank.body.get_h() == approx(heading, abs=0.01)
 
 
 def test_holds_and_then_climbs_thirty_degrees():
