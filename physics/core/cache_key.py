@@ -83,7 +83,8 @@ class _Describer:
         if isinstance(value, set | frozenset):
             return sorted(repr(_Describer().describe(member)) for member in value)
         if isinstance(value, dict):
-            return self._data({repr(_Describer().describe(item)) for item in value.items()})
+            keys = sorted(value, key=lambda key: repr(_Describer().describe(key)))
+            return [self.describe((key, value[key])) for key in keys]
         if isinstance(value, Enum):
             return value.name, self.describe(value.value)
         if isinstance(value, ModuleType):

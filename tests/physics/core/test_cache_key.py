@@ -51,7 +51,11 @@ def named(x):
 def chosen(x):
     return x + 20
 
-stand_in(named, lambda x: chosen)
+def chosen_for_pairs(x):
+    return named(x[0])
+
+SOURCES = {"float64": chosen, "pair": chosen_for_pairs}
+stand_in(named, lambda x: SOURCES[x.name])
 
 @kernel
 def leaf(x, bias=0.25):
