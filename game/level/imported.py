@@ -90,10 +90,11 @@ def _add_scene(level: Level, path: Path, scale: float, progress: Progress, repor
     for number, (material, geometries) in enumerate(terrain.drawn.items()):
         progress("Building meshes and textures", 0.75 + 0.2 * number / len(terrain.drawn))
         for tile in tiles(geometries, DRAWN_TRIANGLES):
-            node = painter.draw("scenery", [(tile, material)])
-            node.reparent_to(level.root)
-            if material.alpha_mode == "BLEND":
-                cast_no_shadow(node)
+            for part, drawn_as in painter.split_opaque(tile, material):
+                node = painter.draw("scenery", [(part, drawn_as)])
+                node.reparent_to(level.root)
+                if drawn_as.alpha_mode == "BLEND":
+                    cast_no_shadow(node)
     for problem in scene.images.problems:
         report(problem)
     progress("Finding a place to start", 0.95)

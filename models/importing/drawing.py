@@ -1,7 +1,7 @@
 """Turns imported geometry and materials into Panda3D nodes."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -9,13 +9,22 @@ from typing import Any
 import numpy as np
 import panda3d.core as panda
 
-from models.importing.geometry import Geometry, join
-from models.importing.gltf.materials import Images, Material, TextureMap
+from models.importing.geometry import ATTRIBUTES, Geometry, join
+from models.importing.gltf.materials import Material
 from models.importing.gltf.schema import Sampler
+from models.importing.gltf.textures import BakedImage, Images, TextureMap
 from models.mesh import Lamp, Mesh, geom_node, textured_format
 from models.textures import mipmapped
 
-_NEAREST = 9728  # glTF names filters and wrap modes by their OpenGL numbers
+# glTF names filters and wrap modes by their OpenGL numbers.
+_NEAREST = 9728
+_MIN_FILTERS: dict[int, Any] = {
+    _NEAREST: panda.SamplerState.FT_nearest,
+    9729: panda.SamplerState.FT_linear,
+    9984: panda.SamplerState.FT_nearest_mipmap_nearest,
+    9985: panda.SamplerState.FT_linear_mipmap_nearest,
+    9986: panda.SamplerState.FT_nearest_mipmap_linear,
+}
 _WRAPS: dict[int, Any] = {33071: panda.SamplerState.WM_clamp, 33648: panda.SamplerState.WM_mirror}
 
 
@@ -25,14 +34,15 @@ class Painter:
     def __init__(self, images: Images) -> None:
         self._images = images
         self._states: dict[Material, panda.RenderState] = {}
-        self._textures: dict[tuple[int, Sampler, bool], panda.Texture] = {}
+        self._opaque_variants: dict[Material, Material] = {}
+        self._textures: dict[tuple[int | BakedImage, Sampler, bool], panda.Texture] = {}
 
     def draw(self, name: str, shapes: Iterable[tuple[Geometry, Material]]) -> panda.NodePath:
         """A node with one draw call for each material."""
         by_material = defaultdict(list)
         for geometry, material in shapes:
-            if len(geometry.triangles):
-                by_material[material].append(_complete(geometry))
+            for part, drawn_as in self.split_opaque(geometry, material):
+                by_material[drawn_as].append(part.with_attributes(ATTRIBUTES))
         root: panda.NodePath = panda.NodePath(name)
         for material, geometries in by_material.items():
             whole = join(geometries)
@@ -44,16 +54,39 @@ class Painter:
             root.attach_new_node(node)
         return root
 
+    def split_opaque(
+        self, geometry: Geometry, material: Material
+    ) -> Iterator[tuple[Geometry, Material]]:
+        """Gives the fully opaque triangles of a blended material an opaque copy of that material.
+
+        One atlas often holds a car's paint and its glass. Blended triangles are not sorted, so
+        glass that was drawn first would hide the body behind it.
+        """
+        is_opaque = np.zeros(len(geometry.triangles), bool)
+        if material.alpha_mode == "BLEND" and material.color[3] >= 1:
+            full = geometry.with_attributes(("texcoords", "colors"))
+            assert full.texcoords is not None and full.colors is not None
+            is_opaque = self._images.is_opaque_over(
+                material.texture, full.texcoords[full.triangles]
+            )
+            is_opaque &= full.colors[full.triangles, 3].min(axis=1) >= 1
+        if is_opaque.any():
+            if material not in self._opaque_variants:
+                self._opaque_variants[material] = replace(material, alpha_mode="OPAQUE")
+            yield geometry.only(is_opaque), self._opaque_variants[material]
+            geometry = geometry.only(~is_opaque)
+        if len(geometry.triangles):
+            yield geometry, material
+
     def painted(self, geometry: Geometry, material: Material) -> Mesh:
-        """With the material baked into its vertices, which does for a dense mesh from afar."""
-        geometry = _complete(geometry)
+        """The mesh with its material baked into vertex colors, for a distant level of detail."""
+        geometry = geometry.with_attributes(ATTRIBUTES)
         assert geometry.normals is not None and geometry.colors is not None
         assert geometry.texcoords is not None
         texels = self._images.colors_at(material.texture, geometry.texcoords)
-        # A map may turn the factors down anywhere, so they count only without one.
-        finish = (
-            (0.0, 0.0) if material.finish_texture else (1 - material.roughness, material.metallic)
-        )
+        finish = (1 - material.roughness, material.metallic)
+        if material.metallic_roughness_texture:  # the factors are then only bounds
+            finish = (0.0, 0.0)
         paints = np.zeros((len(texels), 8))
         paints[:, :6] = np.clip((*material.color, *finish), 0, 1)
         paints[:, :4] *= texels * geometry.colors
@@ -72,9 +105,9 @@ class Painter:
         material = panda.Material()
         material.base_color = panda.LColor(*np.clip(source.color, 0, 1))
         material.metallic, material.roughness = np.clip([source.metallic, source.roughness], 0, 1)
-        # Without the texture that picks the spots, the whole surface would glow.
+        # If the emissive texture is unreadable, emit nothing rather than glow all over.
         glows = source.emission_texture is None or self._images.get(source.emission_texture)
-        # The fourth number, which lighting has no use for, tells the game's shader the switch.
+        # The emission's unused alpha tells the game's shader which lamp switches it on.
         material.emission = panda.LColor(source.emission if glows else (0, 0, 0), source.lamp)
         holder: panda.NodePath = panda.NodePath("state")
         holder.set_material(material)
@@ -88,7 +121,7 @@ class Painter:
             holder.set_attrib(panda.AlphaTestAttrib.make(panda.RenderAttrib.M_greater, cutoff))
         for mode, mapped in (
             (panda.TextureStage.M_modulate, source.texture),
-            (panda.TextureStage.M_selector, source.finish_texture),
+            (panda.TextureStage.M_selector, source.metallic_roughness_texture),
             (panda.TextureStage.M_emission, source.emission_texture),
         ):
             is_color = mode != panda.TextureStage.M_selector
@@ -99,7 +132,7 @@ class Painter:
     def _texture(self, mapped: TextureMap, is_color: bool) -> panda.Texture | None:
         key = (mapped.image, mapped.sampler, is_color)
         if key not in self._textures and (image := self._images.get(mapped)):
-            texture = mipmapped(f"image {mapped.image}", np.asarray(image)[::-1])
+            texture = mipmapped(f"texture {len(self._textures)}", np.asarray(image)[::-1])
             _set_sampling(texture, mapped.sampler)
             if is_color:
                 texture.format = panda.Texture.F_srgb_alpha
@@ -107,20 +140,10 @@ class Painter:
         return self._textures.get(key)
 
 
-def _complete(geometry: Geometry) -> Geometry:
-    if geometry.normals is None:
-        geometry = geometry.flat_shaded()
-    count = len(geometry.positions)
-    if geometry.colors is None:
-        geometry = replace(geometry, colors=np.broadcast_to(1.0, (count, 4)))
-    if geometry.texcoords is None:
-        geometry = replace(geometry, texcoords=np.broadcast_to(0.0, (count, 2)))
-    return geometry
-
-
 def _set_sampling(texture: panda.Texture, sampler: Sampler) -> None:
     if sampler.mag_filter == _NEAREST:
         texture.magfilter = panda.SamplerState.FT_nearest
+    texture.minfilter = _MIN_FILTERS.get(sampler.min_filter, texture.minfilter)
     texture.wrap_u = _WRAPS.get(sampler.wrap_s, panda.SamplerState.WM_repeat)
     texture.wrap_v = _WRAPS.get(sampler.wrap_t, panda.SamplerState.WM_repeat)
 

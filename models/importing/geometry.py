@@ -1,11 +1,13 @@
 """A file's triangles as arrays, and the ways to move, cut and join them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from models.mesh import Flags, Floats, Integers, area_vectors, renumber, unit
+
+ATTRIBUTES = ("normals", "texcoords", "colors")  # the optional ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,14 +25,12 @@ class Geometry:
         matrices = matrices.reshape(-1, 4, 4)
         linear = matrices[:, :3, :3]
         positions = self.positions @ linear.mT + matrices[:, None, :3, 3]
-        # Cofactors carry normals as the inverse transpose does, and exist for a flattened mesh.
-        cofactors = np.cross(linear[:, [1, 2, 0]], linear[:, [2, 0, 1]])
-        mirrored = (np.sum(linear[:, 0] * cofactors[:, 0], axis=1) < 0)[:, None, None]
-        triangles = np.where(mirrored, self.triangles[:, ::-1], self.triangles)
+        normal_matrices, is_mirrored = normal_transforms(linear)
+        triangles = np.where(is_mirrored[:, None, None], self.triangles[:, ::-1], self.triangles)
         triangles += (np.arange(len(matrices)) * len(self.positions))[:, None, None]
         normals = self.normals
         if normals is not None:
-            normals = unit(normals @ np.where(mirrored, -cofactors, cofactors).mT)
+            normals = unit(normals @ normal_matrices.mT)
         copies = (len(matrices), 1)
         return Geometry(
             positions.reshape(-1, 3),
@@ -56,6 +56,16 @@ class Geometry:
         normals = np.repeat(unit(area_vectors(self.positions[self.triangles])), 3, axis=0)
         return Geometry(apart.positions, apart.triangles, normals, apart.texcoords, apart.colors)
 
+    def with_attributes(self, names: Container[str]) -> "Geometry":
+        """The mesh with glTF's defaults for those of the named attributes that it lacks."""
+        mesh = self.flat_shaded() if "normals" in names and self.normals is None else self
+        count = len(mesh.positions)
+        if "texcoords" in names and mesh.texcoords is None:
+            mesh = replace(mesh, texcoords=np.broadcast_to(0.0, (count, 2)))
+        if "colors" in names and mesh.colors is None:
+            mesh = replace(mesh, colors=np.broadcast_to(1.0, (count, 4)))
+        return mesh
+
     def _vertices(self, used: Integers, triangles: Integers) -> "Geometry":
         extras = (self.normals, self.texcoords, self.colors)
         return Geometry(
@@ -64,13 +74,14 @@ class Geometry:
 
 
 def join(meshes: Sequence[Geometry]) -> Geometry:
-    """One mesh of them all. It keeps the attributes that every one has."""
+    """One mesh of them all. It has each attribute that any of them has."""
     if len(meshes) == 1:
         return meshes[0]
+    names = [name for name in ATTRIBUTES if any(getattr(m, name) is not None for m in meshes)]
+    meshes = [mesh.with_attributes(names) for mesh in meshes]
 
     def joined(name: str) -> Floats | None:
-        arrays = [getattr(mesh, name) for mesh in meshes]
-        return None if any(array is None for array in arrays) else np.concatenate(arrays)
+        return np.concatenate([getattr(mesh, name) for mesh in meshes]) if name in names else None
 
     starts = np.cumsum([0] + [len(mesh.positions) for mesh in meshes]).tolist()
     return Geometry(
@@ -80,6 +91,17 @@ def join(meshes: Sequence[Geometry]) -> Geometry:
         joined("texcoords"),
         joined("colors"),
     )
+
+
+def normal_transforms(linear: Floats) -> tuple[Floats, Flags]:
+    """For (n, 3, 3) transforms: the matrices that transform normals, and which ones mirror.
+
+    The cofactor matrix is the inverse transpose times the determinant. Unlike the inverse, it
+    exists for a transform that flattens a mesh.
+    """
+    cofactors = np.cross(linear[:, [1, 2, 0]], linear[:, [2, 0, 1]])
+    is_mirrored = np.sum(linear[:, 0] * cofactors[:, 0], axis=1) < 0
+    return np.where(is_mirrored[:, None, None], -cofactors, cofactors), is_mirrored
 
 
 def moved_points(points: Floats, matrix: Floats) -> Floats:

@@ -18,12 +18,12 @@ _DRACO_HEADER_BYTES = 11  # "DRACO", two of version, geometry type, method, two 
 
 
 class Accessors:
-    """Reads the arrays of one file. Plain ones are views of its buffers, and cost no memory."""
+    """Reads the arrays of one file. Dense ones are views of its buffers, not copies."""
 
     def __init__(self, container: Container) -> None:
         self._container = container
-        self._patched: dict[int, NDArray[Any]] = {}
-        self._patched_bytes = 0
+        self._densified: dict[int, NDArray[Any]] = {}
+        self._densified_bytes = 0
 
     def describe(self, index: int) -> Accessor:
         return pick(self._container.document.accessors, index, "accessor")
@@ -41,9 +41,9 @@ class Accessors:
         sparse = accessor.sparse
         if sparse is None:
             return rows
-        if index not in self._patched:
-            self._patched_bytes += rows.nbytes
-            check_limit(self._patched_bytes, MAX_BYTES, "bytes of sparse accessors")
+        if index not in self._densified:
+            self._densified_bytes += rows.nbytes
+            check_limit(self._densified_bytes, MAX_BYTES, "bytes of sparse accessors")
             where, values = sparse.indices, sparse.values
             index_type = np.dtype(COMPONENTS[where.component_type])
             changed = self._rows(
@@ -55,15 +55,15 @@ class Accessors:
             rows[changed[:, 0]] = self._rows(
                 values.buffer_view, values.byte_offset, (sparse.count, shape[1]), dtype
             )
-            self._patched[index] = rows
-        return self._patched[index]
+            self._densified[index] = rows
+        return self._densified[index]
 
     def floats(self, index: int, width: int) -> Floats:
         """A whole accessor of `width` columns, as numbers."""
         return self.to_floats(self.read(index), index, width)
 
     def to_floats(self, rows: NDArray[Any], index: int, width: int) -> Floats:
-        """Rows of accessor `index`, with quantized integers brought back to what they stand for."""
+        """Rows of accessor `index`, with normalized integers converted to fractions."""
         if rows.shape[1] != width:
             raise InputError(f"accessor {index} has {rows.shape[1]} columns where {width} belong")
         numbers = rows.astype(np.float64)

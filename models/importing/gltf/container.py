@@ -1,26 +1,31 @@
 """Opens a .gltf or .glb file, and fetches the bytes of its buffers and images."""
 
 import base64
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import unquote, unquote_to_bytes
 
 from models.importing import ARCHIVES, OTHER_FORMATS
-from models.importing.gltf.schema import Document, Image, Preamble, parse, pick
+from models.importing.gltf.compression import decode_meshopt
+from models.importing.gltf.schema import ByteRange, Document, Image, Preamble, parse, pick
 from models.importing.limits import MAX_BYTES, check_limit
 from physics.core.errors import InputError
 
 _GLB_HEADER = struct.Struct("<4sII")  # magic, version, total length
 _CHUNK_HEADER = struct.Struct("<I4s")  # length, kind
-_UNDERSTOOD = {
+_SCHEME = re.compile(r"[^/\\]*:")
+_SUPPORTED = {
     "KHR_draco_mesh_compression",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
     "KHR_node_visibility",
     "KHR_texture_transform",
     "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
     "EXT_texture_webp",
 }
 # These refine the shading, and a model keeps its shape and colors without them.
@@ -29,7 +34,7 @@ _COSMETIC = ("KHR_materials_", "KHR_lights_")
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Puts the file's name on whatever goes wrong while it is read."""
+    """Adds the file's name to any error that is raised while it is read."""
     try:
         yield
     except InputError as error:
@@ -39,7 +44,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def check_file(path: Path) -> int:
-    """The size in bytes of a model's or a level's main file, if it is one that may be read."""
+    """Checks that a model or level file exists and is within the limit, and returns its size."""
     if not path.is_file():
         raise InputError("it is not a file" if path.exists() else "there is no such file")
     size = path.stat().st_size
@@ -55,27 +60,41 @@ class Container:
         self._folder = path.parent
         self._file_sizes = {path: check_file(path)}
         self._buffers: dict[int, memoryview] = {}
+        self._decompressed: dict[int, memoryview] = {}
+        self._decompressed_bytes = 0
         content = memoryview(path.read_bytes())
         text, self._binary_chunk = (
             _split_glb(content) if bytes(content[:4]) == b"glTF" else (content, None)
         )
-        self.document = _understand(str(text, "utf-8-sig", errors="replace"))
+        self.document = _parse_document(str(text, "utf-8-sig", errors="replace"))
         declared = sum(buffer.byte_length for buffer in self.document.buffers)
         check_limit(declared, MAX_BYTES, "bytes of buffers")
 
     def view(self, index: int) -> memoryview:
         """The bytes of one buffer view."""
         view = pick(self.document.buffer_views, index, "buffer view")
-        data = self._buffer(view.buffer)[view.byte_offset : view.byte_offset + view.byte_length]
-        if len(data) < view.byte_length:
-            raise InputError(f"buffer view {index} runs past the end of buffer {view.buffer}")
-        return data
+        layout = view.extensions and (view.extensions.meshopt or view.extensions.khr_meshopt)
+        if not layout:
+            return self._slice(view, index)
+        if index not in self._decompressed:
+            self._decompressed_bytes += layout.count * layout.byte_stride
+            check_limit(self._decompressed_bytes, MAX_BYTES, "bytes once it is decompressed")
+            if layout.count * layout.byte_stride != view.byte_length:
+                raise InputError(f"buffer view {index} and its meshopt data differ in length")
+            self._decompressed[index] = decode_meshopt(self._slice(layout, index), layout, index)
+        return self._decompressed[index]
 
     def image(self, image: Image) -> memoryview:
         """The encoded bytes of an image."""
         if image.buffer_view is not None:
             return self.view(image.buffer_view)
         return self._fetch(image.uri or "", "image")
+
+    def _slice(self, span: ByteRange, view: int) -> memoryview:
+        data = self._buffer(span.buffer)[span.byte_offset : span.byte_offset + span.byte_length]
+        if len(data) < span.byte_length:
+            raise InputError(f"buffer view {view} runs past the end of buffer {span.buffer}")
+        return data
 
     def _buffer(self, index: int) -> memoryview:
         if index not in self._buffers:
@@ -130,11 +149,11 @@ def _split_glb(content: memoryview) -> tuple[memoryview, memoryview | None]:
     return chunks[b"JSON"], chunks.get(b"BIN\0")
 
 
-def _understand(text: str) -> Document:
+def _parse_document(text: str) -> Document:
     try:
         document = parse(text, Document)
     except InputError:
-        # Another version or an unknown extension explains a schema error better than it does.
+        # An unsupported version or extension is the likelier cause, so report that if there is one.
         _check_support(parse(text, Preamble))
         raise
     _check_support(document)
@@ -148,7 +167,7 @@ def _check_support(preamble: Preamble) -> None:
     if asset.min_version not in ("2", "2.0"):
         raise InputError(f"it needs a reader of glTF {asset.min_version!r}; export it as glTF 2.0")
     for name in preamble.extensions_required:
-        if name not in _UNDERSTOOD and not name.startswith(_COSMETIC):
+        if name not in _SUPPORTED and not name.startswith(_COSMETIC):
             raise InputError(
                 f"it requires the extension {name!r}, which is not supported; export it without"
             )
@@ -166,15 +185,17 @@ def _decode_data_uri(uri: str, what: str) -> memoryview:
 
 def _locate(folder: Path, uri: str, what: str) -> Path:
     """The file that a relative address names, as Windows or macOS would find it."""
-    relative = PureWindowsPath(unquote(uri))
-    # A drive or root could be a network share, and a colon starts a URL.
-    if relative.anchor or ":" in str(relative) or "\0" in str(relative):
+    names = re.split(r"[/\\]", unquote(uri))
+    # Only a bare colon starts a URL. An encoded one is part of a name, unless this system reads
+    # it as a drive. A path from the root could lead to a network share.
+    is_absolute = _SCHEME.match(uri) or (len(names) > 1 and not names[0])
+    if is_absolute or any(Path(name).anchor or "\0" in name for name in names):
         raise InputError(f"its {what} {uri!r} is not a relative path; only those are read")
     path = folder
-    for name in relative.parts:
+    for name in names:
         if path.is_dir() and not (path / name).exists():
-            alike = (entry.name for entry in path.iterdir())
-            name = next((other for other in alike if _folded(other) == _folded(name)), name)
+            siblings = (entry.name for entry in path.iterdir())
+            name = next((other for other in siblings if _folded(other) == _folded(name)), name)
         path /= name
     if not path.is_file():
         raise InputError(f"its {what} {unquote(uri)!r} is missing from {folder.resolve()}")
@@ -182,5 +203,5 @@ def _locate(folder: Path, uri: str, what: str) -> Path:
 
 
 def _folded(name: str) -> str:
-    """The same in any letter case, and with accents stored apart, as a Mac may, or not."""
+    """A key for comparing file names that ignores letter case and Unicode normalization."""
     return normalize("NFD", name).casefold()

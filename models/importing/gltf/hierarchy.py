@@ -16,7 +16,7 @@ from physics.core.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Node:
-    """One place in the scene. `matrix` takes its own frame to the scene's."""
+    """An instance of a glTF node. `matrix` is its global transform."""
 
     index: int
     source: schema.Node
@@ -26,7 +26,7 @@ class Node:
 
     @property
     def name(self) -> str:
-        """What the file calls it, or else something that a user can type."""
+        """Its name in the file, or `node 7` for an unnamed one."""
         return self.source.name or f"node {self.index}"
 
     def lineage(self) -> Iterator["Node"]:
@@ -48,9 +48,9 @@ def place_nodes(document: schema.Document, accessors: Accessors) -> list[Node]:
         np.array([node.scale for node in sources]).reshape(-1, 3),
     )
     placed = []
-    waiting: list[tuple[int, Node | None]] = [(root, None) for root in reversed(roots)]
-    while waiting:
-        index, parent = waiting.pop()
+    stack: list[tuple[int, Node | None]] = [(root, None) for root in reversed(roots)]
+    while stack:
+        index, parent = stack.pop()
         source = sources[index]
         visibility = source.extensions.visibility if source.extensions else None
         is_visible = visibility is None or visibility.visible
@@ -59,12 +59,12 @@ def place_nodes(document: schema.Document, accessors: Accessors) -> list[Node]:
             matrix, is_visible = parent.matrix @ matrix, is_visible and parent.is_visible
         node = Node(index, source, parent, matrix, is_visible)
         placed.append(node)
-        waiting.extend((child, node) for child in reversed(source.children))
+        stack.extend((child, node) for child in reversed(source.children))
     return placed
 
 
 def instance_matrices(node: Node, accessors: Accessors) -> Floats:
-    """Where each copy of a node's mesh stands: one, unless EXT_mesh_gpu_instancing lists more."""
+    """The global transform of each instance of a node's mesh (see EXT_mesh_gpu_instancing)."""
     attributes = _instance_attributes(node.source)
     if not attributes:
         return node.matrix[None]
@@ -90,9 +90,9 @@ def compose(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
     quaternions = unit(rotations)
     vectors, scalars = quaternions[:, None, :3], quaternions[:, None, 3:]
     twice = 2 * np.cross(vectors, np.eye(3))
-    turned_axes = np.eye(3) + scalars * twice + np.cross(vectors, twice)
+    rotated_axes = np.eye(3) + scalars * twice + np.cross(vectors, twice)
     matrices = np.tile(np.eye(4), (len(translations), 1, 1))
-    matrices[:, :3, :3] = turned_axes.mT * scales[:, None, :]
+    matrices[:, :3, :3] = rotated_axes.mT * scales[:, None, :]
     matrices[:, :3, 3] = translations
     return matrices
 
@@ -105,7 +105,7 @@ def _roots(document: schema.Document) -> tuple[int, ...]:
 
 
 def _check_size(document: schema.Document, roots: tuple[int, ...], accessors: Accessors) -> None:
-    """Sums each subtree once, so that nodes shared many times over are counted, not expanded."""
+    """Checks the limits. Each subtree is summed once, however many parents refer to it."""
     nodes = document.nodes
     check_limit(len(nodes), MAX_PARTS, "nodes")
     for index in (*roots, *(child for node in nodes for child in node.children)):

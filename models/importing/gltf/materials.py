@@ -1,44 +1,18 @@
-"""A glTF material reduced to what is drawn: a color, a texture, a finish and transparency."""
+"""A glTF material reduced to what is drawn: metallic-roughness, emission and alpha."""
 
-import io
-import math
-import warnings
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-from PIL import Image, UnidentifiedImageError
-
 from models.importing.gltf import schema
-from models.importing.gltf.container import Container
-from models.importing.limits import MAX_PIXELS, check_limit
-from models.mesh import DISPLAY_GAMMA, Floats, Lamp
-from physics.core.errors import InputError
-
-# Only these decoders run. Pillow has others that start outside programs.
-IMAGE_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "TGA")
-
-_TEXTURE_PIXELS = 2**28  # all of a model's textures share this, which is 1 GiB of RGBA
-_LARGEST_TEXTURE = 4096  # pixels a side; every OpenGL 3.2 card in use takes it
-_GLASS_OPACITY = 0.3  # what is drawn of a material that transmits all light
-
-
-@dataclass(frozen=True)
-class TextureMap:
-    """An image and how it lies on a mesh."""
-
-    image: int
-    sampler: schema.Sampler
-    texcoord_set: int
-    transform: schema.TextureTransform
-
-    def map_texcoords(self, texcoords: Floats) -> Floats:
-        """Applies KHR_texture_transform: scale, then rotate, then offset."""
-        cosine, sine = math.cos(self.transform.rotation), math.sin(self.transform.rotation)
-        turned = (texcoords * self.transform.scale) @ [[cosine, -sine], [sine, cosine]]
-        mapped: Floats = turned + self.transform.offset
-        return mapped
+from models.importing.gltf.conversions import (
+    DIELECTRIC_F0,
+    GLASS_OPACITY,
+    SpecularGlossinessBake,
+    TransmissionBake,
+)
+from models.importing.gltf.textures import BakedImage, TextureMap
+from models.importing.gltf.textures import Images as Images
+from models.mesh import DISPLAY_GAMMA, Lamp
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,17 +26,19 @@ class Material:
     roughness: float = 0.8
     emission: schema.Triple = (0.0, 0.0, 0.0)
     texture: TextureMap | None = None
-    finish_texture: TextureMap | None = None
+    metallic_roughness_texture: TextureMap | None = None
     emission_texture: TextureMap | None = None
     alpha_mode: str = "OPAQUE"
     alpha_cutoff: float = 0.5
+    uses_vertex_alpha: bool = False
     double_sided: bool = False
-    lamp: Lamp = Lamp.ALWAYS  # the switch of its emission
+    lamp: Lamp = Lamp.ALWAYS  # what switches its emission on
 
     @property
-    def mapping(self) -> TextureMap | None:
-        """The texture whose coordinates a mesh is given. The others are drawn with the same."""
-        return self.texture or self.emission_texture or self.finish_texture
+    def textures(self) -> list[TextureMap]:
+        """Its textures. A mesh gets the coordinates of the first, and all are drawn with those."""
+        maps = (self.texture, self.emission_texture, self.metallic_roughness_texture)
+        return [texture for texture in maps if texture]
 
     @property
     def is_invisible(self) -> bool:
@@ -70,32 +46,93 @@ class Material:
 
 
 def read_material(source: schema.Material, document: schema.Document) -> Material:
-    finish = source.pbr_metallic_roughness or schema.MetallicRoughness()
+    pbr = source.pbr_metallic_roughness or schema.MetallicRoughness()
     extensions = source.extensions or schema.MaterialExtensions()
-    if (glossy := extensions.glossy) is not None and finish.base_color_texture is None:
-        finish = schema.MetallicRoughness.model_construct(
-            base_color_factor=glossy.diffuse_factor,
-            base_color_texture=glossy.diffuse_texture,
-            metallic_factor=0.0,
-            roughness_factor=1.0 - glossy.glossiness_factor,
-        )
-    color, alpha_mode = finish.base_color_factor, source.alpha_mode
-    if extensions.transmission and (passed := extensions.transmission.transmission_factor) > 0:
-        color, alpha_mode = (*color[:3], max(1.0 - passed, _GLASS_OPACITY)), "BLEND"
-    return Material(
+    material = Material(
         name=source.name or "",
         extras=source.extras,
-        color=(*color[:3], 1.0) if alpha_mode == "OPAQUE" else color,
-        metallic=finish.metallic_factor,
-        roughness=finish.roughness_factor,
+        color=pbr.base_color_factor,
+        metallic=pbr.metallic_factor,
+        roughness=pbr.roughness_factor,
         emission=source.emissive_factor,
-        texture=_texture_map(finish.base_color_texture, document),
-        finish_texture=_texture_map(finish.metallic_roughness_texture, document),
+        texture=_texture_map(pbr.base_color_texture, document),
+        metallic_roughness_texture=_texture_map(pbr.metallic_roughness_texture, document),
         emission_texture=_texture_map(source.emissive_texture, document),
-        alpha_mode=alpha_mode,
+        alpha_mode=source.alpha_mode,
         alpha_cutoff=source.alpha_cutoff,
+        uses_vertex_alpha=source.alpha_mode != "OPAQUE",
         double_sided=source.double_sided,
     )
+    # A textured metallic-roughness fallback is the author's own conversion, so it is preferred.
+    if extensions.specular_glossiness and not material.texture:
+        material = _with_specular_glossiness(material, extensions.specular_glossiness, document)
+    elif extensions.transmission and not material.is_invisible:
+        material = _with_transmission(material, extensions.transmission, document)
+    if material.alpha_mode == "OPAQUE":
+        material = replace(material, color=(*material.color[:3], 1.0))
+    return material
+
+
+def _with_specular_glossiness(
+    material: Material, source: schema.SpecularGlossiness, document: schema.Document
+) -> Material:
+    diffuse = _texture_map(source.diffuse_texture, document)
+    specular = _texture_map(source.specular_glossiness_texture, document)
+    material = replace(material, texture=diffuse, metallic_roughness_texture=None)
+    # The default specular is a perfect mirror, which would hide the only color that a file gives.
+    stated = source.model_fields_set
+    is_diffuse_only = "specular_factor" not in stated and any(source.diffuse_factor[:3])
+    is_diffuse_only &= not stated.isdisjoint({"diffuse_factor", "diffuse_texture"})
+    if not specular and (is_diffuse_only or max(source.specular_factor) <= DIELECTRIC_F0):
+        roughness = 1.0 - source.glossiness_factor
+        return replace(material, color=source.diffuse_factor, metallic=0.0, roughness=roughness)
+    bake = SpecularGlossinessBake(
+        (_image_index(diffuse), _image_index(specular)),
+        source.diffuse_factor[:3],
+        source.specular_factor,
+        source.glossiness_factor,
+    )
+    alpha = source.diffuse_factor[3]
+    if mapping := diffuse or specular:
+        return replace(
+            material,
+            color=(1.0, 1.0, 1.0, alpha),
+            metallic=1.0,
+            roughness=1.0,
+            texture=replace(mapping, image=BakedImage(bake, 0)),
+            metallic_roughness_texture=replace(mapping, image=BakedImage(bake, 1)),
+        )
+    base, pbr = (texel.ravel().tolist() for texel in bake.compute([None, None]))
+    red, green, blue = (channel**DISPLAY_GAMMA for channel in base[:3])
+    return replace(material, color=(red, green, blue, alpha), roughness=pbr[1], metallic=pbr[2])
+
+
+def _with_transmission(
+    material: Material, source: schema.Transmission, document: schema.Document
+) -> Material:
+    metallic = material.metallic_roughness_texture if material.metallic > 0 else None
+    if source.transmission_factor <= 0 or (material.metallic >= 1 and not metallic):
+        return material
+    maps = (material.texture, _texture_map(source.transmission_texture, document), metallic)
+    bake = TransmissionBake(
+        (_image_index(maps[0]), _image_index(maps[1]), _image_index(maps[2])),
+        source.transmission_factor,
+        material.metallic,
+        material.color[3],
+        material.alpha_mode,
+        material.alpha_cutoff,
+    )
+    # With `BLEND`, the cutoff only tells a distant stand-in which triangles to keep.
+    material = replace(material, alpha_mode="BLEND", alpha_cutoff=GLASS_OPACITY / 2)
+    if mapping := next(filter(None, maps), None):
+        texture = replace(mapping, image=BakedImage(bake))
+        return replace(material, color=(*material.color[:3], 1.0), texture=texture)
+    (texel,) = bake.compute([None, None, None])
+    return replace(material, color=(*material.color[:3], texel[3].item()))
+
+
+def _image_index(texture: TextureMap | None) -> int | None:
+    return texture.image if texture and isinstance(texture.image, int) else None
 
 
 def _texture_map(use: schema.TextureUse | None, document: schema.Document) -> TextureMap | None:
@@ -112,72 +149,3 @@ def _texture_map(use: schema.TextureUse | None, document: schema.Document) -> Te
     transform = (use.extensions and use.extensions.transform) or schema.TextureTransform()
     texcoord_set = use.tex_coord if transform.tex_coord is None else transform.tex_coord
     return TextureMap(image, sampler, texcoord_set, transform)
-
-
-def decode_image(data: bytes | memoryview, pixel_limit: int, what: str) -> Image.Image:
-    """Decodes an image, unless its header says that it is over the limit."""
-    try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            image = Image.open(io.BytesIO(data), formats=IMAGE_FORMATS)
-            check_limit(image.width * image.height, pixel_limit, f"pixels in {what}")
-            image.load()
-    except InputError:
-        raise
-    except UnidentifiedImageError:
-        raise InputError(f"{what} is not a PNG, JPEG, WebP, TIFF or BMP image") from None
-    except Image.DecompressionBombError:
-        raise InputError(f"{what} has more than the limit of {pixel_limit:,} pixels") from None
-    except (OSError, ValueError, SyntaxError) as error:
-        raise InputError(f"{what} is truncated or damaged ({error})") from None
-    return image
-
-
-class Images:
-    """A file's images, decoded when first asked for. A model is usable without one."""
-
-    def __init__(self, container: Container) -> None:
-        self._container = container
-        self._decoded: dict[int, Image.Image | None] = {}
-        share = math.isqrt(_TEXTURE_PIXELS // max(len(container.document.images), 1))
-        self._largest_side = min(share, _LARGEST_TEXTURE)
-        self.problems: list[str] = []
-        """One sentence for each image that was asked for and could not be read."""
-
-    def get(self, texture: TextureMap | None) -> Image.Image | None:
-        """The texture's image as RGBA."""
-        if texture is None:
-            return None
-        if texture.image not in self._decoded:
-            self._decoded[texture.image] = self._decode(texture.image)
-        return self._decoded[texture.image]
-
-    def colors_at(self, texture: TextureMap | None, texcoords: Floats) -> Floats:
-        """The linear RGBA at each of (n, 2) places on a texture, or white where there is none."""
-        if (image := self.get(texture)) is None:
-            return np.ones((len(texcoords), 4))
-        x, y = np.rint(texcoords % 1 * (np.array(image.size) - 1)).astype(int).T
-        colors: Floats = np.asarray(image)[y, x] / 255
-        colors[:, :3] **= DISPLAY_GAMMA
-        return colors
-
-    def check(self, materials: Iterable[Material]) -> list[str]:
-        """Decodes the materials' images, and returns the problems."""
-        for material in materials:
-            for texture in (material.texture, material.finish_texture, material.emission_texture):
-                self.get(texture)
-        return self.problems
-
-    def _decode(self, index: int) -> Image.Image | None:
-        source = self._container.document.images[index]
-        is_file = source.uri is not None and not source.uri.startswith("data:")
-        what = f"its image {source.uri if is_file else index!r}"
-        try:
-            image = decode_image(self._container.image(source), MAX_PIXELS, what)
-        except (InputError, OSError) as error:
-            self.problems.append(f"A texture is left out: {error}.")
-            return None
-        if image.mode == "I;16":  # converting would clip it to white
-            image = image.point(lambda value: value / 257)
-        image = image.convert("RGBA")
-        image.thumbnail((self._largest_side, self._largest_side))
-        return image

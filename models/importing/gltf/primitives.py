@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from models.importing.geometry import Geometry
+from models.importing.geometry import Geometry, normal_transforms
 from models.importing.gltf.accessors import Accessors
 from models.importing.gltf.materials import Material
 from models.importing.gltf.schema import Primitive
@@ -46,25 +46,34 @@ def read_primitive(
         for name, values in (("POSITION", positions), ("NORMAL", normals)):
             if weight and name in target and values is not None:
                 values[:] += weight * vertices.from_accessor(target[name], 3)
+    triangles = vertices.triangles
     if joint_matrices is not None:
         blend = _blend_joints(vertices, joint_matrices)
         positions = np.einsum("nij,nj->ni", blend[:, :, :3], positions) + blend[:, :, 3]
+        normal_matrices, is_mirrored = normal_transforms(blend[:, :, :3])
         if normals is not None:
-            normals = unit(np.einsum("nij,nj->ni", blend[:, :, :3], normals))
+            normals = unit(np.einsum("nij,nj->ni", normal_matrices, normals))
+        # The joints take the place of the node's transform, so they decide the winding too.
+        is_reversed = is_mirrored[triangles].sum(axis=1, keepdims=True) >= 2
+        triangles = np.where(is_reversed, triangles[:, ::-1], triangles)
     if not np.isfinite(positions).all():
         raise InputError(f"accessor {primitive.attributes['POSITION']} holds NaN or infinity")
     if normals is not None and not np.isfinite(normals).all():
         normals = None  # exporters write NaN for degenerate faces
     texcoords = None
-    if (texture := material.mapping) is not None:
+    if material.textures:
+        texture = material.textures[0]
         texcoords = vertices.floats(f"TEXCOORD_{texture.texcoord_set}", 2)
         if texcoords is not None:
             texcoords = np.nan_to_num(texture.map_texcoords(texcoords))
-    return Geometry(positions, vertices.triangles, normals, texcoords, _colors(vertices))
+    colors = _colors(vertices)
+    if colors is not None and not material.uses_vertex_alpha:
+        colors[:, 3] = 1.0
+    return Geometry(positions, triangles, normals, texcoords, colors)
 
 
 class _Vertices:
-    """The attributes of the vertices that a primitive's triangles use, which may be few of many."""
+    """Reads attributes for just the vertices that a primitive uses, since accessors are shared."""
 
     def __init__(self, primitive: Primitive, accessors: Accessors) -> None:
         self._attributes = primitive.attributes
@@ -124,8 +133,8 @@ def _colors(vertices: _Vertices) -> Floats | None:
     colors = vertices.floats("COLOR_0", 3 if vertices.width("COLOR_0") == 3 else 4)
     if colors is None:
         return None
-    opaque = np.pad(colors, ((0, 0), (0, 4 - colors.shape[1])), constant_values=1.0)
-    return np.clip(np.nan_to_num(opaque), 0.0, 1.0)
+    rgba = np.pad(colors, ((0, 0), (0, 4 - colors.shape[1])), constant_values=1.0)
+    return np.clip(np.nan_to_num(rgba), 0.0, 1.0)
 
 
 def _blend_joints(vertices: _Vertices, joint_matrices: Floats) -> Floats:

@@ -12,12 +12,13 @@ from models.importing.gltf import schema
 from models.importing.gltf.accessors import Accessors
 from models.importing.gltf.container import Container, reading
 from models.importing.gltf.hierarchy import Node, instance_matrices, place_nodes
-from models.importing.gltf.materials import Images, Material, read_material
+from models.importing.gltf.materials import Material, read_material
 from models.importing.gltf.primitives import has_weights, read_primitive, triangle_count
+from models.importing.gltf.textures import Images
 from models.mesh import Floats
 from physics.core.errors import InputError
 
-_FARTHEST = 1e12  # file units; beyond it, areas and their squares overflow
+_MAX_COORDINATE = 1e12  # file units; beyond it, areas and their squares overflow
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +45,8 @@ class Scene:
     images: Images
 
 
-def read_scene(path: Path, progress: Callable[[float], None] = lambda share: None) -> Scene:
-    """Reads a .gltf or .glb file. `progress` is given the share of nodes that are done."""
+def read_scene(path: Path, progress: Callable[[float], None] = lambda fraction: None) -> Scene:
+    """Reads a .gltf or .glb file. `progress` is given the fraction of nodes that are done."""
     # Damaged numbers overflow on the way in; the results are checked instead.
     with reading(path), np.errstate(all="ignore"):
         container = Container(path)
@@ -56,13 +57,13 @@ def read_scene(path: Path, progress: Callable[[float], None] = lambda share: Non
             parts.extend(reader.parts_of(node))
         if not parts:
             raise InputError("its scene has no triangles")
-        return Scene(reader.nodes, parts, Images(container))
+        return Scene(reader.nodes, parts, Images(container, {part.material for part in parts}))
 
 
 class _Primitive(NamedTuple):
     geometry: Geometry
     material: Material
-    reach: float  # its largest coordinate
+    extent: float  # the largest magnitude of any coordinate
     is_skinned: bool
 
 
@@ -71,15 +72,16 @@ class _PartReader:
         self._document = document = container.document
         self._accessors = Accessors(container)
         placed = place_nodes(document, self._accessors)
-        self.nodes = [node for node in placed if node.is_visible]  # a hidden joint still bends
+        self.nodes = [node for node in placed if node.is_visible]
+        # All nodes, since a hidden joint still deforms its skin.
         self._matrices = {node.index: node.matrix for node in placed}
         self._materials = [read_material(source, document) for source in document.materials]
-        self._plain = Material()
+        self._default_material = Material()
         self._meshes: dict[object, list[_Primitive]] = {}
 
     def parts_of(self, node: Node) -> Iterator[Part]:
         source = node.source
-        if not np.abs(node.matrix).max() < _FARTHEST:
+        if not np.abs(node.matrix).max() < _MAX_COORDINATE:
             raise InputError(f"the transform of {node.name!r} is out of range")
         if source.mesh is None:
             return
@@ -87,15 +89,15 @@ class _PartReader:
         key = (source.mesh, source.skin, source.weights)
         if key not in self._meshes:
             self._meshes[key] = list(self._read(mesh, source))
-        if not self._meshes[key]:  # its copies have no triangles to be counted by
+        if not self._meshes[key]:  # then the triangle limit has not bounded its instances
             return
-        copies = instance_matrices(node, self._accessors)
-        for geometry, material, reach, is_skinned in self._meshes[key]:
-            matrices = np.eye(4)[None] if is_skinned else copies  # the joints alone place a skin
-            stretch = np.abs(matrices[:, :3, :3]).max(initial=0)
-            if not stretch * reach + np.abs(matrices[:, :3, 3]).max(initial=0) < _FARTHEST:
+        instances = instance_matrices(node, self._accessors)
+        for geometry, material, extent, is_skinned in self._meshes[key]:
+            matrices = np.eye(4)[None] if is_skinned else instances  # the joints alone place a skin
+            scale = np.abs(matrices[:, :3, :3]).max(initial=0)
+            if not scale * extent + np.abs(matrices[:, :3, 3]).max(initial=0) < _MAX_COORDINATE:
                 raise InputError(f"the vertices of {node.name!r} are out of range")
-            if stretch > 0:  # a scale of zero is how animators hide things
+            if scale > 0:  # a scale of zero is how animators hide things
                 yield Part(node, geometry, matrices, material, mesh)
 
     def _read(self, mesh: schema.Mesh, node: schema.Node) -> Iterator[_Primitive]:
@@ -103,14 +105,14 @@ class _PartReader:
         for primitive in mesh.primitives:
             if not triangle_count(primitive, self._accessors):
                 continue
-            material = self._plain
+            material = self._default_material
             if primitive.material is not None:
                 material = schema.pick(self._materials, primitive.material, "material")
             weights, joints = node.weights or mesh.weights, skin if has_weights(primitive) else None
             geometry = read_primitive(primitive, self._accessors, material, weights, joints)
             if len(geometry.triangles):
-                reach = float(np.abs(geometry.positions).max())
-                yield _Primitive(geometry, material, reach, joints is not None)
+                extent = float(np.abs(geometry.positions).max())
+                yield _Primitive(geometry, material, extent, joints is not None)
 
     def _joint_matrices(self, index: int) -> Floats:
         skin = schema.pick(self._document.skins, index, "skin")

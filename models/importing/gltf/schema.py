@@ -30,11 +30,27 @@ class Buffer(Entry):
     uri: str | None = None
 
 
-class BufferView(Entry):
+class ByteRange(Entry):
     buffer: Count
     byte_length: Count
     byte_offset: Count = 0
+
+
+class Meshopt(ByteRange):
+    byte_stride: Annotated[int, Field(ge=2, le=256)]
+    count: Annotated[int, Field(ge=1, lt=2**40)]
+    mode: Literal["ATTRIBUTES", "TRIANGLES", "INDICES"]
+    filter: Literal["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"] = "NONE"
+
+
+class BufferViewExtensions(Entry):
+    meshopt: Meshopt | None = Field(default=None, alias="EXT_meshopt_compression")
+    khr_meshopt: Meshopt | None = Field(default=None, alias="KHR_meshopt_compression")
+
+
+class BufferView(ByteRange):
     byte_stride: Count = 0
+    extensions: BufferViewExtensions | None = None
 
 
 class SparseValues(Entry):
@@ -126,6 +142,7 @@ class Image(Named):
 
 class Sampler(Entry):
     mag_filter: int = 9729
+    min_filter: int = 9987
     wrap_s: int = 10497
     wrap_t: int = 10497
 
@@ -171,15 +188,18 @@ class MetallicRoughness(Entry):
 class SpecularGlossiness(Entry):
     diffuse_factor: Quadruple = (1.0, 1.0, 1.0, 1.0)
     diffuse_texture: TextureUse | None = None
+    specular_factor: Triple = (1.0, 1.0, 1.0)
     glossiness_factor: Number = 1.0
+    specular_glossiness_texture: TextureUse | None = None
 
 
 class Transmission(Entry):
     transmission_factor: Number = 0.0
+    transmission_texture: TextureUse | None = None
 
 
 class MaterialExtensions(Entry):
-    glossy: SpecularGlossiness | None = Field(
+    specular_glossiness: SpecularGlossiness | None = Field(
         default=None, alias="KHR_materials_pbrSpecularGlossiness"
     )
     transmission: Transmission | None = Field(default=None, alias="KHR_materials_transmission")
@@ -201,7 +221,7 @@ class Asset(Entry):
 
 
 class Preamble(Entry):
-    """What says whether the rest of a document can be understood."""
+    """The fields that say whether this reader supports the rest of a document."""
 
     asset: Asset
     extensions_required: tuple[str, ...] = ()

@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter
 
 from models.importing.geometry import Geometry
 from models.importing.gltf.container import check_file, reading
-from models.importing.gltf.materials import decode_image
+from models.importing.gltf.textures import decode_image
 from models.importing.limits import MAX_HEIGHTMAP_PIXELS
 from models.mesh import Floats, unit
 from physics.core.errors import InputError

@@ -12,7 +12,7 @@ from models.importing.level.heightmap import read_heightmap
 from models.importing.level.rolling_hills import rolling_hills
 from models.primitives import box, sheet, sphere
 from physics.core.errors import InputError
-from tests.models.importing.files import GRAY, file_of
+from tests.models.importing.files import GRAY, file_of, image_bytes, textured_square
 
 
 def floor(x=0, y=0, z=0, width=40, length=40):
@@ -67,6 +67,22 @@ def test_a_surface_is_inherited_and_a_misspelled_one_gets_the_nearest(load):
     file.document["nodes"][1]["extras"]["surface"] = "gravle"
     with pytest.raises(InputError, match="Did you mean 'gravel'"):
         load(file)
+
+
+def test_a_bare_mesh_takes_nothing_from_another_of_the_same_material(load):
+    file = textured_square(image_bytes([[[255, 255, 255]]]))
+    primitives = file.document["meshes"][0]["primitives"]
+    primitives.append(primitives[0] | {"attributes": {"POSITION": 0}})
+    primitives[0]["attributes"] |= {
+        "COLOR_0": file.accessor(np.tile(np.float32([1, 0, 0]), (4, 1))),
+        "NORMAL": file.accessor(np.tile(np.float32([0.6, 0, 0.8]), (4, 1))),
+    }
+    (path,) = load(file).root.find_all_matches("scenery/+GeomNode")
+    data = path.node().get_geom(0).get_vertex_data().get_array(0)
+    _, normals, colors, texcoords = np.hsplit(np.frombuffer(data, "f4").reshape(-1, 12), [3, 6, 10])
+    assert colors.tolist() == [[1, 0, 0, 1]] * 4 + [[1, 1, 1, 1]] * 6
+    assert normals == pytest.approx(np.array([[0.6, -0.8, 0]] * 4 + [[0, -1, 0]] * 6))
+    assert texcoords[:4].tolist() == [[0, 0], [1, 0], [0, 1], [1, 1]]
 
 
 def test_water_is_only_seen_and_a_collider_is_only_felt(load):

@@ -40,8 +40,13 @@ def rich_file():
         "translation": [0, 1, 0],
         "rotation": [0, 0, 0, 1],
     }
+    used = {"index": 0}
+    transmission = {"transmissionFactor": 1, "transmissionTexture": used}
+    file.document["materials"][0]["extensions"] = {"KHR_materials_transmission": transmission}
+    glossy = {"specularFactor": [1, 1, 1], "specularGlossinessTexture": used}
+    metal = {"extensions": {"KHR_materials_pbrSpecularGlossiness": glossy}}
     for name, mesh in car(cylinder(0.33, 0.2, GRAY, "x", 8)).items():
-        file.node(mesh, name=name, extras={"surface": "ice"})
+        file.node(mesh, metal if name == "body" else None, name=name, extras={"surface": "ice"})
     skinned = file.document["meshes"][0]["primitives"][0]
     skinned["attributes"] |= {
         "JOINTS_0": file.accessor(np.zeros((4, 4), np.uint8)),

@@ -1,12 +1,14 @@
 """Each way that glTF allows to store a mesh gives the same triangles."""
 
 import math
+import sys
+from urllib.parse import quote
 
 import numpy as np
 import pytest
 
 from models.importing.gltf.scene import read_scene
-from models.mesh import area_vectors
+from models.mesh import area_vectors, unit
 from tests.models.importing.files import (
     TRIANGLE,
     File,
@@ -40,6 +42,14 @@ def test_a_separate_buffer_is_found_however_its_path_is_spelled(tmp_path, uri):
     (tmp_path / "my data").mkdir()
     (tmp_path / "my data" / "Käfer.bin").write_bytes(file.binary)
     assert (corners(file.save(tmp_path / "a.gltf", uri)) == TRIANGLE).all()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no colon in a file's name")
+@pytest.mark.parametrize("name", ["a:b.bin", "scan 12:30.bin"])
+def test_an_encoded_colon_is_part_of_a_files_name(tmp_path, name):
+    file = one_triangle()
+    (tmp_path / name).write_bytes(file.binary)
+    assert (corners(file.save(tmp_path / "a.gltf", quote(name))) == TRIANGLE).all()
 
 
 def test_a_byte_order_mark_changes_nothing(tmp_path):
@@ -138,6 +148,24 @@ def test_a_skinned_mesh_follows_its_joints_and_not_its_node(tmp_path):
     skin = file.add("skins", joints=joints, inverseBindMatrices=binds)
     file.document["nodes"][node] |= {"skin": skin, "translation": [99, 0, 0]}
     assert corners(file.save(tmp_path / "a.glb")).tolist() == [[[0, 0, 0], [1, 0, 2], [0, 1, 1]]]
+
+
+@pytest.mark.parametrize("scale", [(-1, 1, 1), (1, 1, -1), (-1, -1, 1), (3, 1, 1), (-3, 1, 1)])
+def test_a_mirrored_or_stretched_skin_keeps_its_faces_and_normals_outward(tmp_path, scale):
+    file = File()
+    attributes = {
+        "POSITION": file.accessor(np.eye(3, dtype=np.float32)),
+        "NORMAL": file.accessor(np.full((3, 3), 3**-0.5, np.float32)),
+        "JOINTS_0": file.accessor(np.zeros((3, 4), np.uint8)),
+        "WEIGHTS_0": file.accessor(np.tile(np.float32([1, 0, 0, 0]), (3, 1))),
+    }
+    file.show(attributes=attributes)
+    file.document["nodes"][0]["skin"] = file.add("skins", joints=[file.add("nodes")])
+    file.add("nodes", children=[0, 1], scale=scale)
+    placed = read_scene(file.save(tmp_path / "a.glb")).parts[0].placed()
+    outward = unit(1 / np.array(scale))  # of the plane x/a + y/b + z/c = 1
+    assert unit(area_vectors(placed.positions[placed.triangles]))[0] == pytest.approx(outward)
+    assert placed.normals == pytest.approx(np.tile(outward, (3, 1)))
 
 
 def test_default_morph_weights_are_applied(tmp_path):

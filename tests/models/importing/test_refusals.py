@@ -46,7 +46,14 @@ def test_a_missing_or_short_buffer_is_named(tmp_path):
 
 @pytest.mark.parametrize(
     "uri",
-    ["https://example.invalid/a.bin", "//example.invalid/a.bin", "C:\\a.bin", "/a.bin", "a%00"],
+    [
+        "https://example.invalid/a.bin",
+        "//example.invalid/a.bin",
+        "C:\\a.bin",
+        "/a.bin",
+        "%2Fa.bin",
+        "a%00",
+    ],
 )
 def test_only_relative_paths_are_followed(tmp_path, uri):
     assert "not a relative path" in refusal(one_triangle().save(tmp_path / "a.gltf", uri))
@@ -54,10 +61,10 @@ def test_only_relative_paths_are_followed(tmp_path, uri):
 
 def test_an_unsupported_extension_is_named_only_if_it_is_required(tmp_path):
     file = one_triangle()
-    file.document["extensionsUsed"] = ["EXT_meshopt_compression"]
+    file.document["extensionsUsed"] = ["KHR_texture_basisu"]
     assert read_scene(file.save(tmp_path / "a.glb")).parts
-    file.document["extensionsRequired"] = ["EXT_meshopt_compression"]
-    assert "EXT_meshopt_compression" in refusal(file.save(tmp_path / "a.glb"))
+    file.document["extensionsRequired"] = ["KHR_texture_basisu"]
+    assert "KHR_texture_basisu" in refusal(file.save(tmp_path / "a.glb"))
 
 
 def test_gltf_1_is_named_as_such(tmp_path):
