@@ -19,6 +19,7 @@ from models.importing.gltf.container import reading
 from models.importing.gltf.scene import read_scene
 from models.importing.level.heightmap import Heightmap, read_heightmap
 from models.importing.level.open_ground import find_open_ground, ground_under, lowest_ground
+from models.importing.level.roads import Ground, RoadMap
 from models.importing.level.terrain import Start, Terrain, sort_scene, tiles
 from models.mesh import Floats, Mesh
 from models.primitives import box
@@ -31,7 +32,7 @@ Report = Callable[[str], None]
 SCALES = (1e-4, 1e4)  # m per unit or pixel, and m of height
 WIDEST = 100_000.0  # m from the origin; there, Bullet's 32-bit numbers are 8 mm apart
 SUSPICIOUS_SIZE = 10_000.0  # m; a level this large is more often in centimeters
-# Bullet's compressed tree numbers at most 2 million, and smaller shapes let progress be shown.
+# Bullet's quantized BVH holds at most 2 million triangles, and smaller shapes let progress show.
 MOST_SHAPE_TRIANGLES = 2**18
 DRAWN_TRIANGLES = 30_000  # in a patch that is culled as one
 DRAWN_CELLS = 128  # the same for a heightmap, along a side
@@ -43,15 +44,15 @@ SPAWN_DEPTHS = (0.5, 3.0)  # m; a marker may be sunk this far into the ground th
 def load_level(
     path: str | Path,
     world: BulletWorld,
-    progress: Progress = lambda stage, share: None,
+    progress: Progress = lambda stage, fraction: None,
     report: Report = lambda note: None,
     scale: float | None = None,
     height: float | None = None,
 ) -> Level:
     """Adds a file's ground to `world`.
 
-    `progress` is given a stage and the share of the load that is done, and `report` anything that
-    the user should know. `scale` is meters per unit or pixel. `height` is a heightmap's, in meters.
+    `progress` is given a stage and the fraction of the load that is done, and `report` anything
+    that the user should know. `scale` is meters per unit or pixel, and `height` a heightmap's.
     """
     for name, value in (("scale", scale), ("height", height)):
         if value is not None and not SCALES[0] <= value <= SCALES[1]:
@@ -73,10 +74,10 @@ def load_level(
 
 
 def _add_scene(level: Level, path: Path, scale: float, progress: Progress, report: Report) -> None:
-    scene = read_scene(path, lambda share: progress("Reading meshes", 0.15 * share))
+    scene = read_scene(path, lambda fraction: progress("Reading meshes", 0.15 * fraction))
     with reading(path):
         terrain = sort_scene(scene, scale)
-        ground = [geometry for geometries in terrain.solid.values() for geometry in geometries]
+        ground = [each.geometry for each in terrain.grounds]
         if not ground:
             raise InputError("nothing in it is solid")
         bounds = _bounds(ground)
@@ -85,11 +86,16 @@ def _add_scene(level: Level, path: Path, scale: float, progress: Progress, repor
         report(
             f"The level is {across / 1000:.0f} km across. For centimeters, pass --level-scale 0.01."
         )
-    _add_collision(level, terrain, lambda share: progress("Building collision", 0.2 + 0.55 * share))
+    for name in terrain.skies:
+        report(f"{name!r} looks like a sky, so it is left out. The extra `collision` keeps it.")
+    roads = RoadMap(scene.images)
+    _add_collision(
+        level, terrain, roads, lambda done: progress("Building collision", 0.2 + 0.55 * done)
+    )
     painter = Painter(scene.images)
     for number, (material, geometries) in enumerate(terrain.drawn.items()):
         progress("Building meshes and textures", 0.75 + 0.2 * number / len(terrain.drawn))
-        for tile in tiles(geometries, DRAWN_TRIANGLES):
+        for tile, _ in tiles(geometries, DRAWN_TRIANGLES):
             for part, drawn_as in painter.split_opaque(tile, material):
                 node = painter.draw("scenery", [(part, drawn_as)])
                 node.reparent_to(level.root)
@@ -99,7 +105,7 @@ def _add_scene(level: Level, path: Path, scale: float, progress: Progress, repor
         report(problem)
     progress("Finding a place to start", 0.95)
     starts = _grounded(level.world, terrain.starts, report)
-    starts = starts or find_open_ground(level.world, ground, terrain.roads, terrain.water)
+    starts = starts or find_open_ground(level.world, terrain, roads)
     _finish(level, starts, ground, report)
 
 
@@ -110,18 +116,22 @@ def _check_reach(reach: float) -> None:
         )
 
 
-def _add_collision(level: Level, terrain: Terrain, progress: Callable[[float], None]) -> None:
-    total = sum(len(each.triangles) for solids in terrain.solid.values() for each in solids)
+def _add_collision(
+    level: Level, terrain: Terrain, roads: RoadMap, progress: Callable[[float], None]
+) -> None:
+    total = sum(len(each.geometry.triangles) for each in terrain.grounds)
     done = 0
-    for surface, geometries in terrain.solid.items():
-        for tile in tiles(geometries, MOST_SHAPE_TRIANGLES):
+    for surface, grounds in terrain.solid.items():
+        bare = [Geometry(each.geometry.positions, each.geometry.triangles) for each in grounds]
+        for tile, triangles in tiles(bare, MOST_SHAPE_TRIANGLES):
             progress(done / total)
-            level.add_ground(mesh_shape(tile.positions, tile.triangles), surface)
+            body = level.add_ground(mesh_shape(tile.positions, tile.triangles), surface)
+            roads.add_tile(body, grounds, triangles)
             done += len(tile.triangles)
 
 
 def _add_heightmap(level: Level, heightmap: Heightmap, progress: Progress, report: Report) -> None:
-    (rows, columns), (width, length) = heightmap.shares.shape, heightmap.size
+    (rows, columns), (width, length) = heightmap.samples.shape, heightmap.size
     report(
         f"The heightmap is {width:.0f} by {length:.0f} m, in cells of {heightmap.cell:.2f} m, "
         f"and white is {heightmap.height:.3g} m above black."
@@ -129,7 +139,7 @@ def _add_heightmap(level: Level, heightmap: Heightmap, progress: Progress, repor
     progress("Building collision", 0.15)
     pose = TransformState.make_pos(Vec3(0, 0, heightmap.height / 2))
     pose = pose.set_scale(Vec3(heightmap.cell, heightmap.cell, 1))
-    level.add_ground(heightfield_shape(heightmap.shares, heightmap.height), DIRT.surface, pose)
+    level.add_ground(heightfield_shape(heightmap.samples, heightmap.height), DIRT.surface, pose)
     corners = list(itertools.product(*(range(0, n - 1, DRAWN_CELLS) for n in (rows, columns))))
     ground = []
     for number, corner in enumerate(corners):
@@ -138,7 +148,8 @@ def _add_heightmap(level: Level, heightmap: Heightmap, progress: Progress, repor
         draw_as_ground(_painted(patch, heightmap.height).attach_to(level.root), DIRT.texture)
         ground.append(Geometry(patch.positions, patch.triangles))
     progress("Finding a place to start", 0.95)
-    _finish(level, find_open_ground(level.world, ground, [], []), ground, report)
+    terrain = Terrain(solid={DIRT.surface: [Ground(patch) for patch in ground]})
+    _finish(level, find_open_ground(level.world, terrain, RoadMap()), ground, report)
 
 
 def _painted(patch: Geometry, height: float) -> Mesh:

@@ -101,7 +101,7 @@ class Level:
 
     def add_ground(
         self, shape: BulletShape, surface: str | None, pose: TransformState | None = None
-    ) -> None:
+    ) -> BulletRigidBodyNode:
         """Add something that stands still. With no `surface` it has no say in a tire's grip."""
         body = BulletRigidBodyNode(surface or "ground")
         body.add_shape(shape)
@@ -109,6 +109,7 @@ class Level:
         if surface is not None:
             body.set_tag("surface", surface)
         self.add_body(body, pose)
+        return body
 
     def add_prop(
         self,

@@ -85,6 +85,15 @@ def decode_image(data: bytes | memoryview, pixel_limit: int, what: str) -> Image
     return image
 
 
+def sample_colors(pixels: NDArray[np.uint8], texcoords: Floats) -> Floats:
+    """The linear color of the nearest pixel at each of (n, 2) repeating texture coordinates."""
+    size = np.array(pixels.shape[1::-1])
+    x, y = np.minimum(texcoords % 1 * size, size - 1).astype(int).T
+    colors: Floats = pixels[y, x] / 255
+    colors[:, :3] **= DISPLAY_GAMMA
+    return colors
+
+
 class Images:
     """A file's images, decoded or baked on first use. A model loads even if some are unreadable."""
 
@@ -112,10 +121,7 @@ class Images:
         """The linear RGBA at each of (n, 2) texture coordinates, or white without a texture."""
         if (image := self.get(texture)) is None:
             return np.ones((len(texcoords), 4))
-        x, y = np.rint(texcoords % 1 * (np.array(image.size) - 1)).astype(int).T
-        colors: Floats = np.asarray(image)[y, x] / 255
-        colors[:, :3] **= DISPLAY_GAMMA
-        return colors
+        return sample_colors(np.asarray(image), texcoords)
 
     def is_opaque_over(self, texture: TextureMap | None, corners: Floats) -> Flags:
         """Which triangles, given as (n, 3, 2) texture coordinates, surely cover only alpha 1.

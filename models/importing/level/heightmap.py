@@ -18,9 +18,9 @@ from physics.core.errors import InputError
 LARGEST_GRID = 2049  # points a side, which is 8 million triangles; a finer image is resampled
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff", ".tga")
 _SMALLEST_SIDE = 250.0  # m; a small image is stretched to this, so that there is room to drive
-_RELIEF = 0.08  # from black to white, as a share of the longer side
-_MOST_RELIEF = 120.0  # m
-_MOST_TINT = 12  # of 255, between channels; JPEG and palettes leave a little
+_RELIEF = 0.08  # from black to white, as a fraction of the longer side
+_MAX_RELIEF = 120.0  # m
+_MAX_TINT = 12  # of 255, between channels; JPEG and palettes leave a little
 _TERRACE_BLUR = 1.0  # pixels; 256 grays make steps that a wheel would feel
 
 
@@ -28,36 +28,38 @@ _TERRACE_BLUR = 1.0  # pixels; 256 grays make steps that a wheel would feel
 class Heightmap:
     """A grid centered on the origin. Its first row is at -Y, which is the image's bottom."""
 
-    shares: Floats  # from 0 to 1
+    samples: Floats  # from 0 to 1
     cell: float  # m between points
-    height: float  # m at a share of 1
+    height: float  # m at a sample of 1
 
     @property
     def size(self) -> tuple[float, float]:
         """Meters along X and along Y."""
-        rows, columns = self.shares.shape
+        rows, columns = self.samples.shape
         return (columns - 1) * self.cell, (rows - 1) * self.cell
 
     def patch(self, rows: slice, columns: slice) -> Geometry:
         """A block of the grid, cut into triangles as Bullet cuts it."""
         row, column = (
-            np.arange(n)[part] for n, part in zip(self.shares.shape, (rows, columns), strict=True)
+            np.arange(n)[part] for n, part in zip(self.samples.shape, (rows, columns), strict=True)
         )
         y, x = np.meshgrid(row, column, indexing="ij")
-        middle = (np.array(self.shares.shape) - 1) / 2
+        middle = (np.array(self.samples.shape) - 1) / 2
 
-        def level(north: int, east: int) -> Floats:
+        def heights(north: int, east: int) -> Floats:
             places = np.ix_(
-                np.clip(row + north, 0, len(self.shares) - 1),
-                np.clip(column + east, 0, self.shares.shape[1] - 1),
+                np.clip(row + north, 0, len(self.samples) - 1),
+                np.clip(column + east, 0, self.samples.shape[1] - 1),
             )
-            return np.asarray(self.height * self.shares[places])
+            return np.asarray(self.height * self.samples[places])
 
         positions = np.stack(
-            [(x - middle[1]) * self.cell, (y - middle[0]) * self.cell, level(0, 0)], -1
+            [(x - middle[1]) * self.cell, (y - middle[0]) * self.cell, heights(0, 0)], -1
         )
         run = np.full(x.shape, 2 * self.cell)
-        normals = np.stack([level(0, -1) - level(0, 1), level(-1, 0) - level(1, 0), run], -1)
+        normals = np.stack(
+            [heights(0, -1) - heights(0, 1), heights(-1, 0) - heights(1, 0), run], -1
+        )
         return Geometry(
             positions.reshape(-1, 3), grid_triangles(*x.shape), unit(normals).reshape(-1, 3)
         )
@@ -82,7 +84,7 @@ def read_heightmap(path: Path, cell: float | None = None, height: float | None =
         ImageOps.exif_transpose(image, in_place=True)
         if min(image.size) < 2:
             raise InputError("a heightmap needs at least 2 by 2 pixels")
-        is_coarse = image.mode not in ("F", "I", "I;16", "I;16B")
+        is_8_bit = image.mode not in ("F", "I", "I;16", "I;16B")
         grays = _grays(image)
     longer = max(image.size) - 1
     side = longer * cell if cell else max(longer, _SMALLEST_SIDE)
@@ -93,9 +95,9 @@ def read_heightmap(path: Path, cell: float | None = None, height: float | None =
         grays = np.asarray(
             Image.fromarray(grays).resize((columns, rows), Image.Resampling.BILINEAR)
         )
-    if is_coarse and side / longer < 2 * _TERRACE_BLUR:
+    if is_8_bit and side / longer < 2 * _TERRACE_BLUR:
         grays = gaussian_filter(grays, _TERRACE_BLUR, mode="nearest")
-    height = height or min(_RELIEF * side, _MOST_RELIEF)
+    height = height or min(_RELIEF * side, _MAX_RELIEF)
     return Heightmap(
         np.clip(grays[::-1], 0, 1).astype(float), side / (max(grays.shape) - 1), height
     )
@@ -112,7 +114,7 @@ def _grays(image: Image.Image) -> NDArray[np.float32]:
         return np.asarray((values - values.min()) / max(np.ptp(values), np.float32(1e-30)))
     if image.mode != "L":
         tints = np.ptp(np.asarray(image.convert("RGBA"))[::4, ::4, :3], axis=2)
-        if tints.mean() > _MOST_TINT:
+        if tints.mean() > _MAX_TINT:
             raise InputError("it is in color, and a heightmap is gray: black is low, white is high")
     grays = np.asarray(image.convert("RGBA").convert("L"))
     return np.asarray(grays / np.float32(0xFF), np.float32)

@@ -1,75 +1,82 @@
-"""Finds open, level ground to start on, by feeling a Bullet world with rays."""
+"""Searches a level for a place to start, by casting rays into its Bullet world.
+
+Points are sampled on ground that faces up, and scored by how much that ground looks like a road
+and by the room around them. The best few are moved to the middle of their road and aimed along
+it, and the length of road ahead decides among them.
+"""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
+from panda3d.bullet import BulletClosestHitRayResult as Hit
 from panda3d.bullet import BulletWorld
 from panda3d.core import Point3, Vec3
+from scipy.ndimage import label
 
 from models.importing.geometry import Geometry
-from models.importing.level.terrain import Start
+from models.importing.level.roads import Ground, RoadMap
+from models.importing.level.terrain import Start, Terrain
 from models.mesh import Floats, area_vectors, unit
 
-_CANDIDATES = 400  # spread over the roads, and as many again over all the ground
+_SAMPLES = 4000  # points whose ground is scored as road
+_CANDIDATES = 400  # of those: the most road-like, and as many again from anywhere
 _FINALISTS = 24
-_MOST_TRIANGLES_SAMPLED = 200_000
+_MAX_TRIANGLES_SAMPLED = 200_000
 _LEVEL = math.cos(math.radians(12))
 _STANDABLE = math.cos(math.radians(60))
 _RINGS = (1.3, 2.6, 4.0, 6.0, 9.0)  # m; the second holds a car and the fourth a truck
-_HEADINGS = 24
+_HEADINGS = np.arange(0.0, 360.0, 15.0)  # degrees
+_FINE_HEADINGS = np.arange(-40.0, 41.0, 5.0)  # degrees from the best of those
 _STEP = 2.0  # m between probes along a run
-_LONGEST_RUN = 80.0  # m
-_LANE = 1.3  # m to each side
-_BUMP = 0.2  # m of unevenness between probes that a car takes in its stride
-_STEEPEST = 0.25  # rise per run
+_MAX_RUN = 80.0  # m
+_HALF_LANE = 1.3  # m
+_SIDE_STEP = 0.5  # m between probes across a road
+_MAX_ROAD_WIDTH = 30.0  # m
+_STREET_LENGTH = 24.0  # m over which a road keeps its width
+_WIDTH_TOLERANCE = 1.5  # m
+_MARKING = 1.5  # m; a road continues past this much ground of another color
+_ROAD_EDGE = 0.35  # the fall in road score that ends a road
+_BUMP = 0.2  # m of unevenness between probes that a car drives over
+_MAX_GRADE = 0.25  # rise per run
 _BUMPER = 0.4  # m above the ground
 _HEADROOM = 3.0  # m
 _SKY = 1000.0  # m
+_ROOFTOP = 10.0  # m above the low ground, where the penalty for height is full
+
+# The terms that are added to a candidate's road score, each at its largest.
+_ROOM_BONUS = 0.5
+_WALLED_BONUS = 0.5  # between barriers or houses
+_EVEN_WIDTH_BONUS = 0.5  # a strip with two edges, as opposed to a yard or a gap
+_RUN_BONUS = 1.0
+_REMOTE_PENALTY = 0.3
+_HEIGHT_PENALTY = 0.5  # a flat roof is as gray as a road
+_COVERED_PENALTY = 3.0  # may be a garage, but is more often the inside of a hill or a house
+_SLOPE_PENALTY = 4.0  # times the slope's sine
 
 
 @dataclass(frozen=True)
-class _Spot:
+class _Candidate:
     point: Point3
     normal: Vec3
-    room: float  # m of even ground on every side
-    merit: float
+    road_score: float
+    score: float  # with all other terms so far
 
 
-def find_open_ground(
-    world: BulletWorld, ground: list[Geometry], roads: list[Geometry], water: list[Geometry]
-) -> list[Start]:
-    """One place with room around it and a long run ahead, on a road if it can be; or none."""
-    wet = _Water(water)
-    spots = []
-    for geometries, bonus in ((roads, 0.5), (ground, 0.0)):
-        points = _level_points(geometries)
-        if not len(points):
-            continue
-        middle = (points.min(axis=0) + points.max(axis=0)) / 2
-        distances = np.linalg.norm(points - middle, axis=1)
-        for point, remoteness in zip(points, distances / max(distances.max(), 1), strict=True):
-            spot = _examine(world, Point3(*point), bonus - 0.3 * remoteness)
-            if spot is not None and not wet.covers(point):
-                spots.append(spot)
-    finalists = sorted(spots, key=lambda spot: -spot.merit)[:_FINALISTS]
-    aimed = sorted((_aim(world, spot) for spot in finalists), key=lambda pair: -pair[0])
+def find_open_ground(world: BulletWorld, terrain: Terrain, roads: RoadMap) -> list[Start]:
+    """One place with room around it and a long run ahead, on a road if there is one; or none."""
+    search = _Search(world, terrain, roads)
+    # The back of a single-sided face is invisible, so it is used only if there is nothing else.
+    candidates = search.candidates(back_faces=False) or search.candidates(back_faces=True)
+    finalists = sorted(candidates, key=lambda candidate: -candidate.score)[:_FINALISTS]
+    aimed = sorted(map(search.aim, finalists), key=lambda pair: -pair[0])
     return [start for _, start in aimed[:1]]
 
 
-def _aim(world: BulletWorld, spot: _Spot) -> tuple[float, Start]:
-    """The spot's merit with its longest run counted, and the start that looks down that run."""
-    headings = np.linspace(0, 360, _HEADINGS, endpoint=False)
-    runs = np.array([_run(world, spot, heading) for heading in headings])
-    # The middle of a fan of equal runs points along the road, not at its edge.
-    best = np.argmax(4 * runs + np.roll(runs, 1) + np.roll(runs, -1))
-    start = Start("Start", (*spot.point,), float(headings[best]))
-    return spot.merit + runs[best] / _LONGEST_RUN, start
-
-
 def ground_under(world: BulletWorld, point: Point3, above: float, below: float) -> Point3 | None:
-    """The first thing met from `above` a point to `below` it."""
+    """The first hit of a ray from `above` meters over a point to `below` meters under it."""
     hit = world.ray_test_closest(point + Vec3(0, 0, above), point - Vec3(0, 0, below))
     return Point3(hit.hit_pos) if hit.has_hit() else None
 
@@ -89,41 +96,183 @@ def lowest_ground(ground: list[Geometry], lowest: float) -> float:
     return lowest
 
 
-def _level_points(geometries: list[Geometry]) -> Floats:
-    """Points spread by area over the level triangles, whichever way those face."""
-    stride = sum(len(geometry.triangles) for geometry in geometries) // _MOST_TRIANGLES_SAMPLED + 1
-    corners = np.concatenate(
-        [np.empty((0, 3, 3)), *(g.positions[g.triangles[::stride]] for g in geometries)]
-    )
+class _Search:
+    def __init__(self, world: BulletWorld, terrain: Terrain, roads: RoadMap) -> None:
+        self._world, self._terrain, self._roads = world, terrain, roads
+        self._water = _Water(terrain.water)
+
+    def candidates(self, back_faces: bool) -> list[_Candidate]:
+        """Places where a car fits."""
+        points = _sample_level_ground(self._terrain.grounds, back_faces)
+        points = points[points[:, 2] <= self._terrain.ceiling + _BUMP]
+        hits = [hit for point in points if (hit := self._ground_at(Point3(*point), _BUMP))]
+        if not hits:
+            return []
+        points = np.array([(*hit.hit_pos,) for hit in hits])
+        distances = np.linalg.norm(points - (points.min(axis=0) + points.max(axis=0)) / 2, axis=1)
+        heights = points[:, 2] - np.quantile(points[:, 2], 0.1)
+        road_scores = self._roads.scores(hits)
+        scores = road_scores - _REMOTE_PENALTY * distances / max(distances.max(), 1)
+        scores -= _HEIGHT_PENALTY * np.clip(heights / _ROOFTOP, 0, 1)
+        most_like_road = np.argsort(-road_scores, kind="stable")[:_CANDIDATES]
+        examined = (
+            self._examine(hits[index], road_scores[index], scores[index])
+            for index in np.union1d(most_like_road, np.arange(len(hits))[-_CANDIDATES:])
+        )
+        return [candidate for candidate in examined if candidate]
+
+    def aim(self, candidate: _Candidate) -> tuple[float, Start]:
+        """A finalist's full score, and its start: in the middle of its road, looking along it."""
+        heading, run = self._longest_run(candidate, _HEADINGS)
+        score = candidate.score
+        left, right = self._distances_to_edges(candidate, heading)
+        if left + right < _MAX_ROAD_WIDTH:
+            middle = _ahead(candidate.point, candidate.normal, heading + 90, (left - right) / 2)
+            hit = self._ground_at(middle, _BUMP)
+            candidate = (hit and self._examine(hit, candidate.road_score, 0.0)) or candidate
+            heading, run = self._longest_run(candidate, heading + _FINE_HEADINGS)
+            if parallel := self._along_walls(candidate.point, heading):
+                along, run_along = self._longest_run(candidate, np.array(parallel))
+                heading = along if run_along >= run - 2 * _STEP else heading
+            ahead = _ahead(candidate.point, candidate.normal, heading, _STREET_LENGTH / 2)
+            width_ahead = sum(self._distances_to_edges(replace(candidate, point=ahead), heading))
+            score += _EVEN_WIDTH_BONUS * (abs(width_ahead - left - right) <= _WIDTH_TOLERANCE)
+        return score + _RUN_BONUS * run / _MAX_RUN, Start("Start", (*candidate.point,), heading)
+
+    def _examine(self, hit: Hit, road_score: float, score: float) -> _Candidate | None:
+        """Adds the terms for a place's surroundings to `score`, unless a car does not fit there."""
+        point, normal = Point3(hit.hit_pos), Vec3(hit.hit_normal)
+        if normal.z < _LEVEL:
+            return None
+        room = 0.0
+        for radius in _RINGS:
+            around = (_ahead(point, normal, heading, radius) for heading in range(0, 360, 45))
+            if not all(self._step(point, goal, _BUMP) for goal in around):
+                break
+            room = radius
+        if room < _RINGS[1] or self._water.covers(np.array(point)):
+            return None
+        score += _ROOM_BONUS * room / _RINGS[-1] + _WALLED_BONUS * self._is_walled(point, normal)
+        score -= _SLOPE_PENALTY * normal.xy.length() + _COVERED_PENALTY * self._is_covered(point)
+        return _Candidate(point, normal, road_score, score)
+
+    def _is_covered(self, point: Point3) -> bool:
+        above = min(self._terrain.ceiling + _BUMP - point.z, _SKY)
+        return above > _HEADROOM and ground_under(self._world, point, above, -_HEADROOM) is not None
+
+    def _is_walled(self, point: Point3, normal: Vec3) -> bool:
+        """Whether there are walls on both sides, equally far apart here, ahead and behind."""
+
+        def width(heading: float, distance: float) -> float:
+            start, total = _ahead(point, normal, heading, distance), 0.0
+            for side in (90, -90):
+                end = _ahead(start, normal, heading + side, _MAX_ROAD_WIDTH / 2)
+                if not (wall := self._obstacle(start, end)):
+                    return math.nan
+                total += wall.hit_fraction * _MAX_ROAD_WIDTH / 2
+            return math.nan if distance and self._obstacle(point, start) else total
+
+        return any(
+            not math.isnan(here := width(heading, 0))
+            and abs(width(heading, _STREET_LENGTH / 2) - here) <= _WIDTH_TOLERANCE
+            and abs(width(heading, -_STREET_LENGTH / 2) - here) <= _WIDTH_TOLERANCE
+            for heading in _HEADINGS[_HEADINGS < 180].tolist()
+        )
+
+    def _along_walls(self, point: Point3, heading: float) -> list[float]:
+        """The headings of the walls to the left and the right that run nearly that way."""
+        headings = []
+        for side in (90, -90):
+            end = _ahead(point, Vec3.up(), heading + side, _MAX_ROAD_WIDTH / 2)
+            if wall := self._obstacle(point, end):
+                across = math.degrees(math.atan2(wall.hit_normal.y, wall.hit_normal.x))
+                turn = (across - heading + 90) % 180 - 90
+                headings += [round(heading + turn, 1)] * (abs(turn) <= _FINE_HEADINGS.max())
+        return headings
+
+    def _longest_run(self, candidate: _Candidate, among: Floats) -> tuple[float, float]:
+        """The heading in which a car could drive farthest on this road, and how far that is."""
+        headings = (among % 360).tolist()
+        walks = []
+        for heading in headings:
+            lanes = (
+                self._walk(_ahead(candidate.point, candidate.normal, heading + 90, side), heading)
+                for side in (-_HALF_LANE, 0, _HALF_LANE)
+            )
+            walks.append(list(islice(zip(*lanes, strict=False), int(_MAX_RUN / _STEP))))
+        runs = self._lengths_on_road(walks, 3, candidate, _STEP)
+        # The road's axis is the middle of the widest fan of runs that are about the longest.
+        fans, _ = label(runs >= runs.max() - 2 * _STEP)
+        best = int(np.median(np.flatnonzero(fans == 1 + np.bincount(fans)[1:].argmax())))
+        return headings[best], float(runs[best])
+
+    def _distances_to_edges(self, candidate: _Candidate, heading: float) -> list[float]:
+        """To the left and to the right."""
+        walks = (self._walk(candidate.point, heading + side, _SIDE_STEP) for side in (90, -90))
+        steps = [list(islice(zip(walk), int(_MAX_ROAD_WIDTH / _SIDE_STEP))) for walk in walks]
+        return list(self._lengths_on_road(steps, 1, candidate, _SIDE_STEP))
+
+    def _lengths_on_road(
+        self, walks: Sequence[Sequence[Sequence[Hit]]], lanes: int, start: _Candidate, step: float
+    ) -> Floats:
+        """How far each walk goes before it leaves the road for longer than a marking.
+
+        Each step of a walk has a hit for each lane. The median ignores a lane on a painted line.
+        """
+        scores = self._roads.scores([hit for walk in walks for row in walk for hit in row])
+        is_off = np.median(scores.reshape(-1, lanes), axis=1) < start.road_score - _ROAD_EDGE
+        gap = b"\1" * (math.ceil(_MARKING / step) + 1)  # that many True in a row, as bytes
+        parts = np.split(is_off, np.cumsum([len(walk) for walk in walks])[:-1])
+        return np.array([step * (part.tobytes() + gap).index(gap) for part in parts])
+
+    def _walk(self, point: Point3, heading: float, step: float = _STEP) -> Iterator[Hit]:
+        """The ground at each step along a heading, until a wall or a drop."""
+        stride = _ahead(Point3(0), Vec3.up(), heading, step)
+        tolerance = max(_MAX_GRADE * step, _BUMP)
+        while hit := self._step(point, Point3(point + stride), tolerance):
+            yield hit
+            point = Point3(hit.hit_pos)
+
+    def _step(self, start: Point3, goal: Point3, tolerance: float) -> Hit | None:
+        """The ground at `goal`, if nothing is in the way to it."""
+        hit = self._ground_at(goal, tolerance)
+        return hit if hit and not self._obstacle(start, hit.hit_pos) else None
+
+    def _ground_at(self, point: Point3, tolerance: float) -> Hit | None:
+        """The ground within `tolerance` of a point's height, if it has headroom."""
+        hit = self._world.ray_test_closest(
+            point + Vec3(0, 0, _HEADROOM), point - Vec3(0, 0, tolerance)
+        )
+        return hit if hit.has_hit() and hit.hit_pos.z <= point.z + tolerance else None
+
+    def _obstacle(self, start: Point3, end: Point3) -> Hit | None:
+        """What a bumper would meet between two points on the ground."""
+        lift = Vec3(0, 0, _BUMPER)
+        hit = self._world.ray_test_closest(start + lift, end + lift)
+        return hit if hit.has_hit() else None
+
+
+def _sample_level_ground(grounds: list[Ground], back_faces: bool) -> Floats:
+    """Random points on the level triangles that can be seen from above, or on the others.
+
+    Half are spread by area. Half favor small triangles, so that a road on a vast plane is found.
+    """
+    total = sum(len(ground.geometry.triangles) for ground in grounds)
+    stride = total // _MAX_TRIANGLES_SAMPLED + 1
+    pieces = [g.geometry.positions[g.geometry.triangles[::stride]] for g in grounds]
+    corners, counts = np.concatenate(pieces), [len(piece) for piece in pieces]
+    is_double_sided = [g.material is not None and g.material.double_sided for g in grounds]
     vectors = area_vectors(corners)
     areas = np.linalg.norm(vectors, axis=1)
-    areas *= np.abs(vectors[:, 2]) > _LEVEL * areas
+    is_back = (vectors[:, 2] < 0) & ~np.repeat(is_double_sided, counts)
+    areas *= (np.abs(vectors[:, 2]) > _LEVEL * areas) & (is_back == back_faces)
     if not areas.sum() > 0:
         return np.empty((0, 3))
+    weights = (areas / areas.sum() + np.sqrt(areas) / np.sqrt(areas).sum()) / 2
     random = np.random.default_rng(0)
-    chosen = corners[random.choice(len(areas), _CANDIDATES, p=areas / areas.sum())]
-    points: Floats = np.einsum("ni,nij->nj", random.dirichlet(np.ones(3), _CANDIDATES), chosen)
+    chosen = corners[random.choice(len(areas), _SAMPLES, p=weights)]
+    points: Floats = np.einsum("ni,nij->nj", random.dirichlet(np.ones(3), _SAMPLES), chosen)
     return points
-
-
-def _examine(world: BulletWorld, point: Point3, merit: float) -> _Spot | None:
-    """Judges a place, unless a car would not fit there."""
-    hit = world.ray_test_closest(point + Vec3(0, 0, _HEADROOM), point - Vec3(0, 0, _BUMP))
-    if not hit.has_hit() or hit.hit_pos.z > point.z + _BUMP or hit.hit_normal.z < _LEVEL:
-        return None
-    point, normal = Point3(hit.hit_pos), Vec3(hit.hit_normal)
-    room = 0.0
-    for radius in _RINGS:
-        around = (_ahead(point, normal, heading, radius) for heading in range(0, 360, 45))
-        if any(_step(world, point, goal) is None for goal in around):
-            break
-        room = radius
-    if room < _RINGS[1]:
-        return None
-    # Under a roof may be a garage, but is more often the inside of a hill or a house.
-    is_covered = ground_under(world, point, _SKY, -_HEADROOM) is not None
-    slope = math.hypot(normal.x, normal.y)
-    return _Spot(point, normal, room, merit + 0.5 * room / _RINGS[-1] - 4 * slope - 2 * is_covered)
 
 
 def _ahead(point: Point3, normal: Vec3, heading: float, distance: float) -> Point3:
@@ -132,32 +281,8 @@ def _ahead(point: Point3, normal: Vec3, heading: float, distance: float) -> Poin
     return Point3(point + Vec3(x, y, -(normal.x * x + normal.y * y) / normal.z) * distance)
 
 
-def _step(world: BulletWorld, start: Point3, goal: Point3, give: float = _BUMP) -> Point3 | None:
-    """The ground at `goal`, if it is within `give` of that height and nothing is in the way."""
-    found = ground_under(world, goal, _HEADROOM, give)
-    if found is None or found.z > goal.z + give:
-        return None
-    lift = Vec3(0, 0, _BUMPER)
-    return None if world.ray_test_closest(start + lift, found + lift).has_hit() else found
-
-
-def _run(world: BulletWorld, spot: _Spot, heading: float) -> float:
-    """How far a car could drive straight from a spot."""
-
-    def track(side: float) -> Iterator[Point3]:
-        point: Point3 | None = _ahead(spot.point, spot.normal, heading + 90, side)
-        while point is not None:
-            yield point
-            point = _step(world, point, _ahead(point, Vec3.up(), heading, _STEP), _STEEPEST * _STEP)
-
-    lanes = zip(
-        range(int(_LONGEST_RUN / _STEP)), track(-_LANE), track(0), track(_LANE), strict=False
-    )
-    return _STEP * sum(1 for _ in lanes)
-
-
 class _Water:
-    """The boxes around water's triangles, which is near enough to tell what lies under it."""
+    """Tells whether a point is under water, by the bounding boxes of the water's triangles."""
 
     def __init__(self, water: list[Geometry]) -> None:
         corners = np.concatenate([np.empty((0, 3, 3)), *(g.positions[g.triangles] for g in water)])

@@ -21,9 +21,9 @@ _SYNONYMS = {
 
 
 def extra(part: Part, key: str) -> Any:
-    """A custom property of the part's node, mesh or material, or else of a node that holds it."""
-    own, *holders = (node.source.extras for node in part.node.lineage())
-    for extras in (own, part.mesh.extras, part.material.extras, *holders):
+    """A custom property of the part's node, mesh or material, or else of an ancestor node."""
+    own, *inherited = (node.source.extras for node in part.node.lineage())
+    for extras in (own, part.mesh.extras, part.material.extras, *inherited):
         if isinstance(extras, dict):
             for name, value in extras.items():
                 if name.casefold() == key:
@@ -32,7 +32,7 @@ def extra(part: Part, key: str) -> Any:
 
 
 def surface_of(part: Part, known: list[str]) -> str | None:
-    """One of the `known` surfaces, or None for ground that has no say in a tire's grip."""
+    """One of the `known` surfaces, or None for untagged ground."""
     stated = extra(part, "surface")
     if stated is not None:
         key = name_key(str(stated))
@@ -46,6 +46,6 @@ def surface_of(part: Part, known: list[str]) -> str | None:
     surface = next((name for name, others in _SYNONYMS.items() if named & others), None)
     if surface == "asphalt" and "wet" in named:
         return "wet_asphalt"
-    # The user's own surfaces answer to their names, and the longest name that fits is the one.
+    # A user's surface matches if the material's name has all its words. The longest match wins.
     own = [name for name in known if name not in _SYNONYMS and named >= words(name) > frozenset()]
     return max(own, key=len, default=surface)

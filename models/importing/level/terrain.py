@@ -11,18 +11,20 @@ from models.importing.geometry import Geometry, join
 from models.importing.gltf.hierarchy import Node
 from models.importing.gltf.materials import Material
 from models.importing.gltf.scene import Part, Scene
+from models.importing.level.enclosure import find_enclosure
+from models.importing.level.roads import Ground, score_names
 from models.importing.level.surfaces import extra, surface_of
-from models.importing.naming import finest_detail, is_for_collision, node_words, words
-from models.mesh import Floats
+from models.importing.naming import finest_detail, is_for_collision, words
+from models.mesh import Floats, Integers
 from physics.core.library import catalog
 
 Y_UP_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 
 _SKY = frozenset({"skybox", "skydome", "skysphere"})  # the game draws its own
+_SKY_QUALIFIERS = frozenset({"sky", "box", "dome", "sphere", "m", "sm", "mat", "material", "mesh"})
 _WATER = frozenset({"water", "sea", "ocean", "lake", "river"})
 _CLOUD = frozenset({"cloud", "clouds"})
 _SPAWN = frozenset({"spawn", "spawnpoint"})
-_ROAD = frozenset({"road", "track", "street", "asphalt", "tarmac", "circuit", "highway"})
 _FALSE = (False, "false", "no", "none", "off")  # 0 equals False
 
 
@@ -35,83 +37,107 @@ class Start:
 
 @dataclass(eq=False)
 class Terrain:
-    """A level in Panda3D's axes. `roads` and `water` repeat some of the rest, to choose a start."""
+    """A level's meshes in Panda3D's axes: `drawn` by material, and `solid` by surface."""
 
     drawn: dict[Material, list[Geometry]] = field(default_factory=lambda: defaultdict(list))
-    solid: dict[str | None, list[Geometry]] = field(default_factory=lambda: defaultdict(list))
-    roads: list[Geometry] = field(default_factory=list)
+    solid: dict[str | None, list[Ground]] = field(default_factory=lambda: defaultdict(list))
     water: list[Geometry] = field(default_factory=list)
     starts: list[Start] = field(default_factory=list)
+    ceiling: float = math.inf  # m; above it is only the roof of what encloses the level
+    skies: list[str] = field(default_factory=list)  # left out for their shape
+
+    @property
+    def grounds(self) -> list[Ground]:
+        return [ground for grounds in self.solid.values() for ground in grounds]
 
 
 def sort_scene(scene: Scene, scale: float = 1.0) -> Terrain:
-    """Places every part. Copies of a mesh that play the same role are placed in one step."""
+    """Places every part. Instances of a mesh that have the same role are placed in one step."""
     frame = np.diag([scale, scale, scale, 1.0]) @ Y_UP_TO_Z_UP
     known = list(catalog("surfaces"))
-    copies: dict[tuple[Geometry, Material, _Role], list[Floats]] = defaultdict(list)
+    instances: dict[tuple[Geometry, Material, _Role], list[Part]] = defaultdict(list)
     for part in finest_detail(scene.parts):
-        copies[part.geometry, part.material, _role(part, known)].append(part.matrices)
-    # If nothing at all would show, the word "collision" is part of the level's title.
-    is_all_hidden = not any(role.is_drawn for _, _, role in copies)
+        instances[part.geometry, part.material, _role(part, known)].append(part)
+    placed = {
+        geometry.moved(frame @ np.concatenate([part.matrices for part in parts])): (parts[0], role)
+        for (geometry, _, role), parts in instances.items()
+    }
     terrain = Terrain(starts=list(_starts(scene.nodes, frame)))
-    for (geometry, material, role), matrices in copies.items():
-        placed = geometry.moved(frame @ np.concatenate(matrices))
-        bare = Geometry(placed.positions, placed.triangles)
-        if role.is_drawn or (is_all_hidden and role.is_solid):
-            terrain.drawn[material].append(placed)
+    solids = [geometry for geometry, (_, role) in placed.items() if role.is_solid]
+    while enclosure := find_enclosure(solids):  # a dome of clouds may lie inside the sky's
+        solids.remove(enclosure.mesh)
+        part, role = placed[enclosure.mesh]
+        if enclosure.is_sky and role.is_drawn and extra(part, "collision") is None:
+            terrain.skies.append(part.node.name)
+            del placed[enclosure.mesh]
+        else:
+            terrain.ceiling = enclosure.ceiling
+    # If nothing at all would show, the word "collision" is part of the level's title.
+    is_all_hidden = not any(role.is_drawn for _, role in placed.values())
+    for geometry, (part, role) in placed.items():
+        is_drawn = role.is_drawn or (is_all_hidden and role.is_solid)
+        if is_drawn:
+            terrain.drawn[part.material].append(geometry)
         if role.is_solid:
-            terrain.solid[role.surface].append(bare)
-        if role.is_solid and role.is_road:
-            terrain.roads.append(bare)
+            material = part.material if is_drawn else None
+            terrain.solid[role.surface].append(Ground(geometry, material, role.name_score))
         if role.is_water:
-            terrain.water.append(bare)
+            terrain.water.append(geometry)
     return terrain
 
 
-def tiles(geometries: list[Geometry], most_triangles: int) -> Iterator[Geometry]:
-    """The geometry in compact patches, by halving across its longest side."""
+def tiles(geometries: list[Geometry], max_triangles: int) -> Iterator[tuple[Geometry, Integers]]:
+    """The joined meshes in compact tiles, made by median splits along the longer side.
+
+    With each tile come the indices of its triangles in the joined mesh.
+    """
     whole = join(geometries)
-    if len(whole.triangles) <= most_triangles:
-        yield whole
+    stack: list[Integers] = [np.arange(len(whole.triangles), dtype=np.int32)]
+    if len(whole.triangles) <= max_triangles:
+        yield whole, stack[0]
         return
     places = whole.positions[whole.triangles[:, 0], :2].T.astype(np.float32)
-    waiting = [np.arange(len(whole.triangles))]
-    while waiting:
-        members = waiting.pop()
-        if len(members) <= most_triangles:
-            yield whole.only(np.sort(members))
+    while stack:
+        members = stack.pop()
+        if len(members) <= max_triangles:
+            members = np.sort(members)
+            yield whole.only(members), members
             continue
         along = max(places[:, members], key=lambda values: np.ptp(values[::16]))
-        waiting.extend(np.array_split(members[np.argpartition(along, len(members) // 2)], 2))
+        stack.extend(np.array_split(members[np.argpartition(along, len(members) // 2)], 2))
 
 
 @dataclass(frozen=True)
 class _Role:
     is_drawn: bool
     is_solid: bool
-    is_road: bool = False
+    name_score: float = 0.0
     is_water: bool = False
     surface: str | None = None
 
 
 def _role(part: Part, known_surfaces: list[str]) -> _Role:
-    own = words(part.node.source.name) | words(part.material.name)
-    if own & _SKY or any(map(_is_spawn, part.node.lineage())):
+    names = (words(part.node.source.name), words(part.material.name))
+    if any(map(_is_sky, names)) or any(map(_is_spawn, part.node.lineage())):
         return _Role(is_drawn=False, is_solid=False)
     surface = surface_of(part, known_surfaces)
-    # A "river bridge" or a "water tower" is solid: water is see-through, or is called just that.
-    names = (words(part.node.source.name), words(part.material.name))
+    # A "river bridge" or a "water tower" is solid: water is blended, or has no other word.
     is_clear = part.material.alpha_mode == "BLEND"
     is_water = surface is None and any(n & _WATER and (is_clear or n <= _WATER) for n in names)
     is_solid = not is_water and not any(n and n <= _CLOUD for n in names)
     if (stated := extra(part, "collision")) is not None:
         is_solid = (stated.casefold() if isinstance(stated, str) else stated) not in _FALSE
-    is_road = bool((node_words(part) | own) & _ROAD)
-    return _Role(not is_for_collision(part), is_solid, is_road, is_water and not is_solid, surface)
+    score = score_names(part, surface)
+    return _Role(not is_for_collision(part), is_solid, score, is_water and not is_solid, surface)
+
+
+def _is_sky(named: frozenset[str]) -> bool:
+    """`SkyDome` and `M_Sky` are the sky. A "sky bridge" is ground."""
+    return bool(named & _SKY) or ("sky" in named and named <= _SKY_QUALIFIERS)
 
 
 def _is_spawn(node: Node) -> bool:
-    """A marker is called just that, or is empty. A "spawn island" is ground."""
+    """Whether a node is an empty with `spawn` in its name, or has no other name than that."""
     named = words(node.source.name)
     is_empty = node.source.mesh is None and not node.source.children
     return bool(named & _SPAWN) and (is_empty or named <= _SPAWN | {"point", "player", "car"})
