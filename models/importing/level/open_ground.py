@@ -187,7 +187,8 @@ class _Search:
             if wall := self._obstacle(point, end):
                 across = math.degrees(math.atan2(wall.hit_normal.y, wall.hit_normal.x))
                 turn = (across - heading + 90) % 180 - 90
-                headings += [round(heading + turn, 1)] * (abs(turn) <= _FINE_HEADINGS.max())
+                if abs(turn) <= _FINE_HEADINGS.max():
+                    headings.append(round(heading + turn, 1))
         return headings
 
     def _longest_run(self, candidate: _Candidate, among: Floats) -> tuple[float, float]:
