@@ -166,10 +166,8 @@ class VehicleView:
         moves += [
             partial(by_part[name], node) for name, node in self._moving.items() if name in by_part
         ]
-        if "left idler" in self._moving:
-            for side in ("left", "right"):
-                ends = self._moving[f"{side} idler"], self._moving[f"{side} sprocket"]
-                moves.append(TrackView(self.vehicle, side, self._frame, *ends).update)
+        for track in parts.tracks:
+            moves.append(TrackView(self.vehicle, track, self._frame, self._moving).update)
         return moves
 
     def _turn_turret(self, node: NodePath) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import Any
 
 from models.importing.gltf.scene import Part
 
@@ -11,6 +12,7 @@ _COLLISION = frozenset(
     | {"ucp", "colmesh", "proxy"}
 )
 _SHADOW = frozenset({"shadow", "shadows", "shadowplane", "shadowcaster"})
+_MAX_TAG_WORDS = 2  # an extra with more is a comment, which may say "has no collision"
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 _COARSER_LEVEL = re.compile(r"(?<![a-z])lod[_ .-]?0*[1-9]", re.IGNORECASE)
 _FINEST_LEVEL = re.compile(r"(?<![a-z])lod[_ .-]?0+(?!\d)", re.IGNORECASE)
@@ -25,6 +27,29 @@ def words(name: str | None) -> frozenset[str]:
 def node_words(part: Part) -> frozenset[str]:
     """The words that name a part's mesh, its node, and each node that holds it."""
     return words(part.mesh.name).union(*(words(node.source.name) for node in part.node.lineage()))
+
+
+def hint_words(part: Part) -> frozenset[str]:
+    """The words in the names and the extras of a part's nodes, mesh and material."""
+    extras = (part.mesh.extras, part.material.extras)
+    tags = map(_tag_words, (*extras, *(node.source.extras for node in part.node.lineage())))
+    return node_words(part).union(words(part.material.name), *tags)
+
+
+def _tag_words(extras: Any) -> set[str]:
+    """The words of extras that say what a thing is: `{"data": "wheel"}` or `{"isWheel": true}`."""
+    tags: set[str] = set()
+    for key, value in extras.items() if isinstance(extras, dict) else ():
+        if value in (True, "true") and "is" in words(key):
+            tags |= words(key)
+        elif isinstance(value, str) and len(tag := words(value)) <= _MAX_TAG_WORDS:
+            tags |= set() if tag & {"no", "non", "not"} else tag
+    return tags
+
+
+def is_collision_proxy(part: Part) -> bool:
+    """Whether a vehicle's part is marked, by its names or its extras, as a collision shape."""
+    return is_for_collision(part) or not _COLLISION.isdisjoint(hint_words(part))
 
 
 def is_for_collision(part: Part) -> bool:

@@ -4,16 +4,18 @@ import hashlib
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 from models.importing.gltf.container import reading
 from models.importing.vehicle.design import MASSES, design
-from models.importing.vehicle.forward_axis import find_forward
-from models.importing.vehicle.frame import axis_name, choose_scale, named_forward, preset_frame
+from models.importing.vehicle.forward_axis import Forward, find_forward
+from models.importing.vehicle.frame import axis_name, named_forward, preset_frame
 from models.importing.vehicle.loading import LoadedModel, load_and_cache, load_model
-from models.importing.vehicle.measurements import Measurements, measure
+from models.importing.vehicle.measurements import measure
 from models.importing.vehicle.preset_text import preset_text
+from models.importing.vehicle.report import DOUBT_PREFIX, doubts, findings
+from models.importing.vehicle.rig import rig_vehicle
+from models.importing.vehicle.scale import Scale, choose_scale
 from physics import Blueprint
 from physics.core.cache import cache_folder
 from physics.core.errors import InputError
@@ -33,6 +35,8 @@ class Overrides:
     length: float | None = None  # m
     mass: float | None = None  # kg
     wheels: Sequence[str] = ()  # names of nodes or materials, or patterns with * and ?
+    tracks: bool | None = None
+    turret: bool | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.wheels, str):  # one name, not a sequence of letters
@@ -45,46 +49,76 @@ class Overrides:
 
 
 def import_vehicle(
-    model: str | Path, out: str | Path, overrides: Overrides | None = None, replace: bool = False
+    model: str | Path,
+    out: str | Path | None,
+    overrides: Overrides | None = None,
+    replace: bool = False,
+    preview: str | Path | None = None,
 ) -> list[str]:
-    """Writes the preset for a model, and returns sentences on what was found and chosen."""
-    model, out, overrides = with_home(model), with_home(out), overrides or Overrides()
-    if out.suffix.casefold() != ".toml":
-        raise InputError(f"A preset's name must end in .toml. Did you mean '{out}.toml'?")
-    if out.exists() and not replace:
-        raise InputError(f"{out} already exists. Pass --force to replace it.")
-    check_writable(out)
-    return _write_preset(model, load_model(model, overrides.wheels), out, overrides, replace)
+    """Writes a model's preset to `out` and a picture of it to `preview`. Either may be None.
+
+    Returns sentences on what was found and chosen, and on what is doubtful.
+    """
+    model, overrides = with_home(model), overrides or Overrides()
+    out = None if out is None else _checked_output(out, "preset", ".toml", replace)
+    preview = None if preview is None else _checked_output(preview, "preview", ".png", replace)
+    return _import(model, load_model(model, overrides.wheels), overrides, out, preview, replace)
 
 
-def _write_preset(
-    model: Path, loaded: LoadedModel, out: Path, overrides: Overrides, replace: bool
+def _checked_output(name: str | Path, kind: str, suffix: str, replace: bool) -> Path:
+    path = with_home(name)
+    if path.suffix.casefold() != suffix:
+        raise InputError(f"A {kind}'s name must end in {suffix}. Did you mean '{path}{suffix}'?")
+    if path.exists() and not replace:
+        raise InputError(f"{path} already exists. Pass --force to replace it.")
+    check_writable(path)
+    return path
+
+
+def _import(
+    model: Path,
+    loaded: LoadedModel,
+    overrides: Overrides,
+    out: Path | None,
+    preview: Path | None,
+    replace: bool,
 ) -> list[str]:
-    segments, images = loaded
+    images = loaded.images
     with reading(model):
+        rig = rig_vehicle(loaded.segments, overrides.tracks, overrides.turret)
+        if overrides.tracks and not rig.tracks:
+            raise InputError("tracks need two or more wheels on each side, and none between them")
+        if overrides.turret and not rig.turret:
+            raise InputError("no turret was found. Put the word 'turret' in its node's name")
+        layout = rig.segments.layout
         if overrides.forward is None:
-            forward, reason = find_forward(segments, images)
+            forward = find_forward(rig, images)
         else:
-            forward, reason = named_forward(segments.layout, overrides.forward), "you said so"
-    measured = measure(segments, preset_frame(segments.layout, forward, 1.0))
-    scale, why = choose_scale(measured.length, measured.wheel_count, measured.is_single_track)
-    if overrides.length is not None:
-        scale = overrides.length / measured.length
-        why = f"It is {overrides.length:g} m long, as asked."
-    measured = measured.scaled(scale)
-    notes = [f"Forward is {axis_name(forward)}, because {reason}.", why, *_wheel_notes(measured)]
-    if (up := axis_name(segments.layout.up)) != "+Y":
-        notes.append(f"Up is {up}, which is the way that it stands on its wheels.")
-    table = {"file": _path_from(out, model), "forward": axis_name(forward), "scale": scale}
+            forward = Forward(named_forward(layout, overrides.forward), "you said so")
+    measured = measure(rig, preset_frame(layout, forward.direction, 1.0))
+    scale = choose_scale(measured)
+    if (length := overrides.length) is not None:
+        scale = Scale(length / measured.overall_length, f"It is {length:g} m long, as asked.")
+    measured = measured.scaled(scale.factor)
+    notes, doubtful = findings(rig, forward, scale, measured), doubts(rig, forward, scale)
+    file = _path_from(out or model, model)
+    table = {"file": file, "forward": axis_name(forward.direction), "scale": scale.factor}
     if overrides.wheels:
         table["wheels"] = list(overrides.wheels)
     tables = {"model": table, **design(measured, overrides.mass)}
-    text = preset_text(tables, f"Imported from {model.name}", notes)
+    text = preset_text(tables, f"Imported from {model.name}", notes + doubtful)
     with reading(model):  # a preset that would not spawn is not written
-        Blueprint(parse(text, out), Path("its preset"))
-    write_atomically(out, text, replace)
-    problems = images.check(part.material for part in segments.mesh.parts)
-    return [*notes, f"Its mass is {tables['body']['mass']:,.0f} kg.", *problems]
+        blueprint = Blueprint(parse(text, out or model), Path("its preset"))
+    if preview:
+        # Matplotlib takes a while to load, and `drive MODEL` has no use for it.
+        from models.importing.vehicle.preview import preview_png
+
+        frame = preset_frame(layout, forward.direction, scale.factor)
+        write_atomically(preview, preview_png(rig, frame, images, blueprint, doubtful), replace)
+    if out:
+        write_atomically(out, text, replace)
+    problems = images.check(part.material for part in rig.segments.mesh.parts)
+    return [*notes, f"Its mass is {tables['body']['mass']:,.0f} kg.", *problems, *doubtful]
 
 
 def preset_for_model(model: Path, report: Report) -> Path:
@@ -94,25 +128,12 @@ def preset_for_model(model: Path, report: Report) -> Path:
     place = hashlib.sha256(os.fsencode(model.resolve())).hexdigest()[:16]
     name = model.resolve().parent.name if model.stem in _DOWNLOAD_NAMES else model.stem
     out = cache_folder() / "imports" / place / f"{name or model.stem}.toml"
-    for note in _write_preset(model, loaded, out, Overrides(), replace=True):
+    notes = _import(model, loaded, Overrides(), out, None, replace=True)
+    if any(note.startswith(DOUBT_PREFIX) for note in notes):
+        notes.append("Those are options of `contact-patch import`, which writes a preset to drive.")
+    for note in notes:
         report(note)
     return out
-
-
-def _wheel_notes(measured: Measurements) -> list[str]:
-    radii = dict.fromkeys(f"{axle.radius:.3f}" for axle in measured.axles)
-    layout = "in line, so it is a motorcycle" if measured.is_single_track else None
-    notes = [
-        f"It has {measured.wheel_count} wheels {layout or f'on {len(measured.axles)} axles'}: "
-        f"radius {' and '.join(radii)} m, wheelbase {measured.wheelbase:.3f} m."
-    ]
-    if measured.missing_wheels:
-        notes.append("A wheel with no partner on the other side is given a plain one.")
-    if any(
-        abs(ahead.y - behind.y) < ahead.radius / 2 for ahead, behind in pairwise(measured.axles)
-    ):
-        notes.append("More than two wheels are abreast. If these are several vehicles, export one.")
-    return notes
 
 
 def _path_from(preset: Path, model: Path) -> str:

@@ -1,4 +1,4 @@
-"""Builds an imported vehicle for drawing, with each wheel split from the body."""
+"""Builds an imported vehicle for drawing, with its moving parts split from the body."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -7,11 +7,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 from panda3d.core import NodePath
+from scipy.spatial import ConvexHull
 
 from models.importing.drawing import Painter
 from models.importing.geometry import Geometry, moved_points, transform
 from models.importing.gltf.container import reading
-from models.importing.gltf.materials import Material
+from models.importing.gltf.materials import Images, Material
+from models.importing.vehicle.colors import sample_colors
 from models.importing.vehicle.components import SceneMesh
 from models.importing.vehicle.cylinders import Cylinder
 from models.importing.vehicle.fork import find_fork
@@ -19,13 +21,17 @@ from models.importing.vehicle.frame import named_forward, preset_frame
 from models.importing.vehicle.lamps import with_lamp_switch
 from models.importing.vehicle.loading import load_model
 from models.importing.vehicle.riding_position import find_riding_position
+from models.importing.vehicle.rig import rig_vehicle
 from models.importing.vehicle.segmentation import Segmentation
+from models.importing.vehicle.tracks import Track
 from models.importing.vehicle.wheel_parts import Wheel
-from models.mesh import Floats, Integers, area_vectors, merge, unit
+from models.mesh import DISPLAY_GAMMA, Floats, Integers, Paint, area_vectors, merge, unit
+from models.vehicles.belt import PITCH, BeltShape, TrackParts, skinned_path
 from models.vehicles.rider import Perch
 from models.vehicles.stand_ins import NEAR_CELL, StandIn, stand_in, thinned
 
 LIGHT_MODEL = 5000  # triangles, about as many as a stand-in has
+_MIN_BELT_THICKNESS = 0.12  # of the wheel radius, for a belt that was modeled as a ribbon
 _INWARD_FRACTION = 0.2  # of the volume; a cartoon's outline faces inward on purpose, and has less
 
 
@@ -46,14 +52,24 @@ class VehicleModel:
     fork: NodePath | None  # a two-wheeler's, at its front hub
     perch: Perch | None  # a two-wheeler's, unless it was modeled with a rider
     stand_in: StandIn | None  # unless the model is light enough already
+    moving: dict[str, NodePath]  # the turret and the rollers, each at its pivot
+    tracks: list[TrackParts]
 
 
 def load_vehicle_model(
-    file: Path, hubs: ArrayLike, forward: str, scale: float, wheels: Sequence[str] = ()
+    file: Path,
+    hubs: ArrayLike,
+    forward: str,
+    scale: float,
+    wheels: Sequence[str] = (),
+    has_tracks: bool = False,
+    has_turret: bool = False,
 ) -> VehicleModel:
     """Loads what a preset's `[model]` table names, for wheels at `hubs` in the preset's frame."""
     segments, images = load_model(file, wheels)
     with reading(file):
+        rig = rig_vehicle(segments, has_tracks, has_turret)
+        segments = rig.segments
         frame = preset_frame(segments.layout, named_forward(segments.layout, forward), scale)
     painter, submeshes = Painter(images), _Submeshes(segments.mesh)
     centers, steers = moved_points(segments.layout.hubs, frame), find_fork(segments, frame)
@@ -66,18 +82,71 @@ def load_vehicle_model(
             built[slot] = _wheel_model(wheel, frame, scale, painter, submeshes)
         else:  # the preset has fewer wheels than the model
             body += [wheel.rotating, wheel.non_rotating]
-    fork = None
+    fork, moving, tracks = None, {}, []
     if steers.any():
         hub = centers[centers[:, 1].argmax()]
-        about_hub = transform(frame[:3, :3], frame[:3, 3] - hub)
-        fork = painter.draw("fork", submeshes.extract(np.flatnonzero(steers), about_hub))
-        fork.set_pos(*hub)
+        fork = _pivoted("fork", np.flatnonzero(steers), frame, hub, painter, submeshes)
+    if rig.turret:
+        triangles, pivot = (
+            np.flatnonzero(rig.turret.triangles),
+            moved_points(rig.turret.pivot, frame),
+        )
+        straight = rig.turret_frame(frame)
+        moving["turret"] = _pivoted("turret", triangles, straight, pivot, painter, submeshes)
+    for track in rig.tracks:
+        outline = moved_points(track.outline, frame)
+        side, radii = "right" if outline[0, 0] > 0 else "left", {}
+        for number, roller in enumerate(track.rollers):
+            name, hub = f"{side} roller {number}", moved_points(roller.cylinder.center, frame)
+            moving[name] = _pivoted(name, roller.rotating, frame, hub, painter, submeshes)
+            radii[name] = (roller.cylinder.radius + track.thickness / 2) * scale
+            body.append(roller.non_rotating)
+        belt = None
+        if len(track.triangles):
+            belt = _belt(track, outline, scale, places, _belt_color(segments.mesh, track, images))
+        tracks.append(TrackParts(side, belt, radii))
     perch = None
     if len(centers) == 2:
         points = moved_points(segments.body_samples.points, frame)
         perch = find_riding_position(points, segments.layout.wheelbase * scale)
     drawn = painter.draw("body", submeshes.extract(np.concatenate(body), frame))
-    return VehicleModel(drawn, built, fork, perch, _stand_in(segments, frame, painter, submeshes))
+    distant = _stand_in(segments, frame, painter, submeshes)
+    return VehicleModel(drawn, built, fork, perch, distant, moving, tracks)
+
+
+def _pivoted(
+    name: str,
+    triangles: Integers,
+    frame: Floats,
+    pivot: Floats,
+    painter: Painter,
+    submeshes: "_Submeshes",
+) -> NodePath:
+    """A node that is in its place on the body, and turns about `pivot`."""
+    about_pivot = transform(frame[:3, :3], frame[:3, 3] - pivot)
+    node = painter.draw(name, submeshes.extract(triangles, about_pivot))
+    node.set_pos(*pivot)
+    return node
+
+
+def _belt(track: Track, outline: Floats, scale: float, hubs: Floats, color: Floats) -> BeltShape:
+    """Moving links to replace a modeled belt, with its outline, size and color."""
+    x = float(outline[0, 0])
+    rest = np.asarray(hubs[hubs[:, 0] * x > 0] @ (0, 1, 1j), complex)
+    radius = float(rest.imag.mean())
+    thickness = max(track.thickness * scale, _MIN_BELT_THICKNESS * radius)
+    profile = outline[ConvexHull(outline[:, 1:]).vertices, 1:]
+    link, pad = (Paint(tuple(shade * color), gloss=0.2) for shade in (1.0, 0.65))
+    path = skinned_path(profile, thickness, rest)
+    return BeltShape(path, x, track.width * scale, thickness, PITCH * radius, link, pad)
+
+
+def _belt_color(mesh: SceneMesh, track: Track, images: Images) -> Floats:
+    """The mean, as sRGB."""
+    chosen = np.zeros(len(mesh.triangles), bool)
+    chosen[track.triangles] = True
+    colors, _ = sample_colors(mesh, mesh.sample(chosen, 500), images)
+    return np.asarray(np.clip(colors.mean(axis=0), 0, 1) ** (1 / DISPLAY_GAMMA))
 
 
 def _wheel_model(

@@ -70,6 +70,7 @@ class Dimensions:
     legs: tuple[float, float]  # their y, and the width across them
     belt_ends: tuple[Vec3, Vec3] | None  # idler and sprocket
     has_rider: bool
+    has_turret: bool
 
     @staticmethod
     def of(blueprint: Blueprint) -> Dimensions:
@@ -98,6 +99,7 @@ class Dimensions:
             (machine.coupler.legs_y, machine.coupler.legs_width),
             (tracks.idler, tracks.sprocket) if machine.has_tracks else None,
             machine.has_rider,
+            "turret" in blueprint.table,
         )
 
     @property

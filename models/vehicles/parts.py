@@ -10,6 +10,7 @@ from panda3d.core import NodePath
 
 from models.mesh import Mesh
 from models.vehicles import running_gear
+from models.vehicles.belt import TrackParts, wrapped_belt
 from models.vehicles.dimensions import Dimensions, Tire
 from models.vehicles.model import Model, Pivoted, WheelMeshes
 from models.vehicles.rider import rider, seated
@@ -55,6 +56,7 @@ class Parts:
     moving: dict[str, NodePath] = field(default_factory=dict)  # each at its pivot, by its name
     caster: NodePath | None = None  # casts the body's shadow in its place
     stand_in: StandIn | None = None  # for the body, the wheels, the beams and the handlebar
+    tracks: list[TrackParts] = field(default_factory=list)
 
 
 def parts_of(blueprint: Blueprint) -> Parts:
@@ -97,7 +99,20 @@ def _built(dimensions: Dimensions) -> Parts:
         moving=_moving_nodes(model, dimensions),
         caster=None if model.rider else _node(body_caster(body), "caster"),
         stand_in=stand_in(body + bar.mesh.moved(*bar.pivot) if bar else body, width, tires),
+        tracks=_tracks(tires, *dimensions.belt_ends) if dimensions.belt_ends else [],
     )
+
+
+def _tracks(tires: tuple[Tire, ...], idler: Vec3, drive: Vec3) -> list[TrackParts]:
+    ends, (hub, radius, width, _) = np.array([idler, drive]) @ (0, 1, 1j), tires[-1]
+    return [
+        TrackParts(
+            side,
+            wrapped_belt(ends, x, radius, width),
+            {f"{side} idler": radius, f"{side} sprocket": radius},
+        )
+        for side, x in (("left", -hub.x), ("right", hub.x))
+    ]
 
 
 def _wheel_nodes(tire: Tire, meshes: WheelMeshes) -> WheelNodes:
@@ -147,7 +162,8 @@ def _imported(dimensions: Dimensions, file: ModelFile) -> Parts:
 
     tires, bounds = dimensions.tires, dimensions.bounds
     hubs = [tire.hub for tire in tires]
-    model = load_vehicle_model(file.path, hubs, file.forward, file.scale, file.wheels)
+    parts = dimensions.belt_ends is not None, dimensions.has_turret
+    model = load_vehicle_model(file.path, hubs, file.forward, file.scale, file.wheels, *parts)
     wheels = []
     for tire, found in zip(tires, model.wheels, strict=True):
         if found:
@@ -160,10 +176,18 @@ def _imported(dimensions: Dimensions, file: ModelFile) -> Parts:
             wheels.append(WheelNodes(_sided(mesh, "tire", tire.hub.x < 0)))
     eye_y = bounds.center.y + EYE_LEAD * bounds.size.y
     eye = Vec3(0.0, eye_y, bounds.high.z + EYE_RISE * bounds.size.z)
-    moving = {"handlebar": model.fork} if model.fork else {}
+    moving = model.moving | ({"handlebar": model.fork} if model.fork else {})
     if dimensions.has_rider and model.perch:
         moving["rider"] = _node(rider(dimensions.paint, seated(model.perch)), "rider")
-    return Parts(dimensions, model.body, wheels, eye, moving=moving, stand_in=model.stand_in)
+    return Parts(
+        dimensions,
+        model.body,
+        wheels,
+        eye,
+        moving=moving,
+        stand_in=model.stand_in,
+        tracks=model.tracks,
+    )
 
 
 def _node(mesh: Mesh, name: str, position: tuple[float, float, float] = (0, 0, 0)) -> NodePath:

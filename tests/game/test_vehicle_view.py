@@ -9,7 +9,7 @@ from models.importing.preset_file import Overrides, import_vehicle
 from models.mesh import Paint, set_lamps
 from models.primitives import box, sphere
 from physics import Blueprint, InputError, Vehicle
-from tests.models.importing import files
+from tests.models.importing import files, vehicles
 from tests.rendering import empty_stage, picture
 from tests.scenes import add_box, spawn
 
@@ -21,6 +21,14 @@ STAND_INS = ("caster", "plain tire", "far")
 def stage():
     with empty_stage() as stage:
         yield stage
+
+
+@pytest.fixture(params=["built-in", "imported"])
+def tank(request, tmp_path):
+    if request.param == "built-in":
+        return spawn("tank")
+    import_vehicle(files.file_of(vehicles.tank()).save(tmp_path / "a.glb"), tmp_path / "a.toml")
+    return spawn(tmp_path / "a.toml")
 
 
 def run(view, seconds, frame=1 / 73):
@@ -61,8 +69,8 @@ def test_the_last_vehicles_lamps_light_for_the_brake_and_for_reverse(stage, pres
     assert gain(reverse=True).min() > 20
 
 
-def test_links_on_the_ground_stand_still_while_the_tank_drives_over_them(stage):
-    view = VehicleView(spawn("tank"), stage)
+def test_links_on_the_ground_stand_still_while_the_tank_drives_over_them(stage, tank):
+    view = VehicleView(tank, stage)
     view.vehicle.controls.throttle = 0.5
     run(view, 3)
     belt = view.node.find("**/belt")
@@ -75,19 +83,19 @@ def test_links_on_the_ground_stand_still_while_the_tank_drives_over_them(stage):
     assert slid.max() < 0.15 * moved
 
 
-def test_the_belt_rides_over_a_log_with_the_road_wheel(stage):
-    tank = spawn("tank")
+def test_the_belt_rides_over_a_log_with_the_road_wheel(stage, tank):
     view = VehicleView(tank, stage)
-    add_box(tank.simulation, (1, 0.3, 0.15), (1.45, 0, 0.075))
+    y = tank.blueprint.hubs[6].y
+    add_box(tank.simulation, (1, 0.3, 0.15), (1.45, y, 0.075))
     run(view, 2)
     points = np.vstack([vertices(belt) for belt in view.node.find_all_matches("**/belt")])
-    near = points[np.abs(points[:, 1]) < 0.1]
+    near = points[np.abs(points[:, 1] - y) < 0.1]
     assert near[near[:, 0] > 0, 2].min() == pytest.approx(0.15, abs=0.025)
     assert near[near[:, 0] < 0, 2].min() == pytest.approx(0, abs=0.025)
 
 
-def test_the_turret_turns_right_at_an_even_rate(stage):
-    view = VehicleView(spawn("tank"), stage)
+def test_the_turret_turns_right_at_an_even_rate(stage, tank):
+    view = VehicleView(tank, stage)
     view.vehicle.controls.turret = 1
     headings = []
     for _ in range(20):

@@ -1,6 +1,6 @@
 """Splits a model into its connected components, however its nodes and meshes divide it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from models.importing.geometry import Geometry, join
 from models.importing.gltf.scene import Part
+from models.importing.naming import hint_words
 from models.mesh import Flags, Floats, Integers, area_vectors
 
 _GRID_BITS = 20  # per axis, so that a vertex's cell fits one integer; a cell is 4 µm on a car
@@ -56,6 +57,21 @@ class SceneMesh:
         corners = self.points[self.triangles[triangles]]
         return Samples(triangles, weights, np.einsum("ni,nij->nj", weights, corners))
 
+    @cached_property
+    def hints(self) -> list[frozenset[str]]:
+        """For each part, the words in its names and extras."""
+        return [hint_words(part) for part in self.parts]
+
+    def hinted(self, any_of: Set[str]) -> Flags:
+        """Which parts have one of these words among their hints."""
+        return np.array([not own.isdisjoint(any_of) for own in self.hints])
+
+    def vertices(self, triangles: Flags | Integers) -> Floats:
+        """The points that some triangles use, each once."""
+        is_used = np.zeros(len(self.points), bool)
+        is_used[self.triangles[triangles]] = True
+        return self.points[is_used]
+
     def weldings(self) -> Iterator["Components"]:
         """The components with coincident vertices welded per node, then per part, then globally.
 
@@ -95,14 +111,20 @@ class Components:
         self._points, self._point_starts = _group(of_point, self.count)
         self._triangles, self._triangle_starts = _group(self.of_triangle, self.count)
         starts = self._point_starts[:-1]
-        self.lows, self.highs = (
-            np.column_stack([extreme.reduceat(x[self._points], starts) for x in mesh.points.T])
-            for extreme in (np.minimum, np.maximum)
-        )
+        self.lows, self.highs = self.bounds(mesh.points)
         self.sizes: Floats = np.linalg.norm(self.highs - self.lows, axis=1)
         self.parts = mesh.part_of_point[self._points[starts]]
         self.nodes = mesh.node_of_part[self.parts]
         self.areas: Floats = np.bincount(self.of_triangle, mesh.areas, self.count).astype(float)
+
+    def bounds(self, points: Floats) -> tuple[Floats, Floats]:
+        """Each component's AABB, given the mesh's points in any frame."""
+        starts = self._point_starts[:-1]
+        lows, highs = (
+            np.column_stack([extreme.reduceat(x[self._points], starts) for x in points.T])
+            for extreme in (np.minimum, np.maximum)
+        )
+        return lows, highs
 
     def points(self, component: int) -> Floats:
         start, end = self._point_starts[component : component + 2]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial import ConvexHull, QhullError
 
 from models.importing.vehicle.components import Components
 from models.mesh import Floats, area_vectors, unit
@@ -17,6 +18,7 @@ _MAX_OUTLINE_POINTS = 6000  # a tire's outline is well defined by this many of i
 _MIN_SYMMETRY = 0.55  # between the two moments across an axis, which are equal in a wheel
 _TREAD = 0.7  # of the radius; beyond it lie tire and rim, and no axle or caliper
 _MIN_TIRE_WIDTH = 0.1  # of the radius
+_SPHERICITY = 0.74  # inradius over circumradius; an icosahedron has 0.79, a cylinder 0.71 at most
 _COAXIAL = math.cos(math.radians(10))
 _ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -30,7 +32,7 @@ class Cylinder:
     axis: Floats
     radius: float
     width: float
-    components: tuple[int, ...] = ()
+    components: tuple[int, ...] = ()  # none for a wheel that the model does not show
 
     @property
     def tire_width(self) -> float:
@@ -56,15 +58,30 @@ class Cylinder:
         )
 
 
-def find_cylinders(components: Components) -> list[Cylinder]:
+def find_cylinders(components: Components, with_spheres: bool = False) -> list[Cylinder]:
     """The cylinders of a model, largest first. A tire's includes its rim and any twin tire."""
     breadths = np.sort(components.highs - components.lows, axis=1)[:, 1]
     broadest = np.argsort(-np.minimum(breadths, np.sqrt(components.areas)))[:_MAX_FITTED]
     return merge_coaxial(
         cylinder
         for component in broadest.tolist()
+        if with_spheres or not is_sphere(components.points(component))
         for cylinder in fit_cylinders(components, component, MIN_ROUNDNESS)
     )
+
+
+def is_sphere(points: Floats) -> bool:
+    """Whether points have a spherical convex hull, which is round about every axis."""
+    points = points[:: len(points) // _MAX_OUTLINE_POINTS | 1]
+    low, high = points.min(axis=0), points.max(axis=0)
+    offsets = points - (low + high) / 2
+    least_inradius = _SPHERICITY * np.linalg.norm(offsets, axis=1).max()
+    if (high - low).min() <= 2 * least_inradius:
+        return False
+    try:
+        return bool(-ConvexHull(offsets).equations[:, 3].max() > least_inradius)
+    except QhullError:
+        return False
 
 
 def fit_cylinders(components: Components, component: int, min_roundness: float) -> list[Cylinder]:

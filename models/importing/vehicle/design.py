@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from models.importing.vehicle.collision import body_width, collision_table, side_profile
+from models.importing.vehicle.collision import collision_shapes
 from models.importing.vehicle.measurements import Axle, Measurements
 from models.mesh import Floats
 from physics.core.files import Table
@@ -19,13 +19,14 @@ from physics.setup.wheels import GRAVITY
 MASSES = (0.5, 500_000.0)  # kg, from a toy to a mining truck
 
 _DENSITY = 180.0  # kg/m³ of the collision shape, as in a sedan or a van
+_CARRIER_DENSITY, _TANK_DENSITY = 600.0, 1400.0  # with tracks or a turret, and with both
 _SEDAN_MASS, _SEDAN_POWER = 1400.0, 80.0  # kg, W/kg; heavier vehicles have less power per kg
 _BIKE_MASS, _BIKE_LENGTH = 240.0, 2.1  # kg with its rider, m
 _CAR_HEIGHT = 0.38  # of the center of mass, over the roof's
 _BIKE_HEIGHT = 0.4  # of the center of mass, over the wheelbase
 _GRIP = 1.0  # g, at the tires' peak
 _TIPPING_MARGIN = 1.45  # tipping acceleration over the grip; body roll uses some of the margin
-_TRAVEL, _BIKE_TRAVEL = 0.7, 0.49  # of the wheel radius
+_TRAVEL, _BIKE_TRAVEL, _KART_TRAVEL = 0.7, 0.49, 0.35  # of the wheel radius
 _MAX_TRAVEL_RATIO = 0.15  # the most travel, over the wheelbase
 _TRAVELS = (0.01, 0.4)  # m
 _BUMP_CLEARANCE = 1.15  # times the travel, under the body with its wheels hanging
@@ -35,10 +36,16 @@ _DIVE = 0.6  # of the travel, in a hard stop; an axle that would dive more gets 
 _HARD_STOP = 0.85  # of the peak grip
 RAKE = 24  # degrees, of a fork; braking pushes along it too, and so adds to the dive
 _TORQUE_SHAPE = ((0.13, 0.6), (0.3, 0.88), (0.65, 1.0), (0.88, 0.92), (1.0, 0.75))  # over max_rpm
+_MIN_IDLE_RPM = 650
 _GEARS = 5
 _TOP_SPEED = 55.0  # m/s, of a sedan
 _DRAG_COEFFICIENT = 0.36
 _STEERED_FRACTION = 0.3  # axles within this much of the wheelbase from the front steer
+_TRACKED_POWER, _TRACKED_SPEED, _TRACKED_GEARS = 18.0, 18.0, 7  # W/kg and m/s, of a battle tank
+_BELT_MASS, _MAX_BELT_MASS = 0.037, 10_000.0  # of the vehicle's, and kg
+_TRACK_RESISTANCE = 0.035  # of the weight
+_PIVOT_RATE = 1.1  # rad/s, at full steer
+_TURRET_RATE = 40  # degrees a second
 
 
 def design(measured: Measurements, mass: float | None = None) -> Table:
@@ -49,25 +56,31 @@ def design(measured: Measurements, mass: float | None = None) -> Table:
     sags = np.minimum(_SAG, _DIVE / loads)
     if is_bike:
         sags[0] /= 1 + _HARD_STOP * math.tan(math.radians(RAKE))
-    profile = side_profile(measured, clearance=(_BUMP_CLEARANCE - sags.min()) * travel)
-    size = np.array([body_width(measured), np.ptp(profile[:, 0]), profile[:, 1].max()])
+    shapes = collision_shapes(measured, clearance=(_BUMP_CLEARANCE - sags.min()) * travel)
+    corners = np.vstack([shape.points for shape in shapes.values()])
+    size = np.array([measured.width, np.ptp(corners[:, 1]), corners[:, 2].max()])
     if mass is None:
-        mass = _mass(measured, volume=float(ConvexHull(profile).volume * size[0]))
+        mass = _mass(measured, volume=sum(shape.volume for shape in shapes.values()))
     # Mass is concentrated low and inboard, so its moments are below a solid box's side² / 12.
     moments = np.minimum(size, (np.inf, 1.7 * measured.wheelbase, 3 * center[2])) ** 2 / 13
     radius = float(np.mean([axle.radius for axle in axles]))
-    return {
+    tables: Table = {
         "body": {
             "mass": mass,
             "inertia": (mass * (moments.sum() - moments)).tolist(),
             "center_of_mass": [round(coordinate, 3) for coordinate in center],
         },
-        "collision.body": collision_table(measured, profile),
+        **{f"collision.{name}": shape.table for name, shape in shapes.items()},
+        **({} if measured.turret is None else {"turret": {"rate": _TURRET_RATE}}),
         **({"rider": {"max_lean": _MAX_LEAN}} if is_bike else {}),
         "air": {"drag_area": _DRAG_COEFFICIENT * size[0] * size[2]},
         **_powertrain(measured, mass, radius),
-        "steering": {"max_angle": _MAX_STEER},
         "brakes": {"max_torque": _braking(measured, center) * mass * GRAVITY * radius},
+    }
+    if measured.belt is not None:
+        return tables | _track_tables(measured, measured.belt, mass, travel, sags.min())
+    return tables | {
+        "steering": {"max_angle": _MAX_STEER},
         "wheels": {
             "spring": {"max_length": travel},
             "stability_control": {"abs_enabled": True, "tcs_enabled": True},
@@ -78,14 +91,17 @@ def design(measured: Measurements, mass: float | None = None) -> Table:
 
 
 def _travel(measured: Measurements) -> float:
-    fraction = _BIKE_TRAVEL if measured.is_single_track else _TRAVEL
+    fraction = _KART_TRAVEL if measured.is_kart else _TRAVEL
+    fraction = _BIKE_TRAVEL if measured.is_single_track else fraction
     travel = fraction * min(axle.radius for axle in measured.axles)
     return float(np.clip(min(travel, _MAX_TRAVEL_RATIO * measured.wheelbase), *_TRAVELS))
 
 
 def _mass(measured: Measurements, volume: float) -> float:
     of_a_bike = _BIKE_MASS * (measured.length / _BIKE_LENGTH) ** 2
-    return float(np.clip(of_a_bike if measured.is_single_track else _DENSITY * volume, *MASSES))
+    armor = (measured.belt is not None) + (measured.turret is not None)
+    density = (_DENSITY, _CARRIER_DENSITY, _TANK_DENSITY)[armor]
+    return float(np.clip(of_a_bike if measured.is_single_track else density * volume, *MASSES))
 
 
 def _braking(measured: Measurements, center: tuple[float, float, float]) -> float:
@@ -115,17 +131,25 @@ def _powertrain(measured: Measurements, mass: float, radius: float) -> Table:
     full_speed = _TOP_SPEED * mass_ratio**-0.3
     top_speed = min(full_speed, (33 if is_bike else 22) * measured.wheelbase)
     power = mass * _SEDAN_POWER * mass_ratio**-0.55 * top_speed / full_speed
+    spread, gears = 2.6 if is_bike else min(4.2 * mass_ratio**0.25, 9.0), _GEARS
+    reverse = spread * (3 if is_bike else 1)
+    if measured.belt is not None:
+        top_speed = min(_TRACKED_SPEED, 4.5 * measured.wheelbase)
+        power, spread, reverse, gears = mass * _TRACKED_POWER, 8.6, 3.6, _TRACKED_GEARS
     max_spin = max_rpm * math.pi / 30
-    torque = power / max(fraction * speed * max_spin for speed, fraction in _TORQUE_SHAPE)
-    curve = [[round(speed * max_rpm, -1), fraction * torque] for speed, fraction in _TORQUE_SHAPE]
-    spread = 2.6 if is_bike else min(4.2 * mass_ratio**0.25, 9.0)
-    ratios = np.geomspace(spread, 1, _GEARS)
+    # A diesel has a low limiter but a normal idle, so its curve is compressed between the two.
+    speeds, fractions = np.transpose(_TORQUE_SHAPE)
+    idle = max(speeds[0], _MIN_IDLE_RPM / max_rpm)
+    speeds = np.interp(speeds, (speeds[0], 1), (idle, 1))
+    torques = fractions * power / (max_spin * (fractions * speeds).max())
+    curve = np.column_stack([np.round(speeds * max_rpm, -1), torques]).tolist()
+    ratios = np.geomspace(spread, 1, gears)
     final_drive = max_spin * radius / top_speed
     return {
         "engine": {"torque_curve": curve, "idle_rpm": curve[0][0], "max_rpm": max_rpm},
         "gearbox": {
             "ratios": ratios.tolist(),
-            "reverse_ratio": spread * (3 if is_bike else 1),
+            "reverse_ratio": reverse,
             "final_drive": final_drive,
         },
     }
@@ -177,6 +201,39 @@ def _wheel_settings(measured: Measurements, axle: Axle, is_front: bool, wheel_ra
     elif axle.track:
         settings["wheels.arb_stiffness"] = wheel_rate * (0.6 if is_front else 0.3)
     return settings | {"wheels.friction.lateral": {"b": stiffness, "c": 1.4, "d": grip, "e": -0.2}}
+
+
+def _track_tables(
+    measured: Measurements, belt: Floats, mass: float, travel: float, sag: float
+) -> Table:
+    axles = measured.axles
+    radius, gauge = axles[0].radius, axles[0].track
+    ends = {}
+    for name, axle, outward in (("idler", axles[0], 1), ("sprocket", axles[-1], -1)):
+        beyond = outward * (belt[:, 1] - axle.y)
+        height = float(belt[beyond > beyond.max() - 0.05 * radius, 2].mean())
+        # An end wheel has no spring, so it must stay clear of a level road at full bump.
+        y = axle.y + outward * max(beyond.max() - radius, 0.25 * radius)
+        ends[name] = [gauge / 2, float(y), max(height, radius + travel)]
+    wheel_load = mass * GRAVITY / (2 * len(axles))
+    return {
+        "tracks": {
+            **ends,
+            "belt_mass": min(_BELT_MASS * mass, _MAX_BELT_MASS),
+            "pivot_speed": min(_PIVOT_RATE * gauge / 2, 10.0),
+        },
+        "wheels": {
+            "wheel": {"radius": radius, "width": axles[0].width},
+            "spring": {"max_length": travel, "target_position": float(sag)},
+            "rolling_resistance_torque": _TRACK_RESISTANCE * wheel_load * radius,
+            "friction.longitudinal": {"b": 12, "c": 1.2, "d": 0.95, "e": 0},
+            "friction.lateral": {"b": 9, "c": 1.2, "d": 0.65, "e": 0},
+        },
+        "axles": {
+            name: {"y": axle.y, "track": gauge, "handbrake": True}
+            for name, axle in zip(_axle_names(len(axles)), axles, strict=True)
+        },
+    }
 
 
 def _axle_names(count: int) -> list[str]:

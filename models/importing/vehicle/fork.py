@@ -26,10 +26,10 @@ def find_fork(segments: Segmentation, frame: Floats) -> Flags:
     x, y, z = offsets.T / (front.radius * np.linalg.norm(linear[0]))
     behind = -y * math.cos(math.radians(RAKE)) - z * math.sin(math.radians(RAKE))
     from_hub = np.hypot(y, z)
-    owners = segments.component_of_point[segments.mesh.triangles[:, 0]]
+    owners = segments.components.of_point[segments.mesh.triangles[:, 0]]
 
     def on_a_component_with(points: Flags) -> Flags:
-        return np.isin(owners, segments.component_of_point[points])
+        return np.isin(owners, segments.components.of_point[points])
 
     of_frame = (behind > _HEAD_DEPTH + _SWEEP * np.abs(x)) & (from_hub > _MUDGUARD)
     steers = segments.body & ~on_a_component_with(of_frame)

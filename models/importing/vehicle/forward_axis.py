@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from models.importing.gltf.materials import Images
-from models.importing.naming import node_words, words
+from models.importing.vehicle.colors import sample_colors
+from models.importing.vehicle.components import label_components
+from models.importing.vehicle.rig import Rig
 from models.importing.vehicle.segmentation import Segmentation
-from models.mesh import Flags, Floats, Integers
+from models.mesh import Flags, Floats
 
 _FRONT_WORDS = {
     *("front", "frt", "f", "fl", "fr", "lf", "rf", "vorne", "avant", "frente", "delantera"),
@@ -19,7 +23,20 @@ _REAR_WORDS = {
     *("rear", "back", "b", "rl", "rr", "bl", "br", "lr", "lb", "rb", "hinten", "arriere"),
     *("trasera", "tail", "taillight", "taillights", "brakelight", "trunk", "boot", "spoiler"),
 }
+_SEATED_WORDS = {"seat", "seats", "driver", "helmet", "pilot"}
 _GLTF_FRONT = np.array([0.0, 0.0, 1.0])
+_CLEAR_LEAD = 1.5  # the winning end's votes less the other's; a smaller lead is doubtful
+_CLOSE_VOTE = 0.6  # the losing end's votes over the winner's; more is doubtful
+_LAMP_ZONE = 0.15  # of the body's length, at each end
+_LAMP_OFFSET = 0.3  # of the half width; a car's tail lamps are farther from the center line
+_MAX_LAMP = (0.06, 0.3)  # of the body's length and height; a lamp exceeds one of these at most
+_PATCH_GAP = 0.025  # of the body's length; red points that are closer are one patch
+
+
+class Forward(NamedTuple):
+    direction: Floats  # in the file's axes
+    reason: str
+    is_doubtful: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,23 +47,25 @@ class _Vote:
     reason: str
 
 
-def find_forward(segments: Segmentation, images: Images) -> tuple[Floats, str]:
-    """The forward direction in the file's axes, and the main reasons for it."""
-    view = _VehicleView(segments)
+def find_forward(rig: Rig, images: Images) -> Forward:
+    view, longitudinal = _VehicleView(rig.segments), rig.segments.layout.longitudinal
     votes = [
-        _Vote(
-            0.3 * float(segments.layout.longitudinal @ _GLTF_FRONT), "glTF models face +Z by custom"
-        ),
+        _Vote(0.3 * float(longitudinal @ _GLTF_FRONT), "glTF models face +Z by custom"),
         *_name_votes(view),
-        *_wheel_votes(view),
-        *_round_part_votes(view),
-        *_shape_votes(view),
         *_lamp_votes(view, images),
     ]
+    if rig.gun is not None:
+        votes.append(_Vote(6 * float(rig.gun @ longitudinal), "its gun points that way"))
+    if not rig.tracks:  # these cues come from the way that road vehicles are built
+        votes += [*_wheel_votes(view), *_round_part_votes(view), *_shape_votes(view)]
+        votes += _seat_votes(view)
     sign = 1.0 if sum(vote.weight for vote in votes) >= 0 else -1.0
     strongest = sorted(votes, key=lambda vote: -sign * vote.weight)[:2]
-    reasons = [vote.reason for vote in strongest if sign * vote.weight > 0.15]
-    return sign * segments.layout.longitudinal, " and ".join(reasons) or "both ends look alike"
+    reasons = dict.fromkeys(vote.reason for vote in strongest if sign * vote.weight > 0.15)
+    won, lost = (sum(max(end * vote.weight, 0) for vote in votes) for end in (sign, -sign))
+    is_doubtful = won - lost < _CLEAR_LEAD or lost > _CLOSE_VOTE * won
+    reason = " and ".join(reasons) or "both ends look alike"
+    return Forward(sign * longitudinal, reason, bool(is_doubtful))
 
 
 class _VehicleView:
@@ -55,13 +74,18 @@ class _VehicleView:
     def __init__(self, segments: Segmentation) -> None:
         self.segments = segments
         layout = segments.layout
-        self.axes = np.array([layout.lateral, layout.longitudinal, layout.up])
+        self.axes = layout.axes
         hubs = layout.hubs @ self.axes.T
         self._origin = np.append((hubs.min(axis=0) + hubs.max(axis=0))[:2] / 2, layout.ground)
         self._wheelbase = layout.wheelbase
         self.hubs = (hubs - self._origin) / layout.wheelbase
         self.is_in_line = np.ptp(hubs[:, 0]) < layout.wheels[0].radius
         self.points = self.place(segments.body_samples.points)
+
+    def hinted(self, any_of: set[str]) -> Flags:
+        """Which of the points are on parts that have one of these words among their hints."""
+        mesh = self.segments.mesh
+        return mesh.hinted(any_of)[mesh.part_of_triangle[self.segments.body_samples.triangles]]
 
     def place(self, points: Floats) -> Floats:
         return np.asarray((points @ self.axes.T - self._origin) / self._wheelbase)
@@ -71,11 +95,12 @@ def _name_votes(view: _VehicleView) -> Iterator[_Vote]:
     mesh = view.segments.mesh
     along = view.place(mesh.points)[:, 1]
     places = np.bincount(mesh.part_of_point, along) / np.bincount(mesh.part_of_point)
+    starts = np.searchsorted(mesh.part_of_point, np.arange(len(places)))
+    lengths = np.maximum.reduceat(along, starts) - np.minimum.reduceat(along, starts)
     votes = []
-    for part, place in zip(mesh.parts, places, strict=True):
-        named = node_words(part) | words(part.material.name)
+    for named, place, length in zip(mesh.hints, places, lengths, strict=True):
         end = bool(named & _FRONT_WORDS) - bool(named & _REAR_WORDS)
-        if end and abs(place) > 0.2:
+        if end and abs(place) > max(0.2, 0.3 * length):  # a whole body is at neither end
             votes.append(end * np.sign(place))
     if votes:
         yield _Vote(
@@ -137,37 +162,45 @@ def _shape_votes(view: _VehicleView) -> Iterator[_Vote]:
         yield _Vote(_saturate(-(front + rear) / length, 0.08, 0.7), "it overhangs less at that end")
 
 
+def _seat_votes(view: _VehicleView) -> Iterator[_Vote]:
+    """A backrest is behind its cushion, and a driver's head is behind the legs."""
+    _, along, up = view.points[view.hinted(_SEATED_WORDS)].T
+    if len(up) and np.ptp(up) > 0 and not view.is_in_line:
+        is_upper = up > up.min() + 0.5 * np.ptp(up)
+        lean = (along[~is_upper].mean() - along[is_upper].mean()) / np.ptp(up)
+        yield _Vote(_saturate(lean, 0.25, 2.5), "its seats face that way")
+
+
 def _lamp_votes(view: _VehicleView, images: Images) -> Iterator[_Vote]:
+    """Tail lamps are small red patches at one end of the body, and on a car they are a pair."""
     if not len(view.points):
         return
-    colors, glows = _sample_colors(view, images)
-    is_red = _is_red(colors)
+    segments = view.segments
+    colors, emissions = sample_colors(segments.mesh, segments.body_samples, images)
+    is_red = _is_red(colors) & ~view.hinted(_SEATED_WORDS)
     if is_red.mean() > 0.05:  # that much red is paint
         is_red[:] = False
-    along = view.points[is_red | _is_red(glows), 1]
-    at_ends = along[np.abs(along) > 0.5]
-    yield _Vote(-3 * np.sign(at_ends).sum() / (len(at_ends) + 10), "red lamps are at the other end")
+    is_red[is_red] = ~_is_bulky(view.points[is_red], np.ptp(view.points, axis=0))
+    is_red |= _is_red(emissions)
+    across, along, _ = view.points.T
+    is_right, is_left = (side * across > _LAMP_OFFSET * np.abs(across).max() for side in (1, -1))
+    counts = []
+    for outward in (along, -along):
+        lamps = is_red & (outward > outward.max() - _LAMP_ZONE * np.ptp(along))
+        paired = 2 * min(lamps[is_left].sum(), lamps[is_right].sum())
+        counts.append(lamps.sum() if view.is_in_line else paired)
+    yield _Vote(3 * (counts[1] - counts[0]) / (sum(counts) + 10), "red lamps are at the other end")
 
 
-def _sample_colors(view: _VehicleView, images: Images) -> tuple[Floats, Floats]:
-    """The linear color and the glow at each of the view's points."""
-    mesh, samples = view.segments.mesh, view.segments.body_samples
-    colors, glows = np.zeros((2, len(view.points), 3))
-    owners = mesh.part_of_triangle[samples.triangles]
-    for index in np.unique(owners):
-        part = mesh.parts[index]
-        rows = slice(*np.searchsorted(owners, [index, index + 1]))
-        geometry, material = part.geometry, part.material
-        own = samples.triangles[rows] - np.searchsorted(mesh.part_of_triangle, index)
-        corners: Integers = geometry.triangles[own % len(geometry.triangles)]
-        colors[rows] = material.color[:3]
-        glows[rows] = 0 if material.emission_texture else material.emission
-        if geometry.colors is not None:
-            colors[rows] *= geometry.colors[corners[:, 0], :3]
-        if geometry.texcoords is not None:
-            places = np.einsum("ni,nij->nj", samples.weights[rows], geometry.texcoords[corners])
-            colors[rows] *= images.colors_at(material.texture, places)[:, :3]
-    return colors, glows
+def _is_bulky(points: Floats, body_size: Floats) -> Flags:
+    """Which points are in patches that are both deep and tall, as a seat with its driver is."""
+    pairs = KDTree(points).query_pairs(_PATCH_GAP * body_size[1], output_type="ndarray")
+    patches = label_components(len(points), pairs)
+    is_bulky = np.zeros(len(points), bool)
+    for patch in np.unique(patches):
+        own = patches == patch
+        is_bulky[own] = (np.ptp(points[own, 1:], axis=0) > body_size[1:] * _MAX_LAMP).all()
+    return is_bulky
 
 
 def _is_red(colors: Floats) -> Flags:

@@ -12,12 +12,6 @@ from physics.core.errors import InputError
 AXES = {"+X": (1, 0, 0), "-X": (-1, 0, 0), "+Y": (0, 1, 0), "-Y": (0, -1, 0)}
 AXES |= {"+Z": (0, 0, 1), "-Z": (0, 0, -1)}
 
-# Lengths in meters: the shortest there is, a typical one, and the longest.
-_TWO_WHEELERS = (1.2, 2.1, 3.2)  # a minibike, a motorcycle, a chopper
-_CARS = (1.7, 4.3, 15.0)  # on up to four wheels: a kart, a hatchback, a coach
-_TRUCKS = (2.5, 8.0, 30.0)  # an amphibious buggy, a truck, a road train
-_UNITS = {"centimeters": 0.01, "millimeters": 0.001, "hundreds of meters": 100.0}
-
 
 def axis_name(direction: Floats) -> str:
     """The file's axis that lies nearest to a direction."""
@@ -46,18 +40,3 @@ def preset_frame(layout: WheelLayout, forward: Floats, scale: float) -> Floats:
     hubs = layout.hubs @ axes.T
     middle = (hubs.min(axis=0) + hubs.max(axis=0)) / 2
     return transform(scale * axes, -scale * np.array([middle[0], middle[1], layout.ground]))
-
-
-def choose_scale(length: float, wheel_count: int, is_two_wheeler: bool) -> tuple[float, str]:
-    """Meters per unit for a model `length` units long, and a sentence on why."""
-    lengths = _TWO_WHEELERS if is_two_wheeler else _CARS if wheel_count <= 4 else _TRUCKS
-    shortest, typical, longest = lengths
-    if shortest <= length <= longest:
-        return 1.0, f"It is {length:.2f} m long, so its size is kept."
-    for unit, scale in _UNITS.items():
-        if max(shortest, 0.55 * typical) <= length * scale <= longest:
-            why = f"It is {length:.4g} units long, which reads as {unit}"
-            return scale, f"{why}, so it is scaled to {length * scale:.2f} m."
-    kind = "two-wheeler" if is_two_wheeler else "such vehicle"
-    why = f"No {kind} is {length:.3g} m long"
-    return typical / length, f"{why}, so it is scaled to a typical {typical:g} m."

@@ -5,10 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from models.importing.geometry import moved_points
-from models.importing.vehicle.segmentation import Segmentation
+from models.importing.vehicle.outlines import HeightMap
+from models.importing.vehicle.rig import Rig
 from models.mesh import Floats
 
 _OUTLIER_PERCENT = 0.5  # percent of the body's area that may lie outside: aerials and mirrors
+# Over the length. A racing kart is 0.7 wide and 0.15 high, a sports car 0.45 and 0.2, and a city
+# car 0.6 and 0.5.
+_KART_WIDTH, _KART_HEIGHT = 0.55, 0.25
+_KART_WORDS = {"kart", "gokart", "karting"}
 
 
 @dataclass(frozen=True)
@@ -23,8 +28,12 @@ class Axle:
 class Measurements:
     axles: list[Axle]  # from the front
     outline: Floats  # (n, 3) points on the body, without outliers such as aerials
-    length: float  # overall
+    length: float  # without a turret's gun
+    overall_length: float
     missing_wheels: int  # added opposite a lone wheel, such as a sidecar's
+    belt: Floats | None = None  # (n, 3) points round the outside of a track
+    turret: Floats | None = None  # (n, 3) points on it, without its gun
+    is_kart: bool = False
 
     @property
     def is_single_track(self) -> bool:
@@ -40,6 +49,12 @@ class Measurements:
         return self.axles[0].y - self.axles[-1].y
 
     @property
+    def width(self) -> float:
+        """Across the body or the tires, whichever is wider."""
+        over_tires = max(axle.track + axle.width for axle in self.axles)
+        return max(2 * float(np.abs(self.outline[:, 0]).max()), over_tires)
+
+    @property
     def contacts(self) -> Floats:
         """Where each wheel meets the ground, as (x, y)."""
         places = {(side * a.track / 2, a.y) for a in self.axles for side in (-1, 1)}
@@ -47,29 +62,56 @@ class Measurements:
 
     def scaled(self, scale: float) -> "Measurements":
         axles = [Axle(*(scale * x for x in (a.y, a.track, a.radius, a.width))) for a in self.axles]
-        return replace(self, axles=axles, outline=self.outline * scale, length=self.length * scale)
+        return replace(
+            self,
+            axles=axles,
+            outline=scale * self.outline,
+            length=scale * self.length,
+            overall_length=scale * self.overall_length,
+            belt=None if self.belt is None else scale * self.belt,
+            turret=None if self.turret is None else scale * self.turret,
+        )
 
 
-def measure(segments: Segmentation, frame: Floats) -> Measurements:
+def measure(rig: Rig, frame: Floats) -> Measurements:
     """Measures in the model's own units. `frame` must not scale."""
-    mesh, cylinders = segments.mesh, segments.layout.wheels
+    segments = rig.segments
     hubs = moved_points(segments.layout.hubs, frame)
-    wheels = np.column_stack(
-        [hubs[:, :2], [(cylinder.radius, cylinder.tire_width) for cylinder in cylinders]]
-    )
+    sizes = [(wheel.radius, wheel.tire_width) for wheel in segments.layout.wheels]
+    wheels = np.column_stack([hubs[:, :2], sizes])
     axles = _pair_up(wheels)
-    in_body = np.zeros(len(mesh.points), bool)
-    in_body[mesh.triangles[segments.body]] = True
-    body = moved_points(mesh.points[in_body], frame)
-    ends = np.concatenate([body[:, 1], wheels[:, 1] + wheels[:, 2], wheels[:, 1] - wheels[:, 2]])
-    if len(spread := moved_points(segments.body_samples.points, frame)):
-        low, high = np.percentile(spread, [_OUTLIER_PERCENT, 100 - _OUTLIER_PERCENT], axis=0)
+    body = moved_points(segments.mesh.vertices(segments.body), frame)
+    ends = [body[:, 1], wheels[:, 1] + wheels[:, 2], wheels[:, 1] - wheels[:, 2]]
+    belt = turret = None
+    if rig.tracks:
+        belt = moved_points(rig.tracks[0].outline, frame)
+        ends.append(belt[:, 1])
+    length = float(np.ptp(np.concatenate(ends)))
+    if rig.turret:
+        straightened = rig.turret_frame(frame)
+        turret = moved_points(rig.turret.core, straightened)
+        ends.append(moved_points(segments.mesh.vertices(rig.turret.triangles), straightened)[:, 1])
+    if len(samples := moved_points(segments.body_samples.points, frame)):
+        low, high = np.percentile(samples, [_OUTLIER_PERCENT, 100 - _OUTLIER_PERCENT], axis=0)
         low[1], high[1] = -np.inf, np.inf
-        body = np.vstack([body, spread])
-        slack = 0.01 * np.ptp(ends)
+        body, slack = np.vstack([body, samples]), 0.01 * length
         body = body[((body > low - slack) & (body < high + slack)).all(axis=1)]
-    expected = sum(2 if axle.track else 1 for axle in axles)
-    return Measurements(axles, np.vstack([body, hubs]), float(np.ptp(ends)), expected - len(wheels))
+    missing = sum(2 if axle.track else 1 for axle in axles) - len(wheels)
+    overall_length = float(np.ptp(np.concatenate(ends)))
+    outline = np.vstack([body, hubs])
+    measured = Measurements(axles, outline, length, overall_length, missing, belt, turret)
+    is_named = bool(segments.mesh.hinted(_KART_WORDS).any())
+    return replace(measured, is_kart=_is_kart(measured, is_named))
+
+
+def _is_kart(measured: Measurements, is_named: bool) -> bool:
+    """Whether it is on four wheels, wide for its length, and low or called a kart."""
+    is_wide = measured.width > _KART_WIDTH * measured.length
+    if not is_wide or measured.wheel_count != 4 or measured.belt is not None:
+        return False
+    heights = HeightMap(measured.outline, measured.width / 16).heights
+    heights = heights[heights > 0]
+    return bool(is_named or (len(heights) and np.median(heights) < _KART_HEIGHT * measured.length))
 
 
 def _pair_up(wheels: Floats) -> list[Axle]:

@@ -7,7 +7,7 @@ round lamp do not, whatever they are called.
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,10 +31,14 @@ _SAME_SIZE = 0.1  # between the radii of an axle's two wheels
 _SAMPLES = 8000  # vertices that a layout is judged by
 _PARALLEL = math.cos(math.radians(2))  # closer than this to a file's axis is that axis
 _MAX_TRIED = 12  # cylinders, largest first, that may suggest a tilted ground
-# glTF says that +Y is up, and exporters that forget leave +Z.
-_UP_PRIORS = {(0, 1, 0): 1.0, (0, 0, 1): 0.8, (0, 0, -1): 0.75}
-_UP_PRIORS |= dict.fromkeys([(1, 0, 0), (-1, 0, 0), (0, -1, 0)], 0.7)
-_TILTED_UP_PRIOR = 0.6
+# glTF says that +Y is up, so another reading must be 2.5 times as good to win. Exporters that
+# forget the rule leave +Z.
+_UP_PRIORS = {(0, 1, 0): 1.0, (0, 0, 1): 0.4, (0, 0, -1): 0.375}
+_UP_PRIORS |= dict.fromkeys([(1, 0, 0), (-1, 0, 0), (0, -1, 0)], 0.35)
+_SLOPE_PRIOR, _TILT_PRIOR = 0.65, 0.3  # for a ground plane that is near to level, and any other
+_MAX_SLOPE = math.cos(math.radians(30))
+_HINT_GAIN = 2.0  # added to a wheel's weight of 1 if its names or extras say that it is a wheel
+_CLOSE_SCORE = 0.6  # of the best; another way up that scores more makes the best one doubtful
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +48,16 @@ class WheelLayout:
     wheels: list[Cylinder]
     up: Floats
     longitudinal: Floats
+    is_ambiguous: bool = False  # whether another way up is nearly as likely
 
     @property
     def lateral(self) -> Floats:
         return np.cross(self.longitudinal, self.up)
+
+    @property
+    def axes(self) -> Floats:
+        """The rows are lateral, longitudinal and up."""
+        return np.array([self.lateral, self.longitudinal, self.up])
 
     @property
     def hubs(self) -> Floats:
@@ -68,33 +78,41 @@ class WheelLayout:
 
 
 def find_layout(
-    cylinders: list[Cylinder], components: Components, all_are_wheels: bool = False
+    cylinders: list[Cylinder], components: Components, hinted: Flags, all_are_wheels: bool = False
 ) -> WheelLayout | None:
-    """The likeliest way for a model's components to stand on some of the cylinders, or on all."""
-    cylinders = [
-        cylinder
-        for cylinder in cylinders
-        if all_are_wheels or cylinder.width < _MAX_WIDTH_RATIO * cylinder.radius
-    ]
+    """The likeliest way for a model to stand on some of the cylinders, or on all of them.
+
+    `hinted` tells which components are called wheels in the file.
+    """
+    cylinders = [c for c in cylinders if all_are_wheels or c.width < _MAX_WIDTH_RATIO * c.radius]
+    weights = {c: c.radius * (1 + _HINT_GAIN * hinted[list(c.components)].any()) for c in cylinders}
     every = slice(None, None, len(components.of_point) // _SAMPLES + 1)
     points, owners = components.mesh.points[every], components.of_point[every]
-    best, best_score = None, 0.0
+    scores: dict[WheelLayout, float] = {}
     for up, prior in _up_directions(cylinders):
         for wheels in [cylinders] if all_are_wheels else _grounded_sets(cylinders, up):
-            score = prior * sum(wheel.radius for wheel in wheels)
-            layout = _layout_on(wheels, up) if score > best_score else None
-            if layout is None:
-                continue
-            is_body = _is_body_point(layout, points, owners)
-            if is_body.any():
-                body = points[is_body]
-                depths = (layout.ground - body @ layout.up) / max(wheel.radius for wheel in wheels)
-                if not all_are_wheels and _is_implausible(layout, body, depths, owners[is_body]):
-                    continue
-                score *= float(np.mean(depths < _GROUND_TOLERANCE)) ** _SINKING_PENALTY
-            if score > best_score:
-                best, best_score = layout, score
-    return best and _leveled(best)
+            score = prior * sum(weights[wheel] for wheel in wheels)
+            is_contender = score > _CLOSE_SCORE * max(scores.values(), default=0.0)
+            if is_contender and (layout := _layout_on(wheels, up)):
+                scores[layout] = score * _plausibility(layout, points, owners, all_are_wheels)
+    best = max(scores, key=scores.__getitem__, default=None)
+    if best is None or scores[best] == 0:
+        return None
+    rivals = (score for layout, score in scores.items() if layout.up @ best.up < _MAX_SLOPE)
+    is_ambiguous = max(rivals, default=0.0) > _CLOSE_SCORE * scores[best]
+    return replace(_leveled(best), is_ambiguous=is_ambiguous)
+
+
+def _plausibility(layout: WheelLayout, points: Floats, owners: Integers, is_given: bool) -> float:
+    """From 1, if the whole body is above the ground, to 0, if it could not roll."""
+    is_body = _is_body_point(layout, points, owners)
+    if not is_body.any():
+        return 1.0
+    body = points[is_body]
+    depths = (layout.ground - body @ layout.up) / max(wheel.radius for wheel in layout.wheels)
+    if not is_given and _is_implausible(layout, body, depths, owners[is_body]):
+        return 0.0
+    return float(np.mean(depths < _GROUND_TOLERANCE)) ** _SINKING_PENALTY
 
 
 def _leveled(layout: WheelLayout) -> WheelLayout:
@@ -130,7 +148,7 @@ def _up_directions(cylinders: list[Cylinder]) -> Iterator[tuple[Floats, float]]:
             up = (slope * apart + side * math.sqrt(1 - slope**2) * np.cross(axis, apart)) / distance
             if (np.array(tried) @ up).max() < _PARALLEL:
                 tried.append(up)
-                yield up, _TILTED_UP_PRIOR + 0.05 * up[1]
+                yield up, _SLOPE_PRIOR if up[1] > _MAX_SLOPE else _TILT_PRIOR + 0.025 * up[1]
 
 
 def _grounded_sets(cylinders: list[Cylinder], up: Floats) -> Iterator[list[Cylinder]]:
@@ -221,10 +239,7 @@ def _is_implausible(layout: WheelLayout, body: Floats, depths: Floats, owners: I
     if not _is_regular(layout):
         return True
     radius = max(wheel.radius for wheel in layout.wheels)
-    above = (
-        body[depths < -_GROUND_TOLERANCE]
-        @ np.array([layout.longitudinal, layout.lateral, layout.up]).T
-    )
+    above = body[depths < -_GROUND_TOLERANCE] @ layout.axes.T
     sizes = np.ptp(np.percentile(above, [5, 95], axis=0), axis=0) if len(above) else np.zeros(3)
     if sizes.max() > _MAX_BODY_SIZE * layout.span:
         return True
@@ -232,7 +247,7 @@ def _is_implausible(layout: WheelLayout, body: Floats, depths: Floats, owners: I
     if track > radius:
         return not track / _MAX_TRACK_RATIO < layout.wheelbase < _MAX_WHEELBASE * radius
     # Two lamps side by side look like wheels in line under a body that is far too wide.
-    return bool(sizes[1] > layout.span or layout.wheelbase > _MAX_IN_LINE_WHEELBASE * radius)
+    return bool(sizes[0] > layout.span or layout.wheelbase > _MAX_IN_LINE_WHEELBASE * radius)
 
 
 def _is_regular(layout: WheelLayout) -> bool:

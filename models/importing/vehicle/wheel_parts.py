@@ -1,11 +1,10 @@
 """Sorts the components near a wheel into rotating, non-rotating and body."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from models.importing.naming import node_words, words
 from models.importing.vehicle.components import Components, label_components
 from models.importing.vehicle.cylinders import Cylinder, perpendicular_basis
 from models.mesh import Flags, Floats, Integers
@@ -25,8 +24,18 @@ class Wheel:
     """A fitted wheel, and the indices of its triangles."""
 
     cylinder: Cylinder
-    rotating: Integers
-    non_rotating: Integers
+    rotating: Integers = field(default_factory=lambda: np.empty(0, np.intp))
+    non_rotating: Integers = field(default_factory=lambda: np.empty(0, np.intp))
+
+    @property
+    def triangles(self) -> Integers:
+        return np.concatenate([self.rotating, self.non_rotating])
+
+    def only(self, chosen: Flags) -> "Wheel":
+        """The wheel without the triangles that are not chosen."""
+        return Wheel(
+            self.cylinder, *(own[chosen[own]] for own in (self.rotating, self.non_rotating))
+        )
 
 
 def assemble_wheels(tires: list[Cylinder], components: Components) -> tuple[list[Wheel], Flags]:
@@ -42,9 +51,8 @@ def assemble_wheels(tires: list[Cylinder], components: Components) -> tuple[list
     for index, tire in enumerate(tires):
         wheel = _assemble_wheel(tire, components, has_own_node, is_nearest=nearest_tire == index)
         # Where two wheels are close, what lies between them goes to the first.
-        own = [triangles[free[triangles]] for triangles in (wheel.rotating, wheel.non_rotating)]
-        free[np.concatenate(own)] = False
-        wheels.append(Wheel(wheel.cylinder, *own))
+        wheels.append(wheel.only(free))
+        free[wheel.triangles] = False
     return wheels, free
 
 
@@ -66,9 +74,10 @@ def _assemble_wheel(
     inside = outer_radii < 1.03 * scale
     balanced = (radial < _MAX_ECCENTRICITY) | (copies > 1)
 
+    is_named = components.mesh.hinted(_BRAKE_WORDS)[components.parts[near]]
     in_ring = (radial > _CALIPER_RING[0] * scale) & (radial < _CALIPER_RING[1] * scale)
     is_large = components.sizes[near] > _MIN_CALIPER_SIZE * scale * tire.radius
-    is_caliper = inside & ((~balanced & in_ring & is_large) | _named_calipers(components, near))
+    is_caliper = inside & ((~balanced & in_ring & is_large) | is_named)
     is_caliper |= inside & ~balanced & _within(components, near, near[is_caliper])
     # Other off-center parts spin if they are in the wheel's node (a valve) or flat on its sidewall
     # (lettering). The rest, such as a rim brake, belong to the body.
@@ -125,16 +134,6 @@ def _rotational_copies(offsets: Floats, areas: Floats) -> Integers:
     imbalance = np.hypot(*(np.bincount(groups, offset) for offset in offsets.T))
     is_even = imbalance < 0.15 * np.bincount(groups, distances)
     return np.where(is_even, counts, 1)[groups]
-
-
-def _named_calipers(components: Components, near: Integers) -> Flags:
-    parts = components.mesh.parts
-    named = [
-        index
-        for index in np.unique(components.parts[near])
-        if _BRAKE_WORDS & (node_words(parts[index]) | words(parts[index].material.name))
-    ]
-    return np.isin(components.parts[near], named)
 
 
 def _within(components: Components, near: Integers, hosts: Integers) -> Flags:

@@ -37,3 +37,25 @@ def test_a_model_of_another_format_is_not_taken_for_a_preset(command, tmp_path, 
     (tmp_path / "car.fbx").write_text("")
     assert run([*command, str(tmp_path / "car.fbx")]) != 0
     assert "export it as a .glb" in capsys.readouterr().err
+
+
+def test_a_preview_needs_no_preset_and_is_replaced_only_with_force(command, tmp_path, capsys):
+    picture = tmp_path / "look.png"
+    picture.write_text("mine")
+    looking = [*command[:2], "--preview", str(picture)]
+    assert run(looking) != 0
+    assert "--force" in capsys.readouterr().err
+    assert picture.read_text() == "mine"
+    assert run([*looking, "--force"]) == 0
+    assert picture.read_bytes().startswith(b"\x89PNG")
+    assert not list(tmp_path.glob("*.toml"))
+
+
+def test_an_import_with_nothing_to_write_is_refused(command, capsys):
+    assert run(command[:2]) != 0
+    assert "--out" in capsys.readouterr().err
+
+
+def test_tracks_makes_a_skid_steer_of_a_car(command):
+    assert run([*command, "--tracks", "--no-turret"]) == 0
+    assert "tracks" in Blueprint.load(command[-1]).table

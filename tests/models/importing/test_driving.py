@@ -10,7 +10,8 @@ from models.mesh import merge
 from models.primitives import box
 from physics import Blueprint, Simulation, Vehicle
 from tests.models.importing.files import GRAY, car, file_of, motorcycle, sample, sweep, wheel
-from tests.scenes import spawn
+from tests.models.importing.vehicles import block_belt, kart, pickup, tank
+from tests.scenes import add_box, spawn
 
 # Each file's forward axis, wheel radii and wheelbase, as measured from its vertices.
 PUBLISHED = {
@@ -39,6 +40,8 @@ BUILT = {
     "eight-wheeler": (lambda: on_wheels((2.4, 9, 3), 0.5, pairs(2.1, 3.4, 2, -1.8, -3.1)), None),
     "trike": (lambda: on_wheels((1, 2.6, 1.3), 0.25, [(0, 1), *pairs(1.2, -0.9)]), None),
     "motorcycle": (motorcycle, None),
+    "kart": (kart, None),
+    "pickup": (pickup, None),
 }
 
 
@@ -76,6 +79,34 @@ def test_an_import_drives_with_its_model_gone(tmp_path, name):
     import_vehicle(model, tmp_path / "a.toml", Overrides(length=length))
     model.unlink()
     assert_drives(tmp_path / "a.toml")
+
+
+@pytest.mark.parametrize(
+    ("parts", "length"), [(tank, None), (tank, 4), (lambda: tank(block_belt, None), None)]
+)
+def test_an_imported_tank_pivots_on_the_spot_and_drives_and_stops(tmp_path, parts, length):
+    model = file_of(parts()).save(tmp_path / "a.glb")
+    import_vehicle(model, tmp_path / "a.toml", Overrides(length=length))
+    vehicle = spawn(tmp_path / "a.toml")
+    drive(vehicle, 3, steer=1)
+    assert vehicle.tracks.left_speed > 0 > vehicle.tracks.right_speed
+    assert vehicle.body.get_h() < -30
+    assert vehicle.body.get_pos().xy.length() < 0.3
+    drive(vehicle, 8, steer=0, throttle=1)
+    assert vehicle.speed > 5
+    drive(vehicle, 3, throttle=0, brake=1)
+    assert abs(vehicle.speed) < 0.05
+
+
+def test_an_imported_tank_climbs_a_step_that_is_higher_than_its_hubs(tmp_path):
+    import_vehicle(file_of(tank()).save(tmp_path / "a.glb"), tmp_path / "a.toml")
+    vehicle = spawn(tmp_path / "a.toml")
+    add_box(vehicle.simulation, (10, 100, 0.6), (0, 55, 0.3))
+    start = vehicle.body.get_z()
+    vehicle.controls.throttle = 0.5
+    vehicle.simulation.tick(800)
+    assert vehicle.body.get_y() > 10
+    assert vehicle.body.get_z() - start == pytest.approx(0.6, abs=0.05)
 
 
 @pytest.mark.parametrize("name", PUBLISHED)

@@ -1,11 +1,9 @@
 """A model becomes a short preset of the right size, and the user is told what was chosen."""
 
-import tomllib
-
 import numpy as np
 import pytest
 
-from models.importing.preset_file import Overrides, import_vehicle, preset_for_model
+from models.importing.preset_file import import_vehicle, preset_for_model
 from models.importing.vehicle_model import load_vehicle_model
 from models.mesh import merge
 from models.primitives import box
@@ -23,16 +21,6 @@ from tests.models.importing.files import (
     motorcycle,
     wheel,
 )
-
-
-@pytest.fixture
-def imported(tmp_path):
-    def run(file, **overrides):
-        model, out = file.save(tmp_path / "my models" / "Käfer #1.glb"), tmp_path / "out" / "a.toml"
-        notes = import_vehicle(model, out, Overrides(**overrides), replace=True)
-        return tomllib.loads(out.read_text(encoding="utf-8")), " ".join(notes)
-
-    return run
 
 
 def test_one_wheel_pattern_may_be_a_plain_string(imported):

@@ -6,6 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from models.importing.gltf.scene import read_scene
 from models.importing.vehicle.forward_axis import find_forward
+from models.importing.vehicle.rig import rig_vehicle
 from models.importing.vehicle.segmentation import segment_vehicle
 from models.mesh import merge
 from models.primitives import box, cylinder, lathe, sheet, sphere
@@ -38,7 +39,8 @@ def take_apart(tmp_path):
         file = parts if isinstance(parts, File) else file_of(parts)
         scene = read_scene(file.save(tmp_path / "a.glb"))
         segments = segment_vehicle(scene, names)
-        return segments, *find_forward(segments, scene.images)
+        forward = find_forward(rig_vehicle(segments, None, None), scene.images)
+        return segments, forward.direction, forward.reason
 
     return run
 
