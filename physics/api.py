@@ -10,6 +10,7 @@ from physics.group import WheelControllerGroup
 from physics.rewind import Rewind
 from physics.scene.gizmos import Gizmos
 from physics.scene.skid_marks import SkidMarks
+from physics.scenery import Scenery
 from physics.simulation import Simulation
 from physics.snapshot import Snapshot
 from physics.surfaces import load_surface
@@ -36,6 +37,7 @@ __all__ = [
     "Pacejka",
     "RemovedError",
     "Rewind",
+    "Scenery",
     "Simulation",
     "SkidMarks",
     "Snapshot",

@@ -31,7 +31,7 @@ def hills(x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.float64]
     return heights
 
 
-def _mesh(side: float, cell: float) -> Placed:
+def hills_mesh(side: float, cell: float) -> Placed:
     count = round(side / cell) + 1
     x, y = np.meshgrid(*[np.linspace(-side / 2, side / 2, count)] * 2)
     corner = np.arange(count * count).reshape(count, count)[:-1, :-1].reshape(-1, 1)
@@ -72,11 +72,11 @@ def _beveled_stone() -> BulletShape:
 
 
 GROUNDS: dict[str, Callable[[], Placed]] = {
-    "mesh": lambda: _mesh(SIDE, 1.0),
+    "mesh": lambda: hills_mesh(SIDE, 1.0),
     "heightfield": _heightfield,
     "1,000 boxes": lambda: _tiles(lambda: BulletBoxShape(Vec3(TILE / 2, TILE / 2, 0.5))),
     "1,000 hulls": lambda: _tiles(_beveled_stone),
-    "dense mesh": lambda: _mesh(160, 0.2),
+    "dense mesh": lambda: hills_mesh(160, 0.2),
 }
 
 

@@ -20,6 +20,7 @@ SECTIONS = {
     "access": "scripting",
     "changes": "scripting",
     "extras": "scripting",
+    "streaming": "streaming",
     "levels": "commands",
     "frames": "commands",
     "rendering": "commands",

@@ -7,9 +7,11 @@ import numpy as np
 from panda3d.bullet import BulletRigidBodyNode as Node
 from panda3d.bullet import BulletWorld
 
-from physics.mirror.parents import update_bullet_pose
+from physics.mirror.parents import follow_parent
 from physics.mirror.polling import Rolls, is_pushed
 from physics.mirror.reflection import Reflection
+from physics.mirror.sharing import SharedShapes
+from physics.mirror.staging import StagedBodies
 from physics.mirror.store import Store
 
 SMALL_WORLD = 64
@@ -39,6 +41,7 @@ class Census:
         self._world, self._store, self._surface_index = world, store, surface_index
         self._nodes: Sequence[Node] = ()
         self._has_early_arrivals = False
+        self._shared_shapes = SharedShapes()
         self._serials = count(1)
         self._audit_round = 0
 
@@ -66,6 +69,35 @@ class Census:
                     self.examine(body)
             suspects.clear()
             rolls.read_again(bodies)
+        if self._shared_shapes.resized:
+            for body in self._shared_shapes.users_of_resized():
+                body.forget_shapes()
+                self.examine(body)
+            self._shared_shapes.resized.clear()
+
+    def attach(self, staged: StagedBodies) -> None:
+        """Attaches staged bodies to the world, and copies their rows instead of reading them."""
+        store = self._store
+        surfaces = np.array([0, *map(self._surface_index, staged.surface_names[1:])])
+        # One that was removed since the last look is still mirrored.
+        arrivals = [body for body in staged.bodies if body.node not in self.by_node]
+        indices, new_pieces = store.copy_from(staged.store, [body.index for body in arrivals])
+        rows = store.ground.bodies
+        rows["surface"][indices] = surfaces[rows["surface"][indices]]
+        rows["serial"][indices] = [next(self._serials) for _ in indices]
+        for body in staged.bodies:
+            self._world.attach(body.node)
+        self._has_early_arrivals = True
+        for original, index in zip(arrivals, indices, strict=True):
+            body = original.copy(index, new_pieces)
+            self.by_node[body.node] = self.by_index[index] = body
+            self._shared_shapes.update(body)
+            has_moved = body.path.get_net_transform() != body.followed_transform
+            if body.is_dynamic or body.is_kinematic or has_moved or body.has_changed_unseen():
+                body.is_placed = False
+                self.suspects.append(body)
+            else:
+                self.rolls.enroll(body, is_moving=False)
 
     def has_new_roll(self) -> bool:
         """Attaching adds to the end of the list, so only a body that left and came back hides."""
@@ -132,6 +164,7 @@ class Census:
         if body.is_watched:
             self.lost.append(body.node)
         self.rolls.drop(body)
+        self._shared_shapes.drop(body)
         self.has_new_movers = True
         self._store.remove_pieces(body.pieces)
         self._store.remove_body(body.index)
@@ -140,7 +173,9 @@ class Census:
     def examine(self, body: Reflection) -> None:
         """Reads a body in full, and decides how it is polled from now on."""
         weight, store, node = body.weight, self._store, body.node
+        follow_parent(self._world, body)
         body.read_traits(store, self._surface_index)
+        self._shared_shapes.update(body)
         is_reweighed = bool(body.is_watched and weight and body.weight != weight)
         if is_reweighed:
             self.reweighed.append(node)
@@ -154,8 +189,6 @@ class Census:
         elif body.read_pose(store):
             is_disturbed = True
             store.change_pieces(body.pieces, body.is_dynamic or body.is_kinematic)
-            if not (body.is_dynamic or body.is_kinematic) and body.path.has_parent():
-                update_bullet_pose(self._world, node)
         if body.is_asleep and (is_disturbed or is_pushed(node)):
             store.ground.bodies["is_disturbed"][body.index] = is_moving = True
             self.disturbed.append(body)

@@ -20,7 +20,9 @@ from physics.ground.layout import Ground
 from physics.ground.overlaps import Points, mark_overlaps
 from physics.ground.rays import trace
 from physics.mirror.census import Census
+from physics.mirror.pool import GeometryPool
 from physics.mirror.reflection import Reflection
+from physics.mirror.staging import StagedBodies
 from physics.mirror.store import Store
 
 SLOW_TICKS = 8
@@ -63,7 +65,7 @@ class Mirror:
     """
 
     def __init__(self, world: BulletWorld, surface_index: Callable[[str], int]) -> None:
-        self._store = Store()
+        self._world, self._store = world, Store(GeometryPool())
         self._census = Census(world, self._store, surface_index)
         self.lost, self.reweighed = self._census.lost, self._census.reweighed
         self.kinematic_bodies = self._census.rolls.kinematic.keys()
@@ -119,6 +121,14 @@ class Mirror:
 
     def node(self, index: int) -> Node:
         return self._census.by_index[index].node
+
+    def stage(self, nodes: Iterable[Node]) -> StagedBodies:
+        """Reads bodies that are not in the world yet. Alone of these methods, it is thread-safe."""
+        return StagedBodies(nodes, self._world, self._store.pool)
+
+    def attach(self, staged: StagedBodies) -> None:
+        """Adds staged bodies to the world, between ticks."""
+        self._census.attach(staged)
 
     def watch(self, node: Node) -> int:
         """Returns the body's index, which stays its own while it is in the world."""

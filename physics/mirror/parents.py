@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from panda3d.bullet import BulletRigidBodyNode, BulletWorld
+from panda3d.bullet import BulletWorld
 from panda3d.core import NodePath, TransformState
 
 from physics.mirror.reflection import Reflection
@@ -52,8 +52,13 @@ class Parents:
                 self._suspects += family.children
 
 
-def update_bullet_pose(world: BulletWorld, node: BulletRigidBodyNode) -> None:
-    """Moves Bullet's copy of a static body to where its node is."""
+def follow_parent(world: BulletWorld, body: Reflection) -> None:
+    """Gives Bullet's copy of a static body the pose and the scale that its node has now."""
+    node, path = body.node, NodePath.any_path(body.node)
+    former, body.followed_transform = body.followed_transform, path.get_net_transform()
+    is_static = not node.is_kinematic() and (node.is_static() or node.get_mass() == 0.0)
+    if not (is_static and path.has_parent()) or former == body.followed_transform:
+        return
     was_active = node.is_active()
     node.set_transform_dirty()
     # That activates it for good, and Bullet tests an active body against all that it overlaps.

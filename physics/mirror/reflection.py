@@ -1,13 +1,16 @@
 """One body's reflection: all that is known of it, read again in full when it may have changed."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 from panda3d.bullet import BulletRigidBodyNode, BulletShape
 from panda3d.core import LMatrix3, LMatrix4, LVecBase3f, NodePath, TransformState
 
 from physics.core.errors import InputError
+from physics.mirror.measuring import bounding_radius
 from physics.mirror.shapes import form_of
 from physics.mirror.store import Store, pose_of
 
@@ -19,6 +22,20 @@ SAME_POSE = 1e-9
 
 Child = tuple[BulletShape, TransformState]
 
+Size = tuple[float, ...]
+"""A shape's scale and radius, as mirrored."""
+
+
+def _size_clues(shape: BulletShape) -> tuple[float, float]:
+    """Two numbers that are quick to read, and change when the shape is resized."""
+    return shape.get_margin(), bounding_radius(shape)
+
+
+def is_close(size: Size, other: Size) -> bool:
+    return size == other or all(
+        math.isclose(a, b, rel_tol=SCALE_TOLERANCE) for a, b in zip(size, other, strict=True)
+    )
+
 
 def _ends_at(body: Any, position: NDArray[Any], rotation: NDArray[Any]) -> bool:
     shift, turn = body["end_position"] - position, body["end_rotation"] - rotation
@@ -28,9 +45,9 @@ def _ends_at(body: Any, position: NDArray[Any], rotation: NDArray[Any]) -> bool:
 def _is_same(outline: list[Any], other: list[Any]) -> bool:
     return len(outline) == len(other) and all(
         shape == other_shape
-        and abs(margin - other_margin) <= SCALE_TOLERANCE * margin
+        and is_close(size, other_size)
         and place.almost_equal(other_place, SCALE_TOLERANCE)
-        for (shape, margin, place), (other_shape, other_margin, other_place) in zip(
+        for (shape, size, place), (other_shape, other_size, other_place) in zip(
             outline, other, strict=True
         )
     )
@@ -44,12 +61,26 @@ class Reflection:
         self.is_watched = self.is_asleep = False
         self.is_dynamic = self.is_kinematic = False
         self.is_placed = False
-        self._margins: list[float] = []
+        self.sizes: dict[BulletShape, Size] = {}
+        self.followed_transform: TransformState | None = None  # what Bullet was last given
+        self._size_clues: list[Size] = []
         self.weight: tuple[Any, ...] = ()
         self._looks: tuple[Any, ...] = ()
         self._outline: list[Any] = []
         self._children: list[Child] = []
         self._scale = LVecBase3f(1.0)
+
+    def copy(self, index: int, new_pieces: dict[int, int]) -> "Reflection":
+        """The same body for another store, in which it and its pieces have other indices."""
+        copy = object.__new__(Reflection)
+        vars(copy).update(vars(self))
+        copy.index, copy.pieces = index, [new_pieces[piece] for piece in self.pieces]
+        copy.path = NodePath.any_path(self.node)
+        return copy
+
+    def forget_shapes(self) -> None:
+        """Makes the next `read_traits` read the shapes again."""
+        self._outline = []
 
     @property
     def is_awake_chassis(self) -> bool:
@@ -90,7 +121,7 @@ class Reflection:
         if is_kinematic and self.is_dynamic:
             self.is_placed = False  # it has no last pose to be led from
         self._looks, self.is_dynamic, self.is_kinematic = looks, is_dynamic, is_kinematic
-        self._margins = [shape.get_margin() for shape in looks[2]]
+        self._size_clues = list(map(_size_clues, looks[2]))
         self.weight = (node.get_mass(), node.get_inertia())
         body = store.ground.bodies[self.index]
         body["surface"], body["mask"] = surface, looks[1]
@@ -131,14 +162,14 @@ class Reflection:
         return (
             self.looks_changed()
             or (node.is_kinematic(), node.get_mass()) != (self.is_kinematic, self.weight[0])
-            or [shape.get_margin() for shape in shapes] != self._margins
+            or list(map(_size_clues, shapes)) != self._size_clues
         )
 
     def _read_shapes(self, store: Store, shapes: tuple[BulletShape, ...]) -> bool:
         scale = LVecBase3f(self.path.get_net_transform().get_scale())
         places = [self.node.get_shape_transform(index) for index in range(len(shapes))]
         outline = [
-            (shape, shape.get_margin(), place.get_mat())
+            (shape, _size_clues(shape), place.get_mat())
             for shape, place in zip(shapes, places, strict=True)
         ]
         if _is_same(outline, self._outline) and scale.almost_equal(self._scale, SCALE_TOLERANCE):
@@ -147,7 +178,7 @@ class Reflection:
         forms = []
         for shape, _ in children:
             try:
-                forms.append(form_of(shape, scale, store.shared))
+                forms.append(form_of(shape, scale, store.pool.shared))
             except InputError as reason:
                 kind, name = type(shape).__name__, self.node.get_name()
                 raise InputError(f"Wheels cannot use the {kind} of '{name}': {reason}.") from None
@@ -157,6 +188,10 @@ class Reflection:
             for form, (_, place) in zip(forms, children, strict=True)
         ]
         store.remove_pieces(former)
+        self.sizes = {
+            shape: (*np.ravel(form.scale).tolist(), form.radius)
+            for form, (shape, _) in zip(forms, children, strict=True)
+        }
         self._outline, self._children, self._scale = outline, children, scale
         return True
 

@@ -12,31 +12,25 @@ from panda3d.core import LPoint3f, LVecBase3f, TransformState
 from physics.core.errors import InputError
 from physics.ground.layout import GRID, MESH, PLANE
 from physics.mirror import bam, solids
+from physics.mirror.measuring import measure_aabb, measure_scale
 from physics.mirror.packing import pack_mesh
+from physics.mirror.pool import Build, Geometry
 
 PLANE_SIZE = 1e9
 """m. The half width of a plane's box."""
 
-LEAST_SCALE = 1e-9
+MIN_SCALE = 1e-9
 """A flattened shape keeps this much thickness, so that its placement can be inverted."""
 
 ABOUT_AXIS = ([1, 2, 0], [0, 2, 1], [0, 1, 2])
 """For each up axis, the shape's axes in the order that a form has them: up comes last."""
 
 
-@dataclass(eq=False)
-class Geometry:
-    """Stored triangles or heights, which all bodies with the same shape share."""
-
-    floats: bam.Floats
-    low: NDArray[Any]
-    high: NDArray[Any]
-    layout: dict[str, int]  # the fields of a piece that say how to read the floats
-    source: Any = None  # keeps alive the shape whose address is its key
-    up: int = 2
-    middle: float = 0.0  # the height that is level with a heightfield's node
-    start: int = -1
-    users: int = 0
+@dataclass(eq=False, kw_only=True)
+class Grid(Geometry):
+    up: int
+    middle: float  # the height that is level with the heightfield's node
+    twisted_cell: tuple[int, int, float, float]  # its column, row, mean height and twist
 
 
 class Form(NamedTuple):
@@ -49,10 +43,10 @@ class Form(NamedTuple):
     is_diamond: bool = False
 
 
-Shared = Callable[[Hashable, Callable[[], Geometry]], Geometry]
+Shared = Callable[[Hashable, Build], Any]
 """Gives the geometry with a key, building it if there is none."""
 
-SPINS_IN_PLACE = (1.0, 1.0, 0.0)
+SYMMETRIC_ABOUT_Z = (1.0, 1.0, 0.0)
 
 
 def form_of(shape: bullet.BulletShape, scale: LVecBase3f, shared: Shared) -> Form:
@@ -64,24 +58,25 @@ def form_of(shape: bullet.BulletShape, scale: LVecBase3f, shared: Shared) -> For
     size = np.asarray(form.scale, float)
     if not np.isfinite([*size, form.radius]).all():
         raise InputError("its size is not finite")
-    return form._replace(scale=np.copysign(np.maximum(np.abs(size), LEAST_SCALE), size))
+    return form._replace(scale=np.copysign(np.maximum(np.abs(size), MIN_SCALE), size))
 
 
-def _mesh_geometry(triangles: bam.Floats, source: Any = None) -> Geometry:
+def _mesh_geometry(triangles: bam.Floats) -> tuple[Geometry, bam.Floats]:
     floats, leaf_count = pack_mesh(triangles)
     layout = {"kind": MESH, "leaf_count": leaf_count, "triangle_count": len(triangles)}
     low, high = floats[6:12].reshape(2, 3).astype(float) if len(triangles) else np.zeros((2, 3))
-    return Geometry(floats, low, high, layout, source)
+    return Geometry(low, high, layout), floats
 
 
 def _solid(shared: Shared, build: Callable[..., bam.Floats], *arguments: int) -> Geometry:
-    return shared((build, *arguments), lambda: _mesh_geometry(build(*arguments)))
+    solid: Geometry = shared((build, *arguments), lambda: _mesh_geometry(build(*arguments)))
+    return solid
 
 
 def _plane(shape: bullet.BulletPlaneShape, _scale: NDArray[Any], shared: Shared) -> Form:
-    def build() -> Geometry:
+    def build() -> tuple[Geometry, bam.Floats]:
         corner = np.array([PLANE_SIZE, PLANE_SIZE, 0.0])
-        return Geometry(np.zeros(0, np.float32), -corner, corner, {"kind": PLANE})
+        return Geometry(-corner, corner, {"kind": PLANE}), np.zeros(0, np.float32)
 
     normal = np.array(tuple(shape.get_plane_normal()))
     if not np.linalg.norm(normal) > 0.0:
@@ -91,16 +86,16 @@ def _plane(shape: bullet.BulletPlaneShape, _scale: NDArray[Any], shared: Shared)
     across /= np.linalg.norm(across)
     axes = np.array([across, np.cross(normal, across), normal])
     origin = normal * shape.get_plane_constant()
-    return Form(shared(PLANE, build), axes=axes, origin=origin, sway=SPINS_IN_PLACE)
+    return Form(shared(PLANE, build), axes=axes, origin=origin, sway=SYMMETRIC_ABOUT_Z)
 
 
 def _box(shape: bullet.BulletBoxShape, _scale: NDArray[Any], shared: Shared) -> Form:
     return Form(_solid(shared, solids.box), tuple(shape.get_half_extents_with_margin()))
 
 
-def _sphere(shape: bullet.BulletSphereShape, scale: NDArray[Any], shared: Shared) -> Form:
-    radius = abs(shape.get_radius() * scale[0])  # Bullet keeps a sphere round, by the scale in X
-    return Form(_solid(shared, solids.dot), radius=radius, sway=(0.0, 0.0, 0.0))
+def _sphere(shape: bullet.BulletSphereShape, _scale: NDArray[Any], shared: Shared) -> Form:
+    radius = abs(shape.get_margin())  # in Bullet a sphere is all margin, scaled by the scale in X
+    return Form(_solid(shared, solids.point), radius=radius, sway=(0.0, 0.0, 0.0))
 
 
 def _cylinder(shape: bullet.BulletCylinderShape, _scale: NDArray[Any], shared: Shared) -> Form:
@@ -108,24 +103,26 @@ def _cylinder(shape: bullet.BulletCylinderShape, _scale: NDArray[Any], shared: S
     half = shape.get_half_extents_with_margin()
     radius, half_height = half[order[0]], half[order[2]]
     geometry = _solid(shared, solids.cylinder, solids.side_count(radius))
-    return Form(geometry, (radius, radius, half_height), axes=np.eye(3)[order], sway=SPINS_IN_PLACE)
+    return Form(
+        geometry, (radius, radius, half_height), axes=np.eye(3)[order], sway=SYMMETRIC_ABOUT_Z
+    )
 
 
-def _capsule(shape: bullet.BulletCapsuleShape, scale: NDArray[Any], shared: Shared) -> Form:
-    up = bam.read_up_axis(shape.encode_to_bam_stream(), 3)
-    margin = shape.get_margin()  # Bullet scales each dimension with the margin added to it
-    radius = (shape.radius + margin) * abs(scale[(up + 2) % 3]) - margin
-    half_height = (shape.height / 2 + margin) * abs(scale[up]) - margin
-    axes = np.eye(3)[ABOUT_AXIS[up]]
-    return Form(_solid(shared, solids.rod), (1, 1, half_height), radius, axes, sway=SPINS_IN_PLACE)
+def _capsule(shape: bullet.BulletCapsuleShape, _scale: NDArray[Any], shared: Shared) -> Form:
+    order = ABOUT_AXIS[bam.read_up_axis(shape.encode_to_bam_stream(), 3)]
+    across, _, along = measure_aabb(shape)[1, order]  # the capsule's own, plus the margin
+    radius, size = max(across - shape.get_margin(), 0.0), (1, 1, along - across)
+    return Form(
+        _solid(shared, solids.segment), size, radius, np.eye(3)[order], sway=SYMMETRIC_ABOUT_Z
+    )
 
 
 def _cone(shape: bullet.BulletConeShape, scale: NDArray[Any], shared: Shared) -> Form:
-    order = ABOUT_AXIS[bam.read_up_axis(shape.encode_to_bam_stream(), 3)]
-    radius = shape.radius * abs(scale[order[:2]].mean())
+    order, margin = ABOUT_AXIS[bam.read_up_axis(shape.encode_to_bam_stream(), 3)], shape.margin
+    radius, _, half_height = np.abs(measure_aabb(shape)[1, order] - 2 * margin)
     geometry = _solid(shared, solids.cone, solids.side_count(radius))
-    size = (radius, radius, shape.height / 2 * scale[order[2]])
-    return Form(geometry, size, shape.get_margin(), np.eye(3)[order], sway=SPINS_IN_PLACE)
+    size = (radius, radius, np.copysign(half_height, scale[order[2]]))
+    return Form(geometry, size, margin, np.eye(3)[order], sway=SYMMETRIC_ABOUT_Z)
 
 
 def _hull(shape: bullet.BulletShape, scale: NDArray[Any], shared: Shared) -> Form:
@@ -133,55 +130,59 @@ def _hull(shape: bullet.BulletShape, scale: NDArray[Any], shared: Shared) -> For
     points = (bam.read_point_cloud if is_cloud else bam.read_hull)(shape.encode_to_bam_stream())
     if not len(points):
         raise InputError("it has no points")
-    geometry = shared(points.tobytes(), lambda: _mesh_geometry(solids.hull(points)))
-    return Form(geometry, scale, shape.get_margin())
+    hull = shared(points.tobytes(), lambda: _mesh_geometry(solids.hull(points)))
+    return Form(hull, measure_scale(shape, np.array([hull.low, hull.high]), scale), shape.margin)
 
 
 def _mesh(shape: bullet.BulletTriangleMeshShape, scale: NDArray[Any], shared: Shared) -> Form:
-    def build() -> Geometry:
-        return _mesh_geometry(bam.read_mesh(shape.encode_to_bam_stream()), shape)
-
-    return Form(shared(shape, build), scale)
+    mesh = shared(shape, lambda: _mesh_geometry(bam.read_mesh(shape.encode_to_bam_stream())))
+    if shape.is_static() and mesh.layout["triangle_count"]:  # a dynamic one's AABB ignores scale
+        scale = measure_scale(shape, np.array([mesh.low, mesh.high]), scale)
+    return Form(mesh, scale)
 
 
 def _heightfield(shape: bullet.BulletHeightfieldShape, scale: NDArray[Any], shared: Shared) -> Form:
-    def build() -> Geometry:
+    def build() -> tuple[Grid, bam.Floats]:
         up, max_height, heights = bam.read_heights(shape.encode_to_bam_stream())
         rows, columns = heights.shape
         low, high = np.array([(0, 0, heights.min()), (columns - 1, rows - 1, heights.max())], float)
-        layout = {"kind": GRID, "columns": columns, "rows": rows}
-        return Geometry(heights.ravel(), low, high, layout, shape, up, max_height / 2)
+        layout, cell = {"kind": GRID, "columns": columns, "rows": rows}, _most_twisted_cell(heights)
+        grid = Grid(low, high, layout, up=up, middle=max_height / 2, twisted_cell=cell)
+        return grid, heights.ravel()
 
     grid = shared(shape, build)
     order = ABOUT_AXIS[grid.up]
-    axes, size = np.eye(3)[order], scale[order]
-    origin = -(np.array([grid.high[0] / 2, grid.high[1] / 2, grid.middle]) * size) @ axes
-    form = Form(grid, size, axes=axes, origin=origin)
-    return form._replace(is_diamond=_is_diamond(shape, LVecBase3f(*scale), form))
+    axes, center = np.eye(3)[order], np.array([grid.high[0] / 2, grid.high[1] / 2, grid.middle])
+    size = measure_scale(shape, np.array([-center, center]) @ axes, scale)[order]
+    form = Form(grid, size, axes=axes, origin=-(center * size) @ axes)
+    return form._replace(is_diamond=_is_diamond(shape, grid, form))
 
 
-def _is_diamond(shape: bullet.BulletHeightfieldShape, scale: LVecBase3f, form: Form) -> bool:
-    """Asks Bullet which way a twisted cell is split, since the bam stream does not say."""
-    grid = form.geometry
-    heights = grid.floats.reshape(grid.layout["rows"], -1)
+def _most_twisted_cell(heights: bam.Floats) -> tuple[int, int, float, float]:
+    """Of the cells whose diagonal depends on diamond subdivision, the one that shows it best."""
     twist = heights[:-1, :-1] + heights[1:, 1:] - heights[1:, :-1] - heights[:-1, 1:]
-    twist[::2, 1::2] = twist[1::2, ::2] = 0.0  # these cells are split the same way in any case
-    row, column = np.unravel_index(np.abs(twist).argmax(), twist.shape)
-    if twist[row, column] == 0.0:
+    twist[::2, 1::2] = twist[1::2, ::2] = 0.0
+    row, column = map(int, np.unravel_index(np.abs(twist).argmax(), twist.shape))
+    mean = heights[row : row + 2, column : column + 2].mean()
+    return column, row, float(mean), float(twist[row, column])
+
+
+def _is_diamond(shape: bullet.BulletHeightfieldShape, grid: Grid, form: Form) -> bool:
+    """Casts a ray in Bullet to see how a twisted cell is split, which the bam stream omits."""
+    column, row, mean, twist = grid.twisted_cell
+    if twist == 0.0:
         return False
     node, world = bullet.BulletRigidBodyNode("heightfield"), bullet.BulletWorld()
-    node.set_transform(TransformState.make_scale(scale))  # else adding the shape would unscale it
-    node.add_shape(shape)
+    offset = LVecBase3f(1.0)  # makes a compound, which leaves the shape's scale alone
+    node.add_shape(shape, TransformState.make_pos(offset))
     world.attach(node)
     # At the cell's center, the split chooses between the means of its two diagonals.
-    level = heights[row : row + 2, column : column + 2].mean()
-    ends = [(column + 0.5, row + 0.51, level + side * abs(twist[row, column])) for side in (1, -1)]
-    start, end = (
-        LPoint3f(*point) for point in np.multiply(ends, form.scale) @ form.axes + form.origin
-    )
-    is_high = world.ray_test_closest(start, end).get_hit_fraction() < 0.5
+    ends = [(column + 0.5, row + 0.51, mean + side * abs(twist)) for side in (1, -1)]
+    points = np.multiply(ends, form.scale) @ form.axes + form.origin + tuple(offset)
+    start, end = (LPoint3f(*point) for point in points)
+    is_high = world.ray_test_closest(start, end).hit_fraction < 0.5
     world.remove(node)
-    return bool(is_high == (twist[row, column] > 0.0))
+    return is_high == (twist > 0.0)
 
 
 _READERS: dict[type, Callable[[Any, NDArray[Any], Shared], Form]] = {

@@ -10,7 +10,7 @@ from physics.mirror.bam import Floats
 CHORD_ERROR = 2e-4
 """m. How far a flat side may lie inside the curve that it stands for."""
 
-FEWEST_SIDES, MOST_SIDES = 128, 8192
+MIN_SIDES, MAX_SIDES = 128, 8192
 """At 128, neighboring sides are alike enough to be ridden as one smooth surface."""
 
 LARGE_RADIUS = 2.0
@@ -18,9 +18,10 @@ LARGE_RADIUS = 2.0
 
 
 def side_count(radius: float) -> int:
-    """A power of two."""
+    """How many flat sides stand for a circle, which is a power of two."""
+    radius = float(np.nan_to_num(radius, posinf=0.0))  # the caller refuses such a shape
     needed = math.pi * math.sqrt(radius / (2.0 * CHORD_ERROR)) * (4 if radius > LARGE_RADIUS else 1)
-    return min(max(1 << int(needed).bit_length(), FEWEST_SIDES), MOST_SIDES)
+    return min(max(1 << int(needed).bit_length(), MIN_SIDES), MAX_SIDES)
 
 
 def box() -> Floats:
@@ -31,12 +32,12 @@ def box() -> Floats:
     return corners.take(quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3), axis=0)
 
 
-def rod() -> Floats:
+def segment() -> Floats:
     """The core of a capsule."""
     return np.array([[(0, 0, -1), (0, 0, 1), (0, 0, 1)]], np.float32)
 
 
-def dot() -> Floats:
+def point() -> Floats:
     """The core of a sphere."""
     return np.zeros((1, 3, 3), np.float32)
 

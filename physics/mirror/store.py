@@ -1,8 +1,7 @@
-"""Owns the ground's arrays: hands out rows and geometry, and keeps the tree of pieces sorted."""
+"""Owns the ground's arrays: allocates their rows, and keeps the tree of pieces sorted."""
 
 import heapq
 from collections import deque
-from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
@@ -16,7 +15,8 @@ from physics.core.vectors import Vec3
 from physics.ground.bodies import rotation_of
 from physics.ground.layout import BODY_VECTORS, Body, Branch, Ground, Piece, Status
 from physics.mirror.packing import fill_ancestors, tree_order
-from physics.mirror.shapes import Form, Geometry
+from physics.mirror.pool import Geometry, GeometryPool
+from physics.mirror.shapes import Form
 
 FIRST_CAPACITY = 4
 
@@ -47,7 +47,8 @@ def pose_of(transform: TransformState) -> tuple[NDArray[Any], NDArray[Any]]:
 
 
 class Store:
-    def __init__(self) -> None:
+    def __init__(self, pool: GeometryPool) -> None:
+        self.pool = pool
         self.status, floats = Status(), np.zeros(0, np.float32)
         status = np.frombuffer(self.status.memory, Status.dtype)
         # Asked on every tick, so they skip the field's own lookup.
@@ -57,18 +58,16 @@ class Store:
         )
         bodies, pieces, tree = (blank_rows(kind, 0) for kind in (Body, Piece, Branch))
         self.ground = Ground(bodies, pieces, tree, status, floats, floats, floats)
-        self._geometries: dict[Hashable, Geometry] = {}
-        self._geometry_end = 0
         self._geometry_of: dict[int, Geometry] = {}
         self._free_bodies: list[int] = []
         self._free_pieces: list[int] = []
-        self._vanishing: list[int] = []  # pieces whose loss the sleepers have yet to hear of
-        self._gone: deque[tuple[int, int]] = deque()  # (tick, body), named by that tick's contacts
+        self._removed_pieces: list[int] = []  # yet to wake the sleepers on them
+        self._removed_bodies: deque[tuple[int, int]] = deque()  # (tick, index)
         self._misplaced = 0
         self.is_untidy = False
         self.fixed_change_tick = 0  # the tick that saw, or will see, the last edit of fixed ground
         self._grow_bodies()
-        self._grow_pieces()
+        self._sort_tree(FIRST_CAPACITY)
 
     def add_body(self) -> int:
         if self._free_bodies:
@@ -81,7 +80,7 @@ class Store:
 
     def remove_body(self, index: int) -> None:
         self.ground.bodies[index] = blank_rows(Body, 1)[0]
-        self._gone.append((self.status.tick, index))
+        self._removed_bodies.append((self.status.tick, index))
         self.is_untidy = True
 
     def _grow_bodies(self) -> None:
@@ -99,23 +98,40 @@ class Store:
         """Live views of a body's velocity and spin, until `vectors` is replaced."""
         return self.vectors[BODY_VECTORS * index + 1], self.vectors[BODY_VECTORS * index + 2]
 
-    def shared(self, key: Hashable, build: Callable[[], Geometry]) -> Geometry:
-        if key not in self._geometries:
-            self._geometries[key] = build()
-        return self._geometries[key]
+    def _new_piece_indices(self, count: int) -> list[int]:
+        reused = [heapq.heappop(self._free_pieces) for _ in self._free_pieces[:count]]
+        first = self.status.piece_count
+        end = first + count - len(reused)
+        if end > len(self.ground.pieces):
+            self._sort_tree(1 << (end - 1).bit_length())
+        self.status.piece_count = end
+        self.ground = self.ground._replace(geometry=self.pool.floats)  # it may have grown
+        self._misplaced += count
+        self.is_untidy = True
+        return [*reused, *range(first, end)]
+
+    def copy_from(self, other: "Store", bodies: list[int]) -> tuple[list[int], dict[int, int]]:
+        """Adds bodies from a store with the same pool, and their pieces.
+
+        Returns the bodies' new indices, and each piece's new index by its old one.
+        """
+        added = [self.add_body() for _ in bodies]
+        self.ground.bodies[added] = other.ground.bodies[bodies]
+        new_body = np.full(len(other.ground.bodies), -1)
+        new_body[bodies] = added
+        source = other.ground.pieces
+        old = np.flatnonzero(source["is_present"] & (new_body[source["body"]] >= 0)).tolist()
+        new, rows = self._new_piece_indices(len(old)), source[old]
+        rows["body"], rows["leaf"] = new_body[rows["body"]], self.ground.pieces["leaf"][new]
+        self.ground.pieces[new] = rows
+        self._geometry_of.update(zip(new, map(other._geometry_of.__getitem__, old), strict=True))
+        self.fixed_change_tick = self.status.tick + 1
+        self.status.edition += 1
+        return added, dict(zip(old, new, strict=True))
 
     def add_piece(self, body: int, form: Form, transform: TransformState) -> int:
-        if self._free_pieces:
-            index = heapq.heappop(self._free_pieces)
-        else:
-            index = self.status.piece_count
-            if index == len(self.ground.pieces):
-                self._grow_pieces()
-            self.status.piece_count += 1
+        (index,) = self._new_piece_indices(1)
         geometry = self._geometry_of[index] = form.geometry
-        geometry.users += 1
-        if geometry.start < 0:
-            self._place(geometry)
         position, rotation = pose_of(transform)
         position, rotation = position + np.asarray(form.origin) @ rotation, form.axes @ rotation
         middle, half = (geometry.high + geometry.low) / 2, (geometry.high - geometry.low) / 2
@@ -139,16 +155,14 @@ class Store:
             **geometry.layout,
         )
         self.ground.pieces[index] = np.frombuffer(piece.memory, Piece.dtype)[0]
-        self._misplaced += 1
-        self.is_untidy = True
         return index
 
     def remove_pieces(self, pieces: list[int]) -> None:
         for index in pieces:
-            self._geometry_of.pop(index).users -= 1
+            self.pool.keep(self._geometry_of.pop(index))
             self.ground.pieces["is_present"][index] = False
         self.change_pieces(pieces, is_movable=False)
-        self._vanishing += pieces
+        self._removed_pieces += pieces
         self.is_untidy = True
 
     def change_pieces(self, pieces: list[int], is_movable: bool) -> None:
@@ -160,43 +174,18 @@ class Store:
             piece["is_stale"], piece["is_movable"] = True, is_movable
         self.status.edition += 1
 
-    def _place(self, geometry: Geometry) -> None:
-        pool, size = self.ground.geometry, len(geometry.floats)
-        if self._geometry_end + size > len(pool):
-            self._repack(size)
-            pool = self.ground.geometry
-        geometry.start, self._geometry_end = self._geometry_end, self._geometry_end + size
-        pool[geometry.start : self._geometry_end] = geometry.floats
-        geometry.floats = pool[geometry.start : self._geometry_end]
-
-    def _repack(self, room: int) -> None:
-        """Moves the geometry that is in use to a new pool, and forgets the rest."""
-        placed = [shape for shape in self._geometries.values() if shape.start >= 0]
-        for geometry in placed:
-            geometry.start = -1
-        unused = {geometry for geometry in placed if not geometry.users}
-        self._geometries = {k: g for k, g in self._geometries.items() if g not in unused}
-        used = [geometry for geometry in placed if geometry.users]
-        size = sum(len(geometry.floats) for geometry in used) + room
-        self.ground = self.ground._replace(geometry=np.zeros(size + size // 2, np.float32))
-        self._geometry_end = 0
-        for geometry in used:
-            self._place(geometry)
-        for index, geometry in self._geometry_of.items():
-            self.ground.pieces["start"][index] = geometry.start
-
     def tidy(self) -> None:
         """Frees the rows that went in earlier ticks, and sorts the tree if it has grown loose."""
         pieces, status = self.ground.pieces, self.status
         waiting = []
-        for index in self._vanishing:
+        for index in self._removed_pieces:
             if pieces["is_stale"][index] or pieces["changed_tick"][index] > status.tick:
                 waiting.append(index)
             else:
                 heapq.heappush(self._free_pieces, index)
-        while self._gone and self._gone[0][0] < status.tick:
-            heapq.heappush(self._free_bodies, self._gone.popleft()[1])
-        self._vanishing, self.is_untidy = waiting, bool(waiting or self._gone)
+        while self._removed_bodies and self._removed_bodies[0][0] < status.tick:
+            heapq.heappush(self._free_bodies, self._removed_bodies.popleft()[1])
+        self._removed_pieces, self.is_untidy = waiting, bool(waiting or self._removed_bodies)
         # A new piece is wherever a leaf was free, which loosens the tree as much as long travel.
         status.refits += self._misplaced * REFITS_PER_PIECE * 8
         self._misplaced = 0
@@ -206,9 +195,6 @@ class Store:
     def sort(self) -> None:
         """Gives the tree an order that follows from where the pieces are now, and nothing else."""
         self._sort_tree(len(self.ground.pieces))
-
-    def _grow_pieces(self) -> None:
-        self._sort_tree(max(2 * len(self.ground.pieces), FIRST_CAPACITY))
 
     def _sort_tree(self, capacity: int) -> None:
         old, leaves = self.ground.pieces, blank_rows(Branch, capacity)

@@ -1,9 +1,19 @@
 """Every shape is mirrored where Bullet's own ray test finds it."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from panda3d import bullet
-from panda3d.core import LVecBase3f, Point3, PTA_float, PTA_LVecBase3f, TransformState
+from panda3d.core import (
+    LVecBase3f,
+    Point3,
+    PTA_float,
+    PTA_LVecBase3f,
+    TransformState,
+    load_prc_file_data,
+    unload_prc_file,
+)
 
 from physics.core.errors import InputError
 from physics.mirror import bam
@@ -69,9 +79,10 @@ def assert_rays_agree(rig, center, seed=0):
         ours = rig.mirror.ray(start, direction, 18)
         if ours and theirs.has_hit():
             errors.append(abs((18 * theirs.get_hit_fraction() - ours[0]) * (direction @ ours[1])))
-        disagreements += bool(ours) != theirs.has_hit()
+        is_graze = theirs.has_hit() and abs(direction @ theirs.hit_normal) < 0.1
+        disagreements += bool(ours) != theirs.has_hit() and not is_graze
     assert len(errors) > 20
-    assert disagreements <= 2
+    assert disagreements <= 1
     assert np.percentile(errors, 90) < 0.01
     assert np.median(errors) < 0.003
 
@@ -192,3 +203,98 @@ def test_a_mirrored_mesh_is_where_it_is_drawn(scale):
     rig.mirror.sync()
     height = scale[2] * (0.25 * 2 / scale[0] + 0.1 / scale[1])
     assert rig.mirror.ray((2, 1, 3), (0, 0, -1), 9)[0] == pytest.approx(3 - height)
+
+
+def point_cloud(scale=1.8):
+    return bullet.BulletConvexPointCloudShape(
+        PTA_LVecBase3f([LVecBase3f(*point) for point in POINTS]),
+        LVecBase3f(*np.broadcast_to(scale, 3)),
+    )
+
+
+def cube_hull():
+    return hull_shape(list(product((-0.7, 0.7), repeat=3)))
+
+
+SCALABLE = {name: make for name, make in SHAPES.items() if name not in ("plane", "compound")}
+SCALABLE |= {"point cloud": point_cloud, "cube hull": cube_hull}
+
+
+@pytest.mark.parametrize("margins", [[0.001], [0.25], [0.2, 0.01]])
+@pytest.mark.parametrize("scale", [1, (1.5, 0.8, 2.0)])
+@pytest.mark.parametrize("name", ["capsule X", "capsule Z", "cone Y", "hull"])
+def test_a_shape_agrees_with_bullet_after_its_margin_is_set(name, scale, margins):
+    rig, shape = Rig(), SCALABLE[name]()
+    shape.set_margin(margins[0])
+    rig.add(shape, scale=scale)
+    for margin in margins[1:]:
+        shape.set_margin(margin)
+    assert_rays_agree(rig, np.zeros(3))
+
+
+@pytest.mark.parametrize("scale", [1, 1.4])
+@pytest.mark.parametrize("offset", [0, 0.3])
+def test_a_point_cloud_keeps_its_own_scale_only_where_bullet_does(offset, scale):
+    rig = Rig()  # in a compound the two scales multiply; alone, the body's replaces the cloud's
+    rig.add([(point_cloud(), TransformState.make_pos((offset, 0, 0)))], scale=scale)
+    assert_rays_agree(rig, np.zeros(3))
+
+
+def test_an_unevenly_scaled_point_cloud_is_the_hull_of_its_scaled_points():
+    """Bullet's own cloud then picks the wrong support points, and has no consistent surface."""
+    rig, scale, place = Rig(), (1.5, 2, 1.2), TransformState.make_pos((0.3, 0, 0))
+    rig.add([(point_cloud(scale), place)])
+    reference = Rig()
+    reference.add([(hull_shape(POINTS * scale), place)])
+    rig.world = reference.world
+    assert_rays_agree(rig, np.zeros(3))
+
+
+@pytest.mark.parametrize("name", SCALABLE)
+def test_a_shape_on_bodies_of_two_scales_has_bullets_size_on_both(name):
+    rig, shape, places = Rig(), SCALABLE[name](), np.array([(0, 0, 0), (40, 0, 0)])
+    first = rig.add(shape, places[0])
+    rig.mirror.sync()
+    second = rig.add(shape, places[1], scale=1.5 if name == "point cloud" else (1.5, 1.2, 2.0))
+    for change in (
+        lambda: None,
+        lambda: first.set_z(0.1),  # any move sets the shape's scale again
+        lambda: second.set_scale(1.3),
+        lambda: rig.world.remove(second.node()),
+    ):
+        change()
+        rig.mirror.sync()
+        rig.world.do_physics(0.1)  # updates the broadphase, which Bullet's ray goes through
+        assert_rays_agree(rig, places[0])
+    rig.world.attach(second.node())
+    assert_rays_agree(rig, places[1])
+
+
+@pytest.mark.parametrize("name", ["cone X", "cone Y", "cone Z", "capsule Y", "box", "hull", "mesh"])
+@pytest.mark.parametrize("by_parent", [False, True])
+def test_a_shape_agrees_with_bullet_each_time_that_it_is_rescaled(name, by_parent):
+    rig = Rig()
+    body = rig.add(SCALABLE[name]())
+    for scale in ((2, 1, 1.5), (1, 1.6, 1), (1, 1, 1)):
+        (rig.root if by_parent else body).set_scale(scale)
+        assert_rays_agree(rig, np.zeros(3))
+
+
+@pytest.mark.parametrize("kind", [bullet.BulletConeShape, bullet.BulletCapsuleShape])
+@pytest.mark.parametrize("size", [np.nan, np.inf])
+def test_a_shape_of_no_finite_size_is_refused(kind, size):
+    rig = Rig()
+    rig.add(kind(size, 1))
+    with pytest.raises(InputError, match="not finite"):
+        rig.mirror.sync()
+
+
+@pytest.mark.parametrize("name", [*SCALABLE, "compound"])
+def test_a_shape_is_read_when_bam_streams_hold_doubles(name):
+    page = load_prc_file_data("", "bam-stdfloat-double true")
+    try:
+        rig = Rig()
+        rig.add((SHAPES | SCALABLE)[name](), scale=1.2)
+        assert_rays_agree(rig, np.zeros(3))
+    finally:
+        unload_prc_file(page)
