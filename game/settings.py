@@ -12,7 +12,8 @@ from game.render.quality import QUALITIES
 from physics.core import files, library
 from physics.core.errors import InputError, nearest
 from physics.core.fields import Choice, Flag, Integer, Number
-from physics.core.records import SETTING, Record
+from physics.core.records import Record
+from physics.core.roles import SETTING
 
 AUTOMATIC = "auto"
 CAMERAS = ("chase", "hood", "orbit", "wheel")

@@ -16,7 +16,9 @@ from panda3d.core import NodePath
 from game.level.level import sandbox_world
 from game.level.proving_ground import FLAT_LAND, build_proving_ground
 from physics import Blueprint, Simulation, Vehicle
-from physics.setup.wheels import GRAVITY
+from physics.controller import record_of
+from physics.core.records import raw
+from physics.core.units import GRAVITY
 
 WATCH_TICKS = 10
 REBOUND_WATCHES = 3  # energy that a crash took this recently may come back as a bounce
@@ -137,7 +139,7 @@ class Soak:
             return "a fall through the ground"
         gain = energy - max(self._energies, default=math.inf)
         self._energies.append(energy)
-        power = max(engine.torque, engine.full_torque) * engine.speed
+        power = max(engine.torque, raw(engine).full_torque) * raw(engine).speed
         gain -= power * WATCH_TICKS * self.simulation.dt
         speed = math.sqrt(2 * max(gain, 0.0) / sum(part.group.node.mass for part in train))
         is_launch = speed > LAUNCH_SPEED and not self._may_be_pushed()
@@ -155,8 +157,8 @@ class Soak:
 def energy_of(vehicle: Vehicle) -> float:
     node, engine = vehicle.group.node, vehicle.engine
     spin = vehicle.body.get_quat().conjugate().xform(node.angular_velocity)
-    spinning = [*zip(node.inertia, spin, strict=True), (engine.inertia, engine.speed)]
-    spinning += [(wheel.inertia, wheel.angular_velocity) for wheel in vehicle.wheels]
+    spinning = [*zip(node.inertia, spin, strict=True), (engine.inertia, raw(engine).speed)]
+    spinning += [(record_of(wheel).inertia, wheel.angular_velocity) for wheel in vehicle.wheels]
     per_mass = node.linear_velocity.length_squared() / 2 + GRAVITY * vehicle.body.get_z()
     return node.mass * per_mass + sum(inertia * rate * rate for inertia, rate in spinning) / 2
 

@@ -172,7 +172,7 @@ class VehicleView:
 
     def _turn_turret(self, node: NodePath) -> None:
         vehicle = self.vehicle
-        turret, lag = vehicle.group.machine.turret, vehicle.simulation.visuals.lag
+        turret, lag = vehicle.turret, vehicle.simulation.visuals.lag
         node.set_h(lag * turret.rate * vehicle.controls.turret - turret.angle)
 
     def _work_legs(self, node: NodePath) -> None:

@@ -29,7 +29,7 @@ from panda3d.core import (
     Vec4,
 )
 
-from physics.scene.arrays import crosses
+from physics.visuals.arrays import crosses
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.integer[Any]]

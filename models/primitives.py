@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from panda3d.core import Triangulator
 
 from models.mesh import Floats, Mesh, Paint, area_vectors, merge, unit
-from physics.scene.arrays import crosses
+from physics.visuals.arrays import crosses
 
 Axis = Literal["x", "y", "z"]
 

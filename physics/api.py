@@ -9,22 +9,26 @@ from physics.ground.surfaces import Surface
 from physics.group import WheelControllerGroup
 from physics.rewind import Rewind
 from physics.scene.gizmos import Gizmos
+from physics.scene.gizmos.gizmos import pick
 from physics.scene.skid_marks import SkidMarks
 from physics.scenery import Scenery
 from physics.simulation import Simulation
 from physics.snapshot import Snapshot
 from physics.surfaces import load_surface
-from physics.vehicle import Vehicle
+from physics.tire.pacejka import Pacejka
+from physics.tire.records import FrictionPreset
+from physics.vehicle import Vehicle, VehicleState
+from physics.visuals.visuals import Visuals
 from physics.warmup import warm_up
 from physics.wheel.parts import (
     BumpStop,
     Damper,
-    FrictionPreset,
-    Pacejka,
     Spring,
     StabilityControl,
     Wheel,
 )
+
+Visuals.on_show_gizmos = pick
 
 __all__ = [
     "Blueprint",
@@ -45,6 +49,7 @@ __all__ = [
     "StabilityControl",
     "Surface",
     "Vehicle",
+    "VehicleState",
     "Wheel",
     "WheelController",
     "WheelControllerGroup",

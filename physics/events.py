@@ -89,7 +89,9 @@ class EventSlot:
             return self
         event: Event | None = instance.__dict__.get(self._key)
         if event is None:
-            event = instance.__dict__[self._key] = Event(getattr(instance, "mark_changed", None))
+            event = instance.__dict__[self._key] = Event(
+                getattr(instance, "_listeners_changed", None)
+            )
         return event
 
     def __set__(self, instance: object, value: Listener | None) -> None:

@@ -1,26 +1,28 @@
 """`Fleet`: controls and readings of many vehicles at once, as NumPy arrays."""
 
 from collections.abc import Iterable
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from physics.chassis.parts import Controls
-from physics.chassis.record import Chassis
+from physics.core.access import read_field, write_controls
 from physics.core.errors import InputError, check_kind, checked_list
-from physics.core.fields import numbers_in
-from physics.core.records import CONTROL, STATE, Field, Part, Record, RemovedError
+from physics.core.records import RemovedError
+from physics.core.tables import row_of
 from physics.group import WheelControllerGroup
+from physics.simulation import Simulation
+from physics.solver.machine import Machine
 from physics.vehicle import Vehicle
-from physics.wheel.record import WheelRecord
 
 Array = NDArray[Any]
 
 
 class Fleet:
-    """Vehicles, or groups, of one simulation. Wheel arrays list each member's wheels in turn."""
+    """Vehicles, or groups, of one simulation. Wheel arrays list each member's wheels in turn.
+
+    Readings are those that the wheels left, before any collision in the last tick.
+    """
 
     def __init__(self, members: Iterable[Vehicle | WheelControllerGroup]) -> None:
         members = checked_list("A fleet's members", members)
@@ -28,10 +30,10 @@ class Fleet:
         for group in self._groups:
             check_kind("A member of a fleet that is no Vehicle", group, WheelControllerGroup)
         simulations = {group.simulation for group in self._groups}
-        simulation = simulations.pop() if len(simulations) == 1 else None
-        if simulation is None:
+        if len(simulations) != 1 or None in simulations:
             raise InputError("A fleet needs one or more members, all in one simulation.")
-        self._simulation, self._roster, self._edition = simulation, simulation.runtime.roster, -1
+        self._simulation: Simulation = simulations.pop()
+        self._registry, self._generation = self._simulation.runtime.registry, -1
 
     def __len__(self) -> int:
         return len(self._groups)
@@ -39,86 +41,61 @@ class Fleet:
     def set_controls(self, **values: ArrayLike) -> None:
         """Such as `throttle=array` with a value for each vehicle, or `brake=1` for all."""
         self._locate()
-        controls = self._roster.groups.array["machine"]["controls"]
-        _write(controls, self._group_rows, Controls, values)
+        write_controls(self._registry.chassis, self._chassis_rows, "machine.controls.", values)
 
     def set_wheels(self, **values: ArrayLike) -> None:
         """Such as `motor_torque=array`, with a value for each wheel."""
         self._locate()
-        _write(self._roster.wheels.array, self._wheel_rows, WheelRecord, values)
+        write_controls(self._registry.wheels, self._wheel_rows, "", values)
 
     def read(self, name: str) -> Array:
-        """A group's field, as of the last tick: `"state.velocity"`, `"machine.gearbox.gear"`."""
+        """A field of each group or vehicle, such as `"state.velocity"` or `"gearbox.gear"`."""
+        check_kind("A field's name", name, str)
+        if name in ("speed", "heading"):
+            return self.speeds if name == "speed" else self.headings
         self._locate()
-        table = self._roster.groups.array
-        return _read(table, self._group_rows, Chassis, name, self._groups)
+        path = f"machine.{name}" if name.partition(".")[0] in Machine.fields else name
+        return read_field(self._registry.chassis, self._chassis_rows, path)
 
     def read_wheels(self, name: str) -> Array:
-        """A wheel's field, such as `"load"` or `"spring.length"`."""
+        """A field of each wheel, such as `"load"`, `"slip_ratio"` or `"spring.length"`."""
+        check_kind("A field's name", name, str)
         self._locate()
-        table = self._roster.wheels.array
-        return _read(table, self._wheel_rows, WheelRecord, name, self._wheels)
+        return read_field(self._registry.wheels, self._wheel_rows, name)
+
+    @property
+    def positions(self) -> Array:
+        """The centers of mass, shaped (members, 3)."""
+        return self.read("state.position")
+
+    @property
+    def rotations(self) -> Array:
+        """Shaped (members, 3, 3). The rows are right, forward and up, as in a Panda3D matrix."""
+        return self.read("state.rotation")
+
+    @property
+    def headings(self) -> Array:
+        """Degrees to the left of +Y, as `spawn` takes them."""
+        forward = self.rotations[:, 1]
+        headings: Array = np.degrees(np.arctan2(-forward[:, 0], forward[:, 1]))
+        return headings
 
     @property
     def speeds(self) -> Array:
-        """Forward speeds as the wheels left them, before any collision in the last tick."""
+        """Forward speeds, in m/s."""
         self._locate()
-        state, rows = self._roster.groups.array["state"], self._group_rows
-        speeds: Array = np.einsum("ij,ij->i", state["velocity"][rows], state["rotation"][rows, 1])
+        motion, rows = self._registry.chassis.rows["state"]["state"], self._chassis_rows
+        speeds: Array = np.einsum("ij,ij->i", motion["velocity"][rows], motion["rotation"][rows, 1])
         return speeds
 
     def _locate(self) -> None:
         simulation = self._simulation
-        if self._roster.stale and not simulation.is_in_substep:
+        if self._registry.stale and not simulation.is_in_substep:
             simulation.runtime.take_in_changes()
-        if self._edition != self._roster.edition:
+        if self._generation != self._registry.generation:
             if any(group.simulation is not simulation for group in self._groups):
                 raise RemovedError("A member of this fleet was removed. Make a new fleet.")
-            self._wheels = [wheel for group in self._groups for wheel in group.wheels]
-            self._group_rows = np.array([group.row for group in self._groups])
-            self._wheel_rows = np.array([wheel.row for wheel in self._wheels], dtype=np.intp)
-            self._edition = self._roster.edition
-
-
-def _field(kind: type[Record], name: str) -> Field[Any]:
-    field = kind.fields.get(name)
-    if field is None or (field.role is STATE and not isinstance(field, Part)):
-        raise kind.unknown(name)
-    return field
-
-
-def _read(table: Array, rows: Array, kind: type[Record], path: str, records: list[Any]) -> Array:
-    check_kind("A field's name", path, str)
-    *parents, name = path.split(".")
-    for parent in parents:
-        part = _field(kind, parent)
-        if not isinstance(part, Part):
-            raise InputError(f"'{parent}' has no parts, so there is no '{path}'.")
-        table, kind = table[parent], part.kind
-    field = _field(kind, name)
-    if field.dtype is not None and field.slot == name:
-        values: Array = table[name][rows]
-        return values
-    return np.array(list(map(attrgetter(path), records)))
-
-
-def _write(table: Array, rows: Array, kind: type[Record], values: dict[str, ArrayLike]) -> None:
-    arrays = {
-        name: _checked(_field(kind, name), value, len(rows)) for name, value in values.items()
-    }
-    for name, array in arrays.items():
-        table[name][rows] = array
-
-
-def _checked(field: Field[Any], value: ArrayLike, count: int) -> Array:
-    if field.role is not CONTROL or field.dtype is None:
-        raise InputError(f"'{field.name}' cannot be set for a whole fleet. Set it on each member.")
-    array = numbers_in(value)
-    if array is None or array.shape not in ((), (count,)):
-        raise InputError(f"{field.name} must be one number, or {count} of them.")
-    if array.size:
-        # A NaN is both the least and the greatest. A fraction of a gear may lie between them.
-        telling = (array.min(), array.max()) if field.dtype.kind == "f" else np.unique(array)
-        for number in telling:
-            field.checked(number.item())
-    return array
+            wheels = [wheel for group in self._groups for wheel in group.wheels]
+            self._chassis_rows = np.array(list(map(row_of, self._groups)), np.intp)
+            self._wheel_rows = np.array(list(map(row_of, wheels)), np.intp)
+            self._generation = self._registry.generation

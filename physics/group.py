@@ -3,88 +3,76 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import cached_property, partial
+from typing import Any, Self
 
 from panda3d.bullet import BulletBodyNode, BulletRigidBodyNode
 from panda3d.core import NodePath
 
-from physics.chassis.body import add_force
-from physics.chassis.parts import MAX_WHEELS
-from physics.chassis.record import Chassis
-from physics.controller import WheelController
+from physics.body.rigid import add_force
+from physics.bullet.assembly import Assembly
+from physics.bullet.nodes import node_of
+from physics.controller import WheelController, record_of
 from physics.core.errors import InputError, check_kind, checked_list
 from physics.core.fields import FINITE, checked_vector
-from physics.core.records import READING
-from physics.core.vectors import ZERO, Frame, Vec3, to_world
+from physics.core.records import raw, view_of
 from physics.events import EventSlot
 from physics.ground.facets import IGNORED_CAPACITY
-from physics.ground.probe import clear_probe
-from physics.setup.chassis import USUAL_DT, fit_chassis
-from physics.setup.wheels import find_pairs, set_static_loads, share_weight
-from physics.wheel.record import WheelRecord
-
-if TYPE_CHECKING:
-    from physics.scene.twin import Twin
-    from physics.simulation import Simulation
-    from physics.vehicle import Vehicle
-
-STAND_IN_MASS = 1500.0  # kg, for the defaults of a static chassis, such as a test rig
+from physics.model.wheels import find_pairs
+from physics.powertrain.records import MAX_WHEELS
+from physics.solver.chassis import ChassisFields, ChassisRecord
+from physics.visuals.containers import BodyVisual
 
 
-def node_of(body: object) -> object:
-    """Users hold a body by its node or by its NodePath, which is empty after a failed `find`."""
-    return body.node() if isinstance(body, NodePath) and not body.is_empty() else body
-
-
-class _Fitting(NamedTuple):
-    mass: float
-    inertia: Vec3
-    dt: float
-
-
-class WheelControllerGroup(Chassis):
+class WheelControllerGroup(ChassisFields, stored_as=ChassisRecord):
     """Wheels that carry one body. `chassis` is a NodePath of a `BulletRigidBodyNode`."""
 
     on_substep_complete = EventSlot("Called with the substep's length after each substep.")
     on_static_friction_broke = EventSlot("Called when the wheels stop holding the body at rest.")
 
-    _simulation: Simulation | None = None
-    _substep_callback: Callable[[float], object] | None = None
-    _ignored: tuple[Any, ...] = ()
     _wheels: tuple[WheelController, ...] = ()
-    _design_mass = 0.0  # what springs are derived for; 0 follows the body, until the first tick
-    _fitted: _Fitting | None = None  # what the derived settings hold for
-    _revision = 0
-    _twin: Twin | None = None
+    _vehicle: Any = None
 
     def __init__(self, chassis: NodePath[Any], **settings: Any) -> None:
         super().__init__(**settings)
-        node = node_of(chassis) if isinstance(chassis, NodePath) else None
-        if not isinstance(node, BulletRigidBodyNode):
+        if not (
+            isinstance(chassis, NodePath) and isinstance(node_of(chassis), BulletRigidBodyNode)
+        ):
             raise InputError(f"A chassis must be a NodePath of a BulletRigidBodyNode: {chassis!r}.")
-        self._chassis, self._node = NodePath(chassis), node  # `remove_node` empties the original
-        self._row.on_change = self.mark_changed
+        record: Any = raw(self)
+        self._hold(Assembly(chassis, record))
+
+    @classmethod
+    def _of_vehicle(cls, vehicle: Any, assembly: Assembly) -> Self:
+        group = view_of(cls, assembly.chassis._storage, assembly.chassis._starts, is_raw=False)
+        group._vehicle = vehicle
+        group._hold(assembly)
+        group._follow_wheels()
+        return group
+
+    def _hold(self, assembly: Assembly) -> None:
+        self._assembly, assembly.group, assembly.on_leave = assembly, self, self._left
 
     def __repr__(self) -> str:
-        return f"<WheelControllerGroup of {self._node.name}, {len(self._wheels)} wheels>"
+        return f"<WheelControllerGroup of {self.node.name}, {len(self._wheels)} wheels>"
 
     @property
     def chassis(self) -> NodePath[BulletRigidBodyNode]:
-        return NodePath(self._chassis)  # a copy, for the user's `remove_node` to empty
+        return NodePath(self._assembly.path)  # a copy, for the user's `remove_node` to empty
 
     @property
     def node(self) -> BulletRigidBodyNode:
-        return self._node
+        return self._assembly.node
 
     @property
-    def simulation(self) -> Simulation | None:
-        return self._simulation
+    def simulation(self) -> Any:
+        """The `Simulation` that it is in, or None."""
+        return self._assembly.host and self._assembly.host.simulation
 
     @property
-    def vehicle(self) -> Vehicle | None:
-        """The vehicle that these are the wheels of, if a preset made them."""
-        return None
+    def vehicle(self) -> Any:
+        """The `Vehicle` that these are the wheels of, or None if no preset made them."""
+        return self._vehicle
 
     @property
     def wheels(self) -> tuple[WheelController, ...]:
@@ -93,59 +81,59 @@ class WheelControllerGroup(Chassis):
     @property
     def speed(self) -> float:
         """The chassis's forward speed, in m/s."""
-        forward = self._chassis.get_net_transform().get_mat().get_row3(1).normalized()
-        return self._node.get_linear_velocity().dot(forward)
+        forward = self._assembly.path.get_net_transform().get_mat().get_row3(1).normalized()
+        return self._assembly.node.get_linear_velocity().dot(forward)
 
     @property
     def visual(self) -> NodePath[Any]:
         """The node to parent a body model under. `advance` moves it smoothly with the chassis."""
-        return self.twin.node
+        return self._body_visual.interpolated.node
 
-    @property
-    def twin(self) -> Twin:
-        """What moves `visual`. It is made when first asked for."""
-        if self._twin is None:
-            from physics.scene.twin import Twin  # whose package is built on this module
-
-            self._twin = Twin(self._chassis, keeps_scale=False)
-            if self._simulation:
-                self._simulation.visuals.add(self)
-        return self._twin
+    @cached_property
+    def _body_visual(self) -> BodyVisual:
+        body = BodyVisual(self._assembly.path)
+        if self.simulation:
+            self.simulation.visuals.add(self, body)
+        return body
 
     @property
     def arb_pairs(self) -> list[tuple[WheelController, WheelController]]:
         """The (left, right) wheels that an anti-roll bar joins, or would."""
         self.refresh()
-        return [(self._wheels[a], self._wheels[b]) for a, b in find_pairs(self._wheels)]
+        return [(self._wheels[a], self._wheels[b]) for a, b in find_pairs(self._assembly.wheels)]
 
     @property
     def substep_callback(self) -> Callable[[float], object] | None:
         """Called with the substep's length before each substep. It may read `state`, set the
         wheels' controls, and call `add_force` and `add_torque`. Such a group never sleeps."""
-        return self._substep_callback
+        return self._assembly.substep_callback
 
     @substep_callback.setter
     def substep_callback(self, callback: Callable[[float], object] | None) -> None:
         if callback is not None and not callable(callback):
             raise InputError(f"substep_callback must be a function or None, not {callback!r}.")
-        self._substep_callback = callback
-        self.mark_changed()
+        self._assembly.substep_callback = callback
+        self._assembly.mark_changed()
+
+    def _listeners_changed(self) -> None:
+        self._assembly.after_substep = self.on_substep_complete
+        self._assembly.mark_changed()
 
     @property
     def ignored_bodies(self) -> tuple[BulletRigidBodyNode, ...]:
         """Up to eight bodies that the wheels pass through. Use `layer_mask` for more."""
-        return self._ignored
+        return self._assembly.ignored
 
     @ignored_bodies.setter
     def ignored_bodies(self, bodies: Iterable[Any]) -> None:
         listed = (
             checked_list("ignored_bodies", bodies) if isinstance(bodies, Iterable) else [bodies]
         )
-        nodes = tuple(map(node_of, listed))
+        nodes: tuple[Any, ...] = tuple(map(node_of, listed))
         if len(nodes) > IGNORED_CAPACITY or not all(isinstance(n, BulletBodyNode) for n in nodes):
             raise InputError(f"ignored_bodies must be at most {IGNORED_CAPACITY} Bullet bodies.")
-        self._ignored = nodes
-        self.mark_changed()
+        self._assembly.ignored = nodes
+        self._assembly.mark_changed()
 
     def register(self, wheel: WheelController) -> None:
         """Adds a wheel. Defaults and anti-roll pairs follow the new set of wheels."""
@@ -157,11 +145,13 @@ class WheelControllerGroup(Chassis):
         check_kind("The argument of deregister", wheel, WheelController)
         if wheel.group is not self:
             raise InputError("This wheel is not in this group.")
-        self._between_ticks(partial(self._deregister, wheel))
+        self._between_ticks(
+            lambda: self._change_wheels([w for w in self._wheels if w is not wheel])
+        )
 
     def _between_ticks(self, action: Callable[[], None]) -> None:
-        """Wheels know their partners by place, so the set cannot change while they are solved."""
-        self._simulation.between_ticks(action) if self._simulation else action()
+        """Wheels know their partners by index, so the set cannot change while they are solved."""
+        self._assembly.host.between_ticks(action) if self._assembly.host else action()
 
     def _register(self, wheel: WheelController) -> None:
         if wheel.group is self:
@@ -170,47 +160,59 @@ class WheelControllerGroup(Chassis):
             raise InputError("This wheel is in another group. Deregister it there first.")
         if len(self._wheels) == MAX_WHEELS:
             raise InputError(f"A body can have at most {MAX_WHEELS} wheels.")
-        self._set_wheels((*self._wheels, wheel))
-        self.redesign()
-        self._reseat()
+        self._change_wheels([*self._wheels, wheel])
 
-    def _deregister(self, wheel: WheelController) -> None:
-        self._set_wheels(tuple(other for other in self._wheels if other is not wheel))
-        self.redesign()
-        self._reseat()
+    def _change_wheels(self, wheels: list[WheelController]) -> None:
+        if self._vehicle:
+            raise InputError(
+                "A vehicle's wheels come from its preset, and cannot be changed singly."
+            )
+        self._assembly.set_wheels(tuple(map(record_of, wheels)))
+        self._assembly.rebuilt()
+        self._take_wheels(tuple(wheels))
 
-    def _reseat(self) -> None:
-        """Not left to the next tick: a frame may be drawn first, or a wheel join another group."""
-        if self._simulation:
-            self._simulation.runtime.roster.refit(self)
+    def _follow_wheels(self) -> None:
+        """Makes facades for a vehicle's wheels, if its assembly has new ones."""
+        records = self._assembly.wheels
+        if records != tuple(map(record_of, self._wheels)):
+            wheels = [
+                view_of(WheelController, each._storage, each._starts, False) for each in records
+            ]
+            for wheel, record in zip(wheels, records, strict=True):
+                wheel.__dict__["_raw"] = record
+            self._take_wheels(tuple(wheels))
 
-    def _set_wheels(self, wheels: tuple[WheelController, ...]) -> None:
-        former, self._wheels = set(self._wheels), wheels
-        for wheel in former.symmetric_difference(wheels):
-            wheel.join(None if wheel in former else self)
-        if not self._simulation:
-            self.raw.wheel_count = len(wheels)
+    def _take_wheels(self, wheels: tuple[WheelController, ...]) -> None:
+        former, self._wheels = self._wheels, wheels
+        for wheel in former:
+            if wheel not in wheels:
+                wheel._join(None)
+        for wheel in wheels:
+            if wheel not in former:
+                wheel._join(self._assembly)
 
     def redesign(self) -> None:
         """Derives the defaults again, for the body's present mass."""
-        self._design_mass = 0.0
-        self.mark_changed()
-        self.refresh()
+        self._assembly.redesign()
+
+    def refresh(self) -> None:
+        """Brings derived settings up to date now. The next tick would do so by itself."""
+        self._assembly.refresh()
 
     def reset_to_defaults(self) -> None:
         for wheel in self._wheels:
             wheel.reset_to_defaults()
 
     def wake(self) -> None:
-        self.raw.must_wake = True
+        self._assembly.wake()
 
     def break_all_static_friction(self) -> None:
         """Lets go of the hold. Tires that can will take hold again where they then are."""
         was_held = self.is_static_friction
-        for wheel in self._wheels:
-            wheel.patch.longitudinal_stress = wheel.patch.lateral_stress = 0.0
-            wheel.raw.is_static_friction = False
-        self.raw.is_static_friction = False
+        for wheel in self._assembly.wheels:
+            wheel.tire.longitudinal_spring_force = wheel.tire.lateral_spring_force = 0.0
+            wheel.is_static_friction = False
+        self._assembly.chassis.is_static_friction = False
         self.wake()
         if was_held:
             self.on_static_friction_broke()
@@ -218,93 +220,29 @@ class WheelControllerGroup(Chassis):
     def add_force(self, force: Any, point: Any = None) -> None:
         """Adds a world force for the next substep, at a world point or the center of mass."""
         at = self.state.position if point is None else checked_vector("point", point, FINITE, "m")
-        add_force(self.raw.state, checked_vector("force", force, FINITE, "N"), at)
+        add_force(self._assembly.chassis.state, checked_vector("force", force, FINITE, "N"), at)
         self.wake()
 
     def add_torque(self, torque: Any) -> None:
         """Adds a world torque for the next substep."""
-        self.raw.state.torque += checked_vector("torque", torque, FINITE, "N·m")
+        self._assembly.chassis.state.torque += checked_vector("torque", torque, FINITE, "N·m")
         self.wake()
 
-    def refresh(self) -> None:
-        """Brings derived settings up to date now. The next tick would do so by itself."""
-        fitting = self._fitting_for(self._simulation.dt if self._simulation else USUAL_DT)
-        if fitting != self._fitted and not self.is_removed:
-            self.raw.mass = fitting.mass or STAND_IN_MASS
-            self._fit(fitting.inertia if fitting.mass else ZERO, fitting.dt)
-            self._fitted, self._revision = fitting, self._revision + 1
-
-    def _fitting_for(self, dt: float) -> _Fitting:
-        return _Fitting(self._node.get_mass(), Vec3(*self._node.get_inertia()), dt)
-
-    def _fit(self, inertia: Vec3, dt: float) -> None:
-        design_mass = self._design_mass or self.mass
-        if self._wheels:
-            loads = share_weight([wheel.position[:2] for wheel in self._wheels], design_mass)
-            set_static_loads(self._wheels, loads)
-        fit_chassis(self, self._wheels, design_mass, inertia, dt)
-
-    # The rest is called by the library, and is not for users.
-
-    @property
-    def wheel_records(self) -> tuple[WheelRecord, ...]:
-        """Its rows in the table of wheels, in order."""
-        return self._wheels
-
-    @property
-    def revision(self) -> int:
-        """Rises each time that the derived settings are worked out."""
-        return self._revision
-
-    def enter(self, simulation: Simulation) -> None:
-        simulation.runtime.add(self)
-        for record in (self, *self._wheels):
-            record.refuse()
-        self.refresh()
-        self._simulation = simulation
-        self.forget_motion()
+    def _entered(self) -> None:
         for wheel in self._wheels:
-            wheel.raw.is_grounded = False  # its contact names a body by a place that is long gone
-            wheel.ask_for_gizmos()
-        if self._twin:
-            simulation.visuals.add(self)
+            wheel._ask_for_gizmos()
+        if "_body_visual" in self.__dict__:
+            self.simulation.visuals.add(self, self._body_visual)
 
-    def leave(self) -> None:
-        assert self._simulation
-        self._simulation.runtime.remove(self)
-        if self._twin:
-            self._simulation.visuals.remove(self)
-        self._simulation = None
-        for record in (self, *self._wheels):
-            record.refuse(READING)
+    def _left(self) -> None:
+        if "_body_visual" in self.__dict__:
+            self.simulation.visuals.remove(self)
 
-    def mark_changed(self) -> None:
-        self._fitted = None
-        if self._simulation:
-            self._simulation.runtime.roster.stale[self] = None
 
-    def keep_design(self) -> None:
-        """From now on a new mass is a load on the same springs."""
-        self._design_mass = self._design_mass or self.mass
+def assembly_of(group: WheelControllerGroup) -> Assembly:
+    """What the host holds of a group, for the library's own use."""
+    return group._assembly
 
-    def forget_ground(self) -> None:
-        for wheel in self.wheel_records:
-            clear_probe(wheel.probe)
 
-    def forget_motion(self) -> None:
-        """Starts afresh from where the body now is, as after a reset."""
-        state, matrix = self.raw.state, self._chassis.get_net_transform().get_mat()
-        state.position, state.velocity = (
-            Vec3(*matrix.get_row3(3)),
-            Vec3(*self._node.linear_velocity),
-        )
-        state.rotation = Frame(*(Vec3(*matrix.get_row3(axis).normalized()) for axis in range(3)))
-        state.outside_acceleration, state.outside_angular_acceleration = self.gravity, ZERO
-        state.force = state.torque = ZERO
-        self.raw.update(is_asleep=False, is_still=False, has_history=False, still_time=0.0)
-        for wheel in self._wheels:
-            hub, up, right = (
-                to_world(state.rotation, local)
-                for local in (wheel.wheel_local_position, wheel.local_up, wheel.local_right)
-            )
-            wheel.raw.update(wheel_world_position=state.position + hub, up=up, wheel_right=right)
+def body_visual_of(group: WheelControllerGroup) -> BodyVisual:
+    return group._body_visual

@@ -142,11 +142,11 @@ class Rewind:
             self._start_over()
 
     def _glimpse(self) -> _Glimpse:
-        rows, bodies = self._sim.wheel_rows(), self._bodies
-        wheels = np.empty((len(rows), AXLE.stop), np.float32)
-        wheels[:, LENGTH], wheels[:, AXLE] = rows["spring"]["length"], rows["local_right"]
-        wheels[:, SPIN_ANGLE] = np.radians(rows["angular_position"])
-        wheels[:, SPIN_RATE] = rows["angular_velocity"]
+        rows, bodies = self._sim.runtime.wheel_columns(), self._bodies
+        wheels = np.empty((len(rows.load), AXLE.stop), np.float32)
+        wheels[:, LENGTH], wheels[:, AXLE] = rows.spring.length, rows.alignment.axle
+        wheels[:, SPIN_ANGLE] = np.radians(rows.angular_position)
+        wheels[:, SPIN_RATE] = rows.angular_velocity
         poses = dict(zip(bodies, map(BulletRigidBodyNode.get_transform, bodies), strict=True))
         return _Glimpse(self._sim.time, poses, wheels)
 
@@ -160,10 +160,10 @@ class Rewind:
         known = min(len(before.wheels), len(after.wheels))
         places = [row for row in self._stretches[-1].start.wheel_rows() if row < known]
         wheels = _wheels_between(before.wheels[places], after.wheels[places], share, duration)
-        rows = self._sim.wheel_rows()
-        rows["spring"]["length"][places] = wheels[:, LENGTH]
-        rows["angular_position"][places] = np.degrees(wheels[:, SPIN_ANGLE])
-        rows["local_right"][places] = wheels[:, AXLE]
+        rows = self._sim.runtime.wheel_columns()
+        rows.spring.length[places] = wheels[:, LENGTH]
+        rows.angular_position[places] = np.degrees(wheels[:, SPIN_ANGLE])
+        rows.alignment.axle[places] = wheels[:, AXLE]
 
 
 def _between(

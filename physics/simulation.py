@@ -6,31 +6,26 @@ import math
 import os
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from panda3d.bullet import BulletBodyNode, BulletWorld
 from panda3d.core import NodePath, PandaNode
 
+from physics.bullet.clock import Clock
+from physics.bullet.deferred import do_all
+from physics.bullet.kinematics import KinematicMotion
+from physics.bullet.nodes import node_of
+from physics.bullet.ownership import claim
+from physics.bullet.runtime import Runtime
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import FINITE, checked_number, checked_vector, checked_whole
 from physics.core.strict import Strict
+from physics.core.units import GRAVITY
 from physics.core.vectors import ZERO
 from physics.events import EventSlot
-from physics.ground.layout import Ground
-from physics.ground.surfaces import Surface
-from physics.group import WheelControllerGroup, node_of
-from physics.runtime.backlog import do_all
-from physics.runtime.clock import Clock
-from physics.runtime.kinematics import KinematicMotion
-from physics.runtime.news import News
-from physics.runtime.ownership import claim
-from physics.runtime.runtime import Runtime
-from physics.setup.wheels import GRAVITY
-
-if TYPE_CHECKING:
-    from physics.scene.visuals import Visuals
+from physics.group import WheelControllerGroup, assembly_of
+from physics.visuals.visuals import Visuals
 
 TICK_RATES, SUBSTEP_RATES = (20, 2000), (20, 10000)  # Hz
 
@@ -64,8 +59,7 @@ class Simulation(Strict):
         check_kind("world", world, BulletWorld)
         substep_rate = checked_number("substep_rate", substep_rate, SUBSTEP_RATES, "Hz")
         clock = Clock(checked_number("tick_rate", tick_rate, TICK_RATES, "Hz"))
-        self._clock, self._news = clock, News(self.on_add, self.on_remove)
-        self._runtime = Runtime(world, clock, substep_rate, self._news)
+        self._clock, self._runtime = clock, Runtime(self, world, clock, substep_rate)
         self._visuals: Visuals | None = None
         self._before, self._after = self.before_tick, self.after_tick
         self.threads = (os.cpu_count() or 1) if threads is None else threads
@@ -83,15 +77,13 @@ class Simulation(Strict):
 
     @property
     def groups(self) -> tuple[WheelControllerGroup, ...]:
-        return tuple(self._runtime.roster.by_node.values())
+        return tuple(assembly.group for assembly in self._runtime.assemblies)
 
     @property
     def visuals(self) -> Visuals:
         """The nodes that `advance` poses. A simulation that never asks for one pays nothing."""
         if self._visuals is None:
-            from physics.scene.visuals import Visuals  # which is built on this module
-
-            self._visuals = Visuals(self)
+            self._visuals = Visuals(self, self._clock)
         return self._visuals
 
     @property
@@ -136,8 +128,8 @@ class Simulation(Strict):
             self._refit_all()
 
     def _refit_all(self) -> None:
-        for group in self.groups:
-            group.mark_changed()
+        for assembly in self._runtime.assemblies:
+            assembly.mark_changed()
 
     @property
     def threads(self) -> int:
@@ -150,7 +142,7 @@ class Simulation(Strict):
     @property
     def is_in_substep(self) -> bool:
         """Whether this is asked from inside a substep callback."""
-        return self._runtime.backlog.is_open
+        return self._runtime.deferred.is_open
 
     def add(self, group: WheelControllerGroup) -> None:
         """Starts to simulate a group, whose chassis must be in this world."""
@@ -161,40 +153,37 @@ class Simulation(Strict):
         if group.simulation not in (None, self):
             raise InputError("This group is in another simulation. Remove it there first.")
         if group.simulation is None:
-            if group.node in self._runtime.roster.by_node:
+            if group.vehicle:
+                group.vehicle._check_may_join(self)
+            if group.node in self._runtime.registry.by_node:
                 raise InputError(f"The body '{group.node.name}' already has a group of wheels.")
-            group.enter(self)
-            self._news.has_joined(group)
+            self._runtime.add(assembly_of(group))
+            group._entered()
+            self._runtime.events.post(self.on_add, group)
 
     def remove(self, group: WheelControllerGroup) -> None:
         """Stops simulating a group, and leaves its body in the world. Its readings then raise."""
         check_kind("The argument of remove (a vehicle has its own)", group, WheelControllerGroup)
         if group.simulation not in (None, self):
             raise InputError("This group is in another simulation.")
-        self._change_groups(partial(self._runtime.drop, group))
+        self._change_groups(partial(self._runtime.drop, assembly_of(group)))
 
     def _change_groups(self, change: Callable[[], None]) -> None:
-        """Earlier news is told first, while it is still true."""
-        self.between_ticks(partial(do_all, (self._news.tell, change, self._news.tell)))
+        """Earlier events are sent first, while they are still true."""
+        flush = self._runtime.events.flush
+        self.between_ticks(partial(do_all, (flush, change, flush)))
 
     def between_ticks(self, action: Callable[[], object]) -> None:
         """Runs `action` now or, from inside a substep callback, as soon as the tick has ended."""
         if not callable(action):
             raise InputError(f"between_ticks takes a function, not {action!r}.")
-        self._runtime.backlog.run(action)
+        self._runtime.deferred.run(action)
 
     def group_of(self, body: BulletBodyNode | NodePath[Any]) -> WheelControllerGroup | None:
         """The group whose chassis this is, such as a node of a Bullet contact. See `.vehicle`."""
         check_kind("The argument of group_of", body, PandaNode, NodePath)
-        return self._runtime.roster.by_node.get(node_of(body))
-
-    def ground_of(self, body_index: int) -> tuple[BulletBodyNode, str | None, Surface] | None:
-        """The node, surface name and surface of a body that a wheel touched, unless it has left."""
-        mirror, surfaces = self._runtime.mirror, self._runtime.surfaces
-        if not mirror.holds(body_index):
-            return None
-        surface = mirror.ground.bodies["surface"][body_index]
-        return mirror.node(body_index), surfaces.names[surface], surfaces.records[surface]
+        assembly = self._runtime.registry.by_node.get(node_of(body))
+        return assembly.group if assembly else None
 
     def cast_ray(
         self, start: Any, direction: Any, reach: float
@@ -213,23 +202,6 @@ class Simulation(Strict):
             mirror.sync()
         hit = mirror.ray(start, direction, checked_number("reach", reach, (0, math.inf), "m"))
         return (hit.distance, mirror.node(hit.body)) if hit else None
-
-    def wheel_rows(self) -> NDArray[Any]:
-        """Every wheel's row, to read with NumPy until the next tick. Unused rows are zeros."""
-        return self._runtime.roster.wheels.array[: self._runtime.roster.wheels.used]
-
-    def group_rows(self) -> NDArray[Any]:
-        """Every group's row, in the same way."""
-        return self._runtime.roster.groups.array[: self._runtime.roster.groups.used]
-
-    def ground_rows(self) -> Ground:
-        """The bodies and shapes that wheels are cast against, at the start of the last tick."""
-        return self._runtime.mirror.ground
-
-    def surface_rows(self, body_indices: NDArray[Any]) -> NDArray[Any]:
-        """The surface of each of these bodies, such as `wheel_rows()["contact"]["body"]`."""
-        surfaces: NDArray[np.int64] = self._runtime.mirror.ground.bodies["surface"][body_indices]
-        return self._runtime.surfaces.array[surfaces]
 
     def advance(self, frame_dt: float) -> int:
         """Runs the ticks that a frame's time has made due, poses visuals, and counts the ticks."""
@@ -250,18 +222,23 @@ class Simulation(Strict):
 
     def tick(self, n: int = 1) -> None:
         """Runs `n` ticks, each with Bullet's own step."""
-        runtime, news, before, after = self._runtime, self._news, self._before, self._after
+        runtime, events, before, after = (
+            self._runtime,
+            self._runtime.events,
+            self._before,
+            self._after,
+        )
         if not (type(n) is int or isinstance(n, np.integer)) or n < 0:
             raise InputError(f"The number of ticks must be a whole one, 0 or more, not {n!r}.")
-        if runtime.backlog.is_open:
+        if runtime.deferred.is_open:
             raise InputError("A substep callback cannot tick its own simulation.")
         for _ in range(n):
             if before.listeners:
                 before()
-            for group in runtime.tick():
-                if group.simulation is self:  # an earlier listener may have removed it
-                    group.on_static_friction_broke()
-            if news.untold:
-                news.tell()
+            for assembly in runtime.tick():
+                if assembly.host is runtime:  # an earlier listener may have removed it
+                    assembly.group.on_static_friction_broke()
+            if events.waiting:
+                events.flush()
             if after.listeners:
                 after()

@@ -3,22 +3,20 @@
 import zlib
 from typing import Any, NamedTuple
 
+import numpy as np
 from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import LVector3, NodePath, TransformState
 
+from physics.bullet.assembly import Assembly
+from physics.bullet.contact_memory import STEP_CYCLE, can_forget, forget_contacts
+from physics.core.copies import snapshot_bytes
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import checked_flag
 from physics.core.records import Record
-from physics.group import WheelControllerGroup
-from physics.runtime.contact_memory import STEP_CYCLE, can_forget, forget_contacts
-from physics.setup.machine import adopt_machine
+from physics.core.tables import row_of
+from physics.model.state import forget_grip
 from physics.simulation import Simulation
-from physics.wheel.record import WheelRecord
 
-PLACE_IN_TABLES = (
-    *("body", "team", "first_wheel", "wheel_count", "row_count"),
-    *("trailer", "leads_island", "is_stepped_by_python"),
-)
 SETTLING_SPEED = 0.05  # m/s, under which a chassis that touches something is coming to rest on it
 
 
@@ -55,9 +53,9 @@ class Snapshot:
             raise InputError("Take a snapshot between ticks, not inside a substep callback.")
         runtime = sim.runtime
         self._sim, self._moment, self.time = sim, runtime.clock.now(), sim.time
-        for group in sim.groups:
-            runtime.roster.check_body(group)
-        if exact or runtime.roster.stale:
+        for assembly in runtime.assemblies:
+            runtime.registry.check_body(assembly)
+        if exact or runtime.registry.stale:
             runtime.mirror.sync()
             runtime.take_in_changes()
         self._bodies = {node: _read_motion(node) for node in movable_bodies(sim)}
@@ -66,7 +64,8 @@ class Snapshot:
             self._start_afresh(1)
             runtime.mirror.sort()
         self._world_steps, self._ground = runtime.world_steps, runtime.mirror.stamp()
-        self._groups = {group: _save(group) for group in sim.groups}
+        self._saved = {assembly: _save(assembly) for assembly in runtime.assemblies}
+        self._surfaces_revision = runtime.surfaces.revision
 
     def restore(self, exact: bool = True) -> None:
         """Without `exact` it is some milliseconds quicker: for a look, rather than a replay."""
@@ -81,25 +80,28 @@ class Snapshot:
     # The next two are called by the library, and are not for users.
 
     def wheel_rows(self) -> list[int]:
-        """The places in `Simulation.wheel_rows()` that still hold the wheels that they did."""
+        """The rows of the table of wheels that still hold the wheels that they did."""
         return [
-            record.row
-            for group, rows in self._present_groups().items()
-            if (rows.records, rows.first_wheel) == (_records(group), group.first_wheel)
-            for record in rows.records[1:]
+            row_of(wheel)
+            for assembly, rows in self._present().items()
+            if (rows.records, rows.first_wheel) == (assembly.records, assembly.chassis.first_wheel)
+            for wheel in assembly.wheels
         ]
 
     def put_back(self, exact: bool) -> None:
         """Restores it, between ticks, and calls no listener."""
         runtime, is_exact = self._sim.runtime, exact and self.is_exact
-        _restore_hitches(self._present_groups())
+        _restore_hitches(self._present())
         runtime.mirror.sync()
         runtime.take_in_changes()
-        for group, rows in self._present_groups().items():
-            _restore_rows(group, rows)
-            runtime.sleep.stir(group)
-            if group.is_still:
-                runtime.sleep.let_doze(group)
+        for assembly, rows in self._present().items():
+            _restore_rows(assembly, rows)
+            if self._surfaces_revision != runtime.surfaces.revision:
+                forget_grip(assembly.wheels, assembly.spans)
+                assembly.wake()
+            runtime.sleep.wake(assembly)
+            if assembly.coupling.may_sleep:
+                runtime.sleep.allow(assembly)
         self._allow_for_new_ground()
         runtime.clock.go_to(self._moment)
         steps_to_match = (self._world_steps - runtime.world_steps - 1) % STEP_CYCLE + 1
@@ -115,19 +117,18 @@ class Snapshot:
         mirror = self._sim.runtime.mirror
         replaced = mirror.replaced_bodies(self._ground)
         has_changed = mirror.has_fixed_ground_changed(self._ground)
-        for group in self._present_groups() if replaced or has_changed else ():
-            if has_changed and group.is_still:
-                group.wake()
-            for wheel in group.wheels:
+        for assembly in self._present() if replaced or has_changed else ():
+            if has_changed and assembly.coupling.may_sleep:
+                assembly.wake()
+            for wheel in assembly.wheels:
                 if wheel.contact.body in replaced:
-                    wheel.raw.is_grounded = False
+                    wheel.is_grounded = False
                 if wheel.second_contact.body in replaced:
-                    wheel.raw.second_contact.share = 0.0
+                    wheel.second_contact.share = 0.0
 
-    def _present_groups(self) -> dict[WheelControllerGroup, _Rows]:
-        return {
-            group: rows for group, rows in self._groups.items() if group.simulation is self._sim
-        }
+    def _present(self) -> dict[Assembly, _Rows]:
+        runtime = self._sim.runtime
+        return {each: rows for each, rows in self._saved.items() if each.host is runtime}
 
     def _start_afresh(self, steps: int) -> None:
         """Leaves nothing but what the snapshot holds, down to the rounding of each pose."""
@@ -137,8 +138,8 @@ class Snapshot:
         if can_forget(sim.world):
             forget_contacts(sim.world, steps)
             sim.runtime.world_steps += steps
-        for group in sim.groups:
-            group.forget_ground()
+        for assembly in sim.runtime.assemblies:
+            assembly.forget_ground()
 
 
 def movable_bodies(sim: Simulation) -> list[BulletRigidBodyNode]:
@@ -148,9 +149,10 @@ def movable_bodies(sim: Simulation) -> list[BulletRigidBodyNode]:
 def _is_any_settling(sim: Simulation) -> bool:
     """Bullet finds a hull's contacts one in a step, so losing them would keep such a body awake."""
     slow = {
-        group.node
-        for group in sim.groups
-        if not group.is_asleep and group.node.linear_velocity.length() < SETTLING_SPEED
+        assembly.node
+        for assembly in sim.runtime.assemblies
+        if not assembly.chassis.is_asleep
+        and assembly.node.linear_velocity.length() < SETTLING_SPEED
     }
     return bool(slow) and any(
         contacts.get_num_manifold_points() and (contacts.node0 in slow or contacts.node1 in slow)
@@ -174,27 +176,19 @@ def _write_motion(node: BulletRigidBodyNode, motion: _Motion) -> None:
     node.deactivation_time = motion.deactivation_time
 
 
-def _records(group: WheelControllerGroup) -> tuple[Record, ...]:
-    return (group, *group.wheel_records)
+def _save(assembly: Assembly) -> _Rows:
+    if assembly.chassis.is_asleep and assembly.has_new_commands:
+        assembly.wake()
+    packed = zlib.compress(b"".join(map(snapshot_bytes, assembly.records)), 1)  # type: ignore[arg-type]
+    vehicle = assembly.group.vehicle
+    first_wheel, trailer = assembly.chassis.first_wheel, vehicle and vehicle.trailer
+    return _Rows(assembly.records, first_wheel, packed, assembly.revision, trailer)
 
 
-def _kept_bytes(record: Record) -> memoryview:
-    """All but a wheel's cache of the ground, which is the larger part of its row and its end."""
-    return record.memory[: WheelRecord.probe.offset if isinstance(record, WheelRecord) else None]
-
-
-def _save(group: WheelControllerGroup) -> _Rows:
-    records = _records(group)
-    packed = zlib.compress(b"".join(map(_kept_bytes, records)), 1)
-    trailer = group.vehicle.trailer if group.vehicle else None
-    return _Rows(records, group.first_wheel, packed, group.revision, trailer)
-
-
-def _restore_hitches(groups: dict[WheelControllerGroup, _Rows]) -> None:
+def _restore_hitches(saved: dict[Assembly, _Rows]) -> None:
+    vehicles = ((assembly.group.vehicle, rows.trailer) for assembly, rows in saved.items())
     changed = [
-        (group.vehicle, rows.trailer)
-        for group, rows in groups.items()
-        if group.vehicle and group.vehicle.trailer is not rows.trailer
+        (each, trailer) for each, trailer in vehicles if each and each.trailer is not trailer
     ]
     for vehicle, _ in changed:
         vehicle.detach_trailer()
@@ -203,24 +197,16 @@ def _restore_hitches(groups: dict[WheelControllerGroup, _Rows]) -> None:
             vehicle.attach_trailer(trailer)
 
 
-def _restore_rows(group: WheelControllerGroup, rows: _Rows) -> None:
-    if rows.records != _records(group):
-        group.raw.update(is_asleep=False, is_still=False, has_history=False)
+def _restore_rows(assembly: Assembly, rows: _Rows) -> None:
+    if rows.records != assembly.records:
+        assembly.forget_sleep()
         return
-    is_retuned = rows.revision != group.revision
-    tuned = [type(record).copy_of(record) for record in rows.records] if is_retuned else []
-    place = {name: getattr(group, name) for name in PLACE_IN_TABLES}
-    data, start = zlib.decompress(rows.packed), 0
-    for kept in map(_kept_bytes, rows.records):
-        kept[:] = data[start : start + len(kept)]
-        start += len(kept)
-    group.raw.update(**place)
-    group.node.clear_forces()
-    for record, model in zip(rows.records, tuned, strict=False):
-        record.copy_settings(model)
-        if isinstance(model, WheelRecord):
-            record.raw.update(static_load=model.static_load)
-        elif isinstance(model, WheelControllerGroup):
-            adopt_machine(group.machine, model.machine)
-    if is_retuned:
-        group.mark_changed()
+    data, start = np.frombuffer(zlib.decompress(rows.packed), np.uint8), 0
+    for own in map(snapshot_bytes, rows.records):
+        own[:] = data[start : start + len(own)]
+        start += len(own)
+    assembly.clear_new_commands()
+    assembly.node.clear_forces()
+    if rows.revision != assembly.revision:
+        assembly.follow_model()
+        assembly.wake()

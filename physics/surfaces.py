@@ -1,12 +1,14 @@
 """Surfaces by name, and the table of those that a simulation has met."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-import numpy as np
+from numpy.typing import NDArray
 
 from physics.core import files, library
+from physics.core.columns import Source
 from physics.core.errors import InputError
-from physics.core.tables import Table
 from physics.ground.surfaces import Surface
 
 
@@ -23,22 +25,33 @@ def load_surface(name: str | Path) -> Surface:
 
 
 class Surfaces:
-    """Row 0 is untagged ground, which leaves a tire as it is."""
+    """Row 0 is untagged ground, which leaves a tire as it is. `on_change` hears of each edit."""
 
-    def __init__(self) -> None:
-        self.names: list[str | None] = [None]
-        self.records = [Surface()]
-        self._table = Table(Surface)
-        self._table.place(self.records)
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        self.names: list[str | None] = []
+        self.records: list[Surface] = []
+        self.revision = 0  # rises with each edit
         self._by_tag = {"": 0}
-
-    @property
-    def array(self) -> np.ndarray:
-        return self._table.array
+        self._on_change = on_change
+        self._add(None, Surface())
 
     def index(self, tag: str) -> int:
         if tag not in self._by_tag:
-            self.records.append(load_surface(tag))
-            self.names.append(library.find(tag, "surfaces").stem)
-            self._by_tag[tag] = self._table.place(self.records[-1:])
+            surface = load_surface(tag)
+            self._by_tag[tag] = self._add(library.find(tag, "surfaces").stem, surface)
         return self._by_tag[tag]
+
+    def _add(self, name: str | None, surface: Surface) -> int:
+        surface._storage.on_change = self._take_edit
+        self.names.append(name)
+        self.records.append(surface)
+        self.array = self._models().copy()
+        return len(self.records) - 1
+
+    def _models(self) -> NDArray[Any]:
+        return Source.copied_from(Surface, self.records).models
+
+    def _take_edit(self) -> None:
+        self.array[:] = self._models()
+        self.revision += 1
+        self._on_change()

@@ -15,7 +15,6 @@ import physics.api
 from game.settings import Settings
 from physics import Surface, Vehicle, load_surface
 from physics.blueprint.blueprint import TOP_KEYS
-from physics.core.records import STATE, Record
 from physics.lab import run
 from tests.doc_runner import FENCE, blocks, run_code, sources
 from tests.rendering import shared_base
@@ -128,8 +127,6 @@ def test_every_name_offered_to_newcomers_exists_and_is_public():
             continue
         owner = roots[root]
         for step in steps:
-            field = owner.fields.get(step) if isinstance(owner, Record) else None
-            assert field is None or field.role is not STATE, name
             owner = getattr(owner, step)
 
 

@@ -8,11 +8,16 @@ from physics import Surface
 from physics.blueprint.blueprint import MACHINE_PARTS
 from physics.blueprint.derived import DERIVED_IN_PRESETS
 from physics.blueprint.parts import Body, Look
-from physics.chassis.parts import Air, Axle, Controls, Machine
-from physics.chassis.record import Chassis
+from physics.body.air import Air
+from physics.control.commands import DriverControls
 from physics.core.curves import MAX_POINTS
-from physics.core.fields import Choice, Curve, Flag, Mask, Numbers, OtherTerm
-from physics.core.records import CONTROL, READING, SETTING, Field, Record, Role
+from physics.core.fields import Choice, Curve, Flag, Mask, Numbers, Restated
+from physics.core.records import Field, Record
+from physics.core.roles import CONTROL, READING, SETTING, Role
+from physics.powertrain.records import Axle
+from physics.solver.chassis import ChassisFields
+from physics.solver.machine import Machine
+from physics.wheel.fields import NOT_OVERRIDDEN
 from physics.wheel.record import WheelRecord
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
@@ -32,7 +37,7 @@ declarations in `physics/`, so edit those and run it again.
 hands it back. [The rules](vehicles.md#what-is-derived) are on the page about vehicles.
 
 X is right, Y is forward and Z is up. A vector's range holds for each of its three numbers. \
-[Embedding](embedding.md) covers methods, events and the readings that are worked out on request.
+[Embedding](embedding.md) covers methods and events.
 """
 
 
@@ -52,7 +57,7 @@ def _span(within: tuple[float, float]) -> str:
 def _default(field: Field[Any]) -> str:
     if field in REQUIRED:
         return "required"
-    if field.derived or isinstance(field, OtherTerm):
+    if field.derived or isinstance(field, Restated) or field.default == NOT_OVERRIDDEN:
         return "derived"
     return "all bits" if isinstance(field, Mask) else _number(field.default)
 
@@ -96,8 +101,8 @@ def _blocks() -> Iterator[str]:
     yield INTRODUCTION
     text = "Attributes of a `WheelController`. The settings are also the keys of `[wheels]`."
     yield from _section("## Wheel", text, WheelRecord())
-    yield from _section("## Group", "Attributes of a `WheelControllerGroup`.", Chassis())
-    yield from _section("## Vehicle", "Attributes of `vehicle.controls`.", Controls())
+    yield from _section("## Group", "Attributes of a `WheelControllerGroup`.", ChassisFields())
+    yield from _section("## Vehicle", "Attributes of `vehicle.controls`.", DriverControls())
     yield "Each heading below is a table of a [preset](vehicles.md#tables).\n"
     yield from _section("### body", "Mass and its spread.", Body())
     yield from _section("### look", "It also takes a [`style`](visuals.md).", Look())

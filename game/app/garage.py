@@ -26,7 +26,7 @@ class Garage:
 
     @property
     def drivable(self) -> list[Vehicle]:
-        return [vehicle for vehicle in self.views if vehicle.group.machine.has_engine]
+        return [vehicle for vehicle in self.views if vehicle.engine.is_fitted]
 
     @property
     def others(self) -> list[Vehicle]:

@@ -129,7 +129,7 @@ class VehicleMenu:
 
     def _lacks_lockers(self) -> str:
         differentials = [axle.differential for axle in self._player.axles.values()]
-        differentials.append(self._player.group.machine.center_differential)
+        differentials.append(self._player.center_differential)
         return "" if any(d.has_locker for d in differentials) else "This vehicle has no lockers."
 
     def _lacks_low_range(self) -> str:

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from panda3d.core import LVecBase3f
 
 from game.effects import particles as column
-from physics.scene.arrays import Floats, Indices, dots, lengths, ramp
 from physics.scene.tires import Tires, hardness
 from physics.simulation import Simulation
+from physics.visuals.arrays import Floats, Indices, dots, lengths, ramp
 
 
 class Kind(NamedTuple):
@@ -66,7 +66,7 @@ class Emitter:
             return NOTHING
         if self._owed.shape != intensity.shape:
             self._owed = self._random.random(intensity.shape)
-        away = rows["contact"]["point"] - tuple(eye)
+        away = rows.contact.point - tuple(eye)
         nearness = np.minimum(FULL_DETAIL_DISTANCE**2 / (dots(away, away) + 1.0), 1.0)
         # A weak source makes both fewer particles and fainter ones.
         vigor = np.sqrt(intensity)
@@ -76,7 +76,7 @@ class Emitter:
         places = np.arange(counts.size).repeat(counts.ravel().astype(int))
         if not len(places):
             return NOTHING
-        kinds, sources = np.divmod(places, len(rows))
+        kinds, sources = np.divmod(places, len(tires.is_wheel))
         born = self._launch(KINDS[kinds], sources, vigor.take(places), span)
         born[:, column.COLOR] = surfaces["color"][sources] ** KINDS["tone"][kinds, None]
         thickness = np.minimum(np.sqrt(excess[kinds]), THICKEST)
@@ -86,22 +86,24 @@ class Emitter:
     def _launch(self, kind: NDArray[Any], sources: Indices, vigor: Floats, span: float) -> Floats:
         """Births are spread through the frame, and back along the tire's path."""
         tires, count = self._tires, len(sources)
-        patch, size = tires.rows["patch"], tires.rows["wheel"]
+        patch, size = tires.rows.patch, tires.rows.wheel
         age, bulk, rise, chance = self._random.random((4, count))
         age *= span
         scatter = self._random.uniform(-1, 1, (count, 3))
-        forward, side, normal = (patch[axis][sources] for axis in ("forward", "side", "normal"))
-        sliding = forward * patch["longitudinal_sliding"][sources, None]
-        sliding += side * patch["lateral_sliding"][sources, None]
+        forward, side, normal = (
+            getattr(patch, axis)[sources] for axis in ("forward", "side", "normal")
+        )
+        sliding = forward * tires.rows.tire.longitudinal_sliding[sources, None]
+        sliding += side * tires.rows.tire.lateral_sliding[sources, None]
         sliding *= FASTEST_FLING / np.maximum(lengths(sliding), FASTEST_FLING)
-        travel = self._simulation.group_rows()["state"]["velocity"][tires.group[sources]]
+        travel = self._simulation.runtime.chassis_columns().state.velocity[tires.group[sources]]
         velocity = travel * kind["carried"][:, None] - sliding * kind["flung"][:, None]
         velocity += normal * (kind["rise"] * vigor * (0.35 + 0.65 * rise))[:, None]
-        across = side * (0.5 * size["width"][sources, None] * scatter[:, :1])
-        radius = np.minimum(size["radius"][sources], LARGEST_SOURCE) * (0.65 + 0.7 * bulk)
+        across = side * (0.5 * size.width[sources, None] * scatter[:, :1])
+        radius = np.minimum(size.radius[sources], LARGEST_SOURCE) * (0.65 + 0.7 * bulk)
 
         born = np.empty((count, column.SIZE), np.float32)
-        born[:, column.ORIGIN] = patch["point"][sources] + across - travel * age[:, None]
+        born[:, column.ORIGIN] = patch.point[sources] + across - travel * age[:, None]
         born[:, column.VELOCITY] = velocity + scatter * (kind["scatter"] * vigor)[:, None]
         born[:, column.BIRTH] = self._simulation.time - age
         born[:, column.OPACITY] = kind["opacity"] * np.maximum(vigor, kind["is_solid"])
@@ -115,7 +117,7 @@ class Emitter:
 def _intensities(tires: Tires, surfaces: NDArray[Any]) -> Floats:
     """From 0 to 1, for each kind and each tire."""
     rows, sliding = tires.rows, tires.sliding_speed() * ramp(tires.slip(), 0.5, 1.5)
-    rolling, wetness = abs(rows["longitudinal_speed"]), surfaces["wetness"]
+    rolling, wetness = abs(rows.longitudinal_speed), surfaces["wetness"]
     heat = ramp(sliding, SMOKING_SPEED, FULL_SMOKE_SPEED) * ~tires.is_tracked
     smoke = heat * ramp(hardness(surfaces), 0.3, 1.0)
     stir = ramp(rolling + SLIDING_STIR * sliding, STIRRING_SPEED, FULL_STIR_SPEED)

@@ -7,8 +7,8 @@ from panda3d.core import NodePath, PTA_float, Texture
 
 from game.render.looks import cast_no_shadow
 from game.render.programs import program
-from physics.scene.arrays import Floats, ramp
 from physics.scene.canvas import Canvas, overlay, quad_triangles, texture_of
+from physics.visuals.arrays import Floats, ramp
 
 VERTEX = np.dtype(
     [

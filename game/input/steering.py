@@ -5,7 +5,8 @@ import math
 from panda3d.core import LVecBase3f
 
 from physics import Vehicle
-from physics.setup.wheels import GRAVITY
+from physics.controller import record_of
+from physics.core.units import GRAVITY
 
 GRIP_SHARE = 0.97  # of the front tires' peak; the last 3% takes half as much slip again
 TIPPING_SHARE = 0.7  # of the cornering that would tip a rigid body; springs and tires give way
@@ -16,18 +17,18 @@ CRAWL = 1.0  # m/s, below which any steering is usable
 
 def usable_steer(vehicle: Vehicle, direction: float) -> float:
     """The largest useful size of `controls.steer`, to the right for a positive `direction`."""
-    node, machine = vehicle.body.node(), vehicle.group.machine
+    node = vehicle.body.node()
     velocity = vehicle.body.get_quat().conjugate().xform(node.linear_velocity)
     if velocity.y < CRAWL:
         return 1.0
-    grip = min(wheel.grip.lateral.d for wheel in vehicle.wheels[:2])
-    if machine.has_rider:
+    grip = min(record_of(wheel).tire.grip.lateral.d for wheel in vehicle.wheels[:2])
+    if vehicle.rider.is_fitted:
         return min(math.degrees(math.atan(LEAN_SHARE * grip)) / vehicle.rider.max_lean, 1.0)
-    if machine.has_tracks:
+    if vehicle.tracks.is_fitted:
         full_yaw_rate = vehicle.tracks.pivot_speed / abs(vehicle.blueprint.hubs[0].x)
         return min(grip * GRAVITY / (velocity.y * full_yaw_rate), 1.0)
     angle = _usable_angle(vehicle, velocity, math.copysign(1.0, direction))
-    return min(max(math.degrees(angle), 0.0) / (machine.steering.max_angle or 1.0), 1.0)
+    return min(max(math.degrees(angle), 0.0) / (vehicle.steering.max_angle or 1.0), 1.0)
 
 
 def _usable_angle(vehicle: Vehicle, velocity: LVecBase3f, side: float) -> float:
@@ -36,7 +37,7 @@ def _usable_angle(vehicle: Vehicle, velocity: LVecBase3f, side: float) -> float:
     The first two terms are taken at the limit of grip, and the last as it is now. So when the tail
     slides out, steering into the turn shrinks, and countersteer grows by the angle of the slide.
     """
-    hubs, tire = vehicle.blueprint.hubs, vehicle.wheels[0].grip.lateral
+    hubs, tire = vehicle.blueprint.hubs, record_of(vehicle.wheels[0]).tire.grip.lateral
     cornering = min(GRIP_SHARE * tire.d, *map(_tipping_limit, vehicle.train))  # g
     geometric = math.atan((hubs[0].y - hubs[-1].y) * cornering * GRAVITY / velocity.y**2)
     # Pacejka's curve, inverted without its small curvature term.

@@ -19,7 +19,7 @@ WIDTH = SIDE_WIDTH + 10 + 2 * RADIUS
 def draw_instruments(pen: Pen, right: float, vehicle: Vehicle, speed_unit: str) -> None:
     x, y = right - RADIUS, pen.height - MARGIN - RADIUS
     pen.disc(x, y, RADIUS, theme.GLASS)
-    if vehicle.group.machine.has_engine:
+    if vehicle.engine.is_fitted:
         _draw_revs(pen, (x, y), vehicle)
         pen.disc(x, y + 64, 21, theme.FAINT)
         pen.text(x, y + 64, gear_name(vehicle), 23, theme.ACCENT, Face.BOLD, CENTER)

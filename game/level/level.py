@@ -18,7 +18,7 @@ from panda3d.core import (
 from models.mesh import Floats
 from physics.core.errors import InputError, nearest
 from physics.core.library import name_key
-from physics.setup.wheels import GRAVITY
+from physics.core.units import GRAVITY
 
 # Bullet works out contacts between kinematic and static bodies, though neither can yield: 250 µs a
 # tick for one turntable. Masks with no bit in common stop that, and both meet everything else.

@@ -9,9 +9,9 @@ from string import Template
 from game.reports import wording
 from game.reports.plots import plot_result
 from physics import Blueprint
+from physics.core.units import RPM_TO_ANGULAR_VELOCITY
 from physics.lab import Run, analyze_suspension
 from physics.maneuver_names import MANEUVERS
-from physics.powertrain.engine import PER_RPM
 
 TEMPLATE = Path(__file__).with_name("page.html")
 HEADLINES = (
@@ -51,9 +51,10 @@ def make_page(blueprint: Blueprint, conditions: str, runs: Sequence[Run]) -> str
 
 def _facts(blueprint: Blueprint) -> Iterable[str]:
     yield f"{blueprint.body.mass:,.0f} kg"
-    if blueprint.machine.has_engine:
+    if blueprint.machine.engine.is_fitted:
         curve = blueprint.machine.engine.torque_curve
-        yield f"{wording.number(max(rpm * PER_RPM * torque for rpm, torque in curve) / 1000)} kW"
+        power = max(rpm * RPM_TO_ANGULAR_VELOCITY * torque for rpm, torque in curve)
+        yield f"{wording.number(power / 1000)} kW"
     if blueprint.trailer:
         yield f"towing {blueprint.trailer.name}, {blueprint.trailer.body.mass:,.0f} kg"
 

@@ -16,7 +16,7 @@ from game.sound.signals import (
     resonance,
     times,
 )
-from physics.powertrain.parts import Engine
+from physics.powertrain.records import Engine
 
 LOOP_SAMPLES = 16384
 DIESEL_RPM = 3800  # only a diesel has its limiter below this

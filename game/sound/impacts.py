@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from physics.core.vectors import TINY, Vec3
-from physics.scene.arrays import Floats, dots
+from physics.core.tolerances import TINY
+from physics.core.vectors import Vec3
+from physics.group import assembly_of
 from physics.simulation import Simulation
 from physics.vehicle import Vehicle
+from physics.visuals.arrays import Floats, dots
 
 SOFTEST_THUMP, HARDEST_THUMP = 1.0, 9.0  # static loads by which a wheel's load leaps in a tick
 SOFTEST_CRASH, HARDEST_CRASH = 0.4, 7.0  # m/s that Bullet takes from a body in a tick
@@ -49,9 +51,9 @@ class Impacts:
         return blows
 
     def _listen_to_wheels(self, vehicles: Sequence[Vehicle]) -> None:
-        rows = self._simulation.wheel_rows()
+        rows = self._simulation.runtime.wheel_columns()
         # A wheel that has just been set down takes up its static load at once, and that is no blow.
-        forces = np.maximum(rows["impact_force"] / (rows["static_load"] + TINY), 1.0)
+        forces = np.maximum(rows.impact_force / (rows.static_load + TINY), 1.0)
         former, self._forces = self._forces, forces
         if len(former) != len(forces):
             return
@@ -59,12 +61,12 @@ class Impacts:
         if leaps.max(initial=0.0) > SOFTEST_THUMP:
             for vehicle in vehicles:
                 group = vehicle.group
-                leap = leaps[group.first_wheel :][: group.wheel_count].max(initial=0.0)
+                leap = leaps[assembly_of(group).wheel_rows].max(initial=0.0)
                 if leap > SOFTEST_THUMP:
                     self._note(Blow("thump", min(leap / HARDEST_THUMP, 1.0), group.state.position))
 
     def _listen_to_props(self) -> None:
-        bodies = self._simulation.ground_rows().bodies
+        bodies = self._simulation.runtime.mirror.ground.bodies
         former, self._velocities = self._velocities, bodies["velocity"].copy()
         if len(former) == len(bodies):
             change = self._velocities - former

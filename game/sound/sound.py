@@ -12,6 +12,7 @@ from game.sound.samples import Samples, tune
 from game.sound.voice import Hearing, Voice, tire_levels
 from physics.core.fields import checked_number
 from physics.core.vectors import ZERO, Vec3
+from physics.group import assembly_of
 from physics.scene.tires import Tires
 from physics.simulation import Simulation
 from physics.vehicle import Vehicle
@@ -88,9 +89,8 @@ class Sound:
             self._tire_levels = tire_levels(self._tires)
         for voice in (*voices[:1], *others[turn : turn + 1]):
             group = voice.vehicle.group
-            count = min(group.wheel_count, group.row_count)
-            levels = self._tire_levels[:, group.first_wheel :][:, :count]
-            powers = levels.sum(axis=1) / max(count, 1)
+            levels = self._tire_levels[:, assembly_of(group).wheel_rows]
+            powers = levels.sum(axis=1) / max(group.wheel_count, 1)
             velocity = group.state.velocity - own_velocity
             gain, doppler, direction = self._hearing(to_camera, group.state.position, velocity)
             gain *= 1.0 if voice.vehicle is player else OTHERS_GAIN

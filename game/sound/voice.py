@@ -10,9 +10,9 @@ from game.sound import noises
 from game.sound.engines import BANDS, Character, engine_loop
 from game.sound.samples import FAINTEST, Loop, Samples
 from physics.core.vectors import clamp
-from physics.scene.arrays import Floats, ramp
 from physics.scene.tires import Tires, hardness
 from physics.vehicle import Vehicle
+from physics.visuals.arrays import Floats, ramp
 
 TIRE_SOUNDS = {"squeal": 0.75, "road": 0.4, "grit": 0.7, "swish": 0.6, "hiss": 0.35}
 """The gain of each with all tires at their loudest, in the order of `tire_levels`."""
@@ -38,7 +38,7 @@ class Hearing(NamedTuple):
 def tire_levels(tires: Tires) -> Floats:
     """Each tire's power in each of `TIRE_SOUNDS`, from 0 to 1."""
     surfaces, sliding = tires.surfaces(), tires.sliding_speed()
-    rolling = np.minimum(abs(tires.rows["longitudinal_speed"]) / LOUD_SPEED, 1.0)
+    rolling = np.minimum(abs(tires.rows.longitudinal_speed) / LOUD_SPEED, 1.0)
     stirring = np.minimum(rolling + sliding * (3 / LOUD_SPEED), 1.0)
     hard, softness = hardness(surfaces), surfaces["softness"]
     loose, muffled = ramp(softness, 0.0, 0.25), ramp(softness, 0.3, 0.45)
@@ -80,7 +80,7 @@ class Voice:
             self._loops[name].play(gain * loudest * level, rate, direction)
         wind = WIND_GAIN * min(speed / GALE_SPEED, 1.0) ** 2
         self._loops["wind"].play(gain * wind, pace, direction)
-        if vehicle.group.machine.has_tracks:
+        if vehicle.tracks.is_fitted:
             belt = max(abs(vehicle.tracks.left_speed), abs(vehicle.tracks.right_speed))
             rate = max(belt / LINK_LENGTH / noises.LINK_RATE, 0.3)
             clatter = CLATTER_GAIN * min(belt / LOUD_BELT_SPEED, 1.0)
@@ -101,7 +101,7 @@ class Voice:
         self._blueprint = vehicle.blueprint
         self._squeal_pitch = (CAR_TIRE_RADIUS / vehicle.wheels[0].wheel.radius) ** 0.5
         self._loops["clatter"].stop()
-        character = Character.of(vehicle.engine) if vehicle.group.machine.has_engine else None
+        character = Character.of(vehicle.engine) if vehicle.engine.is_fitted else None
         if character != self._character:
             self._stop_engine()
             self._character, self._bands = character, []

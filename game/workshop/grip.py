@@ -8,6 +8,7 @@ from imgui_bundle import imgui, implot
 from game.interface import theme
 from game.workshop import widgets
 from physics import Vehicle, WheelController
+from physics.controller import record_of
 from physics.lab import Recorder
 from physics.lab.channels import Floats
 
@@ -89,9 +90,8 @@ def _draw_circle(
     room = min(cell[1] - caption, cell[0] * (1 if title else 0.6)) / 2 - 2
     x = corner[0] + (cell[0] / 2 if title else room + 2)
     y = corner[1] + (cell[1] - caption) / 2
-    along, across = (
-        wheel.grip.load * tire.d for tire in (wheel.grip.longitudinal, wheel.grip.lateral)
-    )
+    tire = record_of(wheel).tire
+    along, across = (tire.effective_load * c.d for c in (tire.grip.longitudinal, tire.grip.lateral))
     used = ""
     drawing.add_circle_filled((x, y), room, theme.faded(theme.TEXT, 0.04))
     if wheel.is_grounded and along > 0 and across > 0:

@@ -12,7 +12,8 @@ from physics import Blueprint
 from physics.blueprint.blueprint import PLACED_BY_AXLE
 from physics.blueprint.changes import Changes, Key, stated
 from physics.blueprint.layers import RIVALS
-from physics.core.records import SETTING, Field, Record
+from physics.core.records import Field, Record
+from physics.core.roles import SETTING
 from physics.wheel.record import WheelRecord
 
 ALL_WHEELS: Key = ("wheels",)
@@ -130,17 +131,17 @@ class Sheet:
 
     def _parts(self) -> Iterator[tuple[str, Key, Record, list[tuple[str, Field[Any]]]]]:
         blueprint, machine = self.blueprint, self.blueprint.machine
-        has_shafts = machine.has_engine and not machine.has_tracks
+        has_shafts = machine.engine.is_fitted and not machine.tracks.is_fitted
         driven = [axle for axle in blueprint.axles.values() if axle.drive_share]
         fitted = {
-            "engine": machine.has_engine,
-            "clutch": machine.has_engine,
-            "gearbox": machine.has_engine,
+            "engine": machine.engine.is_fitted,
+            "clutch": machine.engine.is_fitted,
+            "gearbox": machine.engine.is_fitted,
             "center_differential": has_shafts and len(driven) > 1,
-            "tracks": machine.has_tracks,
+            "tracks": machine.tracks.is_fitted,
             "steering": any(axle.steer for axle in blueprint.axles.values()),
             "brakes": True,
-            "rider": machine.has_rider,
+            "rider": machine.rider.is_fitted,
             "turret": "turret" in blueprint.table,
             "hitch": "hitch" in blueprint.table,
             "coupler": "coupler" in blueprint.table,

@@ -16,6 +16,7 @@ from physics import Vehicle
 from physics.blueprint.changes import FITTED_BY_TABLE
 from physics.core import library
 from physics.core.files import write_atomically
+from physics.group import assembly_of
 from physics.lab import Recorder
 from physics.lab.channels import Floats
 
@@ -59,7 +60,7 @@ class Telemetry:
         if self._recorder is None or subject != self._subject:
             self.stop()
             rate = vehicle.simulation.tick_rate * (
-                vehicle.group.substep_count if self._has_substeps else 1
+                assembly_of(vehicle.group).chassis.substep_count if self._has_substeps else 1
             )
             self._recorder = Recorder(
                 vehicle, substeps=self._has_substeps, capacity=round(KEPT_TIME * rate)

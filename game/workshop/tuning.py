@@ -189,7 +189,7 @@ def wheel_tables(blueprint: Blueprint) -> dict[Key, list[Key]]:
 
 def _switch_records(subject: Vehicle | Blueprint) -> dict[str, list[Record]]:
     assists: list[Record] = [wheel.stability_control for wheel in subject.wheels]
-    machine = subject.group.machine if isinstance(subject, Vehicle) else subject.machine
+    machine = subject if isinstance(subject, Vehicle) else subject.machine
     return dict.fromkeys(ASSISTS, assists) | {"automatic": [machine.gearbox]}
 
 

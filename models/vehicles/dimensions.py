@@ -97,8 +97,8 @@ class Dimensions:
             hitch,
             coupler,
             (machine.coupler.legs_y, machine.coupler.legs_width),
-            (tracks.idler, tracks.sprocket) if machine.has_tracks else None,
-            machine.has_rider,
+            (tracks.idler, tracks.sprocket) if machine.tracks.is_fitted else None,
+            machine.rider.is_fitted,
             "turret" in blueprint.table,
         )
 

@@ -11,15 +11,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from physics.blueprint import derived, layers, rules
+from physics.blueprint.changes import FITTED_BY_TABLE
 from physics.blueprint.parts import Body, Hull, Look, read_hull
-from physics.chassis.parts import MAX_AXLES, Axle, Machine
-from physics.chassis.record import Chassis
 from physics.core import library
 from physics.core.errors import InputError, check_table, nearest
 from physics.core.fields import checked_number
 from physics.core.files import Table
-from physics.core.records import SETTING, STATE, Field, Part, Record
+from physics.core.records import Field, Part, Record, copy_tables, nearest_field, raw
+from physics.core.roles import MODEL_TABLE, SETTING
 from physics.core.vectors import Vec3
+from physics.powertrain.records import MAX_AXLES, Axle
+from physics.solver.chassis import ChassisRecord
+from physics.solver.machine import Machine
 from physics.wheel.record import WheelRecord
 
 MACHINE_PARTS = tuple(
@@ -73,7 +76,7 @@ class Blueprint:
         if not (isinstance(table, dict) and isinstance(path, Path)):
             raise InputError("A Blueprint takes a table and its Path. Use Blueprint.load(preset).")
         self.table, self.path, self.name = table, path, path.stem
-        self.body, self.look, self.chassis = Body(), Look(), Chassis()
+        self.body, self.look, self.chassis = Body(), Look(), ChassisRecord()
         self.machine = self.chassis.machine
         self.axles: dict[str, Axle] = {}
         self.wheels: list[WheelRecord] = []
@@ -195,8 +198,8 @@ class Blueprint:
         look.pop("style", None)
         for name, record in self._parts().items():
             self._fill(record, look if name == "look" else self._table(table, name), name)
-        machine.raw.is_fitted, machine.raw.has_engine = True, "engine" in table
-        machine.raw.has_tracks, machine.raw.has_rider = "tracks" in table, "rider" in table
+        for name in FITTED_BY_TABLE:
+            raw(getattr(machine, name)).is_fitted = name in table
 
     def _read_axles(self) -> None:
         tables = self.table.get("axles")
@@ -204,15 +207,14 @@ class Blueprint:
             reason = f"a vehicle needs wheels, on 1 to {MAX_AXLES} axles such as [axles.front]"
             raise InputError(f"{self.path}: axles: {reason}.")
         places = {name: self._read_axle(tables, name) for name in tables}
-        self.machine.raw.axle_count = len(places)
+        raw(self.machine).axle_count = len(places)
         for place, name in enumerate(sorted(places, key=lambda name: -places[name].y)):
-            axle = self.axles[name] = Machine.axles.item(self.machine, place)
-            axle.copy_roles(places[name], SETTING, STATE)
-            axle.differential.copy_settings(places[name].differential)  # with which are derived
-            axle.raw.left = len(self.wheels)
+            axle = self.axles[name] = Machine.axles.part.view(self.machine, place)
+            copy_tables(axle, places[name], MODEL_TABLE)
+            raw(axle).left = len(self.wheels)
             for side in ("left", "right") if axle.track else ("wheels",):
                 self._read_wheel(name, side)
-            axle.raw.right = len(self.wheels) - 1
+            raw(axle).right = len(self.wheels) - 1
             if not axle.track and tables[name].keys() & {"left", "right"}:
                 raise InputError(f"{self.path}: axles.{name}: a single wheel has no left or right.")
 
@@ -274,7 +276,7 @@ def _offer(record: Record, name: str) -> str:
             steps = path.split(".")
             if name in steps:
                 return nearest(name, [".".join(["wheels", *steps[: steps.index(name) + 1]])])
-    return record.offer(name, SETTING)
+    return nearest_field(type(record), name, SETTING)
 
 
 def _load(path: Path, towed_by: tuple[Path, ...]) -> Blueprint:

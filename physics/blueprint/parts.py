@@ -1,16 +1,22 @@
 """The tables of a preset that the solver never sees: the body, its collision shapes, its look."""
 
 from itertools import product
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.chassis.parts import PLACES
+from physics.body.hitch import POSITIONS
 from physics.core.errors import InputError, nearest
 from physics.core.fields import Number, Vector, checked_items, checked_number
 from physics.core.files import Table
-from physics.core.records import SETTING, Record
+from physics.core.records import Record
+from physics.core.roles import SETTING
+from physics.core.vectors import Vec3
+from physics.powertrain.records import Axle
+from physics.solver.chassis import ChassisRecord
+from physics.solver.machine import Machine
+from physics.wheel.record import WheelRecord
 
 MAX_POINTS = 256
 ROUNDING = 1e-4  # m; a shape's sizes are not typed more finely
@@ -24,7 +30,9 @@ class Body(Record):
     inertia = Vector(
         SETTING, "kg·m²", "About X, Y and Z: pitch, roll, yaw.", (1, 1, 1), (1e-5, 1e9), True
     )
-    center_of_mass = Vector(SETTING, "m", "From the preset's origin.", within=PLACES, derived=True)
+    center_of_mass = Vector(
+        SETTING, "m", "From the preset's origin.", within=POSITIONS, derived=True
+    )
     friction = Number(SETTING, "", "Of the body itself, as Bullet counts it.", 0.5, (0, 5))
 
 
@@ -32,9 +40,9 @@ class Look(Record):
     color = Vector(SETTING, "", "The paint, as sRGB.", (0.7, 0.7, 0.72), (0, 1))
 
 
-def _numbers(name: str, value: Any, size: int, least: float = PLACES[0]) -> list[float]:
+def _numbers(name: str, value: Any, size: int, least: float = POSITIONS[0]) -> list[float]:
     items = checked_items(name, value, (size, size), "numbers")
-    return [checked_number(name, item, (least, PLACES[1]), "m") for item in items]
+    return [checked_number(name, item, (least, POSITIONS[1]), "m") for item in items]
 
 
 def read_hull(table: Table) -> Hull:
@@ -61,3 +69,19 @@ def read_hull(table: Table) -> Hull:
     if (depth := -points[:, 2].min()) > ROUNDING:
         raise InputError(f"It reaches {depth:g} m into the ground, which is at z = 0. Raise it.")
     return points
+
+
+class Design(Protocol):
+    """What has been read of a preset, for the code that completes it and checks it."""
+
+    name: str
+    table: Table
+    body: Body
+    chassis: ChassisRecord
+    machine: Machine
+    axles: dict[str, Axle]
+    wheels: list[WheelRecord]
+    hubs: list[Vec3]
+
+    @property
+    def bounds(self) -> tuple[Vec3, Vec3]: ...

@@ -1,22 +1,19 @@
 """Presets whose values are each allowed, but which cannot work together."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
+from physics.blueprint.parts import Design
 from physics.core.vectors import norm
-
-if TYPE_CHECKING:
-    from physics.blueprint.blueprint import Blueprint
+from physics.model.machine import axles_of
+from physics.solver.machine import Machine
 
 LEAST_GYRATION = 0.01  # radius of gyration over size; real vehicles have 0.07 or more
 LEAST_REV_RANGE = 1.5  # the limiter over idle; the clutch needs room to bite between them
 NEED_AN_ENGINE = ("clutch", "gearbox", "center_differential", "tracks")
 
 
-def faults(blueprint: Blueprint) -> Iterator[tuple[str, str]]:
+def faults(blueprint: Design) -> Iterator[tuple[str, str]]:
     """Each fault as (key, reason)."""
     machine, table, axles = blueprint.machine, blueprint.table, blueprint.axles
     if "mass" not in table.get("body", {}):
@@ -24,22 +21,13 @@ def faults(blueprint: Blueprint) -> Iterator[tuple[str, str]]:
     low, high = blueprint.bounds
     if min(blueprint.body.inertia) < blueprint.body.mass * (LEAST_GYRATION * norm(high - low)) ** 2:
         yield "body.inertia", "it is too small for this mass and size. Leave it out to derive it."
-    if machine.has_engine:
-        if machine.engine.max_rpm < LEAST_REV_RANGE * machine.engine.idle_rpm:
-            reason = f"it is {machine.engine.max_rpm:g}, under {LEAST_REV_RANGE} times idle_rpm."
-            yield "engine.max_rpm", reason
-        if any(higher >= lower for lower, higher in pairwise(machine.gearbox.ratios)):
-            yield "gearbox.ratios", "each gear's ratio must be less than the one before."
-        if not machine.has_tracks and not any(axle.drive_share for axle in axles.values()):
-            yield "axles", "the engine drives nothing. Give an axle a drive_share."
-    else:
+    if not machine.engine.is_fitted:
         for key in table.keys() & set(NEED_AN_ENGINE):
             yield key, "this needs an [engine] table."
-        for name in (name for name, axle in axles.items() if axle.drive_share):
-            yield f"axles.{name}.drive_share", "this needs an [engine] table."
-    if machine.has_tracks:
+    yield from powertrain_faults(machine, list(axles))
+    if machine.tracks.is_fitted:
         yield from _track_faults(blueprint)
-    if machine.has_rider and (len(axles) != 2 or any(axle.track for axle in axles.values())):
+    if machine.rider.is_fitted and (len(axles) != 2 or any(axle.track for axle in axles.values())):
         yield "rider", "a rider needs two wheels in line: two axles, each with track = 0."
     for key in ("hitch", "coupler"):
         if key in table and "kind" not in table[key]:
@@ -48,7 +36,28 @@ def faults(blueprint: Blueprint) -> Iterator[tuple[str, str]]:
             yield f"{key}.position", f"a {key} needs a position."
 
 
-def _track_faults(blueprint: Blueprint) -> Iterator[tuple[str, str]]:
+def powertrain_faults(machine: Machine, axle_names: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """The faults that a live edit could make too."""
+    engine, clutch = machine.engine, machine.clutch
+    driven = [
+        name for name, axle in zip(axle_names, axles_of(machine), strict=True) if axle.drive_share
+    ]
+    if not engine.is_fitted:
+        for name in driven:
+            yield f"axles.{name}.drive_share", "this needs an [engine] table."
+        return
+    if engine.max_rpm < LEAST_REV_RANGE * engine.idle_rpm:
+        yield "engine.max_rpm", f"it is {engine.max_rpm:g}, under {LEAST_REV_RANGE} times idle_rpm."
+    if not clutch.is_derived("launch_rpm") and clutch.launch_rpm > engine.max_rpm:
+        reason = f"it is {clutch.launch_rpm:g}, over the limiter at {engine.max_rpm:g}."
+        yield "clutch.launch_rpm", f"{reason} The clutch would never close."
+    if any(higher >= lower for lower, higher in pairwise(machine.gearbox.ratios)):
+        yield "gearbox.ratios", "each gear's ratio must be less than the one before."
+    if not (driven or machine.tracks.is_fitted):
+        yield "axles", "the engine drives nothing. Give an axle a drive_share."
+
+
+def _track_faults(blueprint: Design) -> Iterator[tuple[str, str]]:
     axles, tracks = list(blueprint.axles.values()), blueprint.machine.tracks
     if len(axles) < 2 or not all(axle.track for axle in axles):
         yield "tracks", "tracks need two or more axles, each with a wheel at both ends."
@@ -60,7 +69,7 @@ def _track_faults(blueprint: Blueprint) -> Iterator[tuple[str, str]]:
         yield "tracks.sprocket", "it must be behind the last axle."
 
 
-def hitch_fault(tractor: Blueprint, trailer: Blueprint) -> str:
+def hitch_fault(tractor: Design, trailer: Design) -> str:
     """Why these two cannot be hitched, or nothing."""
     hitch, coupler = tractor.machine.hitch.kind, trailer.machine.coupler.kind
     if hitch == "none":

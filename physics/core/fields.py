@@ -1,26 +1,24 @@
-"""The kinds of field that a record can declare. One with no arguments is the solver's own state."""
+"""The kinds of field that a record can declare, and the checks of users' values."""
 
 import math
-import struct
 from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from numbers import Real
-from typing import Any
+from struct import Struct as Codec
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from physics.core.curves import CURVE_DTYPE, MAX_POINTS
 from physics.core.errors import InputError, nearest
-from physics.core.records import CONTROL, SETTING, STATE, Field, Record, Role
+from physics.core.records import ANY, Field, Range, Record, formula_view
+from physics.core.roles import READING, SETTING, STATE, Role
 from physics.core.vectors import Frame, Vec3
 
-Range = tuple[float, float]
 Points = tuple[tuple[float, float], ...]
-ANY: Range = (-math.inf, math.inf)
+Value = TypeVar("Value")
 FINITE: Range = (-1e12, 1e12)
-
-_DOUBLE, _LONG, _TRIPLE = struct.Struct("d"), struct.Struct("q"), struct.Struct("3d")
 
 
 def checked_number(name: str, value: Any, within: Range, unit: str) -> float:
@@ -70,7 +68,7 @@ def numbers_in(value: Any) -> NDArray[Any] | None:
 
 
 class Number(Field[float]):
-    dtype = np.dtype(np.float64)
+    dtype, codec = np.dtype(np.float64), Codec("d")
 
     def __init__(
         self,
@@ -81,65 +79,73 @@ class Number(Field[float]):
         within: Range = ANY,
         derived: bool = False,
     ) -> None:
-        super().__init__(role, unit, help, default, derived)
-        self.within = within
+        super().__init__(role, unit, help, default, within, derived)
 
     def checked(self, value: Any) -> float:
-        if type(value) in (bool, np.bool_) and self.within == (0, 1) and self.role is CONTROL:
+        if type(value) in (bool, np.bool_) and self.within == (0, 1) and self.role is not SETTING:
             return float(value)  # a pedal may be set from a key
         return checked_number(self.name, value, self.within, self.unit)
 
-    def load(self, record: Record) -> float:
-        value: float = _DOUBLE.unpack_from(record._row.data, record._start + self.offset)[0]
+
+class Computed(Field[Value]):
+    """A reading with no slot, like a property. `kind` makes its value: `float`, `bool`, a tuple.
+
+    Its formula takes the raw record. A `Fleet` passes arrays in place of that record's numbers, so
+    the formula uses NumPy's functions and does not branch.
+    """
+
+    def __init__(
+        self, kind: type[Value], unit: str, help: str, formula: Callable[[Any], Any]
+    ) -> None:
+        super().__init__(READING, unit, help)
+        self.kind: Any = kind
+        self.formula = formula
+
+    def evaluate(self, record: Record) -> Value:
+        assert self.formula
+        found = self.formula(record if record._is_raw else formula_view(record))
+        value: Value = (
+            self.kind(*map(float, found)) if isinstance(found, tuple) else self.kind(found)
+        )
         return value
 
-    def store(self, record: Record, value: float) -> None:
-        _DOUBLE.pack_into(record._row.data, record._start + self.offset, value)
+    def load(self, record: Record) -> Value:
+        return self.evaluate(record)
 
 
-class OtherTerm(Number):
-    """A number that is another way to state or read stored fields, like a property."""
+class Restated(Number):
+    """A setting with no slot, which is another way to state stored ones."""
 
     dtype = None  # type: ignore[assignment]
 
     def __init__(
         self,
-        role: Role,
         unit: str,
         help: str,
-        read: Callable[[Any], float],
-        write: Callable[[Any, float], None] | None = None,
-        within: Range = ANY,
+        formula: Callable[[Any], Any],
+        write: Callable[[Any, float], None],
+        within: Range,
     ) -> None:
-        super().__init__(role, unit, help, within=within)
-        self._read, self._write = read, write
+        super().__init__(SETTING, unit, help, within=within)
+        self.formula, self._write = formula, write
 
     def load(self, record: Record) -> float:
-        return self._read(record)
+        return self.evaluate(record)
 
     def store(self, record: Record, value: float) -> None:
-        assert self._write
         self._write(record, value)
 
 
 class Integer(Field[int]):
-    dtype = np.dtype(np.int64)
+    dtype, codec = np.dtype(np.int64), Codec("q")
 
     def __init__(
         self, role: Role = STATE, help: str = "", default: int = 0, within: Range = ANY
     ) -> None:
-        super().__init__(role, "", help, default)
-        self.within = within
+        super().__init__(role, "", help, default, within)
 
     def checked(self, value: Any) -> int:
         return checked_whole(self.name, value, self.within)
-
-    def load(self, record: Record) -> int:
-        value: int = _LONG.unpack_from(record._row.data, record._start + self.offset)[0]
-        return value
-
-    def store(self, record: Record, value: int) -> None:
-        _LONG.pack_into(record._row.data, record._start + self.offset, value)
 
 
 class Mask(Integer):
@@ -156,7 +162,7 @@ class Mask(Integer):
 
 
 class Flag(Field[bool]):
-    dtype = np.dtype(np.bool_)
+    dtype, codec = np.dtype(np.bool_), Codec("?")
 
     def __init__(self, role: Role = STATE, help: str = "", default: bool = False) -> None:
         super().__init__(role, "", help, default)
@@ -164,17 +170,11 @@ class Flag(Field[bool]):
     def checked(self, value: Any) -> bool:
         return checked_flag(self.name, value)
 
-    def load(self, record: Record) -> bool:
-        return record._row.data[record._start + self.offset] != 0
-
-    def store(self, record: Record, value: bool) -> None:
-        record._row.data[record._start + self.offset] = bool(value)
-
 
 class Choice(Field[str]):
-    """One of a few words, the first by default. Kernels read its place as `<name>_index`."""
+    """One of a few words, the first by default. Kernels read its index as `<name>_index`."""
 
-    dtype = np.dtype(np.uint8)
+    dtype, codec = np.dtype(np.uint8), Codec("B")
 
     def __init__(self, role: Role, help: str, choices: Sequence[str]) -> None:
         super().__init__(role, "", help, choices[0])
@@ -190,15 +190,15 @@ class Choice(Field[str]):
             raise InputError(f"{self.name} must be one of {allowed}, not {value!r}. {offer}")
         return word
 
-    def load(self, record: Record) -> str:
-        return self.choices[record._row.data[record._start + self.offset]]
+    def decode(self, numbers: tuple[Any, ...]) -> str:
+        return self.choices[int(numbers[0])]
 
-    def store(self, record: Record, value: str) -> None:
-        record._row.data[record._start + self.offset] = self.choices.index(value)
+    def encode(self, value: str) -> bytes:
+        return self.codec.pack(self.choices.index(value))
 
 
 class Vector(Field[Vec3]):
-    dtype = np.dtype((np.float64, (3,)))
+    dtype, codec = np.dtype((np.float64, (3,))), Codec("3d")
 
     def __init__(
         self,
@@ -209,45 +209,41 @@ class Vector(Field[Vec3]):
         within: Range = ANY,
         derived: bool = False,
     ) -> None:
-        super().__init__(role, unit, help, Vec3(*default), derived)
-        self.within = within
+        super().__init__(role, unit, help, Vec3(*default), within, derived)
 
     def checked(self, value: Any) -> Vec3:
         return checked_vector(self.name, value, self.within, self.unit)
 
-    def load(self, record: Record) -> Vec3:
-        return Vec3._make(_TRIPLE.unpack_from(record._row.data, record._start + self.offset))
+    def decode(self, numbers: tuple[Any, ...]) -> Vec3:
+        return Vec3._make(numbers)
 
-    def store(self, record: Record, value: Vec3) -> None:
-        _TRIPLE.pack_into(record._row.data, record._start + self.offset, *value)
+    def encode(self, value: Vec3) -> bytes:
+        return self.codec.pack(*value)
 
 
 class Rotation(Field[Frame]):
-    dtype = np.dtype((np.float64, (3, 3)))
+    dtype, codec = np.dtype((np.float64, (3, 3))), Codec("9d")
 
-    def __init__(self) -> None:
-        super().__init__(STATE, "", "", Frame(Vec3(1, 0, 0), Vec3(0, 1, 0), Vec3(0, 0, 1)))
+    def __init__(self, role: Role = STATE, help: str = "") -> None:
+        super().__init__(role, "", help, Frame(Vec3(1, 0, 0), Vec3(0, 1, 0), Vec3(0, 0, 1)))
 
-    def load(self, record: Record) -> Frame:
-        start = record._start + self.offset
-        axes = _TRIPLE.iter_unpack(record._row.data[start : start + self.dtype.itemsize])
-        return Frame._make(map(Vec3._make, axes))
+    def decode(self, numbers: tuple[Any, ...]) -> Frame:
+        return Frame(Vec3(*numbers[:3]), Vec3(*numbers[3:6]), Vec3(*numbers[6:]))
 
-    def store(self, record: Record, value: Frame) -> None:
-        numbers = (number for axis in value for number in axis)
-        struct.pack_into("9d", record._row.data, record._start + self.offset, *numbers)
+    def encode(self, value: Frame) -> bytes:
+        return self.codec.pack(*value[0], *value[1], *value[2])
 
 
 class Curve(Field[Points]):
     """Points (x, y) with rising x, joined by straight lines. Kernels read it with `sample`."""
 
-    dtype = CURVE_DTYPE
+    dtype, codec = CURVE_DTYPE, Codec(f"q{2 * MAX_POINTS}d")
 
     def __init__(
         self, units: tuple[str, str], help: str, default: Points, across: Range, within: Range
     ) -> None:
-        super().__init__(SETTING, units[1], help, default)
-        self.across_unit, self.across, self.within = units[0], across, within
+        super().__init__(SETTING, units[1], help, default, within)
+        self.across_unit, self.across = units[0], across
 
     def checked(self, value: Any) -> Points:
         pairs = [
@@ -265,27 +261,23 @@ class Curve(Field[Points]):
             raise InputError(f"The points of {self.name} must be in order of rising x.")
         return points
 
-    def load(self, record: Record) -> Points:
-        start = record._start + self.offset
-        count = _LONG.unpack_from(record._row.data, start)[0]
-        flat = struct.unpack_from(f"{2 * count}d", record._row.data, start + _LONG.size)
+    def decode(self, numbers: tuple[Any, ...]) -> Points:
+        flat = numbers[1 : 1 + 2 * numbers[0]]
         return tuple(zip(flat[::2], flat[1::2], strict=True))
 
-    def store(self, record: Record, value: Points) -> None:
+    def encode(self, value: Points) -> bytes:
         flat = [number for point in value for number in point]
-        start = record._start + self.offset
-        struct.pack_into(f"q{len(flat)}d", record._row.data, start, len(value), *flat)
+        return self.codec.pack(len(value), *flat, *[0.0] * (2 * MAX_POINTS - len(flat)))
 
 
 class Numbers(Field[tuple[float, ...]]):
     """A short list of positive numbers. Kernels see it padded with zeros."""
 
     CAPACITY = 18
-    dtype = np.dtype((np.float64, (CAPACITY,)))
+    dtype, codec = np.dtype((np.float64, (CAPACITY,))), Codec(f"{CAPACITY}d")
 
     def __init__(self, help: str, default: tuple[float, ...], within: Range) -> None:
-        super().__init__(SETTING, "", help, default)
-        self.within = within
+        super().__init__(SETTING, "", help, default, within)
 
     def checked(self, value: Any) -> tuple[float, ...]:
         items = checked_items(self.name, value, (1, self.CAPACITY), "numbers")
@@ -293,33 +285,22 @@ class Numbers(Field[tuple[float, ...]]):
             checked_number(f"Each of {self.name}", item, self.within, "") for item in items
         )
 
-    def load(self, record: Record) -> tuple[float, ...]:
-        start = record._start + self.offset
-        return tuple(filter(None, struct.unpack_from(f"{self.CAPACITY}d", record._row.data, start)))
+    def decode(self, numbers: tuple[Any, ...]) -> tuple[float, ...]:
+        return tuple(filter(None, numbers))
 
-    def store(self, record: Record, value: tuple[float, ...]) -> None:
-        padded = (*value, *[0.0] * (self.CAPACITY - len(value)))
-        struct.pack_into(
-            f"{self.CAPACITY}d", record._row.data, record._start + self.offset, *padded
-        )
+    def encode(self, value: tuple[float, ...]) -> bytes:
+        return self.codec.pack(*value, *[0.0] * (self.CAPACITY - len(value)))
 
 
 class Array(Field[Any]):
-    """A fixed number of records or scalars, as state. Python sees a NumPy view of it."""
+    """A fixed number of the solver's own scalars. Python sees a NumPy view of them."""
 
     dtype: np.dtype[Any]
 
-    def __init__(self, kind: type, count: int) -> None:
-        super().__init__(STATE, "", "")
-        self.dtype = np.dtype((kind.dtype if issubclass(kind, Record) else kind, (count,)))
-        self._kind = kind
-
-    def item(self, record: Record, index: int) -> Any:
-        """A view of one record of the array."""
-        assert issubclass(self._kind, Record)
-        start = record._start + self.offset + index * self._kind.dtype.itemsize
-        return self._kind._view(record._row, start, record._is_raw)
+    def __init__(self, kind: type, count: int, role: Role = STATE) -> None:
+        super().__init__(role, "", "")
+        self.dtype = np.dtype((kind, (count,)))
 
     def load(self, record: Record) -> Any:
-        start = record._start + self.offset
-        return np.frombuffer(record._row.data, self.dtype.base, self.dtype.shape[0], start)
+        start = record._storage.base + record._starts[self.table] + self.offset
+        return np.frombuffer(record._storage.data, self.dtype.base, self.dtype.shape[0], start)

@@ -1,63 +1,73 @@
-"""Records: objects whose attributes are declared fields, stored as one row of a NumPy array."""
+"""Records: objects whose attributes are declared fields, stored as rows of NumPy arrays.
+
+A field that has help text is public. The others belong to the solver, and show only in the view
+that `raw` gives.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
-from enum import Enum
-from functools import cached_property
+from struct import Struct as Codec
 from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 import numpy as np
 
 from physics.core.errors import InputError, check_kind, nearest
+from physics.core.roles import (
+    CONTROL,
+    MODEL_TABLE,
+    READING,
+    ROW_TABLES,
+    SCRATCH_TABLE,
+    SETTING,
+    STATE,
+    TABLES,
+    Role,
+)
+from physics.core.storage import Storage
 from physics.core.strict import UnknownFieldError
 
 Value = TypeVar("Value")
+Range = tuple[float, float]
+ANY: Range = (-np.inf, np.inf)
+
+ROW_HEADER = [("is_touched", np.bool_), ("model", np.int32)]
+"""Whether the user has changed a control since the last tick, and the row of the shared model."""
 
 
 class RemovedError(RuntimeError):
     """Something was used after its removal from the simulation."""
 
 
-class Role(Enum):
-    SETTING = "setting"  # describes the machine; presets hold these
-    CONTROL = "control"  # what a driver or a script changes from tick to tick
-    READING = "reading"  # what the solver reports
-    STATE = "state"  # the solver's own
-
-
-SETTING, CONTROL, READING, STATE = Role
-
-
-class Row:
-    """The bytes behind a record and its parts, which move when it joins or leaves a table."""
-
-    __slots__ = ("data", "given", "index", "on_change", "refused")
-
-    def __init__(self, data: bytes) -> None:
-        self.data = memoryview(bytearray(data))
-        self.index = -1
-        self.given: set[int] = set()  # offsets of the derived settings that the user has set
-        self.on_change: Callable[[], None] | None = None
-        self.refused: tuple[Role, ...] = ()  # the roles that raise, after a removal
-
-
 class Field(Generic[Value]):
-    """One declaration, from which storage, validation, files, panels and docs all follow.
+    """One declaration, from which storage, validation, saved states, panels and docs all follow.
 
     A `derived` setting follows from others, such as the mass, until it is set. Setting it to
     `None` hands it back.
     """
 
     dtype: np.dtype[Any] | None = None  # None for a field that has no slot of its own
-    within: tuple[float, float] = (-np.inf, np.inf)
-    is_structural = False
+    codec: Codec
+    formula: Callable[[Any], Any] | None = None  # what users read, from the raw record
+    is_structural = is_local = is_kept = False
 
     def __init__(
-        self, role: Role, unit: str, help: str, default: Any = None, derived: bool = False
+        self,
+        role: Role,
+        unit: str,
+        help: str,
+        default: Any = None,
+        within: Range = ANY,
+        derived: bool = False,
     ) -> None:
         self.role, self.unit, self.help = role, unit, help
-        self.default, self.derived = default, derived
+        self.default, self.within, self.derived = default, within, derived
+        self.table = role.table
+        self.offsets: dict[int, int] = {}  # by table
         self.offset = 0
+        self.public_role: Role | None = None
+        """What users know it as: a setting, a control or a reading."""
+        if help:
+            self.public_role = role if role in (SETTING, CONTROL) else READING
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = self.slot = name
@@ -67,15 +77,58 @@ class Field(Generic[Value]):
         self.is_structural = True
         return self
 
+    def settable(self) -> Self:
+        """Marks state that users may set, as they set a control."""
+        self.public_role = CONTROL
+        return self
+
+    def local(self) -> Self:
+        """Marks state that refers to one world, as a body's index does. Saved states skip it."""
+        self.is_local = True
+        return self
+
+    def kept(self) -> Self:
+        """Marks state that a reset leaves as it is."""
+        self.is_kept = True
+        return self
+
+    def reads_as(self, formula: Callable[[Any], Any]) -> Self:
+        """Lets users read more than the stored command, such as its sum with the driver's."""
+        self.formula = formula
+        return self
+
+    def dtypes(self) -> Mapping[int, np.dtype[Any]]:
+        """Its slot in each table that holds any of it."""
+        return {} if self.dtype is None else {self.table: self.dtype}
+
     def checked(self, value: Any) -> Value:
         """`value` in its proper type. Raises `InputError` if it is not allowed."""
         raise UnknownFieldError(f"'{self.name}' cannot be set.")
 
+    def decode(self, numbers: tuple[Any, ...]) -> Value:
+        value: Value = numbers[0]
+        return value
+
+    def encode(self, value: Value) -> bytes:
+        return self.codec.pack(value)
+
     def load(self, record: "Record") -> Value:
-        raise AttributeError(f"'{self.name}' is only for kernels.")
+        storage, start = record._storage, record._starts[self.table] + self.offset
+        if self.table == MODEL_TABLE:
+            return self.decode(self.codec.unpack_from(storage.model, start))
+        return self.decode(self.codec.unpack_from(storage.data, storage.base + start))
 
     def store(self, record: "Record", value: Value) -> None:
         """Writes with no checks and no notice."""
+        write_bytes(record, self.table, self.offset, self.encode(value))
+
+    def store_default(self, record: "Record") -> None:
+        if self.default is not None and self.dtype is not None and self.table != SCRATCH_TABLE:
+            self.store(record, self.default)
+
+    def evaluate(self, record: "Record") -> Value:
+        assert self.formula
+        return self.decode((np.asarray(self.formula(formula_view(record))).item(),))
 
     @overload
     def __get__(self, record: None, owner: type) -> Self: ...
@@ -84,116 +137,112 @@ class Field(Generic[Value]):
     def __get__(self, record: "Record | None", owner: type) -> Self | Value:
         if record is None:
             return self
-        if self.role in record._row.refused:
-            raise self._removed(record)
+        if not record._is_raw:
+            if self.public_role is None or self.public_role in record._storage.refused:
+                raise self._refusal(record)
+            if self.formula:
+                return self.evaluate(record)
         return self.load(record)
 
     def __set__(self, record: "Record", value: Any) -> None:
-        row = record._row
-        if self.role in row.refused:
-            raise self._removed(record)
-        if self.role is CONTROL:
-            self.store(record, self.checked(value))
-        elif self.role is SETTING:
-            if self.is_structural and row.on_change:
-                how = "vehicle.apply(vehicle.blueprint.with_values(...))"
-                raise UnknownFieldError(f"'{self.name}' reshapes the vehicle. Use {how}.")
-            self._change_setting(record, value)
-        elif self.role is STATE:
-            raise record.unknown(self.name)
-        else:
+        storage, role = record._storage, self.public_role
+        if role is None or role in storage.refused:
+            raise self._refusal(record)
+        if role is CONTROL:
+            value = self.checked(value)
+            if value != self.load(record):
+                self.store(record, value)
+                storage.is_touched = True  # which wakes a sleeper
+        elif role is READING:
             raise UnknownFieldError(f"'{self.name}' is a reading, so it cannot be set.")
+        elif self.is_structural and storage.on_change:
+            how = "vehicle.apply(vehicle.blueprint.with_values(...))"
+            raise UnknownFieldError(f"'{self.name}' reshapes the vehicle. Use {how}.")
+        else:
+            with storage.editing():
+                self._change_setting(record, value)
 
     def _change_setting(self, record: "Record", value: Any) -> None:
-        row = record._row
+        storage, place = record._storage, {record._starts[MODEL_TABLE] + self.offset}
         if value is None and self.derived:
-            row.given.discard(record._start + self.offset)
+            storage.given -= place
         else:
             self.store(record, self.checked(value))
             if self.derived:
-                row.given.add(record._start + self.offset)
-        if row.on_change:
-            row.on_change()
+                storage.given |= place
 
-    def _removed(self, record: "Record") -> RemovedError:
+    def _refusal(self, record: "Record") -> Exception:
+        if self.public_role is None:
+            return unknown_field(type(record), self.name)
         kind = type(record).__name__
         return RemovedError(f"{kind}.{self.name}: this was removed from its simulation.")
 
 
+class Layout:
+    """Where a kind of record keeps its fields: a dtype for each table, and one for a whole row."""
+
+    def __init__(self, kind: "type[Record]", fields: Mapping[str, Field[Any]]) -> None:
+        self.kind, self.fields = kind, fields
+        self.dtypes: dict[int, np.dtype[Any]] = {}
+        for table in range(len(TABLES)):
+            stored = [field for field in fields.values() if table in field.dtypes()]
+            if stored:
+                slots = [(field.slot, field.dtypes()[table]) for field in stored]
+                dtype = self.dtypes[table] = np.dtype(slots, align=True)
+                for field in stored:
+                    field.offsets[table] = field.offset = _offset(dtype, field.slot)
+        own = [(TABLES[t], dtype) for t, dtype in self.dtypes.items() if TABLES[t] in ROW_TABLES]
+        header = ROW_HEADER if any(field.help for field in fields.values()) else []
+        self.row = np.dtype([*header, *own], align=True)
+        self.starts = tuple(_offset(self.row, n) if n in dict(own) else 0 for n in TABLES)
+        blank = Storage(bytes(self.size(MODEL_TABLE)), bytes(self.row.itemsize))
+        record = view_of(kind, blank, self.starts, is_raw=True)
+        for field in fields.values():
+            field.store_default(record)
+        self.blank_model, self.blank_row = blank.model, bytes(blank.data)
+
+    def size(self, table: int) -> int:
+        return self.dtypes[table].itemsize if table in self.dtypes else 0
+
+
+def _offset(dtype: np.dtype[Any], slot: str) -> int:
+    slots: Mapping[str, Any] = dtype.fields or {}
+    return int(slots[slot][1])
+
+
 class Record:
-    """A view of one row. Kernels take the row itself, annotated with the same class."""
+    """A view of stored fields. Kernels take one table's row of it, annotated as `State[Kind]`.
+
+    A facade names the fuller kind that it is stored as: `class Public(Fields, stored_as=Kind)`.
+    """
 
     fields: ClassVar[dict[str, Field[Any]]] = {}
-    dtype: ClassVar[np.dtype[Any]]
-    _blank: ClassVar[bytes]
-    _is_raw: bool  # always so for a kind that is all state, since users never hold one
-    _row: Row
-    _start: int
+    """The public fields, by name."""
+    _declared: ClassVar[dict[str, Field[Any]]] = {}
+    _layout: ClassVar[Layout]
+    _storage: Storage
+    _starts: tuple[int, ...]  # where it starts in each table, in bytes
+    _is_raw = False
+    _keeps_views = True  # of its parts, which is quicker; a fleet's records save the memory
 
-    def __init_subclass__(cls) -> None:
-        declared = {name: f for name, f in vars(cls).items() if isinstance(f, Field)}
-        cls.fields = {**cls.fields, **declared}
-        cls._is_raw = all(field.role is STATE for field in cls.fields.values())
-        stored = [field for field in cls.fields.values() if field.dtype is not None]
-        cls.dtype = np.dtype([(field.slot, field.dtype) for field in stored], align=True)
-        blank = cls._view(Row(bytes(cls.dtype.itemsize)), 0)
-        slots: Mapping[str, Any] = cls.dtype.fields or {}
-        for field in stored:
-            field.offset = slots[field.slot][1]
-            if field.default is not None:
-                field.store(blank, field.default)
-        cls._blank = bytes(blank._row.data)
+    def __init_subclass__(cls, stored_as: "type[Record] | None" = None) -> None:
+        own = {name: field for name, field in vars(cls).items() if isinstance(field, Field)}
+        cls._declared = {**cls._declared, **own}
+        cls.fields = {name: field for name, field in cls._declared.items() if field.help}
+        if stored_as:
+            cls._layout = stored_as._layout
+        elif own:
+            cls._layout = Layout(cls, cls._declared)
 
     def __init__(self, **values: Any) -> None:
-        self.__dict__.update(_row=Row(self._blank), _start=0)
-        self.update(**values)
-
-    @classmethod
-    def _view(cls, row: Row, start: int, is_raw: bool = False) -> Self:
-        view = cls.__new__(cls)
-        view.__dict__.update(_row=row, _start=start, _is_raw=is_raw or cls._is_raw)
-        return view
-
-    @cached_property
-    def raw(self) -> Self:
-        """The library's own view of the fields, which writes any with no checks and no notice."""
-        return self._view(self._row, self._start, is_raw=True)
-
-    @property
-    def row(self) -> int:
-        """Its place in the simulation's table, or -1 until it has one."""
-        return self._row.index
-
-    @property
-    def row_offset(self) -> int:
-        """Where it starts in that row, in bytes. Only a part has one above 0."""
-        return self._start
-
-    @property
-    def memory(self) -> memoryview:
-        """Its bytes, to use at once: they move when it joins a table, or the table grows."""
-        return self._row.data[self._start : self._start + self.dtype.itemsize]
-
-    @property
-    def is_removed(self) -> bool:
-        return bool(self._row.refused)
-
-    def refuse(self, *roles: Role) -> None:
-        """From now on, fields of these roles raise `RemovedError`, in all its parts too."""
-        self._row.refused = roles
-
-    def __getstate__(self) -> tuple[bytes, set[int]]:
-        start, size = self._start, self.dtype.itemsize
-        given = {offset - start for offset in self._row.given if 0 <= offset - start < size}
-        return bytes(self.memory), given
-
-    def __setstate__(self, state: tuple[bytes, set[int]]) -> None:
-        """A copy has storage of its own, and belongs to nothing."""
-        self.__dict__.update(_row=Row(state[0]), _start=0)
-        self._row.given = state[1]
+        layout = self._layout
+        storage = Storage(layout.blank_model, layout.blank_row)
+        self.__dict__.update(_storage=storage, _starts=layout.starts)
+        if values:
+            self.update(**values)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        field = self.fields.get(name)
+        field = self._declared.get(name)
         if field is not None and self._is_raw:
             field.store(self, value)
         elif field is not None:
@@ -201,125 +250,247 @@ class Record:
         elif name.startswith("_") or hasattr(getattr(type(self), name, None), "__set__"):
             object.__setattr__(self, name, value)
         else:
-            raise self.unknown(name)
+            raise unknown_field(type(self), name)
 
-    @classmethod
-    def copy_of(cls, source: "Record") -> Self:
-        """A copy of a whole record, made without the constructor."""
-        copy = cls._view(Row(cls._blank), 0)
-        copy.become(source)
-        return copy
+    def __dir__(self) -> list[str]:
+        hidden = () if self._is_raw else self._declared.keys() - self.fields.keys()
+        return [name for name in super().__dir__() if name not in hidden]
 
-    @classmethod
-    def unknown(cls, name: str) -> UnknownFieldError:
-        return UnknownFieldError(
-            f"{cls.__name__} has no '{name}'. {cls.offer(name, SETTING, CONTROL, READING)}"
-        )
+    def __getstate__(self) -> tuple[bytes, bytes, frozenset[int]]:
+        storage = copy_of(self._layout.kind, self)._storage
+        return storage.model, bytes(storage.data), storage.given
 
-    @classmethod
-    def offer(cls, name: str, *roles: Role) -> str:
-        """Offers the field of these roles whose own name is most like `name`, in any part."""
-        paths = [path for path, _, _ in cls._view(Row(cls._blank), 0).walk(*roles)]
-        paths += [key for key, f in cls.fields.items() if isinstance(f, Part) and f.role in roles]
-        by_name = {path.rpartition(".")[2]: path for path in sorted(paths, key=len, reverse=True)}
-        match = get_close_matches(name.casefold(), by_name, n=1, cutoff=0.0)
-        return nearest(name, (by_name[word] for word in match))
+    def __setstate__(self, state: tuple[bytes, bytes, frozenset[int]]) -> None:
+        """A copy has storage of its own, and belongs to nothing."""
+        self.__dict__.update(_storage=Storage(*state), _starts=self._layout.starts)
+
+    def __repr__(self) -> str:
+        shown = (f for f in self.fields.values() if f.public_role in (SETTING, CONTROL))
+        values = ", ".join(f"{field.name}={field.load(self)!r}" for field in shown)
+        return f"{type(self).__name__}({values})"
 
     def update(self, **values: Any) -> None:
-        """Sets several fields. A dict updates a part in place, and other terms apply last."""
-        for name in sorted(values, key=self._is_other_term):
-            if isinstance(values[name], dict) and isinstance(getattr(self, name, None), Record):
-                getattr(self, name).update(**values[name])
-            else:
-                setattr(self, name, values[name])
-
-    def _is_other_term(self, name: str) -> bool:
-        return name in self.fields and self.fields[name].dtype is None
+        """Sets several fields as one edit. A dict updates a part in place."""
+        computed = [name for name in values if name in self.fields and not _is_stored(self, name)]
+        with self._storage.editing():
+            for name in sorted(values, key=computed.__contains__):  # a rate needs its travel
+                part = getattr(self, name, None) if isinstance(values[name], dict) else None
+                if isinstance(part, Record):
+                    part.update(**values[name])
+                else:
+                    setattr(self, name, values[name])
 
     def is_derived(self, name: str) -> bool:
         """Whether this setting still follows from others."""
         check_kind("The argument of is_derived", name, str)
         if (field := self.fields.get(name)) is None:
-            raise self.unknown(name)
-        return field.derived and self._start + field.offset not in self._row.given
-
-    def derive(self, **values: Any) -> None:
-        """Fills those of the named settings that the user has left out."""
-        for name, value in values.items():
-            if self.is_derived(name):
-                self.fields[name].store(self, value)
-
-    def copy_settings(self, source: "Record") -> None:
-        """Takes every setting from a record of the same kind. Derived ones stay derived."""
-        if not (isinstance(source, Record) and source.dtype == self.dtype):
-            kind, given = type(self).__name__, type(source).__name__
-            raise InputError(f"A {kind} cannot take the settings of a {given}.")
-        for (_, part, field), (_, own, _) in zip(
-            source.walk(SETTING), self.walk(SETTING), strict=True
-        ):
-            if field.dtype is not None:
-                field._change_setting(
-                    own, None if part.is_derived(field.name) else field.load(part)
-                )
-
-    def copy_roles(self, source: "Record", *roles: Role) -> None:
-        """Takes the bytes of each field of these roles, through all parts, with no checks."""
-        own, other = self.memory, source.memory
-        for name, field in self.fields.items():
-            if isinstance(field, Part) and field.role is not STATE:
-                field.load(self).copy_roles(getattr(source, name), *roles)
-            elif field.role in roles and field.dtype is not None:
-                slot = slice(field.offset, field.offset + field.dtype.itemsize)
-                own[slot] = other[slot]
-
-    def become(self, source: "Record") -> None:
-        """Takes all the bytes of a whole record of the same kind, state included."""
-        self._row.data[:] = source._row.data
-        self._row.given = set(source._row.given)
+            raise unknown_field(type(self), name)
+        return field.derived and self._starts[MODEL_TABLE] + field.offset not in self._storage.given
 
     def walk(self, *roles: Role) -> Iterator[tuple[str, "Record", Field[Any]]]:
-        """Each field of these roles, through all parts, as (dotted path, its record, field)."""
+        """Each public field of these roles, through all parts: (dotted path, its record, field)."""
         for name, field in self.fields.items():
             if isinstance(field, Part):
-                if field.role is not STATE:
-                    for path, record, inner in field.load(self).walk(*roles):
-                        yield f"{name}.{path}", record, inner
-            elif field.role in roles:
+                for path, record, inner in field.load(self).walk(*roles):
+                    yield f"{name}.{path}", record, inner
+            elif field.public_role in roles:
                 yield name, self, field
 
-    def __repr__(self) -> str:
-        shown = (name for name, field in self.fields.items() if field.role in (SETTING, CONTROL))
-        values = ", ".join(f"{name}={self.fields[name].load(self)!r}" for name in shown)
-        return f"{type(self).__name__}({values})"
+
+def _is_stored(record: Record, name: str) -> bool:
+    return bool(record.fields[name].dtypes())
+
+
+class Struct(Record):
+    """A record of the solver's own, whose fields declare no roles and are stored together."""
+
+    dtype: ClassVar[np.dtype[Any]]
+    _is_raw = True
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.dtype = cls._layout.dtypes[STATE.table]
+
+    @property
+    def memory(self) -> memoryview:
+        start = self._storage.base + self._starts[STATE.table]
+        return self._storage.data[start : start + self.dtype.itemsize]
 
 
 Kind = TypeVar("Kind", bound=Record)
 
 
 class Part(Field[Kind]):
-    """A record inside another. Assigning copies the settings, so one value can serve many."""
+    """A record inside another. Assigning copies the settings, so one value can serve many.
 
-    def __init__(self, kind: type[Kind], help: str = "", default: Kind | None = None) -> None:
-        super().__init__(SETTING if help else STATE, "", help, default)
+    Each of its fields goes to the table of its own role. A `Struct` goes to that of `role`.
+    """
+
+    def __init__(self, kind: type[Kind], help: str = "", role: Role = STATE) -> None:
+        super().__init__(SETTING if help else role, "", help)
         self.kind = kind
-        self.dtype = kind.dtype
-        self.default = default or kind._view(Row(kind._blank), 0)
+        self.tables = {table: table for table in kind._layout.dtypes}
+        """For each table of its kind, the owner's table that holds it."""
+        self._starts: dict[tuple[tuple[int, ...], int], tuple[int, ...]] = {}
+        if issubclass(kind, Struct):
+            self.tables = {STATE.table: role.table}
+
+    def dtypes(self) -> Mapping[int, np.dtype[Any]]:
+        return {outer: self.kind._layout.dtypes[inner] for inner, outer in self.tables.items()}
 
     def checked(self, value: Any) -> Kind:
         if not isinstance(value, self.kind):
             raise InputError(f"{self.name} must be a {self.kind.__name__}, not {value!r}.")
         return value
 
+    def view(self, record: Record, index: int = 0) -> Kind:
+        starts = self._starts.get((record._starts, index))
+        if starts is None:
+            own = [0] * len(TABLES)
+            for inner, outer in self.tables.items():
+                skipped = index * self.kind._layout.size(inner)
+                own[inner] = record._starts[outer] + self.offsets[outer] + skipped
+            starts = self._starts[record._starts, index] = tuple(own)
+        return view_of(self.kind, record._storage, starts, record._is_raw)
+
     def load(self, record: Record) -> Kind:
         view: Kind | None = record.__dict__.get(self.name)
         if view is None:
-            view = self.kind._view(record._row, record._start + self.offset, record._is_raw)
-            record.__dict__[self.name] = view
+            view = self.view(record)
+            if record._keeps_views:
+                record.__dict__[self.name] = view
+                view.__dict__["_keeps_views"] = True
         return view
 
     def store(self, record: Record, value: Kind) -> None:
-        start = record._start + self.offset
-        record._row.data[start : start + self.kind.dtype.itemsize] = value.memory
+        copy_tables(self.load(record), value, *self._stored_tables())
+
+    def store_default(self, record: Record) -> None:
+        self.store(record, blank_of(self.kind))
+
+    def _stored_tables(self) -> list[int]:
+        return [inner for inner, outer in self.tables.items() if outer != SCRATCH_TABLE]
 
     def _change_setting(self, record: Record, value: Any) -> None:
-        self.load(record).copy_settings(self.checked(value))
+        copy_tables(self.load(record), self.checked(value), MODEL_TABLE)
+
+
+class PartList(Field[list[Kind]]):
+    """A fixed number of parts of one kind."""
+
+    def __init__(self, kind: type[Kind], count: int, role: Role = STATE) -> None:
+        super().__init__(role, "", "")
+        self.part, self.count = Part(kind, role=role), count
+        self.part.offsets = self.offsets
+
+    def dtypes(self) -> Mapping[int, np.dtype[Any]]:
+        return {t: np.dtype((dtype, (self.count,))) for t, dtype in self.part.dtypes().items()}
+
+    def load(self, record: Record) -> list[Kind]:
+        return [self.part.view(record, index) for index in range(self.count)]
+
+    def store_default(self, record: Record) -> None:
+        blank = blank_of(self.part.kind)
+        for item in self.load(record):
+            copy_tables(item, blank, *self.part._stored_tables())
+
+
+def view_of(kind: type[Kind], storage: Storage, starts: tuple[int, ...], is_raw: bool) -> Kind:
+    view = kind.__new__(kind)
+    view.__dict__.update(_storage=storage, _starts=starts)
+    if is_raw:
+        view.__dict__.update(_is_raw=True, _keeps_views=False)
+    return view
+
+
+def blank_of(kind: type[Kind], is_raw: bool = False) -> Kind:
+    """A record that holds the defaults, made without its constructor."""
+    layout = kind._layout
+    return view_of(kind, Storage(layout.blank_model, layout.blank_row), layout.starts, is_raw)
+
+
+def copy_of(kind: type[Kind], source: Record, is_raw: bool = False) -> Kind:
+    """A copy with a row of its own, which shares the model until either is edited."""
+    copy = blank_of(kind, is_raw)
+    copy_tables(copy, source, *range(SCRATCH_TABLE))
+    return copy
+
+
+def raw(record: Kind) -> Kind:
+    """The library's own view, which shows every field and writes any with no checks or notice."""
+    if record._is_raw:
+        return record
+    view: Kind | None = record.__dict__.get("_raw")
+    if view is None:
+        kind: Any = record._layout.kind
+        view = record.__dict__["_raw"] = view_of(kind, record._storage, record._starts, True)
+    return view
+
+
+def formula_view(record: Kind) -> Kind:
+    """A raw view for readings that users poll, which therefore keeps the views of its parts."""
+    view: Kind | None = record.__dict__.get("_formula_view")
+    if view is None:
+        kind: Any = record._layout.kind
+        view = view_of(kind, record._storage, record._starts, True)
+        view.__dict__["_keeps_views"], record.__dict__["_formula_view"] = True, view
+    return view
+
+
+def read_bytes(record: Record, table: int) -> bytes | memoryview:
+    """A record's entry in one table. Use it at once: a row moves when its table grows."""
+    storage, start, size = record._storage, record._starts[table], record._layout.size(table)
+    if table == MODEL_TABLE:
+        return storage.model[start : start + size]
+    return storage.data[storage.base + start : storage.base + start + size]
+
+
+def write_bytes(record: Record, table: int, offset: int, data: bytes | memoryview) -> None:
+    storage, start = record._storage, record._starts[table] + offset
+    if table == MODEL_TABLE:
+        storage.write_model(start, bytes(data))
+    else:
+        storage.data[storage.base + start : storage.base + start + len(data)] = data
+
+
+def copy_tables(record: Record, source: Record, *tables: int) -> None:
+    """Takes these tables' entries from a record of the same kind, with no checks or notice."""
+    for table in tables:
+        if table == MODEL_TABLE:
+            _copy_model(record, source)
+        else:
+            write_bytes(record, table, 0, read_bytes(source, table))
+
+
+def _copy_model(record: Record, source: Record) -> None:
+    own, other, size = record._storage, source._storage, record._layout.size(MODEL_TABLE)
+    if len(own.model) == len(other.model) == size:
+        own.model, own.given = other.model, other.given
+        return
+    start, other_start = record._starts[MODEL_TABLE], source._starts[MODEL_TABLE]
+    outside = {place for place in own.given if not 0 <= place - start < size}
+    inside = {place - other_start for place in other.given if 0 <= place - other_start < size}
+    own.given = frozenset(outside | {start + place for place in inside})
+    write_bytes(record, MODEL_TABLE, 0, read_bytes(source, MODEL_TABLE))
+
+
+def derive(record: Record, **values: Any) -> None:
+    """Fills those of the named settings that the user has left out."""
+    for name, value in values.items():
+        if record.is_derived(name):
+            record.fields[name].store(record, value)
+
+
+def unknown_field(kind: type[Record], name: str) -> UnknownFieldError:
+    offer = nearest_field(kind, name, SETTING, CONTROL, READING)
+    return UnknownFieldError(f"{kind.__name__} has no '{name}'. {offer}")
+
+
+def nearest_field(kind: type[Record], name: str, *roles: Role) -> str:
+    """Offers the field of these roles whose own name is most like `name`, in any part."""
+    paths = [path for path, _, _ in blank_of(kind).walk(*roles)]
+    if SETTING in roles:
+        paths += [key for key, field in kind.fields.items() if isinstance(field, Part)]
+    by_name = {path.rpartition(".")[2]: path for path in sorted(paths, key=len, reverse=True)}
+    match = get_close_matches(name.casefold(), by_name, n=1, cutoff=0.0)
+    return nearest(name, (by_name[word] for word in match))

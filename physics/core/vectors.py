@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 
 from physics.core.compiler import TUPLE_SLOTS
 from physics.core.kernel import kernel, stand_in
-
-TINY = 1e-12
-"""Keeps a divisor from zero without changing any that matters."""
+from physics.core.tolerances import TINY
 
 
 class Vec3(NamedTuple):

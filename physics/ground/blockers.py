@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from physics.core.fields import Flag, Integer, Number, Vector
 from physics.core.kernel import kernel
-from physics.core.records import Record
-from physics.core.vectors import TINY, ZERO, Vec3, clamp, dot, norm, normalized
+from physics.core.records import Struct
+from physics.core.tolerances import TINY
+from physics.core.vectors import ZERO, Vec3, clamp, dot, norm, normalized
 from physics.ground.facets import Facet
 from physics.ground.touch import (
     BISECTIONS,
@@ -32,7 +33,7 @@ class Gap(NamedTuple):
     point: Vec3
 
 
-class Blocker(Record):
+class Blocker(Struct):
     """The plane at which the hub stops, at the start of the tick."""
 
     body = Integer()

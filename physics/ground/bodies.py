@@ -5,17 +5,8 @@ import math
 import numpy as np
 
 from physics.core.kernel import entry, kernel
-from physics.core.vectors import (
-    TINY,
-    ZERO,
-    Frame,
-    Vec3,
-    cross,
-    dot,
-    norm,
-    to_world,
-    unsigned,
-)
+from physics.core.tolerances import TINY
+from physics.core.vectors import ZERO, Frame, Vec3, cross, dot, norm, to_world, unsigned
 from physics.ground.layout import BODY_VECTORS, Body, Ground, Piece, stored
 from physics.ground.tree import mark_changed, refit
 

@@ -4,20 +4,21 @@ import math
 from typing import NamedTuple
 
 from physics.core.kernel import kernel
-from physics.core.vectors import TINY, ZERO, Frame, Vec3, absolute, clamp, dot, norm, to_local
+from physics.core.tolerances import TINY
+from physics.core.vectors import ZERO, Frame, Vec3, absolute, clamp, dot, norm, to_local
 from physics.ground.blockers import clearance
-from physics.ground.course import is_on_course, is_on_heading
+from physics.ground.course import Course, is_on_course, is_on_heading
 from physics.ground.facets import Neighborhood, Region, begin_search, next_batch
-from physics.ground.features import STEP_FEATURES, add_features
+from physics.ground.features import STEP_FEATURES, add_features, reuse_course
 from physics.ground.layout import Ground
 from physics.ground.nearby import keep_facets, movable_speed
-from physics.ground.probe import FEATURE_CAPACITY, Probe
+from physics.ground.probe import FEATURE_CAPACITY, ContactCache, Finding, Probe
 from physics.ground.step import SHOULDER, SKIN, STRIDE, Step
 from physics.ground.survey import begin_step, consider, end_step
 from physics.ground.touch import (
     RIDEABLE,
     Solid,
-    Tire,
+    TireShape,
     extent,
     moved,
     plane_length,
@@ -39,7 +40,7 @@ LIKELY_DROP = 0.015
 class _Search(NamedTuple):
     """What stays the same through all the steps of a cast."""
 
-    tire: Tire
+    tire: TireShape
     frame: Frame
     reach: float  # the greatest length that matters
     is_kept: bool  # the probe holds all the facets
@@ -50,8 +51,9 @@ class _Search(NamedTuple):
 def cast(
     ground: Ground,
     neighborhood: Neighborhood,
+    cache: ContactCache,
     probe: Probe,
-    tire: Tire,
+    tire: TireShape,
     length: float,
     max_length: float,
     velocity: Vec3,
@@ -63,7 +65,7 @@ def cast(
 
     `velocity` is that of the top of the strut. `upper_mask` picks what blocks the upper half.
     """
-    solid, size, course = solid_of(tire), tire.radius, probe.course
+    solid, size, course = solid_of(tire), tire.radius, cache.course
     reach, travel = max_length + SKIN * size, velocity * dt
     passing = -1.0
     if neighborhood.has_movable:
@@ -72,10 +74,11 @@ def cast(
     is_static = passing < 0.0
     signature = neighborhood.signature ^ mask ^ (upper_mask << 16)
     is_known = course.edition == ground.status[0].edition and course.signature == signature
-    has_start = is_known and is_static and _resume(probe, solid, size, length)
+    has_start = is_known and is_static and _is_riding(course, solid, size, length)
     if has_start and course.ticks_left > 0 and is_on_heading(course, solid):
         course.ticks_left -= 1
         if is_on_course(course, solid.top + travel, size):
+            reuse_course(probe, course)
             return
 
     speed = max(norm(velocity), passing) + TINY
@@ -84,11 +87,14 @@ def cast(
         horizon = clamp(STRIDE * size / speed, dt, COURSE_TICKS * dt)
     frame, masks = wheel_frame(tire.up, tire.axle), mask | upper_mask
     region = _swept(tire, frame, tire.top + velocity * horizon, velocity * horizon, reach)
-    is_kept = keep_facets(ground, neighborhood, probe.facets, region, travel, dt, masks, is_static)
+    kept, facets = cache.triangles, probe.facets
+    is_kept = keep_facets(ground, neighborhood, kept, facets, region, travel, dt, masks, is_static)
     search = _Search(tire, frame, reach, is_kept, masks)
     stride = horizon / math.ceil(min(0.999 * speed * horizon / (STRIDE * size), MOST_STEPS))
     probe.feature_count = probe.blocker_count = 0
     probe.best.is_found = has_start
+    if has_start:
+        _resume(probe.best, course, solid)
 
     since, is_smooth = 0.0, False
     while since < horizon:
@@ -115,29 +121,33 @@ def cast(
         )
         _take_step(ground, neighborhood, probe, search, step)
         if has_start:
-            is_smooth = add_features(probe, step)
+            is_smooth = add_features(probe, course, step)
         has_start, since = True, until
         if probe.blocker_count and step.until > step.since:
             setback = _setback(probe, solid.top - tire.up * length, until)
             solid, has_start = moved(solid, setback), setback == ZERO
             best.is_found &= has_start
 
-    course.is_rough |= probe.blocker_count > 0 or probe.second.is_found
+    course.is_rough = probe.is_rough or probe.blocker_count > 0 or probe.second.is_found
     course.edition = ground.status[0].edition if is_static and is_smooth and has_start else 0
     course.signature = signature
     course.ticks_left = COURSE_TICKS if horizon > dt and not course.is_rough else 0
 
 
 @kernel
-def _resume(probe: Probe, solid: Solid, size: float, length: float) -> bool:
-    """Takes the tick's first touch from the last step's plane, if it is still on it."""
-    best, course = probe.best, probe.course
+def _is_riding(course: Course, solid: Solid, size: float, length: float) -> bool:
+    """Whether the wheel is still on the last step's plane."""
     if not is_on_course(course, solid.top, size) or dot(course.normal, solid.up) < RIDEABLE:
         return False
+    return abs(plane_length(solid, course.normal, course.point) - length) < SHOULDER * size
+
+
+@kernel
+def _resume(best: Finding, course: Course, solid: Solid) -> None:
+    """Takes the tick's first touch from that plane."""
     best.length = plane_length(solid, course.normal, course.point)
     best.arm = -(solid.up * best.length + course.normal * extent(solid, course.normal))
-    is_riding: bool = abs(best.length - length) < SHOULDER * size
-    return is_riding
+    best.normal, best.facet, best.is_edge = course.hit_normal, course.facet, False
 
 
 @kernel
@@ -177,7 +187,7 @@ def _take_step(
 
 
 @kernel
-def _swept(tire: Tire, frame: Frame, top: Vec3, travel: Vec3, length: float) -> Region:
+def _swept(tire: TireShape, frame: Frame, top: Vec3, travel: Vec3, length: float) -> Region:
     """All that a wheel reaches with its strut up to `length` long, on its way to `top`."""
     drop, skin = tire.up * (0.5 * length), SKIN * tire.radius
     half = absolute(to_local(frame, drop)) + absolute(to_local(frame, travel)) * 0.5

@@ -2,8 +2,10 @@
 
 from physics.core.fields import Flag, Integer, Vector
 from physics.core.kernel import kernel
-from physics.core.records import Record
-from physics.core.vectors import TINY, Vec3, clamp, dot
+from physics.core.records import Part, Struct
+from physics.core.tolerances import TINY
+from physics.core.vectors import Vec3, clamp, dot
+from physics.ground.facets import Facet
 from physics.ground.touch import Solid
 
 ON_COURSE = 0.02
@@ -13,7 +15,7 @@ ON_HEADING = 0.02
 """rad. How far it may turn, which moves its rim by as much."""
 
 
-class Course(Record):
+class Course(Struct):
     edition = Integer()  # of the ground; 0 unless the step was on one smooth, static plane
     signature = Integer()  # of what the wheel could see
     ticks_left = Integer()  # for which the plane may serve with no new search
@@ -23,6 +25,8 @@ class Course(Record):
     normal = Vector()  # of the plane
     point = Vector()
     is_rough = Flag()  # something unlike the plane rises out of it nearby
+    hit_normal = Vector()  # at the step's end
+    facet = Part(Facet)  # that was hit there
 
 
 @kernel

@@ -1,13 +1,13 @@
 """Finding the triangles in a region, whatever shape they belong to, as facets in world space."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from physics.core.fields import Array, Flag, Integer, Number, Rotation, Vector
+from physics.core.fields import Array, Flag, Integer, Number, Vector
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.records import Record
+from physics.core.records import PartList, Struct
 from physics.core.vectors import (
     ZERO,
     Frame,
@@ -45,7 +45,7 @@ SLIVER_AREA = 1e-14
 """m². A smaller triangle has no normal worth the name."""
 
 
-class Neighborhood(Record):
+class Neighborhood(Struct):
     """What one group's wheels may see."""
 
     team = Integer()
@@ -55,7 +55,7 @@ class Neighborhood(Record):
     ignored = Array(np.int64, IGNORED_CAPACITY)  # body serials
 
 
-class Facet(Record):
+class Facet(Struct):
     """A triangle inflated by `radius`, where it is at the start of the tick.
 
     With a zero normal it is only the edge from `a` to `b`: a capsule, or a sphere.
@@ -71,20 +71,16 @@ class Facet(Record):
     mask = Integer()
 
 
-class Facets(Record):
+class Facets(Struct):
     """A batch of facets. A search that overflows it stops, and goes on in the next batch."""
 
     count = Integer()
     branch = Integer()  # where the search goes on, or END
     place = Integer()  # where it goes on inside that branch's piece
     skips_movable = Flag()
-    edition = Integer()  # of the ground, if the batch is all there is in the box below; else 0
-    signature = Integer()
-    patience = Integer()  # ticks before a box that overflowed is tried again
-    center = Vector()
-    axes = Rotation()
-    half = Vector()
-    items = Array(Facet, FACET_CAPACITY)
+    pieces = Array(np.int32, FACET_CAPACITY)  # where each came from
+    triangles = Array(np.int32, FACET_CAPACITY)
+    items = PartList(Facet, FACET_CAPACITY)
 
 
 class Region(NamedTuple):
@@ -133,7 +129,7 @@ def drift_at(body: Body, piece: Piece, point: Vec3) -> Vec3:
 
 @kernel
 def begin_search(facets: Facets) -> None:
-    facets.branch, facets.place, facets.edition = ROOT, 0, 0
+    facets.branch, facets.place = ROOT, 0
 
 
 @shared_kernel
@@ -156,7 +152,7 @@ def next_batch(
             is_near = piece.is_present and overlaps(piece.low, piece.high, low, high)
             is_wanted = body.mask & mask and not (piece.is_movable and facets.skips_movable)
             if is_near and is_wanted and is_visible(body, neighborhood):
-                _search_piece(ground, facets, piece, _place(body, piece, region, dt))
+                _search_piece(ground, facets, branch.piece, _place(body, piece, region, dt))
                 if facets.place != 0:
                     break
         node = after(node)
@@ -188,14 +184,37 @@ def _reaches(placement: _Placement, center: Vec3, half: Vec3) -> bool:
 
 
 @kernel
-def _search_piece(ground: Ground, facets: Facets, piece: Piece, placement: _Placement) -> None:
-    """Adds a piece's triangles two at a time, and leaves `facets.place` at 0 if they all fit."""
+def _stored_box(piece: Piece, placement: _Placement) -> tuple[Vec3, Vec3]:
+    """The center and half size of a box around the region, among the piece's stored points."""
     # Each stored axis has its own scale, so the inverse of the placement divides by its square.
     seen = placement.region_axes
     shrink = Vec3(1.0 / piece.scale.x**2, 1.0 / piece.scale.y**2, 1.0 / piece.scale.z**2)
     center = scaled(to_local(seen, -placement.region_origin), shrink)
     outer = placement.half + Vec3(0.0, placement.rounding, placement.rounding)
-    reach = scaled(to_local(unsigned(seen), outer), shrink)
+    return center, scaled(to_local(unsigned(seen), outer), shrink)
+
+
+@shared_kernel
+def load_batch(
+    ground: Ground, facets: Facets, pieces: Any, triangles: Any, count: int, region: Region
+) -> None:
+    """Fills `facets` with those of some known, static triangles that are in a region."""
+    facets.count, facets.branch, entry = 0, END, 0
+    while entry < count:
+        piece_index = int(pieces[entry])
+        piece = ground.pieces[piece_index]
+        placement = _place(ground.bodies[piece.body], piece, region, 0.0)
+        center, reach = _stored_box(piece, placement) if piece.kind == PLANE else (ZERO, ZERO)
+        while entry < count and pieces[entry] == piece_index:
+            _add(ground, facets, piece_index, int(triangles[entry]), placement, center, reach)
+            entry += 1
+
+
+@kernel
+def _search_piece(ground: Ground, facets: Facets, piece_index: int, placement: _Placement) -> None:
+    """Adds a piece's triangles two at a time, and leaves `facets.place` at 0 if they all fit."""
+    piece = ground.pieces[piece_index]
+    center, reach = _stored_box(piece, placement)
     low, high = center - reach, center + reach
     place = max(facets.place, ROOT)
     while place != END and facets.count + LEAF_TRIANGLES <= FACET_CAPACITY:
@@ -211,8 +230,7 @@ def _search_piece(ground: Ground, facets: Facets, piece: Piece, placement: _Plac
             first, place = _next_cell(piece, place, low, high)
             count = 2
         for index in range(first, first + count):
-            a, b, c = _corners(ground, piece, index, center, reach)
-            _add(facets, ground.bodies[piece.body], piece, placement, a, b, c)
+            _add(ground, facets, piece_index, index, placement, center, reach)
     facets.place = place
 
 
@@ -281,9 +299,16 @@ def _corners(
 
 @kernel
 def _add(
-    facets: Facets, body: Body, piece: Piece, placement: _Placement, a: Vec3, b: Vec3, c: Vec3
+    ground: Ground,
+    facets: Facets,
+    piece_index: int,
+    triangle: int,
+    placement: _Placement,
+    center: Vec3,
+    reach: Vec3,
 ) -> None:
-    seen = placement.region_axes
+    piece, seen = ground.pieces[piece_index], placement.region_axes
+    a, b, c = _corners(ground, piece, triangle, center, reach)
     seen_a, seen_b, seen_c = to_world(seen, a), to_world(seen, b), to_world(seen, c)
     low, high = lesser(lesser(seen_a, seen_b), seen_c), greater(greater(seen_a, seen_b), seen_c)
     if not _reaches(placement, placement.region_origin + (low + high) * 0.5, (high - low) * 0.5):
@@ -296,5 +321,6 @@ def _add(
     area = math.sqrt(dot(across, across))
     facet.normal = across * (1.0 / area) if area > SLIVER_AREA else ZERO
     facet.radius, facet.drift = piece.radius, placement.drift
-    facet.body, facet.mask = piece.body, body.mask
+    facet.body, facet.mask = piece.body, ground.bodies[piece.body].mask
+    facets.pieces[facets.count], facets.triangles[facets.count] = piece_index, triangle
     facets.count += area > SLIVER_AREA or piece.radius > 0.0

@@ -4,7 +4,7 @@ import math
 
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import Vec3, dot, norm, normalized
-from physics.ground.course import set_course
+from physics.ground.course import Course, set_course
 from physics.ground.probe import Feature, Finding, Probe
 from physics.ground.step import EDGE_HANDICAP, STRIDE, TIE, Step, travel_over
 from physics.ground.touch import ALIKE, extent
@@ -23,8 +23,8 @@ SHORT_PATH = 0.02
 
 
 @kernel
-def add_features(probe: Probe, step: Step) -> bool:
-    """Returns whether the step is over one smooth surface, which then sets the probe's course."""
+def add_features(probe: Probe, course: Course, step: Step) -> bool:
+    """Returns whether the step is over one smooth surface, which then sets the course."""
     start, end, second = probe.start, probe.best, probe.second
     drift, duration = end.facet.drift, step.until - step.since
     travel = travel_over(end.facet, step)
@@ -46,13 +46,25 @@ def add_features(probe: Probe, step: Step) -> bool:
         hub = step.solid.top - drift * step.until - step.solid.up * end.length
         point = hub - normal * extent(step.solid, normal)
         _add(probe, step, end, True, normal, point)
-        set_course(probe.course, step.solid, step.velocity * duration, normal, point)
+        set_course(course, step.solid, step.velocity * duration, normal, point)
+        course.hit_normal, course.facet = end.normal, end.facet
     else:
         _add_contact(probe, step, end, step.until)
         _add_contact(probe, step, start, step.since)
     if second.is_found:
         _add_contact(probe, step, second, step.until)
     return is_smooth
+
+
+@kernel
+def reuse_course(probe: Probe, course: Course) -> None:
+    """Makes the course's plane the only feature of this tick."""
+    probe.feature_count, probe.blocker_count = 1, 0
+    feature = probe.features[0]
+    feature.body, feature.is_plane = course.facet.body, True
+    feature.since, feature.until = -math.inf, math.inf
+    feature.facet.normal, feature.facet.a = course.normal, course.point
+    feature.facet.drift = course.facet.drift
 
 
 @shared_kernel

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from physics.core.fields import Flag, Integer, Number, Rotation, Vector
 from physics.core.kernel import kernel
-from physics.core.records import Record
+from physics.core.records import Struct
 from physics.core.vectors import Vec3
 
 PLANE, MESH, GRID = range(3)
@@ -22,7 +22,7 @@ BODY_VECTORS = 3
 BOX_FLOATS, TRIANGLE_FLOATS = 6, 9
 
 
-class Body(Record):
+class Body(Struct):
     """A rigid body at the start of the tick."""
 
     position = Vector()
@@ -51,7 +51,7 @@ class Body(Record):
     end_rotation = Rotation()
 
 
-class Piece(Record):
+class Piece(Struct):
     """One shape of a body: triangles, scaled and placed in the body's frame, then inflated."""
 
     body = Integer()
@@ -80,7 +80,7 @@ class Piece(Record):
     is_diamond = Flag()  # the diagonals of its cells alternate
 
 
-class Branch(Record):
+class Branch(Struct):
     """A box of the tree over all pieces. The root is 1, and `n` has children `2n` and `2n + 1`."""
 
     low = Vector(default=(np.inf, np.inf, np.inf))
@@ -90,7 +90,7 @@ class Branch(Record):
     has_movable = Flag()
 
 
-class Status(Record):
+class Status(Struct):
     tick = Integer()
     edition = Integer(default=1)  # counts the changes that make cached triangles wrong
     body_count = Integer()

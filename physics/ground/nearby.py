@@ -1,14 +1,21 @@
 """What is near a group and near a wheel, kept from tick to tick while it stays true."""
 
+import numpy as np
+
+from physics.core.fields import Array, Integer, Rotation, Vector
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.vectors import TINY, ZERO, Vec3, absolute, norm, to_local, to_world, unsigned
+from physics.core.records import Struct
+from physics.core.tolerances import TINY
+from physics.core.vectors import ZERO, Vec3, absolute, norm, to_local, to_world, unsigned
 from physics.ground.facets import (
+    FACET_CAPACITY,
     Facets,
     Neighborhood,
     Region,
     begin_search,
     drift_at,
     is_visible,
+    load_batch,
     next_batch,
     outer_half,
 )
@@ -23,6 +30,20 @@ KEEP_AHEAD = 2.0
 
 KEEP_AROUND = 0.2
 """Radii. Room on all sides, for steering and body motion."""
+
+
+class TriangleCache(Struct):
+    """All the static triangles in a box, so that a wheel inside it need not search the tree."""
+
+    count = Integer()
+    edition = Integer()  # of the ground; 0 if the cache is empty
+    signature = Integer()  # of what the wheel could see
+    patience = Integer()  # ticks before a box that overflowed is tried again
+    center = Vector()
+    axes = Rotation()
+    half = Vector()
+    pieces = Array(np.int32, FACET_CAPACITY)
+    triangles = Array(np.int32, FACET_CAPACITY)
 
 
 @kernel
@@ -74,6 +95,7 @@ def movable_speed(
 def keep_facets(
     ground: Ground,
     neighborhood: Neighborhood,
+    cache: TriangleCache,
     facets: Facets,
     region: Region,
     travel: Vec3,
@@ -83,17 +105,18 @@ def keep_facets(
 ) -> bool:
     """Whether `facets` now holds all that is in the region. If not, search it in batches."""
     edition, signature = ground.status[0].edition, neighborhood.signature ^ mask
-    if is_static and facets.edition == edition and facets.signature == signature:
+    if is_static and cache.edition == edition and cache.signature == signature:
         axes, half = region.axes, outer_half(region)
-        spread = absolute(to_local(facets.axes, region.center - facets.center))
-        spread += absolute(to_local(facets.axes, axes.right)) * half.x
-        spread += absolute(to_local(facets.axes, axes.forward)) * half.y
-        spread += absolute(to_local(facets.axes, axes.up)) * half.z
-        if is_within(spread, facets.half):
+        spread = absolute(to_local(cache.axes, region.center - cache.center))
+        spread += absolute(to_local(cache.axes, axes.right)) * half.x
+        spread += absolute(to_local(cache.axes, axes.forward)) * half.y
+        spread += absolute(to_local(cache.axes, axes.up)) * half.z
+        if is_within(spread, cache.half):
+            load_batch(ground, facets, cache.pieces, cache.triangles, cache.count, region)
             return True
-    facets.skips_movable = is_static
-    if facets.patience > 0:
-        facets.patience -= 1
+    facets.skips_movable, cache.edition = is_static, 0
+    if cache.patience > 0:
+        cache.patience -= 1
         return False
     if is_static:
         ahead = travel * (
@@ -107,9 +130,11 @@ def keep_facets(
     begin_search(facets)
     next_batch(ground, neighborhood, facets, region, dt, mask)
     if facets.branch != END:
-        facets.patience = int(KEEP_TICKS)
+        cache.patience = int(KEEP_TICKS)
         return False
-    facets.center, facets.axes, facets.half = region.center, region.axes, region.half
-    facets.signature = signature
-    facets.edition = edition if is_static else 0
+    cache.center, cache.axes, cache.half = region.center, region.axes, region.half
+    cache.signature, cache.count = signature, facets.count
+    for index in range(facets.count):
+        cache.pieces[index], cache.triangles[index] = facets.pieces[index], facets.triangles[index]
+    cache.edition = edition if is_static else 0
     return True

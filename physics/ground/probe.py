@@ -2,16 +2,17 @@
 
 import math
 
-from physics.core.fields import Array, Flag, Integer, Number, Vector
+from physics.core.fields import Flag, Integer, Number, Vector
 from physics.core.kernel import kernel
-from physics.core.records import Part, Record
+from physics.core.records import Part, PartList, Struct
 from physics.core.vectors import dot
 from physics.ground.blockers import Blocker
 from physics.ground.course import Course
 from physics.ground.facets import Facet, Facets
+from physics.ground.nearby import TriangleCache
 from physics.ground.touch import (
     RIDEABLE,
-    Tire,
+    TireShape,
     Touch,
     miss,
     moved,
@@ -24,7 +25,7 @@ FEATURE_CAPACITY = 8
 BLOCKER_CAPACITY = 4
 
 
-class Feature(Record):
+class Feature(Struct):
     """Ground that a wheel can ride during part of a tick: a facet, or the plane through its `a`."""
 
     body = Integer()
@@ -35,7 +36,7 @@ class Feature(Record):
     depth = Number()  # of a belt's feature, when it was found
 
 
-class Finding(Record):
+class Finding(Struct):
     """A touch that the cast has found at one moment of the tick."""
 
     length = Number()
@@ -46,26 +47,34 @@ class Finding(Record):
     facet = Part(Facet)
 
 
-class Probe(Record):
+class ContactCache(Struct):
+    """What a cast keeps for the next ticks' casts."""
+
+    course = Part(Course)
+    triangles = Part(TriangleCache)
+
+
+class Probe(Struct):
+    """What one tick's cast has found."""
+
     feature_count = Integer()
     blocker_count = Integer()
-    course = Part(Course)
-    features = Array(Feature, FEATURE_CAPACITY)
+    is_rough = Flag()  # something unlike the ridden plane rises out of it nearby
+    features = PartList(Feature, FEATURE_CAPACITY)
     best = Part(Finding)  # the first touch at the end of a step
     start = Part(Finding)  # the same at its start
     second = Part(Finding)  # a touch on another surface, nearly as soon as the best
     facets = Part(Facets)
-    blockers = Array(Blocker, BLOCKER_CAPACITY)
+    blockers = PartList(Blocker, BLOCKER_CAPACITY)
 
 
 @kernel
-def clear_probe(probe: Probe) -> None:
-    probe.feature_count = probe.blocker_count = 0
-    probe.course.edition = probe.facets.edition = probe.facets.patience = 0
+def clear_cache(cache: ContactCache) -> None:
+    cache.course.edition = cache.triangles.edition = cache.triangles.patience = 0
 
 
 @kernel
-def measure(feature: Feature, tire: Tire, elapsed: float) -> Touch:
+def measure(feature: Feature, tire: TireShape, elapsed: float) -> Touch:
     """Where a tire touches a feature, `elapsed` seconds into the tick."""
     if not feature.since <= elapsed <= feature.until:
         return miss()

@@ -9,8 +9,8 @@ import math
 from typing import NamedTuple
 
 from physics.core.kernel import kernel, shared_kernel
+from physics.core.tolerances import TINY
 from physics.core.vectors import (
-    TINY,
     Frame,
     Vec3,
     absolute,
@@ -24,7 +24,7 @@ from physics.core.vectors import (
 )
 from physics.ground.facets import Facet, Neighborhood, Region, begin_search, next_batch
 from physics.ground.layout import Ground
-from physics.ground.nearby import keep_facets, movable_speed
+from physics.ground.nearby import TriangleCache, keep_facets, movable_speed
 from physics.ground.probe import Feature, Probe
 from physics.ground.touch import ALIKE, clipped, edge_count, highest
 from physics.ground.tree import END
@@ -66,6 +66,7 @@ def _belt(start: Vec3, end: Vec3, axle: Vec3, radius: float) -> _Belt:
 def cast_span(
     ground: Ground,
     neighborhood: Neighborhood,
+    cache: TriangleCache,
     probe: Probe,
     start: Vec3,
     end: Vec3,
@@ -82,7 +83,7 @@ def cast_span(
     half = absolute(to_local(belt.frame, travel)) * 0.5 + Vec3(half_width, 0.5 * belt.span, 0.0)
     region = Region((start + end + travel) * 0.5, belt.frame, half, radius)
     is_static = movable_speed(ground, neighborhood, region, velocity) < 0.0
-    is_kept = keep_facets(ground, neighborhood, facets, region, travel, dt, mask, is_static)
+    is_kept = keep_facets(ground, neighborhood, cache, facets, region, travel, dt, mask, is_static)
     probe.feature_count = probe.blocker_count = 0
     if not is_kept:
         begin_search(facets)

@@ -1,7 +1,8 @@
 """What a kind of ground does to any tire's grip, and how it looks when disturbed."""
 
 from physics.core.fields import Number, Vector
-from physics.core.records import SETTING, Record
+from physics.core.records import Record
+from physics.core.roles import SETTING
 
 
 class Surface(Record):

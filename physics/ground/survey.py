@@ -34,7 +34,7 @@ def begin_step(probe: Probe, step: Step, reach: float, normal: Vec3) -> None:
     best, was_found = probe.best, probe.best.is_found
     best.length, best.normal = reach, normal
     best.arm = -(step.solid.up * reach + normal * extent(step.solid, normal))
-    best.is_found = best.is_edge = probe.second.is_found = probe.course.is_rough = False
+    best.is_found = best.is_edge = probe.second.is_found = probe.is_rough = False
     if was_found:
         touch = _touch(moved(step.solid, best.facet.drift * -step.until), best.facet, reach)
         if touch.length < reach:
@@ -102,7 +102,7 @@ def _is_out_of_reach(probe: Probe, facet: Facet, step: Step, solid: Solid) -> bo
         rise += 2.0 * TIE * size
     if rise <= TIE * size:
         return True  # it is under that contact's plane, which the whole tire is above
-    probe.course.is_rough |= abs(dot(facet.normal, step.floor)) < ALIKE
+    probe.is_rough |= abs(dot(facet.normal, step.floor)) < ALIKE
     ahead = max(_distance_outside(facet, contact, step.forward), 0.0)
     if rise < min(ahead * ahead * dot(best.normal, solid.up) / (4.0 * size), SHOULDER * size):
         return True  # the tread curves away from that plane by twice as much

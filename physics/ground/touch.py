@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 from physics.core.kernel import kernel, shared_kernel
+from physics.core.tolerances import TINY
 from physics.core.vectors import (
-    TINY,
     UP,
     ZERO,
     Frame,
@@ -38,7 +38,7 @@ BISECTIONS = 16
 """Halvings that find the contact along an edge, to some 10 µm on a car's tire."""
 
 
-class Tire(NamedTuple):
+class TireShape(NamedTuple):
     top: Vec3  # the hub at a suspension length of 0
     up: Vec3  # along the strut
     axle: Vec3
@@ -72,7 +72,7 @@ def miss() -> Touch:
 
 
 @kernel
-def solid_of(tire: Tire) -> Solid:
+def solid_of(tire: TireShape) -> Solid:
     if tire.is_ray:
         return Solid(tire.top - tire.up * tire.radius, tire.up, tire.axle, 0.0, 0.0, 0.0)
     crown = min(tire.crown, tire.radius)

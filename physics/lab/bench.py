@@ -65,7 +65,7 @@ class Bench:
         return float(rear), float(outline(self.blueprint)[:, 1].max())
 
     def need_engine(self) -> None:
-        if not self.blueprint.machine.has_engine:
+        if not self.blueprint.machine.engine.is_fitted:
             raise ManeuverError("it has no engine.")
 
     def need_steering(self) -> None:

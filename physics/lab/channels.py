@@ -1,20 +1,21 @@
-"""What can be recorded: each channel's name and unit, and which bytes of which row it needs."""
+"""What can be recorded: each channel's name and unit, and which stored fields it is made from."""
 
 from collections.abc import Callable, Iterator
-from operator import attrgetter
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from physics.blueprint import Blueprint
-from physics.chassis.parts import Machine
+from physics.core.columns import Columns, Leaf, Source
 from physics.core.errors import check_kind
-from physics.core.fields import Vector
-from physics.core.records import CONTROL, READING, Field, Part, Record
-from physics.group import WheelControllerGroup
+from physics.core.fields import Computed, Flag, Vector
+from physics.core.records import Layout, Part, Record, blank_of
+from physics.core.roles import CONTROL, DERIVED, READING
+from physics.group import WheelControllerGroup, assembly_of
+from physics.solver.machine import Machine
 from physics.vehicle import Vehicle
-from physics.wheel.record import WheelRecord
 
 Floats = NDArray[np.float64]
 Bytes = NDArray[np.uint8]
@@ -32,11 +33,8 @@ class Tap(NamedTuple):
     """Where a channel comes from, in any record of one kind."""
 
     channel: Channel
-    offsets: tuple[int, ...]  # of the bytes that it needs, from the record's start
-    decode: Callable[[Bytes], Floats]  # from those bytes, one row a sample
-
-
-_TAPS: dict[type[Record], dict[str, Tap]] = {}
+    leaves: tuple[Leaf, ...]  # the stored fields that it needs
+    decode: Callable[[Bytes], Floats]  # from their bytes, one row a sample
 
 
 def group_of(subject: Subject) -> WheelControllerGroup:
@@ -53,80 +51,86 @@ def wheel_names(subject: Subject | Blueprint) -> list[str]:
 
 
 def taps_in(subject: Subject) -> Iterator[tuple[str, Record, Tap]]:
-    """Every channel of its parts and wheels: the name, the record, and the tap on that."""
-    group = group_of(subject)
-    wheels = zip(wheel_names(subject), group.wheels, strict=True)
-    for owner, record in (*_fitted_parts(group.machine).items(), *wheels):
-        kind = WheelRecord if isinstance(record, WheelRecord) else type(record)
-        if kind not in _TAPS:
-            _TAPS[kind] = dict(_find_taps(kind))
-        for path, tap in _TAPS[kind].items():
-            yield f"{owner}.{path}", record, tap
+    """Every channel of its parts and wheels: the name, the whole record, and the tap on that."""
+    assembly = assembly_of(group_of(subject))
+    for part in _fitted_parts(assembly.chassis.machine):
+        for path, tap in _taps(assembly.chassis._layout, ("machine", part)).items():
+            yield f"{part}.{path}", assembly.chassis, tap
+    for name, wheel in zip(wheel_names(subject), assembly.wheels, strict=True):
+        for path, tap in _taps(wheel._layout, ()).items():
+            yield f"{name}.{path}", wheel, tap
 
 
-def _fitted_parts(machine: Machine) -> dict[str, Record]:
+def _fitted_parts(machine: Machine) -> list[str]:
     """The parts that this vehicle has, by the name that their channels start with."""
     is_fitted = {
-        "controls": machine.is_fitted,
-        "engine": machine.has_engine,
-        "clutch": machine.has_engine,
-        "gearbox": machine.has_engine,
-        "tracks": machine.has_tracks,
-        "rider": machine.has_rider,
+        "controls": machine.axle_count > 0,
+        **dict.fromkeys(("engine", "clutch", "gearbox"), machine.engine.is_fitted),
+        "tracks": machine.tracks.is_fitted,
+        "rider": machine.rider.is_fitted,
         "hitch": machine.hitch.kind != "none",
         "turret": machine.turret.rate > 0,
     }
-    return {name: getattr(machine, name) for name in is_fitted if is_fitted[name]}
+    return [name for name in is_fitted if is_fitted[name]]
 
 
-def _find_taps(kind: type[Record]) -> Iterator[tuple[str, Tap]]:
-    """Every reading and control of a kind of record. A vector is three channels."""
-    for path, part, field in kind().walk(READING, CONTROL):
-        channel, start = Channel(field.unit, field.help), part.row_offset + field.offset
-        if field.dtype is None:
-            yield path, _computed(channel, kind, path)
-        elif isinstance(field, Vector):
-            number = field.dtype.base
-            for place, axis in enumerate("xyz"):
-                yield f"{path}.{axis}", _stored(channel, start + place * number.itemsize, number)
-        else:
-            yield path, _stored(channel, start, field.dtype)
+@cache
+def _taps(layout: Layout, owner: tuple[str, ...]) -> dict[str, Tap]:
+    """The numbers that a part reports or is commanded. A stored vector is three channels."""
+    record: Record = blank_of(layout.kind)
+    for name in owner:
+        record = getattr(record, name)
+    taps = {}
+    for path, _, field in record.walk(READING, CONTROL):
+        is_constant = isinstance(field, Flag) and field.role is DERIVED
+        if is_constant or (isinstance(field, Computed) and field.kind is not float):
+            continue
+        channel, steps = Channel(field.unit, field.help), (*owner, *path.split("."))
+        for axis, suffix in enumerate((".x", ".y", ".z") if isinstance(field, Vector) else ("",)):
+            taps[path + suffix] = _tap(channel, layout.kind, steps, axis)
+    return taps
 
 
-def _stored(channel: Channel, start: int, dtype: np.dtype[Any]) -> Tap:
-    offsets = tuple(range(start, start + dtype.itemsize))
-    return Tap(channel, offsets, lambda samples: samples.view(dtype)[:, 0].astype(np.float64))
+def _tap(channel: Channel, kind: type[Record], steps: tuple[str, ...], axis: int) -> Tap:
+    """A computed reading is worked out later, by its own formula, from the fields that it reads."""
+    parts: list[Part[Any]] = []
+    for step in steps[:-1]:
+        part: Any = kind.fields[step]
+        parts.append(part)
+        kind = part.kind
+    field = kind.fields[steps[-1]]
+
+    def read(source: Source) -> Floats:
+        columns = Columns(kind, source, tuple(parts))
+        values = columns.evaluate(field) if field.formula else getattr(columns, field.name)
+        return np.asarray(values[:, axis] if isinstance(field, Vector) else values, np.float64)
+
+    witness = _Witness()
+    with np.errstate(all="ignore"):
+        read(witness)
+    leaves = tuple(witness.leaves)
+    return Tap(channel, leaves, lambda samples: read(_Samples(leaves, samples)))
 
 
-def _computed(channel: Channel, kind: type[Record], path: str) -> Tap:
-    """A reading with no slot is worked out later, by its own formula, from the slots it reads."""
-    read, needed = attrgetter(path), set[int]()
-    read(_Witness(kind(), needed))
-    offsets = np.array(sorted(needed))
+class _Witness(Source):
+    """Notes each stored field that is read."""
 
-    def decode(samples: Bytes) -> Floats:
-        record, values = kind(), np.empty(len(samples))
-        row = np.frombuffer(record.memory, np.uint8)
-        for index, sample in enumerate(samples):
-            row[offsets] = sample
-            values[index] = read(record)
+    def __init__(self) -> None:
+        self.leaves: dict[Leaf, None] = {}
+
+    def read(self, leaf: Leaf) -> NDArray[Any]:
+        self.leaves[leaf] = None
+        return np.zeros(1, leaf.field.dtype)
+
+
+class _Samples(Source):
+    """Gives each of some fields from recorded bytes, in place of rows."""
+
+    def __init__(self, leaves: tuple[Leaf, ...], samples: Bytes) -> None:
+        names = {leaf: ".".join(leaf.path) for leaf in leaves}
+        dtype = np.dtype([(name, leaf.field.dtype) for leaf, name in names.items()])
+        self._names, self._values = names, samples.view(dtype)[:, 0]
+
+    def read(self, leaf: Leaf) -> NDArray[Any]:
+        values: NDArray[Any] = self._values[self._names[leaf]]
         return values
-
-    return Tap(channel, tuple(offsets.tolist()), decode)
-
-
-class _Witness:
-    """Stands in for a record, and notes the bytes behind each stored field that is read."""
-
-    def __init__(self, record: Record, needed: set[int]) -> None:
-        self._record, self._needed = record, needed
-
-    def __getattr__(self, name: str) -> Any:
-        field: Field[Any] = self._record.fields[name]
-        if isinstance(field, Part):
-            return _Witness(field.load(self._record), self._needed)
-        if field.dtype is None:
-            return field.load(self)  # type: ignore[arg-type]
-        start = self._record.row_offset + field.offset
-        self._needed.update(range(start, start + field.dtype.itemsize))
-        return field.load(self._record)

@@ -2,16 +2,20 @@
 
 import math
 
+from physics.controller import record_of
 from physics.core.errors import check_kind
-from physics.core.fields import ANY, checked_number
-from physics.core.vectors import TINY, clamp
+from physics.core.fields import checked_number
+from physics.core.records import ANY
+from physics.core.tolerances import TINY
+from physics.core.units import ANGULAR_VELOCITY_TO_RPM, RPM_TO_ANGULAR_VELOCITY
+from physics.core.vectors import clamp
 from physics.lab.handling import Handling
 from physics.lab.line import Line, Place
 from physics.lab.motion import read_motion
 from physics.lab.traction import Traction
-from physics.powertrain.engine import CREEP_GAIN, MAX_CREEP, PER_RPM
+from physics.tire.records import NO_SURFACE
 from physics.vehicle import Vehicle
-from physics.wheel.record import ANGULAR_VELOCITY_TO_RPM
+from physics.vehicle.vehicle import machine_of
 
 REVIEW_TIME = 0.5  # s between fresh looks at the grip and the settings
 CRAWL = 1.0  # m/s; slower, the direction of travel is the heading
@@ -34,9 +38,9 @@ class Driver:
     def __init__(self, vehicle: Vehicle) -> None:
         check_kind("vehicle", vehicle, Vehicle)
         self.vehicle = vehicle
-        self._machine, self._state = vehicle.group.machine, vehicle.group.state
-        self._controls, self._gearbox = vehicle.controls, vehicle.gearbox
-        self._engine, self._traction = vehicle.engine, Traction(vehicle)
+        self._machine, self._state = machine_of(vehicle), vehicle.group.state
+        self._controls, self._gearbox = vehicle.controls, self._machine.gearbox
+        self._engine, self._traction = self._machine.engine, Traction(vehicle)
         self.x = self.y = self.bearing = self.course = self.yaw_rate = self.speed = 0.0
         self.uprightness = 1.0
         self.forget()
@@ -52,8 +56,9 @@ class Driver:
         self.handling, self._dt = Handling(vehicle), vehicle.simulation.dt
         self._traction.review(self.handling)
         self._mass, self._per_radius = self._machine.train_mass, 1 / self._machine.driven_radius
-        self._efficiency = self._gearbox.efficiency
-        self._drag_per_speed = self._engine.braking_torque / (self._engine.max_rpm * PER_RPM)
+        self._drag_per_speed = self._engine.braking_torque / (
+            self._engine.max_rpm * RPM_TO_ANGULAR_VELOCITY
+        )
         self._is_manual = not self._gearbox.automatic
 
     def look(self) -> None:
@@ -61,7 +66,7 @@ class Driver:
         self._review_due -= self._dt
         if self._review_due <= 0:
             self._review()
-            has_touched = self.vehicle.wheels[-1].grip.surface >= 0
+            has_touched = record_of(self.vehicle.wheels[-1]).tire.grip.surface != NO_SURFACE
             self._review_due = REVIEW_TIME if has_touched else 0.0
         motion, before = read_motion(self._state), self.speed
         self.x, self.y = motion[:2]
@@ -139,11 +144,15 @@ class Driver:
             force, self._traction.force(self.speed, self.yaw_rate, self.uprightness, self._dt)
         )
         engine, per_torque = self._engine, abs(self._gearbox.ratio) * self._per_radius
-        full, drag = engine.full_torque * self._efficiency, engine.speed * self._drag_per_speed
+        full, drag = engine.full_torque, engine.speed * self._drag_per_speed
         torque = min(force / per_torque, full) if per_torque else 0.0
-        is_below_idle = engine.rpm - self._machine.clutch.slip_rpm < engine.idle_rpm
-        if is_below_idle and torque < MAX_CREEP * full:
-            self._controls.throttle = torque / (CREEP_GAIN * full)
+        clutch = self._machine.clutch
+        is_below_idle = engine.speed * ANGULAR_VELOCITY_TO_RPM - clutch.slip_rpm < engine.idle_rpm
+        if (
+            is_below_idle
+            and torque < min(clutch.control.max_creep, clutch.control.creep_gain) * full
+        ):
+            self._controls.throttle = torque / (clutch.control.creep_gain * full)
         else:
             self._controls.throttle = clamp((torque + drag) / (full + drag + TINY), 0.0, 1.0)
         return torque * per_torque

@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
-from physics.chassis.rider import FEET_DOWN_SPEED, USABLE_LOCK
+from physics.controller import record_of
+from physics.core.units import GRAVITY, RPM_TO_ANGULAR_VELOCITY
 from physics.core.vectors import clamp
-from physics.powertrain.engine import PER_RPM
-from physics.powertrain.tracks import PIVOT_FADE
-from physics.setup.wheels import GRAVITY
+from physics.model.machine import axles_of
 from physics.vehicle import Vehicle
+from physics.vehicle.vehicle import machine_of
 from physics.wheel.record import WheelRecord
 
 ROLL_ALLOWANCE = 0.8  # of a rigid body's tipping point: roll moves the weight outward
@@ -23,7 +23,7 @@ REAR_TURN_IN_TIME = 0.3  # s; steered from behind, a vehicle first moves out of 
 
 def _cornering_stiffness(wheel: WheelRecord) -> float:
     """m/s² per radian of slip angle."""
-    curve = wheel.grip.lateral
+    curve = wheel.tire.grip.lateral
     return max(curve.b * curve.c * curve.d, LEAST_GRIP) * GRAVITY
 
 
@@ -36,19 +36,24 @@ def _tipping_point(vehicle: Vehicle) -> float:
 
 
 def _turn_in_time(vehicle: Vehicle) -> float:
-    machine = vehicle.group.machine
-    if machine.has_tracks:
+    machine = machine_of(vehicle)
+    if machine.tracks.is_fitted:
         return TRACKED_TURN_IN_TIME
-    if machine.has_rider:
+    if machine.rider.is_fitted:
         return TURN_IN_TIME + 2 / machine.rider.response
-    front, rear = (abs(machine.axles[end]["steer"]) for end in (0, machine.axle_count - 1))
+    front, rear = (abs(axles_of(machine)[end].steer) for end in (0, -1))
     return REAR_TURN_IN_TIME if rear > front else TURN_IN_TIME
 
 
 def geared_top_speed(vehicle: Vehicle) -> float:
     """At the limiter in top gear, in m/s."""
-    gearbox, radius = vehicle.gearbox, vehicle.group.machine.driven_radius
-    return vehicle.engine.max_rpm * PER_RPM * radius / (gearbox.ratios[-1] * gearbox.final_drive)
+    gearbox, radius = vehicle.gearbox, machine_of(vehicle).driven_radius
+    return (
+        vehicle.engine.max_rpm
+        * RPM_TO_ANGULAR_VELOCITY
+        * radius
+        / (gearbox.ratios[-1] * gearbox.final_drive)
+    )
 
 
 class _Lean(NamedTuple):
@@ -83,33 +88,45 @@ class Handling:
     """Estimates, from the settings and from the ground that the tires last touched."""
 
     def __init__(self, vehicle: Vehicle) -> None:
-        machine, front, rear = vehicle.group.machine, vehicle.wheels[0], vehicle.wheels[-1]
-        self.has_rider, self.has_tracks = machine.has_rider, machine.has_tracks
-        self.wheelbase = max(front.mount.y - rear.mount.y, 2 * front.wheel.radius)
-        self.front_lever = front.mount.y
+        machine, front, rear = (
+            machine_of(vehicle),
+            record_of(vehicle.wheels[0]),
+            record_of(vehicle.wheels[-1]),
+        )
+        self.has_rider, self.has_tracks = machine.rider.is_fitted, machine.tracks.is_fitted
+        self.wheelbase = max(front.strut.mount.y - rear.strut.mount.y, 2 * front.wheel.radius)
+        self.front_lever = front.strut.mount.y
         self.lock = math.radians(machine.steering.max_angle)
         self.curvature_per_tangent = machine.steering.curvature
-        self.steers_by_front = machine.axles[0]["steer"] > 0.5
-        self.peak_slip_angle, self.peak_slip = front.grip.lateral_peak, rear.grip.longitudinal_peak
+        self.steers_by_front = axles_of(machine)[0].steer > 0.5
+        self.peak_slip_angle, self.peak_slip = (
+            front.tire.grip.lateral.peak_slip,
+            rear.tire.grip.longitudinal.peak_slip,
+        )
         self._stiffness = _cornering_stiffness(rear)
         self._understeer = max(1 / _cornering_stiffness(front) - 1 / self._stiffness, 0.0)
         self._max_lean = math.radians(machine.rider.max_lean)
+        self._usable_lock = machine.rider.control.usable_lock
+        self._feet_down_speed = machine.rider.control.feet_down_speed
         self._lean = _Lean.of(vehicle)
         self._turn_in_time = _turn_in_time(vehicle)
-        self._pivot_rate = machine.tracks.pivot_speed / max(abs(front.mount.x), 0.01)
-        self._fade_speed = PIVOT_FADE * machine.tracks.pivot_speed
+        self._pivot_rate = machine.tracks.pivot_speed / max(abs(front.strut.mount.x), 0.01)
+        self._fade_speed = machine.tracks.control.fade * machine.tracks.pivot_speed
         self.cornering_limit = self._cornering_limit(vehicle)  # m/s²
         self.braking_per_pedal = max(
-            sum(each.group.machine.brakes.max_torque for each in vehicle.train)
+            sum(each.brakes.max_torque for each in vehicle.train)
             / (front.wheel.radius * machine.train_mass),
             LEAST_GRIP,
         )
-        grip = max(front.grip.longitudinal.d, LEAST_GRIP) * GRAVITY
+        grip = max(front.tire.grip.longitudinal.d, LEAST_GRIP) * GRAVITY
         self.braking_limit = min(grip, self.braking_per_pedal)
         self.can_steer = self.has_tracks or (self.lock > 0 and self.curvature_per_tangent != 0)
 
     def _cornering_limit(self, vehicle: Vehicle) -> float:
-        grips = (wheel.grip.lateral.d for wheel in (vehicle.wheels[0], vehicle.wheels[-1]))
+        grips = (
+            record_of(wheel).tire.grip.lateral.d
+            for wheel in (vehicle.wheels[0], vehicle.wheels[-1])
+        )
         limit = min(*grips, *map(_tipping_point, vehicle.train))
         if self.has_rider:
             limit = LEAN_ALLOWANCE * min(limit, math.tan(self._lean.useful(self._max_lean)))
@@ -130,10 +147,10 @@ class Handling:
             return TRACK_SCRUB * curvature * speed * fade / self._pivot_rate
         if self.has_rider:
             lean_per_curvature = speed * speed / GRAVITY
-            tightest = lean_per_curvature * self.lock * USABLE_LOCK / self.wheelbase
+            tightest = lean_per_curvature * self.lock * self._usable_lock / self.wheelbase
             most = min(self._max_lean, math.atan(tightest))
             lean = math.atan(lean_per_curvature * curvature)
-            return (self._lean.needed(lean) if speed > FEET_DOWN_SPEED else lean) / most
+            return (self._lean.needed(lean) if speed > self._feet_down_speed else lean) / most
         per_tangent = self.curvature_per_tangent
         sliding = math.copysign(self._understeer, per_tangent) * curvature * speed * speed
         return (math.atan(curvature / per_tangent) + sliding) / self.lock

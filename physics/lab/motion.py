@@ -7,21 +7,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.chassis.record import BodyState
+from physics.body import rigid
+from physics.core.columns import Leaf
+from physics.core.records import read_bytes
+from physics.core.roles import STATE
+from physics.core.units import GRAVITY
 from physics.lab.channels import Bytes, Channel, Floats
-from physics.setup.wheels import GRAVITY
 
-_SLOTS = ("position", "rotation", "velocity", "angular_velocity")  # with which a BodyState starts
-_DTYPE = np.dtype([(slot, BodyState.dtype[slot]) for slot in _SLOTS])
-assert (BodyState.dtype.names or ())[: len(_SLOTS)] == _SLOTS
-MOTION_OFFSETS = tuple(range(_DTYPE.itemsize))
+_SLOTS = ("position", "rotation", "velocity", "angular_velocity")  # with which a `Motion` starts
+_DTYPE = np.dtype([(slot, rigid.Motion.fields[slot].dtype) for slot in _SLOTS])
 _NUMBERS = struct.Struct(f"{_DTYPE.itemsize // 8}d")
+MOTION_LEAVES = tuple(
+    Leaf(("state", slot), rigid.Motion.fields[slot], STATE.table) for slot in _SLOTS
+)
 SLIP_SPEED = 0.5  # m/s; slower, a body has no direction of travel worth the name
 
 
-def read_motion(state: BodyState) -> tuple[float, ...]:
+def read_motion(state: rigid.Motion) -> tuple[float, ...]:
     """Position, the right, forward and up axes, velocity and spin, in one read."""
-    return _NUMBERS.unpack_from(state.memory)
+    return _NUMBERS.unpack_from(read_bytes(state, STATE.table))
 
 
 class Motion:

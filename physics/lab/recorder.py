@@ -13,12 +13,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from physics.core.columns import Leaf
+from physics.core.copies import offsets_of
 from physics.core.errors import InputError, check_kind, checked_names, nearest
 from physics.core.fields import FINITE, checked_flag, checked_whole
-from physics.core.records import Record, Row
+from physics.core.records import Record
+from physics.core.roles import MODEL_TABLE
+from physics.core.storage import Storage
 from physics.group import WheelControllerGroup
 from physics.lab.channels import Channel, Floats, Subject, Tap, group_of, taps_in, wheel_names
-from physics.lab.motion import BODY_CHANNELS, MOTION_OFFSETS, Motion
+from physics.lab.motion import BODY_CHANNELS, MOTION_LEAVES, Motion
 from physics.lab.spreadsheet import csv_header, csv_rows
 from physics.vehicle import Vehicle
 
@@ -34,20 +38,26 @@ class _Decoded(NamedTuple):
     end: int
 
 
-def _plan_gather(needed: list[tuple[Row, int]]) -> tuple[list[tuple[Row, slice]], NDArray[np.intp]]:
-    """The span of each row to copy, and where the needed bytes are once those are joined.
+_Buffer = tuple[Storage, bool]  # a record's storage, and whether its model is meant or its row
 
-    A row's storage moves when its table grows, so spans are cut afresh for each sample.
+
+def _plan_gather(
+    needed: list[tuple[_Buffer, int]],
+) -> tuple[list[tuple[Storage, bool, int, int]], NDArray[np.intp]]:
+    """The span of each buffer to copy, and where the needed bytes are once those are joined.
+
+    A row moves when its table grows, and an edit replaces a model, so spans are cut afresh for
+    each sample.
     """
-    by_row = defaultdict(list)
-    for row, offset in needed:
-        by_row[row].append(offset)
+    by_buffer = defaultdict(list)
+    for buffer, offset in needed:
+        by_buffer[buffer].append(offset)
     pieces, shifts, joined = [], {}, 0
-    for row, offsets in by_row.items():
-        span = slice(min(offsets), max(offsets) + 1)
-        pieces.append((row, span))
-        shifts[row], joined = joined - span.start, joined + span.stop - span.start
-    return pieces, np.array([shifts[row] + offset for row, offset in needed], np.intp)
+    for buffer, offsets in by_buffer.items():
+        start, stop = min(offsets), max(offsets) + 1
+        pieces.append((*buffer, start, stop))
+        shifts[buffer], joined = joined - start, joined + stop - start
+    return pieces, np.array([shifts[buffer] + offset for buffer, offset in needed], np.intp)
 
 
 class Recorder(Mapping[str, Floats]):
@@ -70,7 +80,7 @@ class Recorder(Mapping[str, Floats]):
         self._simulation = self._group.simulation
         self.channels = {"time": TIME}
         self.wheel_names: list[str] = []
-        self._needed: list[tuple[Row, int]] = []  # the row and offset of each byte of a sample
+        self._needed: list[tuple[_Buffer, int]] = []  # the place of each byte of a sample
         self._bodies: dict[str, tuple[slice, str]] = {}
         self._taps: dict[str, tuple[slice, Tap]] = {}
         self._decoded: dict[str, _Decoded] = {}
@@ -99,7 +109,7 @@ class Recorder(Mapping[str, Floats]):
         known = ["time"]
         for place, member in enumerate(members):
             prefix, group = "trailer." * place, group_of(member)
-            motion = self._reserve(group.state, MOTION_OFFSETS)
+            motion = self._reserve(group, MOTION_LEAVES)
             for name, (channel, _) in BODY_CHANNELS.items():
                 known.append(prefix + name)
                 if is_wanted(prefix + name):
@@ -110,15 +120,20 @@ class Recorder(Mapping[str, Floats]):
                 known.append(prefix + name)
                 if is_wanted(prefix + name):
                     self.channels[prefix + name] = tap.channel
-                    self._taps[prefix + name] = self._reserve(record, tap.offsets), tap
+                    self._taps[prefix + name] = self._reserve(record, tap.leaves), tap
         for pattern in patterns:
             if "*" not in pattern and not fnmatch.filter(self.channels, pattern):
                 raise InputError(f"There is no channel '{pattern}'. {nearest(pattern, known)}")
 
-    def _reserve(self, record: Record, offsets: tuple[int, ...]) -> slice:
-        """Adds these bytes of a record to every sample, and says where they are in it."""
-        self._needed += [(record._row, record._start + offset) for offset in offsets]
-        return slice(len(self._needed) - len(offsets), len(self._needed))
+    def _reserve(self, record: Record, leaves: tuple[Leaf, ...]) -> slice:
+        """Adds these fields of a record to every sample, and says where they are in it."""
+        start = len(self._needed)
+        for leaf in leaves:
+            buffer = record._storage, leaf.table == MODEL_TABLE
+            self._needed += [
+                (buffer, offset) for offset in offsets_of(record._layout, leaf).tolist()
+            ]
+        return slice(start, len(self._needed))
 
     @property
     def sample_count(self) -> int:
@@ -137,7 +152,11 @@ class Recorder(Mapping[str, Floats]):
             else:
                 room = self._grow()
         slot = self._end % room
-        joined = np.frombuffer(b"".join([row.data[span] for row, span in self._pieces]), np.uint8)
+        pieces = [
+            own.model[start:stop] if is_model else own.data[own.base + start : own.base + stop]
+            for own, is_model, start, stop in self._pieces
+        ]
+        joined = np.frombuffer(b"".join(pieces), np.uint8)
         joined.take(self._gather, None, self._samples[slot], "clip")  # "raise" would buffer
         self._times[slot] = self._simulation.time + elapsed
         self._end += 1

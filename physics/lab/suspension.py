@@ -8,12 +8,12 @@ from typing import NamedTuple
 from physics.blueprint import Blueprint
 from physics.core.errors import InputError, check_kind, checked_names, nearest
 from physics.core.fields import checked_number
+from physics.core.units import GRAVITY
 from physics.group import WheelControllerGroup
 from physics.lab.channels import Subject, group_of, wheel_names
-from physics.setup.wheels import GRAVITY
 from physics.vehicle import Vehicle
+from physics.wheel.fields import WheelFields
 from physics.wheel.parts import Spring
-from physics.wheel.record import WheelRecord
 
 FREQUENCIES = (0.3, 10.0)  # Hz
 DAMPING_RATIOS = (0.0, 3.0)
@@ -77,12 +77,12 @@ def _steepness(spring: Spring) -> float:
     return 0.0
 
 
-def _strut_mass(wheel: WheelRecord) -> float:
+def _strut_mass(wheel: WheelFields) -> float:
     """A raked strut moves 1 / cos as far as the body, so the mass feels cos² as heavy along it."""
     return wheel.static_load / GRAVITY * math.cos(math.radians(wheel.caster)) ** 2
 
 
-def _corner(name: str, wheel: WheelRecord) -> Corner:
+def _corner(name: str, wheel: WheelFields) -> Corner:
     spring, mass = wheel.spring, _strut_mass(wheel)
     stiffness = spring.rate * _steepness(spring)
     critical = 2 * math.sqrt(stiffness * mass)
@@ -102,7 +102,7 @@ def _corner(name: str, wheel: WheelRecord) -> Corner:
     )
 
 
-def _tuned(wheel: WheelRecord, frequency: float, damping_ratio: float) -> dict[str, float]:
+def _tuned(wheel: WheelFields, frequency: float, damping_ratio: float) -> dict[str, float]:
     spring, damper, mass = wheel.spring, wheel.damper, _strut_mass(wheel)
     if not _steepness(spring):
         raise InputError("A spring whose force_curve is level where it rests has no frequency.")

@@ -229,8 +229,8 @@ class Mirror:
         self.hide(self._near, sight.ignored)
         return self._near_rows, self._facet_rows
 
-    def hide(self, near: Neighborhood, nodes: Sequence[Node]) -> bool:
-        """Makes these the bodies that a neighborhood ignores. Returns whether that is a change."""
+    def hide(self, near: Any, nodes: Sequence[Node]) -> bool:
+        """Sets the bodies that a chassis or a query ignores. Returns whether that is a change."""
         if not nodes and not near.ignored_count:
             return False
         bodies = filter(None, map(self._census.by_node.get, nodes))

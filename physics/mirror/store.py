@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from panda3d.core import LVecBase3f, PTA_LVecBase3f, PTA_LVecBase4f, TransformState
 
-from physics.core.records import Record
+from physics.core.records import Struct
 from physics.core.tables import blank_rows
 from physics.core.vectors import Vec3
 from physics.ground.bodies import rotation_of
@@ -27,7 +27,7 @@ REFITS_PER_PIECE = 32
 """The tree is sorted again when its leaves have moved this often, which is some 15 m each."""
 
 
-def _grown(rows: NDArray[Any], kind: type[Record], count: int) -> NDArray[Any]:
+def _grown(rows: NDArray[Any], kind: type[Struct], count: int) -> NDArray[Any]:
     grown = blank_rows(kind, count)
     grown[: len(rows)] = rows
     return grown

@@ -1,1 +1,1 @@
-"""From the pedals to the wheels: engine, clutch, gearbox, differentials and tracks."""
+"""Engine, clutch, gearbox and differentials, and the solve that joins them to the wheels."""

@@ -1,71 +1,80 @@
-"""Solves every spin of a group together: engine, clutch, differentials, brakes and tires."""
+"""Solves every spin of a vehicle together: engine, clutch, differentials, brakes and tires.
 
-from physics.chassis.parts import Machine
+Each of them is an impulse with a bound and a target speed. They are solved by projected
+Gauss-Seidel, warm started from the last substep.
+"""
+
 from physics.core.kernel import kernel
+from physics.core.roles import Model, Scratch, State
+from physics.core.tolerances import DRIVETRAIN_ITERATIONS, SPIN_TOLERANCE
 from physics.core.vectors import clamp
-from physics.powertrain.differentials import correct_locks, resume_locks
-from physics.powertrain.engine import clutch_capacity, run_engine
-from physics.wheel.record import ANGULAR_VELOCITY_TO_RPM, Wheels
-from physics.wheel.spin import resist, resume_resisting
-
-MAX_ITERATIONS = 16  # one is usual; more are needed only as a brake or a lock changes state
-TOLERANCE = 1e-3  # rad/s
+from physics.powertrain.differentials import solve_locks, warm_start_locks
+from physics.powertrain.records import Engine, Powertrain
+from physics.powertrain.shaft import Shafts, solve_resistance, warm_start
 
 
 @kernel
-def _slip_clutch(machine: Machine, wheels: Wheels, first: int, last: int, limit: float) -> None:
-    """The impulse that brings engine and gearbox to one speed, as far as the clutch can pass it.
+def gearbox_speed(shafts: Shafts, count: int, ratio: float) -> float:
+    """The speed of the gearbox's input when the substep began.
 
-    Through open differentials the gearbox turns at the wheels' speeds weighted by their shares of
-    the torque, since the power in equals the power out.
+    Through open differentials that is the wheels' speeds weighted by their shares of the torque,
+    since the power in equals the power out.
     """
-    engine, clutch, ratio = machine.engine, machine.clutch, machine.gearbox.ratio
-    speed, mobility = 0.0, 0.0
-    for row in range(first, last):
-        shaft = wheels[row].shaft
+    speed = 0.0
+    for index in range(count):
+        speed += shafts[index].drive_share * shafts[index].last_speed
+    return speed * ratio
+
+
+@kernel
+def _solve_clutch(
+    engine: State[Engine],
+    inertia: float,
+    ratio: float,
+    shafts: Shafts,
+    count: int,
+    impulse: float,
+    limit: float,
+) -> float:
+    """Brings engine and gearbox to one speed, as far as the clutch can. Returns its impulse."""
+    speed, inverse_inertia = 0.0, 0.0
+    for index in range(count):
+        shaft = shafts[index]
         speed += shaft.drive_share * shaft.speed
-        mobility += shaft.drive_share * shaft.drive_share * shaft.mobility
-    mobility = ratio * ratio * mobility + 1.0 / engine.inertia
-    wanted = clutch.impulse + (engine.speed - ratio * speed) / mobility
-    change = clamp(wanted, -limit, limit) - clutch.impulse
-    clutch.impulse += change
-    engine.speed -= change / engine.inertia
-    for row in range(first, last):
-        shaft = wheels[row].shaft
-        shaft.speed += change * ratio * shaft.drive_share * shaft.mobility
+        inverse_inertia += shaft.drive_share * shaft.drive_share * shaft.inverse_inertia
+    inverse_inertia = ratio * ratio * inverse_inertia + 1.0 / inertia
+    wanted = impulse + (engine.speed - ratio * speed) / inverse_inertia
+    change = clamp(wanted, -limit, limit) - impulse
+    engine.speed -= change / inertia
+    for index in range(count):
+        shaft = shafts[index]
+        shaft.speed += change * ratio * shaft.drive_share * shaft.inverse_inertia
+    return impulse + change
 
 
 @kernel
-def solve_spins(machine: Machine, wheels: Wheels, first: int, last: int, step: float) -> None:
-    input_speed, limit = 0.0, 0.0
-    for row in range(first, last):
-        resume_resisting(wheels[row].shaft)
-        input_speed += wheels[row].shaft.drive_share * wheels[row].angular_velocity
-    if machine.has_engine:
-        input_speed *= machine.gearbox.ratio
-        machine.clutch.slip_rpm = (machine.engine.speed - input_speed) * ANGULAR_VELOCITY_TO_RPM
-        run_engine(machine, input_speed, step)
-        limit = clutch_capacity(machine, input_speed, step) * step
-        machine.clutch.impulse = 0.0
-    if machine.has_locks:
-        resume_locks(machine, wheels, first)
-    for _ in range(MAX_ITERATIONS):
+def solve_drivetrain(
+    model: Model[Powertrain],
+    state: State[Powertrain],
+    scratch: Scratch[Powertrain],
+    shafts: Shafts,
+    count: int,
+    has_locks: bool,
+    clutch_capacity: float,
+    step: float,
+) -> None:
+    for index in range(count):
+        warm_start(shafts[index])
+    if has_locks:
+        warm_start_locks(model, state, shafts)
+    impulse, limit = 0.0, clutch_capacity * step
+    inertia, ratio = model.engine.inertia, state.gearbox.ratio
+    for _ in range(DRIVETRAIN_ITERATIONS):
         if limit > 0.0:
-            _slip_clutch(machine, wheels, first, last, limit)
-        change = correct_locks(machine, wheels, first) if machine.has_locks else 0.0
-        for row in range(first, last):
-            change = max(change, resist(wheels[row].shaft))
-        if change < TOLERANCE:
+            impulse = _solve_clutch(state.engine, inertia, ratio, shafts, count, impulse, limit)
+        change = solve_locks(model, state, scratch, shafts) if has_locks else 0.0
+        for index in range(count):
+            change = max(change, solve_resistance(shafts[index]))
+        if change < SPIN_TOLERANCE:
             break
-    machine.clutch.torque = machine.clutch.impulse / step
-
-
-@kernel
-def report_drive(wheels: Wheels, first: int, last: int, step: float) -> None:
-    """What changed a driven wheel's speed, other than its tire and brakes, was the powertrain."""
-    for row in range(first, last):
-        wheel, shaft = wheels[row], wheels[row].shaft
-        if wheel.is_driven:
-            impulse = (shaft.speed - shaft.free_speed) / shaft.mobility
-            drive = (impulse - shaft.drag_impulse - shaft.assist_impulse) / step
-            wheel.motor_torque = wheel.reported_torque = wheel.own_torque + drive
+    state.clutch.torque = impulse / step

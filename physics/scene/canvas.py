@@ -21,7 +21,7 @@ from panda3d.core import (
     TransparencyAttrib,
 )
 
-from physics.scene.arrays import Floats, Indices
+from physics.visuals.arrays import Floats, Indices
 
 _CONTENTS: dict[str, Any] = {
     "vertex": Geom.C_point,

@@ -11,12 +11,12 @@ from panda3d.core import NodePath
 from physics.core.errors import check_kind
 from physics.core.fields import checked_flag, checked_whole
 from physics.core.strict import Strict
-from physics.scene.arrays import Floats, Indices, dots, lengths
 from physics.scene.marks import sections
 from physics.scene.marks.buffer import QuadBuffer
 from physics.scene.marks.sections import ACROSS, DISTANCE, POINT, SECTION_SIZE, STRENGTH
 from physics.scene.tires import Tires
 from physics.simulation import Simulation
+from physics.visuals.arrays import Floats, Indices, dots, lengths
 
 CAPACITIES = (256, 1_000_000)  # quads
 SAMPLE_RATE = 50.0  # Hz, about. It counts ticks, so that no frame rate changes a mark
@@ -80,12 +80,12 @@ class SkidMarks(Strict):
         tires = self._tires
         tires.read()
         rows = tires.rows
-        if missing := len(rows) - len(self._tips):
+        if missing := len(tires.is_wheel) - len(self._tips):
             self._tips = np.pad(self._tips, ((0, missing), (0, 0)))
             self._tails = np.pad(self._tails, ((0, missing), (0, 0)))
             self._open = np.pad(self._open, (0, missing), constant_values=-1)
         stride = max(round(self._simulation.tick_rate / SAMPLE_RATE), 1)
-        self._tips[:, STRENGTH] *= rows["is_grounded"]
+        self._tips[:, STRENGTH] *= rows.is_grounded
         if self._simulation.tick_count % stride == 0:
             self._sample(stride * self._simulation.dt)
 
@@ -96,8 +96,8 @@ class SkidMarks(Strict):
         was_marking = self._tips[:, STRENGTH] > 0.0
         if not (strength.any() or was_marking.any()):
             return
-        step = rows["contact"]["point"] - self._tips[:, POINT]
-        has_moved = dots(step, step) > (SHORTEST_STEP * rows["wheel"]["radius"]) ** 2
+        step = rows.contact.point - self._tips[:, POINT]
+        has_moved = dots(step, step) > (SHORTEST_STEP * rows.wheel.radius) ** 2
         is_marking = (strength > 0.0) & ~self._is_on_movable_ground()
         active = np.flatnonzero((is_marking != was_marking) | (is_marking & has_moved))
         if len(active):
@@ -105,15 +105,15 @@ class SkidMarks(Strict):
             self._extend(active, new[active], self._reach(interval)[active])
 
     def _is_on_movable_ground(self) -> NDArray[np.bool_]:
-        bodies, under = self._simulation.ground_rows().bodies, self._tires.rows["contact"]["body"]
+        bodies, under = self._simulation.runtime.mirror.ground.bodies, self._tires.rows.contact.body
         is_movable: NDArray[np.bool_] = bodies["is_dynamic"][under] | bodies["is_kinematic"][under]
         return is_movable
 
     def _reach(self, interval: float) -> Floats:
         """How far each contact can be from its ribbon's tip. Any farther, it was teleported."""
         rows = self._tires.rows
-        speed = np.hypot(rows["longitudinal_speed"], rows["lateral_speed"])
-        reach: Floats = speed * (SPEED_MARGIN * interval) + CONTACT_PLAY * rows["wheel"]["radius"]
+        speed = np.hypot(rows.longitudinal_speed, rows.lateral_speed)
+        reach: Floats = speed * (SPEED_MARGIN * interval) + CONTACT_PLAY * rows.wheel.radius
         return reach
 
     def _extend(self, active: Indices, new: Floats, reach: Floats) -> None:
@@ -130,14 +130,14 @@ class SkidMarks(Strict):
         number[~is_joined] = -1
         self._tips[active], self._tails[active], self._open[active] = new, tail, number
 
-        under = self._tires.rows["contact"]["body"][active[is_joined]]
+        under = self._tires.rows.contact.body[active[is_joined]]
         quads = sections.quads_between(tail[is_joined], new[is_joined])
         buffer.write(number[is_joined], quads, under, self._simulation.time)
         for body in set(under.tolist()).difference(self._ground_poses):
             self._ground_poses[body] = self._pose_of(body)
 
     def _pose_of(self, body: int) -> bytes:
-        row = self._simulation.ground_rows().bodies[body]
+        row = self._simulation.runtime.mirror.ground.bodies[body]
         return b"".join(row[name].tobytes() for name in ("serial", "position", "rotation"))
 
     def _erase_orphans(self) -> None:
@@ -156,7 +156,7 @@ class SkidMarks(Strict):
         self._tips[np.isin(self._open % self._buffer.size, places), STRENGTH] = 0.0
 
     def _draw(self, _share: float) -> None:
-        edition = self._simulation.ground_rows().status["edition"][0]
+        edition = self._simulation.runtime.mirror.ground.status["edition"][0]
         if edition != self._edition:
             self._edition = edition
             self._erase_orphans()

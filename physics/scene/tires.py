@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.core.vectors import TINY
-from physics.scene.arrays import Floats, ramp
+from physics.core.tolerances import TINY
 from physics.simulation import Simulation
+from physics.tracks.records import SIDES
+from physics.visuals.arrays import Floats, ramp
 
 SCUFFING_SLIP, FULL_SKID_SLIP = 0.6, 2.0
 """Over the slip of peak grip. The rear of a patch slides well before the whole of it does."""
@@ -16,57 +17,58 @@ SCUFFING_SPEED, FULL_SKID_SPEED = 0.3, 2.0  # m/s of sliding; parking is not ski
 
 
 class Tires:
-    """Each array has one entry for each of `Simulation.wheel_rows`, as of the last `read`."""
+    """Each array has one entry for each row of the table of wheels, as of the last `read`."""
 
-    rows: NDArray[Any]
-    group: NDArray[np.intp]  # its place among `Simulation.group_rows`
-    is_wheel: NDArray[np.bool_]  # false for an unused row and for the span of a track
+    rows: Any  # as columns
+    group: NDArray[np.intp]  # the row of its chassis
+    is_wheel: NDArray[np.bool_]  # false for an unused row
     is_tracked: NDArray[np.bool_]
     leaves_trace: NDArray[np.bool_]  # a track leaves one trace, behind its last road wheel
 
     def __init__(self, simulation: Simulation) -> None:
         self._simulation = simulation
-        self._layout: object = None
+        self._generation = -1
         self.read()
 
     def read(self) -> bool:
         """Catches up with the simulation, and says whether wheels have come or gone."""
-        self.rows, groups = self._simulation.wheel_rows(), self._simulation.group_rows()
-        columns = groups["first_wheel"], groups["wheel_count"], groups["row_count"]
-        layout = (len(self.rows), *(column.tobytes() for column in columns))
-        if layout == self._layout:
+        runtime = self._simulation.runtime
+        self.rows, registry = runtime.wheel_columns(), runtime.registry
+        if registry.generation == self._generation:
             return False
-        self._layout = layout
-        self.group = np.zeros(len(self.rows), np.intp)
-        self.is_wheel, self.is_tracked, self.leaves_trace = np.zeros((3, len(self.rows)), bool)
-        for place, (first, count, row_count) in enumerate(np.transpose(columns).tolist()):
-            end = first + min(count, row_count)  # a group has no rows until its first tick
-            self.group[first:end], self.is_wheel[first:end] = place, True
-            self.is_tracked[first:end] = has_tracks = row_count > count
-            self.leaves_trace[end - 2 if has_tracks else first : end] = True
+        self._generation, count = registry.generation, registry.wheels.used
+        self.group = np.zeros(count, np.intp)
+        self.is_wheel, self.is_tracked, self.leaves_trace = np.zeros((3, count), bool)
+        for row, assembly in registry.by_row.items():
+            own = assembly.wheel_rows
+            self.group[own], self.is_wheel[own], self.is_tracked[own] = (
+                row,
+                True,
+                bool(assembly.spans),
+            )
+            self.leaves_trace[own.stop - SIDES if assembly.spans else own.start : own.stop] = True
         return True
 
     def surfaces(self) -> NDArray[Any]:
-        return self._simulation.surface_rows(self.rows["contact"]["body"])
+        return self._simulation.runtime.surfaces_of(self.rows.contact.body)
 
     def pressure(self) -> Floats:
         """From 0 in the air to 1 under half the static load or more."""
         rows = self.rows
-        share: Floats = np.minimum(rows["load"] / (0.5 * rows["static_load"] + TINY), 1.0)
-        share *= rows["is_grounded"] & self.is_wheel
+        share: Floats = np.minimum(rows.load / (0.5 * rows.static_load + TINY), 1.0)
+        share *= rows.is_grounded & self.is_wheel
         return share
 
     def sliding_speed(self) -> Floats:
-        patch = self.rows["patch"]
-        speed: Floats = np.hypot(patch["longitudinal_sliding"], patch["lateral_sliding"])
+        speed: Floats = self.rows.sliding_speed
         return speed
 
     def slip(self) -> Floats:
         """Combined slip, over the slip of peak grip."""
-        patch, grip = self.rows["patch"], self.rows["grip"]
-        along = patch["longitudinal_sliding"] / (grip["longitudinal_peak"] + TINY)
-        across = patch["lateral_sliding"] / (grip["lateral_peak"] + TINY)
-        slip: Floats = np.hypot(along, across) / (patch["reference_speed"] + TINY)
+        tire, grip = self.rows.tire, self.rows.tire.grip
+        along = tire.longitudinal_sliding / (grip.longitudinal.peak_slip + TINY)
+        across = tire.lateral_sliding / (grip.lateral.peak_slip + TINY)
+        slip: Floats = np.hypot(along, across) / (tire.reference_speed + TINY)
         return slip
 
     def skid(self) -> Floats:

@@ -1,1 +1,1 @@
-"""The tick and the substep."""
+"""The tick and the substep. It knows nothing of the host that calls it."""

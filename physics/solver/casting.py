@@ -1,73 +1,85 @@
-"""Once a tick: each wheel and span of a group is cast against the ground that it can reach."""
+"""Once a tick: each wheel and span of a chassis is cast against the ground that it can reach."""
 
-from physics.chassis.body import velocity_at
-from physics.chassis.record import Chassis
-from physics.chassis.supports import expire_supports, is_moving, notice_support
+from physics.body.ground_bodies import GroundBodies, add_ground_body, is_moving
+from physics.body.rigid import Motion, velocity_at, world_point
 from physics.core.kernel import kernel, shared_kernel
+from physics.core.roles import State
 from physics.core.vectors import Vec3, absolute, norm, to_world, unsigned
 from physics.ground.cast import cast
+from physics.ground.facets import Neighborhood
 from physics.ground.layout import Ground
 from physics.ground.nearby import gather
-from physics.ground.spans import cast_span
-from physics.powertrain.tracks import span_end
-from physics.wheel.alignment import align, tire_in_world
-from physics.wheel.record import WheelRecord, Wheels
+from physics.ground.probe import Probe
+from physics.solver.tables import Chassis, body_of
+from physics.tracks.records import Spans, span_at
+from physics.tracks.spans import cast_spans
+from physics.wheel.alignment import align, tire_shape
+from physics.wheel.record import WheelRows, Wheels, wheel_at
 from physics.wheel.suspension import choose_rates
 
 
 @shared_kernel
-def cast_wheels(group: Chassis, wheels: Wheels, ground: Ground, dt: float) -> None:
-    _gather_ground(group, ground, dt)
-    expire_supports(group)
-    for place in range(group.row_count):
-        wheel = wheels[group.first_wheel + place]
-        if place < group.wheel_count:
-            _cast_wheel(group, wheel, ground, dt)
-        else:
-            _cast_belt(group, wheels, place, ground, dt)
-        wheel.impact_force = 0.0
-        _notice_moving_ground(group, wheel, ground, dt)
+def cast_wheels(chassis: Chassis, wheels: Wheels, spans: Spans, ground: Ground, dt: float) -> None:
+    motion, near = body_of(chassis).motion, chassis.scratch.neighborhood
+    moving = chassis.scratch.ground_bodies
+    _gather_ground(chassis, ground, dt)
+    moving.count = 0
+    for index in range(wheels.size):
+        wheel = wheel_at(wheels, index)
+        _cast_wheel(wheel, motion, ground, near, dt)
+        _collect_moving_ground(moving, wheel.scratch.probe, ground)
+    cast_spans(chassis.model.machine.tracks, spans, wheels, motion, ground, near, dt)
+    for index in range(spans.size):
+        _collect_moving_ground(moving, span_at(spans, index).scratch.probe, ground)
 
 
 @kernel
-def _gather_ground(group: Chassis, ground: Ground, dt: float) -> None:
-    state, size = group.state, group.reach_size
-    center = state.position + to_world(state.rotation, group.reach_center)
-    center += state.velocity * (0.5 * dt)
-    swing = norm(state.angular_velocity) * norm(size) * dt
-    extent = to_world(unsigned(state.rotation), size)
-    extent += absolute(state.velocity) * (0.5 * dt) + Vec3(swing, swing, swing)
-    group.low, group.high = center - extent, center + extent
-    gather(ground, group.neighborhood, group.low, group.high, group.team)
+def _gather_ground(chassis: Chassis, ground: Ground, dt: float) -> None:
+    """Bounds all that the wheels can reach in this tick, and sets up the query filter."""
+    model, inputs, _, state, _, scratch = chassis
+    motion, half, near = body_of(chassis).motion, model.reach_half_size, scratch.neighborhood
+    center = world_point(motion, model.reach_center) + motion.velocity * (0.5 * dt)
+    swing = norm(motion.angular_velocity) * norm(half) * dt
+    extent = to_world(unsigned(motion.rotation), half)
+    extent += absolute(motion.velocity) * (0.5 * dt) + Vec3(swing, swing, swing)
+    state.reach_min, state.reach_max = center - extent, center + extent
+    near.ignored_count = inputs.ignored_count
+    for index in range(inputs.ignored_count):
+        near.ignored[index] = inputs.ignored[index]
+    gather(ground, near, state.reach_min, state.reach_max, inputs.collision_group)
 
 
 @kernel
-def _cast_wheel(group: Chassis, wheel: WheelRecord, ground: Ground, dt: float) -> None:
-    choose_rates(wheel)
-    align(wheel)
-    tire, travel = tire_in_world(wheel, group.state), wheel.last_runtime_suspension_travel
-    velocity, length = velocity_at(group.state, tire.top), min(wheel.spring.length, travel)
-    near, lower, upper = group.neighborhood, wheel.layer_mask, wheel.upper_layer_mask
-    cast(ground, near, wheel.probe, tire, length, travel, velocity, dt, lower, upper)
+def _cast_wheel(
+    wheel: WheelRows, chassis: State[Motion], ground: Ground, near: Neighborhood, dt: float
+) -> None:
+    model, controls, state, outputs, scratch = wheel
+    choose_rates(model, controls, outputs, scratch.strut)
+    align(model, state, outputs)
+    shape, travel = (
+        tire_shape(model, state.alignment, chassis),
+        outputs.last_runtime_suspension_travel,
+    )
+    cast(
+        ground,
+        near,
+        state.contact_cache,
+        scratch.probe,
+        shape,
+        min(state.spring.length, travel),
+        travel,
+        velocity_at(chassis, shape.top),
+        dt,
+        model.layer_mask,
+        model.upper_layer_mask,
+    )
+    outputs.impact_force = 0.0
 
 
 @kernel
-def _cast_belt(group: Chassis, wheels: Wheels, place: int, ground: Ground, dt: float) -> None:
-    span, state, near = wheels[group.first_wheel + place], group.state, group.neighborhood
-    rear = span_end(group, wheels, place - group.wheel_count)
-    front = span_end(group, wheels, place - group.wheel_count - 2)
-    axle, radius, half = state.rotation.right, span.wheel.radius, 0.5 * span.wheel.width
-    velocity, mask = velocity_at(state, (rear + front) * 0.5), span.layer_mask
-    cast_span(ground, near, span.probe, rear, front, axle, radius, half, velocity, dt, mask)
-
-
-@kernel
-def _notice_moving_ground(group: Chassis, wheel: WheelRecord, ground: Ground, dt: float) -> None:
-    probe = wheel.probe
-    wheel.is_near_moving_ground = False
-    for place in range(probe.feature_count + probe.blocker_count):
-        extra = place - probe.feature_count
-        index = probe.features[place].body if extra < 0 else probe.blockers[extra].body
-        if is_moving(ground.bodies[index]):
-            wheel.is_near_moving_ground = True
-            notice_support(group, ground.bodies[index], index, dt)
+def _collect_moving_ground(moving: GroundBodies, probe: Probe, ground: Ground) -> None:
+    for index in range(probe.feature_count + probe.blocker_count):
+        extra = index - probe.feature_count
+        body = probe.features[index].body if extra < 0 else probe.blockers[extra].body
+        if is_moving(ground.bodies[body]):
+            add_ground_body(moving, ground.bodies[body], body)

@@ -1,41 +1,118 @@
-"""Once a tick: a vehicle's controls, passed on to its brakes, steering and powertrain."""
+"""Once a tick: commands pass through the aids, and become the actuators' demands.
 
-from physics.chassis.driver import brake_wheels, steer_wheels, turn_turret
-from physics.chassis.parts import Controls
-from physics.chassis.record import Chassis
-from physics.chassis.rider import brake_allowed, pedal_allowed, throttle_allowed
+The aids that need each substep are called from there: the clutch, ABS, TCS and the rider's balance.
+"""
+
+import math
+
+from physics.control.automatic import Automatic, choose_gear, watch_road
+from physics.control.commands import DriverControls
+from physics.control.rider import Bike, lean_pedal_limit, pedal_fractions
+from physics.control.steering import steer_wheels, turn_turret
+from physics.control.track_steering import override_throttle, steer_tracks
 from physics.core.kernel import kernel
+from physics.core.roles import Controls
+from physics.core.units import ANGULAR_VELOCITY_TO_RPM
 from physics.powertrain.differentials import set_lock_limits
-from physics.powertrain.engine import read_torque_curve
-from physics.powertrain.gearbox import select_gear
-from physics.powertrain.tracks import steer_tracks
-from physics.wheel.record import Wheels
+from physics.powertrain.engine import full_torque
+from physics.powertrain.gearbox import engage, run_shift_timers
+from physics.powertrain.records import Demands
+from physics.solver.tables import Chassis, body_of
+from physics.wheel.record import Wheels, wheel_at
 
 
 @kernel
-def work_controls(group: Chassis, wheels: Wheels, driver: Controls, dt: float) -> None:
-    machine, first, step = group.machine, group.first_wheel, dt / group.substep_count
-    controls = machine.controls
-    pedal, lever = max(driver.brake, controls.brake), max(driver.handbrake, controls.handbrake)
-    restraint = pedal_allowed(machine.rider) if machine.has_rider else 1.0
-    pedal = min(pedal, restraint)
-    if machine.has_rider:
-        pedal *= brake_allowed(group, wheels[first], wheels[first + 1])
-    brake_wheels(machine, wheels, first, pedal, lever)
-    if not machine.has_rider:
-        steer_wheels(machine, wheels, first)
-    turn_turret(machine, dt)
-    if machine.has_engine:
-        machine.throttle = min(controls.throttle, restraint)
-        if machine.has_rider:
-            machine.throttle *= throttle_allowed(group, wheels[first], wheels[first + 1])
-        if (
-            machine.has_tracks
-        ):  # brake override: a low gear would drive the belts through the brakes
-            machine.throttle = min(machine.throttle, 1.0 - max(pedal, lever))
-        read_torque_curve(machine.engine)
-        select_gear(machine, wheels, first, group.wheel_count, dt)
-        if machine.has_tracks:
-            steer_tracks(machine, max(pedal, lever), step, dt)
-        else:
-            set_lock_limits(machine, step)
+def driver_of(chassis: Chassis) -> Controls[DriverControls]:
+    return chassis.controls.machine.controls
+
+
+@kernel
+def bike_of(chassis: Chassis) -> Bike:
+    model, state = chassis.model.machine, chassis.state.machine
+    lock, steer = math.radians(model.steering.max_angle), driver_of(chassis).steer
+    return Bike(model.rider, state.rider, body_of(chassis), chassis.model.mass, lock, steer)
+
+
+@kernel
+def run_controls(
+    chassis: Chassis, wheels: Wheels, lead: Controls[DriverControls], dt: float
+) -> None:
+    """`lead` is the driver of the island, whose brakes a trailer follows."""
+    model, state, controls = chassis.model.machine, chassis.state.machine, driver_of(chassis)
+    demands = chassis.scratch.machine.demands
+    _take_commands(demands, controls, lead)
+    if model.rider.is_fitted:
+        _ease_pedals(demands, bike_of(chassis), wheels)
+    else:
+        steer_wheels(
+            model.steering, state.steering, model.axles, model.axle_count, wheels, controls.steer
+        )
+    turn_turret(model.turret, state.turret, controls.turret, dt)
+    _demand_brakes(demands, wheels)
+    chassis.outputs.machine.has_locks = False
+    if model.engine.is_fitted:
+        _select_gear(chassis, wheels, dt)
+        _set_differentials(chassis, dt)
+
+
+@kernel
+def _take_commands(
+    demands: Demands, controls: Controls[DriverControls], lead: Controls[DriverControls]
+) -> None:
+    demands.throttle, demands.clutch = controls.throttle, controls.clutch
+    demands.brake = max(controls.brake, lead.brake)
+    demands.handbrake = max(controls.handbrake, lead.handbrake)
+    demands.lock_differentials = controls.lock_differentials
+    demands.idle_raise = demands.accessory_torque = 0.0
+
+
+@kernel
+def _ease_pedals(demands: Demands, bike: Bike, wheels: Wheels) -> None:
+    limit = lean_pedal_limit(bike.model, bike.state)
+    front, rear = wheel_at(wheels, 0).state, wheel_at(wheels, 1).state
+    throttle, brake = pedal_fractions(bike, front, rear.is_grounded)
+    demands.throttle = min(demands.throttle, limit) * throttle
+    demands.brake = min(demands.brake, limit) * brake
+
+
+@kernel
+def _demand_brakes(demands: Demands, wheels: Wheels) -> None:
+    for index in range(wheels.size):
+        model, _, _, outputs, _ = wheel_at(wheels, index)
+        outputs.brake_demand = demands.brake * model.max_brake_torque
+        outputs.handbrake_demand = demands.handbrake * model.max_handbrake_torque
+
+
+@kernel
+def _select_gear(chassis: Chassis, wheels: Wheels, dt: float) -> None:
+    model, state, controls = chassis.model.machine, chassis.state.machine, driver_of(chassis)
+    gearbox, rpm = state.gearbox, state.engine.speed * ANGULAR_VELOCITY_TO_RPM
+    chassis.outputs.machine.engine.full_torque = full_torque(model, rpm)
+    run_shift_timers(gearbox, dt)
+    automatic = Automatic(model, gearbox, controls, chassis.inputs.machine.train_mass)
+    is_grounded = watch_road(automatic, wheels, state.clutch.torque * gearbox.ratio, dt)
+    gear = choose_gear(automatic, is_grounded)
+    engage(model.gearbox, gearbox, gear, controls.low_range, gearbox.control.road_speed)
+
+
+@kernel
+def _set_differentials(chassis: Chassis, dt: float) -> None:
+    """A tracked vehicle has a steering drive in their place."""
+    model, state, scratch = chassis.model.machine, chassis.state.machine, chassis.scratch.machine
+    step, outputs = dt / chassis.inputs.substep_count, chassis.outputs.machine
+    if model.tracks.is_fitted:
+        override_throttle(scratch.demands)
+        steer_tracks(
+            model.tracks,
+            state.tracks,
+            model,
+            state,
+            scratch,
+            driver_of(chassis),
+            outputs.engine.full_torque,
+            step,
+            dt,
+        )
+        outputs.has_locks = True
+    else:
+        outputs.has_locks = set_lock_limits(model, state, scratch, step)

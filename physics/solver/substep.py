@@ -1,151 +1,203 @@
-"""One substep of an island: a group of wheels and the trailers behind it.
+"""One substep of an island: a chassis and the trailers behind it.
 
 Its stages are functions of their own in the machine code too, which keeps more in registers.
 """
 
-from physics.chassis.air import add_air_forces
-from physics.chassis.axles import couple_pair
-from physics.chassis.blocks import resolve_blocks
-from physics.chassis.body import accelerate, add_force, move
-from physics.chassis.hitch import solve_hitch
-from physics.chassis.record import Chassis
-from physics.chassis.rider import ride
-from physics.chassis.supports import press_support, step_supports
+from typing import Any
+
+from physics.body.air import add_air_forces
+from physics.body.constraints import solve_constraints
+from physics.body.ground_bodies import integrate_ground_bodies
+from physics.body.hitch import solve_hitch
+from physics.body.rigid import integrate_pose, integrate_velocity
+from physics.control.rider import ride
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.vectors import cross, dot
+from physics.core.vectors import ZERO
 from physics.ground.layout import Ground
-from physics.powertrain.drivetrain import report_drive, solve_spins
-from physics.powertrain.tracks import bear_on_span, join_belts, run_belts
-from physics.solver.tables import Tables
-from physics.wheel.alignment import align, tire_in_world
-from physics.wheel.contact import MIN_COSINE, find_patch, meet_loose_ground
-from physics.wheel.record import WheelRecord, Wheels
-from physics.wheel.spin import prepare_shaft, spin_wheel
-from physics.wheel.state import Contact
-from physics.wheel.suspension import suspend
-from physics.wheel.tire import (
+from physics.solver.chassis import NO_TRAILER
+from physics.solver.controls import bike_of
+from physics.solver.spin import solve_spins
+from physics.solver.tables import (
+    Chassis,
+    Tables,
+    body_of,
+    chassis_at,
+    spans_of,
+    wheels_of,
+)
+from physics.tire.friction import (
+    effective_load,
     finish_friction,
     measure_slip,
-    meet_surface,
     prepare_friction,
     read_curves,
     release_friction,
+    update_grip,
 )
+from physics.tracks.belts import prepare_span_friction
+from physics.tracks.records import Spans
+from physics.tracks.spans import apply_span_forces, load_spans
+from physics.wheel.alignment import align, tire_shape
+from physics.wheel.axle import couple_pair, uncouple
+from physics.wheel.contact import (
+    Surroundings,
+    find_patch,
+    is_on_moving_ground,
+    load_ground,
+    measure_loose_ground,
+)
+from physics.wheel.footprint import add_tire_force, tread_velocity
+from physics.wheel.readings import grip_multiplier
+from physics.wheel.record import WheelRows, Wheels, wheel_at
+from physics.wheel.spin import spin_wheel
+from physics.wheel.suspension import suspend, update_lift
+
+
+@shared_kernel
+def substep(tables: Tables, ground: Ground, lead: int, step: float) -> None:
+    index = lead
+    while index != NO_TRAILER:
+        chassis = chassis_at(tables, index)
+        wheels, spans = wheels_of(tables, chassis.inputs), spans_of(tables, chassis.inputs)
+        _find_contacts(chassis, wheels, spans)
+        _load_tires(chassis, wheels, ground.bodies, tables.surfaces, step)
+        if spans.size > 0:
+            _load_belts(chassis, wheels, spans, ground.bodies, tables.surfaces, step)
+        solve_spins(chassis, wheels, spans, step)
+        _apply_forces(chassis, wheels, spans, step)
+        index = chassis.inputs.trailer
+    index = lead
+    while index != NO_TRAILER:
+        chassis = chassis_at(tables, index)
+        index = chassis.inputs.trailer
+        if index != NO_TRAILER:
+            _tow(chassis, chassis_at(tables, index), step)
+        if chassis.scratch.constraints.count > 0:
+            _solve_contacts(chassis, wheels_of(tables, chassis.inputs), step)
+        integrate_pose(body_of(chassis).motion, step)
+        chassis.outputs.elapsed += step
+
+
+@shared_kernel
+def _find_contacts(chassis: Chassis, wheels: Wheels, spans: Spans) -> None:
+    """Each wheel's contact, and then the forces that bars and belts pass between struts."""
+    body, scratch, max_stiffness = body_of(chassis), chassis.scratch, chassis.model.max_stiffness
+    scratch.constraints.count, elapsed = 0, chassis.outputs.elapsed
+    around = Surroundings(body, scratch.ground_bodies, scratch.constraints, elapsed, max_stiffness)
+    for index in range(wheels.size):
+        wheel = wheel_at(wheels, index)
+        align(wheel.model, wheel.state, wheel.outputs)
+        find_patch(
+            wheel, index, tire_shape(wheel.model, wheel.state.alignment, body.motion), around
+        )
+        uncouple(wheel.scratch.coupling)
+    for index in range(wheels.size if chassis.model.has_pairs else 0):
+        left = wheel_at(wheels, index)
+        if left.model.partner != 0:
+            couple_pair(left, wheel_at(wheels, index + left.model.partner), max_stiffness)
+    if spans.size > 0:
+        load_spans(chassis.model.machine.tracks, spans, wheels, around)
+
+
+@shared_kernel
+def _load_tires(chassis: Chassis, wheels: Wheels, bodies: Any, surfaces: Any, step: float) -> None:
+    """Each step waits on the last, so a short loop for each lets the processor overlap wheels."""
+    model, moving = chassis.model, chassis.scratch.ground_bodies
+    for index in range(wheels.size):
+        wheel = wheel_at(wheels, index)
+        if wheel.state.is_grounded and moving.count > 0 and is_on_moving_ground(wheel.outputs):
+            measure_loose_ground(wheel, body_of(chassis), moving)
+        else:
+            wheel.outputs.patch.ground_inverse_mass, wheel.state.loose_ground.body = 0.0, -1
+        if wheel.state.is_grounded:
+            _measure_slip(chassis, wheel, bodies, surfaces)
+    for index in range(wheels.size):
+        _, _, state, _, scratch = wheel_at(wheels, index)
+        if state.is_grounded:
+            read_curves(state.tire.grip, scratch.tire.combined_slip)
+    for index in range(wheels.size):
+        suspend(wheel_at(wheels, index), model.strut_mass, model.max_stiffness, step)
+    for index in range(wheels.size):
+        _prepare_friction(wheel_at(wheels, index), model.contact_mass, step)
 
 
 @kernel
-def substep(tables: Tables, ground: Ground, lead: int, step: float) -> None:
-    index = lead
-    while index >= 0:
-        group = tables.groups[index]
-        _touch_ground(group, tables.wheels, step)
-        _load_tires(group, tables, ground, step)
-        _turn_wheels(group, tables.wheels, step)
-        _push_body(group, tables.wheels, step)
-        index = group.trailer
-    index = lead
-    while index >= 0:
-        group = tables.groups[index]
-        if group.trailer >= 0:
-            solve_hitch(group, tables.groups[group.trailer], step)
-        if group.block_count > 0:
-            resolve_blocks(group, tables.wheels, step)
-        move(group.state, step)
-        group.elapsed += step
-        index = group.trailer
+def _measure_slip(chassis: Chassis, wheel: WheelRows, bodies: Any, surfaces: Any) -> None:
+    model, _, state, outputs, scratch = wheel
+    surface, scale = bodies[outputs.contact.body].surface, grip_multiplier(model, state.damage)
+    update_grip(state.tire.grip, model.friction, surfaces[surface], surface, scale)
+    patch, extension = outputs.patch, outputs.up * state.spring.velocity
+    velocity = tread_velocity(
+        patch, extension, body_of(chassis).motion, model.force_app_point_distance
+    )
+    velocity += patch.side * scratch.coupling.link_speed
+    if state.is_static_friction and patch.ground_inverse_mass == 0.0:  # loose ground drifts too
+        velocity += chassis.inputs.drift
+    measure_slip(state.tire, scratch.tire, patch, velocity, outputs.wheel_right)
+
+
+@kernel
+def _prepare_friction(wheel: WheelRows, contact_mass: float, step: float) -> None:
+    model, controls, state, outputs, scratch = wheel
+    if state.is_grounded:
+        load = state.load + controls.runtime_extra_downforce
+        state.tire.effective_load = effective_load(model.friction, load, model.load_rating)
+        spin = state.angular_velocity
+        prepare_friction(state.tire, scratch.tire, outputs.patch, contact_mass, spin, step)
+    else:
+        release_friction(state.tire, scratch.tire)
+        outputs.friction_force = ZERO
+
+
+@kernel
+def _load_belts(
+    chassis: Chassis, wheels: Wheels, spans: Spans, bodies: Any, surfaces: Any, step: float
+) -> None:
+    motion, moving = body_of(chassis).motion, chassis.scratch.ground_bodies
+    drift, mass = chassis.inputs.drift, chassis.model.contact_mass
+    prepare_span_friction(spans, wheels, motion, moving, bodies, surfaces, drift, mass, step)
 
 
 @shared_kernel
-def _touch_ground(group: Chassis, wheels: Wheels, step: float) -> None:
-    """Each wheel's contact, and then what wheels pass to each other."""
-    first = group.first_wheel
-    for row in range(first, first + group.wheel_count):
-        wheel = wheels[row]
-        align(wheel)
-        find_patch(group, wheel, tire_in_world(wheel, group.state), row, step)
-        wheel.coupled_force = wheel.coupled_stiffness = 0.0
-    if group.has_pairs:
-        for row in range(first, first + group.wheel_count):
-            if wheels[row].partner != 0:
-                couple_pair(wheels[row], wheels[row + wheels[row].partner], group.max_stiffness)
-    for place in range(group.row_count - group.wheel_count):
-        bear_on_span(group, wheels, place)
+def _apply_forces(chassis: Chassis, wheels: Wheels, spans: Spans, step: float) -> None:
+    """With the spins known, adds up all forces on the body and integrates its velocity."""
+    body, moving, shafts = body_of(chassis), chassis.scratch.ground_bodies, wheels.workspace.shafts
+    for index in range(wheels.size):
+        model, _, state, outputs, scratch = wheel_at(wheels, index)
+        spin_wheel(model, state, shafts[index], outputs.wheel_right, body.motion, step)
+        if state.is_grounded:
+            patch, height = outputs.patch, model.force_app_point_distance
+            friction = finish_friction(state.tire, scratch.tire, patch, state.angular_velocity)
+            outputs.friction_force = friction
+            update_lift(state.strut, outputs, state.load)
+            add_tire_force(body.motion, patch, state.load, friction, height)
+            if moving.count > 0:
+                load_ground(outputs, moving, state.load, model.other_body_force_scale, step)
+    if spans.size > 0:
+        apply_span_forces(spans, wheels, body.motion, moving, step)
+    add_air_forces(chassis.model.air, body.motion, chassis.model.mass, step)
+    if chassis.model.machine.rider.is_fitted:
+        front, rear = wheel_at(wheels, 0), wheel_at(wheels, 1)
+        ride(bike_of(chassis), chassis.outputs.machine.rider, front, rear, step)
+    chassis.outputs.substep_force = body.motion.force
+    chassis.outputs.substep_torque = body.motion.torque
+    integrate_velocity(body, step)
+    if moving.count > 0:
+        integrate_ground_bodies(moving, step)
 
 
-@shared_kernel
-def _load_tires(group: Chassis, tables: Tables, ground: Ground, step: float) -> None:
-    """Each step waits on the last, so a short loop for each lets the processor overlap wheels."""
-    wheels, first = tables.wheels, group.first_wheel
-    rows = range(first, first + group.row_count)
-    for row in rows:
-        wheel = wheels[row]
-        if wheel.is_grounded:
-            surface = ground.bodies[wheel.contact.body].surface
-            if surface != wheel.grip.surface or wheel.damage != wheel.grip.damage:
-                meet_surface(wheel, tables.surfaces[surface], surface)
-            measure_slip(group, wheel)
-    for row in rows:
-        if wheels[row].is_grounded:
-            read_curves(wheels[row])
-    for row in rows:
-        wheel = wheels[row]
-        if wheel.is_grounded and wheel.is_near_moving_ground:
-            meet_loose_ground(group, wheel)
-        else:
-            wheel.patch.mobility = 0.0
-        if row < first + group.wheel_count:
-            suspend(group, wheel, step)
-    for row in rows:
-        wheel = wheels[row]
-        if wheel.is_grounded:
-            prepare_friction(group, wheel, step)
-        else:
-            release_friction(wheel)
-        prepare_shaft(wheel, not group.machine.has_tracks, step)
+@kernel
+def _tow(tractor: Chassis, trailer: Chassis, step: float) -> None:
+    hitch, coupler = tractor.model.machine.hitch, trailer.model.machine.coupler
+    state, outputs = tractor.state.machine.hitch, tractor.outputs.machine.hitch
+    solve_hitch(hitch, coupler, state, outputs, body_of(tractor), body_of(trailer), step)
 
 
-@shared_kernel
-def _turn_wheels(group: Chassis, wheels: Wheels, step: float) -> None:
-    machine, first = group.machine, group.first_wheel
-    last = first + (2 if machine.has_tracks else group.wheel_count)
-    if machine.has_tracks:
-        join_belts(group, wheels)
-    solve_spins(machine, wheels, first, last, step)
-    report_drive(wheels, first, last, step)
-    if machine.has_tracks:
-        run_belts(group, wheels, step)
-
-
-@shared_kernel
-def _push_body(group: Chassis, wheels: Wheels, step: float) -> None:
-    state, first = group.state, group.first_wheel
-    for row in range(first, first + group.row_count):
-        wheel = wheels[row]
-        spin_wheel(wheel, state, step)
-        if wheel.is_grounded:
-            finish_friction(wheel)
-            patch = wheel.patch
-            add_force(state, patch.normal * wheel.load + wheel.friction_force, patch.point)
-            if wheel.force_app_point_distance > 0.0:
-                raised = patch.normal * wheel.force_app_point_distance
-                state.torque += cross(raised, wheel.friction_force)
-            if wheel.is_near_moving_ground:
-                _press_ground(group, wheel, wheel.contact, step)
-                _press_ground(group, wheel, wheel.second_contact, step)
-    if group.air.drag_area > 0.0 or group.air.downforce_area != 0.0:
-        add_air_forces(group.air, state, group.mass, step)
-    if group.machine.has_rider:
-        ride(group, wheels[first], wheels[first + group.wheel_count - 1], step)
-    group.substep_force, group.substep_torque = state.force, state.torque
-    accelerate(state, step)
-    if group.support_count > 0:
-        step_supports(group, step)
-
-
-@shared_kernel
-def _press_ground(group: Chassis, wheel: WheelRecord, contact: Contact, step: float) -> None:
-    if contact.share > 0.0:
-        load = wheel.load * wheel.patch.cosine / max(dot(contact.normal, wheel.up), MIN_COSINE)
-        force = contact.normal * load + wheel.friction_force
-        scale = -contact.share * wheel.other_body_force_scale
-        press_support(group, contact.support, force * scale, contact.point, step)
+@kernel
+def _solve_contacts(chassis: Chassis, wheels: Wheels, step: float) -> None:
+    constraints = chassis.scratch.constraints
+    solve_constraints(constraints, body_of(chassis), chassis.scratch.ground_bodies, step)
+    for index in range(constraints.count):
+        contact = constraints.items[index]
+        outputs = wheel_at(wheels, contact.wheel).outputs
+        outputs.impact_force = max(outputs.impact_force, contact.peak_impulse / step)

@@ -42,7 +42,7 @@ def envelope(blueprint: Blueprint) -> tuple[NDArray[np.float32], ...]:
     """The room that the hulls and the wheels take, as points in the preset's frame."""
     sizes = [wheel.wheel for wheel in blueprint.wheels]
     wheels = list(zip(blueprint.hubs, sizes, strict=True))
-    if blueprint.machine.has_tracks:
+    if blueprint.machine.tracks.is_fitted:
         ends = blueprint.machine.tracks.idler, blueprint.machine.tracks.sprocket
         wheels += [(end._replace(x=x), sizes[0]) for end in ends for x in (-end.x, end.x)]
     pieces = list(blueprint.hulls)

@@ -14,21 +14,30 @@ from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import NodePath
 
 from physics.blueprint import Blueprint, rules
-from physics.chassis.parts import Axle, Brakes, Controls, Hitch, Rider, Steering, Turret
+from physics.body.hitch import Coupler, Hitch
+from physics.bullet.deferred import do_all
+from physics.control.commands import Brakes, DriverControls, Steering, Turret
+from physics.control.rider import Rider
 from physics.controller import WheelController
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import FINITE, checked_number, checked_vector, checked_whole
 from physics.core.records import RemovedError
 from physics.core.strict import Strict
 from physics.core.vectors import Vec3, norm
-from physics.powertrain.parts import Clutch, Engine, Gearbox, Tracks
-from physics.runtime.backlog import do_all
-from physics.setup.machine import axles_of
+from physics.group import WheelControllerGroup
+from physics.model.machine import axles_of
+from physics.powertrain.records import Axle, Clutch, Differential, Engine, Gearbox
 from physics.simulation import Simulation
+from physics.solver.chassis import ChassisRecord
+from physics.solver.machine import Machine
+from physics.tracks.records import Tracks
+from physics.vehicle import state as saved
+from physics.vehicle.assembly import VehicleAssembly
 from physics.vehicle.joints import carrying, joined_bodies
-from physics.vehicle.running_gear import RunningGear
-from physics.vehicle.standing import BURIED, overlapping, stand_train
+from physics.vehicle.standing import BURIED, overlapping, restart_joined, stand_train
+from physics.vehicle.state import VehicleState
 
+SPEEDS = (-150.0, 150.0)  # m/s
 FAR = (-1e6, 1e6)  # m and degrees
 
 
@@ -39,8 +48,11 @@ class Vehicle(Strict):
         if not (isinstance(simulation, Simulation) and isinstance(blueprint, Blueprint)):
             raise InputError("Make a vehicle with Vehicle.spawn(sim, preset).")
         self._simulation = simulation
-        self._group = RunningGear(self, blueprint)
-        self._controls = self._group.machine.controls
+        self._assembly = VehicleAssembly(simulation.runtime, blueprint)
+        self._group = WheelControllerGroup._of_vehicle(self, self._assembly)
+        self._machine = ChassisRecord.machine.view(self._group)
+        self._is_destroyed = False
+        self._controls = self._machine.controls
 
     @classmethod
     def spawn(
@@ -49,14 +61,15 @@ class Vehicle(Strict):
         preset: str | Path | Blueprint,
         position: Any = (0, 0, 0),
         heading: float = 0,
+        speed: float = 0,
     ) -> Vehicle:
-        """A vehicle at rest on the ground at or under `position`, with any trailer hitched.
+        """A vehicle on the ground at or under `position`, with any trailer hitched.
 
-        `heading` is Panda3D's: degrees to the left of +Y.
+        `heading` is Panda3D's: degrees to the left of +Y. It starts rolling at `speed`, in m/s.
         """
         check_kind("sim", sim, Simulation)
         blueprint = preset if isinstance(preset, Blueprint) else Blueprint.load(preset)
-        place = _checked_place(position, heading)
+        place = _checked_start(position, heading, speed)
         if sim.is_in_substep:
             raise InputError("Spawn through `sim.between_ticks`, not inside a substep callback.")
         train = [cls(sim, blueprint)]
@@ -65,10 +78,10 @@ class Vehicle(Strict):
         with ExitStack() as undo:  # ground that cannot be read must not leave half a rig behind
             for vehicle in train:
                 sim.world.attach(vehicle.group.node)
-                undo.callback(vehicle.group.scrap)
-                vehicle.group.enter(sim)
+                undo.callback(vehicle._assembly.destroy)
+                sim.runtime.add(vehicle._assembly)
             for tractor, trailer in pairwise(train):
-                tractor.group.couple(trailer.group)
+                tractor._assembly.couple(trailer._assembly)
             train[0].reset(*place)
             undo.pop_all()
         train[0]._announce()
@@ -76,11 +89,11 @@ class Vehicle(Strict):
 
     def _announce(self) -> None:
         """If a listener raises, the caller gets no vehicle, so none may stay behind."""
-        news = self._simulation.runtime.news
-        for gear in self._group.train:
-            news.has_joined(gear)
+        events = self._simulation.runtime.events
+        for unit in self._assembly.train:
+            events.post(self._simulation.on_add, unit.group)
         try:
-            news.tell()
+            events.flush()
         except Exception:
             self.remove()
             raise
@@ -89,7 +102,7 @@ class Vehicle(Strict):
         return f"<Vehicle {self.blueprint.name}>"
 
     def _other_names(self) -> Iterable[str]:
-        return (f"controls.{name}" for name in Controls.fields)
+        return (f"controls.{name}" for name in DriverControls.fields)
 
     @property
     def simulation(self) -> Simulation:
@@ -97,10 +110,10 @@ class Vehicle(Strict):
 
     @property
     def blueprint(self) -> Blueprint:
-        return self._group.blueprint
+        return self._assembly.blueprint
 
     @property
-    def group(self) -> RunningGear:
+    def group(self) -> WheelControllerGroup:
         return self._group
 
     @property
@@ -118,68 +131,76 @@ class Vehicle(Strict):
         return self._group.wheels
 
     @property
-    def controls(self) -> Controls:
+    def controls(self) -> DriverControls:
         return self._controls
 
     @property
     def engine(self) -> Engine:
-        return self._group.machine.engine
+        return self._machine.engine
 
     @property
     def clutch(self) -> Clutch:
-        return self._group.machine.clutch
+        return self._machine.clutch
 
     @property
     def gearbox(self) -> Gearbox:
-        return self._group.machine.gearbox
+        return self._machine.gearbox
 
     @property
     def brakes(self) -> Brakes:
-        return self._group.machine.brakes
+        return self._machine.brakes
 
     @property
     def steering(self) -> Steering:
-        return self._group.machine.steering
+        return self._machine.steering
 
     @property
     def turret(self) -> Turret:
-        return self._group.machine.turret
+        return self._machine.turret
 
     @property
     def tracks(self) -> Tracks:
-        return self._group.machine.tracks
+        return self._machine.tracks
 
     @property
     def rider(self) -> Rider:
-        return self._group.machine.rider
+        return self._machine.rider
 
     @property
     def hitch(self) -> Hitch:
-        return self._group.machine.hitch
+        return self._machine.hitch
+
+    @property
+    def coupler(self) -> Coupler:
+        return self._machine.coupler
+
+    @property
+    def center_differential(self) -> Differential:
+        return self._machine.center_differential
 
     @property
     def axles(self) -> dict[str, Axle]:
         """By the preset's names, from the front."""
-        return dict(zip(self.blueprint.axles, axles_of(self._group.machine), strict=True))
+        return dict(zip(self.blueprint.axles, axles_of(self._machine), strict=True))
 
     @property
     def trailer(self) -> Vehicle | None:
-        gear = self._group.towed
-        return gear.vehicle if gear else None
+        unit = self._assembly.trailer
+        return unit.group.vehicle if unit else None
 
     @property
     def tractor(self) -> Vehicle | None:
-        gear = self._group.towed_by
-        return gear.vehicle if gear else None
+        unit = self._assembly.tractor
+        return unit.group.vehicle if unit else None
 
     @property
     def train(self) -> list[Vehicle]:
         """This vehicle and all that it tows."""
-        return [gear.vehicle for gear in self._group.train]
+        return [unit.group.vehicle for unit in self._assembly.train]
 
     @property
     def is_removed(self) -> bool:
-        return self._group.simulation is None
+        return self._assembly.host is None
 
     @property
     def speed(self) -> float:
@@ -190,30 +211,60 @@ class Vehicle(Strict):
     @property
     def heading(self) -> float:
         """Degrees to the left of +Y, as `spawn` and `reset` take it."""
-        forward = self._group.pose[1].forward
+        forward = self._assembly.pose[1].forward
         return math.degrees(math.atan2(-forward.x, forward.y))
 
     def overlapping(self, depth: float = BURIED) -> list[BulletRigidBodyNode]:
         """The bodies outside its train that are more than `depth` m into its hulls or wheels."""
         runtime = self._simulation.runtime
         if not self._simulation.is_in_substep:
-            runtime.look()
+            runtime.sync()
         self._check_present()
-        return overlapping(runtime, self._group, checked_number("depth", depth, (0, FAR[1]), "m"))
+        return overlapping(
+            runtime, self._assembly, checked_number("depth", depth, (0, FAR[1]), "m")
+        )
 
-    def reset(self, position: Any = None, heading: float | None = None) -> None:
-        """Stands it upright and still, trailers in line: here, unless told where.
+    def reset(self, position: Any = None, heading: float | None = None, speed: float = 0) -> None:
+        """Stands it upright, trailers in line, and rolling at `speed`: here, unless told where.
 
         Dynamic bodies that are joined to it come along.
         """
         self._check_present()
         if self.tractor:
-            return self.tractor.reset(position, heading)
+            return self.tractor.reset(position, heading, speed)
         if position is None:  # over its origin, which a vehicle on its roof has in the air
-            position = self._group.pose[0]._replace(z=self.body.get_net_transform().get_pos().z)
+            position = self._assembly.pose[0]._replace(z=self.body.get_net_transform().get_pos().z)
         heading = self.heading if heading is None else heading
-        place, runtime = _checked_place(position, heading), self._simulation.runtime
-        return self._later(partial(stand_train, runtime, self._group, *place))
+        place, runtime = _checked_start(position, heading, speed), self._simulation.runtime
+        return self._later(partial(stand_train, runtime, self._assembly, *place))
+
+    def get_state(self) -> VehicleState:
+        """The motion, controls and damage of this vehicle and its trailers."""
+        self._check_present()
+        if self._simulation.is_in_substep:
+            raise InputError("Get a state between ticks, not inside a substep callback.")
+        return saved.capture(self._assembly.train)
+
+    def set_state(self, state: VehicleState) -> None:
+        """Takes a state from any vehicle of the same layout. Joined bodies come along."""
+        check_kind("The argument of set_state", state, VehicleState)
+        self._check_state(state)
+
+        def apply() -> None:
+            runtime = self._simulation.runtime
+            self._check_state(state)
+            joined = joined_bodies(runtime.world, [unit.node for unit in self._assembly.train])
+            with carrying(joined):
+                saved.apply(self._assembly.train, state)
+            restart_joined(runtime, joined)
+
+        self._later(apply)
+
+    def _check_state(self, state: VehicleState) -> None:
+        self._check_present()
+        if self.tractor:
+            raise InputError("A hitched trailer takes its state with its tractor. Set that one's.")
+        saved.check_layout(self._assembly.train, state)
 
     def repair(self) -> None:
         for wheel in self.wheels:
@@ -227,7 +278,7 @@ class Vehicle(Strict):
     def hitch_gap(self, trailer: Vehicle) -> float:
         """The distance from this vehicle's hitch to that one's coupler, in m."""
         check_kind("The argument of hitch_gap", trailer, Vehicle)
-        return norm(self._group.hitch_point - trailer.group.coupler_point)
+        return norm(self._assembly.hitch_point - trailer._assembly.coupler_point)
 
     def can_tow(self, trailer: Vehicle) -> bool:
         check_kind("The argument of can_tow", trailer, Vehicle)
@@ -242,34 +293,54 @@ class Vehicle(Strict):
             if self.trailer is trailer:  # a callback asks again in each substep
                 return
             self._check_hitch(trailer)
-            offset = self._group.hitch_point - trailer.group.coupler_point
-            towed, world = trailer.group.train, self._simulation.world
-            staying = [gear.node for gear in self._group.train]
-            with carrying(joined_bodies(world, [gear.node for gear in towed], staying)):
-                for gear in towed:
-                    origin, frame = gear.pose
-                    gear.move(origin + offset, frame)
-            self._group.couple(trailer.group)
+            offset = self._assembly.hitch_point - trailer._assembly.coupler_point
+            towed, world = trailer._assembly.train, self._simulation.world
+            staying = [unit.node for unit in self._assembly.train]
+            with carrying(joined_bodies(world, [unit.node for unit in towed], staying)):
+                for unit in towed:
+                    origin, frame = unit.pose
+                    unit.move(origin + offset, frame)
+            self._assembly.couple(trailer._assembly)
 
         self._later(attach)
 
     def detach_trailer(self) -> Vehicle | None:
         """Unhitches the trailer, which then stands on its legs with its handbrake on."""
         trailer = self.trailer
-        self._later(self._group.uncouple)
+        self._later(self._assembly.uncouple)
         return trailer
 
     def apply(self, blueprint: Blueprint) -> None:
         """Takes on another blueprint's settings, and keeps moving as it was."""
         check_kind("The argument of apply", blueprint, Blueprint)
         self._check_present()
-        self._later(partial(self._group.rebuild, blueprint))
+
+        def rebuild() -> None:
+            self._assembly.rebuild(blueprint)
+            self._group._follow_wheels()
+
+        self._later(rebuild)
 
     def remove(self) -> None:
         """Takes it out of the simulation and the world, with its trailers."""
         self._simulation.between_ticks(
-            lambda: do_all(gear.remove_for_good for gear in reversed(self._group.train))
+            lambda: do_all(vehicle._destroy for vehicle in reversed(self.train))
         )
+
+    def _destroy(self) -> None:
+        """Listeners can still read its settings. After them, every field raises."""
+        self._is_destroyed = True
+        try:
+            if not self.is_removed:
+                self._simulation.remove(self._group)
+        finally:
+            self._assembly.destroy()
+
+    def _check_may_join(self, simulation: Simulation) -> None:
+        if self._is_destroyed:
+            raise RemovedError(f"This {self.blueprint.name} was removed for good. Spawn another.")
+        if simulation is not self._simulation:
+            raise InputError("A vehicle stays in the simulation that it was spawned in.")
 
     def _later(self, action: Callable[[], None]) -> None:
         """Runs `action` between ticks, unless a callback has removed the vehicle by then."""
@@ -293,6 +364,12 @@ class Vehicle(Strict):
         return rules.hitch_fault(self.blueprint, trailer.blueprint)
 
 
-def _checked_place(position: Any, heading: float) -> tuple[Vec3, float]:
+def machine_of(vehicle: Vehicle) -> Machine:
+    """The raw record of a vehicle's parts, for the library's own use."""
+    return vehicle._assembly.chassis.machine
+
+
+def _checked_start(position: Any, heading: float, speed: float) -> tuple[Vec3, float, float]:
     point = checked_vector("position", position, FAR, "m")
-    return point, checked_number("heading", heading, FAR, "°")
+    heading = checked_number("heading", heading, FAR, "°")
+    return point, heading, checked_number("speed", speed, SPEEDS, "m/s")

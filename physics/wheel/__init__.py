@@ -1,1 +1,1 @@
-"""One wheel: alignment, suspension, tire, spin and assists."""
+"""One wheel: alignment, contact, suspension, spin and damage."""

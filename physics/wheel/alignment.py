@@ -2,46 +2,52 @@
 
 import math
 
-from physics.chassis.record import BodyState
+from physics.body.rigid import Motion, world_point
 from physics.core.curves import sample
 from physics.core.kernel import kernel, shared_kernel
+from physics.core.roles import Model, Outputs, State
 from physics.core.vectors import Vec3, cross, dot, to_world
-from physics.ground.touch import Tire
-from physics.wheel.record import RAY, WheelRecord
+from physics.ground.touch import TireShape
+from physics.wheel.fields import RAY
+from physics.wheel.record import Alignment, WheelRecord
 
 
 @shared_kernel
-def _aim_axle(wheel: WheelRecord, lean: float) -> None:
+def _aim_axle(model: Model[WheelRecord], alignment: Alignment, steer: float, lean: float) -> None:
     """Leans the axle, then turns it about the steering axis by Rodrigues' formula."""
-    wheel.aligned_steer, wheel.aligned_lean = wheel.steer_angle, lean
+    alignment.steer, alignment.lean = steer, lean
+    strut = model.strut
     axle = Vec3(math.cos(math.radians(lean)), 0.0, -math.sin(math.radians(lean)))
-    turn, axis = math.radians(wheel.side * wheel.toe - wheel.steer_angle), wheel.local_up
-    along = axis * dot(axis, axle)
-    wheel.local_right = along + (axle - along) * math.cos(turn) + cross(axis, axle) * math.sin(turn)
-    wheel.local_top = wheel.mount + wheel.local_right * (wheel.side * wheel.wheel.rim_offset)
+    turn, along = math.radians(strut.side * model.toe - steer), strut.up * dot(strut.up, axle)
+    axle = along + (axle - along) * math.cos(turn) + cross(strut.up, axle) * math.sin(turn)
+    alignment.axle = axle
+    alignment.top = strut.mount + axle * (strut.side * model.wheel.rim_offset)
 
 
 @kernel
-def align(wheel: WheelRecord) -> None:
-    camber = wheel.camber
-    if wheel.use_camber_curve:
-        compression = 1.0 - wheel.spring.length / wheel.last_runtime_suspension_travel
-        camber = sample(wheel.camber_curve, compression)
-    camber += wheel.side * wheel.axle_tilt - wheel.damage * wheel.damage_camber_drift
-    wheel.current_camber = camber
-    if wheel.steer_angle != wheel.aligned_steer or wheel.side * camber != wheel.aligned_lean:
-        _aim_axle(wheel, wheel.side * camber)
+def align(
+    model: Model[WheelRecord], state: State[WheelRecord], outputs: Outputs[WheelRecord]
+) -> None:
+    camber, alignment, side = model.camber, state.alignment, model.strut.side
+    if model.use_camber_curve:
+        compression = 1.0 - state.spring.length / outputs.last_runtime_suspension_travel
+        camber = sample(model.camber_curve, compression)
+    camber += side * alignment.axle_tilt - state.damage * model.damage_camber_drift
+    outputs.current_camber = camber
+    if state.steer_angle != alignment.steer or side * camber != alignment.lean:
+        _aim_axle(model, alignment, state.steer_angle, side * camber)
 
 
 @kernel
-def tire_in_world(wheel: WheelRecord, state: BodyState) -> Tire:
-    size = wheel.wheel
-    return Tire(
-        state.position + to_world(state.rotation, wheel.local_top),
-        to_world(state.rotation, wheel.local_up),
-        to_world(state.rotation, wheel.local_right),
+def tire_shape(model: Model[WheelRecord], alignment: Alignment, body: State[Motion]) -> TireShape:
+    """The tire in the world, at the top of its travel."""
+    size = model.wheel
+    return TireShape(
+        world_point(body, alignment.top),
+        to_world(body.rotation, model.strut.up),
+        to_world(body.rotation, alignment.axle),
         size.radius,
         0.5 * size.width,
         min(size.crown_radius, size.radius),
-        wheel.cast_mode_index == RAY,
+        model.cast_mode_index == RAY,
     )

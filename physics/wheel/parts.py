@@ -1,11 +1,8 @@
-"""The parts of a wheel that users build it from: rim, spring, damper, stops, friction, assists."""
+"""The parts that users build a wheel from: rim, spring, damper, bump stops and slip control."""
 
-import math
-from typing import Any
-
-from physics.core.fields import Curve, Flag, Number, OtherTerm
-from physics.core.records import READING, SETTING, Part, Record
-from physics.wheel.pacejka import magic_formula
+from physics.core.fields import Computed, Curve, Flag, Number, Restated
+from physics.core.records import Record
+from physics.core.roles import DERIVED, READING, SETTING, STATE
 
 FORCES = (0.0, 1e8)  # N
 DAMPER_RATES = (0.0, 1e8)  # N·s/m
@@ -32,8 +29,7 @@ class Spring(Record):
 
     max_force = Number(SETTING, "N", "Force at full compression.", 8750, (1e-4, 3e9), derived=True)
     max_length = Number(SETTING, "m", "Suspension travel.", 0.25, (0.005, 3))
-    rate = OtherTerm(
-        SETTING,
+    rate = Restated(
         "N/m",
         "Stiffness: another way to state max_force.",
         lambda spring: spring.max_force / spring.max_length,
@@ -51,16 +47,16 @@ class Spring(Record):
     anchor = Number(
         SETTING, "", "Compression at which the hub is at the wheel's position.", 1, (0, 1)
     )
-    length = Number(READING, "m", "From the top of the travel down to the hub.", 0.25)
-    compression = OtherTerm(
-        READING,
+    length = Number(STATE, "m", "From the top of the travel down to the hub.", 0.25)
+    compression = Computed(
+        float,
         "",
         "0 at full droop, 1 at the top of the travel.",
         lambda spring: 1 - spring.length / spring.max_length,
     )
-    velocity = Number(READING, "m/s", "Rate of extension.")
-    force = Number(READING, "N", "Spring and bump stops together.")
-    preload = Number(READING, "N", "Force added to reach target_position.")
+    velocity = Number(STATE, "m/s", "Rate of extension.")
+    force = Number(STATE, "N", "Spring and bump stops together.")
+    preload = Number(DERIVED, "N", "Force added to reach target_position.")
     force_curve = Curve(
         ("", ""), "Share of max_force over compression.", ((0, 0), (1, 1)), (0, 1), (0, 4)
     )
@@ -86,46 +82,6 @@ class BumpStop(Record):
     damping = Number(SETTING, "s/m", "Extra share of force per m/s of squeeze.", 0.5, (0, 2))
 
 
-class Pacejka(Record):
-    """The friction coefficient `d sin(c atan(b s - e (b s - atan(b s))))` at slip `s`."""
-
-    b = Number(SETTING, "", "Stiffness.", 12, (0.5, 100))
-    c = Number(SETTING, "", "Shape: higher loses more grip past the peak.", 1.65, (0.5, 3))
-    d = Number(SETTING, "g", "Peak grip.", 1, (0, 10))
-    e = Number(SETTING, "", "Curvature: higher makes the peak later and broader.", 0.7, (-10, 1))
-
-    def __init__(self, b: float = 12, c: float = 1.65, d: float = 1, e: float = 0.7) -> None:
-        super().__init__(b=b, c=c, d=d, e=e)
-
-    def __call__(self, slip: float) -> float:
-        """The coefficient at a slip ratio, or at a slip angle in radians."""
-        return math.copysign(magic_formula(self, abs(slip)), slip)
-
-    def __eq__(self, other: Any) -> bool:
-        return isinstance(other, Pacejka) and repr(self) == repr(other)
-
-
-class FrictionPreset(Record):
-    """A tire's grip on dry asphalt and untagged ground. Other surfaces scale it."""
-
-    longitudinal = Part(Pacejka, "Grip over slip ratio.")
-    lateral = Part(Pacejka, "Grip over slip angle.")
-    load_sensitivity = Number(
-        SETTING, "", "How fast the coefficient falls as load rises.", 0.1, (0, 1)
-    )
-    camber_stiffness = Number(
-        SETTING,
-        "1/rad",
-        "Side force per load and lean. Zero on a wheel with no camber, caster or crown.",
-        0,
-        (0, 3),
-        derived=True,
-    )
-    pneumatic_trail = Number(
-        SETTING, "", "Lever of the aligning moment, as a share of the radius.", 0.1, (0, 0.5)
-    )
-
-
 class StabilityControl(Record):
     """ABS and traction control, which hold slip at a share of the slip of peak grip."""
 
@@ -134,3 +90,5 @@ class StabilityControl(Record):
     abs_slip = Number(SETTING, "", "Slip that ABS holds, over the peak's.", 0.7, (0.1, 3))
     tcs_slip = Number(SETTING, "", "Slip that TCS allows, over the peak's.", 0.8, (0.1, 3))
     abs_min_speed = Number(SETTING, "m/s", "Below this the wheel may lock.", 1.5, (0.1, 20))
+    tcs_min_speed = Number(SETTING, "m/s", "From rest, slip is allowed as at this.", 1, (0.1, 20))
+    max_slip = Number(SETTING, "", "The most that either allows, as on sand.", 0.5, (0.05, 1))

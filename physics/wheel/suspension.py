@@ -1,67 +1,98 @@
-"""Spring, bump stops and damper, on a hub with no mass: what the strut gives, the ground takes."""
+"""The strut: spring, bump stops and damper on a hub with no mass, and the load that they give.
 
-from physics.chassis.record import Chassis
+The hub has no mass, so the forces on it balance along the strut. With `θ` between the strut and
+the contact normal, and `f` the friction along the strut per newton of load:
+
+    load (cos θ + f) = spring + bump stops + damper + anti-roll bar
+
+So a slanted contact needs more load for the same strut force. The rest of its push goes through
+the strut's bearings into the body. In the air there is no load, and the same balance gives the
+speed at which the hub drops: the one at which the damper takes the spring's whole force.
+"""
+
 from physics.core.curves import sample
 from physics.core.kernel import kernel
-from physics.core.vectors import TINY, clamp, dot
-from physics.wheel.contact import MAX_SQUASH, MIN_COSINE
-from physics.wheel.record import NOT_OVERRIDDEN, WheelRecord
+from physics.core.roles import Controls, Model, Outputs, Scratch, State
+from physics.core.tolerances import (
+    CONTACT_SLOP,
+    LIFT_RELAXATION,
+    MAX_BAR_DAMPING,
+    MAX_DAMPER_IMPULSE,
+    MAX_PULL_DOWN,
+    MIN_COMPRESSION,
+    MIN_CONTACT_COSINE,
+    TINY,
+)
+from physics.core.vectors import clamp, dot
+from physics.wheel.contact import MAX_SQUASH
+from physics.wheel.fields import NOT_OVERRIDDEN
+from physics.wheel.parts import Spring
+from physics.wheel.record import Strut, WheelRecord, WheelRows
 
-CONTACT_SLOP = 0.004  # of the radius: a loaded tire follows ground this much past its reach
-SWALLOWED_SPEED = 1.5  # m/s; a sharp edge can drive the damper no faster, as the tire gives
-DAMPER_SHARE = 0.9  # of the mass that a wheel may count on, per substep: more would overshoot
-BAR_SHARE = 0.25  # of that, for an anti-roll bar's damping, which acts at both its ends
+MAX_EDGE_SPEED = 1.5  # m/s; a sharp edge can drive the damper no faster, as the tire deflects
 MAX_HYSTERESIS = 3.0  # times a bump stop's force at a standstill
-LEAST_COMPRESSION = 1e-6  # keeps the secant rate defined at full droop
-SUNK = 1.5 * MAX_SQUASH  # of the radius: well past where the rim hits
+WEDGED_DEPTH = 1.5 * MAX_SQUASH  # of the radius: well past where the rim hits
 
 
 @kernel
-def choose_rates(wheel: WheelRecord) -> None:
+def _or_else(override: float, usual: float) -> float:
+    return usual if override == NOT_OVERRIDDEN else override
+
+
+@kernel
+def choose_rates(
+    model: Model[WheelRecord],
+    controls: Controls[WheelRecord],
+    outputs: Outputs[WheelRecord],
+    strut: Scratch[Strut],
+) -> None:
     """Picks this tick's travel, spring and damper: the overrides, or else the settings."""
-    spring, damper = wheel.spring, wheel.damper
-    has_rate = wheel.next_spring_rate != NOT_OVERRIDDEN
-    has_damper = wheel.next_damper_rate != NOT_OVERRIDDEN
-    has_travel = wheel.next_travel != NOT_OVERRIDDEN
-    wheel.is_overridden = has_rate or has_damper or has_travel
-    usual_rate = spring.max_force / spring.max_length
-    wheel.last_runtime_spring_rate = wheel.next_spring_rate if has_rate else usual_rate
-    wheel.last_runtime_damper_rate = wheel.next_damper_rate if has_damper else damper.bump_rate
-    wheel.rebound_rate_in_use = wheel.next_damper_rate if has_damper else damper.rebound_rate
-    wheel.last_runtime_suspension_travel = wheel.next_travel if has_travel else spring.max_length
+    spring, damper, travel = model.spring, model.damper, controls.runtime_suspension_travel
+    rate = spring.max_force / spring.max_length
+    outputs.last_runtime_spring_rate = _or_else(controls.runtime_spring_rate, rate)
+    outputs.last_runtime_damper_rate = _or_else(controls.runtime_damper_rate, damper.bump_rate)
+    strut.rebound_rate = _or_else(controls.runtime_damper_rate, damper.rebound_rate)
+    outputs.last_runtime_suspension_travel = _or_else(travel, spring.max_length)
 
 
 @kernel
-def report_spring_rate(wheel: WheelRecord, max_stiffness: float) -> None:
-    """The secant rate: times the deflection, it is the force that compressing the spring added."""
-    curve, travel = wheel.spring.force_curve, wheel.last_runtime_suspension_travel
-    compression = max(1.0 - wheel.spring.length / travel, LEAST_COMPRESSION)
-    slope = (sample(curve, compression) - sample(curve, 0.0)) / compression
-    wheel.effective_spring_rate = min(wheel.last_runtime_spring_rate, max_stiffness) * slope
+def secant_rate(
+    spring: Model[Spring], outputs: Outputs[WheelRecord], length: float, max_stiffness: float
+) -> float:
+    """Times the deflection, this is the force that compressing the spring has added."""
+    compression = max(1.0 - length / outputs.last_runtime_suspension_travel, MIN_COMPRESSION)
+    rise = sample(spring.force_curve, compression) - sample(spring.force_curve, 0.0)
+    return min(outputs.last_runtime_spring_rate, max_stiffness) * rise / compression
 
 
 @kernel
-def drop_overrides(wheel: WheelRecord) -> None:
-    wheel.next_spring_rate = wheel.next_damper_rate = wheel.next_travel = NOT_OVERRIDDEN
-    wheel.runtime_extra_downforce = 0.0
+def is_overridden(controls: Controls[WheelRecord]) -> bool:
+    rates = max(controls.runtime_spring_rate, controls.runtime_damper_rate)
+    return max(rates, controls.runtime_suspension_travel) != NOT_OVERRIDDEN
 
 
 @kernel
-def _elastic_force(wheel: WheelRecord, max_stiffness: float) -> tuple[float, float]:
-    """Spring and stops, and their stiffness here. Neither is stiffer than the tick can carry."""
-    travel, stop = wheel.last_runtime_suspension_travel, wheel.bump_stop
+def _elastic_force(
+    model: Model[WheelRecord],
+    outputs: Outputs[WheelRecord],
+    length: float,
+    velocity: float,
+    max_stiffness: float,
+) -> tuple[float, float]:
+    """The force of spring and stops, and their stiffness here, each capped at `max_stiffness`.
+
+    A stop's force is `F depth² (1 - damping · velocity)`, which is Hunt and Crossley's model.
+    """
+    travel, stop, spring = outputs.last_runtime_suspension_travel, model.bump_stop, model.spring
     # Past the rim nothing is elastic. Such a wheel is wedged or misplaced, and is eased out.
-    is_sunk = wheel.ground_length < -SUNK * wheel.wheel.radius
-    squeeze = travel * (1.0 - stop.compression_range) if is_sunk else travel - wheel.ground_length
-    compression = squeeze / travel
-    stiffness = min(wheel.last_runtime_spring_rate, max_stiffness)
-    force = (
-        stiffness * travel * sample(wheel.spring.force_curve, compression) + wheel.spring.preload
-    )
+    is_wedged = length < -WEDGED_DEPTH * model.wheel.radius
+    compression = 1.0 - stop.compression_range if is_wedged else (travel - length) / travel
+    stiffness = min(outputs.last_runtime_spring_rate, max_stiffness)
+    force = stiffness * travel * sample(spring.force_curve, compression) + spring.preload
     if compression > 1.0 - stop.compression_range:
         depth = (compression - 1.0) / stop.compression_range + 1.0
         most = max_stiffness * stop.compression_range * travel
-        hysteresis = clamp(1.0 - stop.damping * wheel.spring.velocity, 0.0, MAX_HYSTERESIS)
+        hysteresis = clamp(1.0 - stop.damping * velocity, 0.0, MAX_HYSTERESIS)
         rubber = min(stop.compression_force * depth, most) * depth * hysteresis
         force += rubber
         stiffness += 2.0 * rubber / (depth * stop.compression_range * travel + TINY)
@@ -75,59 +106,58 @@ def _elastic_force(wheel: WheelRecord, max_stiffness: float) -> tuple[float, flo
 
 
 @kernel
-def _damped_speed(wheel: WheelRecord) -> float:
-    """The hub's speed as the damper feels it."""
-    speed = wheel.spring.velocity
-    if wheel.patch.is_edge and wheel.use_contact_modification:
-        return max(speed, min(dot(wheel.patch.velocity, wheel.up), 0.0) - SWALLOWED_SPEED)
-    return speed
-
-
-@kernel
-def _carry(group: Chassis, wheel: WheelRecord, force: float, rate: float, step: float) -> None:
-    """Sets the load from the strut's force at a standstill and its damper rate."""
-    patch = wheel.patch
-    # The strut's balance is load * cosine + friction along it = its force.
-    slant = max(patch.cosine + patch.lift_ratio, MIN_COSINE)
-    most = DAMPER_SHARE * group.strut_mass * patch.cosine * slant / step
-    bar_rate = min(wheel.coupled_damping, BAR_SHARE * most)
-    speed = _damped_speed(wheel)
-    bar_force = wheel.coupled_force + bar_rate * (wheel.coupled_velocity - speed)
-    wheel.damper.force = -min(rate, most - 2.0 * bar_rate) * speed
-    total = force + wheel.damper.force + bar_force
-    if wheel.max_suspension_force_scale > 0.0:
-        spring = wheel.last_runtime_spring_rate * wheel.last_runtime_suspension_travel
-        capacity = spring + wheel.bump_stop.compression_force + max(wheel.spring.preload, 0.0)
-        total = min(total, capacity * wheel.max_suspension_force_scale)
-    wheel.axle_load_transfer = bar_force + wheel.link_force
-    load = (total + wheel.link_force) / slant
-    if patch.mobility > 0.0:
+def _solve_load(wheel: WheelRows, strut_mass: float, step: float) -> float:
+    model, _, state, outputs, scratch = wheel
+    patch, bar, speed = outputs.patch, scratch.coupling, state.spring.velocity
+    rate = scratch.strut.rebound_rate if speed > 0.0 else outputs.last_runtime_damper_rate
+    if patch.is_edge and model.use_contact_modification:
+        speed = max(speed, min(dot(patch.velocity, outputs.up), 0.0) - MAX_EDGE_SPEED)
+    slant = max(patch.cosine + state.strut.lift_ratio, MIN_CONTACT_COSINE)
+    max_rate = MAX_DAMPER_IMPULSE * strut_mass * patch.cosine * slant / step
+    bar_rate = min(bar.damping, MAX_BAR_DAMPING * max_rate)
+    bar_force = bar.force + bar_rate * (bar.other_velocity - speed)
+    outputs.damper.force = -min(rate, max_rate - 2.0 * bar_rate) * speed
+    total = state.spring.force + outputs.damper.force + bar_force
+    if model.max_suspension_force_scale > 0.0:
+        spring = outputs.last_runtime_spring_rate * outputs.last_runtime_suspension_travel
+        capacity = spring + model.bump_stop.compression_force + max(model.spring.preload, 0.0)
+        total = min(total, capacity * model.max_suspension_force_scale)
+    outputs.axle_load_transfer = bar_force + bar.link_force
+    load = (total + bar.link_force) / slant
+    if patch.ground_inverse_mass > 0.0:
         # Implicit in the ground's own speed: any load beyond the last makes it give way.
-        giving = (rate + wheel.last_runtime_spring_rate * step) * patch.mobility * step
+        loose = scratch.loose_ground
+        giving = (rate + outputs.last_runtime_spring_rate * step) * patch.ground_inverse_mass * step
         giving /= patch.cosine * slant
-        load = min((load + giving * patch.loose_load) / (1.0 + giving), patch.most_load)
-    wheel.load = max(load, 0.0)
-    wheel.impact_force = max(wheel.impact_force, wheel.load)
+        load = min((load + giving * loose.last_load) / (1.0 + giving), loose.max_load)
+    return max(load, 0.0)
 
 
 @kernel
-def suspend(group: Chassis, wheel: WheelRecord, step: float) -> None:
+def suspend(wheel: WheelRows, strut_mass: float, max_stiffness: float, step: float) -> None:
     """Finds the load, and how far the strut could push the hub in the next substep."""
-    spring = wheel.spring
-    spring.force, stiffness = _elastic_force(wheel, group.max_stiffness)
-    force = spring.force + wheel.coupled_force
-    rate = wheel.rebound_rate_in_use if force > 0.0 else wheel.last_runtime_damper_rate
-    # With no ground, the hub moves at the speed at which the damper takes all the force.
-    resistance = rate + wheel.coupled_damping + (stiffness + wheel.coupled_stiffness) * step
-    free_speed = (force + wheel.coupled_damping * wheel.coupled_velocity) / (resistance + TINY)
-    free_length = spring.length + free_speed * step
-    wheel.free_length = clamp(free_length, 0.0, wheel.last_runtime_suspension_travel)
-    wheel.reach = wheel.free_length
-    if wheel.is_grounded:
-        wheel.reach += CONTACT_SLOP * wheel.wheel.radius if force > 0.0 else 0.0
-        is_extending = spring.velocity > 0.0
-        rate = wheel.rebound_rate_in_use if is_extending else wheel.last_runtime_damper_rate
-        _carry(group, wheel, spring.force, rate, step)
+    model, _, state, outputs, scratch = wheel
+    spring, strut, bar = state.spring, state.strut, scratch.coupling
+    length = scratch.strut.ground_length
+    spring.force, stiffness = _elastic_force(model, outputs, length, spring.velocity, max_stiffness)
+    force = spring.force + bar.force
+    rate = scratch.strut.rebound_rate if force > 0.0 else outputs.last_runtime_damper_rate
+    resistance = rate + bar.damping + (stiffness + bar.stiffness) * step  # backward Euler
+    free_speed = (force + bar.damping * bar.other_velocity) / (resistance + TINY)
+    travel = outputs.last_runtime_suspension_travel
+    strut.reach = strut.free_length = clamp(spring.length + free_speed * step, 0.0, travel)
+    if state.is_grounded:
+        strut.reach += CONTACT_SLOP * model.wheel.radius if force > 0.0 else 0.0
+        state.load = _solve_load(wheel, strut_mass, step)
+        outputs.impact_force = max(outputs.impact_force, state.load)
     else:
-        spring.velocity = (wheel.free_length - spring.length) / step
-        wheel.load = wheel.damper.force = wheel.axle_load_transfer = 0.0
+        spring.velocity = (strut.free_length - spring.length) / step
+        state.load = strut.lift_ratio = outputs.damper.force = outputs.axle_load_transfer = 0.0
+
+
+@kernel
+def update_lift(strut: State[Strut], outputs: Outputs[WheelRecord], load: float) -> None:
+    """Follows the friction along the strut, for the next substep's balance."""
+    lift = dot(outputs.friction_force, outputs.up) / (load + TINY)
+    lift = clamp(lift, -MAX_PULL_DOWN * outputs.patch.cosine, 1.0)
+    strut.lift_ratio += (lift - strut.lift_ratio) * LIFT_RELAXATION

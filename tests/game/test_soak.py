@@ -12,6 +12,7 @@ from game.soak import Soak, energy_of
 from models.scenery.loose import traffic_cone
 from physics import Blueprint, Simulation, Vehicle
 from physics.core.library import BUILT_IN
+from physics.group import assembly_of
 from tests.scenes import add_body, add_box, flat_world, trace
 
 
@@ -55,7 +56,9 @@ def test_cone_that_a_trailer_shoves_under_its_tractor_does_not_drive_the_rig(see
         if tractor.overlapping(0) or trailer.overlapping(0):
             sim.world.remove(cone)
     node, swing = trailer.group.node, Vec3(0, 0, -random.uniform(1.5, 3))
-    node.linear_velocity = swing.cross(trailer.body.get_pos() - Point3(*tractor.group.hitch_point))
+    node.linear_velocity = swing.cross(
+        trailer.body.get_pos() - Point3(*assembly_of(tractor.group).hitch_point)
+    )
     node.angular_velocity = swing
     for wheel in trailer.wheels:
         wheel.friction.lateral.d = 0.2

@@ -101,9 +101,7 @@ def test_the_turret_turns_right_at_an_even_rate(stage, tank):
     for _ in range(20):
         run(view, 1 / 73)
         headings.append(view.node.find("**/turret").get_h())
-    assert np.diff(headings) == pytest.approx(
-        -view.vehicle.group.machine.turret.rate / 73, abs=1e-3
-    )
+    assert np.diff(headings) == pytest.approx(-view.vehicle.turret.rate / 73, abs=1e-3)
 
 
 def test_a_solid_axle_stays_between_its_hubs_on_a_step(stage):

@@ -27,6 +27,8 @@ from physics import (
     WheelController,
     WheelControllerGroup,
 )
+from physics.core.copies import row_bytes
+from physics.core.tables import row_of
 from physics.lab import Recorder
 from tests.scenes import G, add_box, corners, flat_world
 
@@ -267,11 +269,14 @@ class Game:
 
     def check(self):
         for sim in self.sims:
-            records = [wheel for group in sim.groups for wheel in group.wheels if wheel.row >= 0]
-            assert len({wheel.row for wheel in records}) == len(records)
-            for wheel in records:
-                assert sim.wheel_rows()[wheel.row].tobytes() == wheel.memory
-            assert np.isfinite(sim.wheel_rows()["load"]).all()
+            wheels, table = (
+                [w for group in sim.groups for w in group.wheels],
+                sim.runtime.registry.wheels,
+            )
+            assert len(set(map(row_of, wheels))) == len(wheels)
+            for wheel in wheels:
+                assert table.rows[row_of(wheel)].tobytes() == row_bytes(wheel).tobytes()
+            assert np.isfinite(table.columns().load).all()
         for vehicle in self.vehicles:
             assert vehicle.group.simulation in (None, vehicle.simulation)
             if vehicle.is_removed:

@@ -7,8 +7,9 @@ import pytest
 from pytest import approx
 
 from physics import Blueprint, FrictionPreset, InputError, Pacejka, Vehicle, WheelController
+from physics.controller import record_of
 from physics.core.fields import Number
-from physics.core.records import READING, SETTING
+from physics.core.roles import READING, SETTING
 from tests.scenes import G, add_box, flat_world, reference_car, wheels_on_a_box
 
 seeds = pytest.mark.parametrize("seed", range(12))
@@ -51,7 +52,10 @@ def energy(car):
     total += np.array(node.inertia) * spin @ spin / 2
     for wheel in car.wheels:
         squeeze = wheel.spring.max_length - wheel.spring.length
-        total += wheel.spring.rate * squeeze**2 / 2 + wheel.inertia * wheel.angular_velocity**2 / 2
+        total += (
+            wheel.spring.rate * squeeze**2 / 2
+            + record_of(wheel).inertia * wheel.angular_velocity**2 / 2
+        )
     return total / node.mass
 
 

@@ -138,7 +138,7 @@ def test_streaming_reuses_the_memory_of_scenery_that_was_dropped():
         sim.tick()
         assert height(sim, 0, 0) == n
         scenery.remove()
-        sizes.append(len(sim.ground_rows().geometry))
+        sizes.append(len(sim.runtime.mirror.ground.geometry))
     assert sizes[-1] == sizes[9]
 
 

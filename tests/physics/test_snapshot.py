@@ -7,6 +7,7 @@ from physics import (
     Simulation,
     Snapshot,
 )
+from physics.group import assembly_of
 from tests.scenes import (
     G,
     add_box,
@@ -64,7 +65,7 @@ def test_restore_keeps_the_present_substep_rate():
     car.sim.substep_rate = 1000
     start.restore()
     car.sim.tick()
-    assert car.group.substep_count == 10
+    assert assembly_of(car.group).chassis.substep_count == 10
 
 
 def test_restore_does_not_hide_ground_that_is_no_longer_ignored():

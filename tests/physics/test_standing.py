@@ -6,6 +6,7 @@ from panda3d.bullet import BulletTriangleMesh, BulletTriangleMeshShape
 from pytest import approx
 
 from physics import Simulation, Vehicle
+from physics.group import assembly_of
 from tests.scenes import G, add_body, add_box, add_plane, flat_world, spawn
 
 
@@ -78,7 +79,7 @@ def test_vehicle_with_room_stays_where_it_was_asked_for():
 
 
 def origin_of(vehicle):
-    return tuple(vehicle.group.pose[0])
+    return tuple(assembly_of(vehicle.group).pose[0])
 
 
 @pytest.mark.parametrize("preset", ["sedan", "semi", "tank", "motorcycle", "semi_trailer"])

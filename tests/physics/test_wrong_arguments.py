@@ -83,7 +83,6 @@ CALLS = [
     ("vector", "WheelController(x)"),
     ("vector", "wheel.place_hub(x)"),
     ("text", "wheel.is_derived(x)"),
-    ("object", "wheel.copy_settings(x)"),
     ("object", "wheel.spring = x"),
     ("text", "wheel.cast_mode = x"),
     ("flag", "wheel.show_gizmos = x"),

@@ -15,7 +15,7 @@ from models.mesh import Floats, Paint
 from models.primitives import sheet
 from models.scenery.palette import ORANGE, RED, TEAL, YELLOW
 from models.scenery.structures import container
-from physics.setup.wheels import GRAVITY
+from physics.core.units import GRAVITY
 
 SLOPE_ANGLES = (5, 10, 15, 20, 25, 30, 35)  # degrees
 SLOPE_LENGTH = 9.0  # m at the marked angle, enough to park a truck on

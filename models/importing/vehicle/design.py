@@ -14,7 +14,7 @@ from models.importing.vehicle.collision import collision_shapes
 from models.importing.vehicle.measurements import Axle, Measurements
 from models.mesh import Floats
 from physics.core.files import Table
-from physics.setup.wheels import GRAVITY
+from physics.core.units import GRAVITY
 
 MASSES = (0.5, 500_000.0)  # kg, from a toy to a mining truck
 

@@ -15,7 +15,7 @@ from models.importing.vehicle.wheel_layout import WheelLayout
 from models.importing.vehicle.wheel_parts import Wheel, assemble_wheels
 from models.importing.vehicle.wheel_search import find_wheels
 from models.mesh import Flags
-from physics.chassis.parts import MAX_WHEELS
+from physics.powertrain.records import MAX_WHEELS
 
 _AREA_SAMPLES = 30_000  # points spread over the body; a tail lamp gets about a hundred
 

@@ -18,8 +18,8 @@ from models.importing.vehicle.fused_wheels import find_fused_cylinders
 from models.importing.vehicle.track_blocks import find_implied_wheels
 from models.importing.vehicle.wheel_layout import WheelLayout, find_layout
 from models.mesh import Flags
-from physics.chassis.parts import MAX_WHEELS
 from physics.core.errors import InputError, nearest
+from physics.powertrain.records import MAX_WHEELS
 
 _WHEEL_WORDS = {"wheel", "wheels", "tire", "tires", "tyre", "tyres"}
 _NOT_WHEEL_WORDS = {"steering", "spare", "arch", "arches", "well", "wells", "house", "cover"}

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from physics.controller import WheelController
+from physics.core.units import GRAVITY
 from physics.lab.bench import Bench, Plan
 from physics.lab.channels import Floats
 from physics.lab.line import Line
@@ -12,7 +13,6 @@ from physics.lab.measures import smoothed
 from physics.lab.recorder import Recorder
 from physics.lab.result import Chart, Figure, Findings, ManeuverError, Trace
 from physics.lab.rig import Rig, Script, Site
-from physics.setup.wheels import GRAVITY
 from physics.wheel.record import SLIP_THRESHOLD
 
 RADIUS = 40.0  # m

@@ -5,11 +5,12 @@ from functools import partial
 
 import numpy as np
 
+from physics.core.units import GRAVITY
 from physics.lab.bench import Bench, Plan, find_limit
 from physics.lab.measures import end_wheels
 from physics.lab.result import Figure, Findings, ManeuverError, over_time
 from physics.lab.rig import Rig, Script, Site
-from physics.setup.wheels import GRAVITY
+from physics.vehicle.vehicle import machine_of
 
 STEEPEST, SLOPE_STEP = 60.0, 0.25  # degrees
 SETTLING_TIME = 3.0  # s for the body to sit back on its springs
@@ -91,9 +92,7 @@ def _climbs(rig: Rig) -> Script[bool]:
     controls, driver = rig.controls, rig.driver
     controls.update(brake=1.0, handbrake=1.0, low_range=True, lock_differentials=True)
     yield from rig.wait(BRAKED_TIME)
-    holding = (
-        rig.vehicle.group.machine.train_mass * GRAVITY * math.sin(math.radians(rig.site.slope))
-    )
+    holding = machine_of(rig.vehicle).train_mass * GRAVITY * math.sin(math.radians(rig.site.slope))
     for _ in rig.during(REVVING_TIME):
         driver.drive(holding)
         yield

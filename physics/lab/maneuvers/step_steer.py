@@ -2,12 +2,12 @@
 
 from functools import partial
 
+from physics.core.units import GRAVITY
 from physics.core.vectors import clamp
 from physics.lab.bench import Bench, Plan
 from physics.lab.measures import at_first, elapsed
 from physics.lab.result import Figure, Findings, ManeuverError, over_time
 from physics.lab.rig import KM_PER_HOUR, Rig, Script, Site
-from physics.setup.wheels import GRAVITY
 
 SPEED = 80 * KM_PER_HOUR
 TOP_SPEED_SHARE = 0.8  # for one that is slower, so that it has the power left to turn

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from physics.core.units import GRAVITY
 from physics.lab.bench import Bench, Plan
 from physics.lab.measures import at_first, distance_run, elapsed, end_wheels, smoothed
 from physics.lab.result import Chart, Figure, Findings, ManeuverError, Trace, over_time
 from physics.lab.rig import KM_PER_HOUR, LEAST_CRUISE, Rig, Script, Site
-from physics.setup.wheels import GRAVITY
 
 QUARTER_MILE = 402.336  # m
 MARKS = (30, 60, 100)  # km/h

@@ -22,11 +22,11 @@ from panda3d.core import (
 )
 
 from physics.ground.layout import Ground
-from physics.scene.arrays import Floats
 from physics.scene.gizmos import legend
 from physics.scene.gizmos.wireframes import wireframe
-from physics.scene.twin import Twin
 from physics.simulation import Simulation
+from physics.visuals.arrays import Floats
+from physics.visuals.interpolated import InterpolatedNode
 
 REACH = 60.0  # m from the camera, beyond which a shape is left out
 LIFT = 0.015  # m; lines take no depth offset, and would flicker in the ground that they lie on
@@ -37,7 +37,7 @@ SHAPE_FIELDS = ("is_movable", "triangle_count", "radius", "scale", "position", "
 class _Drawing(NamedTuple):
     traits: bytes  # differ when the body's shapes do
     node: NodePath
-    twin: Twin | None  # of a body that is movable
+    twin: InterpolatedNode | None  # of a body that is movable
 
 
 class CollisionShapes:
@@ -50,7 +50,7 @@ class CollisionShapes:
         self._movable.set_color(*legend.MOVABLE_SHAPE.color, 1)
         self._movable.set_depth_test(False)
         self._drawings: dict[int, _Drawing] = {}  # by the body's place in the ground
-        self._moving: list[tuple[NodePath, Twin]] = []
+        self._moving: list[tuple[NodePath, InterpolatedNode]] = []
         self._edition, self._has_keyframe = -1, False
 
     def keyframe(self) -> None:
@@ -59,7 +59,7 @@ class CollisionShapes:
         self._has_keyframe = True
 
     def update(self) -> None:
-        simulation, ground = self._simulation, self._simulation.ground_rows()
+        simulation, ground = self._simulation, self._simulation.runtime.mirror.ground
         if ground.status["edition"][0] != self._edition:
             self._edition = ground.status["edition"][0]
             self._rebuild(ground)
@@ -86,10 +86,10 @@ class CollisionShapes:
             drawing.node.set_mat(LMatrix4f(*matrices[body].ravel().tolist()))
 
     def _draw(self, body: int, pieces: NDArray[Any], traits: bytes) -> _Drawing:
-        twin, geometry = None, self._simulation.ground_rows().geometry
+        twin, geometry = None, self._simulation.runtime.mirror.ground.geometry
         if pieces["is_movable"][0]:
             bullet_node = self._simulation.runtime.mirror.node(body)
-            twin = Twin(NodePath.any_path(bullet_node), keeps_scale=False)
+            twin = InterpolatedNode(NodePath.any_path(bullet_node), keeps_scale=False)
         node = (self._movable if twin else self._static).attach_new_node("body")
         for piece in pieces:
             for lines in filter(len, wireframe(piece, geometry)):

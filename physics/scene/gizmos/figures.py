@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from physics.scene.arrays import Floats, Indices
+from physics.visuals.arrays import Floats, Indices
 
 RING_STEPS = 24
 NO_TRIANGLES, NO_LINES = np.zeros((0, 3), int), np.zeros((0, 2), int)

@@ -10,7 +10,7 @@ from physics.controller import WheelController
 from physics.core.errors import InputError, check_kind, checked_names, nearest
 from physics.core.fields import checked_flag
 from physics.core.strict import Strict
-from physics.scene.arrays import Indices
+from physics.core.tables import row_of
 from physics.scene.canvas import overlay
 from physics.scene.gizmos.collision import CollisionShapes
 from physics.scene.gizmos.layers import PAINTERS
@@ -19,6 +19,7 @@ from physics.scene.gizmos.poses import DrawnWheels, Poses
 from physics.scene.gizmos.sketch import Sketch
 from physics.scene.tires import Tires
 from physics.simulation import Simulation
+from physics.visuals.arrays import Indices
 
 LAYER_NAMES = tuple(layer.name for layer in LAYERS)
 DEFAULT_LAYERS = frozenset(layer.name for layer in LAYERS if layer.is_default)
@@ -64,7 +65,8 @@ class Gizmos(Strict):
     @staticmethod
     def of(simulation: Simulation) -> "Gizmos | None":
         check_kind("simulation", simulation, Simulation)
-        return simulation.visuals.gizmos
+        gizmos: Gizmos | None = simulation.visuals.gizmos
+        return gizmos
 
     @property
     def visible(self) -> bool:
@@ -126,7 +128,7 @@ class Gizmos(Strict):
     def _shown_rows(self) -> Indices:
         if self.visible:
             return np.flatnonzero(self._tires.is_wheel)
-        return np.array(sorted(wheel.row for wheel in self._picked if wheel.row >= 0), np.intp)
+        return np.array(sorted(row for row in map(row_of, self._picked) if row >= 0), np.intp)
 
     def _draw(self, _share: float) -> None:
         self._follow_shown_groups()

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from physics.core.vectors import TINY
-from physics.scene.arrays import Floats, crosses, lengths, units
+from physics.core.tolerances import TINY
 from physics.scene.gizmos import legend
 from physics.scene.gizmos.figures import (
     ARROW,
@@ -19,7 +18,7 @@ from physics.scene.gizmos.figures import (
 )
 from physics.scene.gizmos.poses import DrawnWheels
 from physics.scene.gizmos.sketch import Ink, Sketch, ink
-from physics.wheel.record import RAY
+from physics.visuals.arrays import Floats, crosses, lengths, units
 
 THIN, THICK, BOLD = 0.025, 0.045, 0.07  # half thicknesses of strokes
 ARROWHEAD = 7.0  # half thicknesses long
@@ -49,7 +48,7 @@ def _ball(sketch: Sketch, color: Ink, wheels: DrawnWheels, center: Floats, size:
 
 
 def _draw_cast(sketch: Sketch, wheels: DrawnWheels) -> None:
-    is_ray, radius = wheels.read("cast_mode_index") == RAY, wheels.radius
+    is_ray, radius = wheels.read("cast_mode") == "ray", wheels.radius
     drop = wheels.up * -wheels.read("last_runtime_suspension_travel")
     solid, pen = radius * ~is_ray, radius * THIN * is_ray
     width = wheels.axle * (wheels.half_width * ~is_ray)
@@ -70,7 +69,7 @@ def _draw_grip(sketch: Sketch, wheels: DrawnWheels) -> None:
     is_held = wheels.read("is_static_friction")[:, 0]
     color = np.where(is_held, ink(legend.HELD, GRIP_OPACITY), rolling) * wheels.is_grounded[:, 0]
     radii = wheels.forward * wheels.radius, wheels.upright * wheels.radius
-    outward = wheels.axle * (wheels.half_width * wheels.read("side"))
+    outward = wheels.axle * (wheels.half_width * wheels.read("strut.side"))
     sketch.add(TREAD, color, wheels.hub, *radii, outward)
     sketch.add(SIDEWALL, color, wheels.hub, *radii, outward)
 
@@ -80,7 +79,10 @@ def _draw_wheels(sketch: Sketch, wheels: DrawnWheels) -> None:
     cosine, sine = np.cos(angle) * radius, np.sin(angle) * radius
     spoke = wheels.forward * cosine - wheels.upright * sine
     quarter = wheels.forward * sine + wheels.upright * cosine
-    outward, along = wheels.axle * (wheels.half_width * wheels.read("side")), wheels.axle * radius
+    outward, along = (
+        wheels.axle * (wheels.half_width * wheels.read("strut.side")),
+        wheels.axle * radius,
+    )
     sketch.add(OUTLINE, ink(legend.OUTLINE), wheels.hub, spoke, quarter, outward, along)
     color, pen, face = ink(legend.SPIN), quarter * THIN, wheels.hub + outward
     sketch.add(ROD, color, face, spoke, pen, along * THIN)
@@ -90,20 +92,20 @@ def _draw_wheels(sketch: Sketch, wheels: DrawnWheels) -> None:
 def _draw_anti_roll(sketch: Sketch, wheels: DrawnWheels) -> None:
     """A bar between the wheels' resting places, with an arm to each hub."""
     rows, shown, pose = wheels.tires.rows, wheels.shown, wheels.pose
-    left = np.flatnonzero(rows["partner"])
-    right = left + rows["partner"][left]
-    is_shown = np.zeros(len(rows), bool)
+    left = np.flatnonzero(rows.partner)
+    right = left + rows.partner[left]
+    is_shown = np.zeros(len(pose.length), bool)
     is_shown[shown] = True
-    stiffness, damping = rows["arb_stiffness"], rows["arb_damping"]
+    stiffness, damping = rows.arb_stiffness, rows.arb_damping
     has_bar = stiffness[left] * stiffness[right] + damping[left] * damping[right] > 0.0
     kept = has_bar & (is_shown[left] | is_shown[right])
     ends, count = np.concatenate([left[kept], right[kept]]), np.count_nonzero(kept)
-    spring, radius = rows["spring"], rows["wheel"]["radius"][ends, None]
-    sag = pose.length - spring["max_length"] * (1.0 - spring["target_position"])
+    spring, radius = rows.spring, rows.wheel.radius[ends, None]
+    sag = pose.length - spring.max_length * (1.0 - spring.target_position)
     axes = pose.rotation[wheels.tires.group[ends]] * radius[:, None]
     across, forward, up = axes[:, 0], axes[:, 1], axes[:, 2]
     elbows = pose.hub[ends] + pose.up[ends] * sag[ends, None] - forward * BAR_ARM
-    elbows -= across * (BAR_INSET * rows["side"][ends, None])
+    elbows -= across * (BAR_INSET * rows.strut.side[ends, None])
     color, bar = ink(legend.ANTI_ROLL), elbows[count:] - elbows[:count]
     sketch.add(ROD, color, elbows, pose.hub[ends] - elbows, up * THIN, across * THIN)
     sketch.add(ROD, color, elbows[:count], bar, up[:count] * THICK, forward[:count] * THICK)
@@ -155,7 +157,7 @@ def _draw_force_points(sketch: Sketch, wheels: DrawnWheels) -> None:
 def _draw_body(sketch: Sketch, wheels: DrawnWheels) -> None:
     groups, firsts = np.unique(wheels.tires.group[wheels.shown], return_index=True)
     center, radius = wheels.pose.center[groups], wheels.radius[firsts]
-    travel = wheels.groups["state"]["velocity"][groups] * VELOCITY_TIME
+    travel = wheels.groups.state.velocity[groups] * VELOCITY_TIME
     _arrow(sketch, ink(legend.VELOCITY), center, travel, radius * THICK)
     axes = (wheels.pose.rotation[groups] * radius[:, None]).swapaxes(0, 1)
     color = ink(legend.CENTER_OF_MASS)

@@ -2,18 +2,28 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.controller import WheelController
-from physics.group import WheelControllerGroup
-from physics.scene.arrays import Floats, Indices, crosses, units
+from physics.controller import WheelController, record_of
+from physics.core.tables import row_of
+from physics.group import WheelControllerGroup, body_visual_of
 from physics.scene.tires import Tires
-from physics.scene.twin import WORLD
-from physics.scene.wheel_poses import AXLE, FRAME_SIZE, LENGTH, SPIN_ANGLE, STRUT, TOP, WheelMotion
 from physics.simulation import Simulation
+from physics.visuals.arrays import Floats, Indices, crosses, units
+from physics.visuals.interpolated import WORLD
+from physics.visuals.wheel_poses import (
+    AXLE,
+    FRAME_SIZE,
+    LENGTH,
+    SPIN_ANGLE,
+    STRUT,
+    TOP,
+    WheelMotion,
+)
 
 
 class Pose(NamedTuple):
@@ -41,7 +51,12 @@ class Poses:
         wheels = {group: group.wheels for group in groups}
         if wheels != self._wheels:
             self._wheels = wheels
-            self._motion = WheelMotion({group.twin: own for group, own in wheels.items()})
+            self._motion = WheelMotion(
+                {
+                    body_visual_of(g).interpolated: list(map(record_of, own))
+                    for g, own in wheels.items()
+                }
+            )
 
     def keyframe(self) -> None:
         self._motion.keyframe()
@@ -49,13 +64,13 @@ class Poses:
     def now(self, tires: Tires) -> Pose:
         """Call it once `sim.visuals` has posed the frame."""
         simulation, share = self._simulation, self._simulation.visuals.share
-        bodies = np.zeros((len(simulation.group_rows()), 4, 4))
+        bodies = np.zeros((simulation.runtime.registry.chassis.used, 4, 4))
         for group in self._wheels:
-            bodies[group.row] = np.asarray(group.visual.get_mat(WORLD))
+            bodies[row_of(group)] = np.asarray(group.visual.get_mat(WORLD))
         center, rotation = bodies[:, 3, :3], bodies[:, :3, :3]
 
-        rows = np.array([wheel.row for own in self._wheels.values() for wheel in own], np.intp)
-        frame, has_row = np.zeros((len(tires.rows), FRAME_SIZE)), rows >= 0
+        rows = np.array([row_of(wheel) for own in self._wheels.values() for wheel in own], np.intp)
+        frame, has_row = np.zeros((len(tires.is_wheel), FRAME_SIZE)), rows >= 0
         frame[rows[has_row]] = self._motion.frame(share, simulation.dt)[has_row]
         local = np.stack([frame[:, TOP], frame[:, STRUT], frame[:, AXLE]], axis=1)
         top, up, axle = (local @ rotation[tires.group]).swapaxes(0, 1)
@@ -70,7 +85,7 @@ class DrawnWheels:
 
     def __init__(self, simulation: Simulation, tires: Tires, pose: Pose, shown: Indices):
         self.tires, self.pose, self.shown = tires, pose, shown
-        self.groups, self._dt = simulation.group_rows(), simulation.dt
+        self.groups, self._dt = simulation.runtime.chassis_columns(), simulation.dt
         self.hub, self.up, self.axle = pose.hub[shown], pose.up[shown], pose.axle[shown]
         self.forward = units(crosses(self.up, self.axle))
         self.upright = crosses(self.axle, self.forward)  # differs from `up` by the camber
@@ -80,17 +95,15 @@ class DrawnWheels:
 
     def read(self, path: str) -> NDArray[Any]:
         """A field of each shown wheel, by its dotted name."""
-        values = self.tires.rows
-        for name in path.split("."):
-            values = values[name]
+        values: NDArray[Any] = attrgetter(path)(self.tires.rows)
         return values[self.shown] if values.ndim > 1 else values[self.shown, None]
 
     @cached_property
     def contact_shift(self) -> Floats:
         """Carries a contact, which was found at the start of the last substep, to the drawn hub."""
         groups = self.tires.group[self.shown]
-        substep = self._dt / np.maximum(self.groups["substep_count"][groups, None], 1)
-        lag = self.groups["state"]["velocity"][groups] * substep
+        substep = self._dt / np.maximum(self.groups.substep_count[groups, None], 1)
+        lag = self.groups.state.velocity[groups] * substep
         shift: Floats = self.hub - self.read("wheel_world_position") + lag
         return shift
 

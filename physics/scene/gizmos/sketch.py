@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from panda3d.core import NodePath
 
-from physics.scene.arrays import Floats, Indices
 from physics.scene.canvas import Canvas
 from physics.scene.gizmos.figures import Figure
 from physics.scene.gizmos.legend import LegendEntry
+from physics.visuals.arrays import Floats, Indices
 
 POSITIONS, COLORS = np.dtype([("vertex", "f4", 3)]), np.dtype([("color", "u1", 4)])
 

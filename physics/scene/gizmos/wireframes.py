@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from physics.ground.layout import BOX_FLOATS, GRID, PLANE, TRIANGLE_FLOATS
-from physics.scene.arrays import Floats, crosses, units
+from physics.visuals.arrays import Floats, crosses, units
 
 CHUNK_TRIANGLES = 4096  # a large shape comes in chunks, so that the far ones can be left out
 CHUNK_CELLS = 32

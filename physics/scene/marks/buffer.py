@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from panda3d.core import CullBinManager, NodePath
 
-from physics.scene.arrays import Indices
 from physics.scene.canvas import Canvas, overlay, quad_triangles
 from physics.scene.marks.treads import tread_texture
+from physics.visuals.arrays import Indices
 
 PAGES = 8  # only the pages that change are uploaded, and the oldest one fades out
 FADE_STEPS = 32  # each opacity is a render state of its own, which Panda3D keeps

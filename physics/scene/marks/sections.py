@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.scene.arrays import Floats, dots
 from physics.scene.marks import treads
 from physics.scene.marks.buffer import VERTEX
 from physics.scene.tires import Tires, hardness
+from physics.visuals.arrays import Floats, dots
 
 LIFT = 0.01  # m above the ground
 LONGEST_QUAD = 1.5  # m
@@ -45,18 +45,18 @@ def strengths(tires: Tires, surfaces: NDArray[Any], skid: Floats) -> Floats:
 
 def cross_sections(tires: Tires, surfaces: NDArray[Any], skid: Floats, strength: Floats) -> Floats:
     rows = tires.rows
-    patch, contact, size = rows["patch"], rows["contact"], rows["wheel"]
-    ahead = rows["longitudinal_speed"] + np.copysign(CRAWL, rows["longitudinal_speed"])
-    drift = np.arctan2(rows["lateral_speed"], ahead)[:, None]
+    patch, contact, size = rows.patch, rows.contact, rows.wheel
+    ahead = rows.longitudinal_speed + np.copysign(CRAWL, rows.longitudinal_speed)
+    drift = np.arctan2(rows.lateral_speed, ahead)[:, None]
     is_soft = surfaces["softness"] > 0.0
-    sections = np.empty((len(rows), SECTION_SIZE))
-    sections[:, POINT], sections[:, NORMAL] = contact["point"], contact["normal"]
-    sections[:, ACROSS] = patch["side"] * np.cos(drift) - patch["forward"] * np.sin(drift)
+    sections = np.empty((len(tires.is_wheel), SECTION_SIZE))
+    sections[:, POINT], sections[:, NORMAL] = contact.point, contact.normal
+    sections[:, ACROSS] = patch.side * np.cos(drift) - patch.forward * np.sin(drift)
     sections[:, COLOR][:, :3] = np.where(
         is_soft[:, None], surfaces["color"] ** 2 * RUT_SHADE, RUBBER_COLOR
     )
     sections[:, STRENGTH] = np.minimum(strength, 1.0)
-    sections[:, WIDTH] = size["width"] * np.where(size["crown_radius"] > 0.0, CROWNED_WIDTH, 1.0)
+    sections[:, WIDTH] = size.width * np.where(size.crown_radius > 0.0, CROWNED_WIDTH, 1.0)
     imprint = np.where(tires.is_tracked, treads.CLEATS, treads.RUT * is_soft)
     sections[:, PATTERN] = np.where(skid < SMEARING_SKID, imprint, treads.RUBBER)
     return sections

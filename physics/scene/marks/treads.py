@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 from panda3d.core import Texture
 
-from physics.scene.arrays import Floats, ramp
 from physics.scene.canvas import texture_of
+from physics.visuals.arrays import Floats, ramp
 
 RUBBER, RUT, CLEATS = PATTERNS = range(3)
 COLUMNS = 4  # a power of two, which old drivers need

@@ -3,7 +3,7 @@
 import pytest
 
 from physics.core.library import BUILT_IN
-from physics.setup.wheels import GRAVITY
+from physics.core.units import GRAVITY
 
 VEHICLES = sorted(path.stem for path in (BUILT_IN / "vehicles").glob("*.toml"))
 
@@ -132,7 +132,7 @@ def test_keys_switch_the_assists_and_say_what_a_vehicle_lacks(play):
 def test_a_key_turns_the_turret(play):
     game = play("tank")
     game.hold("x", seconds=1)
-    turret = game.player.group.machine.turret
+    turret = game.player.turret
     assert turret.angle == pytest.approx(turret.rate, rel=0.02)
 
 

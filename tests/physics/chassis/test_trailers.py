@@ -31,7 +31,13 @@ def test_trailer_cuts_the_corner_by_pythagoras():
     for _ in range(1200):
         car.controls.throttle = np.clip(0.5 * (1.4 - car.speed), 0, 1)
         sim.tick(10)
-        hitch.append(tuple(car.body.get_mat().xform_point(car.hitch.local_position)))
+        hitch.append(
+            tuple(
+                car.body.get_mat().xform_point(
+                    car.hitch.position - car.blueprint.body.center_of_mass
+                )
+            )
+        )
         axle.append(np.mean([wheel.wheel_world_position for wheel in car.trailer.wheels], axis=0))
     assert circle_radius(hitch[600:]) == approx(12, rel=0.01)
     assert circle_radius(axle[600:]) == approx(8.94, rel=0.02)
@@ -95,7 +101,7 @@ def test_trailer_brakes_follow_the_tractors():
     semi.controls.brake = 0.5
     semi.simulation.tick()
     total = sum(wheel.brake_torque for wheel in semi.trailer.wheels)
-    assert total == approx(0.5 * semi.trailer.group.machine.brakes.max_torque)
+    assert total == approx(0.5 * semi.trailer.brakes.max_torque)
 
 
 def test_jackknife_ends_at_the_stop():
@@ -110,8 +116,10 @@ def test_hitch_bent_past_its_stop_does_not_throw_the_rig(hpr):
     semi = Vehicle.spawn(Simulation(), "semi")
     trailer = semi.trailer
     trailer.body.set_hpr(hpr)
-    ball = semi.body.get_mat().xform_point(semi.hitch.local_position)
-    arm = trailer.body.get_quat().xform(trailer.group.machine.coupler.local_position)
+    ball = semi.body.get_mat().xform_point(semi.hitch.position - semi.blueprint.body.center_of_mass)
+    arm = trailer.body.get_quat().xform(
+        trailer.coupler.position - trailer.blueprint.body.center_of_mass
+    )
     trailer.body.set_pos(ball - arm)
     semi.simulation.tick(30)
     assert max(part.body.node().angular_velocity.length() for part in semi.train) < 1

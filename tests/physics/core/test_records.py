@@ -8,10 +8,11 @@ import pytest
 from panda3d.core import LVector3
 
 from physics import InputError, Pacejka, Spring, WheelController
-from physics.chassis.parts import Controls
-from physics.chassis.record import Chassis
-from physics.core.records import CONTROL, READING, SETTING
+from physics.control.commands import DriverControls
+from physics.core.records import raw
+from physics.core.roles import CONTROL, READING, SETTING
 from physics.core.tables import Table
+from physics.solver.chassis import ChassisRecord
 
 
 @pytest.fixture
@@ -33,7 +34,7 @@ def test_any_real_number_will_do(wheel, value):
 
 
 def test_pedal_can_be_set_from_a_key():
-    assert Controls(handbrake=True).handbrake == 1
+    assert DriverControls(handbrake=True).handbrake == 1
 
 
 def test_vectors_add_up_and_mix_with_panda3ds(wheel):
@@ -104,18 +105,21 @@ def test_parts_can_be_copied_and_pickled():
 
 
 def test_every_public_field_has_help_and_a_default_in_range(wheel):
-    for record in (wheel, Chassis(), Chassis().machine):
+    for record in (wheel, ChassisRecord()):
         for path, part, field in record.walk(SETTING, CONTROL, READING):
             assert field.help.endswith("."), path
-            if field.role is not READING:
-                field.checked(field.load(part))
+            if field.public_role is not READING:
+                field.checked(getattr(part, field.name))
 
 
 def test_rows_keep_their_values_as_a_table_grows_and_shrinks():
-    table, springs = Table(Spring), [Spring(max_force=n + 1) for n in range(50)]
+    table, springs = Table(Spring), [raw(Spring(max_force=n + 1)) for n in range(50)]
     places = [table.place([spring]) for spring in springs]
+    for spring in springs:
+        spring.length = spring.max_force
     table.release(springs[10:11])
     assert table.place([Spring(max_force=999)]) == places[10]
-    springs[3].max_force = 77
-    assert table.array["max_force"][3] == 77
-    assert [spring.max_force for spring in springs[4:]] == list(range(5, 51))
+    springs[3].max_force, springs[3].length = 77, 78
+    table.publish(springs[3])
+    assert (table.columns().max_force[3], table.columns().length[3]) == (77, 78)
+    assert [spring.length for spring in springs[4:]] == list(range(5, 51))

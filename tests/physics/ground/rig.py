@@ -15,9 +15,9 @@ from physics.ground.bodies import add_impulse, set_velocity, update
 from physics.ground.cast import cast
 from physics.ground.facets import Neighborhood
 from physics.ground.nearby import gather
-from physics.ground.probe import Probe, measure
+from physics.ground.probe import ContactCache, Probe, measure
 from physics.ground.spans import cast_span, measure_span
-from physics.ground.touch import Tire
+from physics.ground.touch import TireShape
 from physics.ground.tree import is_disturbed_near
 from physics.mirror import Mirror
 
@@ -45,10 +45,24 @@ def _tick(ground, low, high, team, push_index, linear, angular, is_impulse):
 
 
 @entry
-def _cast(ground, hoods, probes, tire, length, max_length, velocity, team, mask, upper_mask):
+def _cast(
+    ground, hoods, caches, probes, tire, length, max_length, velocity, team, mask, upper_mask
+):
     reach = Vec3(1.0, 1.0, 1.0) * (max_length + 2.0 * tire.radius + 1.0)
     gather(ground, hoods[0], tire.top - reach, tire.top + reach, team)
-    cast(ground, hoods[0], probes[0], tire, length, max_length, velocity, DT, mask, upper_mask)
+    cast(
+        ground,
+        hoods[0],
+        caches[0],
+        probes[0],
+        tire,
+        length,
+        max_length,
+        velocity,
+        DT,
+        mask,
+        upper_mask,
+    )
 
 
 @entry
@@ -67,10 +81,23 @@ def _measure(probes, tire, hub, elapsed, touches, gaps):
 
 
 @entry
-def _span(ground, hoods, probes, start, end, axle, velocity, elapsed, touches):
+def _span(ground, hoods, caches, probes, start, end, axle, velocity, elapsed, touches):
     reach = Vec3(3.0, 3.0, 3.0)
     gather(ground, hoods[0], start - reach, end + reach, 0)
-    cast_span(ground, hoods[0], probes[0], start, end, axle, RADIUS, 0.3, velocity, DT, EVERYTHING)
+    cast_span(
+        ground,
+        hoods[0],
+        caches[0].triangles,
+        probes[0],
+        start,
+        end,
+        axle,
+        RADIUS,
+        0.3,
+        velocity,
+        DT,
+        EVERYTHING,
+    )
     shift = velocity * elapsed
     for index in range(probes[0].feature_count):
         feature = probes[0].features[index]
@@ -88,7 +115,7 @@ def tire_at(top, heading=0, pitch=0, roll=0, camber=0, crown=0.0, is_ray=False, 
     axle = right / np.linalg.norm(right) * math.cos(math.radians(camber))
     axle += up * math.sin(math.radians(camber))
     dimensions = RADIUS * size, HALF_WIDTH * size, float(crown)
-    return Tire(vector(top), vector(up), vector(axle), *dimensions, is_ray)
+    return TireShape(vector(top), vector(up), vector(axle), *dimensions, is_ray)
 
 
 class Rig:
@@ -96,6 +123,7 @@ class Rig:
         self.world, self.root = bullet.BulletWorld(), NodePath("root")
         self.mirror = Mirror(self.world, SURFACES.__getitem__)
         self.hoods, self.probes = blank_rows(Neighborhood, 1), blank_rows(Probe, 1)
+        self.caches = blank_rows(ContactCache, 1)
 
     def add(self, shape, position=(0, 0, 0), hpr=(0, 0, 0), scale=1, mass=0, kinematic=False):
         node = bullet.BulletRigidBodyNode("thing")
@@ -141,7 +169,7 @@ class Rig:
     ):
         self.tick()
         self.tire, self.length, self.velocity = tire, float(length), vector(velocity)
-        rows = self.mirror.ground, self.hoods, self.probes
+        rows = self.mirror.ground, self.hoods, self.caches, self.probes
         _cast(*rows, tire, self.length, float(travel), self.velocity, team, mask, upper_mask)
         return self
 
@@ -170,7 +198,14 @@ class Rig:
         self.tick()
         touches, ends = np.zeros((8, 8)), (vector(start), vector(end), Vec3(1.0, 0.0, 0.0))
         _span(
-            self.mirror.ground, self.hoods, self.probes, *ends, vector(velocity), elapsed, touches
+            self.mirror.ground,
+            self.hoods,
+            self.caches,
+            self.probes,
+            *ends,
+            vector(velocity),
+            elapsed,
+            touches,
         )
         return sorted(touches[: self.probes[0]["feature_count"]], key=lambda row: -row[0])
 

@@ -123,4 +123,4 @@ def test_turret_turns_at_its_rate():
     tank.simulation.tick(400)
     tank.controls.turret = -0.5
     tank.simulation.tick(200)
-    assert tank.group.machine.turret.angle == approx(-tank.group.machine.turret.rate)
+    assert tank.turret.angle == approx(-tank.turret.rate)

@@ -10,6 +10,8 @@ from panda3d.core import NodePath, Vec3
 from models.mesh import Paint
 from models.primitives import cylinder
 from physics import InputError, WheelController
+from physics.core.records import copy_tables
+from physics.core.roles import SCRATCH_TABLE
 from tests.scenes import RADIUS, SAG, TRAVEL, reference_car
 
 WORLD = NodePath()
@@ -41,7 +43,8 @@ def test_containers_are_posed_the_same_however_they_are_nested(order):
     car = settled(camber=-4, caster=8, toe=1)
     wheel = car.wheels[0]
     nodes = [wheel.visual.suspension, wheel.visual.non_rotating, wheel.visual.rotating]
-    flat = reference_car(camber=-4, caster=8, toe=1).wheels[0].visual
+    other = reference_car(camber=-4, caster=8, toe=1)
+    flat = other.wheels[0].visual
     twins = [flat.suspension, flat.non_rotating, flat.rotating]
     parent = car.group.visual.attach_new_node("model")
     parent.set_pos_hpr_scale((1, 2, 3), (10, 20, 30), (2, 2, 2))
@@ -50,8 +53,8 @@ def test_containers_are_posed_the_same_however_they_are_nested(order):
         parent = nodes[place]
     wheel.update(steer_angle=25, angular_position=70)
     show(car)
-    flat.wheel.memory[:] = wheel.memory
-    flat.wheel.group.simulation.advance(0)
+    copy_tables(flat.wheel, wheel, *range(SCRATCH_TABLE))
+    other.sim.advance(0)
     for node, twin in zip(nodes, twins, strict=True):
         assert node.get_mat(car.group.visual).almost_equal(twin.get_mat(), 1e-4)
 

@@ -7,7 +7,7 @@ import pytest
 
 from physics import Surface, Vehicle, WheelController
 from physics.core.fields import Curve, Number
-from physics.core.records import CONTROL, SETTING
+from physics.core.roles import CONTROL, SETTING
 from physics.simulation import SUBSTEP_RATES, TICK_RATES
 from tests.scenes import flat_world, reference_car, spawn
 

@@ -1,0 +1,206 @@
+"""`Runtime`: the parts of one simulation, and the order in which a tick uses them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numpy.typing import NDArray
+from panda3d.bullet import BulletRigidBodyNode, BulletWorld
+from panda3d.core import TransformState
+
+from physics.bullet.assembly import Assembly
+from physics.bullet.clock import Clock
+from physics.bullet.contact_memory import forget_friction
+from physics.bullet.coupling import BROKE_FREE, CAME_TO_REST, STRUCK, WOKE
+from physics.bullet.deferred import DeferredCommands
+from physics.bullet.event_queue import EventQueue
+from physics.bullet.gravity import spread_gravity
+from physics.bullet.islands import Islands
+from physics.bullet.registry import Registry
+from physics.bullet.sleep import Sleep
+from physics.bullet.stepper import Stepper
+from physics.core.roles import READING
+from physics.events import Event
+from physics.ground.surfaces import Surface
+from physics.mirror import Mirror
+from physics.model.state import forget_grip
+from physics.surfaces import Surfaces
+
+UPKEEP_INTERVAL = 8  # ticks between sweeps of Panda3D's transform cache, which nobody else may do
+
+
+class Runtime:
+    """`simulation` is the facade that users hold, whose `on_remove` is told of each removal."""
+
+    def __init__(
+        self, simulation: Any, world: BulletWorld, clock: Clock, substep_rate: float
+    ) -> None:
+        self.simulation, self.world, self.clock = simulation, world, clock
+        self.substep_rate = substep_rate
+        self.world_steps = 0  # unlike the clock, this never goes back
+        self.restores = 0
+        self._gravity = world.get_gravity()
+        self._on_remove: Event = simulation.on_remove
+        self.surfaces = Surfaces(self._take_surfaces)
+        self.events, self.deferred = EventQueue(), DeferredCommands()
+        self.mirror = mirror = Mirror(world, self.surfaces.index)
+        self.registry, self.islands, self.sleep = Registry(mirror), Islands(mirror), Sleep(mirror)
+        self.stepper = Stepper(self.registry, self.islands, mirror, self.surfaces, self.deferred)
+
+    @property
+    def dt(self) -> float:
+        return self.clock.dt
+
+    @property
+    def assemblies(self) -> list[Assembly]:
+        return list(self.registry.by_node.values())
+
+    def mark_stale(self, assembly: Assembly) -> None:
+        self.registry.stale[assembly] = None
+
+    def refit(self, assembly: Assembly) -> None:
+        self.registry.refit(assembly)
+
+    def between_ticks(self, action: Callable[[], object]) -> None:
+        self.deferred.run(action)
+
+    def add(self, assembly: Assembly) -> None:
+        self.registry.add(assembly)
+        self.islands.add(assembly)
+        self.sleep.add(assembly)
+        assembly.host = self
+        assembly.refuse()
+        assembly.refresh()
+        assembly.forget_motion()
+        for wheel in assembly.wheels:
+            wheel.is_grounded = False  # its contact names a body by an index that is long gone
+
+    def remove(self, assembly: Assembly) -> None:
+        """Takes an assembly out, and tells no listener."""
+        assembly.leave()
+        self.sleep.remove(assembly)
+        self.islands.remove(assembly)
+        self.registry.remove(assembly)
+        if assembly.on_leave:
+            assembly.on_leave()
+        assembly.host = None
+        assembly.refuse(READING)
+
+    def drop(self, assembly: Assembly) -> None:
+        """Takes an assembly out, if it is in. Listeners hear of it at the next flush."""
+        if self.registry.by_node.get(assembly.node) is assembly:
+            self.remove(assembly)
+            self.events.post(self._on_remove, assembly.group)
+
+    def wheel_columns(self) -> Any:
+        """Every row of the table of wheels, to read until the next tick. Unused rows are zeros."""
+        for assembly in () if self.deferred.is_open else self.registry.stale:
+            self.registry.publish(assembly)
+        return self.registry.wheels.columns()
+
+    def chassis_columns(self) -> Any:
+        return self.registry.chassis.columns()
+
+    def surfaces_of(self, bodies: NDArray[Any]) -> NDArray[Any]:
+        """The surface's model for each of these bodies of the ground."""
+        surfaces: NDArray[Any] = self.surfaces.array[self.mirror.ground.bodies["surface"][bodies]]
+        return surfaces
+
+    def ground_of(self, index: int) -> tuple[BulletRigidBodyNode, str | None, Surface] | None:
+        """The node, surface name and surface of a body that a wheel touched, unless it has left."""
+        if not self.mirror.holds(index):
+            return None
+        surface = self.mirror.ground.bodies["surface"][index]
+        return self.mirror.node(index), self.surfaces.names[surface], self.surfaces.records[surface]
+
+    def tick(self) -> list[Assembly]:
+        """Returns the assemblies whose hold has broken."""
+        mirror, registry, clock = self.mirror, self.registry, self.clock
+        if self.world.get_gravity() != self._gravity:
+            self._take_gravity()
+        mirror.read(clock.dt)
+        if registry.stale or mirror.lost or mirror.reweighed or registry.ignoring:
+            self.take_in_changes()
+        try:
+            eventful = self.stepper.solve(clock.dt)
+            mirror.write()
+            broke_free = self._take_events(eventful) if eventful else []
+            if self.deferred.is_open and self.islands.trailers and mirror.has_newcomers():
+                self._drop_absent()
+            self.world.do_physics(clock.dt, 0)
+            clock.ticks += 1
+            self.world_steps += 1
+            if self.sleep.allowed:
+                self.sleep.notice_sleepers()
+            if clock.ticks % UPKEEP_INTERVAL == 0:
+                self._do_upkeep()
+        finally:
+            if self.deferred.is_open:
+                self.deferred.close()
+        return broke_free
+
+    def sync(self) -> None:
+        """Sees the world as it is now, between ticks. Drops assemblies whose bodies have left."""
+        self.mirror.sync()
+        self._drop_lost()
+
+    def take_in_changes(self) -> None:
+        """Brings the tables up to date with what the mirror has seen and users have set."""
+        mirror, registry = self.mirror, self.registry
+        self._drop_lost()
+        while mirror.reweighed:
+            if assembly := registry.by_node.get(mirror.reweighed.pop()):
+                self.mark_stale(assembly)
+        for assembly in list(registry.stale):
+            registry.refit(assembly)
+            assembly.keep_design()
+            assembly.wake()
+            rate = assembly.chassis.substep_rate or self.substep_rate
+            assembly.chassis.substep_count = self.clock.substeps_at(rate)
+            self.islands.update(self.islands.lead_of(assembly))
+        registry.stale.clear()
+        registry.resolve_ignored()
+
+    def _take_gravity(self) -> None:
+        spread_gravity(self.world, self._gravity)
+        self._gravity = self.world.get_gravity()
+        for assembly in self.assemblies:
+            assembly.mark_changed()
+
+    def _take_surfaces(self) -> None:
+        for assembly in self.assemblies:
+            forget_grip(assembly.wheels, assembly.spans)
+            assembly.wake()
+
+    def _drop_lost(self) -> None:
+        while self.mirror.lost:
+            if assembly := self.registry.by_node.get(self.mirror.lost.pop()):
+                self.drop(assembly)
+
+    def _drop_absent(self) -> None:
+        """Bullet must not step a hitch whose body a callback has just taken out of the world."""
+        present = set(self.world.get_rigid_bodies())
+        for assembly in self.assemblies:
+            if assembly.node not in present:
+                self.drop(assembly)
+
+    def _take_events(self, rows: list[int]) -> list[Assembly]:
+        broke_free, struck = [], set()
+        for assembly in map(self.registry.by_row.__getitem__, rows):
+            events, assembly.coupling.events = assembly.coupling.events, 0
+            if events & WOKE:
+                self.sleep.wake(assembly)
+            elif events & CAME_TO_REST:
+                self.sleep.allow(assembly)
+            if events & BROKE_FREE:
+                broke_free.append(assembly)
+            if events & STRUCK:
+                struck.add(assembly.node)
+        if struck:
+            forget_friction(self.world, struck)
+        return broke_free
+
+    def _do_upkeep(self) -> None:
+        TransformState.garbage_collect()
+        turn = self.clock.ticks // UPKEEP_INTERVAL % max(self.registry.chassis.used, 1)
+        if assembly := self.registry.by_row.get(turn):
+            self.registry.check_body(assembly)

@@ -1,1 +1,0 @@
-"""The body that the wheels carry, and the parts that act on it as a whole."""

@@ -1,0 +1,1 @@
+"""From commands to actuator demands: the driver's controls, and the aids that work on them."""

@@ -1,0 +1,60 @@
+"""Brings State in line with a new Model, and sets it for a vehicle that is already rolling."""
+
+from collections.abc import Sequence
+
+from physics.control.automatic import Automatic, best_gear
+from physics.core.tolerances import MAX_SPIN
+from physics.core.units import RPM_TO_ANGULAR_VELOCITY
+from physics.core.vectors import clamp
+from physics.model.wheels import hub_top
+from physics.powertrain.gearbox import overall_ratio
+from physics.solver.machine import Machine
+from physics.tire.records import NO_SURFACE
+from physics.tracks.records import Span
+from physics.wheel.parts import Spring
+from physics.wheel.record import NOT_ALIGNED, WheelRecord
+
+NOT_APPLIED = 2.0  # no steer command is at this, so the next tick sets the wheels' angles again
+
+
+def follow_model(machine: Machine, wheels: Sequence[WheelRecord], spans: Sequence[Span]) -> None:
+    """Drops the state that was worked out from the settings as they were."""
+    for wheel in wheels:
+        alignment = wheel.alignment
+        alignment.top, alignment.steer, alignment.axle_tilt = hub_top(wheel), NOT_ALIGNED, 0.0
+        if wheel.is_grounded:  # the top of the strut may have moved, and the tire stays down
+            wheel.strut.reach = Spring.max_length.within[1]
+    forget_grip(wheels, spans)
+    engine = machine.engine
+    engine.speed = max(engine.speed, engine.idle_rpm * RPM_TO_ANGULAR_VELOCITY)
+    if machine.steering.applied:
+        machine.steering.applied = NOT_APPLIED
+
+
+def forget_grip(wheels: Sequence[WheelRecord], spans: Sequence[Span]) -> None:
+    for tire in (*(wheel.tire for wheel in wheels), *(span.tire for span in spans)):
+        tire.grip.surface = NO_SURFACE
+
+
+def start_rolling(machine: Machine, wheels: Sequence[WheelRecord], speed: float) -> None:
+    """Spins the wheels for this forward speed, with the gear and the engine speed to match."""
+    for wheel in wheels:
+        wheel.angular_velocity = clamp(speed / wheel.wheel.radius, -MAX_SPIN, MAX_SPIN)
+        wheel.tire.longitudinal_speed = speed
+    if machine.tracks.is_fitted:
+        machine.tracks.left_speed = machine.tracks.right_speed = speed
+    if machine.engine.is_fitted and speed:
+        _match_powertrain(machine, speed)
+
+
+def _match_powertrain(machine: Machine, speed: float) -> None:
+    controls, gearbox, engine = machine.controls, machine.gearbox, machine.engine
+    gearbox.control.road_speed = gearbox.control.tread_speed = speed
+    controls.reverse = speed < 0
+    gear = best_gear(Automatic(machine, gearbox, controls, machine.train_mass), 1)
+    if not (controls.reverse or gearbox.automatic):
+        controls.gear = gear
+    gearbox.gear = 0 if controls.neutral else -1 if controls.reverse else gear
+    gearbox.ratio = overall_ratio(gearbox, gearbox.gear, controls.low_range)
+    matched = speed / machine.driven_radius * gearbox.ratio
+    engine.speed = clamp(matched, engine.speed, engine.max_rpm * RPM_TO_ANGULAR_VELOCITY)

@@ -1,0 +1,125 @@
+"""A wheel's share of the weight, the defaults that follow from it, and its place on the body."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from physics.core.records import derive
+from physics.core.units import GRAVITY
+from physics.core.vectors import Vec3
+from physics.wheel.record import WheelRecord
+
+REST_COMPRESSION = 0.4
+MAX_REST_COMPRESSION = 0.85
+BUMP_DAMPING_RATIO, REBOUND_DAMPING_RATIO = 0.33, 0.45  # a firm road car's
+WHEEL_MASS = 0.06  # of the mass that it carries
+ROLLING_RESISTANCE = 0.012  # N per N, of a road tire on asphalt
+BUMP_STOP_FORCE = 4.0  # times the spring's
+CAMBER_STIFFNESS = 0.8  # per radian
+MIN_LOAD = 0.2  # of an even share, so that a wheel far from the weight still gets a spring
+PAIR_TOLERANCE = 0.5  # of the radius, by which a pair's wheels may be staggered
+
+Place = tuple[float, float]
+
+
+def share_weight(
+    places: Sequence[Place], mass: float, extra: tuple[Place, float] = ((0, 0), 0)
+) -> list[float]:
+    """Loads on supports at (x, y) from the center of mass, with an `extra` mass carried.
+
+    Among the loads that balance, these are the nearest to even: those of equal springs.
+    """
+    (x, y), carried = extra
+    weight = (mass + carried) * GRAVITY
+    even = np.full(len(places), weight / len(places))
+    points = np.array(places, dtype=float)
+    levers = (points - points.mean(axis=0)).T
+    moments = np.array([x, y]) * carried * GRAVITY - points.T @ even
+    loads = even + np.linalg.lstsq(levers, moments, rcond=1e-6)[0]
+    shares: list[float] = loads.tolist()
+    return shares
+
+
+def set_static_loads(wheels: Sequence[WheelRecord], loads: Sequence[float]) -> None:
+    least = MIN_LOAD * sum(loads) / len(loads)
+    for wheel, load in zip(wheels, loads, strict=True):
+        wheel.static_load = max(load, least)
+
+
+def strut_direction(wheel: WheelRecord) -> Vec3:
+    caster = math.radians(wheel.caster)
+    return Vec3(0.0, -math.sin(caster), math.cos(caster))
+
+
+def rest_length(wheel: WheelRecord) -> float:
+    return wheel.spring.max_length * (1 - wheel.spring.target_position)
+
+
+def _fit_spring(wheel: WheelRecord) -> None:
+    """Of force, resting compression and preload, finds what the user has left out."""
+    spring = wheel.spring
+    force = wheel.static_load * math.cos(math.radians(wheel.caster))
+    compressions, fractions = zip(*spring.force_curve, strict=True)
+    if spring.is_derived("max_force"):
+        derive(spring, target_position=REST_COMPRESSION)
+    else:
+        rest = float(np.interp(force / spring.max_force, fractions, compressions))
+        derive(spring, target_position=min(max(rest, 0.02), MAX_REST_COMPRESSION))
+    fraction = float(np.interp(spring.target_position, compressions, fractions))
+    derive(spring, max_force=force / max(fraction, 0.01))
+    is_preloaded = not (spring.is_derived("max_force") or spring.is_derived("target_position"))
+    spring.preload = force - spring.max_force * fraction if is_preloaded else 0.0
+
+
+def derive_settings(wheel: WheelRecord) -> None:
+    """Fills in what the user has left out, from the wheel's static load."""
+    _fit_spring(wheel)
+    carried, spring = wheel.static_load / GRAVITY, wheel.spring
+    critical = 2 * math.sqrt(spring.rate * carried)
+    derive(
+        wheel.damper,
+        bump_rate=BUMP_DAMPING_RATIO * critical,
+        rebound_rate=REBOUND_DAMPING_RATIO * critical,
+    )
+    derive(wheel.bump_stop, compression_force=BUMP_STOP_FORCE * spring.max_force)
+    derive(wheel.wheel, mass=WHEEL_MASS * carried)
+    resistance = ROLLING_RESISTANCE * wheel.static_load * wheel.wheel.radius
+    derive(wheel, rolling_resistance_torque=resistance, upper_layer_mask=wheel.layer_mask)
+    leans = wheel.camber or wheel.caster or wheel.use_camber_curve or wheel.wheel.crown_radius
+    derive(wheel.friction, camber_stiffness=CAMBER_STIFFNESS if leans else 0.0)
+
+
+def mount_strut(wheel: WheelRecord) -> None:
+    spring, size, strut = wheel.spring, wheel.wheel, wheel.strut
+    strut.up = strut_direction(wheel)
+    strut.mount = wheel.position + strut.up * ((1 - spring.anchor) * spring.max_length)
+    strut.side = -1.0 if strut.mount.x < 0 else 1.0
+    wheel.inertia = 0.5 * size.mass * size.radius**2
+
+
+def hub_top(wheel: WheelRecord) -> Vec3:
+    """The hub of a straight wheel at the top of its travel, in the chassis frame."""
+    return wheel.strut.mount + Vec3(wheel.strut.side * wheel.wheel.rim_offset, 0.0, 0.0)
+
+
+def find_pairs(wheels: Sequence[WheelRecord]) -> list[tuple[int, int]]:
+    """Pairs each left wheel with the right one nearest to its mirror image, at a like y."""
+    places = [wheel.strut.mount for wheel in wheels]
+    candidates = sorted(
+        (math.hypot(a.x + b.x, a.y - b.y), left, right)
+        for left, a in enumerate(places)
+        for right, b in enumerate(places)
+        if a.x < -1e-3 and b.x > 1e-3
+        if abs(a.y - b.y) < PAIR_TOLERANCE * wheels[left].wheel.radius
+    )
+    pairs: list[tuple[int, int]] = []
+    for _, left, right in candidates:
+        if all(left != a and right != b for a, b in pairs):
+            pairs.append((left, right))
+    return sorted(pairs)
+
+
+def is_coupled(wheel: WheelRecord) -> bool:
+    has_bar = wheel.arb_stiffness > 0 or wheel.arb_damping > 0
+    return has_bar or wheel.roll_center_height > 0 or wheel.has_solid_axle

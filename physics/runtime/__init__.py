@@ -1,1 +1,0 @@
-"""What runs behind a `Simulation`: its clock, its tables of groups, and the order of a tick."""

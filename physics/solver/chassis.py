@@ -1,0 +1,59 @@
+"""What a body with wheels stores: its public fields, and those that only the solver uses."""
+
+import numpy as np
+
+from physics.body.air import Air
+from physics.body.constraints import ContactConstraints
+from physics.body.ground_bodies import GroundBodies
+from physics.body.rigid import BodyInputs, Motion
+from physics.core.fields import Array, Flag, Integer, Number, Vector
+from physics.core.records import Part, Record
+from physics.core.roles import DERIVED, INPUT, READING, SCRATCH, SETTING, STATE
+from physics.ground.facets import IGNORED_CAPACITY, Neighborhood
+from physics.solver.machine import Machine
+
+NO_TRAILER = -1
+
+
+class ChassisFields(Record):
+    can_sleep = Flag(SETTING, "Whether it may be skipped while at rest.", True)
+    substep_rate = Number(SETTING, "Hz", "0 follows the simulation's.", 0, (0, 10000))
+    air = Part(Air, "Drag and downforce.")
+    is_asleep = Flag(STATE, "Whether the group is being skipped.").local()
+    is_static_friction = Flag(STATE, "Whether all grounded wheels hold the body at rest.")
+    wheel_count = Integer(INPUT, "Registered wheels.")
+    elapsed = Number(READING, "s", "Since the tick began.")
+    substep_force = Vector(READING, "N", "All that acted in the last substep, but for gravity.")
+    substep_torque = Vector(READING, "N·m", "The same, about the center of mass.")
+    state = Part(Motion, "The body as the substeps see it.")
+
+
+class ChassisRecord(ChassisFields):
+    mass = Number(DERIVED)
+    contact_mass = Number(DERIVED)  # kg that each wheel may count on, in any direction
+    strut_mass = Number(DERIVED)  # the same, along the struts
+    max_stiffness = Number(DERIVED)  # N/m that the tick rate can carry
+    reach_center = Vector(DERIVED)  # a box around the wheels, in the chassis frame
+    reach_half_size = Vector(DERIVED)
+    has_pairs = Flag(DERIVED)  # of wheels that are coupled
+
+    first_wheel = Integer(INPUT)  # rows in the tables of wheels, spans and chassis
+    first_span = Integer(INPUT)
+    span_count = Integer(INPUT)
+    trailer = Integer(INPUT, default=NO_TRAILER)
+    train_index = Integer(INPUT)  # 0 for an island's lead, 1 for its trailer, and so on
+    substep_count = Integer(INPUT, default=4)
+    body = Part(BodyInputs, role=INPUT)
+    drift = Vector(INPUT)  # m/s by which the host will move the body further than the substeps do
+    collision_group = Integer(INPUT)  # the wheels see no body of this group; 0 for an unused row
+    ignored_count = Integer(INPUT)
+    ignored = Array(np.int64, IGNORED_CAPACITY, INPUT)  # the serials of other bodies not to see
+
+    reach_min = Vector(STATE).local()  # the world box that the wheels could reach in the last tick
+    reach_max = Vector(STATE).local()
+    has_broken_free = Flag(READING)  # whether the hold ended in this tick
+
+    neighborhood = Part(Neighborhood, role=SCRATCH)
+    ground_bodies = Part(GroundBodies, role=SCRATCH)
+    constraints = Part(ContactConstraints, role=SCRATCH)
+    machine = Part(Machine, "A vehicle's parts.")

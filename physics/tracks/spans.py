@@ -1,0 +1,120 @@
+"""The belt between road wheels: ground that pokes into a span lifts its ends, and grips it.
+
+A span's load is `stiffness · depth · (1 - damping · speed apart)`, Hunt and Crossley's model.
+"""
+
+from physics.body.ground_bodies import GroundBodies, add_load
+from physics.body.rigid import Motion, velocity_at, world_point
+from physics.core.kernel import kernel, shared_kernel
+from physics.core.roles import Model, State
+from physics.core.vectors import ZERO, Vec3, clamp, dot
+from physics.ground.facets import Neighborhood
+from physics.ground.layout import Ground
+from physics.ground.spans import SpanTouch, cast_span, measure_span
+from physics.tire.friction import finish_friction
+from physics.tracks.records import SIDES, Spans, Tracks, span_at
+from physics.wheel.contact import Surroundings
+from physics.wheel.footprint import add_tire_force, orient_patch, set_contact
+from physics.wheel.record import Coupling, Wheels, wheel_at
+
+SLACK = 0.015  # of the radius: ground pokes this far into a span before it bears
+BELT_DAMPING = 0.5  # s/m
+MAX_HYSTERESIS = 2.0  # times its force at a standstill
+
+
+@shared_kernel
+def _span_end(tracks: Model[Tracks], wheels: Wheels, chassis: State[Motion], index: int) -> Vec3:
+    """The hub of the road wheel at `index`, or the idler or sprocket just beyond either end."""
+    if 0 <= index < wheels.size:
+        model, _, state, _, _ = wheel_at(wheels, index)
+        return world_point(chassis, state.alignment.top - model.strut.up * state.spring.length)
+    end = tracks.local_idler if index < 0 else tracks.local_sprocket
+    x = wheel_at(wheels, index % SIDES).model.strut.mount.x
+    return world_point(chassis, Vec3(x, end.y, end.z))
+
+
+@kernel
+def cast_spans(
+    tracks: Model[Tracks],
+    spans: Spans,
+    wheels: Wheels,
+    chassis: State[Motion],
+    ground: Ground,
+    near: Neighborhood,
+    dt: float,
+) -> None:
+    for index in range(spans.size):
+        state, _, scratch = span_at(spans, index)
+        wheel, axle = wheel_at(wheels, index % SIDES).model, chassis.rotation.right
+        rear = _span_end(tracks, wheels, chassis, index)
+        front = _span_end(tracks, wheels, chassis, index - SIDES)
+        radius, half_width = wheel.wheel.radius, 0.5 * wheel.wheel.width
+        velocity = velocity_at(chassis, (rear + front) * 0.5)
+        cast_span(
+            ground,
+            near,
+            state.triangles,
+            scratch.probe,
+            rear,
+            front,
+            axle,
+            radius,
+            half_width,
+            velocity,
+            dt,
+            wheel.layer_mask,
+        )
+
+
+@kernel
+def _lift(strut: Coupling, force: float, stiffness: float) -> None:
+    strut.force -= force
+    strut.stiffness += stiffness
+
+
+@shared_kernel
+def load_spans(tracks: Model[Tracks], spans: Spans, wheels: Wheels, around: Surroundings) -> None:
+    """Finds each span's patch and load, and passes the load on to the struts at its ends."""
+    chassis, stiffness = around.chassis.motion, min(tracks.belt_stiffness, around.max_stiffness)
+    axle = chassis.rotation.right
+    for index in range(spans.size):
+        _, outputs, span = span_at(spans, index)
+        radius = wheel_at(wheels, index % SIDES).model.wheel.radius
+        deepest, body = SpanTouch(SLACK * radius, 0.0, ZERO, ZERO), -1
+        for kept in range(span.probe.feature_count):
+            feature = span.probe.features[kept]
+            rear = _span_end(tracks, wheels, chassis, index)
+            front = _span_end(tracks, wheels, chassis, index - SIDES)
+            hit = measure_span(feature, rear, front, axle, radius, around.elapsed)
+            if hit.depth > deepest.depth:
+                deepest, body = hit, feature.body
+        span.is_grounded = body >= 0
+        if not span.is_grounded:
+            continue
+        patch, normal, point = span.patch, deepest.normal, deepest.point
+        patch.velocity = set_contact(outputs.contact, normal, point, body, chassis, around.ground)
+        patch.normal, patch.point, patch.radius = normal, point, radius
+        apart = orient_patch(patch, normal, axle, 0.0)
+        hysteresis = clamp(1.0 - BELT_DAMPING * apart, 0.0, MAX_HYSTERESIS)
+        span.load = stiffness * (deepest.depth - SLACK * radius) * hysteresis
+        lift = span.load * dot(normal, chassis.rotation.up)
+        if index < wheels.size:
+            _lift(wheel_at(wheels, index).scratch.coupling, lift * (1.0 - deepest.share), stiffness)
+        if index >= SIDES:
+            _lift(wheel_at(wheels, index - SIDES).scratch.coupling, lift * deepest.share, stiffness)
+
+
+@shared_kernel
+def apply_span_forces(
+    spans: Spans, wheels: Wheels, chassis: State[Motion], ground: GroundBodies, step: float
+) -> None:
+    for index in range(spans.size):
+        state, outputs, span = span_at(spans, index)
+        if span.is_grounded:
+            wheel, patch = wheel_at(wheels, index % SIDES), span.patch
+            friction = finish_friction(state.tire, span.tire, patch, wheel.state.angular_velocity)
+            add_tire_force(
+                chassis, patch, span.load, friction, wheel.model.force_app_point_distance
+            )
+            reaction = (patch.normal * span.load + friction) * -wheel.model.other_body_force_scale
+            add_load(ground, outputs.contact.ground_body, reaction, patch.point, step)

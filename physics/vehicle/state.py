@@ -1,0 +1,141 @@
+"""`VehicleState`: the motion, controls and damage of a vehicle and its trailers, as plain data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from panda3d.core import LQuaternion, NodePath
+
+from physics.bullet.coupling import Coupling
+from physics.core.copies import pack, unpack
+from physics.core.errors import InputError, check_kind
+from physics.core.fields import Number, Vector
+from physics.core.records import Record, Struct
+from physics.core.state_format import Part, decode, encode
+from physics.core.vectors import Vec3
+from physics.model.machine import axles_of
+from physics.solver.chassis import ChassisRecord
+from physics.tracks.records import Span
+from physics.vehicle.assembly import VehicleAssembly
+from physics.wheel.record import WheelRecord
+
+SPEEDS = (-1e5, 1e5)  # m/s and rad/s
+
+
+class BodyState(Struct):
+    """The Bullet body, in the world."""
+
+    position = Vector(within=(-1e7, 1e7))
+    quaternion_real = Number(default=1, within=(-2, 2))
+    quaternion_axis = Vector(within=(-2, 2))
+    velocity = Vector(within=SPEEDS)
+    angular_velocity = Vector(within=SPEEDS)
+
+
+KINDS: dict[str, type[Record]] = {
+    "body": BodyState,
+    "chassis": ChassisRecord,
+    "coupling": Coupling,
+    "wheels": WheelRecord,
+    "spans": Span,
+}
+
+
+class Unit(NamedTuple):
+    """A tractor or one trailer."""
+
+    layout: str  # in words, such as "2+2 wheels, engine"
+    parts: tuple[Part, ...]  # one for each of `KINDS`
+
+
+@dataclass(frozen=True, repr=False)
+class VehicleState:
+    """From `vehicle.get_state()`. It holds no settings, and nothing of any simulation."""
+
+    _units: tuple[Unit, ...]
+
+    def __repr__(self) -> str:
+        return f"<VehicleState of {_describe([unit.layout for unit in self._units])}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return VehicleState.from_bytes, (self.to_bytes(),)
+
+    def to_bytes(self) -> bytes:
+        """A versioned format with named fields, which later releases can read too."""
+        return encode(KINDS, self._units)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        """Raises `InputError` for bytes that are damaged, or are no saved state."""
+        check_kind("A saved state", data, bytes, bytearray, memoryview)
+        return cls(tuple(Unit(*unit) for unit in decode(KINDS, bytes(data))))
+
+
+def _describe(layouts: Sequence[str]) -> str:
+    return " towing ".join(f"({layout})" for layout in layouts)
+
+
+def _layout_of(assembly: VehicleAssembly) -> str:
+    machine = assembly.chassis.machine
+    wheels = "+".join(str(axle.right - axle.left + 1) for axle in axles_of(machine))
+    parts = [name for name in ("engine", "tracks", "rider") if getattr(machine, name).is_fitted]
+    return ", ".join([f"{wheels} wheels", *parts])
+
+
+def _records_of(assembly: VehicleAssembly, body: BodyState) -> list[Sequence[Record]]:
+    return [[body], [assembly.chassis], [assembly.coupling], assembly.wheels, assembly.spans]
+
+
+def capture(train: Sequence[VehicleAssembly]) -> VehicleState:
+    units = []
+    for assembly in train:
+        body, transform, node = BodyState(), assembly.path.get_net_transform(), assembly.node
+        body.position, (body.quaternion_real, *axis) = (
+            Vec3(*transform.get_pos()),
+            transform.get_quat(),
+        )
+        body.quaternion_axis, body.velocity = Vec3(*axis), Vec3(*node.linear_velocity)
+        body.angular_velocity = Vec3(*node.angular_velocity)
+        records = zip(KINDS.values(), _records_of(assembly, body), strict=True)
+        parts = tuple(Part(len(own), pack(kind, own)) for kind, own in records)
+        units.append(Unit(_layout_of(assembly), parts))
+    return VehicleState(tuple(units))
+
+
+def check_layout(train: Sequence[VehicleAssembly], state: VehicleState) -> None:
+    own, saved = list(map(_layout_of, train)), [unit.layout for unit in state._units]
+    if own != saved:
+        reason = f"This state is of {_describe(saved)}, but the vehicle is {_describe(own)}."
+        raise InputError(f"{reason} They must have the same layout.")
+    for assembly, unit in zip(train, state._units, strict=True):
+        counts = [len(records) for records in _records_of(assembly, BodyState())]
+        if counts != [part.size for part in unit.parts]:
+            raise InputError("This saved state is damaged: its parts do not match its layout.")
+
+
+def apply(train: Sequence[VehicleAssembly], state: VehicleState) -> None:
+    for assembly, unit in zip(train, state._units, strict=True):
+        assembly.refresh()
+        body = BodyState()
+        for kind, records, part in zip(
+            KINDS.values(), _records_of(assembly, body), unit.parts, strict=True
+        ):
+            unpack(kind, records, part.data)
+        _move_body(assembly, body)
+        for wheel in assembly.wheels:
+            wheel.contact.body = -1  # the next tick finds what it stands on
+        assembly.pose_wheels()
+        assembly.wake()
+        assembly.runtime.sleep.wake(assembly)
+
+
+def _move_body(assembly: VehicleAssembly, body: BodyState) -> None:
+    rotation, node = LQuaternion(body.quaternion_real, *body.quaternion_axis), assembly.node
+    if not np.isclose(rotation.length(), 1.0):
+        rotation = rotation.normalized() if rotation.length() else LQuaternion()
+    assembly.path.set_pos_quat(NodePath(), body.position, rotation)
+    node.set_linear_velocity(body.velocity)
+    node.set_angular_velocity(body.angular_velocity)
+    node.clear_forces()
+    assembly.runtime.mirror.is_outdated = True

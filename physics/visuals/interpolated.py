@@ -1,0 +1,87 @@
+"""A node that shows a Bullet body where it was between the last two ticks."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from panda3d.bullet import BulletRigidBodyNode
+from panda3d.core import (
+    LPoint3,
+    LQuaternion,
+    LVecBase3,
+    LVector3,
+    NodePath,
+    TransformState,
+)
+
+from physics.blending import turn_between
+
+WORLD: NodePath[Any] = NodePath()
+
+# How far a tick may carry a body beyond what its speed explains, before it counts as a teleport.
+# Bullet pushes overlapping bodies apart by less, and a shorter jump is too small to smear.
+LEAP_DISTANCE = 0.5  # m
+LEAP_ANGLE = 0.3  # rad
+UNSCALED = LVecBase3(1)
+
+_Motion = tuple[LPoint3, LVector3, LQuaternion, LQuaternion]  # start, stride, first and last turn
+
+
+class InterpolatedNode:
+    """Bullet owns a body's own transform, so what is drawn needs a node of its own.
+
+    `remove_node` empties the NodePath that it is called on, so none is shared with the user.
+    """
+
+    def __init__(self, body: NodePath[Any], keeps_scale: bool) -> None:
+        self.has_jumped = False
+        """Whether the last `pose` showed the body where it landed, and not on its way."""
+        self._body, self._node = NodePath(body), NodePath(f"{body.name} visual")
+        self._keeps_scale = keeps_scale
+        self.snap()
+
+    @property
+    def node(self) -> NodePath[Any]:
+        return NodePath(self._node)
+
+    def snap(self) -> None:
+        """Shows the body where it is, and forgets where it came from."""
+        self._before = self._after = now = self._body.get_net_transform()
+        self._motion: _Motion | None = None
+        self._scale = LVecBase3(now.get_scale()) if self._keeps_scale else UNSCALED
+        self._node.set_pos_quat_scale(WORLD, now.get_pos(), now.get_norm_quat(), self._scale)
+
+    def keyframe(self) -> None:
+        self._before = self._body.get_net_transform()
+
+    def pose(self, share: float, dt: float, is_new_tick: bool) -> None:
+        """Shows the body `share` of the way through the last tick."""
+        now = self._body.get_net_transform()
+        if is_new_tick and now != self._before:
+            self._after, self._motion = now, self._motion_to(now, dt)
+            has_jumped, has_stopped = self._motion is None, False
+        else:
+            has_jumped, has_stopped = now != self._after, is_new_tick and self._motion is not None
+        if has_jumped or has_stopped:
+            self.snap()
+        elif self._motion:
+            start, stride, first, last = self._motion
+            turn = turn_between(first, last, share)
+            self._node.set_pos_quat_scale(WORLD, start + stride * share, turn, self._scale)
+        self.has_jumped = has_jumped
+
+    def _motion_to(self, after: TransformState, dt: float) -> _Motion | None:
+        """The way from the keyframe, or none if the body has leaped."""
+        start, first = self._before.get_pos(), self._before.get_norm_quat()
+        stride, last = after.get_pos() - start, after.get_norm_quat()
+        distance, angle = stride.length(), 2 * math.acos(min(abs(first.dot(last)), 1.0))
+        if distance > LEAP_DISTANCE or angle > LEAP_ANGLE:
+            if isinstance(body := self._body.node(), BulletRigidBodyNode):
+                distance -= body.linear_velocity.length() * dt
+                angle -= body.angular_velocity.length() * dt
+            if distance > LEAP_DISTANCE or angle > LEAP_ANGLE:
+                return None
+        if self._keeps_scale:
+            self._scale = LVecBase3(after.get_scale())
+        return LPoint3(start), stride, LQuaternion(first), LQuaternion(last)

@@ -1,0 +1,87 @@
+"""Formulas for a wheel's computed readings. `wheel` is one `WheelRecord`, or columns of many."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from physics.core.kernel import kernel
+from physics.core.tolerances import TINY
+from physics.core.vectors import cross, dot
+
+SLIP_THRESHOLD = 0.4
+"""The normalized slip above which a tire skids. Peak grip is at this slip."""
+PAST_PEAK = 1.001  # a tire that holds a slope at its very limit does not flicker into a skid
+BEARING_DRAG = 0.02  # of the rolling resistance at static load; it stops a wheel in the air
+
+
+class Pair(NamedTuple):
+    longitudinal: float
+    lateral: float
+
+
+def slip_ratio(wheel: Any) -> Any:
+    return wheel.tire.longitudinal_sliding / wheel.tire.reference_speed
+
+
+def _slip_angle(wheel: Any) -> Any:
+    return np.arctan(wheel.tire.lateral_sliding / wheel.tire.reference_speed)
+
+
+def slip_angle_in_degrees(wheel: Any) -> Any:
+    return _slip_angle(wheel) * (180 / np.pi)
+
+
+def _normalized(slip: Any, curve: Any) -> Any:
+    return np.minimum(np.maximum(SLIP_THRESHOLD * slip / (curve.peak_slip + TINY), -1.0), 1.0)
+
+
+def normalized_longitudinal_slip(wheel: Any) -> Any:
+    return _normalized(slip_ratio(wheel), wheel.tire.grip.longitudinal)
+
+
+def normalized_lateral_slip(wheel: Any) -> Any:
+    return _normalized(_slip_angle(wheel), wheel.tire.grip.lateral)
+
+
+def is_past_peak(normalized_slip: Any) -> Any:
+    return abs(normalized_slip) > SLIP_THRESHOLD * PAST_PEAK
+
+
+def sliding_speed(wheel: Any) -> Any:
+    return (wheel.tire.longitudinal_sliding**2 + wheel.tire.lateral_sliding**2) ** 0.5
+
+
+def scrub(wheel: Any) -> Any:
+    slip = np.hypot(normalized_longitudinal_slip(wheel), normalized_lateral_slip(wheel))
+    return np.minimum(np.maximum((slip - SLIP_THRESHOLD) / (1 - SLIP_THRESHOLD), 0.0), 1.0)
+
+
+def aligning_moment(wheel: Any) -> Any:
+    """The side force acts behind the steering axis, by less as the patch starts to slide."""
+    adhesion = np.maximum(1 - abs(_slip_angle(wheel)) / wheel.tire.grip.lateral.peak_slip, 0.0)
+    trail = wheel.friction.pneumatic_trail * adhesion + np.sin(np.radians(wheel.caster))
+    return -wheel.tire.lateral_force * trail * wheel.wheel.radius
+
+
+def force_on_ground(wheel: Any) -> Any:
+    scale = -wheel.other_body_force_scale * wheel.is_grounded
+    return (wheel.suspension_force + wheel.friction_force) * scale
+
+
+def forward(wheel: Any) -> Any:
+    ahead = cross(wheel.up, wheel.wheel_right)
+    return ahead / (dot(ahead, ahead) ** 0.5 + TINY)
+
+
+@kernel
+def grip_multiplier(model: Any, damage: Any) -> Any:
+    return 1.0 - damage * model.damage_grip_reduction
+
+
+@kernel
+def rolling_resistance(model: Any, damage: Any, grip: Any, load: Any) -> Any:
+    """The torque against spin: the tire's hysteresis, the bearing's friction and soft ground."""
+    loading = BEARING_DRAG + (1.0 - BEARING_DRAG) * load / (model.static_load + TINY)
+    wear = 1.0 + damage * (model.damage_rolling_resistance_multiplier - 1.0)
+    sinkage = grip.rolling_resistance * load * model.wheel.radius
+    return model.rolling_resistance_torque * loading * wear + sinkage
