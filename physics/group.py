@@ -17,7 +17,7 @@ from physics.core.errors import InputError, check_kind, checked_list
 from physics.core.fields import FINITE, checked_vector
 from physics.core.records import raw, view_of
 from physics.events import EventSlot
-from physics.ground.facets import IGNORED_CAPACITY
+from physics.ground.triangles import IGNORED_CAPACITY
 from physics.model.wheels import find_pairs
 from physics.powertrain.records import MAX_WHEELS
 from physics.solver.chassis import ChassisFields, ChassisRecord

@@ -198,7 +198,7 @@ class Simulation(Strict):
         if direction == ZERO:
             raise InputError("A ray's direction cannot be zero.")
         mirror = self._runtime.mirror
-        if (mirror.is_outdated or mirror.has_newcomers()) and not self.is_in_substep:
+        if (mirror.is_outdated or mirror.has_body_list_changed()) and not self.is_in_substep:
             mirror.sync()
         hit = mirror.ray(start, direction, checked_number("reach", reach, (0, math.inf), "m"))
         return (hit.distance, mirror.node(hit.body)) if hit else None

@@ -63,7 +63,7 @@ class Snapshot:
         if self.is_exact:
             self._start_afresh(1)
             runtime.mirror.sort()
-        self._world_steps, self._ground = runtime.world_steps, runtime.mirror.stamp()
+        self._world_steps, self._ground = runtime.world_steps, runtime.mirror.checkpoint()
         self._saved = {assembly: _save(assembly) for assembly in runtime.assemblies}
         self._surfaces_revision = runtime.surfaces.revision
 
@@ -106,7 +106,7 @@ class Snapshot:
         runtime.clock.go_to(self._moment)
         steps_to_match = (self._world_steps - runtime.world_steps - 1) % STEP_CYCLE + 1
         self._start_afresh(steps_to_match if is_exact else 1)
-        runtime.mirror.forget()
+        runtime.mirror.reset_history()
         if is_exact:
             runtime.mirror.sort()
         runtime.sleep.notice_sleepers()

@@ -70,7 +70,7 @@ class Impacts:
         former, self._velocities = self._velocities, bodies["velocity"].copy()
         if len(former) == len(bodies):
             change = self._velocities - former
-            jolts = dots(change, change) * (bodies["is_dynamic"] & (bodies["team"] == 0))
+            jolts = dots(change, change) * (bodies["is_dynamic"] & (bodies["collision_group"] == 0))
             if jolts.max(initial=0.0) > SOFTEST_KNOCK**2:
                 strength = min(math.sqrt(jolts.max()) / HARDEST_KNOCK, 1.0)
                 self._note(Blow("knock", strength, Vec3(*bodies["position"][jolts.argmax()])))

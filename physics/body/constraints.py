@@ -26,7 +26,7 @@ from physics.core.tolerances import (
     TINY,
 )
 from physics.core.vectors import dot
-from physics.ground.blockers import Gap
+from physics.ground.sweep import Separation
 
 MAX_CONSTRAINTS = 24
 
@@ -50,7 +50,11 @@ class ContactConstraints(Struct):
 
 @shared_kernel
 def add_constraint(
-    constraints: ContactConstraints, gap: Gap, wheel: int, ground_body: int, reaction_scale: float
+    constraints: ContactConstraints,
+    gap: Separation,
+    wheel: int,
+    ground_body: int,
+    reaction_scale: float,
 ) -> None:
     if constraints.count < MAX_CONSTRAINTS:
         contact = constraints.items[constraints.count]

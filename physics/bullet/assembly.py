@@ -13,7 +13,7 @@ from physics.core.records import Record, blank_of
 from physics.core.roles import Role
 from physics.core.vectors import ZERO, Frame, Vec3, to_world
 from physics.events import Event
-from physics.ground.probe import clear_cache
+from physics.ground.result import clear_cache
 from physics.model.chassis import USUAL_DT, fit_chassis
 from physics.model.state import follow_model, start_rolling
 from physics.model.wheels import set_static_loads, share_weight
@@ -160,7 +160,7 @@ class Assembly:
         for wheel in self.wheels:
             clear_cache(wheel.contact_cache)
         for span in self.spans:
-            span.triangles.edition = span.triangles.patience = 0
+            span.triangles.generation = span.triangles.retry_ticks = 0
 
     def forget_sleep(self) -> None:
         self.chassis.is_asleep = self.coupling.may_sleep = self.coupling.has_history = False

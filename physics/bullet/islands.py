@@ -3,8 +3,8 @@
 import itertools
 
 from physics.bullet.assembly import Assembly
+from physics.bullet.mirror import Mirror
 from physics.core.tables import row_of
-from physics.mirror import Mirror
 from physics.solver.chassis import NO_TRAILER
 
 
@@ -22,7 +22,7 @@ class Islands:
 
     def remove(self, assembly: Assembly) -> None:
         """It must be hitched to nothing."""
-        self._mirror.ground.bodies["team"][assembly.coupling.body] = 0
+        self._mirror.ground.bodies["collision_group"][assembly.coupling.body] = 0
         self.stepped_by_python.pop(assembly, None)
 
     def link(self, tractor: Assembly, trailer: Assembly) -> None:
@@ -68,7 +68,7 @@ class Islands:
             trailer, chassis = self.trailers.get(member), member.chassis
             chassis.trailer = row_of(trailer.chassis) if trailer else NO_TRAILER
             chassis.collision_group, chassis.train_index = group, index
-            self._mirror.ground.bodies["team"][member.coupling.body] = group
+            self._mirror.ground.bodies["collision_group"][member.coupling.body] = group
             member.forget_ground()
             member.wake()
         self.update(lead)

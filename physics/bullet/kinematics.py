@@ -19,9 +19,9 @@ from typing import Any, NamedTuple
 from panda3d.core import LVector3, NodePath, TransformState
 
 from physics.blending import turn_between
-from physics.ground.bodies import JUMP_ANGLE, JUMP_SPEED
-from physics.mirror import Mirror
-from physics.mirror.reflection import Reflection
+from physics.bullet.mirror import Mirror
+from physics.bullet.mirror.proxy import BodyProxy
+from physics.ground.bodies import TELEPORT_ANGLE, TELEPORT_SPEED
 
 WORLD: NodePath[Any] = NodePath()
 AT_REST = LVector3.zero()
@@ -64,7 +64,7 @@ class _Move:
 class KinematicMotion:
     def __init__(self, mirror: Mirror) -> None:
         self._mirror = mirror
-        self._histories: dict[Reflection, _History] = {}
+        self._histories: dict[BodyProxy, _History] = {}
         self._revision = -1  # the mirror's, when the histories were written
 
     @contextmanager
@@ -95,7 +95,7 @@ class KinematicMotion:
 
     def _plan(
         self, length: float, dt: float
-    ) -> tuple[dict[Reflection, _Move], dict[Reflection, LVector3]]:
+    ) -> tuple[dict[BodyProxy, _Move], dict[BodyProxy, LVector3]]:
         mirror, planned, velocities = self._mirror, [], {}
         histories = self._histories if self._revision == mirror.revision else {}
         for body in mirror.kinematic_bodies:
@@ -123,4 +123,4 @@ def _is_teleport(last: _History, pose: TransformState, length: float, dt: float)
     shift = pose.get_pos() - last.frame_pose.get_pos()
     surprise = min(shift.length(), (shift - last.velocity * length).length())
     alignment = abs(pose.get_norm_quat().dot(last.frame_pose.get_norm_quat()))
-    return surprise > JUMP_SPEED * dt or alignment < math.cos(JUMP_ANGLE / 2)
+    return surprise > TELEPORT_SPEED * dt or alignment < math.cos(TELEPORT_ANGLE / 2)

@@ -8,9 +8,9 @@ from panda3d.bullet import BulletRigidBodyNode
 from physics.body.rigid import BodyInputs
 from physics.bullet.assembly import Assembly
 from physics.bullet.coupling import Coupling
+from physics.bullet.mirror import Mirror
 from physics.core.tables import Table, row_of
 from physics.core.vectors import ZERO, Vec3, scaled
-from physics.mirror import Mirror
 from physics.solver.chassis import ChassisRecord
 from physics.tracks.records import Span
 from physics.wheel.record import WheelRecord
@@ -118,7 +118,7 @@ class Registry:
     def resolve_ignored(self) -> None:
         """Serials change as bodies come and go, so they are looked up for each tick."""
         for assembly in list(self.ignoring):
-            if self._mirror.hide(assembly.chassis, assembly.ignored):
+            if self._mirror.set_ignored(assembly.chassis, assembly.ignored):
                 assembly.forget_ground()
                 assembly.wake()
             if not assembly.ignored:

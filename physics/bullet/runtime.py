@@ -15,13 +15,13 @@ from physics.bullet.deferred import DeferredCommands
 from physics.bullet.event_queue import EventQueue
 from physics.bullet.gravity import spread_gravity
 from physics.bullet.islands import Islands
+from physics.bullet.mirror import Mirror
 from physics.bullet.registry import Registry
 from physics.bullet.sleep import Sleep
 from physics.bullet.stepper import Stepper
 from physics.core.roles import READING
 from physics.events import Event
 from physics.ground.surfaces import Surface
-from physics.mirror import Mirror
 from physics.model.state import forget_grip
 from physics.surfaces import Surfaces
 
@@ -107,7 +107,7 @@ class Runtime:
 
     def ground_of(self, index: int) -> tuple[BulletRigidBodyNode, str | None, Surface] | None:
         """The node, surface name and surface of a body that a wheel touched, unless it has left."""
-        if not self.mirror.holds(index):
+        if not self.mirror.has_body(index):
             return None
         surface = self.mirror.ground.bodies["surface"][index]
         return self.mirror.node(index), self.surfaces.names[surface], self.surfaces.records[surface]
@@ -118,13 +118,13 @@ class Runtime:
         if self.world.get_gravity() != self._gravity:
             self._take_gravity()
         mirror.read(clock.dt)
-        if registry.stale or mirror.lost or mirror.reweighed or registry.ignoring:
+        if registry.stale or mirror.removed or mirror.mass_changed or registry.ignoring:
             self.take_in_changes()
         try:
             eventful = self.stepper.solve(clock.dt)
             mirror.write()
             broke_free = self._take_events(eventful) if eventful else []
-            if self.deferred.is_open and self.islands.trailers and mirror.has_newcomers():
+            if self.deferred.is_open and self.islands.trailers and mirror.has_body_list_changed():
                 self._drop_absent()
             self.world.do_physics(clock.dt, 0)
             clock.ticks += 1
@@ -147,8 +147,8 @@ class Runtime:
         """Brings the tables up to date with what the mirror has seen and users have set."""
         mirror, registry = self.mirror, self.registry
         self._drop_lost()
-        while mirror.reweighed:
-            if assembly := registry.by_node.get(mirror.reweighed.pop()):
+        while mirror.mass_changed:
+            if assembly := registry.by_node.get(mirror.mass_changed.pop()):
                 self.mark_stale(assembly)
         for assembly in list(registry.stale):
             registry.refit(assembly)
@@ -172,8 +172,8 @@ class Runtime:
             assembly.wake()
 
     def _drop_lost(self) -> None:
-        while self.mirror.lost:
-            if assembly := self.registry.by_node.get(self.mirror.lost.pop()):
+        while self.mirror.removed:
+            if assembly := self.registry.by_node.get(self.mirror.removed.pop()):
                 self.drop(assembly)
 
     def _drop_absent(self) -> None:

@@ -1,7 +1,7 @@
 """Lets Bullet put a chassis to sleep only once the solver has found it at rest."""
 
 from physics.bullet.assembly import Assembly
-from physics.mirror import Mirror
+from physics.bullet.mirror import Mirror
 
 LONG_AGO = 1e3  # s at rest to report to Bullet, which is more than its own timer needs
 

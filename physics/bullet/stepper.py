@@ -12,10 +12,10 @@ from physics.bullet import tick as phases
 from physics.bullet.assembly import Assembly
 from physics.bullet.deferred import DeferredCommands
 from physics.bullet.islands import Islands
+from physics.bullet.mirror import Mirror
 from physics.bullet.registry import Registry
 from physics.bullet.tick import Host, run
 from physics.core.tables import row_of
-from physics.mirror import Mirror
 from physics.solver.tables import WORKSPACE, Tables
 from physics.surfaces import Surfaces
 

@@ -6,8 +6,8 @@ from physics.bullet.coupling import WOKE, Coupling
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import State
 from physics.core.tolerances import TIME_TO_SLEEP
+from physics.ground.bvh import is_disturbed_near
 from physics.ground.layout import Ground
-from physics.ground.tree import is_disturbed_near
 from physics.solver.chassis import NO_TRAILER
 from physics.solver.commands import has_new_commands
 from physics.solver.rest import is_at_rest

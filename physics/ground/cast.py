@@ -6,34 +6,34 @@ from typing import NamedTuple
 from physics.core.kernel import kernel
 from physics.core.tolerances import TINY
 from physics.core.vectors import ZERO, Frame, Vec3, absolute, clamp, dot, norm, to_local
-from physics.ground.blockers import clearance
-from physics.ground.course import Course, is_on_course, is_on_heading
-from physics.ground.facets import Neighborhood, Region, begin_search, next_batch
-from physics.ground.features import STEP_FEATURES, add_features, reuse_course
+from physics.ground.bvh import END
+from physics.ground.cached_plane import CachedPlane, has_same_heading, is_over_plane
+from physics.ground.features import STEP_FEATURES, add_features, reuse_plane
 from physics.ground.layout import Ground
-from physics.ground.nearby import keep_facets, movable_speed
-from physics.ground.probe import FEATURE_CAPACITY, ContactCache, Finding, Probe
-from physics.ground.step import SHOULDER, SKIN, STRIDE, Step
-from physics.ground.survey import begin_step, consider, end_step
-from physics.ground.touch import (
-    RIDEABLE,
-    Solid,
+from physics.ground.narrow_phase import begin_step, collide_triangle, end_step
+from physics.ground.result import FEATURE_CAPACITY, CastResult, ContactCache, ContactPoint
+from physics.ground.shape_cast import (
+    MIN_RIDE_COSINE,
+    RoundedCylinder,
     TireShape,
-    extent,
+    cylinder_of,
     moved,
     plane_length,
-    solid_of,
+    tire_support,
     wheel_frame,
 )
-from physics.ground.tree import END
+from physics.ground.step import CAST_MARGIN, MAX_STEP_LENGTH, STEP_UP_HEIGHT, Step
+from physics.ground.sweep import separation_at
+from physics.ground.triangle_cache import cache_triangles, movable_speed
+from physics.ground.triangles import CastFilter, QueryBox, begin_search, next_batch
 
-MOST_STEPS = 32.0
+MAX_CAST_STEPS = 32.0
 """Bounds the cost of a tiny wheel at great speed, which then takes longer steps."""
 
-COURSE_TICKS = 8
+PLANE_CACHE_TICKS = 8
 """The most ticks that one step serves on smooth ground. A slow wheel so takes short steps."""
 
-LIKELY_DROP = 0.015
+EXPECTED_DROP = 0.015
 """Radii. The ground is first looked for no lower than this under the plane that was ridden."""
 
 
@@ -43,16 +43,16 @@ class _Search(NamedTuple):
     tire: TireShape
     frame: Frame
     reach: float  # the greatest length that matters
-    is_kept: bool  # the probe holds all the facets
+    is_cached: bool  # the probe holds all the facets
     masks: int
 
 
 @kernel
 def cast(
     ground: Ground,
-    neighborhood: Neighborhood,
+    cast_filter: CastFilter,
     cache: ContactCache,
-    probe: Probe,
+    result: CastResult,
     tire: TireShape,
     length: float,
     max_length: float,
@@ -65,141 +65,153 @@ def cast(
 
     `velocity` is that of the top of the strut. `upper_mask` picks what blocks the upper half.
     """
-    solid, size, course = solid_of(tire), tire.radius, cache.course
-    reach, travel = max_length + SKIN * size, velocity * dt
+    cylinder, tire_radius, plane = cylinder_of(tire), tire.radius, cache.plane
+    reach, travel = max_length + CAST_MARGIN * tire_radius, velocity * dt
     passing = -1.0
-    if neighborhood.has_movable:
-        region = _swept(tire, wheel_frame(tire.up, tire.axle), tire.top + travel, travel, reach)
-        passing = movable_speed(ground, neighborhood, region, velocity)
+    if cast_filter.has_movable:
+        box = _swept_box(tire, wheel_frame(tire.up, tire.axle), tire.top + travel, travel, reach)
+        passing = movable_speed(ground, cast_filter, box, velocity)
     is_static = passing < 0.0
-    signature = neighborhood.signature ^ mask ^ (upper_mask << 16)
-    is_known = course.edition == ground.status[0].edition and course.signature == signature
-    has_start = is_known and is_static and _is_riding(course, solid, size, length)
-    if has_start and course.ticks_left > 0 and is_on_heading(course, solid):
-        course.ticks_left -= 1
-        if is_on_course(course, solid.top + travel, size):
-            reuse_course(probe, course)
+    filter_hash = cast_filter.filter_hash ^ mask ^ (upper_mask << 16)
+    is_known = plane.generation == ground.status[0].generation and plane.filter_hash == filter_hash
+    has_start = is_known and is_static and _is_riding(plane, cylinder, tire_radius, length)
+    if has_start and plane.ticks_left > 0 and has_same_heading(plane, cylinder):
+        plane.ticks_left -= 1
+        if is_over_plane(plane, cylinder.top + travel, tire_radius):
+            reuse_plane(result, plane)
             return
 
     speed = max(norm(velocity), passing) + TINY
     horizon = dt
-    if has_start and not (course.is_rough or tire.is_ray):
-        horizon = clamp(STRIDE * size / speed, dt, COURSE_TICKS * dt)
+    if has_start and not (plane.is_rough or tire.is_ray):
+        horizon = clamp(MAX_STEP_LENGTH * tire_radius / speed, dt, PLANE_CACHE_TICKS * dt)
     frame, masks = wheel_frame(tire.up, tire.axle), mask | upper_mask
-    region = _swept(tire, frame, tire.top + velocity * horizon, velocity * horizon, reach)
-    kept, facets = cache.triangles, probe.facets
-    is_kept = keep_facets(ground, neighborhood, kept, facets, region, travel, dt, masks, is_static)
-    search = _Search(tire, frame, reach, is_kept, masks)
-    stride = horizon / math.ceil(min(0.999 * speed * horizon / (STRIDE * size), MOST_STEPS))
-    probe.feature_count = probe.blocker_count = 0
-    probe.best.is_found = has_start
+    box = _swept_box(tire, frame, tire.top + velocity * horizon, velocity * horizon, reach)
+    kept, batch = cache.triangles, result.batch
+    is_cached = cache_triangles(ground, cast_filter, kept, batch, box, travel, dt, masks, is_static)
+    search = _Search(tire, frame, reach, is_cached, masks)
+    stride = horizon / math.ceil(
+        min(0.999 * speed * horizon / (MAX_STEP_LENGTH * tire_radius), MAX_CAST_STEPS)
+    )
+    result.feature_count = result.speculative_count = 0
+    result.best.is_found = has_start
     if has_start:
-        _resume(probe.best, course, solid)
+        _resume(result.best, plane, cylinder)
 
-    since, is_smooth = 0.0, False
-    while since < horizon:
-        best = probe.best
-        until = since + stride if has_start else since
-        is_crowded = probe.feature_count + 2 * STEP_FEATURES > FEATURE_CAPACITY
-        if has_start and (is_crowded or until > horizon - 0.5 * stride):
-            until = horizon
+    start_time, is_smooth = 0.0, False
+    while start_time < horizon:
+        best = result.best
+        end_time = start_time + stride if has_start else start_time
+        is_crowded = result.feature_count + 2 * STEP_FEATURES > FEATURE_CAPACITY
+        if has_start and (is_crowded or end_time > horizon - 0.5 * stride):
+            end_time = horizon
         length = min(length, best.length) if best.is_found else length
         floor = best.normal if best.is_found else tire.up
-        solid = moved(solid, velocity * (until - since))
+        cylinder = moved(cylinder, velocity * (end_time - start_time))
         step = Step(
-            solid,
+            cylinder,
             frame.forward,
-            size,
+            tire_radius,
             length,
             floor,
             velocity,
-            since,
-            until,
+            start_time,
+            end_time,
             horizon,
             mask,
             upper_mask,
         )
-        _take_step(ground, neighborhood, probe, search, step)
+        _take_step(ground, cast_filter, result, search, step)
         if has_start:
-            is_smooth = add_features(probe, course, step)
-        has_start, since = True, until
-        if probe.blocker_count and step.until > step.since:
-            setback = _setback(probe, solid.top - tire.up * length, until)
-            solid, has_start = moved(solid, setback), setback == ZERO
+            is_smooth = add_features(result, plane, step)
+        has_start, start_time = True, end_time
+        if result.speculative_count and step.end_time > step.start_time:
+            depenetration = _depenetration(result, cylinder.top - tire.up * length, end_time)
+            cylinder, has_start = moved(cylinder, depenetration), depenetration == ZERO
             best.is_found &= has_start
 
-    course.is_rough = probe.is_rough or probe.blocker_count > 0 or probe.second.is_found
-    course.edition = ground.status[0].edition if is_static and is_smooth and has_start else 0
-    course.signature = signature
-    course.ticks_left = COURSE_TICKS if horizon > dt and not course.is_rough else 0
+    plane.is_rough = result.is_rough or result.speculative_count > 0 or result.second.is_found
+    plane.generation = ground.status[0].generation if is_static and is_smooth and has_start else 0
+    plane.filter_hash = filter_hash
+    plane.ticks_left = PLANE_CACHE_TICKS if horizon > dt and not plane.is_rough else 0
 
 
 @kernel
-def _is_riding(course: Course, solid: Solid, size: float, length: float) -> bool:
+def _is_riding(
+    plane: CachedPlane, cylinder: RoundedCylinder, tire_radius: float, length: float
+) -> bool:
     """Whether the wheel is still on the last step's plane."""
-    if not is_on_course(course, solid.top, size) or dot(course.normal, solid.up) < RIDEABLE:
+    if (
+        not is_over_plane(plane, cylinder.top, tire_radius)
+        or dot(plane.normal, cylinder.up) < MIN_RIDE_COSINE
+    ):
         return False
-    return abs(plane_length(solid, course.normal, course.point) - length) < SHOULDER * size
+    return (
+        abs(plane_length(cylinder, plane.normal, plane.point) - length)
+        < STEP_UP_HEIGHT * tire_radius
+    )
 
 
 @kernel
-def _resume(best: Finding, course: Course, solid: Solid) -> None:
+def _resume(best: ContactPoint, plane: CachedPlane, cylinder: RoundedCylinder) -> None:
     """Takes the tick's first touch from that plane."""
-    best.length = plane_length(solid, course.normal, course.point)
-    best.arm = -(solid.up * best.length + course.normal * extent(solid, course.normal))
-    best.normal, best.facet, best.is_edge = course.hit_normal, course.facet, False
+    best.length = plane_length(cylinder, plane.normal, plane.point)
+    best.arm = -(cylinder.up * best.length + plane.normal * tire_support(cylinder, plane.normal))
+    best.normal, best.triangle, best.is_edge = plane.hit_normal, plane.triangle, False
 
 
 @kernel
 def _take_step(
-    ground: Ground, neighborhood: Neighborhood, probe: Probe, search: _Search, step: Step
+    ground: Ground, cast_filter: CastFilter, result: CastResult, search: _Search, step: Step
 ) -> None:
     """Finds the touches at a step's end and the blockers on the way."""
-    tire, facets, start = search.tire, probe.facets, probe.start
-    probe.start = probe.best
-    travel = step.velocity * (step.until - step.since)
+    tire, batch, start = search.tire, result.batch, result.start
+    result.start = result.best
+    travel = step.velocity * (step.end_time - step.start_time)
     reach, normal = search.reach, tire.up
     if start.is_found and not start.is_edge:
-        path = travel - start.facet.drift * (step.until - step.since)
-        likely = start.length + (dot(start.normal, path) + LIKELY_DROP * step.size) / dot(
+        path = travel - start.triangle.shape_velocity * (step.end_time - step.start_time)
+        likely = start.length + (dot(start.normal, path) + EXPECTED_DROP * step.tire_radius) / dot(
             start.normal, tire.up
         )
         if likely < reach:
             reach, normal = likely, start.normal
     while True:
-        begin_step(probe, step, reach, normal)
-        top = step.solid.top + (tire.up * step.size if tire.is_ray else ZERO)
-        deepest = max(probe.best.length, step.length) - LIKELY_DROP * step.size  # within the skin
-        region = _swept(tire, search.frame, top, travel, deepest)
-        if not search.is_kept:
-            begin_search(facets)
+        begin_step(result, step, reach, normal)
+        top = step.cylinder.top + (tire.up * step.tire_radius if tire.is_ray else ZERO)
+        deepest = (
+            max(result.best.length, step.length) - EXPECTED_DROP * step.tire_radius
+        )  # within the skin
+        box = _swept_box(tire, search.frame, top, travel, deepest)
+        if not search.is_cached:
+            begin_search(batch)
         while True:
-            if not search.is_kept:
-                next_batch(ground, neighborhood, facets, region, step.dt, search.masks)
-            for index in range(facets.count):
-                consider(probe, facets.items[index], step)
-            if facets.branch == END:
+            if not search.is_cached:
+                next_batch(ground, cast_filter, batch, box, step.dt, search.masks)
+            for index in range(batch.count):
+                collide_triangle(result, batch.items[index], step)
+            if batch.next_node == END:
                 break
-        if probe.best.is_found or reach == search.reach:
+        if result.best.is_found or reach == search.reach:
             break
         reach, normal = search.reach, tire.up
-    end_step(probe, step)
+    end_step(result, step)
 
 
 @kernel
-def _swept(tire: TireShape, frame: Frame, top: Vec3, travel: Vec3, length: float) -> Region:
+def _swept_box(tire: TireShape, frame: Frame, top: Vec3, travel: Vec3, length: float) -> QueryBox:
     """All that a wheel reaches with its strut up to `length` long, on its way to `top`."""
-    drop, skin = tire.up * (0.5 * length), SKIN * tire.radius
+    drop, margin = tire.up * (0.5 * length), CAST_MARGIN * tire.radius
     half = absolute(to_local(frame, drop)) + absolute(to_local(frame, travel)) * 0.5
-    half += Vec3(max(tire.half_width, tire.crown) + skin, 0.0, 0.0)
-    return Region(top - travel * 0.5 - drop, frame, half, tire.radius + skin)
+    half += Vec3(max(tire.half_width, tire.crown) + margin, 0.0, 0.0)
+    return QueryBox(top - travel * 0.5 - drop, frame, half, tire.radius + margin)
 
 
 @kernel
-def _setback(probe: Probe, hub: Vec3, elapsed: float) -> Vec3:
+def _depenetration(result: CastResult, hub: Vec3, elapsed: float) -> Vec3:
     """The way out of the blockers, which the real wheel will not have entered."""
-    setback = ZERO
-    for index in range(probe.blocker_count):
-        gap = clearance(probe.blockers[index], hub + setback, elapsed)
-        setback += gap.normal * max(-gap.distance, 0.0)
-    return setback
+    depenetration = ZERO
+    for index in range(result.speculative_count):
+        gap = separation_at(result.speculative_contacts[index], hub + depenetration, elapsed)
+        depenetration += gap.normal * max(-gap.distance, 0.0)
+    return depenetration

@@ -1,4 +1,4 @@
-"""The arrays that hold the mirrored world. `physics.mirror` fills them and kernels search them."""
+"""The arrays that hold the bodies and colliders that wheels are cast against."""
 
 from typing import Any, NamedTuple
 
@@ -32,18 +32,18 @@ class Body(Struct):
     inverse_mass = Number()
     inverse_inertia = Vector()
     surface = Integer()  # 0 is untagged
-    team = Integer()  # a wheel never sees its own team; 0 is none
+    collision_group = Integer()  # a wheel never sees its own team; 0 is none
     serial = Integer()  # unique to each attachment, so that a reused index is noticed
     mask = Integer()
-    is_read = Flag()  # its motion comes in on every tick
+    is_polled = Flag()  # its motion comes in on every tick
     is_dynamic = Flag()
     is_kinematic = Flag()
     is_active = Flag()
     can_sleep = Flag()
     is_disturbed = Flag()  # changed by the user while it slept
     is_driven = Flag()  # its velocity is written back every tick
-    is_steered = Flag()  # its velocity was set in this tick, although it is not driven
-    is_pushed = Flag()  # it has impulses to take
+    has_new_velocity = Flag()  # its velocity was set in this tick, although it is not driven
+    has_impulse = Flag()  # it has impulses to take
     is_near_wheel = Flag()
     impulse = Vector()
     angular_impulse = Vector()
@@ -51,7 +51,7 @@ class Body(Struct):
     end_rotation = Rotation()
 
 
-class Piece(Struct):
+class Collider(Struct):
     """One shape of a body: triangles, scaled and placed in the body's frame, then inflated."""
 
     body = Integer()
@@ -60,17 +60,17 @@ class Piece(Struct):
     is_present = Flag()
     is_stale = Flag()  # the mirror has changed it, and its box has yet to follow
     is_movable = Flag()
-    low = Vector()  # its world box through this tick
-    high = Vector()
-    former_low = Vector()  # the box that it had before its last change
-    former_high = Vector()
+    aabb_min = Vector()  # its world box through this tick
+    aabb_max = Vector()
+    previous_min = Vector()  # the box that it had before its last change
+    previous_max = Vector()
     center = Vector()  # its box in the body's frame
     half = Vector()
     position = Vector()
     rotation = Rotation()
     scale = Vector()
     radius = Number()
-    sway = Vector()  # 0 for each of its axes about which a turn leaves the shape where it is
+    spin_mask = Vector()  # 0 for each of its axes about which a turn leaves the shape where it is
     kind = Integer()
     start = Integer()  # its place in `Ground.geometry`
     leaf_count = Integer()
@@ -80,21 +80,21 @@ class Piece(Struct):
     is_diamond = Flag()  # the diagonals of its cells alternate
 
 
-class Branch(Struct):
+class BvhNode(Struct):
     """A box of the tree over all pieces. The root is 1, and `n` has children `2n` and `2n + 1`."""
 
-    low = Vector(default=(np.inf, np.inf, np.inf))
-    high = Vector(default=(-np.inf, -np.inf, -np.inf))
-    piece = Integer(default=-1)  # only leaves have one
+    aabb_min = Vector(default=(np.inf, np.inf, np.inf))
+    aabb_max = Vector(default=(-np.inf, -np.inf, -np.inf))
+    collider = Integer(default=-1)  # only leaves have one
     changed_tick = Integer()
     has_movable = Flag()
 
 
 class Status(Struct):
     tick = Integer()
-    edition = Integer(default=1)  # counts the changes that make cached triangles wrong
+    generation = Integer(default=1)  # counts the changes that make cached triangles wrong
     body_count = Integer()
-    piece_count = Integer()
+    collider_count = Integer()
     refits = Integer()  # leaves that have moved since the tree was sorted
     has_pushes = Flag()
     has_near_bodies = Flag()
@@ -102,7 +102,7 @@ class Status(Struct):
 
 class Ground(NamedTuple):
     bodies: Any  # rows of Body
-    pieces: Any  # rows of Piece
+    colliders: Any  # rows of Piece
     tree: Any  # rows of Branch
     status: Any  # one row of Status
     geometry: NDArray[np.float32]  # the boxes, triangles and heights of all shapes
@@ -111,7 +111,7 @@ class Ground(NamedTuple):
 
 
 @kernel
-def stored(floats: NDArray[np.float32], place: int) -> Vec3:
+def load_vector(floats: NDArray[np.float32], place: int) -> Vec3:
     """The vector that starts at `place`."""
     at = np.uint64(place)  # an unsigned index needs no check for counting from the end
     return Vec3(

@@ -5,21 +5,27 @@ from typing import Any
 
 from physics.core.kernel import entry
 from physics.core.vectors import FORWARD, RIGHT, Vec3, clamp
-from physics.ground.facets import Region, begin_search, next_batch
+from physics.ground.bvh import END
 from physics.ground.layout import Ground
-from physics.ground.touch import CRACK, GLANCING, Solid, touch_facet, wheel_frame
-from physics.ground.tree import END
+from physics.ground.shape_cast import (
+    FACE_OVERLAP,
+    MIN_HIT_COSINE,
+    RoundedCylinder,
+    cast_triangle,
+    wheel_frame,
+)
+from physics.ground.triangles import QueryBox, begin_search, next_batch
 
-LEG = 8.0
+RAY_SEGMENT = 8.0
 """m. A ray crosses the land in stretches this long, since the box around each is searched."""
 
-MOST_LEGS = 1000.0
+MAX_RAY_SEGMENTS = 1000.0
 
 
 @entry
-def trace(
+def cast_ray(
     ground: Ground,
-    neighborhoods: Any,
+    cast_filters: Any,
     batches: Any,
     start: Vec3,
     direction: Vec3,
@@ -30,21 +36,23 @@ def trace(
 
     `neighborhoods` and `batches` are one row each of `Neighborhood` and `Facets`.
     """
-    up, facets = -direction, batches[0]
+    up, batch = -direction, batches[0]
     frame = wheel_frame(up, wheel_frame(up, RIGHT if abs(up.x) < 0.5 else FORWARD).forward)
-    point = Solid(start, up, frame.right, 0.0, 0.0, 0.0)
-    legs = math.ceil(clamp(reach * math.sqrt(abs(1.0 - up.z * up.z)) / LEG, 1.0, MOST_LEGS))
-    half = Vec3(CRACK, CRACK, 0.5 * reach / legs)
+    point = RoundedCylinder(start, up, frame.right, 0.0, 0.0, 0.0)
+    segments = math.ceil(
+        clamp(reach * math.sqrt(abs(1.0 - up.z * up.z)) / RAY_SEGMENT, 1.0, MAX_RAY_SEGMENTS)
+    )
+    half = Vec3(FACE_OVERLAP, FACE_OVERLAP, 0.5 * reach / segments)
     distance, normal, body = reach, up, -1
-    for leg in range(legs):
-        if distance < 2 * leg * half.z:
+    for segment in range(segments):
+        if distance < 2 * segment * half.z:
             break
-        region = Region(start + direction * ((2 * leg + 1) * half.z), frame, half, 0.0)
-        begin_search(facets)
-        while facets.branch != END:
-            next_batch(ground, neighborhoods[0], facets, region, 0.0, mask)
-            for index in range(facets.count):
-                touch = touch_facet(point, facets.items[index], GLANCING, distance)
-                if 0.0 <= touch.length <= distance:
-                    distance, normal, body = touch.length, touch.normal, facets.items[index].body
+        box = QueryBox(start + direction * ((2 * segment + 1) * half.z), frame, half, 0.0)
+        begin_search(batch)
+        while batch.next_node != END:
+            next_batch(ground, cast_filters[0], batch, box, 0.0, mask)
+            for index in range(batch.count):
+                hit = cast_triangle(point, batch.items[index], MIN_HIT_COSINE, distance)
+                if 0.0 <= hit.length <= distance:
+                    distance, normal, body = hit.length, hit.normal, batch.items[index].body
     return distance, normal.x, normal.y, normal.z, body

@@ -22,28 +22,28 @@ from physics.core.vectors import (
     to_local,
     to_world,
 )
-from physics.ground.facets import Facet, Neighborhood, Region, begin_search, next_batch
+from physics.ground.bvh import END
 from physics.ground.layout import Ground
-from physics.ground.nearby import TriangleCache, keep_facets, movable_speed
-from physics.ground.probe import Feature, Probe
-from physics.ground.touch import ALIKE, clipped, edge_count, highest
-from physics.ground.tree import END
+from physics.ground.result import CastResult, Feature
+from physics.ground.shape_cast import SMOOTH_COSINE, clip_to_slab, edge_count, triangle_support
+from physics.ground.triangle_cache import TriangleCache, cache_triangles, movable_speed
+from physics.ground.triangles import CastFilter, QueryBox, Triangle, begin_search, next_batch
 
 SPAN_FEATURES = 3
 
-GRAZE = 3e-3
+MIN_SPAN_DEPTH = 3e-3
 """Radii. Ground that rises less above the belt's line is carried by the road wheels alone."""
 
-APART = 0.25
+SPAN_CONTACT_SPACING = 0.25
 """Radii. Nearer contacts are one."""
 
-OVERHANG = -0.5
+MIN_SPAN_COSINE = -0.5
 """The least upward part of a contact's normal. What is higher on an end meets the hull instead."""
 
 
-class SpanTouch(NamedTuple):
+class SpanHit(NamedTuple):
     depth: float  # positive where the ground pokes into the belt
-    share: float  # from 0 at the start to 1 at the end
+    fraction: float  # from 0 at the start to 1 at the end
     normal: Vec3  # out of the ground
     point: Vec3
 
@@ -65,9 +65,9 @@ def _belt(start: Vec3, end: Vec3, axle: Vec3, radius: float) -> _Belt:
 @kernel
 def cast_span(
     ground: Ground,
-    neighborhood: Neighborhood,
+    cast_filter: CastFilter,
     cache: TriangleCache,
-    probe: Probe,
+    result: CastResult,
     start: Vec3,
     end: Vec3,
     axle: Vec3,
@@ -78,125 +78,148 @@ def cast_span(
     mask: int,
 ) -> None:
     """Leaves in `probe` the deepest features of this tick. `axle` points right, `start` is aft."""
-    belt, travel, facets = _belt(start, end, axle, radius), velocity * dt, probe.facets
+    belt, travel, batch = _belt(start, end, axle, radius), velocity * dt, result.batch
     up = belt.frame.up
     half = absolute(to_local(belt.frame, travel)) * 0.5 + Vec3(half_width, 0.5 * belt.span, 0.0)
-    region = Region((start + end + travel) * 0.5, belt.frame, half, radius)
-    is_static = movable_speed(ground, neighborhood, region, velocity) < 0.0
-    is_kept = keep_facets(ground, neighborhood, cache, facets, region, travel, dt, mask, is_static)
-    probe.feature_count = probe.blocker_count = 0
-    if not is_kept:
-        begin_search(facets)
+    box = QueryBox((start + end + travel) * 0.5, belt.frame, half, radius)
+    is_static = movable_speed(ground, cast_filter, box, velocity) < 0.0
+    is_cached = cache_triangles(ground, cast_filter, cache, batch, box, travel, dt, mask, is_static)
+    result.feature_count = result.speculative_count = 0
+    if not is_cached:
+        begin_search(batch)
     while True:
-        if not is_kept:
-            next_batch(ground, neighborhood, facets, region, dt, mask)
-        for index in range(facets.count):
-            facet = facets.items[index]
-            passing = (velocity - facet.drift) * dt
-            rise = highest(facet, up) - dot(up, start) - min(dot(up, passing), 0.0) + radius
-            if rise > max(GRAZE * radius, _shallowest(probe)[1]):
-                _cut(probe, facet, belt, half_width, passing)
-        if facets.branch == END:
+        if not is_cached:
+            next_batch(ground, cast_filter, batch, box, dt, mask)
+        for index in range(batch.count):
+            triangle = batch.items[index]
+            passing = (velocity - triangle.shape_velocity) * dt
+            rise = (
+                triangle_support(triangle, up)
+                - dot(up, start)
+                - min(dot(up, passing), 0.0)
+                + radius
+            )
+            if rise > max(MIN_SPAN_DEPTH * radius, _shallowest(result)[1]):
+                _clip_triangle(result, triangle, belt, half_width, passing)
+        if batch.next_node == END:
             break
 
 
 @kernel
-def _shallowest(probe: Probe) -> tuple[int, float]:
+def _shallowest(result: CastResult) -> tuple[int, float]:
     """The place that a new feature would take, and the depth that it has to beat."""
-    if probe.feature_count < SPAN_FEATURES:
-        return probe.feature_count, 0.0
+    if result.feature_count < SPAN_FEATURES:
+        return result.feature_count, 0.0
     place = 0
     for index in range(1, SPAN_FEATURES):
-        if probe.features[index].depth < probe.features[place].depth:
+        if result.features[index].depth < result.features[place].depth:
             place = index
-    return place, probe.features[place].depth
+    return place, result.features[place].depth
 
 
 @shared_kernel
-def _cut(probe: Probe, facet: Facet, belt: _Belt, half_width: float, travel: Vec3) -> None:
+def _clip_triangle(
+    result: CastResult, triangle: Triangle, belt: _Belt, half_width: float, travel: Vec3
+) -> None:
     """Offers each side of the polygon that is left of a facet within the track's width."""
-    a, b, c = facet.a, facet.b, facet.c
+    a, b, c = triangle.a, triangle.b, triangle.c
     opening = previous = a
     is_open = False
-    for _ in range(edge_count(facet)):
+    for _ in range(edge_count(triangle)):
         side, change = dot(a - belt.start, belt.frame.right), dot(b - a, belt.frame.right)
-        first, last = clipped(side, change, half_width)
+        first, last = clip_to_slab(side, change, half_width)
         if first > last:  # a round facet may reach in from outside
-            first, last = clipped(side, change, half_width + facet.radius)
+            first, last = clip_to_slab(side, change, half_width + triangle.radius)
         if first <= last:
             enter, leave = a + (b - a) * first, a + (b - a) * last
             if not is_open:
                 opening = enter
             elif first > 0.0:
-                _offer(probe, facet, belt, half_width, travel, previous, enter)
-            _offer(probe, facet, belt, half_width, travel, enter, leave)
+                _keep_if_deep(result, triangle, belt, half_width, travel, previous, enter)
+            _keep_if_deep(result, triangle, belt, half_width, travel, enter, leave)
             previous, is_open = leave, True
         a, b, c = b, c, a
     if is_open:
-        _offer(probe, facet, belt, half_width, travel, previous, opening)
+        _keep_if_deep(result, triangle, belt, half_width, travel, previous, opening)
 
 
 @shared_kernel
-def _offer(
-    probe: Probe, facet: Facet, belt: _Belt, half_width: float, travel: Vec3, a: Vec3, b: Vec3
+def _keep_if_deep(
+    result: CastResult,
+    triangle: Triangle,
+    belt: _Belt,
+    half_width: float,
+    travel: Vec3,
+    a: Vec3,
+    b: Vec3,
 ) -> None:
     """Keeps a segment if it is among the deepest, at the start of the tick or at its end."""
     axle = belt.frame.right
     beside = min(abs(dot(a - belt.start, axle)), abs(dot(b - belt.start, axle))) - half_width
-    rounding = math.sqrt(max(facet.radius**2 - max(beside, 0.0) ** 2, 0.0))
-    touch, later = _poke(belt, a, b, rounding), _poke(belt, a - travel, b - travel, rounding)
-    if later.depth > touch.depth:
-        touch = SpanTouch(later.depth, later.share, later.normal, later.point + travel)
-    place, to_beat = _shallowest(probe)
-    for index in range(probe.feature_count):
-        if _is_one_contact(probe.features[index], touch, belt):
-            place, to_beat = index, probe.features[index].depth
+    convex_radius = math.sqrt(max(triangle.radius**2 - max(beside, 0.0) ** 2, 0.0))
+    hit, later = (
+        _penetration(belt, a, b, convex_radius),
+        _penetration(belt, a - travel, b - travel, convex_radius),
+    )
+    if later.depth > hit.depth:
+        hit = SpanHit(later.depth, later.fraction, later.normal, later.point + travel)
+    place, to_beat = _shallowest(result)
+    for index in range(result.feature_count):
+        if _is_one_contact(result.features[index], hit, belt):
+            place, to_beat = index, result.features[index].depth
             break
-    if touch.depth > to_beat:
-        probe.feature_count = max(probe.feature_count, place + 1)
-        feature = probe.features[place]
-        feature.body, feature.depth = facet.body, touch.depth
-        kept = feature.facet
-        kept.a, kept.b, kept.radius, kept.drift = a, b, rounding, facet.drift
-        kept.c, kept.normal = touch.point, touch.normal
+    if hit.depth > to_beat:
+        result.feature_count = max(result.feature_count, place + 1)
+        feature = result.features[place]
+        feature.body, feature.depth = triangle.body, hit.depth
+        kept = feature.triangle
+        kept.a, kept.b, kept.radius, kept.shape_velocity = (
+            a,
+            b,
+            convex_radius,
+            triangle.shape_velocity,
+        )
+        kept.c, kept.normal = hit.point, hit.normal
 
 
 @kernel
-def _is_one_contact(known: Feature, touch: SpanTouch, belt: _Belt) -> bool:
+def _is_one_contact(known: Feature, hit: SpanHit, belt: _Belt) -> bool:
     """Whether two touches are in one place, or the shallower is a seam in the deeper's surface."""
-    apart = touch.point - known.facet.c
+    apart = hit.point - known.triangle.c
     apart -= belt.frame.right * dot(apart, belt.frame.right)
-    surface = touch.normal if touch.depth > known.depth else known.facet.normal
-    is_seam = abs(dot(apart, surface)) < GRAZE * belt.radius
-    is_seam &= dot(touch.normal, known.facet.normal) < ALIKE
-    return is_seam or norm(apart) < APART * belt.radius
+    surface = hit.normal if hit.depth > known.depth else known.triangle.normal
+    is_seam = abs(dot(apart, surface)) < MIN_SPAN_DEPTH * belt.radius
+    is_seam &= dot(hit.normal, known.triangle.normal) < SMOOTH_COSINE
+    return is_seam or norm(apart) < SPAN_CONTACT_SPACING * belt.radius
 
 
 @kernel
-def measure_span(
+def cast_span_feature(
     feature: Feature, start: Vec3, end: Vec3, axle: Vec3, radius: float, elapsed: float
-) -> SpanTouch:
+) -> SpanHit:
     """How far a feature pokes into the belt, `elapsed` seconds into the tick."""
-    facet = feature.facet
-    shift = facet.drift * elapsed
-    return _poke(_belt(start, end, axle, radius), facet.a + shift, facet.b + shift, facet.radius)
+    triangle = feature.triangle
+    shift = triangle.shape_velocity * elapsed
+    return _penetration(
+        _belt(start, end, axle, radius), triangle.a + shift, triangle.b + shift, triangle.radius
+    )
 
 
 @shared_kernel
-def _poke(belt: _Belt, a: Vec3, b: Vec3, rounding: float) -> SpanTouch:
+def _penetration(belt: _Belt, a: Vec3, b: Vec3, convex_radius: float) -> SpanHit:
     """Two segments are nearest at an end of one of them, so four points are tried."""
     start, frame, span, radius = belt
     origin, edge = to_local(frame, a - start), to_local(frame, b - a)
     rate = 1.0 / (edge.y * edge.y + edge.z * edge.z + TINY)
     foot = -(origin.y * edge.y + origin.z * edge.z) * rate
-    nearest, share, normal, point = math.inf, 0.0, Vec3(0.0, 0.0, 1.0), origin
+    nearest, fraction, normal, point = math.inf, 0.0, Vec3(0.0, 0.0, 1.0), origin
     for along in (0.0, 1.0, foot, foot + span * edge.y * rate):
         spot = origin + edge * clamp(along, 0.0, 1.0)
         under = clamp(spot.y, 0.0, span)
         away = Vec3(0.0, under - spot.y, -spot.z)
         distance = norm(away)
-        if distance < nearest and away.z >= OVERHANG * distance:
-            nearest, share, normal = distance, under / (span + TINY), normalized(away)
-            point = Vec3(0.0, spot.y, spot.z) + normal * rounding
-    depth = radius + rounding - nearest
-    return SpanTouch(depth, share, to_world(frame, normal), start + to_world(frame, point))
+        if distance < nearest and away.z >= MIN_SPAN_COSINE * distance:
+            nearest, fraction, normal = distance, under / (span + TINY), normalized(away)
+            point = Vec3(0.0, spot.y, spot.z) + normal * convex_radius
+    depth = radius + convex_radius - nearest
+    return SpanHit(depth, fraction, to_world(frame, normal), start + to_world(frame, point))

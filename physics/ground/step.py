@@ -4,22 +4,22 @@ from typing import NamedTuple
 
 from physics.core.kernel import kernel
 from physics.core.vectors import Vec3
-from physics.ground.facets import Facet
-from physics.ground.touch import Solid
+from physics.ground.shape_cast import RoundedCylinder
+from physics.ground.triangles import Triangle
 
-STRIDE = 0.4
+MAX_STEP_LENGTH = 0.4
 """Radii. The longest step: a bump that hides between two is lower than 2% of the radius."""
 
-SHOULDER = 0.1
+STEP_UP_HEIGHT = 0.1
 """Radii. A tire rolls onto anything lower than this, even from the side."""
 
-SKIN = 0.03
+CAST_MARGIN = 0.03
 """Radii. Ground this close is reported, since motion in a tick is not quite as predicted."""
 
-TIE = 1e-4
+HEIGHT_TOLERANCE = 1e-4
 """Radii. Heights this close are equal: the rounding of single-precision vertices."""
 
-EDGE_HANDICAP = 10.0 * TIE
+EDGE_BIAS = 10.0 * HEIGHT_TOLERANCE
 """Radii. An edge must beat a face by this much, or the sides of flush tiles would be felt."""
 
 
@@ -30,20 +30,20 @@ TINY_LENGTH = 1e-9
 class Step(NamedTuple):
     """A stretch of the tick that is short enough to be judged by its two ends."""
 
-    solid: Solid  # at the step's end
+    cylinder: RoundedCylinder  # at the step's end
     forward: Vec3
-    size: float  # the tire's radius
+    tire_radius: float  # the tire's radius
     length: float  # of the suspension, at the step's start
     floor: Vec3  # the normal of the ground there
     velocity: Vec3
-    since: float
-    until: float
+    start_time: float
+    end_time: float
     dt: float
     mask: int
     upper_mask: int
 
 
 @kernel
-def travel_over(facet: Facet, step: Step) -> Vec3:
+def travel_over(triangle: Triangle, step: Step) -> Vec3:
     """How far the wheel moves in a step, as seen from a facet."""
-    return (step.velocity - facet.drift) * (step.until - step.since)
+    return (step.velocity - triangle.shape_velocity) * (step.end_time - step.start_time)

@@ -42,7 +42,7 @@ class SkidMarks(Strict):
         self.root = self._buffer.root
         self._simulation, self._tires = simulation, Tires(simulation)
         self._ground_poses: dict[int, bytes] = {}
-        self._edition = -1
+        self._generation = -1
         self.clear()
         simulation.after_tick.keep(self._lay)
         simulation.on_frame.keep(self._draw)
@@ -156,8 +156,8 @@ class SkidMarks(Strict):
         self._tips[np.isin(self._open % self._buffer.size, places), STRENGTH] = 0.0
 
     def _draw(self, _share: float) -> None:
-        edition = self._simulation.runtime.mirror.ground.status["edition"][0]
-        if edition != self._edition:
-            self._edition = edition
+        generation = self._simulation.runtime.mirror.ground.status["generation"][0]
+        if generation != self._generation:
+            self._generation = generation
             self._erase_orphans()
         self._buffer.upload()

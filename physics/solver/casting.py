@@ -6,10 +6,10 @@ from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import State
 from physics.core.vectors import Vec3, absolute, norm, to_world, unsigned
 from physics.ground.cast import cast
-from physics.ground.facets import Neighborhood
 from physics.ground.layout import Ground
-from physics.ground.nearby import gather
-from physics.ground.probe import Probe
+from physics.ground.result import CastResult
+from physics.ground.triangle_cache import prepare_filter
+from physics.ground.triangles import CastFilter
 from physics.solver.tables import Chassis, body_of
 from physics.tracks.records import Spans, span_at
 from physics.tracks.spans import cast_spans
@@ -20,24 +20,24 @@ from physics.wheel.suspension import choose_rates
 
 @shared_kernel
 def cast_wheels(chassis: Chassis, wheels: Wheels, spans: Spans, ground: Ground, dt: float) -> None:
-    motion, near = body_of(chassis).motion, chassis.scratch.neighborhood
+    motion, near = body_of(chassis).motion, chassis.scratch.cast_filter
     moving = chassis.scratch.ground_bodies
     _gather_ground(chassis, ground, dt)
     moving.count = 0
     for index in range(wheels.size):
         wheel = wheel_at(wheels, index)
         _cast_wheel(wheel, motion, ground, near, dt)
-        _collect_moving_ground(moving, wheel.scratch.probe, ground)
+        _collect_moving_ground(moving, wheel.scratch.cast_result, ground)
     cast_spans(chassis.model.machine.tracks, spans, wheels, motion, ground, near, dt)
     for index in range(spans.size):
-        _collect_moving_ground(moving, span_at(spans, index).scratch.probe, ground)
+        _collect_moving_ground(moving, span_at(spans, index).scratch.cast_result, ground)
 
 
 @kernel
 def _gather_ground(chassis: Chassis, ground: Ground, dt: float) -> None:
     """Bounds all that the wheels can reach in this tick, and sets up the query filter."""
     model, inputs, _, state, _, scratch = chassis
-    motion, half, near = body_of(chassis).motion, model.reach_half_size, scratch.neighborhood
+    motion, half, near = body_of(chassis).motion, model.reach_half_size, scratch.cast_filter
     center = world_point(motion, model.reach_center) + motion.velocity * (0.5 * dt)
     swing = norm(motion.angular_velocity) * norm(half) * dt
     extent = to_world(unsigned(motion.rotation), half)
@@ -46,12 +46,12 @@ def _gather_ground(chassis: Chassis, ground: Ground, dt: float) -> None:
     near.ignored_count = inputs.ignored_count
     for index in range(inputs.ignored_count):
         near.ignored[index] = inputs.ignored[index]
-    gather(ground, near, state.reach_min, state.reach_max, inputs.collision_group)
+    prepare_filter(ground, near, state.reach_min, state.reach_max, inputs.collision_group)
 
 
 @kernel
 def _cast_wheel(
-    wheel: WheelRows, chassis: State[Motion], ground: Ground, near: Neighborhood, dt: float
+    wheel: WheelRows, chassis: State[Motion], ground: Ground, near: CastFilter, dt: float
 ) -> None:
     model, controls, state, outputs, scratch = wheel
     choose_rates(model, controls, outputs, scratch.strut)
@@ -64,7 +64,7 @@ def _cast_wheel(
         ground,
         near,
         state.contact_cache,
-        scratch.probe,
+        scratch.cast_result,
         shape,
         min(state.spring.length, travel),
         travel,
@@ -77,9 +77,13 @@ def _cast_wheel(
 
 
 @kernel
-def _collect_moving_ground(moving: GroundBodies, probe: Probe, ground: Ground) -> None:
-    for index in range(probe.feature_count + probe.blocker_count):
-        extra = index - probe.feature_count
-        body = probe.features[index].body if extra < 0 else probe.blockers[extra].body
+def _collect_moving_ground(moving: GroundBodies, cast_result: CastResult, ground: Ground) -> None:
+    for index in range(cast_result.feature_count + cast_result.speculative_count):
+        extra = index - cast_result.feature_count
+        body = (
+            cast_result.features[index].body
+            if extra < 0
+            else cast_result.speculative_contacts[extra].body
+        )
         if is_moving(ground.bodies[body]):
             add_ground_body(moving, ground.bodies[body], body)

@@ -9,7 +9,7 @@ from physics.body.rigid import BodyInputs, Motion
 from physics.core.fields import Array, Flag, Integer, Number, Vector
 from physics.core.records import Part, Record
 from physics.core.roles import DERIVED, INPUT, READING, SCRATCH, SETTING, STATE
-from physics.ground.facets import IGNORED_CAPACITY, Neighborhood
+from physics.ground.triangles import IGNORED_CAPACITY, CastFilter
 from physics.solver.machine import Machine
 
 NO_TRAILER = -1
@@ -53,7 +53,7 @@ class ChassisRecord(ChassisFields):
     reach_max = Vector(STATE).local()
     has_broken_free = Flag(READING)  # whether the hold ended in this tick
 
-    neighborhood = Part(Neighborhood, role=SCRATCH)
+    cast_filter = Part(CastFilter, role=SCRATCH)
     ground_bodies = Part(GroundBodies, role=SCRATCH)
     constraints = Part(ContactConstraints, role=SCRATCH)
     machine = Part(Machine, "A vehicle's parts.")

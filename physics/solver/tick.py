@@ -54,7 +54,7 @@ def _follow_body(wheel: WheelRows, body: State[Motion], elapsed: float) -> None:
     """Brings the hub up to the body's last pose, which no substep has seen."""
     model, _, state, outputs, scratch = wheel
     shape = tire_shape(model, state.alignment, body)
-    length = nearest_hits(scratch.probe, shape, elapsed)[0].length
+    length = nearest_hits(scratch.cast_result, shape, elapsed)[0].length
     place_hub(state, outputs, scratch.strut, shape, length)
     if abs(state.angular_position) >= 360.0:
         state.angular_position %= 360.0

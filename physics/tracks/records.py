@@ -10,8 +10,8 @@ from physics.core.fields import Flag, Number, Vector
 from physics.core.kernel import kernel
 from physics.core.records import Part, Record
 from physics.core.roles import DERIVED, SCRATCH, SETTING, STATE, Outputs, Scratch, State
-from physics.ground.nearby import TriangleCache
-from physics.ground.probe import Probe
+from physics.ground.result import CastResult
+from physics.ground.triangle_cache import TriangleCache
 from physics.powertrain.records import FRACTIONS, MAX_WHEELS, TORQUES
 from physics.tire.records import Patch, Tire
 from physics.wheel.footprint import Contact
@@ -74,7 +74,7 @@ class Span(Record):
     load = Number(SCRATCH)
     is_grounded = Flag(SCRATCH)
     patch = Part(Patch, role=SCRATCH)
-    probe = Part(Probe, role=SCRATCH)
+    cast_result = Part(CastResult, role=SCRATCH)
 
 
 class Spans(NamedTuple):

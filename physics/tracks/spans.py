@@ -8,9 +8,9 @@ from physics.body.rigid import Motion, velocity_at, world_point
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import Model, State
 from physics.core.vectors import ZERO, Vec3, clamp, dot
-from physics.ground.facets import Neighborhood
 from physics.ground.layout import Ground
-from physics.ground.spans import SpanTouch, cast_span, measure_span
+from physics.ground.spans import SpanHit, cast_span, cast_span_feature
+from physics.ground.triangles import CastFilter
 from physics.tire.friction import finish_friction
 from physics.tracks.records import SIDES, Spans, Tracks, span_at
 from physics.wheel.contact import Surroundings
@@ -40,7 +40,7 @@ def cast_spans(
     wheels: Wheels,
     chassis: State[Motion],
     ground: Ground,
-    near: Neighborhood,
+    near: CastFilter,
     dt: float,
 ) -> None:
     for index in range(spans.size):
@@ -54,7 +54,7 @@ def cast_spans(
             ground,
             near,
             state.triangles,
-            scratch.probe,
+            scratch.cast_result,
             rear,
             front,
             axle,
@@ -80,12 +80,12 @@ def load_spans(tracks: Model[Tracks], spans: Spans, wheels: Wheels, around: Surr
     for index in range(spans.size):
         _, outputs, span = span_at(spans, index)
         radius = wheel_at(wheels, index % SIDES).model.wheel.radius
-        deepest, body = SpanTouch(SLACK * radius, 0.0, ZERO, ZERO), -1
-        for kept in range(span.probe.feature_count):
-            feature = span.probe.features[kept]
+        deepest, body = SpanHit(SLACK * radius, 0.0, ZERO, ZERO), -1
+        for kept in range(span.cast_result.feature_count):
+            feature = span.cast_result.features[kept]
             rear = _span_end(tracks, wheels, chassis, index)
             front = _span_end(tracks, wheels, chassis, index - SIDES)
-            hit = measure_span(feature, rear, front, axle, radius, around.elapsed)
+            hit = cast_span_feature(feature, rear, front, axle, radius, around.elapsed)
             if hit.depth > deepest.depth:
                 deepest, body = hit, feature.body
         span.is_grounded = body >= 0
@@ -99,9 +99,13 @@ def load_spans(tracks: Model[Tracks], spans: Spans, wheels: Wheels, around: Surr
         span.load = stiffness * (deepest.depth - SLACK * radius) * hysteresis
         lift = span.load * dot(normal, chassis.rotation.up)
         if index < wheels.size:
-            _lift(wheel_at(wheels, index).scratch.coupling, lift * (1.0 - deepest.share), stiffness)
+            _lift(
+                wheel_at(wheels, index).scratch.coupling, lift * (1.0 - deepest.fraction), stiffness
+            )
         if index >= SIDES:
-            _lift(wheel_at(wheels, index - SIDES).scratch.coupling, lift * deepest.share, stiffness)
+            _lift(
+                wheel_at(wheels, index - SIDES).scratch.coupling, lift * deepest.fraction, stiffness
+            )
 
 
 @shared_kernel

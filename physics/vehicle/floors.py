@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from physics.bullet.mirror import Mirror, QueryFilter
 from physics.core.vectors import Vec3, clamp
-from physics.mirror import Mirror, Sight
 from physics.vehicle.joints import is_fixed
 from physics.vehicle.placement import DEPTH, DOWN, HEADROOM
 
@@ -27,14 +27,18 @@ class Story(NamedTuple):
 
 
 def starting_points(
-    mirror: Mirror, sight: Sight, position: Vec3, height: float, is_solid: Callable[[Vec3], bool]
+    mirror: Mirror,
+    query_filter: QueryFilter,
+    position: Vec3,
+    height: float,
+    is_solid: Callable[[Vec3], bool],
 ) -> list[Vec3]:
     """`position` moved into each story that a vehicle of this `height` may use, the best first.
 
     Each point is low enough that a search for the ground from it starts under the ceiling.
     """
     z, height = position.z, max(height, HEADROOM + SKIN)
-    stories = list(_stories(mirror, sight, position, is_solid))
+    stories = list(_stories(mirror, query_filter, position, is_solid))
     roomy = [story for story in stories if story.height >= height]
     reachable = (s for s in stories if s.floor <= z + (HEADROOM if s in roomy else SKIN))
     own = next(reachable, None)
@@ -55,21 +59,23 @@ def _level_in(story: Story, z: float, height: float) -> float:
 
 
 def _stories(
-    mirror: Mirror, sight: Sight, position: Vec3, is_solid: Callable[[Vec3], bool]
+    mirror: Mirror, query_filter: QueryFilter, position: Vec3, is_solid: Callable[[Vec3], bool]
 ) -> Iterator[Story]:
     """From the top down. A ray cannot tell a solid's inside from a room, so `is_solid` does."""
     margin = HEADROOM / 2
-    for ceiling, floor in pairwise([math.inf, *_surfaces(mirror, sight, position)]):
+    for ceiling, floor in pairwise([math.inf, *_surfaces(mirror, query_filter, position)]):
         if ceiling - floor > HEADROOM:
             nearest = clamp(position.z, floor + margin, ceiling - margin)
             if not is_solid(position._replace(z=nearest)):
                 yield Story(floor, ceiling)
 
 
-def _surfaces(mirror: Mirror, sight: Sight, position: Vec3) -> Iterator[float]:
+def _surfaces(mirror: Mirror, query_filter: QueryFilter, position: Vec3) -> Iterator[float]:
     """The heights of the fixed surfaces over and under a point, from the top down."""
     top, bottom = position.z + DEPTH, position.z - DEPTH
-    while top > bottom and (hit := mirror.ray(position._replace(z=top), DOWN, top - bottom, sight)):
+    while top > bottom and (
+        hit := mirror.ray(position._replace(z=top), DOWN, top - bottom, query_filter)
+    ):
         if is_fixed(mirror.node(hit.body)):
             yield top - hit.distance
         top -= hit.distance + SKIN

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from physics.bullet.mirror import Mirror, QueryFilter
 from physics.core.vectors import UP, Frame, Vec3, cross, normalized, to_local, to_world
-from physics.mirror import Mirror, Sight
 
 DOWN = Vec3(0.0, 0.0, -1.0)
 HEADROOM = 0.5  # m above the asked position that ground may be, and still count as at it
@@ -35,75 +35,82 @@ def frame_facing(heading: float, up: Vec3 = UP) -> Frame:
     return Frame(cross(forward, up), forward, up)
 
 
-def ground_under(mirror: Mirror, sight: Sight, position: Vec3) -> tuple[Vec3, Vec3] | None:
+def ground_under(
+    mirror: Mirror, query_filter: QueryFilter, position: Vec3
+) -> tuple[Vec3, Vec3] | None:
     """The point and normal of the ground at or under `position`, or else of a hill above it."""
     for above in (HEADROOM, DEPTH):
-        if hit := mirror.ray(position + UP * above, DOWN, DEPTH, sight):
+        if hit := mirror.ray(position + UP * above, DOWN, DEPTH, query_filter):
             return position + UP * (above - hit.distance), hit.normal
     return None
 
 
 def stand(
-    mirror: Mirror, sight: Sight, feet: Sequence[Foot], position: Vec3, heading: float
+    mirror: Mirror, query_filter: QueryFilter, feet: Sequence[Foot], position: Vec3, heading: float
 ) -> Pose:
     """The origin and axes of a plane through the ground under `feet`.
 
     It starts from the slope under the middle. If that leaves feet with no ground near, it was
     only a rock's or a bank's, and the level is tried. With no ground, it is level at `position`.
     """
-    level, ground = frame_facing(heading), ground_under(mirror, sight, position)
+    level, ground = frame_facing(heading), ground_under(mirror, query_filter, position)
     floor = ground[0].z if ground else position.z - DEPTH
-    ground = _deck_above(mirror, sight, feet, (position, level), floor) or ground
+    ground = _deck_above(mirror, query_filter, feet, (position, level), floor) or ground
     if ground is None:
         return position, level
     point, normal = ground
     sloped = frame_facing(heading, normal) if normal.z > WALL_COSINE else level
-    pose, misses = _settle(mirror, sight, feet, (point, sloped), heading)
+    pose, misses = _settle(mirror, query_filter, feet, (point, sloped), heading)
     if misses:
-        other, other_misses = _settle(mirror, sight, feet, (point, level), heading)
+        other, other_misses = _settle(mirror, query_filter, feet, (point, level), heading)
         return other if other_misses <= misses else pose
     return pose
 
 
 def stand_trailer(
-    mirror: Mirror, sight: Sight, feet: Sequence[Foot], position: Vec3, heading: float, rise: float
+    mirror: Mirror,
+    query_filter: QueryFilter,
+    feet: Sequence[Foot],
+    position: Vec3,
+    heading: float,
+    rise: float,
 ) -> Pose:
     """Looks from `rise` higher for a ramp, and lower again if that was only a thing under it."""
-    pose = stand(mirror, sight, feet, position + UP * rise, heading)
-    if all(math.isnan(_rise_at(mirror, sight, pose, foot.point)) for foot in feet):
-        return stand(mirror, sight, feet, position, heading)
+    pose = stand(mirror, query_filter, feet, position + UP * rise, heading)
+    if all(math.isnan(_rise_at(mirror, query_filter, pose, foot.point)) for foot in feet):
+        return stand(mirror, query_filter, feet, position, heading)
     return pose
 
 
 def _deck_above(
-    mirror: Mirror, sight: Sight, feet: Sequence[Foot], pose: Pose, floor: float
+    mirror: Mirror, query_filter: QueryFilter, feet: Sequence[Foot], pose: Pose, floor: float
 ) -> tuple[Vec3, Vec3] | None:
     """Ground above the middle's `floor` that carries every foot, as over a seam or a pit."""
     (position, frame), drop = pose, 0.0
     top = position + UP * HEADROOM
     reach = top.z - floor - LEAST_RISE
     for foot in feet:
-        hit = reach > 0 and mirror.ray(top + to_world(frame, foot.point), DOWN, reach, sight)
+        hit = reach > 0 and mirror.ray(top + to_world(frame, foot.point), DOWN, reach, query_filter)
         if not hit:
             return None
         drop = max(drop, hit.distance)
     return top + DOWN * drop, UP
 
 
-def _rise_at(mirror: Mirror, sight: Sight, pose: Pose, foot: Vec3) -> float:
+def _rise_at(mirror: Mirror, query_filter: QueryFilter, pose: Pose, foot: Vec3) -> float:
     """How far the ground is above a foot. NaN if there is none near."""
     reach = min(STEEPEST * math.hypot(foot.x, foot.y), MOST_RISE) + LEAST_RISE
-    hit = mirror.ray(pose[0] + to_world(pose[1], foot) + UP * reach, DOWN, 2 * reach, sight)
+    hit = mirror.ray(pose[0] + to_world(pose[1], foot) + UP * reach, DOWN, 2 * reach, query_filter)
     return reach - hit.distance if hit else math.nan
 
 
 def _settle(
-    mirror: Mirror, sight: Sight, feet: Sequence[Foot], pose: Pose, heading: float
+    mirror: Mirror, query_filter: QueryFilter, feet: Sequence[Foot], pose: Pose, heading: float
 ) -> tuple[Pose, int]:
     """Fits the pose to the ground near the feet, and counts those that have none."""
     places = np.array([(1.0, point.x, point.y) for point, _ in feet])
     for attempt in range(FITS + 1):
-        found = [_rise_at(mirror, sight, pose, foot.point) for foot in feet]
+        found = [_rise_at(mirror, query_filter, pose, foot.point) for foot in feet]
         rises = np.nan_to_num(found)
         if attempt == FITS or np.abs(rises).max() < FLUSH:
             break

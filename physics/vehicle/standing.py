@@ -11,9 +11,9 @@ from itertools import chain
 from panda3d.bullet import BulletRigidBodyNode, BulletSphereShape, BulletWorld
 from panda3d.core import NodePath, PandaNode, TransformState
 
+from physics.bullet.mirror import Mirror, QueryFilter
 from physics.bullet.runtime import Runtime
 from physics.core.vectors import UP, Vec3, norm, to_world
-from physics.mirror import Mirror, Sight
 from physics.vehicle import placement
 from physics.vehicle.assembly import VehicleAssembly
 from physics.vehicle.floors import starting_points
@@ -40,7 +40,7 @@ def stand_train(
     if lead.host is None:  # its body has left the world
         return
     joined = joined_bodies(runtime.world, [unit.node for unit in lead.train])
-    with carrying(joined), runtime.mirror.in_team(joined, lead.chassis.collision_group):
+    with carrying(joined), runtime.mirror.in_collision_group(joined, lead.chassis.collision_group):
         _find_room(runtime, lead, position, heading)
     velocity = lead.pose[1].forward * speed
     for unit in lead.train:
@@ -51,7 +51,7 @@ def stand_train(
 def _find_room(runtime: Runtime, lead: VehicleAssembly, position: Vec3, heading: float) -> None:
     mirror, train, height = runtime.mirror, lead.train, lead.blueprint.bounds[1].z
     is_solid = partial(_is_in_solid, runtime.world, lead)
-    best, *others = starting_points(mirror, _sight_of(lead), position, height, is_solid)
+    best, *others = starting_points(mirror, _filter_of(lead), position, height, is_solid)
     for place in chain(_places(mirror, lead, best), others):
         _line_up(mirror, train, place, heading)
         if _is_clear(runtime, train) or _lift_clear(runtime, train, SMALL_LIFTS):
@@ -81,12 +81,14 @@ def overlapping(
 ) -> list[BulletRigidBodyNode]:
     """Asks the mirror, as Panda3D's `contact_test` gives every contact the last one's depth."""
     origin, frame = unit.pose
-    hulls, sight = (
+    hulls, query_filter = (
         envelope(unit.blueprint),
-        Sight(unit.chassis.collision_group, ignored=unit.ignored),
+        QueryFilter(unit.chassis.collision_group, ignored=unit.ignored),
     )
-    found = runtime.mirror.overlapping(hulls, origin + UP * lift, frame, depth, sight)
-    if found and runtime.mirror.has_newcomers():  # a substep callback may have taken some away
+    found = runtime.mirror.overlapping(hulls, origin + UP * lift, frame, depth, query_filter)
+    if (
+        found and runtime.mirror.has_body_list_changed()
+    ):  # a substep callback may have taken some away
         present = set(runtime.world.get_rigid_bodies())
         found = [other for other in found if {other, unit.node} <= present]
     return [other for other in found if runtime.world.filter_test(unit.node, other)]
@@ -107,21 +109,26 @@ def _is_in_solid(world: BulletWorld, unit: VehicleAssembly, point: Vec3) -> bool
     return any(is_solid(contact.node0) or is_solid(contact.node1) for contact in contacts)
 
 
-def _sight_of(unit: VehicleAssembly) -> Sight:
-    return Sight(unit.chassis.collision_group, unit.wheels[0].layer_mask, unit.ignored)
+def _filter_of(unit: VehicleAssembly) -> QueryFilter:
+    return QueryFilter(unit.chassis.collision_group, unit.wheels[0].layer_mask, unit.ignored)
 
 
 def _places(mirror: Mirror, lead: VehicleAssembly, position: Vec3) -> Iterator[Vec3]:
     """`position`, and then places around it, each in view of it and over ground."""
     yield position
-    sight, ground = _sight_of(lead), placement.ground_under(mirror, _sight_of(lead), position)
+    query_filter, ground = (
+        _filter_of(lead),
+        placement.ground_under(mirror, _filter_of(lead), position),
+    )
     eye = (ground[0] if ground else position) + UP * lead.blueprint.bounds[1].z
     for distance in DISTANCES:
         for turn in range(DIRECTIONS):
             angle = math.tau * turn / DIRECTIONS
             way = Vec3(math.cos(angle), math.sin(angle), 0.0) * distance
-            is_in_view = mirror.ray(eye, way, norm(way), sight) is None
-            if is_in_view and mirror.ray(eye + way, -UP, lead.blueprint.bounds[1].z + LEDGE, sight):
+            is_in_view = mirror.ray(eye, way, norm(way), query_filter) is None
+            if is_in_view and mirror.ray(
+                eye + way, -UP, lead.blueprint.bounds[1].z + LEDGE, query_filter
+            ):
                 yield eye + way - UP * placement.HEADROOM  # so the search starts at the eye
 
 
@@ -135,17 +142,17 @@ def _feet_of(unit: VehicleAssembly) -> list[Foot]:
 
 def _line_up(mirror: Mirror, train: list[VehicleAssembly], position: Vec3, heading: float) -> None:
     for unit in train:
-        sight, feet, coupler = (
-            _sight_of(unit),
+        query_filter, feet, coupler = (
+            _filter_of(unit),
             _feet_of(unit),
             unit.blueprint.machine.coupler.position,
         )
         if tractor := unit.tractor:
             behind = tractor.hitch_point - to_world(tractor.pose[1], coupler)
-            pose = placement.stand_trailer(mirror, sight, feet, behind, heading, coupler.z)
+            pose = placement.stand_trailer(mirror, query_filter, feet, behind, heading, coupler.z)
             unit.move(*placement.hang(*pose, feet, coupler, tractor.hitch_point))
         else:
-            origin, frame = placement.stand(mirror, sight, feet, position, heading)
+            origin, frame = placement.stand(mirror, query_filter, feet, position, heading)
             unit.move(
                 origin,
                 placement.frame_upright(frame) if unit.blueprint.machine.rider.is_fitted else frame,

@@ -7,7 +7,7 @@ from physics.core.curves import sample
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import Model, Outputs, State
 from physics.core.vectors import Vec3, cross, dot, to_world
-from physics.ground.touch import TireShape
+from physics.ground.shape_cast import TireShape
 from physics.wheel.fields import RAY
 from physics.wheel.record import Alignment, WheelRecord
 

@@ -10,9 +10,9 @@ from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import Outputs, Scratch, State
 from physics.core.tolerances import MIN_CONTACT_COSINE, SAME_NORMAL
 from physics.core.vectors import UP, ZERO, Vec3, clamp, dot, normalized
-from physics.ground.blockers import Gap, clearance
-from physics.ground.probe import Probe, measure
-from physics.ground.touch import TireShape, Touch
+from physics.ground.result import CastResult, cast_feature
+from physics.ground.shape_cast import CastHit, TireShape
+from physics.ground.sweep import Separation, separation_at
 from physics.wheel.footprint import Contact, ground_inverse_mass, orient_patch, set_contact
 from physics.wheel.record import Strut, WheelRecord, WheelRows
 
@@ -32,13 +32,15 @@ class Surroundings(NamedTuple):
 
 
 @kernel
-def nearest_hits(probe: Probe, shape: TireShape, elapsed: float) -> tuple[Touch, int, Touch, int]:
+def nearest_hits(
+    cast_result: CastResult, shape: TireShape, elapsed: float
+) -> tuple[CastHit, int, CastHit, int]:
     """The hit that lifts the wheel most, the next that faces another way, and their bodies."""
-    first = second = Touch(math.inf, UP, ZERO, False)
+    first = second = CastHit(math.inf, UP, ZERO, False)
     first_body = second_body = 0
-    for index in range(probe.feature_count):
-        feature = probe.features[index]
-        hit = measure(feature, shape, elapsed)
+    for index in range(cast_result.feature_count):
+        feature = cast_result.features[index]
+        hit = cast_feature(feature, shape, elapsed)
         if hit.length < second.length:
             is_distinct = dot(hit.normal, first.normal) < SAME_NORMAL
             if hit.length < first.length:
@@ -78,7 +80,7 @@ def _push_per_strut_force(normal: Vec3, up: Vec3) -> Vec3:
 def _blend_second_contact(
     outputs: Outputs[WheelRecord],
     around: Surroundings,
-    second: Touch,
+    second: CastHit,
     body: int,
     gap: float,
     strut_force: float,
@@ -112,14 +114,14 @@ def _blend_second_contact(
 
 
 @shared_kernel
-def _constrain_blockers(
-    probe: Probe, around: Surroundings, hub: Vec3, wheel: int, reaction_scale: float
+def _add_speculative_contacts(
+    cast_result: CastResult, around: Surroundings, hub: Vec3, wheel: int, reaction_scale: float
 ) -> None:
-    for index in range(probe.blocker_count):
-        blocker = probe.blockers[index]
+    for index in range(cast_result.speculative_count):
+        speculative = cast_result.speculative_contacts[index]
         gap, slot = (
-            clearance(blocker, hub, around.elapsed),
-            find_ground_body(around.ground, blocker.body),
+            separation_at(speculative, hub, around.elapsed),
+            find_ground_body(around.ground, speculative.body),
         )
         add_constraint(around.constraints, gap, wheel, slot, reaction_scale)
 
@@ -128,11 +130,15 @@ def _constrain_blockers(
 def find_patch(wheel: WheelRows, index: int, shape: TireShape, around: Surroundings) -> None:
     """Places the hub, and adds a contact constraint for each thing that the strut cannot ride."""
     model, _, state, outputs, scratch = wheel
-    first, first_body, second, second_body = nearest_hits(scratch.probe, shape, around.elapsed)
+    first, first_body, second, second_body = nearest_hits(
+        scratch.cast_result, shape, around.elapsed
+    )
     state.is_grounded = place_hub(state, outputs, scratch.strut, shape, first.length)
     scale = model.other_body_force_scale
-    if scratch.probe.blocker_count > 0:
-        _constrain_blockers(scratch.probe, around, outputs.wheel_world_position, index, scale)
+    if scratch.cast_result.speculative_count > 0:
+        _add_speculative_contacts(
+            scratch.cast_result, around, outputs.wheel_world_position, index, scale
+        )
     patch, contact, motion = outputs.patch, outputs.contact, around.chassis.motion
     patch.radius, outputs.second_contact.share = shape.radius, 0.0
     if not state.is_grounded:
@@ -147,7 +153,7 @@ def find_patch(wheel: WheelRows, index: int, shape: TireShape, around: Surroundi
     state.spring.velocity = orient_patch(patch, shape.up, shape.axle, shape.crown)
     if first.length < 0.0:  # past the top of the travel, the rim may hit
         separation = (first.length + MAX_SQUASH * shape.radius) * dot(first.normal, shape.up)
-        rim = Gap(separation, first.normal, first.point)
+        rim = Separation(separation, first.normal, first.point)
         add_constraint(around.constraints, rim, index, contact.ground_body, scale)
 
 

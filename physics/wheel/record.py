@@ -18,7 +18,7 @@ from physics.core.roles import (
     State,
 )
 from physics.core.units import ANGULAR_VELOCITY_TO_RPM
-from physics.ground.probe import ContactCache, Probe
+from physics.ground.result import CastResult, ContactCache
 from physics.tire.records import Patch, Tire
 from physics.wheel.fields import WheelFields
 from physics.wheel.readings import SLIP_THRESHOLD
@@ -94,7 +94,7 @@ class WheelRecord(WheelFields):
     patch = Part(Patch, role=READING)
     coupling = Part(Coupling, role=SCRATCH)
     contact_cache = Part(ContactCache, role=STATE).local()
-    probe = Part(Probe, role=SCRATCH)
+    cast_result = Part(CastResult, role=SCRATCH)
 
 
 class Wheels(NamedTuple):

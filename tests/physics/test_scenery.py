@@ -63,7 +63,7 @@ def test_attaching_reads_no_shape_again(monkeypatch):
     sim = Simulation()
     scenery = prepared(sim, root := tile())
     root.reparent_to(render := NodePath("render"))
-    monkeypatch.setattr("physics.mirror.shapes._READERS", {})
+    monkeypatch.setattr("physics.bullet.mirror.shapes._READERS", {})
     scenery.attach()
     sim.tick(20)
     assert (height(sim, 5, 0), render.get_num_children()) == (1, 1)

@@ -51,7 +51,7 @@ class CollisionShapes:
         self._movable.set_depth_test(False)
         self._drawings: dict[int, _Drawing] = {}  # by the body's place in the ground
         self._moving: list[tuple[NodePath, InterpolatedNode]] = []
-        self._edition, self._has_keyframe = -1, False
+        self._generation, self._has_keyframe = -1, False
 
     def keyframe(self) -> None:
         for _, twin in self._moving:
@@ -60,8 +60,8 @@ class CollisionShapes:
 
     def update(self) -> None:
         simulation, ground = self._simulation, self._simulation.runtime.mirror.ground
-        if ground.status["edition"][0] != self._edition:
-            self._edition = ground.status["edition"][0]
+        if ground.status["generation"][0] != self._generation:
+            self._generation = ground.status["generation"][0]
             self._rebuild(ground)
         for node, twin in self._moving:
             twin.pose(simulation.visuals.share, simulation.dt, self._has_keyframe)
@@ -71,11 +71,11 @@ class CollisionShapes:
     def _rebuild(self, ground: Ground) -> None:
         """Makes the wireframes of the bodies whose shapes are new, and places the static ones."""
         former, self._drawings = self._drawings, {}
-        for body, pieces, traits in _pieces_by_body(ground):
+        for body, colliders, traits in _colliders_by_body(ground):
             if body in former and former[body].traits == traits:
                 self._drawings[body] = former.pop(body)
             else:
-                self._drawings[body] = self._draw(body, ground.pieces[pieces], traits)
+                self._drawings[body] = self._draw(body, ground.colliders[colliders], traits)
         for drawing in former.values():
             drawing.node.remove_node()
         self._moving = [(node, twin) for _, node, twin in self._drawings.values() if twin]
@@ -85,26 +85,28 @@ class CollisionShapes:
         for body, drawing in self._drawings.items():
             drawing.node.set_mat(LMatrix4f(*matrices[body].ravel().tolist()))
 
-    def _draw(self, body: int, pieces: NDArray[Any], traits: bytes) -> _Drawing:
+    def _draw(self, body: int, colliders: NDArray[Any], traits: bytes) -> _Drawing:
         twin, geometry = None, self._simulation.runtime.mirror.ground.geometry
-        if pieces["is_movable"][0]:
+        if colliders["is_movable"][0]:
             bullet_node = self._simulation.runtime.mirror.node(body)
             twin = InterpolatedNode(NodePath.any_path(bullet_node), keeps_scale=False)
         node = (self._movable if twin else self._static).attach_new_node("body")
-        for piece in pieces:
-            for lines in filter(len, wireframe(piece, geometry)):
-                _attach_lines(node, lines.reshape(-1, 3) @ piece["rotation"] + piece["position"])
+        for collider in colliders:
+            for lines in filter(len, wireframe(collider, geometry)):
+                _attach_lines(
+                    node, lines.reshape(-1, 3) @ collider["rotation"] + collider["position"]
+                )
         return _Drawing(traits, node, twin)
 
 
-def _pieces_by_body(ground: Ground) -> Iterator[tuple[int, list[int], bytes]]:
+def _colliders_by_body(ground: Ground) -> Iterator[tuple[int, list[int], bytes]]:
     """Each body's place, the places of its pieces, and what tells its shapes from any others."""
-    owners = ground.pieces["body"]
-    shapes = (ground.pieces[name] for name in SHAPE_FIELDS)
+    owners = ground.colliders["body"]
+    shapes = (ground.colliders[name] for name in SHAPE_FIELDS)
     columns = (shape.reshape(len(shape), math.prod(shape.shape[1:])) for shape in shapes)
     traits = np.column_stack([ground.bodies["serial"][owners], *columns])
     by_body: dict[int, list[int]] = {}
-    for place in np.flatnonzero(ground.pieces["is_present"]).tolist():
+    for place in np.flatnonzero(ground.colliders["is_present"]).tolist():
         by_body.setdefault(int(owners[place]), []).append(place)
     return ((body, places, traits[places].tobytes()) for body, places in by_body.items())
 

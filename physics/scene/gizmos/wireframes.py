@@ -18,22 +18,22 @@ CIRCLE_STEPS = 24
 EDGES = np.array([(0, 1), (1, 2), (2, 0)])
 
 
-def wireframe(piece: Any, geometry: Floats) -> Iterator[Floats]:
+def wireframe(collider: Any, geometry: Floats) -> Iterator[Floats]:
     """Yields a piece's lines, a compact chunk at a time."""
-    floats, scale = geometry[piece["start"] :], piece["scale"]
-    if piece["kind"] == PLANE:
+    floats, scale = geometry[collider["start"] :], collider["scale"]
+    if collider["kind"] == PLANE:
         steps = np.arange(-PLANE_REACH, PLANE_REACH + 1, PLANE_CELL)
         yield _net(steps, steps, np.zeros((1, 1)))
-    elif piece["kind"] == GRID:
-        heights = floats[: piece["rows"] * piece["columns"]].reshape(piece["rows"], -1)
+    elif collider["kind"] == GRID:
+        heights = floats[: collider["rows"] * collider["columns"]].reshape(collider["rows"], -1)
         yield from (lines * scale for lines in _grid(heights))
     else:
-        first, count = 2 * piece["leaf_count"] * BOX_FLOATS, piece["triangle_count"]
+        first, count = 2 * collider["leaf_count"] * BOX_FLOATS, collider["triangle_count"]
         triangles = floats[first:][: count * TRIANGLE_FLOATS].reshape(-1, 3, 3)
-        if count == 1 and piece["radius"] > 0.0:
-            yield _capsule(triangles[0, :2] * scale, piece["radius"])
+        if count == 1 and collider["radius"] > 0.0:
+            yield _capsule(triangles[0, :2] * scale, collider["radius"])
         elif 0 < count <= CHUNK_TRIANGLES:
-            yield _creases(triangles, is_round=not piece["sway"][2]) * scale
+            yield _creases(triangles, is_round=not collider["spin_mask"][2]) * scale
         else:  # stored in the order of a search tree, so that each run is compact
             for start in range(0, count, CHUNK_TRIANGLES):
                 yield triangles[start:][:CHUNK_TRIANGLES, EDGES].reshape(-1, 2, 3) * scale

@@ -7,19 +7,19 @@ import numpy as np
 from panda3d import bullet
 from panda3d.core import BitMask32, NodePath, PNMImage, PTA_int, PTA_LVecBase3f, TransformState
 
+from physics.bullet.mirror import Mirror
 from physics.core.kernel import entry
 from physics.core.tables import blank_rows
 from physics.core.vectors import Vec3
-from physics.ground.blockers import clearance
 from physics.ground.bodies import add_impulse, set_velocity, update
+from physics.ground.bvh import is_disturbed_near
 from physics.ground.cast import cast
-from physics.ground.facets import Neighborhood
-from physics.ground.nearby import gather
-from physics.ground.probe import ContactCache, Probe, measure
-from physics.ground.spans import cast_span, measure_span
-from physics.ground.touch import TireShape
-from physics.ground.tree import is_disturbed_near
-from physics.mirror import Mirror
+from physics.ground.result import CastResult, ContactCache, cast_feature
+from physics.ground.shape_cast import TireShape
+from physics.ground.spans import cast_span, cast_span_feature
+from physics.ground.sweep import separation_at
+from physics.ground.triangle_cache import prepare_filter
+from physics.ground.triangles import CastFilter
 
 DT = 0.01
 RADIUS, HALF_WIDTH, TRAVEL = 0.33, 0.11, 0.25
@@ -27,7 +27,7 @@ EVERYTHING = 0xFFFFFFFF
 SURFACES = {"ice": 1, "mud": 2}
 
 Reading = namedtuple("Reading", "length normal point is_edge body")
-Block = namedtuple("Block", "distance normal point body")
+Obstacle = namedtuple("Block", "distance normal point body")
 
 
 def vector(values):
@@ -35,26 +35,36 @@ def vector(values):
 
 
 @entry
-def _tick(ground, low, high, team, push_index, linear, angular, is_impulse):
+def _tick(ground, low, high, collision_group, push_index, linear, angular, is_impulse):
     update(ground, DT)
     if push_index >= 0 and is_impulse:
         add_impulse(ground, push_index, linear, angular)
     elif push_index >= 0:
         set_velocity(ground, push_index, linear, angular)
-    return is_disturbed_near(ground, low, high, team)
+    return is_disturbed_near(ground, low, high, collision_group)
 
 
 @entry
 def _cast(
-    ground, hoods, caches, probes, tire, length, max_length, velocity, team, mask, upper_mask
+    ground,
+    cast_filters,
+    caches,
+    results,
+    tire,
+    length,
+    max_length,
+    velocity,
+    collision_group,
+    mask,
+    upper_mask,
 ):
     reach = Vec3(1.0, 1.0, 1.0) * (max_length + 2.0 * tire.radius + 1.0)
-    gather(ground, hoods[0], tire.top - reach, tire.top + reach, team)
+    prepare_filter(ground, cast_filters[0], tire.top - reach, tire.top + reach, collision_group)
     cast(
         ground,
-        hoods[0],
+        cast_filters[0],
         caches[0],
-        probes[0],
+        results[0],
         tire,
         length,
         max_length,
@@ -66,29 +76,29 @@ def _cast(
 
 
 @entry
-def _measure(probes, tire, hub, elapsed, touches, gaps):
-    for index in range(probes[0].feature_count):
-        touch = measure(probes[0].features[index], tire, elapsed)
-        touches[index, 0], touches[index, 7] = touch.length, touch.is_edge
+def _measure(results, tire, hub, elapsed, hits, gaps):
+    for index in range(results[0].feature_count):
+        hit = cast_feature(results[0].features[index], tire, elapsed)
+        hits[index, 0], hits[index, 7] = hit.length, hit.is_edge
         for axis in range(3):
-            touches[index, 1 + axis] = touch.normal[axis]
-            touches[index, 4 + axis] = touch.point[axis]
-    for index in range(probes[0].blocker_count):
-        gap = clearance(probes[0].blockers[index], hub, elapsed)
+            hits[index, 1 + axis] = hit.normal[axis]
+            hits[index, 4 + axis] = hit.point[axis]
+    for index in range(results[0].speculative_count):
+        gap = separation_at(results[0].speculative_contacts[index], hub, elapsed)
         gaps[index, 0] = gap.distance
         for axis in range(3):
             gaps[index, 1 + axis], gaps[index, 4 + axis] = gap.normal[axis], gap.point[axis]
 
 
 @entry
-def _span(ground, hoods, caches, probes, start, end, axle, velocity, elapsed, touches):
+def _span(ground, cast_filters, caches, results, start, end, axle, velocity, elapsed, hits):
     reach = Vec3(3.0, 3.0, 3.0)
-    gather(ground, hoods[0], start - reach, end + reach, 0)
+    prepare_filter(ground, cast_filters[0], start - reach, end + reach, 0)
     cast_span(
         ground,
-        hoods[0],
+        cast_filters[0],
         caches[0].triangles,
-        probes[0],
+        results[0],
         start,
         end,
         axle,
@@ -99,13 +109,13 @@ def _span(ground, hoods, caches, probes, start, end, axle, velocity, elapsed, to
         EVERYTHING,
     )
     shift = velocity * elapsed
-    for index in range(probes[0].feature_count):
-        feature = probes[0].features[index]
-        touch = measure_span(feature, start + shift, end + shift, axle, RADIUS, elapsed)
-        touches[index, 0], touches[index, 1] = touch.depth, touch.share
+    for index in range(results[0].feature_count):
+        feature = results[0].features[index]
+        hit = cast_span_feature(feature, start + shift, end + shift, axle, RADIUS, elapsed)
+        hits[index, 0], hits[index, 1] = hit.depth, hit.fraction
         for axis in range(3):
-            touches[index, 2 + axis] = touch.normal[axis]
-            touches[index, 5 + axis] = touch.point[axis]
+            hits[index, 2 + axis] = hit.normal[axis]
+            hits[index, 5 + axis] = hit.point[axis]
 
 
 def tire_at(top, heading=0, pitch=0, roll=0, camber=0, crown=0.0, is_ray=False, size=1.0):
@@ -122,7 +132,7 @@ class Rig:
     def __init__(self):
         self.world, self.root = bullet.BulletWorld(), NodePath("root")
         self.mirror = Mirror(self.world, SURFACES.__getitem__)
-        self.hoods, self.probes = blank_rows(Neighborhood, 1), blank_rows(Probe, 1)
+        self.cast_filters, self.results = blank_rows(CastFilter, 1), blank_rows(CastResult, 1)
         self.caches = blank_rows(ContactCache, 1)
 
     def add(self, shape, position=(0, 0, 0), hpr=(0, 0, 0), scale=1, mass=0, kinematic=False):
@@ -139,7 +149,7 @@ class Rig:
 
     def index(self, node):
         """Its row among the mirror's bodies, or -1."""
-        held = filter(self.mirror.holds, range(len(self.mirror.ground.bodies)))
+        held = filter(self.mirror.has_body, range(len(self.mirror.ground.bodies)))
         return next((index for index in held if self.mirror.node(index) == node), -1)
 
     def add_floor(self):
@@ -149,13 +159,15 @@ class Rig:
         low, high = np.array(low, float), np.array(high, float)
         return self.add(bullet.BulletBoxShape(tuple((high - low) / 2)), (low + high) / 2, **options)
 
-    def tick(self, near=(0, 0, 0), team=0, push=(-1, (0, 0, 0), (0, 0, 0), False)):
+    def tick(self, near=(0, 0, 0), collision_group=0, push=(-1, (0, 0, 0), (0, 0, 0), False)):
         """Starts a tick. Returns whether a sleeper within a meter of `near` would be woken."""
         self.mirror.read(DT)
         low, high = vector(np.subtract(near, 1)), vector(np.add(near, 1))
         index, linear, angular, is_impulse = push
         ground = self.mirror.ground
-        return _tick(ground, low, high, team, index, vector(linear), vector(angular), is_impulse)
+        return _tick(
+            ground, low, high, collision_group, index, vector(linear), vector(angular), is_impulse
+        )
 
     def cast(
         self,
@@ -163,51 +175,65 @@ class Rig:
         length=0.15,
         velocity=(0, 0, 0),
         travel=TRAVEL,
-        team=0,
+        collision_group=0,
         mask=EVERYTHING,
         upper_mask=EVERYTHING,
     ):
         self.tick()
         self.tire, self.length, self.velocity = tire, float(length), vector(velocity)
-        rows = self.mirror.ground, self.hoods, self.caches, self.probes
-        _cast(*rows, tire, self.length, float(travel), self.velocity, team, mask, upper_mask)
+        rows = self.mirror.ground, self.cast_filters, self.caches, self.results
+        _cast(
+            *rows,
+            tire,
+            self.length,
+            float(travel),
+            self.velocity,
+            collision_group,
+            mask,
+            upper_mask,
+        )
         return self
 
     def _measure(self, elapsed):
-        probe = self.probes[0]
-        touches, gaps = np.zeros((probe["feature_count"], 8)), np.zeros((probe["blocker_count"], 7))
+        result = self.results[0]
+        hits, gaps = (
+            np.zeros((result["feature_count"], 8)),
+            np.zeros((result["speculative_count"], 7)),
+        )
         tire = self.tire._replace(top=self.tire.top + self.velocity * elapsed)
-        _measure(self.probes, tire, tire.top - tire.up * self.length, float(elapsed), touches, gaps)
-        return touches, gaps
+        _measure(self.results, tire, tire.top - tire.up * self.length, float(elapsed), hits, gaps)
+        return hits, gaps
 
-    def touches(self, elapsed=0.0):
+    def hits(self, elapsed=0.0):
         """Those that do not miss, shortest first."""
-        rows = zip(self._measure(elapsed)[0], self.probes[0]["features"]["body"], strict=False)
+        rows = zip(self._measure(elapsed)[0], self.results[0]["features"]["body"], strict=False)
         found = [Reading(row[0], row[1:4], row[4:7], bool(row[7]), body) for row, body in rows]
-        return sorted((t for t in found if t.length < math.inf), key=lambda touch: touch.length)
+        return sorted((t for t in found if t.length < math.inf), key=lambda hit: hit.length)
 
     def shortest(self, elapsed=0.0):
-        return min((touch.length for touch in self.touches(elapsed)), default=math.inf)
+        return min((hit.length for hit in self.hits(elapsed)), default=math.inf)
 
-    def blocks(self, elapsed=0.0):
-        rows = zip(self._measure(elapsed)[1], self.probes[0]["blockers"]["body"], strict=False)
-        return [Block(row[0], row[1:4], row[4:7], body) for row, body in rows]
+    def obstacles(self, elapsed=0.0):
+        rows = zip(
+            self._measure(elapsed)[1], self.results[0]["speculative_contacts"]["body"], strict=False
+        )
+        return [Obstacle(row[0], row[1:4], row[4:7], body) for row, body in rows]
 
     def span(self, start, end, velocity=(0, 0, 0), elapsed=0.0):
-        """Rows of depth, share, normal and point, deepest first."""
+        """Rows of depth, fraction, normal and point, deepest first."""
         self.tick()
-        touches, ends = np.zeros((8, 8)), (vector(start), vector(end), Vec3(1.0, 0.0, 0.0))
+        hits, ends = np.zeros((8, 8)), (vector(start), vector(end), Vec3(1.0, 0.0, 0.0))
         _span(
             self.mirror.ground,
-            self.hoods,
+            self.cast_filters,
             self.caches,
-            self.probes,
+            self.results,
             *ends,
             vector(velocity),
             elapsed,
-            touches,
+            hits,
         )
-        return sorted(touches[: self.probes[0]["feature_count"]], key=lambda row: -row[0])
+        return sorted(hits[: self.results[0]["feature_count"]], key=lambda row: -row[0])
 
 
 def mesh_shape(triangles, dynamic=False):

@@ -70,13 +70,13 @@ def test_seams_of_flat_ground_cannot_be_felt(flat, heading, speed, roll):
     for tick in range(int(2.5 / speed / DT)):
         top = (0, 0, TOP) - direction * 1.2 + velocity * tick * DT
         flat.cast(tire_at(top, heading, roll=roll), expected, velocity)
-        assert not flat.blocks()
+        assert not flat.obstacles()
         for elapsed in (0.0, 0.006, DT):
-            touches = flat.touches(elapsed)
-            assert touches
-            for touch in touches:
-                assert touch.length == pytest.approx(expected, abs=1e-4)
-                assert touch.normal == pytest.approx((0, 0, 1), abs=2e-3)
+            hits = flat.hits(elapsed)
+            assert hits
+            for hit in hits:
+                assert hit.length == pytest.approx(expected, abs=1e-4)
+                assert hit.normal == pytest.approx((0, 0, 1), abs=2e-3)
 
 
 @pytest.mark.parametrize("depth", [0.02, 0.1, 0.3, 0.45])
@@ -84,7 +84,7 @@ def test_a_sunken_wheel_still_sees_the_ground_and_nothing_blocks_it(flat, depth)
     flat.cast(tire_at((0.108, 0.02, TOP - depth), heading=3), REST, (4, 12, -8))
     assert flat.shortest() == pytest.approx(REST - depth, abs=1e-4)
     assert flat.shortest(DT) == pytest.approx(REST - depth - 0.08, abs=1e-4)
-    assert not flat.blocks()
+    assert not flat.obstacles()
 
 
 @pytest.mark.parametrize("camber", [-15, 4, 30])
@@ -102,17 +102,17 @@ def test_a_round_tire_leans_on_its_crown(flat, lean):
     height = (RADIUS - crown + REST) * cosine + crown
     flat.cast(tire_at((0.05, 0.01, height), roll=lean, crown=crown), REST, (0, 15, 0))
     assert flat.shortest(0.005) == pytest.approx(REST, abs=1e-4)
-    assert not flat.blocks()
+    assert not flat.obstacles()
 
 
 def test_the_contact_point_crosses_the_tread_without_a_jump(floor):
     for roll in (-30, -2, -0.01, 0, 0.01, 2, 30):
         tire = tire_at((0, 0, TOP), roll=roll)
-        touch = floor.cast(tire).touches()[0]
-        arm = touch.point - (np.array(tire.top) - np.multiply(tire.up, touch.length))
+        hit = floor.cast(tire).hits()[0]
+        arm = hit.point - (np.array(tire.top) - np.multiply(tire.up, hit.length))
         expected = np.clip(RADIUS * math.tan(math.radians(roll)), -HALF_WIDTH, HALF_WIDTH)
         assert arm @ tire.axle == pytest.approx(expected, abs=5e-3)
-        assert touch.point[2] == pytest.approx(0, abs=1e-9)
+        assert hit.point[2] == pytest.approx(0, abs=1e-9)
 
 
 @pytest.mark.parametrize("speed", [5, 30, 60])
@@ -124,25 +124,23 @@ def test_a_curb_is_met_in_the_middle_of_a_tick_and_not_before(floor, speed):
         ahead = min(max(-start - speed * elapsed, 0), RADIUS)
         expected = min(REST, TOP - 0.1 - math.sqrt(RADIUS**2 - ahead**2))
         assert floor.shortest(elapsed) == pytest.approx(expected, abs=1e-3)
-    assert not floor.blocks()
+    assert not floor.obstacles()
 
 
 def test_a_wheel_against_a_step_touches_both_it_and_the_floor(floor):
     floor.add_box((-5, 0, 0), (5, 9, 0.1))
     for ahead in (0.2376, 0.2356):
-        touches = floor.cast(tire_at((0, -ahead, TOP))).touches()
-        assert sorted(touch.is_edge for touch in touches) == [False, True]
-        assert [touch.length for touch in touches] == pytest.approx([REST, REST], abs=2e-3)
+        hits = floor.cast(tire_at((0, -ahead, TOP))).hits()
+        assert sorted(hit.is_edge for hit in hits) == [False, True]
+        assert [hit.length for hit in hits] == pytest.approx([REST, REST], abs=2e-3)
 
 
 @pytest.mark.parametrize("heading", [0, 90])
 def test_a_wheel_in_a_v_touches_both_sides(heading):
     rig = Rig()
     rig.add(mesh_shape(terrain(lambda x, y: 0.4 * abs(y))))
-    touches = rig.cast(tire_at((0.3, 0.001, 0.55), heading)).touches()
-    assert sorted(touch.normal[1] for touch in touches) == pytest.approx(
-        [-0.3714, 0.3714], abs=1e-3
-    )
+    hits = rig.cast(tire_at((0.3, 0.001, 0.55), heading)).hits()
+    assert sorted(hit.normal[1] for hit in hits) == pytest.approx([-0.3714, 0.3714], abs=1e-3)
 
 
 @pytest.mark.parametrize("inside", [-0.005, 0.0, 0.003, 0.015])
@@ -150,7 +148,7 @@ def test_a_wheel_in_a_v_touches_both_sides(heading):
 def test_ground_beside_the_wheel_blocks_it_and_does_not_lift_it(floor, height, inside):
     floor.add_box((HALF_WIDTH - inside, -9, 0), (5, 9, height))
     floor.cast(tire_at((0, 0, TOP)), REST, (2, 0.5, 0))
-    (block,) = floor.blocks()
+    (block,) = floor.obstacles()
     assert block.distance == pytest.approx(-inside, abs=1e-4)
     assert block.normal == pytest.approx((-1, 0, 0), abs=1e-3)
     assert [floor.shortest(0), floor.shortest(DT)] == pytest.approx([REST, REST])
@@ -159,7 +157,7 @@ def test_ground_beside_the_wheel_blocks_it_and_does_not_lift_it(floor, height, i
 @pytest.mark.parametrize("camber", [-8, 8])
 def test_a_wall_blocks_a_cambered_wheel(floor, camber):
     floor.add_box((0.17, -9, 0), (5, 9, 2))
-    (block,) = floor.cast(tire_at((0, 0, TOP), camber=camber), REST - 0.012, (3, 0, 0)).blocks()
+    (block,) = floor.cast(tire_at((0, 0, TOP), camber=camber), REST - 0.012, (3, 0, 0)).obstacles()
     tilt = math.radians(8)
     assert block.distance == pytest.approx(
         0.17 - HALF_WIDTH * math.cos(tilt) - RADIUS * math.sin(tilt), abs=1e-4
@@ -172,8 +170,8 @@ def test_a_wall_ahead_is_reported_before_it_is_reached(floor, height, speed):
     gap = 0.6 * speed * DT
     floor.add_box((-5, RADIUS + gap, 0), (5, RADIUS + gap + 0.2, height))
     floor.cast(tire_at((0, 0, TOP)), REST, (0, speed, 0))
-    assert min(block.distance for block in floor.blocks(0.006)) == pytest.approx(0, abs=2e-3)
-    assert all(block.normal[1] < -0.99 for block in floor.blocks())
+    assert min(block.distance for block in floor.obstacles(0.006)) == pytest.approx(0, abs=2e-3)
+    assert all(block.normal[1] < -0.99 for block in floor.obstacles())
     assert min(floor.shortest(elapsed) for elapsed in (0, 0.003, 0.006)) == pytest.approx(REST)
 
 
@@ -183,8 +181,8 @@ def test_a_wheel_slides_along_a_tiled_wall_without_catching_its_seams(floor, ins
         floor.add_box((HALF_WIDTH - inside, y, 0), (1, y + 0.5, 0.6))
     for tick in range(15):
         floor.cast(tire_at((0, 0.13 * tick, TOP)), REST, (0.05, 13, 0))
-        assert floor.blocks()
-        assert all(block.normal[0] < -0.999 for block in floor.blocks())
+        assert floor.obstacles()
+        assert all(block.normal[0] < -0.999 for block in floor.obstacles())
 
 
 @pytest.mark.parametrize("speed", [2, 40])
@@ -192,22 +190,22 @@ def test_a_post_that_the_wheel_passes_never_stops_it(floor, speed):
     floor.add_box((HALF_WIDTH + 0.003, 0, 0), (1, 0.1, 1))
     for y in np.arange(-0.8, 0.8, 0.023):
         floor.cast(tire_at((0, y, TOP)), REST, (0, speed, 0))
-        assert all(block.distance >= 0 for block in floor.blocks(0) + floor.blocks(DT))
+        assert all(block.distance >= 0 for block in floor.obstacles(0) + floor.obstacles(DT))
 
 
 def test_a_roof_is_not_ground(floor):
     floor.add_box((-5, -5, 2 * RADIUS + 0.02), (5, 5, 2 * RADIUS + 0.03))
     floor.cast(tire_at((0, 0, RADIUS + 0.6)), 0.6, (0, 10, 0), travel=0.7)
     assert floor.shortest() == pytest.approx(0.6)
-    assert not floor.blocks()
+    assert not floor.obstacles()
 
 
 def test_the_upper_half_has_its_own_mask(floor):
     floor.add_box((-5, 0.25, 0.6), (5, 1, 1))
     tire = tire_at((0, 0, TOP))
-    (block,) = floor.cast(tire, REST, (0, 10, 0)).blocks()
+    (block,) = floor.cast(tire, REST, (0, 10, 0)).obstacles()
     assert block.normal[2] < -0.7
-    assert not floor.cast(tire, REST, (0, 10, 0), upper_mask=0).blocks()
+    assert not floor.cast(tire, REST, (0, 10, 0), upper_mask=0).obstacles()
     assert floor.shortest(DT) == pytest.approx(REST)
 
 
@@ -217,11 +215,11 @@ def test_masks_teams_and_the_ignored_list_pick_what_a_wheel_sees(floor):
     assert floor.cast(tire, mask=1).shortest() == pytest.approx(REST)
     assert floor.cast(tire, mask=3).shortest() == pytest.approx(REST - 0.02)
     body = floor.mirror.ground.bodies[floor.index(slab.node())]
-    body["team"] = 7
-    assert floor.cast(tire, team=7).shortest() == pytest.approx(REST)
-    assert floor.cast(tire, team=8).shortest() == pytest.approx(REST - 0.02)
-    floor.hoods["ignored"][0, 0], floor.hoods["ignored_count"] = body["serial"], 1
-    assert floor.cast(tire, team=8).shortest() == pytest.approx(REST)
+    body["collision_group"] = 7
+    assert floor.cast(tire, collision_group=7).shortest() == pytest.approx(REST)
+    assert floor.cast(tire, collision_group=8).shortest() == pytest.approx(REST - 0.02)
+    floor.cast_filters["ignored"][0, 0], floor.cast_filters["ignored_count"] = body["serial"], 1
+    assert floor.cast(tire, collision_group=8).shortest() == pytest.approx(REST)
 
 
 def test_a_ray_drops_into_a_slot_that_a_cylinder_bridges():
@@ -263,12 +261,12 @@ def test_a_huge_curved_shape_is_smooth(kind, radius):
     )
     rig.add(sphere if kind == "sphere" else cylinder, (0, 0, -radius))
     for y in np.arange(-1.5, 1.5, 0.1):
-        (touch, *_) = rig.cast(tire_at((0, y - 0.05, TOP)), REST, (0, 10, 0)).touches(DT / 2)
-        assert touch.length == pytest.approx(
+        (hit, *_) = rig.cast(tire_at((0, y - 0.05, TOP)), REST, (0, 10, 0)).hits(DT / 2)
+        assert hit.length == pytest.approx(
             TOP + radius - math.sqrt((radius + RADIUS) ** 2 - y * y), abs=3e-4
         )
-        assert touch.normal[1] == pytest.approx(y / (radius + RADIUS), abs=1e-3)
-        assert not touch.is_edge
+        assert hit.normal[1] == pytest.approx(y / (radius + RADIUS), abs=1e-3)
+        assert not hit.is_edge
 
 
 def test_a_beam_between_two_road_wheels_pokes_into_the_belt(floor):
@@ -283,15 +281,15 @@ def test_a_beam_between_two_road_wheels_pokes_into_the_belt(floor):
 
 def test_the_round_end_of_a_belt_meets_a_wall(floor):
     floor.add_box((-2, 1, 0), (2, 2, 3))
-    (touch,) = floor.span((0, 0, RADIUS + 0.01), (0, 1 - RADIUS + 0.02, 0.9))
-    assert touch[:5] == pytest.approx([0.02, 1, 0, -1, 0], abs=1e-6)
+    (hit,) = floor.span((0, 0, RADIUS + 0.01), (0, 1 - RADIUS + 0.02, 0.9))
+    assert hit[:5] == pytest.approx([0.02, 1, 0, -1, 0], abs=1e-6)
 
 
 def test_a_step_meets_the_rising_run_of_a_belt(floor):
     floor.add_box((-2, 0.7, 0), (2, 5, 0.8))
-    (touch,) = floor.span((0, 0, 0.5), (0, 1, 1.5))
-    assert touch[0] == pytest.approx(RADIUS - 0.4 / math.sqrt(2), abs=1e-6)
-    assert touch[2:5] == pytest.approx([0, -math.sqrt(0.5), math.sqrt(0.5)], abs=1e-6)
+    (hit,) = floor.span((0, 0, 0.5), (0, 1, 1.5))
+    assert hit[0] == pytest.approx(RADIUS - 0.4 / math.sqrt(2), abs=1e-6)
+    assert hit[2:5] == pytest.approx([0, -math.sqrt(0.5), math.sqrt(0.5)], abs=1e-6)
 
 
 @pytest.mark.parametrize(("size", "speed"), [(0.05, 60), (0.2, 90), (1, 200), (6, 0.5), (6, 40)])
@@ -306,7 +304,7 @@ def test_no_size_or_speed_loses_the_ground_in_a_heap_of_clutter(floor, size, spe
         tire = tire_at(top, *random.uniform(-8, 8, 4), size=size)
         floor.cast(tire, REST * size, (0, speed, 0), travel=0.3 * size)
         for elapsed in np.linspace(0, DT, 9):
-            gaps = [block.distance for block in floor.blocks(elapsed)]
+            gaps = [block.distance for block in floor.obstacles(elapsed)]
             assert np.isfinite(gaps).all()
             if min(gaps, default=0) < 0:
                 break  # the wheel would have been turned aside here

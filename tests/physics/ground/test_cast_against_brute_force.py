@@ -59,8 +59,8 @@ def assert_touches_at(rig, tire, expected, tolerance):
         return 0
     rig.cast(tire, length=expected - 0.002, travel=1.0)
     assert rig.shortest() == pytest.approx(expected, abs=tolerance)
-    touch = rig.touches()[0]
-    assert np.linalg.norm(touch.normal) == pytest.approx(1)
+    hit = rig.hits()[0]
+    assert np.linalg.norm(hit.normal) == pytest.approx(1)
     return 1
 
 
@@ -117,7 +117,7 @@ def test_a_rolling_wheel_follows_the_ground_that_a_fresh_cast_finds(cell, speed)
     for tick in range(min(60, int(6 / speed / DT))):
         top = (1.4, -2.9, 0.48) + velocity * DT * tick
         rolling.cast(tire_at(top, heading=30), length, velocity)
-        assert not rolling.blocks()
+        assert not rolling.obstacles()
         for elapsed in (0.0, 0.004, 0.0075, DT):
             fresh.cast(rolling.tire._replace(top=vector(top + velocity * elapsed)), length)
             assert rolling.shortest(elapsed) == pytest.approx(fresh.shortest(), abs=2.5e-3)

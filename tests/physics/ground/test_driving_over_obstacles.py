@@ -91,9 +91,9 @@ def test_a_slow_wheel_touches_a_curb_ahead_of_its_hub_and_rolls_back(site, heigh
     car = site.car()
     car.roll_at(0.3)
     ahead, speed = car.trace(3, lambda: (edge - site.hubs(car)[0, 1], car.speed)).T
-    touch = math.sqrt(RADIUS**2 - (RADIUS - height) ** 2)
-    assert ahead[np.argmax(speed < 0.29)] == pytest.approx(touch, abs=0.008)
-    assert ahead.min() > touch - 0.03
+    hit = math.sqrt(RADIUS**2 - (RADIUS - height) ** 2)
+    assert ahead[np.argmax(speed < 0.29)] == pytest.approx(hit, abs=0.008)
+    assert ahead.min() > hit - 0.03
     assert speed[-1] < 0.001
 
 

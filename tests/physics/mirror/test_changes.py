@@ -83,12 +83,12 @@ def test_a_wheel_sees_a_new_tag_mask_or_shape_on_the_next_tick(rig, kind):
     slab.node().add_shape(bullet.BulletBoxShape((1, 1, 0.5)), TransformState.make_pos((0, 0, 0.02)))
     assert rig.cast(tire).shortest() == pytest.approx(0.15, abs=1e-6)
     slab.node().set_into_collide_mask(BitMask32(0))
-    assert not rig.cast(tire).touches()
+    assert not rig.cast(tire).hits()
 
 
 def test_a_trigger_is_not_ground(rig):
     add_slab(rig).node().set_collision_response(False)
-    assert not rig.cast(tire_at((0, 0, 0.5))).touches()
+    assert not rig.cast(tire_at((0, 0, 0.5))).hits()
 
 
 def test_a_ghost_is_not_ground(rig):
@@ -193,17 +193,17 @@ def test_a_chassis_reports_its_new_weight_and_its_removal(rig):
     chassis = add_slab(rig, mass=100).node()
     rig.mirror.watch(chassis)
     rig.tick()
-    assert not rig.mirror.reweighed
+    assert not rig.mirror.mass_changed
     chassis.set_mass(50)
     rig.tick()
-    assert rig.mirror.reweighed == [chassis]
+    assert rig.mirror.mass_changed == [chassis]
     chassis.set_inertia((1, 2, 3))
     for _ in range(8):
         rig.tick()
-    assert rig.mirror.reweighed == [chassis, chassis]
+    assert rig.mirror.mass_changed == [chassis, chassis]
     rig.world.remove(chassis)
     rig.tick()
-    assert rig.mirror.lost == [chassis]
+    assert rig.mirror.removed == [chassis]
     with pytest.raises(InputError, match="not attached"):
         rig.mirror.watch(chassis)
 
@@ -233,7 +233,7 @@ def test_random_comings_and_goings_leave_the_mirror_true_and_no_larger_than_the_
         for spot in random.integers(40, size=4):
             assert height(rig, 3 * spot) == (spots[spot].get_z() + 0.5 if spot in spots else None)
     ground = rig.mirror.ground
-    assert max(len(ground.bodies), len(ground.pieces)) <= 64
+    assert max(len(ground.bodies), len(ground.colliders)) <= 64
     assert len(ground.geometry) < 2 * 20 * 500
 
 

@@ -15,8 +15,8 @@ from panda3d.core import (
     unload_prc_file,
 )
 
+from physics.bullet.mirror import bam
 from physics.core.errors import InputError
-from physics.mirror import bam
 from tests.physics.ground.rig import Rig, heightfield_shape, hull_shape, mesh_shape, terrain
 
 AXES = {"X": bullet.XUp, "Y": bullet.YUp, "Z": bullet.ZUp}
@@ -116,8 +116,8 @@ def test_bodies_with_the_same_shape_share_their_geometry():
         rig.add(shape, (9 * place, 0, 0))
         rig.add(hull_shape(POINTS), (9 * place, 9, 0))
     rig.mirror.sync()
-    pieces = rig.mirror.ground.pieces
-    assert len(set(pieces["start"][pieces["is_present"]])) == 2
+    colliders = rig.mirror.ground.colliders
+    assert len(set(colliders["start"][colliders["is_present"]])) == 2
 
 
 def test_a_shape_that_cannot_be_mirrored_is_named_until_it_is_removed():

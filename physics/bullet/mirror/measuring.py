@@ -46,9 +46,9 @@ def measure_aabb(shape: BulletShape) -> NDArray[Any]:
     offset = float(np.float32(2 * (radius + np.abs(center).max())))
     with _gauge_lock:
         _gauge.add_shape(shape, TransformState.make_pos(Vec3(offset)))
-        high = 2 * np.array(tuple(_gauge.get_shape_bounds().center)) - offset
+        aabb_max = 2 * np.array(tuple(_gauge.get_shape_bounds().center)) - offset
         _gauge.remove_shape(shape)
-    return np.array([2 * center - high, high])
+    return np.array([2 * center - aabb_max, aabb_max])
 
 
 def measure_scale(shape: BulletShape, unscaled: NDArray[Any], usual: NDArray[Any]) -> NDArray[Any]:

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from panda3d.bullet import BulletRigidBodyNode, BulletShape
 from panda3d.core import LMatrix3, LMatrix4, LVecBase3f, NodePath, TransformState
 
+from physics.bullet.mirror.measuring import bounding_radius
+from physics.bullet.mirror.shapes import read_shape
+from physics.bullet.mirror.store import Store, pose_of
 from physics.core.errors import InputError
-from physics.mirror.measuring import bounding_radius
-from physics.mirror.shapes import form_of
-from physics.mirror.store import Store, pose_of
 
 SCALE_TOLERANCE = 1e-5
 """Rounding changes a moving body's scale by less."""
@@ -26,7 +26,7 @@ Size = tuple[float, ...]
 """A shape's scale and radius, as mirrored."""
 
 
-def _size_clues(shape: BulletShape) -> tuple[float, float]:
+def _size_key(shape: BulletShape) -> tuple[float, float]:
     """Two numbers that are quick to read, and change when the shape is resized."""
     return shape.get_margin(), bounding_radius(shape)
 
@@ -42,89 +42,93 @@ def _ends_at(body: Any, position: NDArray[Any], rotation: NDArray[Any]) -> bool:
     return bool(max(abs(shift).max(), abs(turn).max()) < SAME_POSE)
 
 
-def _is_same(outline: list[Any], other: list[Any]) -> bool:
-    return len(outline) == len(other) and all(
+def _is_same(shape_keys: list[Any], other: list[Any]) -> bool:
+    return len(shape_keys) == len(other) and all(
         shape == other_shape
         and is_close(size, other_size)
         and place.almost_equal(other_place, SCALE_TOLERANCE)
         for (shape, size, place), (other_shape, other_size, other_place) in zip(
-            outline, other, strict=True
+            shape_keys, other, strict=True
         )
     )
 
 
-class Reflection:
+class BodyProxy:
     def __init__(self, node: BulletRigidBodyNode, index: int) -> None:
         self.node, self.index = node, index
         self.path = NodePath.any_path(node)
-        self.pieces: list[int] = []
+        self.colliders: list[int] = []
         self.is_watched = self.is_asleep = False
         self.is_dynamic = self.is_kinematic = False
         self.is_placed = False
         self.sizes: dict[BulletShape, Size] = {}
         self.followed_transform: TransformState | None = None  # what Bullet was last given
-        self._size_clues: list[Size] = []
-        self.weight: tuple[Any, ...] = ()
-        self._looks: tuple[Any, ...] = ()
-        self._outline: list[Any] = []
+        self._size_key: list[Size] = []
+        self.mass_properties: tuple[Any, ...] = ()
+        self._filter_data: tuple[Any, ...] = ()
+        self._shape_keys: list[Any] = []
         self._children: list[Child] = []
         self._scale = LVecBase3f(1.0)
 
-    def copy(self, index: int, new_pieces: dict[int, int]) -> "Reflection":
+    def copy(self, index: int, new_colliders: dict[int, int]) -> "BodyProxy":
         """The same body for another store, in which it and its pieces have other indices."""
-        copy = object.__new__(Reflection)
+        copy = object.__new__(BodyProxy)
         vars(copy).update(vars(self))
-        copy.index, copy.pieces = index, [new_pieces[piece] for piece in self.pieces]
+        copy.index, copy.colliders = index, [new_colliders[collider] for collider in self.colliders]
         copy.path = NodePath.any_path(self.node)
         return copy
 
     def forget_shapes(self) -> None:
         """Makes the next `read_traits` read the shapes again."""
-        self._outline = []
+        self._shape_keys = []
 
     @property
     def is_awake_chassis(self) -> bool:
         return self.is_watched and not self.is_asleep
 
-    def _read_looks(self) -> tuple[Any, ...]:
+    def _read_filter_data(self) -> tuple[Any, ...]:
         node = self.node
         mask = node.get_into_collide_mask().get_word() if node.get_collision_response() else 0
         return node.get_tag("surface"), mask, node.get_shapes()
 
-    def looks_changed(self) -> bool:
+    def has_visible_edit(self) -> bool:
         """A quick check of what matters only to a wheel that is near."""
         scale = self.path.get_net_transform().get_scale()
-        return self._read_looks() != self._looks or not scale.almost_equal(
+        return self._read_filter_data() != self._filter_data or not scale.almost_equal(
             self._scale, SCALE_TOLERANCE
         )
 
-    def read_traits(self, store: Store, surface_index: Callable[[str], int]) -> None:
+    def read_properties(self, store: Store, surface_index: Callable[[str], int]) -> None:
         """Mirrors all but the motion. An `InputError` leaves the body as it was."""
         node = self.node
         self.path = NodePath.any_path(node)
-        looks = self._read_looks()
-        surface = surface_index(looks[0]) if looks[0] else 0
+        filter_data = self._read_filter_data()
+        surface = surface_index(filter_data[0]) if filter_data[0] else 0
         is_kinematic = node.is_kinematic()
         is_dynamic = node.get_mass() > 0.0 and not (is_kinematic or node.is_static())
         try:
-            is_reshaped = self._read_shapes(store, looks[2])
+            is_reshaped = self._read_shapes(store, filter_data[2])
         except InputError:
-            if looks[1]:
+            if filter_data[1]:
                 raise
             is_reshaped = self._read_shapes(store, ())  # with no mask bit set, no wheel misses it
-        if is_reshaped or (looks, is_dynamic, is_kinematic) != (
-            self._looks,
+        if is_reshaped or (filter_data, is_dynamic, is_kinematic) != (
+            self._filter_data,
             self.is_dynamic,
             self.is_kinematic,
         ):
-            store.change_pieces(self.pieces, is_dynamic or is_kinematic)
+            store.invalidate_colliders(self.colliders, is_dynamic or is_kinematic)
         if is_kinematic and self.is_dynamic:
             self.is_placed = False  # it has no last pose to be led from
-        self._looks, self.is_dynamic, self.is_kinematic = looks, is_dynamic, is_kinematic
-        self._size_clues = list(map(_size_clues, looks[2]))
-        self.weight = (node.get_mass(), node.get_inertia())
+        self._filter_data, self.is_dynamic, self.is_kinematic = (
+            filter_data,
+            is_dynamic,
+            is_kinematic,
+        )
+        self._size_key = list(map(_size_key, filter_data[2]))
+        self.mass_properties = (node.get_mass(), node.get_inertia())
         body = store.ground.bodies[self.index]
-        body["surface"], body["mask"] = surface, looks[1]
+        body["surface"], body["mask"] = surface, filter_data[1]
         body["is_dynamic"], body["is_kinematic"] = is_dynamic, is_kinematic
         body["inverse_mass"] = node.get_inv_mass() * is_dynamic
         body["inverse_inertia"] = tuple(node.get_inv_inertia_diag_local() * is_dynamic)
@@ -158,41 +162,44 @@ class Reflection:
 
     def has_changed_unseen(self) -> bool:
         """Checks what no poll of a far or resting body shows."""
-        node, shapes = self.node, self._looks[2]
+        node, shapes = self.node, self._filter_data[2]
         return (
-            self.looks_changed()
-            or (node.is_kinematic(), node.get_mass()) != (self.is_kinematic, self.weight[0])
-            or list(map(_size_clues, shapes)) != self._size_clues
+            self.has_visible_edit()
+            or (node.is_kinematic(), node.get_mass())
+            != (self.is_kinematic, self.mass_properties[0])
+            or list(map(_size_key, shapes)) != self._size_key
         )
 
     def _read_shapes(self, store: Store, shapes: tuple[BulletShape, ...]) -> bool:
         scale = LVecBase3f(self.path.get_net_transform().get_scale())
         places = [self.node.get_shape_transform(index) for index in range(len(shapes))]
-        outline = [
-            (shape, _size_clues(shape), place.get_mat())
+        shape_keys = [
+            (shape, _size_key(shape), place.get_mat())
             for shape, place in zip(shapes, places, strict=True)
         ]
-        if _is_same(outline, self._outline) and scale.almost_equal(self._scale, SCALE_TOLERANCE):
+        if _is_same(shape_keys, self._shape_keys) and scale.almost_equal(
+            self._scale, SCALE_TOLERANCE
+        ):
             return False
         children = self._pair(shapes, places, scale)
-        forms = []
+        collider_shapes = []
         for shape, _ in children:
             try:
-                forms.append(form_of(shape, scale, store.pool.shared))
+                collider_shapes.append(read_shape(shape, scale, store.pool.shared))
             except InputError as reason:
                 kind, name = type(shape).__name__, self.node.get_name()
                 raise InputError(f"Wheels cannot use the {kind} of '{name}': {reason}.") from None
-        former = self.pieces
-        self.pieces = [
-            store.add_piece(self.index, form, place)
-            for form, (_, place) in zip(forms, children, strict=True)
+        former = self.colliders
+        self.colliders = [
+            store.add_collider(self.index, collider_shape, place)
+            for collider_shape, (_, place) in zip(collider_shapes, children, strict=True)
         ]
-        store.remove_pieces(former)
+        store.remove_colliders(former)
         self.sizes = {
-            shape: (*np.ravel(form.scale).tolist(), form.radius)
-            for form, (shape, _) in zip(forms, children, strict=True)
+            shape: (*np.ravel(collider_shape.scale).tolist(), collider_shape.radius)
+            for collider_shape, (shape, _) in zip(collider_shapes, children, strict=True)
         }
-        self._outline, self._children, self._scale = outline, children, scale
+        self._shape_keys, self._children, self._scale = shape_keys, children, scale
         return True
 
     def _pair(

@@ -9,21 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 from panda3d.core import LVecBase3f, PTA_LVecBase3f, PTA_LVecBase4f, TransformState
 
+from physics.bullet.mirror.packing import fill_ancestors, tree_order
+from physics.bullet.mirror.pool import Geometry, GeometryPool
+from physics.bullet.mirror.shapes import ColliderShape
 from physics.core.records import Struct
 from physics.core.tables import blank_rows
 from physics.core.vectors import Vec3
 from physics.ground.bodies import rotation_of
-from physics.ground.layout import BODY_VECTORS, Body, Branch, Ground, Piece, Status
-from physics.mirror.packing import fill_ancestors, tree_order
-from physics.mirror.pool import Geometry, GeometryPool
-from physics.mirror.shapes import Form
+from physics.ground.layout import BODY_VECTORS, Body, BvhNode, Collider, Ground, Status
 
 FIRST_CAPACITY = 4
 
 BOX_SLACK = 1e-4
 """m. Added around a piece's box, so that a ray along its very edge still finds it."""
 
-REFITS_PER_PIECE = 32
+REFITS_PER_COLLIDER = 32
 """The tree is sorted again when its leaves have moved this often, which is some 15 m each."""
 
 
@@ -56,15 +56,15 @@ class Store:
         self.has_near_bodies = partial(
             self.status.memory.__getitem__, Status.has_near_bodies.offset
         )
-        bodies, pieces, tree = (blank_rows(kind, 0) for kind in (Body, Piece, Branch))
-        self.ground = Ground(bodies, pieces, tree, status, floats, floats, floats)
+        bodies, colliders, tree = (blank_rows(kind, 0) for kind in (Body, Collider, BvhNode))
+        self.ground = Ground(bodies, colliders, tree, status, floats, floats, floats)
         self._geometry_of: dict[int, Geometry] = {}
         self._free_bodies: list[int] = []
-        self._free_pieces: list[int] = []
-        self._removed_pieces: list[int] = []  # yet to wake the sleepers on them
+        self._free_colliders: list[int] = []
+        self._removed_colliders: list[int] = []  # yet to wake the sleepers on them
         self._removed_bodies: deque[tuple[int, int]] = deque()  # (tick, index)
         self._misplaced = 0
-        self.is_untidy = False
+        self.has_garbage = False
         self.fixed_change_tick = 0  # the tick that saw, or will see, the last edit of fixed ground
         self._grow_bodies()
         self._sort_tree(FIRST_CAPACITY)
@@ -81,7 +81,7 @@ class Store:
     def remove_body(self, index: int) -> None:
         self.ground.bodies[index] = blank_rows(Body, 1)[0]
         self._removed_bodies.append((self.status.tick, index))
-        self.is_untidy = True
+        self.has_garbage = True
 
     def _grow_bodies(self) -> None:
         capacity = max(2 * len(self.ground.bodies), FIRST_CAPACITY)
@@ -98,16 +98,16 @@ class Store:
         """Live views of a body's velocity and spin, until `vectors` is replaced."""
         return self.vectors[BODY_VECTORS * index + 1], self.vectors[BODY_VECTORS * index + 2]
 
-    def _new_piece_indices(self, count: int) -> list[int]:
-        reused = [heapq.heappop(self._free_pieces) for _ in self._free_pieces[:count]]
-        first = self.status.piece_count
+    def _new_collider_indices(self, count: int) -> list[int]:
+        reused = [heapq.heappop(self._free_colliders) for _ in self._free_colliders[:count]]
+        first = self.status.collider_count
         end = first + count - len(reused)
-        if end > len(self.ground.pieces):
+        if end > len(self.ground.colliders):
             self._sort_tree(1 << (end - 1).bit_length())
-        self.status.piece_count = end
+        self.status.collider_count = end
         self.ground = self.ground._replace(geometry=self.pool.floats)  # it may have grown
         self._misplaced += count
-        self.is_untidy = True
+        self.has_garbage = True
         return [*reused, *range(first, end)]
 
     def copy_from(self, other: "Store", bodies: list[int]) -> tuple[list[int], dict[int, int]]:
@@ -119,99 +119,111 @@ class Store:
         self.ground.bodies[added] = other.ground.bodies[bodies]
         new_body = np.full(len(other.ground.bodies), -1)
         new_body[bodies] = added
-        source = other.ground.pieces
+        source = other.ground.colliders
         old = np.flatnonzero(source["is_present"] & (new_body[source["body"]] >= 0)).tolist()
-        new, rows = self._new_piece_indices(len(old)), source[old]
-        rows["body"], rows["leaf"] = new_body[rows["body"]], self.ground.pieces["leaf"][new]
-        self.ground.pieces[new] = rows
+        new, rows = self._new_collider_indices(len(old)), source[old]
+        rows["body"], rows["leaf"] = new_body[rows["body"]], self.ground.colliders["leaf"][new]
+        self.ground.colliders[new] = rows
         self._geometry_of.update(zip(new, map(other._geometry_of.__getitem__, old), strict=True))
         self.fixed_change_tick = self.status.tick + 1
-        self.status.edition += 1
+        self.status.generation += 1
         return added, dict(zip(old, new, strict=True))
 
-    def add_piece(self, body: int, form: Form, transform: TransformState) -> int:
-        (index,) = self._new_piece_indices(1)
-        geometry = self._geometry_of[index] = form.geometry
+    def add_collider(
+        self, body: int, collider_shape: ColliderShape, transform: TransformState
+    ) -> int:
+        (index,) = self._new_collider_indices(1)
+        geometry = self._geometry_of[index] = collider_shape.geometry
         position, rotation = pose_of(transform)
-        position, rotation = position + np.asarray(form.origin) @ rotation, form.axes @ rotation
-        middle, half = (geometry.high + geometry.low) / 2, (geometry.high - geometry.low) / 2
-        empty = Branch()
-        piece = Piece(
+        position, rotation = (
+            position + np.asarray(collider_shape.origin) @ rotation,
+            collider_shape.axes @ rotation,
+        )
+        middle, half = (
+            (geometry.aabb_max + geometry.aabb_min) / 2,
+            (geometry.aabb_max - geometry.aabb_min) / 2,
+        )
+        empty = BvhNode()
+        collider = Collider(
             body=body,
-            leaf=self.ground.pieces["leaf"][index],
+            leaf=self.ground.colliders["leaf"][index],
             is_present=True,
             is_stale=True,
-            low=empty.low,
-            high=empty.high,
-            center=position + (middle * form.scale) @ rotation,
-            half=np.abs(half * form.scale) @ np.abs(rotation) + form.radius + BOX_SLACK,
+            aabb_min=empty.aabb_min,
+            aabb_max=empty.aabb_max,
+            center=position + (middle * collider_shape.scale) @ rotation,
+            half=np.abs(half * collider_shape.scale) @ np.abs(rotation)
+            + collider_shape.radius
+            + BOX_SLACK,
             position=position,
             rotation=rotation,
-            scale=form.scale,
-            radius=form.radius,
-            sway=form.sway,
+            scale=collider_shape.scale,
+            radius=collider_shape.radius,
+            spin_mask=collider_shape.spin_mask,
             start=geometry.start,
-            is_diamond=form.is_diamond,
+            is_diamond=collider_shape.is_diamond,
             **geometry.layout,
         )
-        self.ground.pieces[index] = np.frombuffer(piece.memory, Piece.dtype)[0]
+        self.ground.colliders[index] = np.frombuffer(collider.memory, Collider.dtype)[0]
         return index
 
-    def remove_pieces(self, pieces: list[int]) -> None:
-        for index in pieces:
+    def remove_colliders(self, colliders: list[int]) -> None:
+        for index in colliders:
             self.pool.keep(self._geometry_of.pop(index))
-            self.ground.pieces["is_present"][index] = False
-        self.change_pieces(pieces, is_movable=False)
-        self._removed_pieces += pieces
-        self.is_untidy = True
+            self.ground.colliders["is_present"][index] = False
+        self.invalidate_colliders(colliders, is_movable=False)
+        self._removed_colliders += colliders
+        self.has_garbage = True
 
-    def change_pieces(self, pieces: list[int], is_movable: bool) -> None:
+    def invalidate_colliders(self, colliders: list[int], is_movable: bool) -> None:
         """Has their boxes refitted, their cached facets dropped, and sleepers on them woken."""
-        for index in pieces:
-            piece = self.ground.pieces[index]
-            if not (is_movable or piece["is_movable"]):
+        for index in colliders:
+            collider = self.ground.colliders[index]
+            if not (is_movable or collider["is_movable"]):
                 self.fixed_change_tick = self.status.tick + 1
-            piece["is_stale"], piece["is_movable"] = True, is_movable
-        self.status.edition += 1
+            collider["is_stale"], collider["is_movable"] = True, is_movable
+        self.status.generation += 1
 
-    def tidy(self) -> None:
+    def collect_garbage(self) -> None:
         """Frees the rows that went in earlier ticks, and sorts the tree if it has grown loose."""
-        pieces, status = self.ground.pieces, self.status
+        colliders, status = self.ground.colliders, self.status
         waiting = []
-        for index in self._removed_pieces:
-            if pieces["is_stale"][index] or pieces["changed_tick"][index] > status.tick:
+        for index in self._removed_colliders:
+            if colliders["is_stale"][index] or colliders["changed_tick"][index] > status.tick:
                 waiting.append(index)
             else:
-                heapq.heappush(self._free_pieces, index)
+                heapq.heappush(self._free_colliders, index)
         while self._removed_bodies and self._removed_bodies[0][0] < status.tick:
             heapq.heappush(self._free_bodies, self._removed_bodies.popleft()[1])
-        self._removed_pieces, self.is_untidy = waiting, bool(waiting or self._removed_bodies)
+        self._removed_colliders, self.has_garbage = waiting, bool(waiting or self._removed_bodies)
         # A new piece is wherever a leaf was free, which loosens the tree as much as long travel.
-        status.refits += self._misplaced * REFITS_PER_PIECE * 8
+        status.refits += self._misplaced * REFITS_PER_COLLIDER * 8
         self._misplaced = 0
-        if status.refits > REFITS_PER_PIECE * (status.piece_count + 32):
+        if status.refits > REFITS_PER_COLLIDER * (status.collider_count + 32):
             self.sort()
 
     def sort(self) -> None:
         """Gives the tree an order that follows from where the pieces are now, and nothing else."""
-        self._sort_tree(len(self.ground.pieces))
+        self._sort_tree(len(self.ground.colliders))
 
     def _sort_tree(self, capacity: int) -> None:
-        old, leaves = self.ground.pieces, blank_rows(Branch, capacity)
+        old, leaves = self.ground.colliders, blank_rows(BvhNode, capacity)
         leaves[: len(old)] = self.ground.tree[old["leaf"]]
-        leaves["piece"] = np.arange(capacity)
-        pieces = _grown(old, Piece, capacity) if capacity > len(old) else old
+        leaves["collider"] = np.arange(capacity)
+        colliders = _grown(old, Collider, capacity) if capacity > len(old) else old
         # A new piece has no box until the next update, but its body's place is known.
-        centers = self.ground.bodies["position"][pieces["body"]] + pieces["center"]
-        has_box = pieces["is_present"] & (pieces["low"][:, 0] <= pieces["high"][:, 0])
-        centers[has_box] = (pieces["low"][has_box] + pieces["high"][has_box]) / 2
-        centers[~pieces["is_present"]] = np.inf
+        centers = self.ground.bodies["position"][colliders["body"]] + colliders["center"]
+        has_box = colliders["is_present"] & (
+            colliders["aabb_min"][:, 0] <= colliders["aabb_max"][:, 0]
+        )
+        centers[has_box] = (colliders["aabb_min"][has_box] + colliders["aabb_max"][has_box]) / 2
+        centers[~colliders["is_present"]] = np.inf
         order = tree_order(centers, capacity)
-        tree = blank_rows(Branch, 2 * capacity)
+        tree = blank_rows(BvhNode, 2 * capacity)
         tree[capacity:] = leaves[order]
-        pieces["leaf"][order] = np.arange(capacity, 2 * capacity)
-        fill_ancestors(tree["low"], np.minimum)
-        for name in ("high", "changed_tick", "has_movable"):
+        colliders["leaf"][order] = np.arange(capacity, 2 * capacity)
+        fill_ancestors(tree["aabb_min"], np.minimum)
+        for name in ("aabb_max", "changed_tick", "has_movable"):
             fill_ancestors(tree[name], np.maximum)
         self.status.refits = 0
-        self.ground = self.ground._replace(pieces=pieces, tree=tree)
+        self.ground = self.ground._replace(colliders=colliders, tree=tree)

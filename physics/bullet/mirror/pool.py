@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.mirror.bam import Floats
+from physics.bullet.mirror.bam import Floats
 
 GROWTH = 1.5
 """A full pool is replaced by one this many times the size that is needed."""
@@ -20,8 +20,8 @@ GROWTH = 1.5
 class Geometry:
     """Describes stored triangles or heights, which all bodies with the same shape share."""
 
-    low: NDArray[Any]  # its AABB
-    high: NDArray[Any]
+    aabb_min: NDArray[Any]  # its AABB
+    aabb_max: NDArray[Any]
     layout: dict[str, int]  # the fields of a piece that say how to read the floats
     start: int = 0  # in the pool
 

@@ -11,33 +11,33 @@ from typing import Any
 from panda3d.bullet import BulletWorld
 from panda3d.core import NodePath, TransformState
 
-from physics.mirror.reflection import Reflection
+from physics.bullet.mirror.proxy import BodyProxy
 
 
 @dataclass
-class _Family:
+class _Siblings:
     transform: TransformState | None  # the parent's, in world space; None if its children disagree
-    children: dict[Reflection, None] = field(default_factory=dict)
+    children: dict[BodyProxy, None] = field(default_factory=dict)
 
 
 class Parents:
     """Polls each parent once, however many static bodies it has."""
 
-    def __init__(self, suspects: list[Reflection]) -> None:
-        self.by_path: dict[NodePath[Any], _Family] = {}
-        self._parent_of: dict[Reflection, NodePath[Any]] = {}
-        self._suspects = suspects
+    def __init__(self, dirty: list[BodyProxy]) -> None:
+        self.by_path: dict[NodePath[Any], _Siblings] = {}
+        self._parent_of: dict[BodyProxy, NodePath[Any]] = {}
+        self._dirty = dirty
 
-    def add(self, body: Reflection) -> None:
+    def add(self, body: BodyProxy) -> None:
         if body.path.has_parent():
             parent = self._parent_of[body] = body.path.get_parent()
             transform = parent.get_net_transform()
-            family = self.by_path.setdefault(parent, _Family(transform))
-            family.children[body] = None
-            if family.transform != transform:
-                family.transform = None
+            siblings = self.by_path.setdefault(parent, _Siblings(transform))
+            siblings.children[body] = None
+            if siblings.transform != transform:
+                siblings.transform = None
 
-    def drop(self, body: Reflection) -> None:
+    def drop(self, body: BodyProxy) -> None:
         if (parent := self._parent_of.pop(body, None)) is not None:
             children = self.by_path[parent].children
             del children[body]
@@ -45,14 +45,14 @@ class Parents:
                 del self.by_path[parent]
 
     def poll(self) -> None:
-        for parent, family in self.by_path.items():
+        for parent, siblings in self.by_path.items():
             transform = parent.get_net_transform()
-            if transform != family.transform:
-                family.transform = transform
-                self._suspects += family.children
+            if transform != siblings.transform:
+                siblings.transform = transform
+                self._dirty += siblings.children
 
 
-def follow_parent(world: BulletWorld, body: Reflection) -> None:
+def follow_parent(world: BulletWorld, body: BodyProxy) -> None:
     """Gives Bullet's copy of a static body the pose and the scale that its node has now."""
     node, path = body.node, NodePath.any_path(body.node)
     former, body.followed_transform = body.followed_transform, path.get_net_transform()

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from physics.mirror.bam import Floats
+from physics.bullet.mirror.bam import Floats
 
 CHORD_ERROR = 2e-4
 """m. How far a flat side may lie inside the curve that it stands for."""

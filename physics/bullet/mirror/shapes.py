@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 from panda3d import bullet
 from panda3d.core import LPoint3f, LVecBase3f, TransformState
 
+from physics.bullet.mirror import bam, primitives
+from physics.bullet.mirror.measuring import measure_aabb, measure_scale
+from physics.bullet.mirror.packing import pack_mesh
+from physics.bullet.mirror.pool import Build, Geometry
 from physics.core.errors import InputError
 from physics.ground.layout import GRID, MESH, PLANE
-from physics.mirror import bam, solids
-from physics.mirror.measuring import measure_aabb, measure_scale
-from physics.mirror.packing import pack_mesh
-from physics.mirror.pool import Build, Geometry
 
 PLANE_SIZE = 1e9
 """m. The half width of a plane's box."""
@@ -33,13 +33,13 @@ class Grid(Geometry):
     twisted_cell: tuple[int, int, float, float]  # its column, row, mean height and twist
 
 
-class Form(NamedTuple):
+class ColliderShape(NamedTuple):
     geometry: Geometry
     scale: ArrayLike = (1.0, 1.0, 1.0)
     radius: float = 0.0
     axes: NDArray[Any] = np.eye(3)  # rows, in the shape's frame
     origin: ArrayLike = (0.0, 0.0, 0.0)
-    sway: ArrayLike = (1.0, 1.0, 1.0)
+    spin_mask: ArrayLike = (1.0, 1.0, 1.0)
     is_diamond: bool = False
 
 
@@ -49,31 +49,33 @@ Shared = Callable[[Hashable, Build], Any]
 SYMMETRIC_ABOUT_Z = (1.0, 1.0, 0.0)
 
 
-def form_of(shape: bullet.BulletShape, scale: LVecBase3f, shared: Shared) -> Form:
+def read_shape(shape: bullet.BulletShape, scale: LVecBase3f, shared: Shared) -> ColliderShape:
     """Raises `InputError`, with the reason alone, for a shape that cannot be mirrored."""
     reader = _READERS.get(type(shape))
     if reader is None:
         raise InputError("this kind of shape is not supported. Use a convex hull or a compound")
-    form = reader(shape, np.array(tuple(scale)), shared)
-    size = np.asarray(form.scale, float)
-    if not np.isfinite([*size, form.radius]).all():
+    collider_shape = reader(shape, np.array(tuple(scale)), shared)
+    size = np.asarray(collider_shape.scale, float)
+    if not np.isfinite([*size, collider_shape.radius]).all():
         raise InputError("its size is not finite")
-    return form._replace(scale=np.copysign(np.maximum(np.abs(size), MIN_SCALE), size))
+    return collider_shape._replace(scale=np.copysign(np.maximum(np.abs(size), MIN_SCALE), size))
 
 
 def _mesh_geometry(triangles: bam.Floats) -> tuple[Geometry, bam.Floats]:
     floats, leaf_count = pack_mesh(triangles)
     layout = {"kind": MESH, "leaf_count": leaf_count, "triangle_count": len(triangles)}
-    low, high = floats[6:12].reshape(2, 3).astype(float) if len(triangles) else np.zeros((2, 3))
-    return Geometry(low, high, layout), floats
+    aabb_min, aabb_max = (
+        floats[6:12].reshape(2, 3).astype(float) if len(triangles) else np.zeros((2, 3))
+    )
+    return Geometry(aabb_min, aabb_max, layout), floats
 
 
-def _solid(shared: Shared, build: Callable[..., bam.Floats], *arguments: int) -> Geometry:
-    solid: Geometry = shared((build, *arguments), lambda: _mesh_geometry(build(*arguments)))
-    return solid
+def _primitive(shared: Shared, build: Callable[..., bam.Floats], *arguments: int) -> Geometry:
+    geometry: Geometry = shared((build, *arguments), lambda: _mesh_geometry(build(*arguments)))
+    return geometry
 
 
-def _plane(shape: bullet.BulletPlaneShape, _scale: NDArray[Any], shared: Shared) -> Form:
+def _plane(shape: bullet.BulletPlaneShape, _scale: NDArray[Any], shared: Shared) -> ColliderShape:
     def build() -> tuple[Geometry, bam.Floats]:
         corner = np.array([PLANE_SIZE, PLANE_SIZE, 0.0])
         return Geometry(-corner, corner, {"kind": PLANE}), np.zeros(0, np.float32)
@@ -86,76 +88,101 @@ def _plane(shape: bullet.BulletPlaneShape, _scale: NDArray[Any], shared: Shared)
     across /= np.linalg.norm(across)
     axes = np.array([across, np.cross(normal, across), normal])
     origin = normal * shape.get_plane_constant()
-    return Form(shared(PLANE, build), axes=axes, origin=origin, sway=SYMMETRIC_ABOUT_Z)
+    return ColliderShape(
+        shared(PLANE, build), axes=axes, origin=origin, spin_mask=SYMMETRIC_ABOUT_Z
+    )
 
 
-def _box(shape: bullet.BulletBoxShape, _scale: NDArray[Any], shared: Shared) -> Form:
-    return Form(_solid(shared, solids.box), tuple(shape.get_half_extents_with_margin()))
+def _box(shape: bullet.BulletBoxShape, _scale: NDArray[Any], shared: Shared) -> ColliderShape:
+    return ColliderShape(
+        _primitive(shared, primitives.box), tuple(shape.get_half_extents_with_margin())
+    )
 
 
-def _sphere(shape: bullet.BulletSphereShape, _scale: NDArray[Any], shared: Shared) -> Form:
+def _sphere(shape: bullet.BulletSphereShape, _scale: NDArray[Any], shared: Shared) -> ColliderShape:
     radius = abs(shape.get_margin())  # in Bullet a sphere is all margin, scaled by the scale in X
-    return Form(_solid(shared, solids.point), radius=radius, sway=(0.0, 0.0, 0.0))
+    return ColliderShape(
+        _primitive(shared, primitives.point), radius=radius, spin_mask=(0.0, 0.0, 0.0)
+    )
 
 
-def _cylinder(shape: bullet.BulletCylinderShape, _scale: NDArray[Any], shared: Shared) -> Form:
+def _cylinder(
+    shape: bullet.BulletCylinderShape, _scale: NDArray[Any], shared: Shared
+) -> ColliderShape:
     order = ABOUT_AXIS[bam.read_up_axis(shape.encode_to_bam_stream(), 4)]
     half = shape.get_half_extents_with_margin()
     radius, half_height = half[order[0]], half[order[2]]
-    geometry = _solid(shared, solids.cylinder, solids.side_count(radius))
-    return Form(
-        geometry, (radius, radius, half_height), axes=np.eye(3)[order], sway=SYMMETRIC_ABOUT_Z
+    geometry = _primitive(shared, primitives.cylinder, primitives.side_count(radius))
+    return ColliderShape(
+        geometry, (radius, radius, half_height), axes=np.eye(3)[order], spin_mask=SYMMETRIC_ABOUT_Z
     )
 
 
-def _capsule(shape: bullet.BulletCapsuleShape, _scale: NDArray[Any], shared: Shared) -> Form:
+def _capsule(
+    shape: bullet.BulletCapsuleShape, _scale: NDArray[Any], shared: Shared
+) -> ColliderShape:
     order = ABOUT_AXIS[bam.read_up_axis(shape.encode_to_bam_stream(), 3)]
     across, _, along = measure_aabb(shape)[1, order]  # the capsule's own, plus the margin
     radius, size = max(across - shape.get_margin(), 0.0), (1, 1, along - across)
-    return Form(
-        _solid(shared, solids.segment), size, radius, np.eye(3)[order], sway=SYMMETRIC_ABOUT_Z
+    return ColliderShape(
+        _primitive(shared, primitives.segment),
+        size,
+        radius,
+        np.eye(3)[order],
+        spin_mask=SYMMETRIC_ABOUT_Z,
     )
 
 
-def _cone(shape: bullet.BulletConeShape, scale: NDArray[Any], shared: Shared) -> Form:
+def _cone(shape: bullet.BulletConeShape, scale: NDArray[Any], shared: Shared) -> ColliderShape:
     order, margin = ABOUT_AXIS[bam.read_up_axis(shape.encode_to_bam_stream(), 3)], shape.margin
     radius, _, half_height = np.abs(measure_aabb(shape)[1, order] - 2 * margin)
-    geometry = _solid(shared, solids.cone, solids.side_count(radius))
+    geometry = _primitive(shared, primitives.cone, primitives.side_count(radius))
     size = (radius, radius, np.copysign(half_height, scale[order[2]]))
-    return Form(geometry, size, margin, np.eye(3)[order], sway=SYMMETRIC_ABOUT_Z)
+    return ColliderShape(geometry, size, margin, np.eye(3)[order], spin_mask=SYMMETRIC_ABOUT_Z)
 
 
-def _hull(shape: bullet.BulletShape, scale: NDArray[Any], shared: Shared) -> Form:
+def _hull(shape: bullet.BulletShape, scale: NDArray[Any], shared: Shared) -> ColliderShape:
     is_cloud = isinstance(shape, bullet.BulletConvexPointCloudShape)
     points = (bam.read_point_cloud if is_cloud else bam.read_hull)(shape.encode_to_bam_stream())
     if not len(points):
         raise InputError("it has no points")
-    hull = shared(points.tobytes(), lambda: _mesh_geometry(solids.hull(points)))
-    return Form(hull, measure_scale(shape, np.array([hull.low, hull.high]), scale), shape.margin)
+    hull = shared(points.tobytes(), lambda: _mesh_geometry(primitives.hull(points)))
+    return ColliderShape(
+        hull, measure_scale(shape, np.array([hull.aabb_min, hull.aabb_max]), scale), shape.margin
+    )
 
 
-def _mesh(shape: bullet.BulletTriangleMeshShape, scale: NDArray[Any], shared: Shared) -> Form:
+def _mesh(
+    shape: bullet.BulletTriangleMeshShape, scale: NDArray[Any], shared: Shared
+) -> ColliderShape:
     mesh = shared(shape, lambda: _mesh_geometry(bam.read_mesh(shape.encode_to_bam_stream())))
     if shape.is_static() and mesh.layout["triangle_count"]:  # a dynamic one's AABB ignores scale
-        scale = measure_scale(shape, np.array([mesh.low, mesh.high]), scale)
-    return Form(mesh, scale)
+        scale = measure_scale(shape, np.array([mesh.aabb_min, mesh.aabb_max]), scale)
+    return ColliderShape(mesh, scale)
 
 
-def _heightfield(shape: bullet.BulletHeightfieldShape, scale: NDArray[Any], shared: Shared) -> Form:
+def _heightfield(
+    shape: bullet.BulletHeightfieldShape, scale: NDArray[Any], shared: Shared
+) -> ColliderShape:
     def build() -> tuple[Grid, bam.Floats]:
         up, max_height, heights = bam.read_heights(shape.encode_to_bam_stream())
         rows, columns = heights.shape
-        low, high = np.array([(0, 0, heights.min()), (columns - 1, rows - 1, heights.max())], float)
+        aabb_min, aabb_max = np.array(
+            [(0, 0, heights.min()), (columns - 1, rows - 1, heights.max())], float
+        )
         layout, cell = {"kind": GRID, "columns": columns, "rows": rows}, _most_twisted_cell(heights)
-        grid = Grid(low, high, layout, up=up, middle=max_height / 2, twisted_cell=cell)
+        grid = Grid(aabb_min, aabb_max, layout, up=up, middle=max_height / 2, twisted_cell=cell)
         return grid, heights.ravel()
 
     grid = shared(shape, build)
     order = ABOUT_AXIS[grid.up]
-    axes, center = np.eye(3)[order], np.array([grid.high[0] / 2, grid.high[1] / 2, grid.middle])
+    axes, center = (
+        np.eye(3)[order],
+        np.array([grid.aabb_max[0] / 2, grid.aabb_max[1] / 2, grid.middle]),
+    )
     size = measure_scale(shape, np.array([-center, center]) @ axes, scale)[order]
-    form = Form(grid, size, axes=axes, origin=-(center * size) @ axes)
-    return form._replace(is_diamond=_is_diamond(shape, grid, form))
+    collider_shape = ColliderShape(grid, size, axes=axes, origin=-(center * size) @ axes)
+    return collider_shape._replace(is_diamond=_is_diamond(shape, grid, collider_shape))
 
 
 def _most_twisted_cell(heights: bam.Floats) -> tuple[int, int, float, float]:
@@ -167,7 +194,9 @@ def _most_twisted_cell(heights: bam.Floats) -> tuple[int, int, float, float]:
     return column, row, float(mean), float(twist[row, column])
 
 
-def _is_diamond(shape: bullet.BulletHeightfieldShape, grid: Grid, form: Form) -> bool:
+def _is_diamond(
+    shape: bullet.BulletHeightfieldShape, grid: Grid, collider_shape: ColliderShape
+) -> bool:
     """Casts a ray in Bullet to see how a twisted cell is split, which the bam stream omits."""
     column, row, mean, twist = grid.twisted_cell
     if twist == 0.0:
@@ -178,14 +207,18 @@ def _is_diamond(shape: bullet.BulletHeightfieldShape, grid: Grid, form: Form) ->
     world.attach(node)
     # At the cell's center, the split chooses between the means of its two diagonals.
     ends = [(column + 0.5, row + 0.51, mean + side * abs(twist)) for side in (1, -1)]
-    points = np.multiply(ends, form.scale) @ form.axes + form.origin + tuple(offset)
+    points = (
+        np.multiply(ends, collider_shape.scale) @ collider_shape.axes
+        + collider_shape.origin
+        + tuple(offset)
+    )
     start, end = (LPoint3f(*point) for point in points)
     is_high = world.ray_test_closest(start, end).hit_fraction < 0.5
     world.remove(node)
     return is_high == (twist > 0.0)
 
 
-_READERS: dict[type, Callable[[Any, NDArray[Any], Shared], Form]] = {
+_READERS: dict[type, Callable[[Any, NDArray[Any], Shared], ColliderShape]] = {
     bullet.BulletPlaneShape: _plane,
     bullet.BulletBoxShape: _box,
     bullet.BulletSphereShape: _sphere,

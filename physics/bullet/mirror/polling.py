@@ -7,22 +7,22 @@ from typing import Any
 
 from panda3d.core import LVector3f
 
+from physics.bullet.mirror.parents import Parents
+from physics.bullet.mirror.proxy import BodyProxy
+from physics.bullet.mirror.store import Store
 from physics.ground.layout import BODY_VECTORS
-from physics.mirror.parents import Parents
-from physics.mirror.reflection import Reflection
-from physics.mirror.store import Store
 
-Roll = dict[Reflection, tuple[Any, ...]]
+PollList = dict[BodyProxy, tuple[Any, ...]]
 """Bodies, each with its node and the answers that it gave when it was last read in full."""
 
 _ZERO = LVector3f.zero()
 
 
-def _rare_answers(node: Any) -> tuple[Any, ...]:
+def _rare_properties(node: Any) -> tuple[Any, ...]:
     return node.get_inertia(), node.is_deactivation_enabled(), node.is_kinematic()
 
 
-def is_pushed(node: Any) -> bool:
+def has_user_motion(node: Any) -> bool:
     """Whether a sleeper has been given a velocity or a force, neither of which wakes it."""
     return bool(
         node.get_linear_velocity() != _ZERO
@@ -32,29 +32,29 @@ def is_pushed(node: Any) -> bool:
     )
 
 
-class Rolls:
+class PollLists:
     """Each poll adds the bodies that answer otherwise to `suspects`."""
 
-    def __init__(self, store: Store, suspects: list[Reflection]) -> None:
-        self.moving: Roll = {}
-        self.sleeping: Roll = {}  # watched bodies at rest
-        self.still: Roll = {}  # static bodies, and others at rest
-        self._idle: Roll = {}  # the kinematic ones of those, which a parent can move
-        self._rare: Roll = {}
-        self.kinematic: dict[Reflection, None] = {}  # moving or not
-        self.parents = Parents(suspects)
-        self._store, self._suspects = store, suspects
+    def __init__(self, store: Store, dirty: list[BodyProxy]) -> None:
+        self.moving: PollList = {}
+        self.sleeping: PollList = {}  # watched bodies at rest
+        self.still: PollList = {}  # static bodies, and others at rest
+        self._idle: PollList = {}  # the kinematic ones of those, which a parent can move
+        self._rare: PollList = {}
+        self.kinematic: dict[BodyProxy, None] = {}  # moving or not
+        self.parents = Parents(dirty)
+        self._store, self._dirty = store, dirty
 
-    def drop(self, body: Reflection) -> None:
-        for roll in (self.moving, self.sleeping, self.still, self._idle, self._rare):
-            roll.pop(body, None)
+    def drop(self, body: BodyProxy) -> None:
+        for poll_list in (self.moving, self.sleeping, self.still, self._idle, self._rare):
+            poll_list.pop(body, None)
         self.kinematic.pop(body, None)
         self.parents.drop(body)
 
-    def enroll(self, body: Reflection, is_moving: bool) -> None:
+    def assign(self, body: BodyProxy, is_moving: bool) -> None:
         self.drop(body)
         node, index = body.node, body.index
-        self._store.ground.bodies["is_read"][index] = is_moving
+        self._store.ground.bodies["is_polled"][index] = is_moving
         if body.is_kinematic:
             self.kinematic[body] = None
         elif not body.is_dynamic:
@@ -69,28 +69,28 @@ class Rolls:
             if body.is_kinematic:
                 self._idle[body] = (body.path, body.path.get_net_transform())
             return
-        self._rare[body] = (node, _rare_answers(node))
+        self._rare[body] = (node, _rare_properties(node))
 
     def poll(self) -> None:
-        suspects = self._suspects
+        dirty = self._dirty
         for body, (node, edits, _) in self.still.items():
             if node.get_bam_modified() != edits:  # rises with its pose, parent, tags and mask
-                suspects.append(body)
+                dirty.append(body)
         if self._idle:
             for body, (path, transform) in self._idle.items():
                 if path.get_net_transform() != transform:
-                    suspects.append(body)
+                    dirty.append(body)
         if self.sleeping:
             for body, (node, mass) in self.sleeping.items():
-                if node.is_active() or node.get_mass() != mass or is_pushed(node):
-                    suspects.append(body)  # a new pose makes it active
+                if node.is_active() or node.get_mass() != mass or has_user_motion(node):
+                    dirty.append(body)  # a new pose makes it active
         self._read_motion(self.moving)
 
-    def read_again(self, bodies: list[Reflection]) -> None:
+    def read_again(self, bodies: list[BodyProxy]) -> None:
         """Reads the motion of those that are moving, which may have joined since the poll."""
         self._read_motion({body: self.moving[body] for body in bodies if body in self.moving})
 
-    def _read_motion(self, roll: Roll) -> None:
+    def _read_motion(self, poll_list: PollList) -> None:
         vectors, quaternions = self._store.vectors, self._store.quaternions
         for body, (
             node,
@@ -101,21 +101,21 @@ class Rolls:
             spin,
             mass,
             is_active,
-        ) in roll.items():
+        ) in poll_list.items():
             transform = path.get_net_transform()
             vectors[position] = transform.get_pos()
             quaternions[index] = transform.get_quat()
             vectors[velocity] = node.get_linear_velocity()
             vectors[spin] = node.get_angular_velocity()
             if node.get_mass() != mass or node.is_active() is not is_active:
-                self._suspects.append(body)
+                self._dirty.append(body)
 
     def poll_shapes(self) -> None:
         for body, (node, _, count) in self.still.items():
             if node.get_num_shapes() != count:
-                self._suspects.append(body)
+                self._dirty.append(body)
 
     def poll_rare(self) -> None:
-        for body, (node, answers) in self._rare.items():
-            if _rare_answers(node) != answers:
-                self._suspects.append(body)
+        for body, (node, properties) in self._rare.items():
+            if _rare_properties(node) != properties:
+                self._dirty.append(body)

@@ -2,7 +2,7 @@
 
 from panda3d.bullet import BulletShape
 
-from physics.mirror.reflection import Reflection, Size, is_close
+from physics.bullet.mirror.proxy import BodyProxy, Size, is_close
 
 
 class SharedShapes:
@@ -10,11 +10,11 @@ class SharedShapes:
 
     def __init__(self) -> None:
         self.resized: set[BulletShape] = set()
-        self._users: dict[BulletShape, dict[Reflection, None]] = {}
+        self._users: dict[BulletShape, dict[BodyProxy, None]] = {}
         self._sizes: dict[BulletShape, Size] = {}
-        self._registered: dict[Reflection, dict[BulletShape, Size]] = {}
+        self._registered: dict[BodyProxy, dict[BulletShape, Size]] = {}
 
-    def update(self, body: Reflection) -> None:
+    def update(self, body: BodyProxy) -> None:
         if self._registered.get(body) is body.sizes:
             return
         self.drop(body)
@@ -25,12 +25,12 @@ class SharedShapes:
                 self.resized.add(shape)
             users[body], self._sizes[shape] = None, size
 
-    def drop(self, body: Reflection) -> None:
+    def drop(self, body: BodyProxy) -> None:
         for shape in self._registered.pop(body, ()):
             del self._users[shape][body]
             if not self._users[shape]:
                 del self._users[shape], self._sizes[shape]
 
-    def users_of_resized(self) -> list[Reflection]:
+    def users_of_resized(self) -> list[BodyProxy]:
         users = {body for shape in self.resized for body in self._users.get(shape, ())}
         return sorted(users, key=lambda body: body.index)

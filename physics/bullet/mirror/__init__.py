@@ -1,5 +1,5 @@
 """The mirror: keeps the ground's arrays in step with a Bullet world, and writes results back."""
 
-from physics.mirror.mirror import Mirror, Sight
+from physics.bullet.mirror.mirror import Mirror, QueryFilter
 
-__all__ = ["Mirror", "Sight"]
+__all__ = ["Mirror", "QueryFilter"]

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from physics.bullet.mirror.bam import Floats
 from physics.ground.layout import LEAF_TRIANGLES
-from physics.mirror.bam import Floats
 
 SPREAD_SAMPLES = 16
 """Boxes that are looked at to pick the axis of a split."""
@@ -24,9 +24,9 @@ def tree_order(centers: NDArray[Any], capacity: int, leaf_size: int = 1) -> NDAr
     while size > leaf_size:
         runs = keys.reshape(3, -1, size)
         samples = np.moveaxis(runs[:, :, :: max(size // SPREAD_SAMPLES - 1, 1)], 2, 0).copy()
-        low = samples.min(axis=0)
+        aabb_min = samples.min(axis=0)
         samples[samples == np.inf] = -np.inf
-        across = runs[(samples.max(axis=0) - low).argmax(axis=0), np.arange(capacity // size)]
+        across = runs[(samples.max(axis=0) - aabb_min).argmax(axis=0), np.arange(capacity // size)]
         moves = np.argpartition(across, size // 2, axis=1)
         moves += np.arange(0, capacity, size)[:, None]
         keys, order = keys.take(moves.ravel(), axis=1), order.take(moves.ravel())
@@ -49,13 +49,13 @@ def pack_mesh(triangles: Floats) -> tuple[Floats, int]:
     leaf_count = 1 << max(-(-count // LEAF_TRIANGLES) - 1, 0).bit_length()
     capacity = leaf_count * LEAF_TRIANGLES
     a, b, c = triangles[:, 0], triangles[:, 1], triangles[:, 2]
-    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
-    order = tree_order(low / 2 + high / 2, capacity, LEAF_TRIANGLES)
+    aabb_min, aabb_max = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+    order = tree_order(aabb_min / 2 + aabb_max / 2, capacity, LEAF_TRIANGLES)
     order = order[order < count]
     boxes = np.zeros((2 * leaf_count, 2, 3), np.float32)
     for side, corners, combine, empty in (
-        (0, low, np.minimum, np.inf),
-        (1, high, np.maximum, -np.inf),
+        (0, aabb_min, np.minimum, np.inf),
+        (1, aabb_max, np.maximum, -np.inf),
     ):
         leaves = np.full((capacity, 3), empty, np.float32)
         leaves[:count] = corners.take(order, axis=0)

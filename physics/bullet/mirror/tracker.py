@@ -7,12 +7,12 @@ import numpy as np
 from panda3d.bullet import BulletRigidBodyNode as Node
 from panda3d.bullet import BulletWorld
 
-from physics.mirror.parents import follow_parent
-from physics.mirror.polling import Rolls, is_pushed
-from physics.mirror.reflection import Reflection
-from physics.mirror.sharing import SharedShapes
-from physics.mirror.staging import StagedBodies
-from physics.mirror.store import Store
+from physics.bullet.mirror.parents import follow_parent
+from physics.bullet.mirror.polling import PollLists, has_user_motion
+from physics.bullet.mirror.proxy import BodyProxy
+from physics.bullet.mirror.sharing import SharedShapes
+from physics.bullet.mirror.staging import StagedBodies
+from physics.bullet.mirror.store import Store
 
 SMALL_WORLD = 64
 """With no more bodies, the whole list of them and their shapes are checked on every tick."""
@@ -24,55 +24,55 @@ IDLE_ROUNDS = 8
 """Thorough looks between checks for kinematic bodies that have stopped."""
 
 
-class Census:
+class ChangeTracker:
     """The bodies of a world, each on the roll that polls for what can happen to it."""
 
     def __init__(
         self, world: BulletWorld, store: Store, surface_index: Callable[[str], int]
     ) -> None:
-        self.by_node: dict[Node, Reflection] = {}
-        self.by_index: dict[int, Reflection] = {}
-        self.lost: list[Node] = []
-        self.reweighed: list[Node] = []
-        self.suspects: list[Reflection] = []  # to be read in full at the next look
-        self.disturbed: list[Reflection] = []
-        self.rolls = Rolls(store, self.suspects)
-        self.has_new_movers = True
+        self.by_node: dict[Node, BodyProxy] = {}
+        self.by_index: dict[int, BodyProxy] = {}
+        self.removed: list[Node] = []
+        self.mass_changed: list[Node] = []
+        self.dirty: list[BodyProxy] = []  # to be read in full at the next look
+        self.disturbed: list[BodyProxy] = []
+        self.polls = PollLists(store, self.dirty)
+        self.has_moving_set_changed = True
         self._world, self._store, self._surface_index = world, store, surface_index
         self._nodes: Sequence[Node] = ()
-        self._has_early_arrivals = False
+        self._has_unlisted_bodies = False
         self._shared_shapes = SharedShapes()
         self._serials = count(1)
         self._audit_round = 0
 
-    def look(self, is_thorough: bool, is_tick: bool = True) -> None:
+    def poll_changes(self, is_full_poll: bool, is_tick: bool = True) -> None:
         """Mirrors every change. In a large world a few kinds wait for a thorough look."""
-        world, rolls, suspects = self._world, self.rolls, self.suspects
-        is_complete = is_thorough or len(self._nodes) <= SMALL_WORLD
-        if is_complete or self.has_new_roll():
+        world, polls, dirty = self._world, self.polls, self.dirty
+        is_complete = is_full_poll or len(self._nodes) <= SMALL_WORLD
+        if is_complete or self.has_body_list_changed():
             nodes = world.get_rigid_bodies()
-            if nodes != self._nodes or self._has_early_arrivals:
-                self._take_attendance(nodes)
-        rolls.poll()
+            if nodes != self._nodes or self._has_unlisted_bodies:
+                self._sync_body_list(nodes)
+        polls.poll()
         if is_complete:
-            rolls.poll_shapes()
-        if rolls.parents.by_path and (is_thorough or len(rolls.parents.by_path) <= SMALL_WORLD):
-            rolls.parents.poll()
-        if is_tick and (is_thorough or self.has_new_movers):
-            rolls.poll_rare()
+            polls.poll_shapes()
+        if polls.parents.by_path and (is_full_poll or len(polls.parents.by_path) <= SMALL_WORLD):
+            polls.parents.poll()
+        if is_tick and (is_full_poll or self.has_moving_set_changed):
+            polls.poll_rare()
         if self._store.has_near_bodies():
-            suspects += self._restyled_near_wheels()
-        if suspects:
-            bodies = list(dict.fromkeys(suspects))
+            dirty += self._edited_near_wheels()
+        if dirty:
+            bodies = list(dict.fromkeys(dirty))
             for body in bodies:
                 if self.by_index.get(body.index) is body:
-                    self.examine(body)
-            suspects.clear()
-            rolls.read_again(bodies)
+                    self.read_body(body)
+            dirty.clear()
+            polls.read_again(bodies)
         if self._shared_shapes.resized:
             for body in self._shared_shapes.users_of_resized():
                 body.forget_shapes()
-                self.examine(body)
+                self.read_body(body)
             self._shared_shapes.resized.clear()
 
     def attach(self, staged: StagedBodies) -> None:
@@ -81,41 +81,41 @@ class Census:
         surfaces = np.array([0, *map(self._surface_index, staged.surface_names[1:])])
         # One that was removed since the last look is still mirrored.
         arrivals = [body for body in staged.bodies if body.node not in self.by_node]
-        indices, new_pieces = store.copy_from(staged.store, [body.index for body in arrivals])
+        indices, new_colliders = store.copy_from(staged.store, [body.index for body in arrivals])
         rows = store.ground.bodies
         rows["surface"][indices] = surfaces[rows["surface"][indices]]
         rows["serial"][indices] = [next(self._serials) for _ in indices]
         for body in staged.bodies:
             self._world.attach(body.node)
-        self._has_early_arrivals = True
+        self._has_unlisted_bodies = True
         for original, index in zip(arrivals, indices, strict=True):
-            body = original.copy(index, new_pieces)
+            body = original.copy(index, new_colliders)
             self.by_node[body.node] = self.by_index[index] = body
             self._shared_shapes.update(body)
             has_moved = body.path.get_net_transform() != body.followed_transform
             if body.is_dynamic or body.is_kinematic or has_moved or body.has_changed_unseen():
                 body.is_placed = False
-                self.suspects.append(body)
+                self.dirty.append(body)
             else:
-                self.rolls.enroll(body, is_moving=False)
+                self.polls.assign(body, is_moving=False)
 
-    def has_new_roll(self) -> bool:
+    def has_body_list_changed(self) -> bool:
         """Attaching adds to the end of the list, so only a body that left and came back hides."""
         world, last = self._world, len(self._nodes) - 1
         return (
-            self._has_early_arrivals
+            self._has_unlisted_bodies
             or world.get_num_rigid_bodies() != last + 1
             or (last >= 0 and world.get_rigid_body(last) != self._nodes[last])
         )
 
-    def find(self, node: Node) -> Reflection | None:
+    def find(self, node: Node) -> BodyProxy | None:
         """Looks no further than the newest body, if that is the one."""
         last = self._world.get_num_rigid_bodies() - 1
         if last < 0 or self._world.get_rigid_body(last) != node:
-            self._take_attendance(self._world.get_rigid_bodies())
+            self._sync_body_list(self._world.get_rigid_bodies())
         elif node not in self.by_node:
-            self._has_early_arrivals = True
-            self._admit(node)
+            self._has_unlisted_bodies = True
+            self._add_body(node)
         return self.by_node.get(node)
 
     def audit(self) -> None:
@@ -123,15 +123,15 @@ class Census:
         for index in range(self._audit_round, self._store.status.body_count, AUDIT_ROUNDS):
             body = self.by_index.get(index)
             if body and body.has_changed_unseen():
-                self.suspects.append(body)
+                self.dirty.append(body)
         if self._audit_round % IDLE_ROUNDS == 0:
-            self.suspects += (
+            self.dirty += (
                 body
-                for body in self.rolls.moving
+                for body in self.polls.moving
                 if body.is_kinematic and body.is_at_rest(self._store)
             )
 
-    def _take_attendance(self, nodes: Sequence[Node]) -> None:
+    def _sync_body_list(self, nodes: Sequence[Node]) -> None:
         known = len(self._nodes)
         arrivals = nodes[known:]
         is_grown = nodes[:known] == self._nodes
@@ -139,65 +139,67 @@ class Census:
         if not is_grown or early != sum(map(self.by_node.__contains__, arrivals)):
             present, arrivals = set(nodes), nodes
             for node in [node for node in self.by_node if node not in present]:
-                self._dismiss(self.by_node[node])
-        self._has_early_arrivals = True  # until all are in, since one may be refused
+                self._remove_body(self.by_node[node])
+        self._has_unlisted_bodies = True  # until all are in, since one may be refused
         try:
             for node in arrivals:
                 if node not in self.by_node:
-                    self._admit(node)
+                    self._add_body(node)
         except Exception:
             self._nodes = ()
             raise
-        self._nodes, self._has_early_arrivals = nodes, False
+        self._nodes, self._has_unlisted_bodies = nodes, False
 
-    def _admit(self, node: Node) -> None:
-        body = Reflection(node, self._store.add_body())
+    def _add_body(self, node: Node) -> None:
+        body = BodyProxy(node, self._store.add_body())
         try:
-            self.examine(body)
+            self.read_body(body)
         except Exception:
             self._store.remove_body(body.index)
             raise
         self._store.ground.bodies["serial"][body.index] = next(self._serials)
         self.by_node[node] = self.by_index[body.index] = body
 
-    def _dismiss(self, body: Reflection) -> None:
+    def _remove_body(self, body: BodyProxy) -> None:
         if body.is_watched:
-            self.lost.append(body.node)
-        self.rolls.drop(body)
+            self.removed.append(body.node)
+        self.polls.drop(body)
         self._shared_shapes.drop(body)
-        self.has_new_movers = True
-        self._store.remove_pieces(body.pieces)
+        self.has_moving_set_changed = True
+        self._store.remove_colliders(body.colliders)
         self._store.remove_body(body.index)
         del self.by_node[body.node], self.by_index[body.index]
 
-    def examine(self, body: Reflection) -> None:
+    def read_body(self, body: BodyProxy) -> None:
         """Reads a body in full, and decides how it is polled from now on."""
-        weight, store, node = body.weight, self._store, body.node
+        mass_properties, store, node = body.mass_properties, self._store, body.node
         follow_parent(self._world, body)
-        body.read_traits(store, self._surface_index)
+        body.read_properties(store, self._surface_index)
         self._shared_shapes.update(body)
-        is_reweighed = bool(body.is_watched and weight and body.weight != weight)
-        if is_reweighed:
-            self.reweighed.append(node)
+        has_new_mass = bool(
+            body.is_watched and mass_properties and body.mass_properties != mass_properties
+        )
+        if has_new_mass:
+            self.mass_changed.append(node)
         is_moving = body.is_awake_chassis or (body.is_dynamic and node.is_active())
-        is_disturbed = is_reweighed
+        is_disturbed = has_new_mass
         if body.is_kinematic and body.is_placed:
             is_moving |= not body.is_at_rest(store)
-        elif body in self.rolls.moving and body.is_dynamic and body.is_placed:
+        elif body in self.polls.moving and body.is_dynamic and body.is_placed:
             if not is_moving:
                 body.read_pose(store)
         elif body.read_pose(store):
             is_disturbed = True
-            store.change_pieces(body.pieces, body.is_dynamic or body.is_kinematic)
-        if body.is_asleep and (is_disturbed or is_pushed(node)):
+            store.invalidate_colliders(body.colliders, body.is_dynamic or body.is_kinematic)
+        if body.is_asleep and (is_disturbed or has_user_motion(node)):
             store.ground.bodies["is_disturbed"][body.index] = is_moving = True
             self.disturbed.append(body)
-        self.has_new_movers |= is_moving or body in self.rolls.moving
-        self.rolls.enroll(body, is_moving)
+        self.has_moving_set_changed |= is_moving or body in self.polls.moving
+        self.polls.assign(body, is_moving)
 
-    def _restyled_near_wheels(self) -> list[Reflection]:
+    def _edited_near_wheels(self) -> list[BodyProxy]:
         """Motion hides a moving body's edits, so those near a wheel are asked directly."""
         near = self._store.ground.bodies["is_near_wheel"]
         bodies = [self.by_index[index] for index in np.flatnonzero(near).tolist()]
         near[:] = self._store.status.has_near_bodies = False
-        return [body for body in bodies if body not in self.rolls.still and body.looks_changed()]
+        return [body for body in bodies if body not in self.polls.still and body.has_visible_edit()]

@@ -1,0 +1,99 @@
+"""The tree of boxes over all pieces: walking it, and keeping it around pieces that move."""
+
+from physics.core.kernel import kernel
+from physics.core.vectors import Vec3, greater, lesser
+from physics.ground.layout import Collider, Ground
+
+ROOT, END = 1, 0
+
+LEAF_MARGIN = 0.5
+"""m. Room around a moving piece, so that most ticks leave the tree as it is."""
+
+
+@kernel
+def is_within(a: Vec3, b: Vec3) -> bool:
+    """Whether no component of `a` exceeds that of `b`."""
+    return (a.x <= b.x) & (a.y <= b.y) & (a.z <= b.z)
+
+
+@kernel
+def overlaps(aabb_min: Vec3, aabb_max: Vec3, other_min: Vec3, other_max: Vec3) -> bool:
+    return is_within(aabb_min, other_max) & is_within(other_min, aabb_max)
+
+
+@kernel
+def skip_subtree(node: int) -> int:
+    """The node that follows this one's whole subtree, or END. A walk needs no stack."""
+    node += 1
+    while node & 1 == 0:
+        node >>= 1
+    return END if node == ROOT else node
+
+
+@kernel
+def refit(ground: Ground, collider: Collider) -> None:
+    """Keeps the tree around where a piece is and was."""
+    leaf = ground.tree[collider.leaf]
+    aabb_min, aabb_max = (
+        lesser(collider.aabb_min, collider.previous_min),
+        greater(collider.aabb_max, collider.previous_max),
+    )
+    room = LEAF_MARGIN if collider.is_movable else 0.0
+    margin = Vec3(room, room, room)
+    is_covered = is_within(leaf.aabb_min, aabb_min) & is_within(aabb_max, leaf.aabb_max)
+    is_snug = is_within(leaf.aabb_max - leaf.aabb_min, aabb_max - aabb_min + margin * 4.0)
+    if is_covered and is_snug and leaf.has_movable == collider.is_movable:
+        return
+    leaf.aabb_min, leaf.aabb_max, leaf.has_movable = (
+        aabb_min - margin,
+        aabb_max + margin,
+        collider.is_movable,
+    )
+    ground.status[0].refits += 1
+    node = collider.leaf >> 1
+    while node != END:
+        bvh_node, left, right = ground.tree[node], ground.tree[2 * node], ground.tree[2 * node + 1]
+        bvh_node.aabb_min, bvh_node.aabb_max = (
+            lesser(left.aabb_min, right.aabb_min),
+            greater(left.aabb_max, right.aabb_max),
+        )
+        bvh_node.has_movable = left.has_movable | right.has_movable
+        node >>= 1
+
+
+@kernel
+def mark_changed(ground: Ground, collider: Collider, tick: int) -> None:
+    collider.changed_tick = tick
+    node = collider.leaf
+    while node != END and ground.tree[node].changed_tick != tick:
+        ground.tree[node].changed_tick = tick
+        node >>= 1
+
+
+@kernel
+def is_disturbed_near(ground: Ground, aabb_min: Vec3, aabb_max: Vec3, collision_group: int) -> bool:
+    """Whether a body of another team moved, came, went or changed inside a box in this tick."""
+    tick = ground.status[0].tick
+    node = ROOT
+    while node != END:
+        bvh_node = ground.tree[node]
+        if bvh_node.changed_tick == tick and overlaps(
+            bvh_node.aabb_min, bvh_node.aabb_max, aabb_min, aabb_max
+        ):
+            if bvh_node.collider < 0:
+                node *= 2
+                continue
+            collider = ground.colliders[bvh_node.collider]
+            is_own = (
+                collider.is_present
+                and collision_group != 0
+                and ground.bodies[collider.body].collision_group == collision_group
+            )
+            is_here = overlaps(collider.aabb_min, collider.aabb_max, aabb_min, aabb_max)
+            if not is_own and (
+                is_here
+                or overlaps(collider.previous_min, collider.previous_max, aabb_min, aabb_max)
+            ):
+                return True
+        node = skip_subtree(node)
+    return False

@@ -1,0 +1,149 @@
+"""What is near a group and near a wheel, kept from tick to tick while it stays true."""
+
+import numpy as np
+
+from physics.core.fields import Array, Integer, Rotation, Vector
+from physics.core.kernel import kernel, shared_kernel
+from physics.core.records import Struct
+from physics.core.tolerances import TINY
+from physics.core.vectors import ZERO, Vec3, absolute, norm, to_local, to_world, unsigned
+from physics.ground.bvh import END, ROOT, is_within, overlaps, skip_subtree
+from physics.ground.layout import Ground
+from physics.ground.triangles import (
+    BATCH_CAPACITY,
+    CastFilter,
+    QueryBox,
+    TriangleBatch,
+    begin_search,
+    is_visible,
+    load_batch,
+    next_batch,
+    outer_half,
+    shape_velocity_at,
+)
+
+CACHE_TICKS = 24.0
+"""Ticks of travel that a wheel's facets are gathered for, and the wait after they did not fit."""
+
+CACHE_AHEAD = 2.0
+"""Radii. The farthest that facets are gathered ahead of a wheel."""
+
+CACHE_MARGIN = 0.2
+"""Radii. Room on all sides, for steering and body motion."""
+
+
+class TriangleCache(Struct):
+    """All the static triangles in a box, so that a wheel inside it need not search the tree."""
+
+    count = Integer()
+    generation = Integer()  # of the ground; 0 if the cache is empty
+    filter_hash = Integer()  # of what the wheel could see
+    retry_ticks = Integer()  # ticks before a box that overflowed is tried again
+    center = Vector()
+    axes = Rotation()
+    half = Vector()
+    colliders = Array(np.int32, BATCH_CAPACITY)
+    triangles = Array(np.int32, BATCH_CAPACITY)
+
+
+@kernel
+def prepare_filter(
+    ground: Ground, cast_filter: CastFilter, aabb_min: Vec3, aabb_max: Vec3, collision_group: int
+) -> None:
+    """Prepares a group's casts, given a box around all that its wheels can reach in this tick."""
+    filter_hash = collision_group
+    for index in range(cast_filter.ignored_count):
+        filter_hash = (filter_hash * 8191 + cast_filter.ignored[index]) & 0x3FFFFFFF
+    cast_filter.collision_group, cast_filter.filter_hash = (
+        collision_group,
+        filter_hash << 32,
+    )  # clear of a mask's bits
+    cast_filter.has_movable = _fastest_movable(ground, cast_filter, aabb_min, aabb_max, ZERO) >= 0.0
+
+
+@kernel
+def _fastest_movable(
+    ground: Ground, cast_filter: CastFilter, aabb_min: Vec3, aabb_max: Vec3, velocity: Vec3
+) -> float:
+    """The greatest speed of any movable piece in a box, against `velocity`. -1 if there is none."""
+    fastest = -1.0
+    node = ROOT
+    while node != END:
+        bvh_node = ground.tree[node]
+        if bvh_node.has_movable & overlaps(
+            bvh_node.aabb_min, bvh_node.aabb_max, aabb_min, aabb_max
+        ):
+            if bvh_node.collider < 0:
+                node *= 2
+                continue
+            collider = ground.colliders[bvh_node.collider]
+            body = ground.bodies[collider.body]
+            is_seen = collider.is_present and is_visible(body, cast_filter)
+            if is_seen and overlaps(collider.aabb_min, collider.aabb_max, aabb_min, aabb_max):
+                body.is_near_wheel = ground.status[0].has_near_bodies = True
+                fastest = max(
+                    fastest,
+                    norm(shape_velocity_at(body, collider, (aabb_min + aabb_max) * 0.5) - velocity),
+                )
+        node = skip_subtree(node)
+    return fastest
+
+
+@shared_kernel
+def movable_speed(ground: Ground, cast_filter: CastFilter, box: QueryBox, velocity: Vec3) -> float:
+    """How fast a wheel passes the movable ground in its region. -1 if all there is static."""
+    if not cast_filter.has_movable:
+        return -1.0
+    reach = to_world(unsigned(box.axes), outer_half(box))
+    aabb_min, aabb_max = box.center - reach, box.center + reach
+    return _fastest_movable(ground, cast_filter, aabb_min, aabb_max, velocity)
+
+
+@kernel
+def cache_triangles(
+    ground: Ground,
+    cast_filter: CastFilter,
+    cache: TriangleCache,
+    batch: TriangleBatch,
+    box: QueryBox,
+    travel: Vec3,
+    dt: float,
+    mask: int,
+    is_static: bool,
+) -> bool:
+    """Whether `facets` now holds all that is in the region. If not, search it in batches."""
+    generation, filter_hash = ground.status[0].generation, cast_filter.filter_hash ^ mask
+    if is_static and cache.generation == generation and cache.filter_hash == filter_hash:
+        axes, half = box.axes, outer_half(box)
+        spread = absolute(to_local(cache.axes, box.center - cache.center))
+        spread += absolute(to_local(cache.axes, axes.right)) * half.x
+        spread += absolute(to_local(cache.axes, axes.forward)) * half.y
+        spread += absolute(to_local(cache.axes, axes.up)) * half.z
+        if is_within(spread, cache.half):
+            load_batch(ground, batch, cache.colliders, cache.triangles, cache.count, box)
+            return True
+    batch.skips_movable, cache.generation = is_static, 0
+    if cache.retry_ticks > 0:
+        cache.retry_ticks -= 1
+        return False
+    if is_static:
+        ahead = travel * (
+            0.5 * min(CACHE_TICKS, CACHE_AHEAD * box.convex_radius / (norm(travel) + TINY))
+        )
+        around = CACHE_MARGIN * box.convex_radius
+        half = outer_half(box) + absolute(to_local(box.axes, ahead))
+        box = QueryBox(box.center + ahead, box.axes, half + Vec3(around, around, around), 0.0)
+    begin_search(batch)
+    next_batch(ground, cast_filter, batch, box, dt, mask)
+    if batch.next_node != END:
+        cache.retry_ticks = int(CACHE_TICKS)
+        return False
+    cache.center, cache.axes, cache.half = box.center, box.axes, box.half
+    cache.filter_hash, cache.count = filter_hash, batch.count
+    for index in range(batch.count):
+        cache.colliders[index], cache.triangles[index] = (
+            batch.colliders[index],
+            batch.triangles[index],
+        )
+    cache.generation = generation if is_static else 0
+    return True
