@@ -25,7 +25,7 @@ RETRY_TIME = 0.01  # s after which Ctrl-C is tried again
 def run(arguments: Sequence[str]) -> int:
     """Runs one command, and returns its exit status."""
     from game.commands.program import dispatch
-    from game.commands.terminal import tell
+    from game.console.terminal import tell
     from physics.core.errors import InputError
 
     try:

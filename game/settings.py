@@ -6,9 +6,12 @@ from pathlib import Path
 from textwrap import wrap
 from typing import Any
 
-from game.input.actions import ACTIONS, KEYS, PAD_INPUTS
-from game.input.bindings import Bindings
-from game.render.quality import QUALITIES
+from drivekit.cameras import CAMERAS
+from drivekit.input.actions import KEYS, PAD_INPUTS
+from drivekit.input.bindings import default_bindings
+from drivekit.render.quality import QUALITIES
+from drivekit.units import METERS_PER_SECOND
+from game.actions import ACTIONS
 from physics.core import files, library
 from physics.core.errors import InputError, nearest
 from physics.core.fields import Choice, Flag, Integer, Number
@@ -16,8 +19,6 @@ from physics.core.records import Record
 from physics.core.roles import SETTING
 
 AUTOMATIC = "auto"
-CAMERAS = ("chase", "hood", "orbit", "wheel")
-METERS_PER_SECOND = {"km/h": 1 / 3.6, "mph": 0.44704}
 COMMENT_WIDTH = 96
 
 
@@ -46,7 +47,7 @@ class Settings:
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or library.user_folder() / "settings.toml"
         self.preferences = Preferences()
-        self.bindings = {"keyboard": Bindings.for_keyboard(), "gamepad": Bindings.for_gamepad()}
+        self.bindings = default_bindings(ACTIONS.values())
         if self.path.exists():
             self._read(files.read_text(self.path))
         else:

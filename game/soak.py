@@ -13,7 +13,7 @@ import psutil
 from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import NodePath
 
-from game.level.level import sandbox_world
+from drivekit.level.level import sandbox_world
 from game.level.proving_ground import FLAT_LAND, build_proving_ground
 from physics import Blueprint, Simulation, Vehicle
 from physics.controller import record_of

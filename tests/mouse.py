@@ -2,7 +2,7 @@
 
 from imgui_bundle import imgui, implot
 
-from game.interface.screen import BUTTON_DOWN, BUTTON_UP, LETTER_TYPED
+from drivekit.hud.screen import BUTTON_DOWN, BUTTON_UP, LETTER_TYPED
 from game.workshop.workshop import Workshop
 
 CONTROLS = ("button", "drag_float", "checkbox", "begin_combo", "selectable", "begin_tab_item")

@@ -7,11 +7,11 @@ from imgui_bundle import imgui
 from panda3d.bullet import BulletBoxShape, BulletRigidBodyNode
 from panda3d.core import TransformState
 
+from drivekit.hud.screen import BUTTON_DOWN, BUTTON_UP, Screen
+from drivekit.input.keyboard import KEY_DOWN, KEY_UP
+from drivekit.level.level import Area, Level
 from game.app.app import Scene
-from game.app.launch import assemble
-from game.input.keyboard import KEY_DOWN, KEY_UP
-from game.interface.screen import BUTTON_DOWN, BUTTON_UP, Screen
-from game.level.level import Area, Level
+from game.launch.main_loop import assemble
 from game.settings import Settings
 from models.mesh import Paint
 from models.primitives import box

@@ -6,8 +6,8 @@ from functools import cache
 
 import pytest
 
-from game.render.stage import Stage
-from game.render.window import open_window
+from drivekit.render.stage import Stage
+from drivekit.render.window import open_window
 from physics.core.errors import InputError
 
 SIZE = (480, 270)

@@ -1,7 +1,7 @@
 """SDL's virtual joystick, as a gamepad that a test can plug in, work and feel."""
 
-from game.input.actions import PAD_AXES, PAD_BUTTONS
-from game.input.gamepads import FULL_AXIS, FULL_RUMBLE, sdl2
+from drivekit.input.actions import PAD_AXES, PAD_BUTTONS
+from drivekit.input.gamepads import FULL_AXIS, FULL_RUMBLE, sdl2
 
 RELEASED_TRIGGER = -32768
 

@@ -5,19 +5,20 @@ from typing import NamedTuple, TypeVar
 
 from direct.showbase.ShowBase import ShowBase
 
+from drivekit.cameras import Cameras
+from drivekit.hud.screen import Screen
+from drivekit.input.bindings import KEYBOARD
+from drivekit.input.inputs import Inputs, Press
+from drivekit.level.level import Level
+from drivekit.render.stage import Stage
 from game.app.clock import Clock
 from game.app.driving import Driving
 from game.app.garage import Garage
 from game.app.part import Part
-from game.cameras import Cameras
-from game.input.inputs import KEYBOARD, Inputs, Press
 from game.interface.controls_sheet import draw_controls
 from game.interface.menu import Item, Menu, Page
 from game.interface.menu_view import draw_menu
 from game.interface.notices import Notices
-from game.interface.screen import Screen
-from game.level.level import Level
-from game.render.stage import Stage
 from game.settings import AUTOMATIC, Settings
 from physics import InputError, Simulation, Vehicle
 
@@ -41,11 +42,11 @@ class App:
         self.simulation, self.level = scene.simulation, scene.level
         preferences = settings.preferences
         self.stage = Stage(base, None if preferences.quality == AUTOMATIC else preferences.quality)
-        self.stage.add_level(self.level)
+        self.level.show(self.stage)
         self.garage = Garage(scene.vehicle, self.level, self.stage)
         self.cameras = Cameras(self.stage, self.simulation, preferences.camera)
         self.clock, self.notices = Clock(self.simulation), Notices()
-        self.inputs = Inputs(base, settings)
+        self.inputs = Inputs(base, settings.bindings)
         self.menu = Menu(self.inputs, self.notices)
         self.offers: list[Item] = []  # the rows that parts have added to the main menu
         self.insets = 0.0, 0.0  # pixels at the left and right that the HUD keeps out of
@@ -88,6 +89,7 @@ class App:
 
     def update(self, dt: float) -> None:
         """Reads the input, runs the ticks that are due, and poses all that is drawn."""
+        self.inputs.dead_zone = self.settings.preferences.dead_zone
         self.inputs.poll(self._intercept, self.notices.show)
         self.screen.set_focus(self.inputs.has_focus)
         for news in self.inputs.gamepads.news:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
+from drivekit.input.inputs import Inputs
+from drivekit.input.player import Player
+from drivekit.input.rumble import Rumble
+from drivekit.level.level import Circuit
 from game.app.clock import Clock
 from game.app.garage import Garage
 from game.app.part import Part
-from game.input.inputs import Inputs
-from game.input.player import Player
-from game.input.rumble import Rumble
-from game.level.level import Circuit
 from game.settings import Preferences
 from physics import InputError
 from physics.lab.autopilot import Autopilot
@@ -31,7 +31,7 @@ class Driving(Part):
         self.script: Pilot | None = None
         self._garage, self._inputs, self._clock = garage, inputs, clock
         self._preferences, self._circuit = preferences, circuit
-        self._player, self._rumble = Player(inputs, preferences), Rumble()
+        self._player, self._rumble = Player(inputs), Rumble()
         self._autopilot: Pilot | None = None
         self._simulation = garage.player.simulation
         self._simulation.before_tick.add(self._drive)
@@ -64,6 +64,7 @@ class Driving(Part):
         if pilot := self.script or self._autopilot:
             pilot()
         else:
+            self._player.steering_aid = self._preferences.steering_aid
             self._player.drive(self._garage.player)
 
     def _feel(self) -> None:

@@ -1,9 +1,9 @@
 """Skid marks, particles and sound, as the settings ask for them."""
 
+from drivekit.effects import Effects
+from drivekit.sound import Sound
 from game.app.app import App
 from game.app.part import Part
-from game.effects import Effects
-from game.sound import Sound
 
 
 class Feedback(Part):

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from panda3d.core import Point3
 
-from game.app.parking import park
-from game.level.level import Area, Level
-from game.render.stage import Stage
-from game.vehicle_view import VehicleView, choose_details
+from drivekit.level.level import Area, Level
+from drivekit.parking import park
+from drivekit.render.stage import Stage
+from drivekit.vehicle_view import VehicleView, choose_details
 from physics import Blueprint, InputError, Vehicle
 from physics.events import Event
 

@@ -2,13 +2,13 @@
 
 from functools import partial
 
+from drivekit.hud import theme
+from drivekit.hud.pen import MARGIN, Face, Pen
+from drivekit.render import looks
 from game.app.app import App
 from game.app.part import Part
-from game.interface import theme
 from game.interface.menu import Item, Page, switch
 from game.interface.notices import SECOND_ROW
-from game.interface.pen import MARGIN, Face, Pen
-from game.render import looks
 from physics.scene.gizmos import LAYERS, Gizmos, Layer
 
 WIDTH, ROW, NAMES_AT = 262.0, 19.0, 152.0

@@ -1,14 +1,15 @@
 """Lays out the HUD around the window's edges, and times the player's laps for it."""
 
+from drivekit.hud import instruments, lap_board, theme
+from drivekit.hud.lap_board import LapBoard, lap_time
+from drivekit.hud.pen import CENTER, MARGIN, Face, Pen
+from drivekit.input.bindings import KEYBOARD
+from drivekit.laps import LapTimer
 from game.app.app import App
-from game.app.laps import LapTimer
 from game.app.part import Part
-from game.input.inputs import KEYBOARD
-from game.interface import instruments, lap_board, theme, wheel_display
-from game.interface.lap_board import LapBoard, lap_time
+from game.interface import wheel_display
 from game.interface.menu import title_of
 from game.interface.notices import SECOND_ROW, Hint, draw_prompt
-from game.interface.pen import CENTER, MARGIN, Face, Pen
 
 HINT_TIME, HINT_FADE = 10.0, 1.0  # s of driving for which the first hints show, and then fade
 UPSET = 0.3  # the up axis's height, below which a vehicle is on its side

@@ -4,14 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from drivekit.cameras import CAMERAS
+from drivekit.render.quality import QUALITIES
+from drivekit.render.window import set_fullscreen
+from drivekit.units import METERS_PER_SECOND
 from game.app.app import App
 from game.app.props import Props
 from game.app.screenshots import Screenshots
 from game.app.vehicle_menu import VehicleMenu
 from game.interface.menu import Item, Page, switch, title_of
-from game.render.quality import QUALITIES
-from game.render.window import set_fullscreen
-from game.settings import CAMERAS, METERS_PER_SECOND, Preferences
+from game.settings import Preferences
 from physics.core.vectors import clamp
 
 SHARE_STEP, DEAD_ZONE_STEP = 0.1, 0.02

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from game.input.inputs import Press
-from game.interface.pen import Pen
+from drivekit.hud.pen import Pen
+from drivekit.input.inputs import Press
 from physics import Vehicle
 
 

@@ -2,10 +2,10 @@
 
 from imgui_bundle import imgui
 
+from drivekit.cameras import Cameras
+from drivekit.hud.pen import Pen
 from game.app.part import Part
-from game.cameras import Cameras
 from game.interface.menu import Menu
-from game.interface.pen import Pen
 
 DRAG_ANGLE = 0.3  # degrees per unit of the HUD
 ZOOM_STEP = 0.88

@@ -1,7 +1,7 @@
 """Runs the level's moving props at each tick, and draws all props between ticks."""
 
+from drivekit.level.level import Level
 from game.app.part import Part
-from game.level.level import Level
 from physics import Simulation
 
 

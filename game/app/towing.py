@@ -2,13 +2,13 @@
 
 import math
 
+from drivekit.cameras import Cameras
+from drivekit.hud.pen import Pen
+from drivekit.input.inputs import Inputs
+from drivekit.parking import ahead_of
 from game.app.garage import Garage
-from game.app.parking import ahead_of
 from game.app.part import Part
-from game.cameras import Cameras
-from game.input.inputs import Inputs
 from game.interface.notices import Notices, draw_prompt
-from game.interface.pen import Pen
 from physics import Blueprint, InputError, Vehicle
 from physics.blueprint.rules import hitch_fault
 from physics.core import library

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from drivekit.level.level import CIRCUIT_AREA
 from game.app.app import App
 from game.app.towing import Towing
-from game.commands.listing import describe
+from game.descriptions import describe
 from game.interface.menu import Item, Page, switch, title_of
-from game.level.level import CIRCUIT_AREA
 from physics import Blueprint, Vehicle
 from physics.core import library
 

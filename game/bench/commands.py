@@ -43,7 +43,7 @@ def starting() -> Iterator[Figure]:
 
 
 def levels() -> Iterator[Figure]:
-    from game.level.imported import load_level
+    from drivekit.level.loader import load_level
     from models.importing.level.rolling_hills import rolling_hills
 
     for triangles, limit in ((250_000, None), (1_000_000, 10)):
@@ -60,17 +60,17 @@ def levels() -> Iterator[Figure]:
 
 def frames() -> Iterator[Figure]:
     """Our own work, with nothing drawn: 20 vehicles lap the circuit, with effects and sound."""
-    from game.app.launch import assemble
-    from game.app.outing import Outing
-    from game.interface.screen import Screen
-    from game.render.window import open_window
+    from drivekit.hud.screen import Screen
+    from drivekit.render.window import open_window
+    from game.launch.main_loop import assemble
+    from game.launch.options import LaunchOptions
     from game.settings import Settings
     from physics.lab import Autopilot
 
-    base, outing = open_window((1280, 720), offscreen=True), Outing(autopilot=True)
-    scene = outing.scene(outing.blueprint(), lambda *_: None)
+    base, options = open_window((1280, 720), offscreen=True), LaunchOptions(autopilot=True)
+    scene = options.scene(options.blueprint(), lambda *_: None)
     app = assemble(base, Screen(base), Settings(), scene)
-    outing.prepare(app)
+    options.prepare(app)
     assert app.level.circuit
     line, pilots = app.level.circuit.center_line, []
     for number in range(1, 20):
@@ -102,16 +102,16 @@ def rendering() -> Iterator[Figure]:
 
     They are drawn in a real window if there is a display.
     """
-    from game.app.launch import assemble
-    from game.app.outing import Outing
-    from game.interface.screen import Screen
-    from game.render.window import open_window
+    from drivekit.hud.screen import Screen
+    from drivekit.render.window import open_window
+    from game.launch.main_loop import assemble
+    from game.launch.options import LaunchOptions
     from game.settings import Settings
     from physics.core.library import catalog
 
     is_headless = sys.platform == "linux" and not os.environ.get("DISPLAY")
-    base, outing = open_window((1280, 720), offscreen=is_headless), Outing()
-    scene = outing.scene(outing.blueprint(), lambda *_: None)
+    base, options = open_window((1280, 720), offscreen=is_headless), LaunchOptions()
+    scene = options.scene(options.blueprint(), lambda *_: None)
     app = assemble(base, Screen(base), Settings(), scene)
     app.stage.set_quality("low")
     app.driving.script = lambda: app.garage.player.controls.update(throttle=1, handbrake=0)

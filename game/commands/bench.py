@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from game.commands.terminal import say
+from game.console.terminal import say
 from physics.core.errors import InputError, nearest
 
 SECTIONS = {
@@ -40,7 +40,7 @@ def bench(
     for name in set(sections or ()) - set(SECTIONS):
         raise InputError(f"There is no benchmark named '{name}'. {nearest(name, SECTIONS)}")
 
-    from game.commands.progress import load_kernels
+    from game.console.progress import load_kernels
 
     load_kernels()
     say(f"{'':50}{'':28}{'limit':>6}{'goal':>6}")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from game.commands.outputs import ForceOption, checked_output
+from game.console.outputs import ForceOption, checked_output
 from physics.core.errors import InputError
 from physics.core.files import with_home
 
@@ -60,10 +60,10 @@ def drive(
 
     gc.disable()  # imports make 200,000 objects that all stay, so a search would find nothing
     try:
-        from game.app.outing import Outing
+        from game.launch.options import LaunchOptions
     finally:
         gc.freeze()
         gc.enable()
 
-    outing = Outing(vehicle, level, level_scale, level_height, area, gizmos, autopilot)
-    outing.go(offscreen, OFFSCREEN_SECONDS if offscreen and seconds is None else seconds, picture)
+    options = LaunchOptions(vehicle, level, level_scale, level_height, area, gizmos, autopilot)
+    options.run(offscreen, OFFSCREEN_SECONDS if offscreen and seconds is None else seconds, picture)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from game.commands.outputs import ForceOption, checked_output
-from game.commands.terminal import say
+from game.console.outputs import ForceOption, checked_output
+from game.console.terminal import say
 from physics.core.errors import InputError
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from game.commands.terminal import tell
+from game.console.terminal import tell
 from models.importing import is_model
 from physics.core.errors import InputError
 
@@ -82,7 +82,7 @@ def run_with_progress(
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from game.commands.progress import load_kernels
+    from game.console.progress import load_kernels
     from physics.lab.batch import check, run_all
 
     check(jobs, preset, surface)

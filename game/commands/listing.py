@@ -1,10 +1,8 @@
 """The `list` command: the names that the other commands take."""
 
-from pathlib import Path
-
-from game.commands.terminal import say
-from physics.core import files, library
-from physics.core.errors import InputError
+from game.console.terminal import say
+from game.descriptions import describe
+from physics.core import library
 from physics.maneuver_names import MANEUVERS
 
 
@@ -23,15 +21,3 @@ def list_presets() -> None:
             say(f"  {name:{width}}  {description}".rstrip())
         say("")
     say(f"Your own go in vehicles/, trailers/ and surfaces/ under {library.user_folder()}")
-
-
-def describe(preset: Path) -> str:
-    """The description that a preset states, or else the comment on its first line."""
-    try:
-        text = files.read_text(preset)
-        description = files.parse(text, preset).get("description")
-    except InputError as error:
-        return str(error)
-    first_line = text.partition("\n")[0]
-    comment = first_line.lstrip("# ").strip() if first_line.startswith("#") else ""
-    return str(description or comment)

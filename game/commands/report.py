@@ -8,8 +8,8 @@ import typer
 
 from game.commands import lab_options
 from game.commands.lab_options import SetOption, SurfaceOption, VehicleArgument
-from game.commands.outputs import ForceOption, Output, checked_output
-from game.commands.terminal import say
+from game.console.outputs import ForceOption, Output, checked_output
+from game.console.terminal import say
 from physics.core.files import check_writable
 from physics.maneuver_names import MANEUVERS
 

@@ -7,7 +7,7 @@ import typer
 
 from game.commands import lab_options
 from game.commands.lab_options import SetOption, SurfaceOption, VehicleArgument
-from game.commands.outputs import ForceOption, Output, checked_output
+from game.console.outputs import ForceOption, Output, checked_output
 from physics.core.errors import InputError
 from physics.maneuver_names import MANEUVERS, find_maneuver
 
@@ -61,7 +61,7 @@ def run_maneuver(
     else:
         _run(request)
     if watch:
-        from game.app.watching import watch_maneuver
+        from game.launch.watching import watch_maneuver
 
         watch_maneuver(maneuver, preset, surface, values)
 
@@ -71,7 +71,7 @@ def _format(plot: Output) -> str:
 
 
 def _run(request: Request) -> None:
-    from game.commands.progress import compile_progress
+    from game.console.progress import compile_progress
     from game.reports import data, tables
     from physics.lab import run
 

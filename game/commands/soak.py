@@ -22,8 +22,8 @@ def soak(
     from rich.markup import escape
     from rich.progress import track
 
-    from game.commands.progress import load_kernels
-    from game.commands.terminal import say
+    from game.console.progress import load_kernels
+    from game.console.terminal import say
     from game.soak import Soak
     from physics import Blueprint
     from physics.core.library import catalog

@@ -1,9 +1,11 @@
 """The overlay that shows the current bindings."""
 
-from game.input.actions import GROUPS, Action
-from game.input.inputs import GAMEPAD, KEYBOARD, Inputs
-from game.interface import theme
-from game.interface.pen import RIGHT, Face, Pen
+from drivekit.hud import theme
+from drivekit.hud.pen import RIGHT, Face, Pen
+from drivekit.input.actions import Action
+from drivekit.input.bindings import GAMEPAD, KEYBOARD
+from drivekit.input.inputs import Inputs
+from game.actions import GROUPS
 
 COLUMNS = ("Driving", "Sandbox", "View")
 COLUMN, GUTTER, ROW, PADDING = 316.0, 42.0, 29.0, 30.0

@@ -8,10 +8,10 @@ from typing import TypeVar
 
 from direct.showbase.ShowBase import ShowBase
 
-from game.commands.progress import COMPILING, compile_progress
-from game.interface import theme
-from game.interface.pen import CENTER, Face, Pen
-from game.interface.screen import Screen
+from drivekit.hud import theme
+from drivekit.hud.pen import CENTER, Face, Pen
+from drivekit.hud.screen import Screen
+from game.console.progress import COMPILING, compile_progress
 
 Result = TypeVar("Result")
 Progress = Callable[[str, float], None]

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from game.input.inputs import GAMEPAD, KEYBOARD, Inputs, Press
+from drivekit.input.bindings import GAMEPAD, KEYBOARD
+from drivekit.input.inputs import Inputs, Press
 from game.interface.notices import Notices
 from physics.core.errors import InputError
 

@@ -2,11 +2,12 @@
 
 from imgui_bundle import imgui
 
-from game.input.inputs import KEYBOARD, Inputs
-from game.interface import theme
+from drivekit.hud import theme
+from drivekit.hud.pen import CENTER, RIGHT, Face, Pen
+from drivekit.input.bindings import KEYBOARD
+from drivekit.input.inputs import Inputs
 from game.interface.menu import Item, Menu, Page
 from game.interface.notices import draw_hints
-from game.interface.pen import CENTER, RIGHT, Face, Pen
 
 WIDTH, INDENT, ROW, TOP, FOOT = 420.0, 36.0, 36.0, 122.0, 128.0
 INNER = WIDTH - 2 * INDENT

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from game.interface import theme
-from game.interface.pen import MARGIN, Pen
+from drivekit.hud import theme
+from drivekit.hud.pen import MARGIN, Pen
 from physics.core.vectors import clamp
 
 SHOWN_AT_ONCE = 3

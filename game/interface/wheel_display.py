@@ -2,8 +2,8 @@
 
 import math
 
-from game.interface import theme
-from game.interface.pen import CENTER, MARGIN, Face, Pen
+from drivekit.hud import theme
+from drivekit.hud.pen import CENTER, MARGIN, Face, Pen
 from physics import Vehicle, WheelController
 from physics.wheel.record import SLIP_THRESHOLD
 

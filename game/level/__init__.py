@@ -1,1 +1,1 @@
-"""Places to drive: the proving ground, and levels from glTF files."""
+"""The sandbox's own levels: the proving ground, and the test lab's sites."""

@@ -6,11 +6,11 @@ import numpy as np
 from panda3d.bullet import BulletWorld
 from panda3d.core import NodePath, Point3
 
-from game.level.level import Area, Level
+from drivekit.level.level import Area, Level
+from drivekit.render.looks import Look, cast_no_shadow, draw_as_decal, draw_as_ground, set_look
 from game.level.proving_ground import markings
 from game.level.proving_ground.grounds import ASPHALT, BY_SURFACE, CONCRETE, Ground
 from game.level.proving_ground.site import PAINT_LIFT
-from game.render.looks import Look, cast_no_shadow, draw_as_decal, draw_as_ground, set_look
 from models.mesh import Floats, Mesh, merge
 from models.primitives import box, flat_corners
 from models.scenery.loose import CONE_CENTER_HEIGHT, traffic_cone

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from panda3d.core import Point3, Vec3
 
+from drivekit.level.level import Area, Level
+from drivekit.parking import ahead_of
 from game.app.app import App
-from game.app.parking import ahead_of
-from game.level.level import Area, Level
 from game.level.proving_ground import obstacles
 from game.workshop.sheet import ALL_WHEELS, Sheet
 from physics import Blueprint, InputError, Vehicle

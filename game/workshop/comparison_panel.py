@@ -3,8 +3,8 @@
 import numpy as np
 from imgui_bundle import imgui, implot
 
+from drivekit.hud import theme
 from game.app.app import App
-from game.interface import theme
 from game.workshop import widgets
 from game.workshop.comparison import LANES, NO_LANES, Comparison, Trace, area_of
 from game.workshop.form import Form

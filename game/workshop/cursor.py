@@ -2,7 +2,8 @@
 
 from imgui_bundle import imgui
 
-from game.input.inputs import GAMEPAD, KEYBOARD, Inputs, Press
+from drivekit.input.bindings import GAMEPAD, KEYBOARD
+from drivekit.input.inputs import Inputs, Press
 
 NAVIGATION = imgui.ConfigFlags_.nav_enable_keyboard | imgui.ConfigFlags_.nav_enable_gamepad
 KEYS = {"space", "enter", "escape", "tab", "page_up", "page_down", "home", "end"}

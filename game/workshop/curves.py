@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from imgui_bundle import imgui, implot
 
-from game.interface import theme
+from drivekit.hud import theme
 from game.workshop import widgets
 from game.workshop.form import Form
 from game.workshop.sheet import Entry

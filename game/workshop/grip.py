@@ -5,7 +5,7 @@ import math
 import numpy as np
 from imgui_bundle import imgui, implot
 
-from game.interface import theme
+from drivekit.hud import theme
 from game.workshop import widgets
 from physics import Vehicle, WheelController
 from physics.controller import record_of

@@ -2,7 +2,7 @@
 
 from imgui_bundle import imgui
 
-from game.interface import theme
+from drivekit.hud import theme
 from game.workshop import widgets
 from game.workshop.form import Form
 from game.workshop.sheet import Entry, Section, label_of

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from imgui_bundle import imgui, implot
 
+from drivekit.hud import theme
 from game.app.app import App
-from game.interface import theme
 from game.interface.menu import title_of
 from game.workshop import widgets
 from game.workshop.comparison_panel import ComparisonPanel

@@ -1,9 +1,9 @@
 """`Rewinder`: plays the last half minute backward for as long as its key is held."""
 
+from drivekit.hud import theme
+from drivekit.hud.pen import CENTER, Face, Pen
 from game.app.app import App
 from game.app.part import Part
-from game.interface import theme
-from game.interface.pen import CENTER, Face, Pen
 from physics import Rewind
 
 KEPT_TIME = 30.0  # s

@@ -4,7 +4,7 @@ import math
 
 from imgui_bundle import imgui
 
-from game.interface import theme
+from drivekit.hud import theme
 
 TRAVEL = 200  # pixels of dragging from one end of the bar to the other
 FACTOR = 3.0  # a proportional bar runs from the usual value over this to that value times this

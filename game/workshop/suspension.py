@@ -6,7 +6,7 @@ from statistics import fmean
 
 from imgui_bundle import imgui
 
-from game.interface import theme
+from drivekit.hud import theme
 from game.interface.menu import title_of
 from game.workshop import widgets
 from game.workshop.form import Form

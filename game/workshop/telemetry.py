@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from imgui_bundle import imgui, implot
 
+from drivekit.hud import theme
 from game.app.screenshots import time_stamp
-from game.interface import theme
 from game.workshop import widgets
 from game.workshop.sheet import label_of
 from physics import Vehicle

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from game.interface import theme
+from drivekit.hud import theme
 from game.workshop import widgets
 from game.workshop.form import Form
 from game.workshop.tuning import Tuning

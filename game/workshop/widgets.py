@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from imgui_bundle import imgui, implot
 
-from game.interface import theme
+from drivekit.hud import theme
+from drivekit.hud.theme import Color
 from game.interface.menu import title_of
-from game.interface.theme import Color
 
 Option = TypeVar("Option")
 

@@ -3,11 +3,12 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+from drivekit.hud.pen import Pen
+from drivekit.input.bindings import GAMEPAD
+from drivekit.input.inputs import Press
 from game.app.app import App
 from game.app.part import Part
-from game.input.inputs import GAMEPAD, Press
 from game.interface.menu import Item, title_of
-from game.interface.pen import Pen
 from game.workshop.cursor import Cursor
 from game.workshop.tuning import Tuning
 from models.vehicles.parts import parts_of

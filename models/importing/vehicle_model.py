@@ -12,7 +12,8 @@ from scipy.spatial import ConvexHull
 from models.importing.drawing import Painter
 from models.importing.geometry import Geometry, moved_points, transform
 from models.importing.gltf.container import reading
-from models.importing.gltf.materials import Images, Material
+from models.importing.gltf.materials import Material
+from models.importing.gltf.textures import Images
 from models.importing.vehicle.colors import sample_colors
 from models.importing.vehicle.components import SceneMesh
 from models.importing.vehicle.cylinders import Cylinder
@@ -27,8 +28,8 @@ from models.importing.vehicle.tracks import Track
 from models.importing.vehicle.wheel_parts import Wheel
 from models.mesh import DISPLAY_GAMMA, Floats, Integers, Paint, area_vectors, merge, unit
 from models.vehicles.belt import PITCH, BeltShape, TrackParts, skinned_path
-from models.vehicles.rider import Perch
-from models.vehicles.stand_ins import NEAR_CELL, StandIn, stand_in, thinned
+from models.vehicles.lod import NEAR_CELL, LodProxy, lod_proxy, thinned
+from models.vehicles.rider import RidingPosition
 
 LIGHT_MODEL = 5000  # triangles, about as many as a stand-in has
 _MIN_BELT_THICKNESS = 0.12  # of the wheel radius, for a belt that was modeled as a ribbon
@@ -50,8 +51,8 @@ class VehicleModel:
     body: NodePath  # in the preset's frame
     wheels: list[WheelModel | None]  # for each hub that was asked for
     fork: NodePath | None  # a two-wheeler's, at its front hub
-    perch: Perch | None  # a two-wheeler's, unless it was modeled with a rider
-    stand_in: StandIn | None  # unless the model is light enough already
+    riding_position: RidingPosition | None  # a two-wheeler's, unless it was modeled with a rider
+    lod_proxy: LodProxy | None  # unless the model is light enough already
     moving: dict[str, NodePath]  # the turret and the rollers, each at its pivot
     tracks: list[TrackParts]
 
@@ -105,13 +106,13 @@ def load_vehicle_model(
         if len(track.triangles):
             belt = _belt(track, outline, scale, places, _belt_color(segments.mesh, track, images))
         tracks.append(TrackParts(side, belt, radii))
-    perch = None
+    riding_position = None
     if len(centers) == 2:
         points = moved_points(segments.body_samples.points, frame)
-        perch = find_riding_position(points, segments.layout.wheelbase * scale)
+        riding_position = find_riding_position(points, segments.layout.wheelbase * scale)
     drawn = painter.draw("body", submeshes.extract(np.concatenate(body), frame))
     distant = _stand_in(segments, frame, painter, submeshes)
-    return VehicleModel(drawn, built, fork, perch, distant, moving, tracks)
+    return VehicleModel(drawn, built, fork, riding_position, distant, moving, tracks)
 
 
 def _pivoted(
@@ -166,7 +167,7 @@ def _wheel_model(
 
 def _stand_in(
     segments: Segmentation, frame: Floats, painter: Painter, submeshes: "_Submeshes"
-) -> StandIn | None:
+) -> LodProxy | None:
     shown = np.concatenate([np.flatnonzero(segments.body), *(w.rotating for w in segments.wheels)])
     if len(shown) <= LIGHT_MODEL:
         return None
@@ -177,7 +178,7 @@ def _stand_in(
         positions, kept = thinned(geometry.positions, geometry.triangles, NEAR_CELL * width)
         meshes.append(painter.painted(replace(geometry, positions=positions).only(kept), material))
     whole = merge(meshes)
-    return stand_in(whole, width) if len(whole.triangles) else None
+    return lod_proxy(whole, width) if len(whole.triangles) else None
 
 
 def _hub_frame(cylinder: Cylinder, frame: Floats) -> Floats:

@@ -13,3 +13,17 @@ BLACK = Paint("#23252b")
 STEEL = Paint("#c3cad3")
 WOOD = Paint("#dba861")
 DARK_WOOD = Paint("#94602f")
+
+GROUND_PAINTS = {
+    "asphalt": Paint("#666a73", 0.1),
+    "wet_asphalt": Paint("#475163", 0.85),
+    "gravel": Paint("#a9a398"),
+    "dirt": Paint("#b07f50"),
+    "grass": Paint("#74b04a"),
+    "sand": Paint("#e8cf92"),
+    "mud": Paint("#62432c", 0.5),
+    "snow": Paint("#ebf0f6"),
+    "ice": Paint("#9bd3ea", 0.9),
+    "concrete": Paint("#c2bfb6"),
+}
+"""By the name of the ground texture that each is drawn with."""

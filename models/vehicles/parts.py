@@ -12,10 +12,10 @@ from models.mesh import Mesh
 from models.vehicles import running_gear
 from models.vehicles.belt import TrackParts, wrapped_belt
 from models.vehicles.dimensions import Dimensions, Tire
+from models.vehicles.lod import LodProxy, body_caster, lod_proxy, plain_from_afar, tire_caster
 from models.vehicles.model import Model, Pivoted, WheelMeshes
 from models.vehicles.rider import rider, seated
 from models.vehicles.road_wheels import road_wheel, sprocket
-from models.vehicles.stand_ins import StandIn, body_caster, plain_from_afar, stand_in, tire_caster
 from models.vehicles.styles import build_model
 from models.vehicles.wheels import WheelStyle, wheel
 from physics.blueprint import Blueprint
@@ -55,7 +55,7 @@ class Parts:
     beams: list[NodePath] = field(default_factory=list)
     moving: dict[str, NodePath] = field(default_factory=dict)  # each at its pivot, by its name
     caster: NodePath | None = None  # casts the body's shadow in its place
-    stand_in: StandIn | None = None  # for the body, the wheels, the beams and the handlebar
+    lod_proxy: LodProxy | None = None  # for the body, the wheels, the beams and the handlebar
     tracks: list[TrackParts] = field(default_factory=list)
 
 
@@ -98,7 +98,7 @@ def _built(dimensions: Dimensions) -> Parts:
         ],
         moving=_moving_nodes(model, dimensions),
         caster=None if model.rider else _node(body_caster(body), "caster"),
-        stand_in=stand_in(body + bar.mesh.moved(*bar.pivot) if bar else body, width, tires),
+        lod_proxy=lod_proxy(body + bar.mesh.moved(*bar.pivot) if bar else body, width, tires),
         tracks=_tracks(tires, *dimensions.belt_ends) if dimensions.belt_ends else [],
     )
 
@@ -177,15 +177,15 @@ def _imported(dimensions: Dimensions, file: ModelFile) -> Parts:
     eye_y = bounds.center.y + EYE_LEAD * bounds.size.y
     eye = Vec3(0.0, eye_y, bounds.high.z + EYE_RISE * bounds.size.z)
     moving = model.moving | ({"handlebar": model.fork} if model.fork else {})
-    if dimensions.has_rider and model.perch:
-        moving["rider"] = _node(rider(dimensions.paint, seated(model.perch)), "rider")
+    if dimensions.has_rider and model.riding_position:
+        moving["rider"] = _node(rider(dimensions.paint, seated(model.riding_position)), "rider")
     return Parts(
         dimensions,
         model.body,
         wheels,
         eye,
         moving=moving,
-        stand_in=model.stand_in,
+        lod_proxy=model.lod_proxy,
         tracks=model.tracks,
     )
 

@@ -23,7 +23,7 @@ ARM_REACH = 0.9  # of its length, which leaves the elbow a little bent
 BACK_ANGLES = np.radians(np.arange(80, 20, -2))  # over the horizontal, from upright to a crouch
 
 
-class Perch(NamedTuple):
+class RidingPosition(NamedTuple):
     """Where a bike takes its rider."""
 
     seat: Vec3  # on top of it
@@ -55,9 +55,12 @@ CROUCHED = Pose(
 """On a sport bike. The torso and the head are drawn in this pose, and turned to any other."""
 
 
-def seated(perch: Perch) -> Pose:
+def seated(riding_position: RidingPosition) -> Pose:
     """As upright as the reach to the grips allows."""
-    seat, hand, peg = (point * (1 / perch.size) for point in (perch.seat, perch.grip, perch.peg))
+    seat, hand, peg = (
+        point * (1 / riding_position.size)
+        for point in (riding_position.seat, riding_position.grip, riding_position.peg)
+    )
     hip = Vec3(CROUCHED.hip.x, seat.y, seat.z + HIP_RISE)
     back = abs(_from_the_side(CROUCHED.shoulder - CROUCHED.hip))
     shoulders = [
@@ -68,7 +71,7 @@ def seated(perch: Perch) -> Pose:
     shoulder = min(shoulders, key=lambda place: max(math.dist(place, hand), reach))
     elbow = _bent_joint(shoulder, hand, UPPER_ARM, FOREARM, turn=-1)
     knee = _bent_joint(hip, peg, THIGH, SHIN, turn=1)
-    return Pose(hip, shoulder, elbow, hand, knee, peg, perch.size)
+    return Pose(hip, shoulder, elbow, hand, knee, peg, riding_position.size)
 
 
 def rider(paint: Paint, pose: Pose) -> Mesh:

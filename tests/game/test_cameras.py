@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from game.settings import CAMERAS
+from drivekit.cameras import CAMERAS
 from tests.playing import add_block, open_field
 
 

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from game.input.actions import ACTIONS, KEYS, PAD_INPUTS
+from drivekit.input.actions import KEYS, PAD_INPUTS
+from game.actions import ACTIONS
 from game.settings import Settings
 from physics.core.errors import InputError
 

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from panda3d.core import Point3, Vec3
 
-from game.level.level import sandbox_world
+from drivekit.level.level import sandbox_world
 from game.level.proving_ground import build_proving_ground
 from game.level.proving_ground.props import hull_around
 from game.soak import Soak, energy_of

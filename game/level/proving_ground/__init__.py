@@ -5,7 +5,7 @@ from math import ceil
 import numpy as np
 from panda3d.bullet import BulletWorld
 
-from game.level.level import Level
+from drivekit.level.level import Level
 from game.level.proving_ground import earthworks, handling, obstacles
 from game.level.proving_ground.assembly import assemble
 from game.level.proving_ground.circuit import build_circuit

@@ -8,11 +8,9 @@ import numpy as np
 from panda3d.bullet import BulletBoxShape, BulletRigidBodyNode
 from panda3d.core import LODNode, NodePath, Point3, TransformState, Vec3
 
-from game.level.level import Level
-from game.level.proving_ground.grounds import ASPHALT, Ground
-from game.level.proving_ground.site import Rectangle, Site
-from game.level.shapes import mesh_shape
-from game.render.looks import (
+from drivekit.level.level import Level
+from drivekit.level.shapes import mesh_shape
+from drivekit.render.looks import (
     Layer,
     Look,
     cast_no_shadow,
@@ -21,6 +19,8 @@ from game.render.looks import (
     draw_as_ground,
     set_look,
 )
+from game.level.proving_ground.grounds import ASPHALT, Ground
+from game.level.proving_ground.site import Rectangle, Site
 from models.mesh import Floats, Mesh, distinct_rows, merge
 from models.primitives import flat_corners
 from models.scenery.lettering import lettering_node

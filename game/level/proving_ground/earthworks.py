@@ -5,12 +5,12 @@ import math
 import numpy as np
 from panda3d.core import Vec3
 
+from drivekit.level.shapes import heightfield_shape
 from game.level.proving_ground import forms
 from game.level.proving_ground.grounds import ASPHALT, CONCRETE, DIRT
 from game.level.proving_ground.markings import bars, chevrons, lines
 from game.level.proving_ground.signs import gantry, lanes
 from game.level.proving_ground.site import Plot, Rectangle
-from game.level.shapes import heightfield_shape
 from models.mesh import Floats, Paint
 from models.primitives import sheet
 from models.scenery.palette import ORANGE, RED, TEAL, YELLOW

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from models.mesh import Paint
+from models.scenery.palette import GROUND_PAINTS
 
 
 @dataclass(frozen=True)
@@ -12,20 +13,20 @@ class Ground:
     paint: Paint
 
 
-def _ground(surface: str, color: str, gloss: float = 0.0) -> Ground:
-    return Ground(surface, surface, Paint(color, gloss))
+def _ground(surface: str) -> Ground:
+    return Ground(surface, surface, GROUND_PAINTS[surface])
 
 
-ASPHALT = _ground("asphalt", "#666a73", 0.1)
-WET_ASPHALT = _ground("wet_asphalt", "#475163", 0.85)
-GRAVEL = _ground("gravel", "#a9a398")
-DIRT = _ground("dirt", "#b07f50")
-GRASS = _ground("grass", "#74b04a")
-SAND = _ground("sand", "#e8cf92")
-MUD = _ground("mud", "#62432c", 0.5)
-SNOW = _ground("snow", "#ebf0f6")
-ICE = _ground("ice", "#9bd3ea", 0.9)
-CONCRETE = Ground("asphalt", "concrete", Paint("#c2bfb6"))
+ASPHALT = _ground("asphalt")
+WET_ASPHALT = _ground("wet_asphalt")
+GRAVEL = _ground("gravel")
+DIRT = _ground("dirt")
+GRASS = _ground("grass")
+SAND = _ground("sand")
+MUD = _ground("mud")
+SNOW = _ground("snow")
+ICE = _ground("ice")
+CONCRETE = Ground("asphalt", "concrete", GROUND_PAINTS["concrete"])
 
 BY_SURFACE = {
     ground.surface: ground

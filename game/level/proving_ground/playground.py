@@ -6,13 +6,13 @@ import numpy as np
 from panda3d.bullet import BulletCylinderShape, BulletHingeConstraint, ZUp
 from panda3d.core import Point3, TransformState, Vec3
 
+from drivekit.render.looks import Look, set_look
 from game.level.proving_ground import forms
 from game.level.proving_ground.grounds import ASPHALT, CONCRETE
 from game.level.proving_ground.markings import bars, chevrons, lines
 from game.level.proving_ground.props import HULL_MARGIN, add_prop, box_around, hull_around
 from game.level.proving_ground.signs import lanes
 from game.level.proving_ground.site import PAINT_LIFT, Plot, Rectangle
-from game.render.looks import Look, set_look
 from models.mesh import merge
 from models.primitives import box, extrusion, lathe
 from models.scenery.loose import crate

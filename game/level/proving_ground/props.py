@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from panda3d.bullet import BulletBoxShape, BulletConvexHullShape, BulletRigidBodyNode, BulletShape
 from panda3d.core import NodePath, Point3, TransformState, Vec3
 
-from game.level.level import Prop
+from drivekit.level.level import Prop
+from drivekit.render.looks import Look, set_look
 from game.level.proving_ground.site import Plot
-from game.render.looks import Look, set_look
 from models.mesh import Mesh, distinct_rows, merge
 from models.scenery.loose import CONE_CENTER_HEIGHT, traffic_cone
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from panda3d.core import Point3, TransformState, Vec3
 
-from game.level.level import Area, Level
+from drivekit.level.level import Area, Level
 from game.level.proving_ground.grounds import GRASS, Ground
 from models.mesh import Floats, Mesh, rotation
 from models.scenery.lettering import Lettering

@@ -11,7 +11,6 @@ from models.importing.gltf.conversions import (
     TransmissionBake,
 )
 from models.importing.gltf.textures import BakedImage, TextureMap
-from models.importing.gltf.textures import Images as Images
 from models.mesh import DISPLAY_GAMMA, Lamp
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.importing.gltf.materials import Images
+from models.importing.gltf.textures import Images
 from models.importing.vehicle.components import Samples, SceneMesh
 from models.mesh import Floats
 

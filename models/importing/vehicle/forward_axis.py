@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from models.importing.gltf.materials import Images
+from models.importing.gltf.textures import Images
 from models.importing.vehicle.colors import sample_colors
 from models.importing.vehicle.components import label_components
 from models.importing.vehicle.rig import Rig

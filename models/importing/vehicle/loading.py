@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from models.importing.gltf.container import reading
-from models.importing.gltf.materials import Images
 from models.importing.gltf.scene import read_scene
+from models.importing.gltf.textures import Images
 from models.importing.vehicle.segmentation import Segmentation, segment_vehicle
 
 

@@ -12,7 +12,7 @@ from matplotlib.patches import Circle, Polygon, Rectangle
 from scipy.spatial import ConvexHull
 
 from models.importing.geometry import moved_points
-from models.importing.gltf.materials import Images
+from models.importing.gltf.textures import Images
 from models.importing.vehicle.colors import sample_colors
 from models.importing.vehicle.components import Samples, SceneMesh
 from models.importing.vehicle.rasterizer import rasterize

@@ -3,7 +3,7 @@
 import numpy as np
 
 from models.mesh import Floats
-from models.vehicles.rider import WHEELBASE, Perch
+from models.vehicles.rider import WHEELBASE, RidingPosition
 from physics.core.vectors import Vec3
 
 # Lengths here are in wheelbases, and places along it are from the middle.
@@ -18,7 +18,7 @@ _MIN_PEG_HEIGHT = 0.2
 _MIN_PEG_OFFSET = 0.09  # from the center line to a peg
 
 
-def find_riding_position(points: Floats, wheelbase: float) -> Perch | None:
+def find_riding_position(points: Floats, wheelbase: float) -> RidingPosition | None:
     """From points spread over a body in a preset's frame. None if it has a rider, or no seat."""
     x, y, z = (points / wheelbase).T
     x = np.abs(x)
@@ -42,4 +42,4 @@ def find_riding_position(points: Floats, wheelbase: float) -> Perch | None:
     peg_x = max(np.percentile(x[beside], 95) if beside.any() else 0, _MIN_PEG_OFFSET)
     places = wheelbase * np.array([(0, seat_y, seat_z), grip, (peg_x, peg_y, peg_z)])
     seat, hand, peg = (Vec3(*place) for place in places.tolist())
-    return Perch(seat, hand, peg, wheelbase / WHEELBASE)
+    return RidingPosition(seat, hand, peg, wheelbase / WHEELBASE)

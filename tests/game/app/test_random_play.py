@@ -3,7 +3,7 @@
 import math
 import random
 
-from game.input.actions import KEYS
+from drivekit.input.actions import KEYS
 
 MENU_KEYS = ("escape", "enter", "enter", "arrow_down", "arrow_down", "arrow_up", "arrow_right")
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from drivekit.hud.screen import Screen
 from game.app.app import Scene
-from game.app.launch import assemble
-from game.app.watching import Watcher
-from game.interface.screen import Screen
+from game.launch.main_loop import assemble
+from game.launch.watching import Watcher
 from game.level.lab_site import LabSite
 from game.settings import Settings
 from physics.lab import Trial, run

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from game.input.gamepads import sdl2
+from drivekit.input.gamepads import sdl2
 from tests.playing import add_block, open_field
 
 

@@ -4,8 +4,8 @@ import math
 
 import pytest
 
+from drivekit.hud.screen import BUTTON_DOWN, BUTTON_UP
 from game.app.pointer import ZOOM_STEP
-from game.interface.screen import BUTTON_DOWN, BUTTON_UP
 
 
 def notches_zoomed(game, events_by_frame):

@@ -7,11 +7,12 @@ import pytest
 from imgui_bundle import imgui
 from PIL import Image
 
+from drivekit.hud import theme
+from drivekit.hud.pen import Pen
+from drivekit.hud.screen import BUTTON_DOWN, BUTTON_UP, LEAST_SIZE, LETTER_TYPED
 from game.app.hud import Hud
 from game.app.part import Part
-from game.interface import menu_view, theme
-from game.interface.pen import Pen
-from game.interface.screen import BUTTON_DOWN, BUTTON_UP, LEAST_SIZE, LETTER_TYPED
+from game.interface import menu_view
 from game.level.proving_ground import build_proving_ground
 from tests.rendering import SIZE
 

@@ -15,7 +15,7 @@ def shared_ground():
     return sim, build_proving_ground(sim.world), []
 
 
-class Outing:
+class Drive:
     """A sedan, some way to the right of an area's start and ahead of it, that holds its line."""
 
     def __init__(self, area, right=0.0, ahead=0.0):
@@ -65,47 +65,43 @@ class Outing:
 
 
 def test_seesaw_tips_under_a_car_and_swings_back():
-    outing = Outing("Playground", right=-14, ahead=25)
-    (seesaw,) = outing.prop("seesaw")
+    run = Drive("Playground", right=-14, ahead=25)
+    (seesaw,) = run.prop("seesaw")
     rest = seesaw.body.get_p()
-    assert min(seesaw.body.get_p() for _ in outing.reach(56, 2.5)) == pytest.approx(-rest, abs=1)
-    list(outing.drive(0, 6))
+    assert min(seesaw.body.get_p() for _ in run.reach(56, 2.5)) == pytest.approx(-rest, abs=1)
+    list(run.drive(0, 6))
     assert seesaw.body.get_p() == pytest.approx(rest, abs=0.5)
 
 
 def test_turntable_turns_a_parked_car():
-    outing = Outing("Playground", ahead=25)
-    list(outing.reach(40, 2))
-    list(outing.drive(0, 2))
-    before = outing.car.body.get_h()
-    list(outing.drive(0, 3))
-    assert (outing.car.body.get_h() - before) % 360 == pytest.approx(3 * 20, abs=1)
+    run = Drive("Playground", ahead=25)
+    list(run.reach(40, 2))
+    list(run.drive(0, 2))
+    before = run.car.body.get_h()
+    list(run.drive(0, 3))
+    assert (run.car.body.get_h() - before) % 360 == pytest.approx(3 * 20, abs=1)
 
 
 def test_platform_ferries_a_car_to_the_far_dock():
-    outing = Outing("Playground", right=14, ahead=26)
-    list(outing.reach(42.5, 5))
-    list(outing.drive(0, 11.2 - outing.ticks / 100))
-    assert outing.place[1] == pytest.approx(44 + 16, abs=2)
-    list(outing.reach(85, 5))
+    run = Drive("Playground", right=14, ahead=26)
+    list(run.reach(42.5, 5))
+    list(run.drive(0, 11.2 - run.ticks / 100))
+    assert run.place[1] == pytest.approx(44 + 16, abs=2)
+    list(run.reach(85, 5))
 
 
 def test_car_pushes_through_the_crates():
-    outing = Outing("Playground", right=28, ahead=15)
-    list(outing.reach(48, 8))
-    moved = [
-        (crate.body.get_pos() - crate.home.get_pos()).length() for crate in outing.prop("crate")
-    ]
+    run = Drive("Playground", right=28, ahead=15)
+    list(run.reach(48, 8))
+    moved = [(crate.body.get_pos() - crate.home.get_pos()).length() for crate in run.prop("crate")]
     assert sum(distance > 1 for distance in moved) >= 6
 
 
 @pytest.mark.parametrize(("right", "km_per_hour"), [(-11, 50), (0, 65), (11, 85)])
 def test_jump_lands_on_its_wheels_at_the_signed_speed(right, km_per_hour):
-    outing = Outing("Jumps", right)
-    wheels = outing.car.wheels
-    flight = sum(
-        not any(w.is_grounded for w in wheels) for _ in outing.reach(200, km_per_hour / 3.6)
-    )
+    run = Drive("Jumps", right)
+    wheels = run.car.wheels
+    flight = sum(not any(w.is_grounded for w in wheels) for _ in run.reach(200, km_per_hour / 3.6))
     assert flight > 40
     assert all(wheel.is_grounded for wheel in wheels)
 
@@ -130,4 +126,4 @@ def test_jump_lands_on_its_wheels_at_the_signed_speed(right, km_per_hour):
     ],
 )
 def test_sedan_gets_across(area, right, distance, speed):
-    list(Outing(area, right).reach(distance, speed))
+    list(Drive(area, right).reach(distance, speed))

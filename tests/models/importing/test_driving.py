@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from game.level.imported import load_level
+from drivekit.level.loader import load_level
 from models.importing.preset_file import Overrides, import_vehicle
 from models.importing.vehicle_model import load_vehicle_model
 from models.mesh import merge

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from panda3d.bullet import BulletWorld
 
-from game.level.imported import load_level
+from drivekit.level.loader import load_level
 from models.importing.preset_file import import_vehicle
 from models.mesh import merge
 from models.primitives import box, cylinder, sphere

@@ -4,11 +4,11 @@ import math
 
 import pytest
 
-from models.vehicles.rider import FOREARM, SHIN, THIGH, UPPER_ARM, Perch, seated
+from models.vehicles.rider import FOREARM, SHIN, THIGH, UPPER_ARM, RidingPosition, seated
 from physics.core.vectors import Vec3
 
-CRUISER = Perch(Vec3(0, -0.3, 0.7), Vec3(0.35, 0.25, 1.1), Vec3(0.2, 0.1, 0.3), 1.0)
-RACER = Perch(Vec3(0, -0.35, 0.85), Vec3(0.25, 0.45, 0.9), Vec3(0.2, -0.3, 0.4), 1.0)
+CRUISER = RidingPosition(Vec3(0, -0.3, 0.7), Vec3(0.35, 0.25, 1.1), Vec3(0.2, 0.1, 0.3), 1.0)
+RACER = RidingPosition(Vec3(0, -0.35, 0.85), Vec3(0.25, 0.45, 0.9), Vec3(0.2, -0.3, 0.4), 1.0)
 
 
 @pytest.mark.parametrize("perch", [CRUISER, RACER])

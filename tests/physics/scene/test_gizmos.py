@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from panda3d.core import NodePath
 
-from game.render.looks import draw_unlit
+from drivekit.render.looks import draw_unlit
 from physics import InputError, Simulation, Vehicle
 from physics.scene.gizmos import LAYERS, Gizmos, legend
 from tests.rendering import empty_stage, picture, shared_base

@@ -1,0 +1,1 @@
+"""The parts of a driving game: input, cameras, drawn vehicles, effects, sound and levels."""

@@ -1,0 +1,181 @@
+"""The four views: chase, hood, orbit, and a close-up of one wheel."""
+
+import math
+
+from panda3d.core import NodePath, Point3, Quat, Vec3
+
+from drivekit.render.stage import FIELD_OF_VIEW, Stage
+from drivekit.vehicle_view import VehicleView
+from physics import Simulation, Vehicle
+from physics.core.vectors import clamp
+
+CAMERAS = ("chase", "hood", "orbit", "wheel")
+CLEARANCE = 0.35  # m from the ground; more than the corners of the near plane
+CHASE_PITCH, WHEEL_PITCH = 10.0, 8.0  # degrees down
+PITCHES = (-10.0, 85.0)  # degrees down, that the player can turn to
+BOOM_PITCHES = (-40.0, 85.0)  # the same, with a slope added
+ORBIT_TURN, WHEEL_TURN = 35.0, 72.0  # degrees from straight behind, at which those views start
+SLOPE_SHARE = 0.7  # of the vehicle's pitch, that the chase camera takes on
+ZOOMS = (0.4, 6.0)
+SWING_RATE, BOB_RATE, TILT_RATE = 4.5, 9.0, 2.0  # 1/s at which heading, height and slope follow
+RECOVERY_RATE = 2.5  # 1/s at which the camera backs out again after an obstacle
+GLANCE_RATE = 10.0  # 1/s
+ORBIT_SPEED = 130.0  # degrees/s at full stick
+GLANCE = (150.0, 30.0)  # degrees aside and up at full stick
+MOST_LAG = 0.8  # m by which the height may trail the vehicle's
+SPEED_WIDENING, WIDEST_AT = 10.0, 60.0  # degrees of view, and the m/s that it takes
+HOOD_VIEW = 58.0  # degrees
+THIN = 1.5  # m across: the widest thing that may come between camera and vehicle
+MOST_PASSED = 8  # loose bodies that one look for the ground goes through
+SKIN = 0.05  # m into such a body at which the look goes on
+
+
+class Cameras:
+    """Everything follows the drawn pose, between ticks, so nothing judders against the vehicle."""
+
+    def __init__(self, stage: Stage, simulation: Simulation, mode: str) -> None:
+        self.wheel = 0  # the one in the close-up
+        self.room_behind = 0.0  # m behind the tail that should be in view too
+        self.is_held = False  # by the mouse, so that a glance does not return yet
+        self._stage, self._simulation = stage, simulation
+        self.set_mode(mode)
+
+    def set_mode(self, mode: str) -> None:
+        self.mode = mode
+        self._turn, self._rise, self._zoom = (ORBIT_TURN if mode == "orbit" else 0.0), 0.0, 1.0
+        self.snap()
+
+    def snap(self) -> None:
+        """Jumps to the vehicle in the next frame."""
+        self._is_fresh = True
+        self._heading = self._height = self._slope = self._widening = self._tail = 0.0
+        self._reach = 1.0
+
+    def look(self, right: float, up: float, dt: float) -> None:
+        """A stick or keys. From behind or inside it is a glance, which returns on release."""
+        if self.mode in ("chase", "hood"):
+            share = 0.0 if self.is_held else _approach(GLANCE_RATE, dt)
+            self._turn += (-right * GLANCE[0] - self._turn) * share
+            self._rise += (-up * GLANCE[1] - self._rise) * share
+        else:
+            self.turn(right * ORBIT_SPEED * dt, up * ORBIT_SPEED * dt / 2)
+
+    def turn(self, right: float, up: float) -> None:
+        """By so many degrees."""
+        self._turn -= right
+        self._rise = clamp(self._rise - up, PITCHES[0] - CHASE_PITCH, PITCHES[1] - CHASE_PITCH)
+
+    def zoom(self, factor: float) -> None:
+        self._zoom = clamp(self._zoom * factor, *ZOOMS)
+
+    def update(self, vehicle: Vehicle, view: VehicleView, dt: float) -> None:
+        dt = math.inf if self._is_fresh else dt
+        view.show_rider(self.mode != "hood")
+        if self.mode == "hood":
+            self._ride(view)
+        elif self.mode == "wheel":
+            self._watch_wheel(vehicle, view, dt)
+        else:
+            self._follow(vehicle, view, dt)
+        self._is_fresh = False
+        self._stage.follow(view.node.get_pos(self._stage.scene))
+
+    def _ride(self, view: VehicleView) -> None:
+        self._stage.camera.set_pos_hpr(view.node, Point3(*view.eye), (self._turn, -self._rise, 0))
+        self._stage.lens.set_min_fov(HOOD_VIEW)
+
+    def _watch_wheel(self, vehicle: Vehicle, view: VehicleView, dt: float) -> None:
+        """Level with the hub at rest, so that the travel shows."""
+        index = self.wheel % len(vehicle.wheels)
+        blueprint, scene = vehicle.blueprint, self._stage.scene
+        hub = blueprint.hubs[index] - blueprint.body.center_of_mass
+        heading = _heading_and_slope(view.node, scene)[0] + (
+            WHEEL_TURN if hub.x > 0 else -WHEEL_TURN
+        )
+        distance = 1.0 + 4.2 * vehicle.wheels[index].wheel.radius
+        target = scene.get_relative_point(view.node, Point3(hub.x, hub.y, hub.z))
+        self._aim(target, heading, WHEEL_PITCH, distance, dt)
+        self._stage.lens.set_min_fov(FIELD_OF_VIEW)
+
+    def _follow(self, vehicle: Vehicle, view: VehicleView, dt: float) -> None:
+        scene, is_chase = self._stage.scene, self.mode == "chase"
+        heading, slope = _heading_and_slope(view.node, scene)
+        if is_chase or self._is_fresh:
+            swing = (heading - self._heading + 180) % 360 - 180
+            self._heading += swing * _approach(SWING_RATE, dt)
+        self._slope += (SLOPE_SHARE * slope * is_chase - self._slope) * _approach(TILT_RATE, dt)
+        target = view.node.get_pos(scene)
+        self._height += (target.z - self._height) * _approach(BOB_RATE, dt)
+        self._height = clamp(self._height, target.z - MOST_LAG, target.z + MOST_LAG)
+        tail, top = _extent(vehicle)
+        above = (1.05 * top if is_chase else top / 2) - vehicle.blueprint.body.center_of_mass.z
+        target.z = self._height + above
+        self._tail += (tail + self.room_behind - self._tail) * _approach(RECOVERY_RATE, dt)
+        # Far enough that the tail is in view, down to the ground.
+        distance = 1.4 * self._tail + 2.3 * top + 0.8
+        self._aim(target, self._heading, CHASE_PITCH - self._slope, distance, dt)
+        speed = min(vehicle.body.node().linear_velocity.length() / WIDEST_AT, 1.0) * is_chase
+        self._widening += (SPEED_WIDENING * speed - self._widening) * _approach(TILT_RATE, dt)
+        self._stage.lens.set_min_fov(FIELD_OF_VIEW + self._widening)
+
+    def _aim(
+        self, target: Point3, heading: float, pitch: float, distance: float, dt: float
+    ) -> None:
+        """Looks at `target` from as far along the boom as is free, and from above the ground."""
+        rotation = Quat()
+        rotation.set_hpr((heading + self._turn, -clamp(pitch + self._rise, *BOOM_PITCHES), 0))
+        boom = -rotation.get_forward() * (distance * self._zoom)
+        overshoot = 1 + CLEARANCE / boom.length()
+        free = self._free_boom(target, boom * overshoot, rotation) * overshoot - (overshoot - 1)
+        self._reach = min(self._reach + (1 - self._reach) * _approach(RECOVERY_RATE, dt), free)
+        eye = target + boom * max(self._reach, 0.02)
+        lift = Vec3.up() * CLEARANCE
+        eye += lift * (1 - self._free_share(eye, eye - lift))
+        self._stage.camera.set_pos(eye)
+        self._stage.camera.look_at(target)
+
+    def _free_boom(self, target: Point3, boom: Vec3, rotation: Quat) -> float:
+        """A pole or a beam, with open air on both sides, sweeps past without a jolt."""
+        share = self._free_share(target, target + boom)
+        if 0 < share < 1:
+            for across in (rotation.get_right(), rotation.get_up()):
+                ends = (target + boom + across * (side * THIN / share) for side in (-1, 1))
+                reach = min(share + THIN / boom.length(), 1.0)
+                if all(self._free_share(target, end) >= reach for end in ends):
+                    return 1.0
+        return share
+
+    def _free_share(self, start: Point3, end: Point3) -> float:
+        """How much of a line is clear of the ground. Loose things and vehicles do not count."""
+        direction, length, passed = (end - start).normalized(), (end - start).length(), 0.0
+        for _ in range(MOST_PASSED):
+            hit = self._simulation.cast_ray(start + direction * passed, direction, length - passed)
+            if hit is None:
+                break
+            if hit[1].static or hit[1].kinematic:
+                return (passed + hit[0]) / length
+            passed = min(passed + hit[0] + SKIN, length)
+        return 1.0
+
+
+def _extent(vehicle: Vehicle) -> tuple[float, float]:
+    """How far its train reaches behind its center of mass, and how high above the ground."""
+    joint, tail, top = vehicle.blueprint.body.center_of_mass.y, 0.0, 0.0
+    behind = 0.0
+    for part in vehicle.train:
+        machine, (low, high) = part.blueprint.machine, part.blueprint.bounds
+        joint = machine.coupler.position.y if part is not vehicle else joint
+        tail, top = max(tail, behind + joint - low.y), max(top, high.z)
+        behind += joint - machine.hitch.position.y
+    return tail, top
+
+
+def _heading_and_slope(node: NodePath, scene: NodePath) -> tuple[float, float]:
+    forward = node.get_quat(scene).get_forward()
+    slope = math.degrees(math.atan2(forward.z, forward.xy.length()))
+    return math.degrees(math.atan2(-forward.x, forward.y)), slope
+
+
+def _approach(rate: float, dt: float) -> float:
+    """The share of a gap that closes in `dt`, the same at any frame rate."""
+    return 1.0 - math.exp(-rate * dt)

@@ -1,0 +1,54 @@
+"""The lap times, beside a map of the circuit."""
+
+import numpy as np
+from panda3d.core import Point3
+
+from drivekit.hud import theme
+from drivekit.hud.pen import RIGHT, Face, Pen
+from drivekit.laps import LapTimer
+from drivekit.level.level import Circuit
+
+WIDTH, HEIGHT, MAP_SIZE = 250.0, 112.0, 88.0
+MAP_POINTS = 60
+
+
+def lap_time(seconds: float | None) -> str:
+    if seconds is None:
+        return "-:--.--"
+    minutes, hundredths = divmod(round(seconds * 100), 6000)
+    return f"{minutes}:{hundredths / 100:05.2f}"
+
+
+class LapBoard:
+    def __init__(self, circuit: Circuit, timer: LapTimer) -> None:
+        line = circuit.center_line[:, :2]
+        self._timer, self._start, self._near = timer, line[0].tolist(), 2 * circuit.width
+        self._center = ((line.min(axis=0) + line.max(axis=0)) / 2).tolist()
+        self._scale = MAP_SIZE / float(np.ptp(line, axis=0).max())
+        points = [*line[:: max(len(line) // MAP_POINTS, 1)].tolist(), self._start]
+        self._outline = [self._on_map(x, y) for x, y in points]
+
+    def is_shown_at(self, position: Point3) -> bool:
+        """During a lap, and near the start line."""
+        is_near = (position.xy - tuple(self._start)).length() <= self._near
+        return is_near or self._timer.running is not None
+
+    def draw(self, pen: Pen, right: float, top: float, position: Point3) -> None:
+        timer = self._timer
+        pen.box(right - WIDTH, top, WIDTH, HEIGHT, theme.GLASS, 12)
+        x, y = right - WIDTH + 12 + MAP_SIZE / 2, top + HEIGHT / 2
+        pen.line([(x + dx, y + dy) for dx, dy in self._outline], theme.MUTED, 2.5)
+        pen.disc(x + self._outline[0][0], y + self._outline[0][1], 3, theme.TEXT)
+        dx, dy = self._on_map(position.x, position.y)
+        pen.disc(x + dx, y + dy, 4.5, theme.ACCENT)
+        left, edge = right - 134, right - 14
+        pen.text(left, top + 18, f"LAP {len(timer.laps) + 1}", 13, theme.ACCENT, Face.BOLD)
+        pen.text(left, top + 43, lap_time(timer.running or 0.0), 34, face=Face.ITALIC)
+        last = timer.laps[-1] if timer.laps else None
+        for row, (name, time) in enumerate((("LAST", last), ("BEST", timer.best))):
+            y = top + 73 + 20 * row
+            pen.text(left, y, name, 12, theme.MUTED, Face.BOLD)
+            pen.text(edge, y, lap_time(time), 16, theme.TEXT, Face.BOLD, RIGHT)
+
+    def _on_map(self, x: float, y: float) -> tuple[float, float]:
+        return (x - self._center[0]) * self._scale, (self._center[1] - y) * self._scale

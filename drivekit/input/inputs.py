@@ -1,0 +1,136 @@
+"""Turns keys and pad inputs into actions, through the bindings."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from direct.showbase.DirectObject import DirectObject
+from direct.showbase.ShowBase import ShowBase
+from panda3d.core import GraphicsWindow
+
+from drivekit.input.bindings import GAMEPAD, KEYBOARD, Bindings
+from drivekit.input.gamepads import Gamepads
+from drivekit.input.keyboard import Keyboard
+from physics.core.errors import InputError
+
+PAD_WORDS = {
+    "left_stick": "LS",
+    "right_stick": "RS",
+    "left_trigger": "LT",
+    "right_trigger": "RT",
+    "left_bumper": "LB",
+    "right_bumper": "RB",
+    "dpad": "D-pad",
+    "_": " ",
+}
+
+
+class Press(NamedTuple):
+    device: str
+    name: str
+
+
+class Inputs(DirectObject):
+    """`on` runs a function at each press of an action; `key`, `analog` and `is_held` read one."""
+
+    def __init__(self, base: ShowBase, bindings: dict[str, Bindings]) -> None:
+        self.keyboard, self.gamepads = Keyboard(base), Gamepads()
+        self.last_device = KEYBOARD
+        self.has_focus = True
+        self.bindings = bindings
+        self.dead_zone = 0.1  # the fraction of a stick's travel that does nothing
+        self._keys = bindings[KEYBOARD].inputs
+        self._pad = bindings[GAMEPAD].inputs
+        self._handlers: dict[str, Callable[[], object]] = {}
+        self._spent: set[Press] = set()  # held inputs that were meant for a menu or a text box
+        self._held_keys: set[str] = set()
+        self._pad_values: dict[str, float] = {}
+        self._was_in_front = isinstance(base.win, GraphicsWindow) and _is_in_front(base.win)
+        self.accept("window-event", self._notice_focus)
+
+    def on(self, action: str, handler: Callable[[], object]) -> None:
+        assert action in self._keys, action
+        self._handlers[action] = handler
+
+    def poll(self, intercept: Callable[[Press], bool], complain: Callable[[str], object]) -> None:
+        """Runs the handlers of new presses, but for those that `intercept` takes.
+
+        A handler's `InputError` goes to `complain`, and costs no other press.
+        """
+        presses = [Press(KEYBOARD, key) for key in self.keyboard.take_presses()]
+        pad_presses = self.gamepads.poll(self.dead_zone)
+        presses += [Press(GAMEPAD, name) for name in pad_presses if self.has_focus]
+        for press in presses:
+            self.last_device = press.device
+            self._spent.discard(press)
+            if intercept(press):
+                self._spent.add(press)
+            elif handler := self._handlers.get(self.action_of(press) or ""):
+                try:
+                    handler()
+                except InputError as error:
+                    complain(str(error))
+        self._spent = {press for press in self._spent if self.is_down(press)}
+        self._held_keys = {key for key in self.keyboard.held if (KEYBOARD, key) not in self._spent}
+        values = self.gamepads.values if self.has_focus else {}
+        self._pad_values = {n: v for n, v in values.items() if (GAMEPAD, n) not in self._spent}
+
+    def action_of(self, press: Press) -> str | None:
+        return self.bindings[press.device].action_of(press.name)
+
+    def is_down(self, press: Press) -> bool:
+        held = self.keyboard.held if press.device == KEYBOARD else self.gamepads.values
+        return press.name in held
+
+    def key(self, action: str) -> bool:
+        """Whether one of the action's keys is down."""
+        return not self._held_keys.isdisjoint(self._keys[action])
+
+    def analog(self, action: str) -> float:
+        """How far the action's pad input is pushed, from 0 to 1."""
+        values = self._pad_values
+        return max((values.get(n, 0.0) for n in self._pad[action]), default=0.0) if values else 0.0
+
+    def amount(self, action: str) -> float:
+        """From 0 to 1, by either device."""
+        return 1.0 if self.key(action) else self.analog(action)
+
+    def axis(self, negative: str, positive: str) -> float:
+        """From -1 to 1, by two actions that work against each other."""
+        return self.amount(positive) - self.amount(negative)
+
+    def is_held(self, action: str) -> bool:
+        return self.amount(action) > 0.5
+
+    def labels(self, action: str, device: str | None = None) -> list[str]:
+        """Short names of the action's inputs, on the device last used unless told which."""
+        if (device or self.last_device) == KEYBOARD:
+            return [self.keyboard.label(key) for key in self._keys[action]]
+        return [_pad_label(name) for name in self._pad[action]]
+
+    def set_focus(self, has_focus: bool) -> None:
+        """A window without the focus is told of no key's release, so it lets go of them all."""
+        self.has_focus = has_focus
+        if not has_focus:
+            self.keyboard.held.clear()
+
+    def destroy(self) -> None:
+        self.ignore_all()
+        self.keyboard.ignore_all()
+        self.gamepads.destroy()
+
+    def _notice_focus(self, window: GraphicsWindow) -> None:
+        # Only a change counts: with no window manager, a window is never told that it is in front.
+        is_in_front = _is_in_front(window)
+        if is_in_front != self._was_in_front:
+            self._was_in_front = is_in_front
+            self.set_focus(is_in_front)
+
+
+def _is_in_front(window: GraphicsWindow) -> bool:
+    return bool(window.get_properties().foreground)
+
+
+def _pad_label(name: str) -> str:
+    for word, short in PAD_WORDS.items():
+        name = name.replace(word, short)
+    return name[0].upper() + name[1:]

@@ -1,0 +1,1 @@
+"""Levels, and their loader for glTF scenes and heightmaps."""

@@ -1,0 +1,169 @@
+"""A place to drive: what is drawn, what collides, what moves and where vehicles start."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from panda3d.bullet import BulletRigidBodyNode, BulletShape, BulletWorld
+from panda3d.core import (
+    BitMask32,
+    NodePath,
+    Point3,
+    TransformState,
+    Vec3,
+    load_prc_file_data,
+    unload_prc_file,
+)
+
+from drivekit.render.stage import Stage
+from models.mesh import Floats
+from physics.core.errors import InputError, nearest
+from physics.core.library import name_key
+from physics.core.units import GRAVITY
+
+# Bullet works out contacts between kinematic and static bodies, though neither can yield: 250 µs a
+# tick for one turntable. Masks with no bit in common stop that, and both meet everything else.
+KINEMATIC_MASK = BitMask32.bit(30)
+STATIC_MASK = ~KINEMATIC_MASK
+GROUND_FRICTION = 0.9  # for bodies that slide on the level; tires have their own
+CIRCUIT_AREA = "Circuit"  # a level with a circuit has an area of this name, on the track
+
+
+def sandbox_world() -> BulletWorld:
+    """By default Bullet ends an overlap with velocity, which throws a body that has crashed.
+
+    Panda3D reads the setting that prevents it as a world is made, and only from its configuration.
+    """
+    page = load_prc_file_data("sandbox world", "bullet-split-impulse true")
+    world = BulletWorld()
+    unload_prc_file(page)
+    world.set_gravity((0, 0, -GRAVITY))
+    return world
+
+
+@dataclass(frozen=True)
+class Area:
+    """A named place to start from. `position` is on the ground, and heading 0 faces +Y."""
+
+    name: str
+    position: tuple[float, float, float]
+    heading: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Circuit:
+    """A closed track. The start line is at the first point, and the last point joins it."""
+
+    center_line: Floats  # (n, 3) on the road, in driving order
+    width: float  # m
+
+    def is_near(self, point: Point3) -> bool:
+        """Whether it is within the track's width of the center line."""
+        return bool(np.linalg.norm(self.center_line - tuple(point), axis=1).min() < self.width)
+
+
+@dataclass(frozen=True, eq=False)
+class Prop:
+    """A body that moves, and its picture, which the app poses between ticks.
+
+    Both poses are in world space. A prop with a `motion` is kinematic.
+    """
+
+    body: "NodePath[BulletRigidBodyNode]"
+    drawn: NodePath
+    home: TransformState
+    motion: Callable[[float], TransformState] | None = None
+
+
+@dataclass(eq=False)
+class Level:
+    """Built by adding bodies and props; the app then parents `root` to its scene."""
+
+    world: BulletWorld
+    name: str = "level"
+    areas: list[Area] = field(default_factory=list)  # the first is the default start
+    circuit: Circuit | None = None
+    fall_height: float = -30.0  # m; a vehicle below it has left the world
+    root: NodePath = field(default_factory=lambda: NodePath("level"))  # all that is drawn
+    bodies: NodePath = field(default_factory=lambda: NodePath("bodies"))  # all that collides
+    props: list[Prop] = field(default_factory=list)
+
+    def add_body(
+        self, node: BulletRigidBodyNode, pose: TransformState | None = None
+    ) -> "NodePath[BulletRigidBodyNode]":
+        """Put a body into the world."""
+        if node.mass == 0 and node.into_collide_mask != KINEMATIC_MASK:
+            node.into_collide_mask &= STATIC_MASK
+        body = self.bodies.attach_new_node(node)
+        if pose is not None:
+            body.set_transform(pose)
+        self.world.attach(node)
+        return body
+
+    def add_ground(
+        self, shape: BulletShape, surface: str | None, pose: TransformState | None = None
+    ) -> BulletRigidBodyNode:
+        """Add something that stands still. With no `surface` it has no say in a tire's grip."""
+        body = BulletRigidBodyNode(surface or "ground")
+        body.add_shape(shape)
+        body.friction = GROUND_FRICTION
+        if surface is not None:
+            body.set_tag("surface", surface)
+        self.add_body(body, pose)
+        return body
+
+    def add_prop(
+        self,
+        node: BulletRigidBodyNode,
+        drawn: NodePath,
+        home: TransformState,
+        motion: Callable[[float], TransformState] | None = None,
+    ) -> Prop:
+        """Add a loose body, asleep until touched, or one that `motion` poses by the clock."""
+        if motion is not None:
+            node.into_collide_mask = KINEMATIC_MASK
+        prop = Prop(self.add_body(node, home), drawn, home, motion)
+        # Only now: a body that is already kinematic would sweep here from the origin.
+        node.set_kinematic(motion is not None)
+        drawn.reparent_to(self.root)
+        self.props.append(prop)
+        _put_back(prop)
+        return prop
+
+    def show(self, stage: Stage) -> None:
+        stage.add_scenery(self.root, [prop.drawn for prop in self.props])
+
+    def area(self, name: str) -> Area:
+        """The area of that name, in any case, and with spaces, hyphens or underscores."""
+        by_name = {name_key(area.name): area for area in self.areas}
+        if name_key(name) not in by_name:
+            raise InputError(f"There is no area named '{name}'. {nearest(name, by_name)}")
+        return by_name[name_key(name)]
+
+    def move(self, time: float) -> None:
+        """Pose the kinematic props. Call it before each tick, with the time at that tick's end.
+
+        The poses depend on `time` alone, so they follow a rewind.
+        """
+        for prop in self.props:
+            if prop.motion is not None:
+                prop.body.set_transform(prop.motion(time))
+
+    def reset_props(self) -> None:
+        """Put every loose prop back where it started, asleep."""
+        for prop in self.props:
+            if prop.motion is None:
+                _put_back(prop)
+
+
+def _put_back(prop: Prop) -> None:
+    prop.body.set_transform(prop.home)
+    prop.drawn.set_transform(prop.home)
+    node = prop.body.node()
+    if prop.motion is None:
+        node.set_linear_velocity(Vec3(0))
+        node.set_angular_velocity(Vec3(0))
+        node.force_active(False)
+    else:
+        # Bullet gives a velocity only to kinematic bodies that are awake.
+        node.set_deactivation_enabled(False)

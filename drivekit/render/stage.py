@@ -1,0 +1,213 @@
+"""The sunlit 3D scene and its camera, drawn under the window's 2D layer."""
+
+import io
+import math
+from collections.abc import Iterable
+
+import numpy as np
+from direct.showbase.ShowBase import ShowBase
+from numpy.typing import NDArray
+from panda3d.core import (
+    AntialiasAttrib,
+    Camera,
+    CardMaker,
+    ColorAttrib,
+    GraphicsOutput,
+    LVecBase3f,
+    NodePath,
+    OrthographicLens,
+    PerspectiveLens,
+    Point3,
+    SamplerState,
+    Vec4,
+)
+from PIL import Image
+
+from drivekit.render import looks
+from drivekit.render.buffers import color_buffer, remove_buffer
+from drivekit.render.looks import Look
+from drivekit.render.programs import look_program, program
+from drivekit.render.quality import find_quality
+from drivekit.render.shadows import TOWARD_SUN, ShadowMap
+from drivekit.render.sky import build_sky
+from drivekit.render.window import is_software
+from models.mesh import set_lamps
+
+FIELD_OF_VIEW = 50.0  # degrees across the window's shorter side
+NEAR, FAR = 0.15, 3000.0  # m
+FAR_SHADOW_SIZE = 4096
+FAR_SHADOW_SPAN = 800.0  # m
+FAR_SHADOW_LEASH = 330.0  # m that the vehicle may stray from that map's center
+SHARPENING = -1.0  # mipmap levels
+QUICK_COMPRESSION = 2  # zlib's level; its default would stall the game for a fifth of a second
+PICTURE_SORT = -10  # before the display regions of the 2D layer
+
+
+class Stage:
+    """`add` things, pose `camera`, and call `follow` once a frame.
+
+    With no `quality`, a software renderer gets the lowest and a graphics card the highest.
+    """
+
+    def __init__(self, base: ShowBase, quality: str | None = None) -> None:
+        assert base.win is not None
+        self._window: GraphicsOutput = base.win
+        self.quality = find_quality(quality or ("low" if is_software(base.win) else "high"))
+        self.scene: NodePath = NodePath("scene")
+        self.scene.set_attrib(ColorAttrib.make_vertex())
+        self.scene.set_antialias(AntialiasAttrib.M_multisample)
+        self.scene.set_shader_inputs(toward_sun=TOWARD_SUN, cutoff=Vec4(0))
+        self.scene.hide(looks.FAR_SHADOW)
+        set_lamps(self.scene)
+
+        self.lens = PerspectiveLens()
+        self.lens.set_min_fov(FIELD_OF_VIEW)
+        self.lens.set_near_far(NEAR, FAR)
+        self.camera = self.scene.attach_new_node(Camera("view", self.lens))
+        self.camera.node().camera_mask = looks.VIEW
+        self.camera.node().tag_state_key = looks.LOOK_TAG
+        build_sky(self.scene, self.camera)
+
+        base.camNode.set_active(False)
+        self._picture, picture_camera = _picture_card()
+        self._region = self._window.make_display_region()
+        self._region.sort = PICTURE_SORT
+        self._region.camera = picture_camera
+        self._window.disable_clears()  # the picture covers every pixel
+
+        self._far_shadow = ShadowMap(
+            "far_shadow", base.win, self.scene, looks.FAR_SHADOW, FAR_SHADOW_SIZE, FAR_SHADOW_SPAN
+        )
+        self._far_shadow.draw_once()
+        self._apply_quality()
+
+    def add(self, node: NodePath) -> None:
+        """Show a built mesh or a glTF model, or a tree of both."""
+        node.reparent_to(self.scene)
+        looks.adopt_materials(node)
+        self._filter_textures(node)
+
+    def add_scenery(self, root: NodePath, moving: Iterable[NodePath] = ()) -> None:
+        """Show what stands still, and so casts shadows far away, but for its `moving` parts."""
+        self.add(root)
+        root.show_through(looks.FAR_SHADOW)
+        root.hide(looks.MOVER_SHADOW)
+        for node in moving:
+            node.show_through(looks.MOVER_SHADOW)
+            node.hide(looks.FAR_SHADOW)
+        self._far_shadow.draw_once()
+
+    def follow(self, target: LVecBase3f | tuple[float, float, float]) -> None:
+        """Keep the shadows around `target`, and the picture fitted to the window."""
+        point = Point3(*target)
+        self._near_shadow.center_on(point)
+        if (point - self._far_shadow.center).length() > FAR_SHADOW_LEASH:
+            self._far_shadow.center_on(point)
+            self._far_shadow.draw_once()
+        if self._window_size() != self._fitted_size:
+            remove_buffer(self._buffer)
+            self._fit_window()
+
+    def set_quality(self, name: str) -> None:
+        self.quality = find_quality(name)
+        target = self._near_shadow.center
+        self._near_shadow.destroy()
+        remove_buffer(self._buffer)
+        self._apply_quality()
+        self.follow(target)
+
+    def capture(self) -> NDArray[np.uint8]:
+        """Draw a frame and return it, 2D layer included, as (rows from the top, columns, RGB)."""
+        self._window.get_engine().render_frame()
+        texture = self._window.get_screenshot()
+        pixels = np.frombuffer(texture.get_ram_image_as("RGB").get_data(), dtype=np.uint8)
+        return pixels.reshape(texture.get_y_size(), texture.get_x_size(), 3)[::-1]
+
+    def screenshot(self) -> bytes:
+        """Draw a frame and return it as the contents of a PNG file."""
+        file = io.BytesIO()
+        Image.fromarray(self.capture()).save(file, format="PNG", compress_level=QUICK_COMPRESSION)
+        return file.getvalue()
+
+    def destroy(self) -> None:
+        """Give the window back, so that another stage can use it."""
+        self._near_shadow.destroy()
+        self._far_shadow.destroy()
+        remove_buffer(self._buffer)
+        self._window.remove_display_region(self._region)
+        self._window.set_clear_color_active(True)
+        self._window.set_clear_depth_active(True)
+
+    def _apply_quality(self) -> None:
+        quality, camera = self.quality, self.camera.node()
+        camera.initial_state = look_program(Look.PAINT, quality.fine)
+        camera.lod_scale = quality.detail_reach**-2  # Panda3D multiplies squared distances by it
+        for look in Look:
+            camera.set_tag_state(look.value, look_program(look, quality.fine))
+        casters = looks.NEAR_SHADOW if quality.fine else looks.MOVER_SHADOW
+        self._near_shadow = ShadowMap(
+            "near_shadow",
+            self._window,
+            self.scene,
+            casters,
+            quality.shadow_size,
+            quality.shadow_span,
+        )
+        self._filter_textures(self.scene)
+        self._fit_window()
+
+    def _window_size(self) -> tuple[int, int]:
+        # A minimized window reports no size.
+        return max(self._window.get_x_size(), 1), max(self._window.get_y_size(), 1)
+
+    def _fit_window(self) -> None:
+        width, height = self._fitted_size = self._window_size()
+        field_of_view = self.lens.get_min_fov()
+        self.lens.set_aspect_ratio(width / height)
+        self.lens.set_min_fov(field_of_view)
+        pixels = width * height
+        scale = math.sqrt(min(self.quality.most_pixels or pixels, pixels) / pixels)
+        size = max(round(width * scale), 1), max(round(height * scale), 1)
+        self._buffer = color_buffer(self._window, self.camera, size, self.quality.samples)
+        texture = self._buffer.get_texture()
+        if not self.quality.fine and width % size[0] == height % size[1] == 0:
+            # Whole pixels repeat evenly, and filtering them is a tenth of a frame in software.
+            texture.minfilter = texture.magfilter = SamplerState.FT_nearest
+        self._picture.set_texture(texture)
+
+    def _filter_textures(self, node: NodePath) -> None:
+        # Mesa's software filter reads every texel under a pixel: minutes, for a face seen edge-on.
+        anisotropy = 1 if is_software(self._window) else self.quality.anisotropy
+        for texture in node.find_all_textures():
+            if SamplerState.is_mipmap(texture.minfilter):
+                sampler = SamplerState(texture.default_sampler)
+                sampler.anisotropic_degree = anisotropy
+                # A slanted view picks too blurred a level, unless the filter allows for it.
+                sampler.lod_bias = 0.0 if anisotropy > 1 else SHARPENING
+                sampler.minfilter = (
+                    SamplerState.FT_linear_mipmap_linear
+                    if self.quality.fine
+                    else SamplerState.FT_linear_mipmap_nearest
+                )
+                texture.default_sampler = sampler
+        for ground in node.find_all_matches(f"**/={looks.LOOK_TAG}={Look.GROUND.value}"):
+            if texture := ground.get_texture():
+                texture.magfilter = SamplerState.FT_linear
+                if not self.quality.fine:  # grain looks the same unfiltered, at a quarter the reads
+                    texture.minfilter = SamplerState.FT_nearest_mipmap_nearest
+                    texture.magfilter = SamplerState.FT_nearest
+
+
+def _picture_card() -> tuple[NodePath, NodePath]:
+    """A card for the finished 3D picture, and a camera whose view it fills."""
+    root: NodePath = NodePath("picture")
+    root.set_state(program("unlit", "PICTURE"))
+    root.set_shader_input("toward_sun", TOWARD_SUN)
+    root.set_depth_test(False)
+    root.set_depth_write(False)
+    card = CardMaker("card")
+    card.set_frame_fullscreen_quad()
+    lens = OrthographicLens()
+    lens.set_film_size(2, 2)
+    lens.set_near_far(-1, 1)
+    return root.attach_new_node(card.generate()), root.attach_new_node(Camera("picture", lens))

@@ -1,0 +1,206 @@
+"""`VehicleView`: one vehicle as it is drawn, with its lamps and all that moves on its body."""
+
+import math
+from collections.abc import Callable, Container, Iterable
+from functools import partial
+from operator import itemgetter
+
+from panda3d.core import NodePath, Point3
+
+from drivekit.render import looks
+from drivekit.render.stage import Stage
+from drivekit.track_view import TrackView
+from models.mesh import set_lamps
+from models.vehicles.lod import LodProxy
+from models.vehicles.parts import Parts, parts_of
+from physics import Vehicle
+
+BRAKE_SWITCH = 0.02  # of the pedal's travel
+RAISED_LEGS = 0.4  # of their length
+DETAIL_REACH = 10.0  # widths or heights away, at the lowest quality; a car is then 40 pixels wide
+DETAIL_PLAY = 1.1  # times as far before detail goes as when it comes, so that it cannot flicker
+
+
+class VehicleView:
+    """Call `update` once a frame, after `Simulation.advance`. Each trailer needs a view too.
+
+    `node` is the smoothly moving chassis. `eye` and `bounds` are in its frame.
+    """
+
+    def __init__(self, vehicle: Vehicle, stage: Stage) -> None:
+        self._parts = parts_of(vehicle.blueprint)
+        self.vehicle, self.node, self._stage = vehicle, vehicle.visual, stage
+        self._attached: list[NodePath] = []
+        self._details: list[NodePath] = []  # those of them that a distant stand-in replaces
+        self._moves: list[Callable[[], None]] = []
+        self._lamps: tuple[bool, bool] | None = None
+        self._blueprint, self._wheels = vehicle.blueprint, vehicle.wheels
+        self._shows_rider = self._is_whole = self._is_detailed = True
+        self._build()
+        self.update()
+
+    def update(self) -> None:
+        vehicle = self.vehicle
+        if vehicle.is_removed or not self._attached:
+            return
+        if vehicle.blueprint is not self._blueprint or vehicle.wheels is not self._wheels:
+            self._follow_blueprint()
+        driver = vehicle
+        while driver.tractor:
+            driver = driver.tractor
+        lamps = driver.controls.brake > BRAKE_SWITCH, driver.gearbox.gear < 0
+        if lamps != self._lamps:
+            self._lamps = lamps
+            set_lamps(self.node, head=1.0, brake=lamps[0], reverse=lamps[1])
+        for move in self._moves if self._is_whole and self._is_detailed else ():
+            move()
+
+    def remoteness(self) -> float:
+        """Its distance from the stage's camera, over that up to which it is drawn in detail."""
+        place = self.node.get_pos(self._stage.camera)
+        if place.y < -self._length:  # behind the camera, where only its shadow shows
+            return math.inf
+        reach = self._reach * self._stage.quality.detail_reach
+        return place.length() / (reach * DETAIL_PLAY if self._is_detailed else reach)
+
+    def show_detail(self, is_detailed: bool) -> None:
+        """Without detail it is one coarse mesh, in which no wheel moves."""
+        if is_detailed != self._is_detailed:
+            self._set_detail(is_detailed)
+
+    def show_rider(self, is_shown: bool) -> None:
+        """A camera at `eye` is inside a rider's helmet."""
+        self._shows_rider = is_shown
+        if rider := self._moving.get("rider"):
+            rider.show() if is_shown else rider.hide()
+
+    def destroy(self) -> None:
+        self.show_detail(True)
+        for node in self._attached:
+            node.remove_node()
+        self._attached.clear()
+        self._details.clear()
+
+    def _set_detail(self, is_detailed: bool) -> None:
+        if self._distant and self._attached:
+            self._is_detailed = is_detailed
+            for node in self._details:
+                node.unstash() if is_detailed else node.stash()
+            self._distant.stash() if is_detailed else self._distant.unstash()
+            if not self.vehicle.is_removed:
+                self.vehicle.simulation.visuals.freeze_wheels(self.vehicle.group, not is_detailed)
+
+    def _follow_blueprint(self) -> None:
+        """A look that is refused raises once, and the old body stays until the next blueprint."""
+        was_shown = self._parts if self.vehicle.wheels is self._wheels and self._is_whole else None
+        self._blueprint, self._wheels = self.vehicle.blueprint, self.vehicle.wheels
+        self._is_whole = False
+        self._parts = parts_of(self._blueprint)
+        if self._parts is was_shown:
+            self._place_body()
+        else:
+            self.destroy()
+            self._build()
+        self._is_whole = True
+
+    def _build(self) -> None:
+        parts = self._parts
+        self._frame = self.node.attach_new_node("preset frame")
+        self._attached.append(self._frame)
+        self._place_body()
+        self._copy(parts.body, self._frame, parts.caster)
+        self._moving = {name: node.copy_to(self._frame) for name, node in parts.moving.items()}
+        for wheel, nodes in zip(self._wheels, parts.wheels, strict=True):
+            self._copy(nodes.rotating, wheel.visual.rotating, nodes.caster)
+            if nodes.non_rotating:
+                brake = self._copy(nodes.non_rotating, wheel.visual.non_rotating)
+                if nodes.caster:
+                    looks.cast_no_shadow(brake)
+        self._moves = self._find_moves(parts)
+        self._distant = self._copy_lod_proxy(parts.lod_proxy) if parts.lod_proxy else None
+        self._set_detail(True)
+        self.show_rider(self._shows_rider)
+        self._stage.add(self.node)
+
+    def _copy(self, part: NodePath, parent: NodePath, caster: NodePath | None = None) -> NodePath:
+        copy = part.copy_to(parent)
+        self._attached.append(copy)
+        self._details.append(copy)
+        if caster:
+            looks.cast_no_shadow(copy)
+            self._copy(caster, parent).hide(looks.VIEW)
+        return copy
+
+    def _copy_lod_proxy(self, lod_proxy: LodProxy) -> NodePath:
+        root = self._frame.attach_new_node("distant")
+        drawn = lod_proxy.drawn.copy_to(root)
+        looks.set_look(drawn, looks.Look.COARSE)
+        looks.cast_no_shadow(drawn)
+        lod_proxy.caster.copy_to(root).hide(looks.VIEW)
+        if handlebar := self._moving.get("handlebar"):
+            self._details.append(handlebar)
+        return root
+
+    def _place_body(self) -> None:
+        center = self._blueprint.body.center_of_mass
+        self._frame.set_pos(*(center * -1.0))
+        self.eye = Point3(*(self._parts.eye - center))
+        low, high = self._blueprint.bounds
+        self.bounds = Point3(*(low - center)), Point3(*(high - center))
+        self._reach = DETAIL_REACH * max(high.x - low.x, high.z)
+        self._length = high.y - low.y
+
+    def _find_moves(self, parts: Parts) -> list[Callable[[], None]]:
+        hubs = [wheel.visual.rotating for wheel in self._wheels]
+        moves: list[Callable[[], None]] = []
+        for node, beam in zip(parts.beams, parts.dimensions.beams, strict=False):
+            moves.append(
+                partial(_span, self._copy(node, self.node), hubs[beam.left], hubs[beam.right])
+            )
+        by_part = {
+            "turret": self._turn_turret,
+            "legs": self._work_legs,
+            "handlebar": self._turn_handlebar,
+            "swingarm": self._swing_arm,
+        }
+        moves += [
+            partial(by_part[name], node) for name, node in self._moving.items() if name in by_part
+        ]
+        for track in parts.tracks:
+            moves.append(TrackView(self.vehicle, track, self._frame, self._moving).update)
+        return moves
+
+    def _turn_turret(self, node: NodePath) -> None:
+        vehicle = self.vehicle
+        turret, lag = vehicle.turret, vehicle.simulation.visuals.lag
+        node.set_h(lag * turret.rate * vehicle.controls.turret - turret.angle)
+
+    def _work_legs(self, node: NodePath) -> None:
+        node.set_sz(RAISED_LEGS if self.vehicle.tractor else 1.0)
+
+    def _turn_handlebar(self, node: NodePath) -> None:
+        node.set_quat(self._wheels[0].visual.non_rotating.get_quat())
+
+    def _swing_arm(self, node: NodePath) -> None:
+        reach = self._wheels[-1].visual.rotating.get_pos(self._frame) - node.get_pos()
+        node.set_p(math.degrees(math.atan2(reach.z, reach.y)))
+
+
+def choose_details(
+    views: Iterable[VehicleView], followed: Container[Vehicle], stage: Stage
+) -> None:
+    """Draws in detail the vehicles that are `followed`, and the nearest few of the others."""
+    others = []
+    for view in views:
+        if view.vehicle in followed:
+            view.show_detail(True)
+        else:
+            others.append((view.remoteness(), view))
+    for rank, (remoteness, view) in enumerate(sorted(others, key=itemgetter(0))):
+        view.show_detail(remoteness < 1 and rank < stage.quality.detailed_vehicles)
+
+
+def _span(beam: NodePath, left_hub: NodePath, right_hub: NodePath) -> None:
+    left, right = left_hub.get_pos(), right_hub.get_pos()
+    roll = math.degrees(math.atan2(left.z - right.z, right.x - left.x))
+    beam.set_pos_hpr((left + right) / 2, (0, 0, roll))

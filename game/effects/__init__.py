@@ -1,5 +1,0 @@
-"""What tires leave behind: marks on the ground, and smoke, dust and spray in the air."""
-
-from game.effects.effects import Effects
-
-__all__ = ["Effects"]

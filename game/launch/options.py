@@ -1,0 +1,64 @@
+"""What the `drive` command asks for, and the scene that is built for it."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from drivekit.level.level import CIRCUIT_AREA, Level, sandbox_world
+from game.app.app import App, Scene
+from game.app.driving import NO_CIRCUIT
+from game.console.outputs import Output
+from game.console.terminal import tell
+from game.interface.loading import Progress
+from game.launch.main_loop import show
+from game.level.proving_ground import build_proving_ground
+from models.importing import is_model
+from physics import Blueprint, InputError, Simulation, Vehicle, warm_up
+
+
+@dataclass(frozen=True)
+class LaunchOptions:
+    vehicle: str = "sedan"
+    level: Path | None = None
+    level_scale: float | None = None
+    level_height: float | None = None
+    area: str | None = None
+    gizmos: bool = False
+    autopilot: bool = False
+
+    def run(self, offscreen: bool, seconds: float | None, screenshot: Output | None) -> None:
+        if self.autopilot and self.level:
+            raise InputError(NO_CIRCUIT)
+        build = partial(self.scene, self.blueprint())  # a mistake shows before a window opens
+        show(build, offscreen, seconds, screenshot, prepare=self.prepare)
+
+    def blueprint(self) -> Blueprint:
+        if not is_model(self.vehicle):
+            return Blueprint.load(self.vehicle)
+        from models.importing.preset_file import preset_for_model
+
+        return Blueprint.load(preset_for_model(Path(self.vehicle), tell))
+
+    def scene(self, blueprint: Blueprint, progress: Progress) -> Scene:
+        simulation = Simulation(sandbox_world())
+        level = self._level(simulation, progress)
+        name = self.area or (CIRCUIT_AREA if self.autopilot else None)
+        start = level.area(name) if name else level.areas[0]
+        progress("Starting the physics", 0.7)
+        level.move(0.0)
+        vehicle = Vehicle.spawn(simulation, blueprint, start.position, start.heading)
+        warm_up()
+        return Scene(simulation, level, vehicle)
+
+    def prepare(self, app: App) -> None:
+        app.shows_gizmos = self.gizmos
+        app.driving.set_autopilot(self.autopilot)
+
+    def _level(self, simulation: Simulation, progress: Progress) -> Level:
+        if self.level is None:
+            progress("Building the proving ground", 0.2)
+            return build_proving_ground(simulation.world)
+        from drivekit.level.loader import load_level
+
+        world = simulation.world
+        return load_level(self.level, world, progress, tell, self.level_scale, self.level_height)

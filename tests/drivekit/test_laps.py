@@ -1,0 +1,49 @@
+"""Lap times on a circle, where the right time is the length over the speed."""
+
+import math
+
+import numpy as np
+import pytest
+
+from drivekit.hud.lap_board import lap_time
+from drivekit.laps import LapTimer
+from drivekit.level.level import Circuit
+
+RADIUS, SPEED = 100.0, 23.0
+
+
+@pytest.fixture
+def timer():
+    angles = np.linspace(0, math.tau, 200, endpoint=False)
+    return LapTimer(Circuit(RADIUS * np.c_[np.cos(angles), np.sin(angles), 0 * angles], 10))
+
+
+def drive(timer, turns, radius=lambda angle: RADIUS, direction=1):
+    for tick in range(round(turns * math.tau * RADIUS / SPEED * 100)):
+        angle = direction * (tick / 100 * SPEED / RADIUS - 0.1)
+        timer.track(radius(angle) * math.cos(angle), radius(angle) * math.sin(angle), tick / 100)
+
+
+def test_a_lap_is_timed_from_line_to_line_finer_than_a_tick(timer):
+    drive(timer, 2.1)
+    assert timer.laps == pytest.approx([math.tau * RADIUS / SPEED] * 2, abs=1e-4)
+
+
+def test_a_cut_across_the_infield_is_no_lap(timer):
+    drive(timer, 1.1, radius=lambda angle: 40 if 2 < angle < 4 else RADIUS)
+    assert timer.laps == []
+
+
+def test_the_wrong_way_is_no_lap(timer):
+    drive(timer, 2.1, direction=-1)
+    assert timer.laps == []
+
+
+def test_a_rewind_ends_the_lap(timer):
+    drive(timer, 0.5)
+    timer.track(0, RADIUS, 1.0)
+    assert timer.running is None
+
+
+def test_a_time_that_rounds_up_carries_into_the_minutes():
+    assert [lap_time(time) for time in (59.996, 83.254)] == ["1:00.00", "1:23.25"]
