@@ -89,6 +89,13 @@ class WheelFields(Record):
     camber = Number(SETTING, "°", "Negative tilts the top inward.", 0, (-45, 45))
     toe = Number(SETTING, "°", "Positive points the front inward.", 0, (-20, 20))
     caster = Number(SETTING, "°", "Tilts the top of strut and steering axis back.", 0, (-45, 45))
+    unsprung_mass = Number(
+        SETTING, "kg", "The part of the body's mass that moves with the hub.", 0, (0, 1e5), True
+    )
+    tire_stiffness = Number(
+        SETTING, "N/m", "The tire's vertical rate. 0 is a rigid tire.", 0, (0, 1e10), True
+    )
+    tire_damping = Number(SETTING, "N·s/m", "The tire's vertical damping.", 0, (0, 1e8), True)
     load_rating = Number(
         SETTING, "N", "Twice the load of nominal grip. Follows the mass.", 7358, (0.01, 1e8), True
     )
