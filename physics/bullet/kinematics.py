@@ -20,8 +20,8 @@ from panda3d.core import LVector3, NodePath, TransformState
 
 from physics.blending import turn_between
 from physics.bullet.mirror import Mirror
+from physics.bullet.mirror.exchange import TELEPORT_ANGLE, TELEPORT_SPEED
 from physics.bullet.mirror.proxy import BodyProxy
-from physics.ground.bodies import TELEPORT_ANGLE, TELEPORT_SPEED
 
 WORLD: NodePath[Any] = NodePath()
 AT_REST = LVector3.zero()

@@ -54,8 +54,8 @@ class Stepper:
         ):
             eventful = self._solve_in_parts(count, dt)
         else:
-            ground = self._mirror.ground
-            eventful = run(self._tables, self._host, ground, phases.WHOLE_TICK, 0, count, dt)
+            arrays = self._tables, self._host, self._mirror.exchange, self._mirror.ground
+            eventful = run(*arrays, phases.WHOLE_TICK, 0, count, dt)
         return self._host.eventful[:eventful].tolist() if eventful else []
 
     def _gather_arrays(self) -> None:
@@ -80,7 +80,7 @@ class Stepper:
         tables = (
             self._tables._replace(workspaces=self.workspaces[thread]) if thread else self._tables
         )
-        return partial(run, tables, self._host, self._mirror.ground)
+        return partial(run, tables, self._host, self._mirror.exchange, self._mirror.ground)
 
     def _solve_in_parts(self, count: int, dt: float) -> int:
         run_here = self._runner(0)

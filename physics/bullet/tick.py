@@ -13,11 +13,11 @@ from physics.bullet.coupling import (
     prepare_velocity,
     read_body,
 )
+from physics.bullet.mirror.exchange import Exchange, add_impulse, receive, set_velocity
 from physics.bullet.props import predict_props, settle_props
 from physics.bullet.waking import is_awake, time_rest
 from physics.core.kernel import entry, kernel, prefetch, shared_kernel
 from physics.core.vectors import ZERO
-from physics.ground.bodies import add_impulse, set_velocity, update
 from physics.ground.layout import Ground
 from physics.solver.chassis import NO_TRAILER, ChassisRecord
 from physics.solver.commands import expire_commands, follow_gear
@@ -41,14 +41,21 @@ class Host(NamedTuple):
 
 @entry
 def run(
-    tables: Tables, host: Host, ground: Ground, phase: int, first: int, last: int, dt: float
+    tables: Tables,
+    host: Host,
+    exchange: Exchange,
+    ground: Ground,
+    phase: int,
+    first: int,
+    last: int,
+    dt: float,
 ) -> int:
     """Runs a phase for the islands led by rows `first` to `last`. Returns the eventful rows' count.
 
     All phases share one entry, because each entry is compiled on its own.
     """
     if phase in (WHOLE_TICK, READ):
-        update(ground, dt)
+        receive(exchange, ground, dt)
     if phase in (WHOLE_TICK, SOLVE):
         _solve_islands(tables, host.couplings, ground, first, last, dt)
     elif phase == BEGIN:
@@ -58,7 +65,7 @@ def run(
         substep(tables, ground, first, dt / tables.chassis[first].inputs.substep_count)
     elif phase == END:
         _end(tables, host.couplings, ground, first, dt)
-    return _write(tables, host, ground, last) if phase in (WHOLE_TICK, WRITE) else 0
+    return _write(tables, host, exchange, ground, last) if phase in (WHOLE_TICK, WRITE) else 0
 
 
 @kernel
@@ -143,7 +150,7 @@ def _end(tables: Tables, couplings: Any, ground: Ground, lead: int, dt: float) -
 
 
 @kernel
-def _write(tables: Tables, host: Host, ground: Ground, count: int) -> int:
+def _write(tables: Tables, host: Host, exchange: Exchange, ground: Ground, count: int) -> int:
     """Hands out velocities and impulses in row order, whatever the threads did."""
     eventful = 0
     for index in range(count):
@@ -156,12 +163,12 @@ def _write(tables: Tables, host: Host, ground: Ground, count: int) -> int:
             continue
         if ground.bodies[inputs.body].is_dynamic:
             set_velocity(
-                ground, inputs.body, state.written_velocity, state.written_angular_velocity
+                exchange, inputs.body, state.written_velocity, state.written_angular_velocity
             )
         for number in range(state.prop_count):
             prop = state.props[number]
             if prop.impulse != ZERO or prop.angular_impulse != ZERO:
-                add_impulse(ground, prop.body, prop.impulse, prop.angular_impulse)
+                add_impulse(exchange, prop.body, prop.impulse, prop.angular_impulse)
         if inputs.events != 0:
             host.eventful[eventful] = index
             eventful += 1

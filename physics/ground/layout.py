@@ -16,9 +16,6 @@ PLANE, MESH, GRID = range(3)
 LEAF_TRIANGLES = 2
 """Triangles in a leaf of a mesh's tree. Two is usually one flat quad, whose box is tight."""
 
-BODY_VECTORS = 3
-"""A body's share of `Ground.vectors`: its position, velocity and spin."""
-
 BOX_FLOATS, TRIANGLE_FLOATS = 6, 9
 
 
@@ -34,21 +31,14 @@ class Body(Struct):
     surface = Integer()  # 0 is untagged
     collision_group = Integer()  # a wheel never sees its own team; 0 is none
     serial = Integer()  # unique to each attachment, so that a reused index is noticed
-    mask = Integer()
-    is_polled = Flag()  # its motion comes in on every tick
+    mask = Integer()  # collision bits
     is_dynamic = Flag()
     is_kinematic = Flag()
-    is_active = Flag()
+    is_moving = Flag()  # its pose may change in any tick, so its colliders' AABBs follow it
+    is_active = Flag()  # not asleep
     can_sleep = Flag()
     is_disturbed = Flag()  # changed by the user while it slept
-    is_driven = Flag()  # its velocity is written back every tick
-    has_new_velocity = Flag()  # its velocity was set in this tick, although it is not driven
-    has_impulse = Flag()  # it has impulses to take
-    is_near_wheel = Flag()
-    impulse = Vector()
-    angular_impulse = Vector()
-    end_position = Vector()  # where a kinematic body is when the tick ends
-    end_rotation = Rotation()
+    is_near_wheel = Flag()  # set by the casts, on movable bodies within their reach
 
 
 class Collider(Struct):
@@ -96,7 +86,6 @@ class Status(Struct):
     body_count = Integer()
     collider_count = Integer()
     refits = Integer()  # leaves that have moved since the tree was sorted
-    has_pushes = Flag()
     has_near_bodies = Flag()
 
 
@@ -106,8 +95,6 @@ class Ground(NamedTuple):
     tree: Any  # rows of Branch
     status: Any  # one row of Status
     geometry: NDArray[np.float32]  # the boxes, triangles and heights of all shapes
-    vectors: NDArray[np.float32]  # as read from Bullet; the solve overwrites the velocities
-    quaternions: NDArray[np.float32]
 
 
 @kernel

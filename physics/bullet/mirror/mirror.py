@@ -10,6 +10,7 @@ from panda3d.bullet import BulletRigidBodyNode as Node
 from panda3d.bullet import BulletWorld
 from panda3d.core import LVector3f, TransformState
 
+from physics.bullet.mirror.exchange import Exchange, refresh
 from physics.bullet.mirror.pool import GeometryPool
 from physics.bullet.mirror.proxy import BodyProxy
 from physics.bullet.mirror.staging import StagedBodies
@@ -19,7 +20,6 @@ from physics.core.errors import InputError
 from physics.core.fields import Mask
 from physics.core.tables import blank_rows
 from physics.core.vectors import Frame, Vec3, normalized
-from physics.ground.bodies import refresh
 from physics.ground.layout import Ground
 from physics.ground.overlaps import Points, mark_overlaps
 from physics.ground.rays import cast_ray
@@ -80,6 +80,10 @@ class Mirror:
     @property
     def ground(self) -> Ground:
         return self._store.ground
+
+    @property
+    def exchange(self) -> Exchange:
+        return self._store.exchange
 
     @property
     def revision(self) -> int:
@@ -155,7 +159,7 @@ class Mirror:
             self._tracker.dirty.append(body)
 
     def read(self, dt: float) -> None:
-        """Fills the arrays for a tick, whose solve then starts with `update`."""
+        """Fills the arrays for a tick, whose solve then starts with `receive`."""
         tracker = self._tracker
         if tracker.disturbed and self._has_ticked:
             self._clear_disturbances()
@@ -176,7 +180,7 @@ class Mirror:
             self._clear_disturbances()
         self._tracker.poll_changes(is_full_poll=True, is_tick=False)
         self._store.collect_garbage()
-        refresh(self.ground)
+        refresh(self.exchange, self.ground)
         self.is_outdated = False
 
     def reset_history(self) -> None:
@@ -200,8 +204,8 @@ class Mirror:
         for node, velocity, spin in self._driven:
             node.set_linear_velocity(velocity)
             node.set_angular_velocity(spin)
-        if self._store.has_pushes():
-            self._write_pushes()
+        if self._store.exchange.has_writes[0]:
+            self._write_links()
 
     def ray(
         self, start: Vec3, direction: Vec3, reach: float, query_filter: QueryFilter = ALL_BODIES
@@ -258,20 +262,20 @@ class Mirror:
         ]
         self._viewed = self._store.vectors
         self._driven = [(body.node, *self._store.velocities(body.index)) for body in bodies]
-        is_driven = self.ground.bodies["is_driven"]
+        is_driven = self.exchange.links["is_driven"]
         is_driven[:] = self._tracker.has_moving_set_changed = False
         is_driven[[body.index for body in bodies]] = True
 
-    def _write_pushes(self) -> None:
-        bodies = self.ground.bodies
-        has_new_velocity, has_impulse = bodies["has_new_velocity"], bodies["has_impulse"]
+    def _write_links(self) -> None:
+        links = self.exchange.links
+        has_new_velocity, has_impulse = links["has_new_velocity"], links["has_impulse"]
         for index in has_new_velocity.nonzero()[0].tolist():
             if self._tracker.by_index[index].is_dynamic:
                 velocity, spin = self._store.velocities(index)
                 self.node(index).set_linear_velocity(velocity)
                 self.node(index).set_angular_velocity(spin)
         pushed = has_impulse.nonzero()[0]
-        impulses, angular_impulses = bodies["impulse"], bodies["angular_impulse"]
+        impulses, angular_impulses = links["impulse"], links["angular_impulse"]
         for index, linear, angular in zip(
             pushed.tolist(),
             impulses[pushed].tolist(),
@@ -283,4 +287,4 @@ class Mirror:
             node.apply_torque_impulse(LVector3f(*angular))
             node.set_active(True)
         impulses[pushed] = angular_impulses[pushed] = 0.0
-        has_new_velocity[:] = has_impulse[:] = self._store.status.has_pushes = False
+        has_new_velocity[:] = has_impulse[:] = self.exchange.has_writes[0] = False

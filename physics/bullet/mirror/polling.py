@@ -7,10 +7,10 @@ from typing import Any
 
 from panda3d.core import LVector3f
 
+from physics.bullet.mirror.exchange import BODY_VECTORS
 from physics.bullet.mirror.parents import Parents
 from physics.bullet.mirror.proxy import BodyProxy
 from physics.bullet.mirror.store import Store
-from physics.ground.layout import BODY_VECTORS
 
 PollList = dict[BodyProxy, tuple[Any, ...]]
 """Bodies, each with its node and the answers that it gave when it was last read in full."""
@@ -54,7 +54,7 @@ class PollLists:
     def assign(self, body: BodyProxy, is_moving: bool) -> None:
         self.drop(body)
         node, index = body.node, body.index
-        self._store.ground.bodies["is_polled"][index] = is_moving
+        self._store.ground.bodies["is_moving"][index] = is_moving
         if body.is_kinematic:
             self.kinematic[body] = None
         elif not body.is_dynamic:

@@ -37,8 +37,8 @@ def is_close(size: Size, other: Size) -> bool:
     )
 
 
-def _ends_at(body: Any, position: NDArray[Any], rotation: NDArray[Any]) -> bool:
-    shift, turn = body["end_position"] - position, body["end_rotation"] - rotation
+def _ends_at(link: Any, position: NDArray[Any], rotation: NDArray[Any]) -> bool:
+    shift, turn = link["end_position"] - position, link["end_rotation"] - rotation
     return bool(max(abs(shift).max(), abs(turn).max()) < SAME_POSE)
 
 
@@ -137,28 +137,28 @@ class BodyProxy:
     def read_pose(self, store: Store) -> bool:
         """Puts the body where its node is, at rest. Returns whether that is a new place."""
         position, rotation = pose_of(self.path.get_net_transform())
-        body = store.ground.bodies[self.index]
-        is_new = not (self.is_placed and _ends_at(body, position, rotation))
-        body["position"] = body["end_position"] = position
-        body["rotation"] = body["end_rotation"] = rotation
+        body, link = store.ground.bodies[self.index], store.exchange.links[self.index]
+        is_new = not (self.is_placed and _ends_at(link, position, rotation))
+        body["position"] = link["end_position"] = position
+        body["rotation"] = link["end_rotation"] = rotation
         body["velocity"] = body["angular_velocity"] = 0.0
         self.is_placed = True
         return is_new
 
     def last_pose(self, store: Store) -> TransformState:
         """A kinematic body's pose at the last tick's end. It is the node's own, if unchanged."""
-        body, transform = store.ground.bodies[self.index], self.path.get_net_transform()
-        if _ends_at(body, *pose_of(transform)):
+        link, transform = store.exchange.links[self.index], self.path.get_net_transform()
+        if _ends_at(link, *pose_of(transform)):
             return transform
-        rotation = LMatrix3(*body["end_rotation"].flat)
-        return TransformState.make_mat(LMatrix4(rotation, LVecBase3f(*body["end_position"])))
+        rotation = LMatrix3(*link["end_rotation"].flat)
+        return TransformState.make_mat(LMatrix4(rotation, LVecBase3f(*link["end_position"])))
 
     def is_at_rest(self, store: Store) -> bool:
         """Whether a kinematic body stood still in the last tick, and will in the next."""
         body = store.ground.bodies[self.index]
         if body["velocity"].any() or body["angular_velocity"].any():
             return False
-        return _ends_at(body, *pose_of(self.path.get_net_transform()))
+        return _ends_at(store.exchange.links[self.index], *pose_of(self.path.get_net_transform()))
 
     def has_changed_unseen(self) -> bool:
         """Checks what no poll of a far or resting body shows."""

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 from panda3d.core import LVecBase3f, PTA_LVecBase3f, PTA_LVecBase4f, TransformState
 
+from physics.bullet.mirror.exchange import BODY_VECTORS, BodyLink, Exchange, rotation_of
 from physics.bullet.mirror.packing import fill_ancestors, tree_order
 from physics.bullet.mirror.pool import Geometry, GeometryPool
 from physics.bullet.mirror.shapes import ColliderShape
 from physics.core.records import Struct
 from physics.core.tables import blank_rows
 from physics.core.vectors import Vec3
-from physics.ground.bodies import rotation_of
-from physics.ground.layout import BODY_VECTORS, Body, BvhNode, Collider, Ground, Status
+from physics.ground.layout import Body, BvhNode, Collider, Ground, Status
 
 FIRST_CAPACITY = 4
 
@@ -51,13 +51,13 @@ class Store:
         self.pool = pool
         self.status, floats = Status(), np.zeros(0, np.float32)
         status = np.frombuffer(self.status.memory, Status.dtype)
-        # Asked on every tick, so they skip the field's own lookup.
-        self.has_pushes = partial(self.status.memory.__getitem__, Status.has_pushes.offset)
+        # Read on every tick, so it bypasses the field's descriptor.
         self.has_near_bodies = partial(
             self.status.memory.__getitem__, Status.has_near_bodies.offset
         )
         bodies, colliders, tree = (blank_rows(kind, 0) for kind in (Body, Collider, BvhNode))
-        self.ground = Ground(bodies, colliders, tree, status, floats, floats, floats)
+        self.ground = Ground(bodies, colliders, tree, status, floats)
+        self.exchange = Exchange(blank_rows(BodyLink, 0), floats, floats, np.zeros(1, np.bool_))
         self._geometry_of: dict[int, Geometry] = {}
         self._free_bodies: list[int] = []
         self._free_colliders: list[int] = []
@@ -80,6 +80,7 @@ class Store:
 
     def remove_body(self, index: int) -> None:
         self.ground.bodies[index] = blank_rows(Body, 1)[0]
+        self.exchange.links[index] = blank_rows(BodyLink, 1)[0]
         self._removed_bodies.append((self.status.tick, index))
         self.has_garbage = True
 
@@ -88,10 +89,11 @@ class Store:
         # Panda3D fills its own arrays fastest, and NumPy can share their memory.
         self.vectors: Any = PTA_LVecBase3f.empty_array(BODY_VECTORS * capacity)
         self.quaternions: Any = PTA_LVecBase4f.empty_array(capacity)
-        self.ground = self.ground._replace(
-            bodies=_grown(self.ground.bodies, Body, capacity),
-            vectors=_moved_into(self.vectors, self.ground.vectors),
-            quaternions=_moved_into(self.quaternions, self.ground.quaternions),
+        self.ground = self.ground._replace(bodies=_grown(self.ground.bodies, Body, capacity))
+        self.exchange = self.exchange._replace(
+            links=_grown(self.exchange.links, BodyLink, capacity),
+            vectors=_moved_into(self.vectors, self.exchange.vectors),
+            quaternions=_moved_into(self.quaternions, self.exchange.quaternions),
         )
 
     def velocities(self, index: int) -> tuple[LVecBase3f, LVecBase3f]:
@@ -117,6 +119,7 @@ class Store:
         """
         added = [self.add_body() for _ in bodies]
         self.ground.bodies[added] = other.ground.bodies[bodies]
+        self.exchange.links[added] = other.exchange.links[bodies]
         new_body = np.full(len(other.ground.bodies), -1)
         new_body[bodies] = added
         source = other.ground.colliders

@@ -8,10 +8,10 @@ from panda3d import bullet
 from panda3d.core import BitMask32, NodePath, PNMImage, PTA_int, PTA_LVecBase3f, TransformState
 
 from physics.bullet.mirror import Mirror
+from physics.bullet.mirror.exchange import add_impulse, receive, set_velocity
 from physics.core.kernel import entry
 from physics.core.tables import blank_rows
 from physics.core.vectors import Vec3
-from physics.ground.bodies import add_impulse, set_velocity, update
 from physics.ground.bvh import is_disturbed_near
 from physics.ground.cast import cast
 from physics.ground.result import CastResult, ContactCache, cast_feature
@@ -35,12 +35,12 @@ def vector(values):
 
 
 @entry
-def _tick(ground, low, high, collision_group, push_index, linear, angular, is_impulse):
-    update(ground, DT)
+def _tick(exchange, ground, low, high, collision_group, push_index, linear, angular, is_impulse):
+    receive(exchange, ground, DT)
     if push_index >= 0 and is_impulse:
-        add_impulse(ground, push_index, linear, angular)
+        add_impulse(exchange, push_index, linear, angular)
     elif push_index >= 0:
-        set_velocity(ground, push_index, linear, angular)
+        set_velocity(exchange, push_index, linear, angular)
     return is_disturbed_near(ground, low, high, collision_group)
 
 
@@ -164,9 +164,9 @@ class Rig:
         self.mirror.read(DT)
         low, high = vector(np.subtract(near, 1)), vector(np.add(near, 1))
         index, linear, angular, is_impulse = push
-        ground = self.mirror.ground
+        arrays = self.mirror.exchange, self.mirror.ground
         return _tick(
-            ground, low, high, collision_group, index, vector(linear), vector(angular), is_impulse
+            *arrays, low, high, collision_group, index, vector(linear), vector(angular), is_impulse
         )
 
     def cast(

@@ -1,0 +1,131 @@
+"""The buffers that carry motion from Bullet into the ground, and velocities and impulses back."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from physics.core.fields import Flag, Rotation, Vector
+from physics.core.kernel import entry, kernel
+from physics.core.records import Struct
+from physics.core.tolerances import TINY
+from physics.core.vectors import ZERO, Frame, Vec3, cross, dot, norm
+from physics.ground.bounds import update_colliders
+from physics.ground.layout import Body, Ground, load_vector
+
+BODY_VECTORS = 3
+"""Vectors for each body in `Exchange.vectors`: its position, velocity and angular velocity."""
+
+TELEPORT_SPEED = 300.0
+"""m/s. A kinematic body that would be faster was teleported, and gets no velocity."""
+
+TELEPORT_ANGLE = 0.5 * math.pi
+"""rad. A kinematic body that turns by more in one tick was teleported too."""
+
+
+class BodyLink(Struct):
+    """What the host keeps for each body, in a table whose rows match the ground's bodies."""
+
+    is_driven = Flag()  # an awake chassis, whose velocity is written back on every tick
+    has_new_velocity = Flag()  # its velocity was set in this tick, although it is not driven
+    has_impulse = Flag()
+    impulse = Vector()
+    angular_impulse = Vector()
+    end_position = Vector()  # where a kinematic body is when the tick ends
+    end_rotation = Rotation()
+
+
+class Exchange(NamedTuple):
+    links: Any  # rows of BodyLink
+    vectors: NDArray[np.float32]  # as read from Bullet; the solve overwrites the velocities
+    quaternions: NDArray[np.float32]
+    has_writes: NDArray[np.bool_]  # one flag: some link has a new velocity or an impulse
+
+
+@kernel
+def receive(exchange: Exchange, ground: Ground, dt: float) -> None:
+    """Starts a tick with the motion that was read from Bullet. A `dt` of 0 starts no tick."""
+    for index in range(ground.status[0].body_count):
+        if ground.bodies[index].is_moving:
+            _receive_body(exchange, ground.bodies[index], index, dt)
+    update_colliders(ground, dt)
+
+
+@entry
+def refresh(exchange: Exchange, ground: Ground) -> None:
+    """Brings the ground up to date between ticks."""
+    receive(exchange, ground, 0.0)
+
+
+@kernel
+def _receive_body(exchange: Exchange, body: Body, index: int, dt: float) -> None:
+    links, vectors, quaternions, _ = exchange
+    offset = 3 * BODY_VECTORS * index
+    position, real = load_vector(vectors, offset), np.float64(quaternions[4 * index])
+    rotation = rotation_of(real, load_vector(quaternions, 4 * index + 1))
+    if body.is_kinematic and dt > 0.0:
+        _move_kinematic(body, links[index], position, rotation, dt)
+    else:
+        body.position, body.rotation = position, rotation
+    if body.is_dynamic:
+        body.velocity = load_vector(vectors, offset + 3)
+        body.angular_velocity = load_vector(vectors, offset + 6)
+
+
+@kernel
+def rotation_of(real: float, axis: Vec3) -> Frame:
+    """The matrix of a quaternion (w, v) of any length: I + 2 (w [v] + [v]²) / (w² + v · v).
+
+    [v] is the matrix of the cross product with v.
+    """
+    twice = axis * (2.0 / (real * real + dot(axis, axis)))
+    diagonal = 1.0 - dot(twice, axis)
+    turn = twice * real
+    return Frame(
+        twice * axis.x + Vec3(diagonal, turn.z, -turn.y),
+        twice * axis.y + Vec3(-turn.z, diagonal, turn.x),
+        twice * axis.z + Vec3(turn.y, -turn.x, diagonal),
+    )
+
+
+@kernel
+def _move_kinematic(body: Body, link: BodyLink, position: Vec3, rotation: Frame, dt: float) -> None:
+    """Starts a kinematic body at its last pose, with the velocity that reaches the new one.
+
+    Over the axes of two frames that differ by an angle θ about the unit vector u,
+
+        Σ old × new = 2 sin θ · u        Σ old · new = 1 + 2 cos θ
+    """
+    old = link.end_rotation
+    sine = cross(old.right, rotation.right) + cross(old.forward, rotation.forward)
+    sine += cross(old.up, rotation.up)
+    trace = dot(old.right, rotation.right) + dot(old.forward, rotation.forward)
+    angle = math.atan2(norm(sine), trace + dot(old.up, rotation.up) - 1.0)
+    body.position, body.rotation = link.end_position, old
+    body.velocity = (position - body.position) * (1.0 / dt)
+    body.angular_velocity = sine * (angle / (dt * norm(sine) + TINY))
+    link.end_position, link.end_rotation = position, rotation
+    if norm(body.velocity) > TELEPORT_SPEED or angle > TELEPORT_ANGLE:
+        body.position, body.rotation = position, rotation
+        body.velocity = body.angular_velocity = ZERO
+
+
+@kernel
+def set_velocity(exchange: Exchange, index: int, linear: Vec3, angular: Vec3) -> None:
+    """Sets the velocity that a chassis is handed back to Bullet with."""
+    offset, link = 3 * BODY_VECTORS * index, exchange.links[index]
+    for axis in range(3):
+        exchange.vectors[offset + 3 + axis] = linear[axis]
+        exchange.vectors[offset + 6 + axis] = angular[axis]
+    if not link.is_driven:
+        link.has_new_velocity = exchange.has_writes[0] = True
+
+
+@kernel
+def add_impulse(exchange: Exchange, index: int, linear: Vec3, angular: Vec3) -> None:
+    """Queues an impulse at a dynamic body's center, which will wake it. Not thread-safe."""
+    link = exchange.links[index]
+    link.impulse += linear
+    link.angular_impulse += angular
+    link.has_impulse = exchange.has_writes[0] = True
