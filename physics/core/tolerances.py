@@ -1,5 +1,7 @@
 """The solver's numerical tolerances, each with its reason. None of them describes a vehicle."""
 
+import math
+
 TINY = 1e-12
 """Keeps a divisor from zero without changing any that matters."""
 
@@ -33,6 +35,104 @@ MAX_ANGULAR_RECOVERY_SPEED = 0.2
 
 HITCH_ITERATIONS = 3
 """The point constraint is solved exactly, so only the roll and the fold stop need to converge."""
+
+# The cast. Lengths in radii are fractions of the tire's radius, so any size of wheel behaves alike.
+
+MAX_STEP_LENGTH = 0.4
+"""Radii. A bump between two steps would lift the hub by at most 0.4² / 8 = 2% of the radius."""
+
+MAX_CAST_STEPS = 32.0
+"""Per tick. It bounds the cost of a tiny wheel at great speed, which then takes longer steps."""
+
+LONG_STEP = 2.0 * MAX_STEP_LENGTH
+"""Radii. A longer step is bridged by one plane, since the triangles at its ends leave a hole."""
+
+SHORT_PATH = 0.02
+"""Radii. Over a shorter path, the change in height is too noisy to give a slope."""
+
+CAST_MARGIN = 0.03
+"""Radii. Ground this close is reported too, since the tick's motion is only a prediction."""
+
+EXPECTED_DROP = 0.015
+"""Radii under the last contact's plane that are searched first. It is within `CAST_MARGIN`."""
+
+STEP_UP_HEIGHT = 0.1
+"""Radii. A tire rolls onto anything lower, even from the side, as a real sidewall would flex."""
+
+MIN_RIDE_COSINE = 0.25
+"""Between a contact's normal and the strut: 75°. The spring cannot yield to steeper ground."""
+
+MIN_HIT_COSINE = 1e-6
+"""The same cosine for any hit at all. The hit's distance is divided by it."""
+
+SMOOTH_COSINE = math.cos(math.radians(5.0))
+"""Normals closer than this belong to one smooth surface, such as the sides of a meshed curve."""
+
+SMOOTH_SINE = math.sqrt(1.0 - SMOOTH_COSINE * SMOOTH_COSINE)
+"""The same angle, between the hub's path and the surface. A steeper path has crossed a step."""
+
+FLAT_SIDEWALL_SINE = 0.05
+"""A sidewall within this of parallel to a wall lies flat on it, so the contact leaves the rim."""
+
+HEIGHT_TOLERANCE = 1e-4
+"""Radii. Heights this close differ only by the rounding of single-precision vertices."""
+
+EDGE_BIAS = 10.0 * HEIGHT_TOLERANCE
+"""Radii by which an edge must beat a face, or a wheel would feel the seams between flush tiles."""
+
+TINY_LENGTH = 1e-9
+"""m. Lengths this close differ only by double-precision rounding."""
+
+SAME_PLANE_COSINE = 1.0 - 1e-9
+"""Normals this close differ only by rounding, so two steps can share one plane."""
+
+FACE_OVERLAP = 5e-5
+"""m. Faces reach this far past their edges, so that rounding opens no crack between them."""
+
+SLIVER_AREA = 1e-14
+"""m². The normal of a smaller triangle is only rounding error."""
+
+PARALLEL_AXES = 1e-6
+"""The length of a cross product under which two edges are parallel, and give no separating axis."""
+
+EDGE_BISECTIONS = 16
+"""They find the contact along an edge to about 10 µm on a car's tire."""
+
+CAMBER_ITERATIONS = 3
+"""Newton steps for a cambered tire on an edge. An upright tire needs one."""
+
+SWEEP_ITERATIONS = 8
+"""Of conservative advancement. Each about squares the remaining error."""
+
+SWEEP_TOLERANCE = 1e-3
+"""Radii. A sweep that comes this close has hit, since advancement never quite arrives."""
+
+SAME_WALL = 0.3
+"""Of `CAST_MARGIN`. A contact that stands out less from another's plane is a seam of that wall."""
+
+PLANE_CACHE_DISTANCE = 0.02
+"""Radii that a wheel may stray from its cached path. It is within `CAST_MARGIN`."""
+
+PLANE_CACHE_ANGLE = 0.02
+"""rad that a wheel may turn on a cached plane, which moves its rim by as many radii."""
+
+PLANE_CACHE_TICKS = 8
+"""The most ticks that a cached plane serves, so that a slow wheel still finds fine detail."""
+
+MIN_SPAN_DEPTH = 3e-3
+"""Radii. Ground that rises less above a belt's line is flat, and the road wheels carry it."""
+
+SPAN_CONTACT_SPACING = 0.25
+"""Radii. Nearer contacts on a belt are merged, so that one bump does not take every slot."""
+
+MIN_SPAN_COSINE = -0.5
+"""Between a belt contact's normal and up. Ground higher on the belt's end meets the hull first."""
+
+STILL_SPEED = 1e-3
+"""m/s and rad/s. A slower body is only jittering, and wakes no vehicle."""
+
+STILL_SHIFT = 1e-5
+"""m in a tick. A body whose position was corrected by less wakes no vehicle either."""
 
 # The wheel's contact and suspension
 

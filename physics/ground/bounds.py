@@ -3,15 +3,10 @@
 import math
 
 from physics.core.kernel import kernel
+from physics.core.tolerances import STILL_SHIFT, STILL_SPEED
 from physics.core.vectors import Vec3, dot, norm, to_world, unsigned
 from physics.ground.bvh import mark_changed, refit
 from physics.ground.layout import Collider, Ground
-
-STILL_SPEED = 1e-3
-"""m/s and rad/s. A slower body disturbs nobody."""
-
-STILL_SHIFT = 1e-5
-"""m. A body that Bullet has nudged by less in a tick disturbs nobody."""
 
 
 @kernel
@@ -30,7 +25,10 @@ def update_colliders(ground: Ground, dt: float) -> None:
 
 @kernel
 def _update_aabb(ground: Ground, collider: Collider, dt: float, tick: int) -> None:
-    """Moves a piece's box with its body, and notes whether that may wake anyone."""
+    """Fits a collider's AABB around its motion in this tick, and marks it if it has changed.
+
+    The AABB is grown by (|v| + |ω| r) dt, where r bounds the distance from the body's origin.
+    """
     if collider.changed_tick != tick:
         collider.previous_min, collider.previous_max = collider.aabb_min, collider.aabb_max
     has_changed = collider.is_stale
@@ -39,7 +37,7 @@ def _update_aabb(ground: Ground, collider: Collider, dt: float, tick: int) -> No
         center = body.position + to_world(body.rotation, collider.center)
         speed, spin = norm(body.velocity), norm(body.angular_velocity)
         sweep = (speed + spin * (norm(collider.center) + norm(collider.half))) * dt
-        if not sweep < math.inf:  # one body that has blown up must not spoil the boxes above it
+        if not sweep < math.inf:  # a body with NaN motion must not spoil its ancestors' AABBs
             sweep = 0.0
         half = to_world(unsigned(body.rotation), collider.half) + Vec3(sweep, sweep, sweep)
         shift = center - half - collider.aabb_min

@@ -1,4 +1,7 @@
-"""The tree of boxes over all pieces: walking it, and keeping it around pieces that move."""
+"""The broad phase: a BVH over all colliders, stored as an implicit binary tree.
+
+Queries walk it without a stack. Moving colliders have fat AABBs, and are refitted in place.
+"""
 
 from physics.core.kernel import kernel
 from physics.core.vectors import Vec3, greater, lesser
@@ -7,7 +10,7 @@ from physics.ground.layout import Collider, Ground
 ROOT, END = 1, 0
 
 LEAF_MARGIN = 0.5
-"""m. Room around a moving piece, so that most ticks leave the tree as it is."""
+"""m. The fat AABB's margin around a moving collider, so that most ticks refit nothing."""
 
 
 @kernel
@@ -23,7 +26,7 @@ def overlaps(aabb_min: Vec3, aabb_max: Vec3, other_min: Vec3, other_max: Vec3) -
 
 @kernel
 def skip_subtree(node: int) -> int:
-    """The node that follows this one's whole subtree, or END. A walk needs no stack."""
+    """The next node in depth-first order that is not under this one, or END."""
     node += 1
     while node & 1 == 0:
         node >>= 1
@@ -32,37 +35,32 @@ def skip_subtree(node: int) -> int:
 
 @kernel
 def refit(ground: Ground, collider: Collider) -> None:
-    """Keeps the tree around where a piece is and was."""
+    """Keeps a leaf and its ancestors around a collider's present and previous AABBs."""
     leaf = ground.tree[collider.leaf]
-    aabb_min, aabb_max = (
-        lesser(collider.aabb_min, collider.previous_min),
-        greater(collider.aabb_max, collider.previous_max),
-    )
+    aabb_min = lesser(collider.aabb_min, collider.previous_min)
+    aabb_max = greater(collider.aabb_max, collider.previous_max)
     room = LEAF_MARGIN if collider.is_movable else 0.0
     margin = Vec3(room, room, room)
     is_covered = is_within(leaf.aabb_min, aabb_min) & is_within(aabb_max, leaf.aabb_max)
     is_snug = is_within(leaf.aabb_max - leaf.aabb_min, aabb_max - aabb_min + margin * 4.0)
     if is_covered and is_snug and leaf.has_movable == collider.is_movable:
         return
-    leaf.aabb_min, leaf.aabb_max, leaf.has_movable = (
-        aabb_min - margin,
-        aabb_max + margin,
-        collider.is_movable,
-    )
+    leaf.aabb_min = aabb_min - margin
+    leaf.aabb_max = aabb_max + margin
+    leaf.has_movable = collider.is_movable
     ground.status[0].refits += 1
     node = collider.leaf >> 1
     while node != END:
         bvh_node, left, right = ground.tree[node], ground.tree[2 * node], ground.tree[2 * node + 1]
-        bvh_node.aabb_min, bvh_node.aabb_max = (
-            lesser(left.aabb_min, right.aabb_min),
-            greater(left.aabb_max, right.aabb_max),
-        )
+        bvh_node.aabb_min = lesser(left.aabb_min, right.aabb_min)
+        bvh_node.aabb_max = greater(left.aabb_max, right.aabb_max)
         bvh_node.has_movable = left.has_movable | right.has_movable
         node >>= 1
 
 
 @kernel
 def mark_changed(ground: Ground, collider: Collider, tick: int) -> None:
+    """Stamps a collider and its ancestors with the tick, for `is_disturbed_near`."""
     collider.changed_tick = tick
     node = collider.leaf
     while node != END and ground.tree[node].changed_tick != tick:
@@ -72,7 +70,7 @@ def mark_changed(ground: Ground, collider: Collider, tick: int) -> None:
 
 @kernel
 def is_disturbed_near(ground: Ground, aabb_min: Vec3, aabb_max: Vec3, collision_group: int) -> bool:
-    """Whether a body of another team moved, came, went or changed inside a box in this tick."""
+    """Whether a body of another group moved, came, went or changed in an AABB in this tick."""
     tick = ground.status[0].tick
     node = ROOT
     while node != END:

@@ -1,37 +1,31 @@
-"""The stretch of ground that a wheel's last step covered, which later ticks can go on using."""
+"""The plane under a wheel's last cast step, which later ticks reuse instead of casting again."""
 
 from physics.core.fields import Flag, Integer, Vector
 from physics.core.kernel import kernel
 from physics.core.records import Part, Struct
-from physics.core.tolerances import TINY
+from physics.core.tolerances import PLANE_CACHE_ANGLE, PLANE_CACHE_DISTANCE, TINY
 from physics.core.vectors import Vec3, clamp, dot
 from physics.ground.shape_cast import RoundedCylinder
 from physics.ground.triangles import Triangle
 
-PLANE_CACHE_DISTANCE = 0.02
-"""Radii. How far a wheel may stray from its course. It is less than a cast's skin."""
-
-PLANE_CACHE_ANGLE = 0.02
-"""rad. How far it may turn, which moves its rim by as much."""
-
 
 class CachedPlane(Struct):
     generation = Integer()  # of the ground; 0 unless the step was on one smooth, static plane
-    filter_hash = Integer()  # of what the wheel could see
-    ticks_left = Integer()  # for which the plane may serve with no new search
-    start = Vector()  # of the top of the strut
+    filter_hash = Integer()  # of the filter and masks that it was found with
+    ticks_left = Integer()  # until it must be searched again
+    start = Vector()  # of the path that the top of the strut was cast along
     path = Vector()
     axle = Vector()
     normal = Vector()  # of the plane
     point = Vector()
-    is_rough = Flag()  # something unlike the plane rises out of it nearby
+    is_rough = Flag()  # ground at another angle rises above the plane nearby
     hit_normal = Vector()  # at the step's end
     triangle = Part(Triangle)  # that was hit there
 
 
 @kernel
 def is_over_plane(plane: CachedPlane, top: Vec3, tire_radius: float) -> bool:
-    """Whether the top of a strut is over the course. The plane takes care of its height."""
+    """Whether the top of a strut, projected onto the plane, is near the path that was cast."""
     offset = top - plane.start
     offset -= plane.normal * dot(offset, plane.normal)
     fraction = clamp(dot(offset, plane.path) / (dot(plane.path, plane.path) + TINY), 0.0, 1.0)
@@ -49,6 +43,6 @@ def has_same_heading(plane: CachedPlane, cylinder: RoundedCylinder) -> bool:
 def cache_plane(
     plane: CachedPlane, cylinder: RoundedCylinder, travel: Vec3, normal: Vec3, point: Vec3
 ) -> None:
-    """`solid` is at the course's end."""
+    """Keeps the plane of a step. `cylinder` is the tire at the step's end, after `travel`."""
     plane.start, plane.path = cylinder.top - travel, travel - normal * dot(travel, normal)
     plane.axle, plane.normal, plane.point = cylinder.axle, normal, point

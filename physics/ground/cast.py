@@ -1,10 +1,25 @@
-"""The cast: a wheel is marched through its travel in a tick, to find what it will touch."""
+"""The cast: finds, once a tick, the ground that a wheel will touch during that tick.
+
+The wheel is moved along its predicted path in steps. At the end of each, the tire is shape-cast
+down its strut against the nearby triangles (`narrow_phase`). The hits at a step's two ends become
+features (`features`), and what the strut cannot ride becomes a speculative contact (`speculative`).
+On smooth static ground one step covers several ticks (`cached_plane`).
+"""
 
 import math
 from typing import NamedTuple
 
 from physics.core.kernel import kernel
-from physics.core.tolerances import TINY
+from physics.core.tolerances import (
+    CAST_MARGIN,
+    EXPECTED_DROP,
+    MAX_CAST_STEPS,
+    MAX_STEP_LENGTH,
+    MIN_RIDE_COSINE,
+    PLANE_CACHE_TICKS,
+    STEP_UP_HEIGHT,
+    TINY,
+)
 from physics.core.vectors import ZERO, Frame, Vec3, absolute, clamp, dot, norm, to_local
 from physics.ground.bvh import END
 from physics.ground.cached_plane import CachedPlane, has_same_heading, is_over_plane
@@ -13,7 +28,6 @@ from physics.ground.layout import Ground
 from physics.ground.narrow_phase import begin_step, collide_triangle, end_step
 from physics.ground.result import FEATURE_CAPACITY, CastResult, ContactCache, ContactPoint
 from physics.ground.shape_cast import (
-    MIN_RIDE_COSINE,
     RoundedCylinder,
     TireShape,
     cylinder_of,
@@ -22,19 +36,10 @@ from physics.ground.shape_cast import (
     tire_support,
     wheel_frame,
 )
-from physics.ground.step import CAST_MARGIN, MAX_STEP_LENGTH, STEP_UP_HEIGHT, Step
+from physics.ground.step import Step
 from physics.ground.sweep import separation_at
 from physics.ground.triangle_cache import cache_triangles, movable_speed
 from physics.ground.triangles import CastFilter, QueryBox, begin_search, next_batch
-
-MAX_CAST_STEPS = 32.0
-"""Bounds the cost of a tiny wheel at great speed, which then takes longer steps."""
-
-PLANE_CACHE_TICKS = 8
-"""The most ticks that one step serves on smooth ground. A slow wheel so takes short steps."""
-
-EXPECTED_DROP = 0.015
-"""Radii. The ground is first looked for no lower than this under the plane that was ridden."""
 
 
 class _Search(NamedTuple):
@@ -42,8 +47,8 @@ class _Search(NamedTuple):
 
     tire: TireShape
     frame: Frame
-    reach: float  # the greatest length that matters
-    is_cached: bool  # the probe holds all the facets
+    reach: float  # the longest suspension length that counts as a hit
+    is_cached: bool  # the batch already holds every triangle in reach
     masks: int
 
 
@@ -61,17 +66,18 @@ def cast(
     mask: int,
     upper_mask: int,
 ) -> None:
-    """Leaves in `probe` the features and blockers that a wheel meets in this tick.
+    """Fills `result` with the features and speculative contacts that a wheel meets in this tick.
 
-    `velocity` is that of the top of the strut. `upper_mask` picks what blocks the upper half.
+    `velocity` is that of the top of the strut. `upper_mask` filters what stops the tire's upper
+    half.
     """
     cylinder, tire_radius, plane = cylinder_of(tire), tire.radius, cache.plane
     reach, travel = max_length + CAST_MARGIN * tire_radius, velocity * dt
-    passing = -1.0
+    relative_speed = -1.0
     if cast_filter.has_movable:
         box = _swept_box(tire, wheel_frame(tire.up, tire.axle), tire.top + travel, travel, reach)
-        passing = movable_speed(ground, cast_filter, box, velocity)
-    is_static = passing < 0.0
+        relative_speed = movable_speed(ground, cast_filter, box, velocity)
+    is_static = relative_speed < 0.0
     filter_hash = cast_filter.filter_hash ^ mask ^ (upper_mask << 16)
     is_known = plane.generation == ground.status[0].generation and plane.filter_hash == filter_hash
     has_start = is_known and is_static and _is_riding(plane, cylinder, tire_radius, length)
@@ -81,7 +87,7 @@ def cast(
             reuse_plane(result, plane)
             return
 
-    speed = max(norm(velocity), passing) + TINY
+    speed = max(norm(velocity), relative_speed) + TINY
     horizon = dt
     if has_start and not (plane.is_rough or tire.is_ray):
         horizon = clamp(MAX_STEP_LENGTH * tire_radius / speed, dt, PLANE_CACHE_TICKS * dt)
@@ -90,20 +96,20 @@ def cast(
     kept, batch = cache.triangles, result.batch
     is_cached = cache_triangles(ground, cast_filter, kept, batch, box, travel, dt, masks, is_static)
     search = _Search(tire, frame, reach, is_cached, masks)
-    stride = horizon / math.ceil(
+    step_time = horizon / math.ceil(
         min(0.999 * speed * horizon / (MAX_STEP_LENGTH * tire_radius), MAX_CAST_STEPS)
     )
     result.feature_count = result.speculative_count = 0
     result.best.is_found = has_start
     if has_start:
-        _resume(result.best, plane, cylinder)
+        _warm_start(result.best, plane, cylinder)
 
     start_time, is_smooth = 0.0, False
     while start_time < horizon:
         best = result.best
-        end_time = start_time + stride if has_start else start_time
+        end_time = start_time + step_time if has_start else start_time
         is_crowded = result.feature_count + 2 * STEP_FEATURES > FEATURE_CAPACITY
-        if has_start and (is_crowded or end_time > horizon - 0.5 * stride):
+        if has_start and (is_crowded or end_time > horizon - 0.5 * step_time):
             end_time = horizon
         length = min(length, best.length) if best.is_found else length
         floor = best.normal if best.is_found else tire.up
@@ -140,7 +146,7 @@ def cast(
 def _is_riding(
     plane: CachedPlane, cylinder: RoundedCylinder, tire_radius: float, length: float
 ) -> bool:
-    """Whether the wheel is still on the last step's plane."""
+    """Whether the wheel is still on its cached plane."""
     if (
         not is_over_plane(plane, cylinder.top, tire_radius)
         or dot(plane.normal, cylinder.up) < MIN_RIDE_COSINE
@@ -153,8 +159,8 @@ def _is_riding(
 
 
 @kernel
-def _resume(best: ContactPoint, plane: CachedPlane, cylinder: RoundedCylinder) -> None:
-    """Takes the tick's first touch from that plane."""
+def _warm_start(best: ContactPoint, plane: CachedPlane, cylinder: RoundedCylinder) -> None:
+    """Takes the tick's first contact point from the cached plane, with no search."""
     best.length = plane_length(cylinder, plane.normal, plane.point)
     best.arm = -(cylinder.up * best.length + plane.normal * tire_support(cylinder, plane.normal))
     best.normal, best.triangle, best.is_edge = plane.hit_normal, plane.triangle, False
@@ -164,24 +170,26 @@ def _resume(best: ContactPoint, plane: CachedPlane, cylinder: RoundedCylinder) -
 def _take_step(
     ground: Ground, cast_filter: CastFilter, result: CastResult, search: _Search, step: Step
 ) -> None:
-    """Finds the touches at a step's end and the blockers on the way."""
+    """Finds the contact points at a step's end, and the speculative contacts on the way.
+
+    It first searches only just below the plane of the last contact, and the whole travel if that
+    finds nothing.
+    """
     tire, batch, start = search.tire, result.batch, result.start
     result.start = result.best
     travel = step.velocity * (step.end_time - step.start_time)
     reach, normal = search.reach, tire.up
     if start.is_found and not start.is_edge:
         path = travel - start.triangle.shape_velocity * (step.end_time - step.start_time)
-        likely = start.length + (dot(start.normal, path) + EXPECTED_DROP * step.tire_radius) / dot(
-            start.normal, tire.up
-        )
-        if likely < reach:
-            reach, normal = likely, start.normal
+        expected = start.length + (
+            dot(start.normal, path) + EXPECTED_DROP * step.tire_radius
+        ) / dot(start.normal, tire.up)
+        if expected < reach:
+            reach, normal = expected, start.normal
     while True:
         begin_step(result, step, reach, normal)
         top = step.cylinder.top + (tire.up * step.tire_radius if tire.is_ray else ZERO)
-        deepest = (
-            max(result.best.length, step.length) - EXPECTED_DROP * step.tire_radius
-        )  # within the skin
+        deepest = max(result.best.length, step.length) - EXPECTED_DROP * step.tire_radius
         box = _swept_box(tire, search.frame, top, travel, deepest)
         if not search.is_cached:
             begin_search(batch)
@@ -200,7 +208,7 @@ def _take_step(
 
 @kernel
 def _swept_box(tire: TireShape, frame: Frame, top: Vec3, travel: Vec3, length: float) -> QueryBox:
-    """All that a wheel reaches with its strut up to `length` long, on its way to `top`."""
+    """The box that a tire sweeps on its way to `top`, with its strut up to `length` long."""
     drop, margin = tire.up * (0.5 * length), CAST_MARGIN * tire.radius
     half = absolute(to_local(frame, drop)) + absolute(to_local(frame, travel)) * 0.5
     half += Vec3(max(tire.half_width, tire.crown) + margin, 0.0, 0.0)
@@ -209,7 +217,7 @@ def _swept_box(tire: TireShape, frame: Frame, top: Vec3, travel: Vec3, length: f
 
 @kernel
 def _depenetration(result: CastResult, hub: Vec3, elapsed: float) -> Vec3:
-    """The way out of the blockers, which the real wheel will not have entered."""
+    """The shift that takes the predicted hub out of its speculative contacts."""
     depenetration = ZERO
     for index in range(result.speculative_count):
         gap = separation_at(result.speculative_contacts[index], hub + depenetration, elapsed)

@@ -1,30 +1,36 @@
-"""Turning the touches at the two ends of a step into the fewest features that describe it."""
+"""Contact reduction: turns the hits at the two ends of a step into the fewest features."""
 
 import math
 
 from physics.core.kernel import kernel, shared_kernel
+from physics.core.tolerances import (
+    EDGE_BIAS,
+    HEIGHT_TOLERANCE,
+    LONG_STEP,
+    SAME_PLANE_COSINE,
+    SHORT_PATH,
+    SMOOTH_COSINE,
+    SMOOTH_SINE,
+)
 from physics.core.vectors import Vec3, dot, norm, normalized
 from physics.ground.cached_plane import CachedPlane, cache_plane
 from physics.ground.result import CastResult, ContactPoint, Feature
-from physics.ground.shape_cast import SMOOTH_COSINE, tire_support
-from physics.ground.step import EDGE_BIAS, HEIGHT_TOLERANCE, MAX_STEP_LENGTH, Step, travel_over
+from physics.ground.shape_cast import tire_support
+from physics.ground.step import Step, travel_over
 
 STEP_FEATURES = 3
 """The most features that one step adds."""
 
-SMOOTH_SINE = math.sqrt(1.0 - SMOOTH_COSINE * SMOOTH_COSINE)
-"""The slope against its own normal up to which the hub's path is on one smooth surface."""
-
-LONG_STEP = 2.0 * MAX_STEP_LENGTH
-"""Radii. The facets at the ends of a longer step would leave a hole between them."""
-
-SHORT_PATH = 0.02
-"""Radii. Over a shorter path, the direction of travel says nothing about the slope."""
-
 
 @kernel
 def add_features(result: CastResult, plane: CachedPlane, step: Step) -> bool:
-    """Returns whether the step is over one smooth surface, which then sets the course."""
+    """Adds a step's features. Returns whether it crossed one smooth surface.
+
+    A smooth step becomes the one plane that contains the hub's path p, so that seams cause no jump
+    in suspension length. Its normal is the hit's normal n, made perpendicular to the path:
+
+        n' = normalized(n - p (n · p) / (p · p + ε²))        ε = SHORT_PATH · radius
+    """
     start, end, second = result.start, result.best, result.second
     shape_velocity, duration = end.triangle.shape_velocity, step.end_time - step.start_time
     travel = travel_over(end.triangle, step)
@@ -39,7 +45,7 @@ def add_features(result: CastResult, plane: CachedPlane, step: Step) -> bool:
         and abs(climb) <= SMOOTH_SINE * norm(path) + HEIGHT_TOLERANCE * step.tire_radius
     )
     is_long = start.is_found and end.is_found and norm(travel) > LONG_STEP * step.tire_radius
-    if is_smooth or is_long:  # the plane through both touches crosses seams with no step in length
+    if is_smooth or is_long:
         normal = end.normal if is_smooth else step.cylinder.up
         tilt = dot(normal, path) / (dot(path, path) + (SHORT_PATH * step.tire_radius) ** 2)
         normal = normalized(normal - path * tilt)
@@ -58,7 +64,7 @@ def add_features(result: CastResult, plane: CachedPlane, step: Step) -> bool:
 
 @kernel
 def reuse_plane(result: CastResult, plane: CachedPlane) -> None:
-    """Makes the course's plane the only feature of this tick."""
+    """Makes the cached plane the only feature of this tick."""
     result.feature_count, result.speculative_count = 1, 0
     feature = result.features[0]
     feature.body, feature.is_plane = plane.triangle.body, True
@@ -69,7 +75,7 @@ def reuse_plane(result: CastResult, plane: CachedPlane) -> None:
 
 @shared_kernel
 def _add_contact(result: CastResult, step: Step, contact: ContactPoint, time: float) -> None:
-    """A face is kept as its whole plane if that lifts the wheel at neither end of the step."""
+    """Adds a contact's triangle, or its whole plane if that lifts the wheel at neither end."""
     if not contact.is_found:
         return
     length, relative = contact.length, step.velocity - contact.triangle.shape_velocity
@@ -85,6 +91,7 @@ def _add_contact(result: CastResult, step: Step, contact: ContactPoint, time: fl
 def _add(
     result: CastResult, step: Step, contact: ContactPoint, is_plane: bool, normal: Vec3, point: Vec3
 ) -> None:
+    """Adds a feature, or extends the time of an equal one from the step before."""
     triangle = contact.triangle
     end_time = step.end_time if step.end_time < step.dt else math.inf
     feature: Feature
@@ -92,7 +99,7 @@ def _add(
         feature = result.features[index]
         known = feature.triangle
         if is_plane:
-            is_same = dot(known.normal, normal) > 1.0 - 1e-9
+            is_same = dot(known.normal, normal) > SAME_PLANE_COSINE
             is_same &= abs(dot(normal, point - known.a)) < HEIGHT_TOLERANCE * step.tire_radius
         else:
             is_same = known.a == triangle.a and known.b == triangle.b and known.c == triangle.c
@@ -103,15 +110,11 @@ def _add(
     feature = result.features[result.feature_count]
     result.feature_count += 1
     feature.body, feature.is_plane = triangle.body, is_plane
-    feature.start_time, feature.end_time = (
-        step.start_time if step.start_time > 0.0 else -math.inf,
-        end_time,
-    )
+    feature.start_time = step.start_time if step.start_time > 0.0 else -math.inf
+    feature.end_time = end_time
     if is_plane:
-        feature.triangle.normal, feature.triangle.a, feature.triangle.shape_velocity = (
-            normal,
-            point,
-            triangle.shape_velocity,
-        )
+        feature.triangle.normal = normal
+        feature.triangle.a = point
+        feature.triangle.shape_velocity = triangle.shape_velocity
     else:
         feature.triangle = triangle

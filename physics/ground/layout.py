@@ -11,10 +11,10 @@ from physics.core.records import Struct
 from physics.core.vectors import Vec3
 
 PLANE, MESH, GRID = range(3)
-"""How a piece's triangles are stored: not at all, under a tree of boxes, or as rows of heights."""
+"""Kinds of collider: an infinite plane, triangles under a BVH, or a heightfield."""
 
 LEAF_TRIANGLES = 2
-"""Triangles in a leaf of a mesh's tree. Two is usually one flat quad, whose box is tight."""
+"""Triangles in a leaf of a mesh's BVH. Two are usually one flat quad, whose AABB is tight."""
 
 BOX_FLOATS, TRIANGLE_FLOATS = 6, 9
 
@@ -29,7 +29,7 @@ class Body(Struct):
     inverse_mass = Number()
     inverse_inertia = Vector()
     surface = Integer()  # 0 is untagged
-    collision_group = Integer()  # a wheel never sees its own team; 0 is none
+    collision_group = Integer()  # wheels ignore bodies of their own group; 0 is none
     serial = Integer()  # unique to each attachment, so that a reused index is noticed
     mask = Integer()  # collision bits
     is_dynamic = Flag()
@@ -48,21 +48,21 @@ class Collider(Struct):
     leaf = Integer()
     changed_tick = Integer()
     is_present = Flag()
-    is_stale = Flag()  # the mirror has changed it, and its box has yet to follow
+    is_stale = Flag()  # the host has changed it, and its AABB is out of date
     is_movable = Flag()
-    aabb_min = Vector()  # its world box through this tick
+    aabb_min = Vector()  # in the world, around its motion in this tick
     aabb_max = Vector()
-    previous_min = Vector()  # the box that it had before its last change
+    previous_min = Vector()  # its AABB before the last change
     previous_max = Vector()
-    center = Vector()  # its box in the body's frame
+    center = Vector()  # of its AABB in the body's frame
     half = Vector()
     position = Vector()
     rotation = Rotation()
     scale = Vector()
     radius = Number()
-    spin_mask = Vector()  # 0 for each of its axes about which a turn leaves the shape where it is
+    spin_mask = Vector()  # 0 for each axis of symmetry, about which spin does not move the shape
     kind = Integer()
-    start = Integer()  # its place in `Ground.geometry`
+    start = Integer()  # its offset in `Ground.geometry`
     leaf_count = Integer()
     triangle_count = Integer()
     columns = Integer()
@@ -71,7 +71,7 @@ class Collider(Struct):
 
 
 class BvhNode(Struct):
-    """A box of the tree over all pieces. The root is 1, and `n` has children `2n` and `2n + 1`."""
+    """A node of the BVH over all colliders. The root is 1, and `n` has children `2n`, `2n + 1`."""
 
     aabb_min = Vector(default=(np.inf, np.inf, np.inf))
     aabb_max = Vector(default=(-np.inf, -np.inf, -np.inf))
@@ -82,7 +82,7 @@ class BvhNode(Struct):
 
 class Status(Struct):
     tick = Integer()
-    generation = Integer(default=1)  # counts the changes that make cached triangles wrong
+    generation = Integer(default=1)  # rises with each change that invalidates contact caches
     body_count = Integer()
     collider_count = Integer()
     refits = Integer()  # leaves that have moved since the tree was sorted
@@ -91,16 +91,16 @@ class Status(Struct):
 
 class Ground(NamedTuple):
     bodies: Any  # rows of Body
-    colliders: Any  # rows of Piece
-    tree: Any  # rows of Branch
+    colliders: Any  # rows of Collider
+    tree: Any  # rows of BvhNode
     status: Any  # one row of Status
-    geometry: NDArray[np.float32]  # the boxes, triangles and heights of all shapes
+    geometry: NDArray[np.float32]  # the AABBs, triangles and heights of all shapes
 
 
 @kernel
-def load_vector(floats: NDArray[np.float32], place: int) -> Vec3:
-    """The vector that starts at `place`."""
-    at = np.uint64(place)  # an unsigned index needs no check for counting from the end
+def load_vector(floats: NDArray[np.float32], offset: int) -> Vec3:
+    """The vector that starts at `offset`."""
+    at = np.uint64(offset)  # Numba checks a signed index for being negative
     return Vec3(
         np.float64(floats[at]),
         np.float64(floats[at + np.uint64(1)]),

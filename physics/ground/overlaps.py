@@ -1,4 +1,4 @@
-"""Which bodies cut into a convex shape, for finding room for a vehicle."""
+"""The overlap query: which bodies cut into a convex hull. It finds room for a vehicle."""
 
 import math
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.core.kernel import entry, kernel, shared_kernel
+from physics.core.tolerances import PARALLEL_AXES
 from physics.core.vectors import Frame, Vec3, cross, dot, greater, lesser, norm, to_local, to_world
 from physics.ground.bvh import END
 from physics.ground.layout import Ground, load_vector
@@ -14,7 +15,6 @@ from physics.ground.shape_cast import triangle_support
 from physics.ground.triangles import QueryBox, Triangle, begin_search, next_batch
 
 Points = NDArray[np.float32]  # flat, three to a point
-PARALLEL_AXES = 1e-6  # the length of a cross product that gives no axis
 
 
 @entry
@@ -32,10 +32,8 @@ def mark_overlaps(
     """Marks each body whose surface is more than `depth` into the hull of some local points."""
     aabb_min = aabb_max = load_vector(points, 0)
     for place in range(3, len(points), 3):
-        aabb_min, aabb_max = (
-            lesser(aabb_min, load_vector(points, place)),
-            greater(aabb_max, load_vector(points, place)),
-        )
+        aabb_min = lesser(aabb_min, load_vector(points, place))
+        aabb_max = greater(aabb_max, load_vector(points, place))
     box = QueryBox(
         origin + to_world(frame, (aabb_min + aabb_max) * 0.5),
         frame,
@@ -54,7 +52,10 @@ def mark_overlaps(
 
 @kernel
 def _least_overlap(triangle: Triangle, points: Points, origin: Vec3, frame: Frame) -> float:
-    """Over the axes that would part the facet from a box. For another hull it may be too much."""
+    """The penetration depth by the separating axis test, with the 13 axes of a box and a triangle.
+
+    It is exact for a box, and may be too large for another hull.
+    """
     least = _overlap_along(triangle.normal, triangle, points, origin, frame)
     for axis in frame:
         least = min(least, _overlap_along(axis, triangle, points, origin, frame))
@@ -67,6 +68,7 @@ def _least_overlap(triangle: Triangle, points: Points, origin: Vec3, frame: Fram
 def _overlap_along(
     axis: Vec3, triangle: Triangle, points: Points, origin: Vec3, frame: Frame
 ) -> float:
+    """How far the two shapes' projections on an axis overlap."""
     if norm(axis) < PARALLEL_AXES:
         return math.inf
     axis = axis * (1.0 / norm(axis))

@@ -1,23 +1,18 @@
-"""A ray against the mirrored world, for placing vehicles and for queries from Python."""
+"""Ray casts against the ground, for placing vehicles and for queries from Python."""
 
 import math
 from typing import Any
 
 from physics.core.kernel import entry
+from physics.core.tolerances import FACE_OVERLAP, MIN_HIT_COSINE
 from physics.core.vectors import FORWARD, RIGHT, Vec3, clamp
 from physics.ground.bvh import END
 from physics.ground.layout import Ground
-from physics.ground.shape_cast import (
-    FACE_OVERLAP,
-    MIN_HIT_COSINE,
-    RoundedCylinder,
-    cast_triangle,
-    wheel_frame,
-)
+from physics.ground.shape_cast import RoundedCylinder, cast_triangle, wheel_frame
 from physics.ground.triangles import QueryBox, begin_search, next_batch
 
 RAY_SEGMENT = 8.0
-"""m. A ray crosses the land in stretches this long, since the box around each is searched."""
+"""m. A slanted ray is searched in segments of this horizontal length, to keep their AABBs small."""
 
 MAX_RAY_SEGMENTS = 1000.0
 
@@ -34,7 +29,7 @@ def cast_ray(
 ) -> tuple[float, float, float, float, int]:
     """The distance to the first hit, its normal and its body, which is -1 for a miss.
 
-    `neighborhoods` and `batches` are one row each of `Neighborhood` and `Facets`.
+    `cast_filters` and `batches` are one row each of `CastFilter` and `TriangleBatch`.
     """
     up, batch = -direction, batches[0]
     frame = wheel_frame(up, wheel_frame(up, RIGHT if abs(up.x) < 0.5 else FORWARD).forward)

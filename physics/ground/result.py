@@ -1,14 +1,14 @@
-"""What a wheel's cast leaves behind: features to ride on, blockers, and its caches."""
+"""What a wheel's cast gives: features to ride on, speculative contacts, and its contact cache."""
 
 import math
 
 from physics.core.fields import Flag, Integer, Number, Vector
 from physics.core.kernel import kernel
 from physics.core.records import Part, PartList, Struct
+from physics.core.tolerances import MIN_RIDE_COSINE
 from physics.core.vectors import dot
 from physics.ground.cached_plane import CachedPlane
 from physics.ground.shape_cast import (
-    MIN_RIDE_COSINE,
     CastHit,
     TireShape,
     cast_plane,
@@ -26,7 +26,7 @@ SPECULATIVE_CAPACITY = 4
 
 
 class Feature(Struct):
-    """Ground that a wheel can ride during part of a tick: a facet, or the plane through its `a`."""
+    """Ground that a wheel rides for part of a tick: a triangle, or the plane through its `a`."""
 
     body = Integer()
     start_time = Number()  # s into the tick
@@ -37,7 +37,7 @@ class Feature(Struct):
 
 
 class ContactPoint(Struct):
-    """A touch that the cast has found at one moment of the tick."""
+    """Where the tire touches a triangle at one moment of the tick."""
 
     length = Number()
     normal = Vector()
@@ -59,11 +59,11 @@ class CastResult(Struct):
 
     feature_count = Integer()
     speculative_count = Integer()
-    is_rough = Flag()  # something unlike the ridden plane rises out of it nearby
+    is_rough = Flag()  # ground at another angle rises above the contact's plane nearby
     features = PartList(Feature, FEATURE_CAPACITY)
-    best = Part(ContactPoint)  # the first touch at the end of a step
+    best = Part(ContactPoint)  # the hit with the shortest length at the end of a step
     start = Part(ContactPoint)  # the same at its start
-    second = Part(ContactPoint)  # a touch on another surface, nearly as soon as the best
+    second = Part(ContactPoint)  # a hit on another surface, at nearly the same length
     batch = Part(TriangleBatch)
     speculative_contacts = PartList(SpeculativeContact, SPECULATIVE_CAPACITY)
 
@@ -75,7 +75,7 @@ def clear_cache(cache: ContactCache) -> None:
 
 @kernel
 def cast_feature(feature: Feature, tire: TireShape, elapsed: float) -> CastHit:
-    """Where a tire touches a feature, `elapsed` seconds into the tick."""
+    """Casts a tire down its strut against one feature, `elapsed` seconds into the tick."""
     if not feature.start_time <= elapsed <= feature.end_time:
         return miss()
     triangle = feature.triangle

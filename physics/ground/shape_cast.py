@@ -1,10 +1,21 @@
-"""Where a tire, lowered along its strut, first touches a plane or a facet."""
+"""Shape casts of a tire down its strut, against a plane or a triangle.
+
+A face is solved in closed form with the tire's support function. An edge is a circle dropping onto
+a line for a square tread, and a bisection for a round one.
+"""
 
 import math
 from typing import NamedTuple
 
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.tolerances import TINY
+from physics.core.tolerances import (
+    CAMBER_ITERATIONS,
+    EDGE_BISECTIONS,
+    FACE_OVERLAP,
+    FLAT_SIDEWALL_SINE,
+    SMOOTH_COSINE,
+    TINY,
+)
 from physics.core.vectors import (
     UP,
     ZERO,
@@ -18,24 +29,6 @@ from physics.core.vectors import (
     to_world,
 )
 from physics.ground.triangles import Triangle
-
-MIN_RIDE_COSINE = 0.25
-"""The least cosine between a contact's normal and the strut. Steeper ground blocks the wheel."""
-
-MIN_HIT_COSINE = 1e-6
-"""The least such cosine at which there is a touch at all."""
-
-SMOOTH_COSINE = math.cos(math.radians(5.0))
-"""Normals closer than this belong to one smooth surface."""
-
-FACE_OVERLAP = 5e-5
-"""m. Faces reach this far past their edges, so that rounding opens no crack between them."""
-
-FLAT_SIDEWALL_SINE = 0.05
-"""The sine within which a sidewall lies flat on a wall, and its contact moves in from the rim."""
-
-EDGE_BISECTIONS = 16
-"""Halvings that find the contact along an edge, to some 10 µm on a car's tire."""
 
 
 class TireShape(NamedTuple):
@@ -56,7 +49,7 @@ class CastHit(NamedTuple):
 
 
 class RoundedCylinder(NamedTuple):
-    """Any tire as a cylinder inflated by `rounding`. A ray is the point at its far end."""
+    """Any tire, as a cylinder inflated by `convex_radius`. A ray is the point at its bottom."""
 
     top: Vec3
     up: Vec3
@@ -101,7 +94,10 @@ def wheel_frame(up: Vec3, axle: Vec3) -> Frame:
 
 @kernel
 def tire_support(cylinder: RoundedCylinder, direction: Vec3) -> float:
-    """How far the tire reaches from its hub in a direction."""
+    """The support function: how far the tire reaches from its hub along a unit `direction`.
+
+    h(d) = radius · √(1 - (d · axle)²) + half_width · |d · axle| + convex_radius
+    """
     tilt = dot(direction, cylinder.axle)
     upright = math.sqrt(max(1.0 - tilt * tilt, 0.0))
     return cylinder.radius * upright + cylinder.half_width * abs(tilt) + cylinder.convex_radius
@@ -109,7 +105,7 @@ def tire_support(cylinder: RoundedCylinder, direction: Vec3) -> float:
 
 @kernel
 def lowest_point(cylinder: RoundedCylinder, normal: Vec3) -> Vec3:
-    """From the hub to the point that meets a plane first, give or take a step along its normal."""
+    """From the hub to the tire's support point against a plane, up to a shift along the normal."""
     tilt = dot(normal, cylinder.axle)
     slide = cylinder.radius * tilt / math.sqrt(max(1.0 - tilt * tilt, TINY))
     return cylinder.axle * (slide - math.copysign(cylinder.half_width, tilt))
@@ -117,7 +113,10 @@ def lowest_point(cylinder: RoundedCylinder, normal: Vec3) -> Vec3:
 
 @kernel
 def pressure_center(cylinder: RoundedCylinder, normal: Vec3) -> Vec3:
-    """From the hub to where a plane pushes: under the hub, as far as the tread reaches."""
+    """From the hub to the center of pressure on a plane.
+
+    It lies along the normal from the hub while that is within the tread, and else on the shoulder.
+    """
     tilt = dot(normal, cylinder.axle)
     slide = (
         cylinder.radius
@@ -130,6 +129,7 @@ def pressure_center(cylinder: RoundedCylinder, normal: Vec3) -> Vec3:
 
 @kernel
 def triangle_support(triangle: Triangle, direction: Vec3) -> float:
+    """The support function: how far an inflated triangle reaches along a unit `direction`."""
     corners = max(
         dot(triangle.a, direction), dot(triangle.b, direction), dot(triangle.c, direction)
     )
@@ -161,12 +161,16 @@ def is_over_face(triangle: Triangle, point: Vec3) -> bool:
 
 @kernel
 def edge_count(triangle: Triangle) -> int:
+    """3 for a face, and 1 for the segment of a capsule or a sphere."""
     return 3 if dot(triangle.normal, triangle.normal) > 0.0 else 1
 
 
 @kernel
 def plane_length(cylinder: RoundedCylinder, normal: Vec3, point: Vec3) -> float:
-    """The suspension length at which the tire touches the plane through a point."""
+    """The suspension length at which the tire touches the plane through a point.
+
+    length = (n · (top - point) - h(n)) / (n · up)        h is the support function
+    """
     return (dot(normal, cylinder.top - point) - tire_support(cylinder, normal)) / dot(
         normal, cylinder.up
     )
@@ -181,14 +185,15 @@ def cast_plane(cylinder: RoundedCylinder, normal: Vec3, point: Vec3) -> CastHit:
 
 @shared_kernel
 def cast_triangle(
-    cylinder: RoundedCylinder, triangle: Triangle, steepest: float, longest: float
+    cylinder: RoundedCylinder, triangle: Triangle, min_cosine: float, longest: float
 ) -> CastHit:
-    """The touch on a facet's face, or else on its edges. A steeper contact than allowed misses.
+    """The hit on a triangle's face, or else on its edges.
 
-    Edges that are touched beyond the `longest` length of interest may be passed over.
+    A hit whose normal has a cosine under `min_cosine` with the strut is a miss. Edge hits at a
+    length beyond `longest` may be skipped.
     """
     normal = facing_normal(triangle, cylinder.up)
-    if dot(normal, cylinder.up) >= steepest:
+    if dot(normal, cylinder.up) >= min_cosine:
         hit = cast_plane(cylinder, normal, triangle.a + normal * triangle.radius)
         if is_over_face(
             triangle, cylinder.top - cylinder.up * hit.length + lowest_point(cylinder, normal)
@@ -197,7 +202,7 @@ def cast_triangle(
     if cylinder.radius + cylinder.convex_radius + triangle.radius == 0.0:
         return miss()
     hit = _cast_edges(cylinder, triangle, longest)
-    if dot(hit.normal, cylinder.up) < steepest:
+    if dot(hit.normal, cylinder.up) < min_cosine:
         return miss()
     is_sharp = triangle.radius <= cylinder.radius + cylinder.convex_radius
     is_edge = is_sharp and dot(hit.normal, normal) < SMOOTH_COSINE
@@ -227,7 +232,7 @@ def _cast_edges(cylinder: RoundedCylinder, triangle: Triangle, longest: float) -
 
 @kernel
 def clip_to_slab(start: float, change: float, bound: float) -> tuple[float, float]:
-    """The shares of an edge between which a coordinate is within ±`bound`."""
+    """The fractions of an edge between which a coordinate is within ±`bound`."""
     rate = 1.0 / math.copysign(max(abs(change), TINY), change)
     middle, half = -start * rate, bound * abs(rate)
     return max(middle - half, 0.0), min(middle + half, 1.0)
@@ -242,23 +247,24 @@ def _cast_edge(
     edge: Vec3,
     longest: float,
 ) -> CastHit:
-    """The drop of the hub onto an edge, all in the wheel's frame.
+    """Casts the tire down onto one edge, in the wheel's frame: X along the axle, and Z up.
 
-    A cambered wheel moves along its axle as it drops, by `camber` for each unit. Shearing the edge
-    undoes that, but needs the contact's depth under the hub, so a few rounds settle it.
+    A cambered wheel moves along its axle by `camber` for each unit that it drops. The shear x' = x
+    - camber · (z + depth) makes that drop vertical. It needs the contact's depth under the hub,
+    which is found by Newton's method.
     """
     depth = cylinder.radius + convex_radius
     sheared = Vec3(edge.x - camber * edge.z, edge.y, edge.z)
     slack = abs(camber) * cylinder.radius
     fraction, normal, first, last = 0.0, UP, 0.0, 1.0
-    for _ in range(3):
+    for _ in range(CAMBER_ITERATIONS):
         origin = Vec3(start.x - camber * (start.z + depth), start.y, start.z)
         first, last = clip_to_slab(origin.x, sheared.x, cylinder.half_width + convex_radius + slack)
         near, far = clip_to_slab(origin.y, sheared.y, cylinder.radius + convex_radius)
         first, last = max(first, near), min(last, far)
         if first > last:
             return miss()
-        # The square tire around a round one touches no later, and just as soon on a flat tread.
+        # A square tread bounds the round one, and is exact on the flat part.
         fraction, normal = _hit_square_tread(
             cylinder.radius + convex_radius, origin, sheared, edge, first, last
         )
@@ -289,7 +295,12 @@ def _cast_edge(
 def _hit_square_tread(
     radius: float, origin: Vec3, sheared: Vec3, edge: Vec3, first: float, last: float
 ) -> tuple[float, Vec3]:
-    """Seen along the axle, a circle drops on a line: they meet where the radius is square to it."""
+    """The fraction along an edge, and the normal, where a square tread lands on it.
+
+    Seen along the axle, a circle of radius R drops onto a line of direction e. They meet where the
+    radius is perpendicular to the line, at y = R · e.z / |e| for an edge that runs forward. That
+    point is then clamped to the part of the edge between the sidewalls.
+    """
     run = math.copysign(max(abs(edge.y), TINY), edge.y)
     ideal = (
         radius * edge.z / math.sqrt(run * run + edge.z * edge.z)
@@ -298,9 +309,8 @@ def _hit_square_tread(
     fraction = clamp(ideal, first, last)
     ahead = origin.y + edge.y * fraction
     normal = Vec3(0.0, -ahead, math.sqrt(max(radius * radius - ahead * ahead, 0.0)))
-    if (
-        fraction != ideal and 0.0 < fraction < 1.0 and abs(edge.x) > TINY
-    ):  # the edge crosses the rim
+    crosses_rim = fraction != ideal and 0.0 < fraction < 1.0
+    if crosses_rim and abs(edge.x) > TINY:
         normal = Vec3(-dot(normal, edge) / edge.x, normal.y, normal.z)
     return fraction, normal
 
@@ -326,7 +336,7 @@ def _hit_round_tread(
     first: float,
     last: float,
 ) -> tuple[float, Vec3]:
-    """The tire is convex, so its normal tells which way along the edge the contact lies."""
+    """The same for a round tread. The tire is convex, so it bisects on the sign of n · edge."""
     fraction, normal = first, UP
     for _ in range(EDGE_BISECTIONS if dot(edge, edge) > 0.0 else 1):
         fraction = 0.5 * (first + last)

@@ -1,15 +1,21 @@
-"""A track's belt between two hubs, and how far the ground pokes into it.
+"""Casts a span of track, the belt between two hubs, and finds how far the ground penetrates it.
 
-Seen along the axle the belt is a capsule around the line between the hubs, and ground that is
-clipped to the track's width is a set of segments. Each feature is one such segment,
-from `a` to `b` of its facet, whose `c` and `normal` say where it was deepest.
+Seen along the axle, a span is a capsule around the line between the hubs, and ground that is
+clipped to the track's width is a set of segments. Each feature is one such segment, from `a` to `b`
+of its triangle. The triangle's `c` and `normal` hold the deepest point and its normal.
 """
 
 import math
 from typing import NamedTuple
 
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.tolerances import TINY
+from physics.core.tolerances import (
+    MIN_SPAN_COSINE,
+    MIN_SPAN_DEPTH,
+    SMOOTH_COSINE,
+    SPAN_CONTACT_SPACING,
+    TINY,
+)
 from physics.core.vectors import (
     Frame,
     Vec3,
@@ -25,24 +31,15 @@ from physics.core.vectors import (
 from physics.ground.bvh import END
 from physics.ground.layout import Ground
 from physics.ground.result import CastResult, Feature
-from physics.ground.shape_cast import SMOOTH_COSINE, clip_to_slab, edge_count, triangle_support
+from physics.ground.shape_cast import clip_to_slab, edge_count, triangle_support
 from physics.ground.triangle_cache import TriangleCache, cache_triangles, movable_speed
 from physics.ground.triangles import CastFilter, QueryBox, Triangle, begin_search, next_batch
 
 SPAN_FEATURES = 3
 
-MIN_SPAN_DEPTH = 3e-3
-"""Radii. Ground that rises less above the belt's line is carried by the road wheels alone."""
-
-SPAN_CONTACT_SPACING = 0.25
-"""Radii. Nearer contacts are one."""
-
-MIN_SPAN_COSINE = -0.5
-"""The least upward part of a contact's normal. What is higher on an end meets the hull instead."""
-
 
 class SpanHit(NamedTuple):
-    depth: float  # positive where the ground pokes into the belt
+    depth: float  # positive where the ground penetrates the belt
     fraction: float  # from 0 at the start to 1 at the end
     normal: Vec3  # out of the ground
     point: Vec3
@@ -77,7 +74,7 @@ def cast_span(
     dt: float,
     mask: int,
 ) -> None:
-    """Leaves in `probe` the deepest features of this tick. `axle` points right, `start` is aft."""
+    """Fills `result` with this tick's deepest features. `axle` points right, and `start` is aft."""
     belt, travel, batch = _belt(start, end, axle, radius), velocity * dt, result.batch
     up = belt.frame.up
     half = absolute(to_local(belt.frame, travel)) * 0.5 + Vec3(half_width, 0.5 * belt.span, 0.0)
@@ -92,43 +89,43 @@ def cast_span(
             next_batch(ground, cast_filter, batch, box, dt, mask)
         for index in range(batch.count):
             triangle = batch.items[index]
-            passing = (velocity - triangle.shape_velocity) * dt
+            relative_travel = (velocity - triangle.shape_velocity) * dt
             rise = (
                 triangle_support(triangle, up)
                 - dot(up, start)
-                - min(dot(up, passing), 0.0)
+                - min(dot(up, relative_travel), 0.0)
                 + radius
             )
             if rise > max(MIN_SPAN_DEPTH * radius, _shallowest(result)[1]):
-                _clip_triangle(result, triangle, belt, half_width, passing)
+                _clip_triangle(result, triangle, belt, half_width, relative_travel)
         if batch.next_node == END:
             break
 
 
 @kernel
 def _shallowest(result: CastResult) -> tuple[int, float]:
-    """The place that a new feature would take, and the depth that it has to beat."""
+    """The slot that a new feature would take, and the depth that it has to beat."""
     if result.feature_count < SPAN_FEATURES:
         return result.feature_count, 0.0
-    place = 0
+    slot = 0
     for index in range(1, SPAN_FEATURES):
-        if result.features[index].depth < result.features[place].depth:
-            place = index
-    return place, result.features[place].depth
+        if result.features[index].depth < result.features[slot].depth:
+            slot = index
+    return slot, result.features[slot].depth
 
 
 @shared_kernel
 def _clip_triangle(
     result: CastResult, triangle: Triangle, belt: _Belt, half_width: float, travel: Vec3
 ) -> None:
-    """Offers each side of the polygon that is left of a facet within the track's width."""
+    """Clips a triangle to the track's width, and tests each side of the polygon that is left."""
     a, b, c = triangle.a, triangle.b, triangle.c
     opening = previous = a
     is_open = False
     for _ in range(edge_count(triangle)):
         side, change = dot(a - belt.start, belt.frame.right), dot(b - a, belt.frame.right)
         first, last = clip_to_slab(side, change, half_width)
-        if first > last:  # a round facet may reach in from outside
+        if first > last:  # a round triangle may reach in from outside
             first, last = clip_to_slab(side, change, half_width + triangle.radius)
         if first <= last:
             enter, leave = a + (b - a) * first, a + (b - a) * last
@@ -157,34 +154,30 @@ def _keep_if_deep(
     axle = belt.frame.right
     beside = min(abs(dot(a - belt.start, axle)), abs(dot(b - belt.start, axle))) - half_width
     convex_radius = math.sqrt(max(triangle.radius**2 - max(beside, 0.0) ** 2, 0.0))
-    hit, later = (
-        _penetration(belt, a, b, convex_radius),
-        _penetration(belt, a - travel, b - travel, convex_radius),
-    )
+    hit = _penetration(belt, a, b, convex_radius)
+    later = _penetration(belt, a - travel, b - travel, convex_radius)
     if later.depth > hit.depth:
         hit = SpanHit(later.depth, later.fraction, later.normal, later.point + travel)
-    place, to_beat = _shallowest(result)
+    slot, to_beat = _shallowest(result)
     for index in range(result.feature_count):
         if _is_one_contact(result.features[index], hit, belt):
-            place, to_beat = index, result.features[index].depth
+            slot, to_beat = index, result.features[index].depth
             break
     if hit.depth > to_beat:
-        result.feature_count = max(result.feature_count, place + 1)
-        feature = result.features[place]
+        result.feature_count = max(result.feature_count, slot + 1)
+        feature = result.features[slot]
         feature.body, feature.depth = triangle.body, hit.depth
         kept = feature.triangle
-        kept.a, kept.b, kept.radius, kept.shape_velocity = (
-            a,
-            b,
-            convex_radius,
-            triangle.shape_velocity,
-        )
+        kept.a = a
+        kept.b = b
+        kept.radius = convex_radius
+        kept.shape_velocity = triangle.shape_velocity
         kept.c, kept.normal = hit.point, hit.normal
 
 
 @kernel
 def _is_one_contact(known: Feature, hit: SpanHit, belt: _Belt) -> bool:
-    """Whether two touches are in one place, or the shallower is a seam in the deeper's surface."""
+    """Whether two hits are in one place, or the shallower is a seam in the deeper one's surface."""
     apart = hit.point - known.triangle.c
     apart -= belt.frame.right * dot(apart, belt.frame.right)
     surface = hit.normal if hit.depth > known.depth else known.triangle.normal
@@ -197,7 +190,7 @@ def _is_one_contact(known: Feature, hit: SpanHit, belt: _Belt) -> bool:
 def cast_span_feature(
     feature: Feature, start: Vec3, end: Vec3, axle: Vec3, radius: float, elapsed: float
 ) -> SpanHit:
-    """How far a feature pokes into the belt, `elapsed` seconds into the tick."""
+    """How far a feature penetrates the belt, `elapsed` seconds into the tick."""
     triangle = feature.triangle
     shift = triangle.shape_velocity * elapsed
     return _penetration(
@@ -207,7 +200,12 @@ def cast_span_feature(
 
 @shared_kernel
 def _penetration(belt: _Belt, a: Vec3, b: Vec3, convex_radius: float) -> SpanHit:
-    """Two segments are nearest at an end of one of them, so four points are tried."""
+    """The depth of a segment in the span's capsule, seen along the axle.
+
+        depth = radius + convex_radius - distance between the segments
+
+    Two segments that do not cross are nearest at an end of one of them, so four points are tried.
+    """
     start, frame, span, radius = belt
     origin, edge = to_local(frame, a - start), to_local(frame, b - a)
     rate = 1.0 / (edge.y * edge.y + edge.z * edge.z + TINY)

@@ -1,13 +1,21 @@
-"""Facets that stand high beside or ahead of a wheel: which of them block it, and where."""
+"""Chooses which triangles beside or ahead of a wheel become speculative contacts."""
 
 import math
 
 from physics.core.kernel import kernel, shared_kernel
+from physics.core.tolerances import (
+    CAST_MARGIN,
+    EDGE_BIAS,
+    HEIGHT_TOLERANCE,
+    MIN_HIT_COSINE,
+    MIN_RIDE_COSINE,
+    SAME_WALL,
+    STEP_UP_HEIGHT,
+    TINY_LENGTH,
+)
 from physics.core.vectors import Vec3, dot
 from physics.ground.result import SPECULATIVE_CAPACITY, CastResult, ContactPoint
 from physics.ground.shape_cast import (
-    MIN_HIT_COSINE,
-    MIN_RIDE_COSINE,
     RoundedCylinder,
     cast_triangle,
     edge_count,
@@ -16,35 +24,24 @@ from physics.ground.shape_cast import (
     tire_support,
     triangle_support,
 )
-from physics.ground.step import (
-    CAST_MARGIN,
-    EDGE_BIAS,
-    HEIGHT_TOLERANCE,
-    STEP_UP_HEIGHT,
-    TINY_LENGTH,
-    Step,
-    travel_over,
-)
+from physics.ground.step import Step, travel_over
 from physics.ground.sweep import Separation, SpeculativeContact, separation_along, sweep
 from physics.ground.triangles import Triangle
-
-SAME_WALL = 0.3
-"""Skins. A blocker that stands out less from another's plane is part of the same wall."""
 
 
 @shared_kernel
 def sweep_obstacle(
     result: CastResult, triangle: Triangle, step: Step, cylinder: RoundedCylinder
 ) -> float:
-    """Runs the wheel at a facet with its strut held still, and notes the facet if it blocks.
+    """Sweeps the tire at a triangle with the strut held still, and adds a contact if it is stopped.
 
-    Returns the shortest length at which the strut may ride it, which is infinite for a blocker.
+    Returns the shortest length at which the strut may ride the triangle: infinite if it may not.
     """
     travel, step_up = travel_over(triangle, step), STEP_UP_HEIGHT * step.tire_radius
     is_wall = edge_count(triangle) > 1 and abs(dot(triangle.normal, cylinder.up)) < MIN_RIDE_COSINE
-    if _is_low(result, triangle, step, cylinder, travel, is_wall):
+    if _is_below_step_up(result, triangle, step, cylinder, travel, is_wall):
         return -math.inf
-    overhead = step.length - step_up  # what is touched sooner, yet was not hit, is a roof
+    overhead = step.length - step_up  # a hit at a shorter length that the sweep missed is a roof
     hub = cylinder.top - cylinder.up * step.length - travel
     face = facing_normal(triangle, hub - triangle.a)
     face_gap = separation_along(cylinder, triangle, hub, face) + min(dot(face, travel), 0.0)
@@ -57,7 +54,7 @@ def sweep_obstacle(
     if is_level and gap.distance < -min(
         step_up, 0.9 * (cylinder.half_width + cylinder.convex_radius)
     ):
-        return -step.tire_radius  # no blocker lets a wheel in so deep: it has sunk into the ground
+        return -step.tire_radius  # deeper than any contact allows: it has sunk into the ground
     hub += travel * fraction
     if _is_in_the_way(triangle, step, hub, fraction, gap, is_hit):
         higher = gap.point + cylinder.up * (1.5 * step_up)
@@ -68,7 +65,7 @@ def sweep_obstacle(
 
 
 @kernel
-def _is_low(
+def _is_below_step_up(
     result: CastResult,
     triangle: Triangle,
     step: Step,
@@ -76,14 +73,12 @@ def _is_low(
     travel: Vec3,
     is_wall: bool,
 ) -> bool:
-    """Whether all of a facet that the wheel can reach, from whichever side, is under its shoulder.
+    """Whether all of a triangle that the tire can reach is under the step-up height.
 
-    A wall gets no such allowance, since the edges inside a finely divided one would be a ladder.
+    A wall gets no such allowance, or a wheel would climb the internal edges of a finely meshed one.
     """
-    allowance, margin = (
-        (EDGE_BIAS if is_wall else STEP_UP_HEIGHT) * step.tire_radius,
-        CAST_MARGIN * step.tire_radius,
-    )
+    allowance = (EDGE_BIAS if is_wall else STEP_UP_HEIGHT) * step.tire_radius
+    margin = CAST_MARGIN * step.tire_radius
     hub = cylinder.top - cylinder.up * step.length
     bottom = (
         dot(step.floor, hub)
@@ -109,7 +104,10 @@ def _is_low(
 def _is_in_the_way(
     triangle: Triangle, step: Step, hub: Vec3, fraction: float, gap: Separation, is_hit: bool
 ) -> bool:
-    """A blocker's plane holds for the whole tick, so it must never cross the wheel's free path."""
+    """Whether a separating plane should become a speculative contact.
+
+    The plane is infinite and holds for the whole tick, so it must not cross the wheel's free path.
+    """
     now, up = step.start_time + (step.end_time - step.start_time) * fraction, step.cylinder.up
     closing = -dot(gap.normal, step.velocity - triangle.shape_velocity)
     first_gap, last_gap = gap.distance + closing * now, gap.distance - closing * (step.dt - now)
@@ -125,7 +123,7 @@ def _is_in_the_way(
 
 @kernel
 def drop_internal_edges(result: CastResult, step: Step) -> None:
-    """Drops this step's blockers that are only seams of the ground that the wheel rides."""
+    """Drops this step's speculative contacts that are only internal edges of the ridden ground."""
     for index in range(result.speculative_count - 1, -1, -1):
         speculative = result.speculative_contacts[index]
         if not speculative.is_confirmed and _is_internal_edge(
@@ -166,7 +164,7 @@ def _add_speculative(
     top_point: Vec3,
     margin: float,
 ) -> None:
-    """Adds a blocker. One that lies in the plane of another is a seam of the same wall."""
+    """Adds a speculative contact. It keeps one for each wall, and the nearest when full."""
     offset = dot(gap.normal, hub) - gap.distance
     for index in range(result.speculative_count - 1, -1, -1):
         other = result.speculative_contacts[index]
@@ -189,11 +187,9 @@ def _add_speculative(
             return
         _drop(result, farthest)
     speculative: SpeculativeContact = result.speculative_contacts[result.speculative_count]
-    speculative.body, speculative.shape_velocity, speculative.is_confirmed = (
-        triangle.body,
-        triangle.shape_velocity,
-        False,
-    )
+    speculative.body = triangle.body
+    speculative.shape_velocity = triangle.shape_velocity
+    speculative.is_confirmed = False
     speculative.normal, speculative.offset, speculative.point = gap.normal, offset, gap.point
     speculative.arm, speculative.top_point = gap.point + gap.normal * gap.distance - hub, top_point
     result.speculative_count += 1

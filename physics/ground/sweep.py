@@ -1,4 +1,4 @@
-"""Blockers: what a wheel runs into and its strut cannot ride, such as a wall or a curb's side."""
+"""Sweeps a whole tire at what its strut cannot ride, such as a wall or the side of a curb."""
 
 import math
 from typing import NamedTuple
@@ -6,10 +6,9 @@ from typing import NamedTuple
 from physics.core.fields import Flag, Integer, Number, Vector
 from physics.core.kernel import kernel
 from physics.core.records import Struct
-from physics.core.tolerances import TINY
+from physics.core.tolerances import EDGE_BISECTIONS, SWEEP_ITERATIONS, SWEEP_TOLERANCE, TINY
 from physics.core.vectors import ZERO, Vec3, clamp, dot, norm, normalized
 from physics.ground.shape_cast import (
-    EDGE_BISECTIONS,
     RoundedCylinder,
     edge_count,
     facing_normal,
@@ -20,12 +19,6 @@ from physics.ground.shape_cast import (
 )
 from physics.ground.triangles import Triangle
 
-SWEEP_ITERATIONS = 8
-"""The most times that a sweep moves up to the nearest plane. Each about squares the error."""
-
-SWEEP_TOLERANCE = 1e-3
-"""Radii. A sweep that comes this close has hit."""
-
 
 class Separation(NamedTuple):
     distance: float  # negative inside
@@ -34,21 +27,21 @@ class Separation(NamedTuple):
 
 
 class SpeculativeContact(Struct):
-    """The plane at which the hub stops, at the start of the tick."""
+    """A plane that the hub may approach but not cross, as of the start of the tick."""
 
     body = Integer()
     normal = Vector()
     offset = Number()
     shape_velocity = Vector()
     arm = Vector()  # from the hub to the contact
-    point = Vector()  # where it was met
-    top_point = Vector()  # a point that shows whether it stands above the ground around it
+    point = Vector()  # on the ground, where the sweep found it
+    top_point = Vector()  # tested against the ridden plane, to tell a wall from an internal edge
     is_confirmed = Flag()
 
 
 @kernel
 def separation_at(speculative: SpeculativeContact, hub: Vec3, elapsed: float) -> Separation:
-    """The gap between a wheel and a blocker, `elapsed` seconds into the tick."""
+    """The separation of a wheel from a speculative contact, `elapsed` seconds into the tick."""
     distance = (
         dot(speculative.normal, hub - speculative.shape_velocity * elapsed) - speculative.offset
     )
@@ -59,7 +52,13 @@ def separation_at(speculative: SpeculativeContact, hub: Vec3, elapsed: float) ->
 def sweep(
     cylinder: RoundedCylinder, triangle: Triangle, hub: Vec3, travel: Vec3
 ) -> tuple[float, Separation, bool]:
-    """Moves a wheel toward a facet. Gives the share of `travel` made, the gap, and if it hit."""
+    """Sweeps a tire at a triangle. Returns the fraction of `travel`, separation, and if it hit.
+
+    This is conservative advancement. Each iteration moves up to the separating plane, before which
+    two convex shapes cannot touch:
+
+        fraction += distance / (-normal · travel)
+    """
     fraction = 0.0
     gap = Separation(0.0, cylinder.up, hub)
     for advance in range(SWEEP_ITERATIONS):
@@ -78,12 +77,16 @@ def sweep(
 def separation_along(
     cylinder: RoundedCylinder, triangle: Triangle, hub: Vec3, normal: Vec3
 ) -> float:
+    """The separation of a tire and a triangle along one axis, from their support functions."""
     return dot(normal, hub) - tire_support(cylinder, normal) - triangle_support(triangle, normal)
 
 
 @kernel
 def _separation(cylinder: RoundedCylinder, triangle: Triangle, hub: Vec3) -> Separation:
-    """The direction that parts a wheel and a facet most widely, or most cheaply if they overlap."""
+    """The axis of greatest separation, or least penetration, between a tire and a triangle.
+
+    The candidates are the face's normal and the direction to the nearest point of each edge.
+    """
     normal = facing_normal(triangle, hub - triangle.a)
     has_face = edge_count(triangle) > 1
     distance = separation_along(cylinder, triangle, hub, normal) if has_face else -math.inf
@@ -107,7 +110,7 @@ def _separation(cylinder: RoundedCylinder, triangle: Triangle, hub: Vec3) -> Sep
 
 @kernel
 def _to_cylinder(cylinder: RoundedCylinder, point: Vec3) -> tuple[float, Vec3]:
-    """A point's signed distance from the tire's core, and the way that the tire moves off it."""
+    """A point's signed distance from the bare cylinder, and the normal toward the tire."""
     along = dot(point, cylinder.axle)
     spoke = point - cylinder.axle * along
     reach = norm(spoke)
@@ -121,7 +124,10 @@ def _to_cylinder(cylinder: RoundedCylinder, point: Vec3) -> tuple[float, Vec3]:
 
 @kernel
 def _nearest_on_edge(cylinder: RoundedCylinder, start: Vec3, edge: Vec3) -> Separation:
-    """Distance from a convex body is convex along a line, so its slope can be bisected."""
+    """The point of an edge that is nearest to the tire.
+
+    The distance from a convex shape is convex along a line, so bisection on its slope finds it.
+    """
     length = norm(edge) + TINY
     size = cylinder.radius + cylinder.half_width
     foot = clamp(-dot(start, edge) / (length * length), 0.0, 1.0)
@@ -136,7 +142,7 @@ def _nearest_on_edge(cylinder: RoundedCylinder, start: Vec3, edge: Vec3) -> Sepa
             first, before = fraction, normal
         else:
             last, behind = fraction, normal
-    # Inside the tire the slope jumps at the rim. The normal is the blend square to the edge.
+    # Inside the tire the normal jumps at the rim, so blend both sides' to be normal to the edge.
     rise, fall = dot(before, edge) + TINY, TINY - dot(behind, edge)
     normal = before * fall + behind * rise if rise > TINY and behind != ZERO else before + behind
     normal = normalized(normal * (1.0 / (norm(normal) + TINY * TINY)))

@@ -1,4 +1,4 @@
-"""What is near a group and near a wheel, kept from tick to tick while it stays true."""
+"""Finds the movable ground near a vehicle, and caches the static triangles near each wheel."""
 
 import numpy as np
 
@@ -23,21 +23,21 @@ from physics.ground.triangles import (
 )
 
 CACHE_TICKS = 24.0
-"""Ticks of travel that a wheel's facets are gathered for, and the wait after they did not fit."""
+"""Ticks of travel that a wheel's triangles are cached for, and the wait after an overflow."""
 
 CACHE_AHEAD = 2.0
-"""Radii. The farthest that facets are gathered ahead of a wheel."""
+"""Radii. The farthest that triangles are cached ahead of a wheel."""
 
 CACHE_MARGIN = 0.2
 """Radii. Room on all sides, for steering and body motion."""
 
 
 class TriangleCache(Struct):
-    """All the static triangles in a box, so that a wheel inside it need not search the tree."""
+    """All the static triangles in a box, so that a wheel inside it need not search the BVH."""
 
     count = Integer()
     generation = Integer()  # of the ground; 0 if the cache is empty
-    filter_hash = Integer()  # of what the wheel could see
+    filter_hash = Integer()  # of the filter and mask that it was filled with
     retry_ticks = Integer()  # ticks before a box that overflowed is tried again
     center = Vector()
     axes = Rotation()
@@ -50,14 +50,13 @@ class TriangleCache(Struct):
 def prepare_filter(
     ground: Ground, cast_filter: CastFilter, aabb_min: Vec3, aabb_max: Vec3, collision_group: int
 ) -> None:
-    """Prepares a group's casts, given a box around all that its wheels can reach in this tick."""
+    """Sets up a vehicle's filter, given an AABB around all that its wheels can reach."""
     filter_hash = collision_group
     for index in range(cast_filter.ignored_count):
         filter_hash = (filter_hash * 8191 + cast_filter.ignored[index]) & 0x3FFFFFFF
-    cast_filter.collision_group, cast_filter.filter_hash = (
-        collision_group,
-        filter_hash << 32,
-    )  # clear of a mask's bits
+    # The low 32 bits are left for the masks.
+    cast_filter.collision_group = collision_group
+    cast_filter.filter_hash = filter_hash << 32
     cast_filter.has_movable = _fastest_movable(ground, cast_filter, aabb_min, aabb_max, ZERO) >= 0.0
 
 
@@ -65,7 +64,7 @@ def prepare_filter(
 def _fastest_movable(
     ground: Ground, cast_filter: CastFilter, aabb_min: Vec3, aabb_max: Vec3, velocity: Vec3
 ) -> float:
-    """The greatest speed of any movable piece in a box, against `velocity`. -1 if there is none."""
+    """The top speed of any movable collider in an AABB, relative to `velocity`. -1 for none."""
     fastest = -1.0
     node = ROOT
     while node != END:
@@ -91,7 +90,7 @@ def _fastest_movable(
 
 @shared_kernel
 def movable_speed(ground: Ground, cast_filter: CastFilter, box: QueryBox, velocity: Vec3) -> float:
-    """How fast a wheel passes the movable ground in its region. -1 if all there is static."""
+    """A wheel's speed relative to the movable ground in its box. -1 if all there is static."""
     if not cast_filter.has_movable:
         return -1.0
     reach = to_world(unsigned(box.axes), outer_half(box))
@@ -111,7 +110,10 @@ def cache_triangles(
     mask: int,
     is_static: bool,
 ) -> bool:
-    """Whether `facets` now holds all that is in the region. If not, search it in batches."""
+    """Fills `batch` from the cache, which it refills if the query box has left it.
+
+    Returns False if the triangles do not fit in one batch, and the caller must search in several.
+    """
     generation, filter_hash = ground.status[0].generation, cast_filter.filter_hash ^ mask
     if is_static and cache.generation == generation and cache.filter_hash == filter_hash:
         axes, half = box.axes, outer_half(box)
@@ -141,9 +143,7 @@ def cache_triangles(
     cache.center, cache.axes, cache.half = box.center, box.axes, box.half
     cache.filter_hash, cache.count = filter_hash, batch.count
     for index in range(batch.count):
-        cache.colliders[index], cache.triangles[index] = (
-            batch.colliders[index],
-            batch.triangles[index],
-        )
+        cache.colliders[index] = batch.colliders[index]
+        cache.triangles[index] = batch.triangles[index]
     cache.generation = generation if is_static else 0
     return True

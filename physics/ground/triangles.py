@@ -1,4 +1,4 @@
-"""Finding the triangles in a region, whatever shape they belong to, as facets in world space."""
+"""The mid phase: collects the world-space triangles in a box, from any kind of collider."""
 
 import math
 from typing import Any, NamedTuple
@@ -8,6 +8,7 @@ import numpy as np
 from physics.core.fields import Array, Flag, Integer, Number, Vector
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import PartList, Struct
+from physics.core.tolerances import SLIVER_AREA
 from physics.core.vectors import (
     ZERO,
     Frame,
@@ -41,16 +42,13 @@ from physics.ground.layout import (
 BATCH_CAPACITY = 20
 IGNORED_CAPACITY = 8
 
-SLIVER_AREA = 1e-14
-"""m². A smaller triangle has no normal worth the name."""
-
 
 class CastFilter(Struct):
-    """What one group's wheels may see."""
+    """The query filter of one vehicle's casts."""
 
     collision_group = Integer()
     has_movable = Flag()  # some body that can move is within reach
-    filter_hash = Integer()  # changes with the team and the ignored bodies
+    filter_hash = Integer()  # changes with the collision group and the ignored bodies
     ignored_count = Integer()
     ignored = Array(np.int64, IGNORED_CAPACITY)  # body serials
 
@@ -65,20 +63,18 @@ class Triangle(Struct):
     b = Vector()
     c = Vector()
     radius = Number()
-    shape_velocity = (
-        Vector()
-    )  # the velocity of its surface's shape, which a roller's spin leaves at zero
-    normal = Vector()  # of either side
+    shape_velocity = Vector()  # see `shape_velocity_at`
+    normal = Vector()  # of either side, as triangles have two
     body = Integer()
     mask = Integer()
 
 
 class TriangleBatch(Struct):
-    """A batch of facets. A search that overflows it stops, and goes on in the next batch."""
+    """A batch of triangles. A query that fills it pauses, and resumes in the next batch."""
 
     count = Integer()
-    next_node = Integer()  # where the search goes on, or END
-    cursor = Integer()  # where it goes on inside that branch's piece
+    next_node = Integer()  # the BVH node at which the query resumes, or END
+    cursor = Integer()  # where it resumes inside that node's collider
     skips_movable = Flag()
     colliders = Array(np.int32, BATCH_CAPACITY)  # where each came from
     triangles = Array(np.int32, BATCH_CAPACITY)
@@ -86,7 +82,7 @@ class TriangleBatch(Struct):
 
 
 class QueryBox(NamedTuple):
-    """A box with `rounding` added around it in its last two axes: a swept wheel."""
+    """An oriented box, inflated by `convex_radius` in its Y and Z: the shape of a swept wheel."""
 
     center: Vec3
     axes: Frame
@@ -94,14 +90,14 @@ class QueryBox(NamedTuple):
     convex_radius: float
 
 
-class _Placement(NamedTuple):
-    """Carries a piece's stored points into the world, and into a region's frame."""
+class _Transforms(NamedTuple):
+    """The transforms from a collider's stored points to the world, and to a query box's frame."""
 
     origin: Vec3
     axes: Frame
     box_origin: Vec3
     box_axes: Frame
-    half: Vec3  # the region's, grown by the piece's radius and motion
+    half: Vec3  # of the query box, grown by the collider's radius and motion
     convex_radius: float
     shape_velocity: Vec3
 
@@ -121,14 +117,15 @@ def is_visible(body: Body, cast_filter: CastFilter) -> bool:
 
 @kernel
 def shape_velocity_at(body: Body, collider: Collider, point: Vec3) -> Vec3:
-    """How fast the shape moves at a point."""
+    """The velocity of a collider's shape at a point: v + ω × r, less spin about a symmetry axis.
+
+    A roller's surface moves, but the space that it fills does not.
+    """
     offset = to_world(body.rotation, collider.position)
     spin = to_local(collider.rotation, to_local(body.rotation, body.angular_velocity))
-    spin_mask = to_world(
-        body.rotation, to_world(collider.rotation, scaled(spin, collider.spin_mask))
-    )
+    angular = to_world(body.rotation, to_world(collider.rotation, scaled(spin, collider.spin_mask)))
     arm = point - body.position - offset
-    return body.velocity + cross(body.angular_velocity, offset) + cross(spin_mask, arm)
+    return body.velocity + cross(body.angular_velocity, offset) + cross(angular, arm)
 
 
 @kernel
@@ -145,7 +142,7 @@ def next_batch(
     dt: float,
     mask: int,
 ) -> None:
-    """Refills `facets` with more of those that are in a region at some time in the tick."""
+    """Refills `batch` with the next triangles that are in a query box at some time in the tick."""
     reach = to_world(unsigned(box.axes), outer_half(box))
     aabb_min, aabb_max = box.center - reach, box.center + reach
     batch.count = 0
@@ -163,7 +160,9 @@ def next_batch(
             )
             is_wanted = body.mask & mask and not (collider.is_movable and batch.skips_movable)
             if is_near and is_wanted and is_visible(body, cast_filter):
-                _search_collider(ground, batch, bvh_node.collider, _place(body, collider, box, dt))
+                _search_collider(
+                    ground, batch, bvh_node.collider, _transforms_of(body, collider, box, dt)
+                )
                 if batch.cursor != 0:
                     break
         node = skip_subtree(node)
@@ -171,11 +170,11 @@ def next_batch(
 
 
 @kernel
-def _place(body: Body, collider: Collider, box: QueryBox, dt: float) -> _Placement:
+def _transforms_of(body: Body, collider: Collider, box: QueryBox, dt: float) -> _Transforms:
     origin = body.position + to_world(body.rotation, collider.position)
     turned, scale = composed(body.rotation, collider.rotation), collider.scale
     axes = Frame(turned.right * scale.x, turned.forward * scale.y, turned.up * scale.z)
-    seen = Frame(
+    in_box = Frame(
         to_local(box.axes, axes.right),
         to_local(box.axes, axes.forward),
         to_local(box.axes, axes.up),
@@ -183,93 +182,97 @@ def _place(body: Body, collider: Collider, box: QueryBox, dt: float) -> _Placeme
     shape_velocity = shape_velocity_at(body, collider, box.center) if collider.is_movable else ZERO
     shift = to_local(box.axes, shape_velocity) * (0.5 * dt)
     half = box.half + absolute(shift) + Vec3(collider.radius, 0.0, 0.0)
-    seen_origin = to_local(box.axes, origin - box.center) + shift
-    return _Placement(
-        origin, axes, seen_origin, seen, half, box.convex_radius + collider.radius, shape_velocity
+    box_origin = to_local(box.axes, origin - box.center) + shift
+    return _Transforms(
+        origin, axes, box_origin, in_box, half, box.convex_radius + collider.radius, shape_velocity
     )
 
 
 @kernel
-def _reaches(placement: _Placement, center: Vec3, half: Vec3) -> bool:
-    """Whether a box in the region's frame meets the region."""
-    gap = greater(absolute(center) - half - placement.half, ZERO)
-    return (gap.x == 0.0) & (gap.y * gap.y + gap.z * gap.z <= placement.convex_radius**2)
+def _overlaps_box(transforms: _Transforms, center: Vec3, half: Vec3) -> bool:
+    """Whether an AABB in the query box's frame overlaps the query box."""
+    gap = greater(absolute(center) - half - transforms.half, ZERO)
+    return (gap.x == 0.0) & (gap.y * gap.y + gap.z * gap.z <= transforms.convex_radius**2)
 
 
 @kernel
-def _stored_box(collider: Collider, placement: _Placement) -> tuple[Vec3, Vec3]:
-    """The center and half size of a box around the region, among the piece's stored points."""
-    # Each stored axis has its own scale, so the inverse of the placement divides by its square.
-    seen = placement.box_axes
+def _stored_box(collider: Collider, transforms: _Transforms) -> tuple[Vec3, Vec3]:
+    """The center and half size of the query box's AABB, in the collider's stored coordinates."""
+    # The axes are orthogonal but scaled, so the inverse is the transpose over the scale squared.
+    in_box = transforms.box_axes
     shrink = Vec3(1.0 / collider.scale.x**2, 1.0 / collider.scale.y**2, 1.0 / collider.scale.z**2)
-    center = scaled(to_local(seen, -placement.box_origin), shrink)
-    outer = placement.half + Vec3(0.0, placement.convex_radius, placement.convex_radius)
-    return center, scaled(to_local(unsigned(seen), outer), shrink)
+    center = scaled(to_local(in_box, -transforms.box_origin), shrink)
+    outer = transforms.half + Vec3(0.0, transforms.convex_radius, transforms.convex_radius)
+    return center, scaled(to_local(unsigned(in_box), outer), shrink)
 
 
 @shared_kernel
 def load_batch(
     ground: Ground, batch: TriangleBatch, colliders: Any, triangles: Any, count: int, box: QueryBox
 ) -> None:
-    """Fills `facets` with those of some known, static triangles that are in a region."""
+    """Fills `batch` with those cached triangles that are in a query box."""
     batch.count, batch.next_node, entry = 0, END, 0
     while entry < count:
         collider_index = int(colliders[entry])
         collider = ground.colliders[collider_index]
-        placement = _place(ground.bodies[collider.body], collider, box, 0.0)
-        center, reach = _stored_box(collider, placement) if collider.kind == PLANE else (ZERO, ZERO)
+        transforms = _transforms_of(ground.bodies[collider.body], collider, box, 0.0)
+        center, reach = (
+            _stored_box(collider, transforms) if collider.kind == PLANE else (ZERO, ZERO)
+        )
         while entry < count and colliders[entry] == collider_index:
-            _add(ground, batch, collider_index, int(triangles[entry]), placement, center, reach)
+            _add(ground, batch, collider_index, int(triangles[entry]), transforms, center, reach)
             entry += 1
 
 
 @kernel
 def _search_collider(
-    ground: Ground, batch: TriangleBatch, collider_index: int, placement: _Placement
+    ground: Ground, batch: TriangleBatch, collider_index: int, transforms: _Transforms
 ) -> None:
-    """Adds a piece's triangles two at a time, and leaves `facets.cursor` at 0 if they all fit."""
+    """Adds a collider's triangles two at a time, and leaves `batch.cursor` at 0 if they all fit."""
     collider = ground.colliders[collider_index]
-    center, reach = _stored_box(collider, placement)
+    center, reach = _stored_box(collider, transforms)
     aabb_min, aabb_max = center - reach, center + reach
-    place = max(batch.cursor, ROOT)
-    while place != END and batch.count + LEAF_TRIANGLES <= BATCH_CAPACITY:
+    cursor = max(batch.cursor, ROOT)
+    while cursor != END and batch.count + LEAF_TRIANGLES <= BATCH_CAPACITY:
         if collider.kind == MESH:
-            place = _next_leaf(ground, collider, placement, place, aabb_min, aabb_max)
-            if place == END:
+            cursor = _next_leaf(ground, collider, transforms, cursor, aabb_min, aabb_max)
+            if cursor == END:
                 break
-            first = (place - collider.leaf_count) * LEAF_TRIANGLES
-            count, place = min(LEAF_TRIANGLES, collider.triangle_count - first), skip_subtree(place)
+            first = (cursor - collider.leaf_count) * LEAF_TRIANGLES
+            count, cursor = (
+                min(LEAF_TRIANGLES, collider.triangle_count - first),
+                skip_subtree(cursor),
+            )
         elif collider.kind == PLANE:
-            first, count, place = 0, 1, END
+            first, count, cursor = 0, 1, END
         else:
-            first, place = _next_cell(collider, place, aabb_min, aabb_max)
+            first, cursor = _next_cell(collider, cursor, aabb_min, aabb_max)
             count = 2
         for index in range(first, first + count):
-            _add(ground, batch, collider_index, index, placement, center, reach)
-    batch.cursor = place
+            _add(ground, batch, collider_index, index, transforms, center, reach)
+    batch.cursor = cursor
 
 
 @kernel
 def _next_leaf(
     ground: Ground,
     collider: Collider,
-    placement: _Placement,
+    transforms: _Transforms,
     node: int,
     aabb_min: Vec3,
     aabb_max: Vec3,
 ) -> int:
-    spread = unsigned(placement.box_axes)
+    """The next leaf of a mesh's BVH that overlaps the query box, from `node` on, or END."""
+    spread = unsigned(transforms.box_axes)
     while node != END:
-        place = collider.start + BOX_FLOATS * node
-        node_min, node_max = (
-            load_vector(ground.geometry, place),
-            load_vector(ground.geometry, place + 3),
-        )
+        offset = collider.start + BOX_FLOATS * node
+        node_min = load_vector(ground.geometry, offset)
+        node_max = load_vector(ground.geometry, offset + 3)
         is_near = overlaps(node_min, node_max, aabb_min, aabb_max)
         if is_near and node >= collider.leaf_count >> 4:  # the finer test pays only on small boxes
-            middle = to_world(placement.box_axes, (node_min + node_max) * 0.5)
+            middle = to_world(transforms.box_axes, (node_min + node_max) * 0.5)
             half = to_world(spread, (node_max - node_min) * 0.5)
-            is_near = _reaches(placement, placement.box_origin + middle, half)
+            is_near = _overlaps_box(transforms, transforms.box_origin + middle, half)
         if is_near and node >= collider.leaf_count:
             break
         node = 2 * node if is_near else skip_subtree(node)
@@ -277,19 +280,15 @@ def _next_leaf(
 
 
 @kernel
-def _next_cell(collider: Collider, place: int, aabb_min: Vec3, aabb_max: Vec3) -> tuple[int, int]:
-    """The first triangle of the grid's cell number `place` inside a box, and the next place."""
-    left, right = (
-        int(clamp(aabb_min.x, 0.0, collider.columns - 2)),
-        int(clamp(aabb_max.x, 0.0, collider.columns - 2)),
-    )
-    near, far = (
-        int(clamp(aabb_min.y, 0.0, collider.rows - 2)),
-        int(clamp(aabb_max.y, 0.0, collider.rows - 2)),
-    )
-    row, column = divmod(place - ROOT, right - left + 1)
+def _next_cell(collider: Collider, cursor: int, aabb_min: Vec3, aabb_max: Vec3) -> tuple[int, int]:
+    """The first triangle of cell number `cursor` of those in an AABB, and the next such number."""
+    left = int(clamp(aabb_min.x, 0.0, collider.columns - 2))
+    right = int(clamp(aabb_max.x, 0.0, collider.columns - 2))
+    near = int(clamp(aabb_min.y, 0.0, collider.rows - 2))
+    far = int(clamp(aabb_max.y, 0.0, collider.rows - 2))
+    row, column = divmod(cursor - ROOT, right - left + 1)
     is_last = near + row == far and left + column == right
-    return 2 * ((near + row) * collider.columns + left + column), END if is_last else place + 1
+    return 2 * ((near + row) * collider.columns + left + column), END if is_last else cursor + 1
 
 
 @kernel
@@ -303,14 +302,14 @@ def _corners(
     ground: Ground, collider: Collider, index: int, center: Vec3, reach: Vec3
 ) -> tuple[Vec3, Vec3, Vec3]:
     if collider.kind == MESH:
-        place = collider.start + 2 * BOX_FLOATS * collider.leaf_count + TRIANGLE_FLOATS * index
+        offset = collider.start + 2 * BOX_FLOATS * collider.leaf_count + TRIANGLE_FLOATS * index
         floats = ground.geometry
         return (
-            load_vector(floats, place),
-            load_vector(floats, place + 3),
-            load_vector(floats, place + 6),
+            load_vector(floats, offset),
+            load_vector(floats, offset + 3),
+            load_vector(floats, offset + 6),
         )
-    if collider.kind == PLANE:  # a triangle whose edges are far outside the region
+    if collider.kind == PLANE:  # a triangle whose edges are far outside the query box
         size, foot = 16.0 * norm(reach), Vec3(center.x, center.y, 0.0)
         return (
             foot + Vec3(-size, -size, 0.0),
@@ -319,9 +318,8 @@ def _corners(
         )
     row, column = divmod(index >> 1, collider.columns)
     side = index & 1
-    is_rising = int(
-        collider.is_diamond and (row + column) & 1 == 0
-    )  # which diagonal splits the cell
+    # Which diagonal splits the cell.
+    is_rising = int(collider.is_diamond and (row + column) & 1 == 0)
     return (
         _grid_point(ground, collider, column + 1 - is_rising, row),
         _grid_point(ground, collider, column + is_rising, row + 1),
@@ -335,29 +333,27 @@ def _add(
     batch: TriangleBatch,
     collider_index: int,
     index: int,
-    placement: _Placement,
+    transforms: _Transforms,
     center: Vec3,
     reach: Vec3,
 ) -> None:
-    collider, seen = ground.colliders[collider_index], placement.box_axes
+    collider, in_box = ground.colliders[collider_index], transforms.box_axes
     a, b, c = _corners(ground, collider, index, center, reach)
-    seen_a, seen_b, seen_c = to_world(seen, a), to_world(seen, b), to_world(seen, c)
-    aabb_min, aabb_max = (
-        lesser(lesser(seen_a, seen_b), seen_c),
-        greater(greater(seen_a, seen_b), seen_c),
-    )
-    if not _reaches(
-        placement, placement.box_origin + (aabb_min + aabb_max) * 0.5, (aabb_max - aabb_min) * 0.5
+    box_a, box_b, box_c = to_world(in_box, a), to_world(in_box, b), to_world(in_box, c)
+    aabb_min = lesser(lesser(box_a, box_b), box_c)
+    aabb_max = greater(greater(box_a, box_b), box_c)
+    if not _overlaps_box(
+        transforms, transforms.box_origin + (aabb_min + aabb_max) * 0.5, (aabb_max - aabb_min) * 0.5
     ):
         return
     triangle = batch.items[batch.count]
-    triangle.a = placement.origin + to_world(placement.axes, a)
-    triangle.b = placement.origin + to_world(placement.axes, b)
-    triangle.c = placement.origin + to_world(placement.axes, c)
+    triangle.a = transforms.origin + to_world(transforms.axes, a)
+    triangle.b = transforms.origin + to_world(transforms.axes, b)
+    triangle.c = transforms.origin + to_world(transforms.axes, c)
     across = cross(triangle.b - triangle.a, triangle.c - triangle.a)
     area = math.sqrt(dot(across, across))
     triangle.normal = across * (1.0 / area) if area > SLIVER_AREA else ZERO
-    triangle.radius, triangle.shape_velocity = collider.radius, placement.shape_velocity
+    triangle.radius, triangle.shape_velocity = collider.radius, transforms.shape_velocity
     triangle.body, triangle.mask = collider.body, ground.bodies[collider.body].mask
     batch.colliders[batch.count], batch.triangles[batch.count] = collider_index, index
     batch.count += area > SLIVER_AREA or collider.radius > 0.0

@@ -1,4 +1,4 @@
-"""The mirror as the simulation uses it: read before the solve, written back after it."""
+"""`Mirror`: reads a Bullet world into the ground before the solve, and writes back after it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -25,11 +25,11 @@ from physics.ground.overlaps import Points, mark_overlaps
 from physics.ground.rays import cast_ray
 from physics.ground.triangles import CastFilter, TriangleBatch
 
-SLOW_TICKS = 8
-"""Ticks between looks at what seldom changes on a moving body, such as its inertia."""
+FULL_POLL_TICKS = 8
+"""Ticks between full polls, which check what seldom changes, such as a body's inertia."""
 
 LONGEST_RAY = 1e6
-"""m."""
+"""m. A longer ray is cut short, so that an infinite one has a finite box."""
 
 
 class QueryFilter(NamedTuple):
@@ -50,7 +50,7 @@ class RayHit(NamedTuple):
 
 
 class Checkpoint(NamedTuple):
-    """Enough of a moment to tell later what has changed since."""
+    """The tick and the bodies' serials, to tell later what has changed since."""
 
     tick: int
     serials: NDArray[np.int64]
@@ -59,8 +59,8 @@ class Checkpoint(NamedTuple):
 class Mirror:
     """The ground's arrays for one world. A watched body is a chassis, whose velocity is written.
 
-    `lost` lists watched nodes that have left the world, and `reweighed` those with a new mass or
-    inertia. Their reader empties them. Whoever moves a body between ticks may set `is_outdated`,
+    `removed` lists watched nodes that have left the world, and `mass_changed` those with a new mass
+    or inertia. Their reader empties them. Whoever moves a body between ticks may set `is_outdated`,
     to ask for a `sync` before the next query.
     """
 
@@ -96,7 +96,7 @@ class Mirror:
 
     @contextmanager
     def in_collision_group(self, nodes: Iterable[Node], collision_group: int) -> Iterator[None]:
-        """Hides any number of bodies from the queries of one team, for the length of a block."""
+        """Hides bodies from one collision group's queries, for the length of a `with` block."""
         indices = [body.index for body in map(self._tracker.by_node.get, nodes) if body]
         former = self.ground.bodies["collision_group"][indices]
         self.ground.bodies["collision_group"][indices] = collision_group
@@ -115,19 +115,19 @@ class Mirror:
         return self._store.fixed_change_tick > start_time.tick
 
     def replaced_bodies(self, start_time: Checkpoint) -> set[int]:
-        """The indices that no longer mean the bodies that they did."""
+        """The indices that have been freed or given to other bodies since a checkpoint."""
         serials = self.ground.bodies["serial"][: len(start_time.serials)]
         return set(np.flatnonzero(serials != start_time.serials).tolist())
 
     def has_body_list_changed(self) -> bool:
-        """A quick look at whether bodies have come or gone since the last tick or `sync`."""
+        """A quick check of whether bodies have come or gone since the last tick or `sync`."""
         return self._tracker.has_body_list_changed()
 
     def node(self, index: int) -> Node:
         return self._tracker.by_index[index].node
 
     def stage(self, nodes: Iterable[Node]) -> StagedBodies:
-        """Reads bodies that are not in the world yet. Alone of these methods, it is thread-safe."""
+        """Reads bodies that are not in the world yet. This is the only thread-safe method."""
         return StagedBodies(nodes, self._world, self._store.pool)
 
     def attach(self, staged: StagedBodies) -> None:
@@ -135,11 +135,11 @@ class Mirror:
         self._tracker.attach(staged)
 
     def watch(self, node: Node) -> int:
-        """Returns the body's index, which stays its own while it is in the world."""
+        """Marks a body as a chassis. Returns its index, which is fixed while it is in the world."""
         body = self._tracker.find(node)
         if body is None:
             raise InputError(f"'{node.get_name()}' is not attached to the simulation's world.")
-        if node in self.removed:  # and has come back
+        if node in self.removed:  # it was removed and attached again
             self.removed.remove(node)
         body.is_watched, body.is_asleep, body.mass_properties = True, False, ()
         self._tracker.read_body(body)
@@ -152,7 +152,7 @@ class Mirror:
             self._tracker.dirty.append(body)
 
     def set_asleep(self, node: Node, is_asleep: bool) -> None:
-        """From the next tick, a sleeper is polled for pushes instead of being read and written."""
+        """From the next tick, a sleeping chassis is only polled, and not read and written."""
         body = self._tracker.by_node.get(node)
         if body is not None and body.is_asleep != is_asleep:
             body.is_asleep = is_asleep
@@ -164,7 +164,7 @@ class Mirror:
         if tracker.disturbed and self._has_ticked:
             self._clear_disturbances()
         self._reads = reads = self._reads + 1
-        is_full_poll = reads % SLOW_TICKS == 0
+        is_full_poll = reads % FULL_POLL_TICKS == 0
         if is_full_poll:
             tracker.audit()
         tracker.poll_changes(is_full_poll)
@@ -175,7 +175,7 @@ class Mirror:
         self._has_ticked, self.is_outdated = True, False
 
     def sync(self) -> None:
-        """Shows the world as it is now, between ticks. The next tick still sees every change."""
+        """Updates the ground between ticks. The next tick still sees every change as new."""
         if self._has_ticked:
             self._clear_disturbances()
         self._tracker.poll_changes(is_full_poll=True, is_tick=False)
@@ -184,7 +184,7 @@ class Mirror:
         self.is_outdated = False
 
     def reset_history(self) -> None:
-        """Drops the past, after bodies were put back to an earlier state."""
+        """Drops previous poses and contact caches, after bodies were restored."""
         for body in self._tracker.by_node.values():
             if body.is_dynamic or body.is_kinematic:
                 body.is_placed = False
@@ -194,7 +194,7 @@ class Mirror:
         self.sync()
 
     def sort(self) -> None:
-        """Casts meet pieces in the tree's order, so two runs agree only if both start sorted."""
+        """Rebuilds the BVH. Casts follow its order, so an exact replay must start with this."""
         self._store.sort()
 
     def write(self) -> None:
@@ -240,18 +240,18 @@ class Mirror:
         self.set_ignored(self._cast_filter, query_filter.ignored)
         return self._filter_rows, self._batch_rows
 
-    def set_ignored(self, near: Any, nodes: Sequence[Node]) -> bool:
+    def set_ignored(self, cast_filter: Any, nodes: Sequence[Node]) -> bool:
         """Sets the bodies that a chassis or a query ignores. Returns whether that is a change."""
-        if not nodes and not near.ignored_count:
+        if not nodes and not cast_filter.ignored_count:
             return False
         bodies = filter(None, map(self._tracker.by_node.get, nodes))
         serials = [self.ground.bodies["serial"][body.index] for body in bodies]
-        is_change = serials != list(near.ignored[: near.ignored_count])
-        near.ignored[: len(serials)], near.ignored_count = serials, len(serials)
+        is_change = serials != list(cast_filter.ignored[: cast_filter.ignored_count])
+        cast_filter.ignored[: len(serials)], cast_filter.ignored_count = serials, len(serials)
         return is_change
 
     def _clear_disturbances(self) -> None:
-        """Forgets the disturbances that a tick has seen."""
+        """Clears `is_disturbed` on the sleeping bodies, once a tick has seen it."""
         self.ground.bodies["is_disturbed"] = self._has_ticked = False
         self._tracker.dirty += (body for body in self._tracker.disturbed if body.is_asleep)
         self._tracker.disturbed.clear()

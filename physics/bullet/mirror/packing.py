@@ -1,4 +1,4 @@
-"""Sorts boxes into a balanced tree, and packs a mesh under one as the kernels read it."""
+"""Builds balanced BVHs by median split, and packs a mesh under one as the kernels read it."""
 
 from typing import Any
 
@@ -9,13 +9,14 @@ from physics.bullet.mirror.bam import Floats
 from physics.ground.layout import LEAF_TRIANGLES
 
 SPREAD_SAMPLES = 16
-"""Boxes that are looked at to pick the axis of a split."""
+"""AABBs that are sampled to pick the axis of a split."""
 
 
 def tree_order(centers: NDArray[Any], capacity: int, leaf_size: int = 1) -> NDArray[np.intp]:
-    """An order of `capacity` places, a power of two, in which every aligned run is compact.
+    """The order of a BVH's `capacity` leaves, a power of two.
 
-    Each level halves every run across its widest axis. Places without a finite center come last.
+    Each level splits every node at the median of its widest axis. Leaves with no finite center come
+    last.
     """
     keys = np.full((3, capacity), np.inf, np.float32)
     keys[:, : len(centers)] = centers.T
@@ -44,7 +45,7 @@ def fill_ancestors(values: NDArray[Any], combine: np.ufunc) -> None:
 
 
 def pack_mesh(triangles: Floats) -> tuple[Floats, int]:
-    """A mesh's boxes followed by its triangles, and the number of leaves."""
+    """A mesh's AABBs followed by its triangles, and the number of leaves."""
     count = len(triangles)
     leaf_count = 1 << max(-(-count // LEAF_TRIANGLES) - 1, 0).bit_length()
     capacity = leaf_count * LEAF_TRIANGLES

@@ -61,7 +61,7 @@ def follow_parent(world: BulletWorld, body: BodyProxy) -> None:
         return
     was_active = node.is_active()
     node.set_transform_dirty()
-    # That activates it for good, and Bullet tests an active body against all that it overlaps.
-    # But a world that updates only active bodies' bounding boxes needs it so.
+    # That activates the body for good, and Bullet tests an active body against all it overlaps.
+    # So deactivate it again, unless the world updates only the AABBs of active bodies.
     if not was_active and world.force_update_all_aabbs:
         node.force_active(False)

@@ -1,6 +1,6 @@
-"""The questions that are put to every body on every tick, by what can happen to it unnoticed.
+"""Polls Bullet's bodies for changes, since Panda3D has no change events.
 
-These loops are the Python that grows with the world, so each holds only plain calls on tuples.
+These loops run in Python for every body on every tick, so they only make plain calls on tuples.
 """
 
 from typing import Any
@@ -13,7 +13,7 @@ from physics.bullet.mirror.proxy import BodyProxy
 from physics.bullet.mirror.store import Store
 
 PollList = dict[BodyProxy, tuple[Any, ...]]
-"""Bodies, each with its node and the answers that it gave when it was last read in full."""
+"""Bodies, each with its node and the values that it had when it was last read in full."""
 
 _ZERO = LVector3f.zero()
 
@@ -23,7 +23,7 @@ def _rare_properties(node: Any) -> tuple[Any, ...]:
 
 
 def has_user_motion(node: Any) -> bool:
-    """Whether a sleeper has been given a velocity or a force, neither of which wakes it."""
+    """Whether a sleeping body was given a velocity or a force. Bullet wakes it for neither."""
     return bool(
         node.get_linear_velocity() != _ZERO
         or node.get_angular_velocity() != _ZERO
@@ -33,13 +33,13 @@ def has_user_motion(node: Any) -> bool:
 
 
 class PollLists:
-    """Each poll adds the bodies that answer otherwise to `suspects`."""
+    """The bodies, listed by what must be polled. A poll adds those that changed to `dirty`."""
 
     def __init__(self, store: Store, dirty: list[BodyProxy]) -> None:
         self.moving: PollList = {}
         self.sleeping: PollList = {}  # watched bodies at rest
         self.still: PollList = {}  # static bodies, and others at rest
-        self._idle: PollList = {}  # the kinematic ones of those, which a parent can move
+        self._idle: PollList = {}  # the kinematic ones in `still`, which a parent can move
         self._rare: PollList = {}
         self.kinematic: dict[BodyProxy, None] = {}  # moving or not
         self.parents = Parents(dirty)
@@ -87,7 +87,7 @@ class PollLists:
         self._read_motion(self.moving)
 
     def read_again(self, bodies: list[BodyProxy]) -> None:
-        """Reads the motion of those that are moving, which may have joined since the poll."""
+        """Reads the motion of those bodies that are moving, as some began to after the poll."""
         self._read_motion({body: self.moving[body] for body in bodies if body in self.moving})
 
     def _read_motion(self, poll_list: PollList) -> None:

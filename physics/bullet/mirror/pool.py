@@ -22,7 +22,7 @@ class Geometry:
 
     aabb_min: NDArray[Any]  # its AABB
     aabb_max: NDArray[Any]
-    layout: dict[str, int]  # the fields of a piece that say how to read the floats
+    layout: dict[str, int]  # the fields of a collider that say how to read the floats
     start: int = 0  # in the pool
 
 

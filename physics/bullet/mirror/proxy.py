@@ -1,4 +1,4 @@
-"""One body's reflection: all that is known of it, read again in full when it may have changed."""
+"""`BodyProxy`: what the mirror knows of one Bullet body, and how it reads that."""
 
 import math
 from collections.abc import Callable
@@ -15,10 +15,10 @@ from physics.bullet.mirror.store import Store, pose_of
 from physics.core.errors import InputError
 
 SCALE_TOLERANCE = 1e-5
-"""Rounding changes a moving body's scale by less."""
+"""Relative. Rounding changes a moving body's scale by less."""
 
 SAME_POSE = 1e-9
-"""m and rad."""
+"""m and rad. Poses this close differ only by rounding."""
 
 Child = tuple[BulletShape, TransformState]
 
@@ -46,8 +46,8 @@ def _is_same(shape_keys: list[Any], other: list[Any]) -> bool:
     return len(shape_keys) == len(other) and all(
         shape == other_shape
         and is_close(size, other_size)
-        and place.almost_equal(other_place, SCALE_TOLERANCE)
-        for (shape, size, place), (other_shape, other_size, other_place) in zip(
+        and transform.almost_equal(other_transform, SCALE_TOLERANCE)
+        for (shape, size, transform), (other_shape, other_size, other_transform) in zip(
             shape_keys, other, strict=True
         )
     )
@@ -71,7 +71,7 @@ class BodyProxy:
         self._scale = LVecBase3f(1.0)
 
     def copy(self, index: int, new_colliders: dict[int, int]) -> "BodyProxy":
-        """The same body for another store, in which it and its pieces have other indices."""
+        """The same body for another store, in which it and its colliders have other indices."""
         copy = object.__new__(BodyProxy)
         vars(copy).update(vars(self))
         copy.index, copy.colliders = index, [new_colliders[collider] for collider in self.colliders]
@@ -79,7 +79,7 @@ class BodyProxy:
         return copy
 
     def forget_shapes(self) -> None:
-        """Makes the next `read_traits` read the shapes again."""
+        """Makes the next `read_properties` read the shapes again."""
         self._shape_keys = []
 
     @property
@@ -92,7 +92,7 @@ class BodyProxy:
         return node.get_tag("surface"), mask, node.get_shapes()
 
     def has_visible_edit(self) -> bool:
-        """A quick check of what matters only to a wheel that is near."""
+        """Whether its surface, mask, shapes or scale have changed. Only a nearby wheel can tell."""
         scale = self.path.get_net_transform().get_scale()
         return self._read_filter_data() != self._filter_data or not scale.almost_equal(
             self._scale, SCALE_TOLERANCE
@@ -111,7 +111,7 @@ class BodyProxy:
         except InputError:
             if filter_data[1]:
                 raise
-            is_reshaped = self._read_shapes(store, ())  # with no mask bit set, no wheel misses it
+            is_reshaped = self._read_shapes(store, ())  # its mask is empty, so no wheel can hit it
         if is_reshaped or (filter_data, is_dynamic, is_kinematic) != (
             self._filter_data,
             self.is_dynamic,
@@ -119,12 +119,10 @@ class BodyProxy:
         ):
             store.invalidate_colliders(self.colliders, is_dynamic or is_kinematic)
         if is_kinematic and self.is_dynamic:
-            self.is_placed = False  # it has no last pose to be led from
-        self._filter_data, self.is_dynamic, self.is_kinematic = (
-            filter_data,
-            is_dynamic,
-            is_kinematic,
-        )
+            self.is_placed = False  # it has no previous pose to take a velocity from
+        self._filter_data = filter_data
+        self.is_dynamic = is_dynamic
+        self.is_kinematic = is_kinematic
         self._size_key = list(map(_size_key, filter_data[2]))
         self.mass_properties = (node.get_mass(), node.get_inertia())
         body = store.ground.bodies[self.index]
@@ -161,7 +159,7 @@ class BodyProxy:
         return _ends_at(store.exchange.links[self.index], *pose_of(self.path.get_net_transform()))
 
     def has_changed_unseen(self) -> bool:
-        """Checks what no poll of a far or resting body shows."""
+        """Checks for the changes that polls miss on a far or resting body."""
         node, shapes = self.node, self._filter_data[2]
         return (
             self.has_visible_edit()
@@ -172,16 +170,16 @@ class BodyProxy:
 
     def _read_shapes(self, store: Store, shapes: tuple[BulletShape, ...]) -> bool:
         scale = LVecBase3f(self.path.get_net_transform().get_scale())
-        places = [self.node.get_shape_transform(index) for index in range(len(shapes))]
+        transforms = [self.node.get_shape_transform(index) for index in range(len(shapes))]
         shape_keys = [
-            (shape, _size_key(shape), place.get_mat())
-            for shape, place in zip(shapes, places, strict=True)
+            (shape, _size_key(shape), transform.get_mat())
+            for shape, transform in zip(shapes, transforms, strict=True)
         ]
         if _is_same(shape_keys, self._shape_keys) and scale.almost_equal(
             self._scale, SCALE_TOLERANCE
         ):
             return False
-        children = self._pair(shapes, places, scale)
+        children = self._pair(shapes, transforms, scale)
         collider_shapes = []
         for shape, _ in children:
             try:
@@ -191,8 +189,8 @@ class BodyProxy:
                 raise InputError(f"Wheels cannot use the {kind} of '{name}': {reason}.") from None
         former = self.colliders
         self.colliders = [
-            store.add_collider(self.index, collider_shape, place)
-            for collider_shape, (_, place) in zip(collider_shapes, children, strict=True)
+            store.add_collider(self.index, collider_shape, transform)
+            for collider_shape, (_, transform) in zip(collider_shapes, children, strict=True)
         ]
         store.remove_colliders(former)
         self.sizes = {
@@ -203,33 +201,34 @@ class BodyProxy:
         return True
 
     def _pair(
-        self, shapes: tuple[BulletShape, ...], places: list[TransformState], scale: LVecBase3f
+        self, shapes: tuple[BulletShape, ...], transforms: list[TransformState], scale: LVecBase3f
     ) -> list[Child]:
-        """Gives each shape its place in a compound.
+        """Pairs each shape of a compound with its transform.
 
-        After `remove_shape`, Panda3D lists the shapes in one order and their places in another.
-        So a shape keeps the place that it had, while the compound still has that place.
+        After `remove_shape`, Panda3D lists the shapes in one order and their transforms in another.
+        So a shape keeps the transform that it had, as long as the compound still has that
+        transform.
         """
 
-        def key(place: TransformState, by: LVecBase3f) -> tuple[float, ...]:
+        def key(transform: TransformState, by: LVecBase3f) -> tuple[float, ...]:
             unscaled = (
-                value / (size or 1.0) for value, size in zip(place.get_pos(), by, strict=True)
+                value / (size or 1.0) for value, size in zip(transform.get_pos(), by, strict=True)
             )
-            return tuple(round(value, 3) for value in (*unscaled, *place.get_quat()))
+            return tuple(round(value, 3) for value in (*unscaled, *transform.get_quat()))
 
         if not self._children:
-            return list(zip(shapes, places, strict=True))
+            return list(zip(shapes, transforms, strict=True))
         free: dict[tuple[float, ...], list[int]] = {}
-        for index, place in enumerate(places):
-            free.setdefault(key(place, scale), []).append(index)
+        for index, transform in enumerate(transforms):
+            free.setdefault(key(transform, scale), []).append(index)
         former: dict[BulletShape, list[list[int]]] = {}
-        for shape, place in self._children:
-            former.setdefault(shape, []).append(free.get(key(place, self._scale), []))
+        for shape, transform in self._children:
+            former.setdefault(shape, []).append(free.get(key(transform, self._scale), []))
         kept = [
             next((same.pop() for same in former.get(shape, ()) if same), -1) for shape in shapes
         ]
         others = iter(sorted(index for same in free.values() for index in same))
         return [
-            (shape, places[next(others) if index < 0 else index])
+            (shape, transforms[next(others) if index < 0 else index])
             for shape, index in zip(shapes, kept, strict=True)
         ]

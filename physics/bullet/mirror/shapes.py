@@ -1,4 +1,4 @@
-"""Each kind of Bullet shape as a form: shared geometry, sized and placed as Bullet has it."""
+"""Reads each kind of Bullet shape as shared geometry, with the size and pose that Bullet has."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -17,13 +17,13 @@ from physics.core.errors import InputError
 from physics.ground.layout import GRID, MESH, PLANE
 
 PLANE_SIZE = 1e9
-"""m. The half width of a plane's box."""
+"""m. The half width of a plane's AABB."""
 
 MIN_SCALE = 1e-9
 """A flattened shape keeps this much thickness, so that its placement can be inverted."""
 
 ABOUT_AXIS = ([1, 2, 0], [0, 2, 1], [0, 1, 2])
-"""For each up axis, the shape's axes in the order that a form has them: up comes last."""
+"""For each up axis, the shape's axes in the order that a collider has them: up comes last."""
 
 
 @dataclass(eq=False, kw_only=True)
@@ -176,10 +176,8 @@ def _heightfield(
 
     grid = shared(shape, build)
     order = ABOUT_AXIS[grid.up]
-    axes, center = (
-        np.eye(3)[order],
-        np.array([grid.aabb_max[0] / 2, grid.aabb_max[1] / 2, grid.middle]),
-    )
+    axes = np.eye(3)[order]
+    center = np.array([grid.aabb_max[0] / 2, grid.aabb_max[1] / 2, grid.middle])
     size = measure_scale(shape, np.array([-center, center]) @ axes, scale)[order]
     collider_shape = ColliderShape(grid, size, axes=axes, origin=-(center * size) @ axes)
     return collider_shape._replace(is_diamond=_is_diamond(shape, grid, collider_shape))

@@ -1,4 +1,4 @@
-"""Owns the ground's arrays: allocates their rows, and keeps the tree of pieces sorted."""
+"""Owns the ground's arrays: allocates their rows, and rebuilds the BVH."""
 
 import heapq
 from collections import deque
@@ -21,10 +21,10 @@ from physics.ground.layout import Body, BvhNode, Collider, Ground, Status
 FIRST_CAPACITY = 4
 
 BOX_SLACK = 1e-4
-"""m. Added around a piece's box, so that a ray along its very edge still finds it."""
+"""m. Added around a collider's AABB, so that a ray along its very edge still finds it."""
 
 REFITS_PER_COLLIDER = 32
-"""The tree is sorted again when its leaves have moved this often, which is some 15 m each."""
+"""The BVH is rebuilt after this many refits for each collider, which is about 15 m of travel."""
 
 
 def _grown(rows: NDArray[Any], kind: type[Struct], count: int) -> NDArray[Any]:
@@ -61,7 +61,7 @@ class Store:
         self._geometry_of: dict[int, Geometry] = {}
         self._free_bodies: list[int] = []
         self._free_colliders: list[int] = []
-        self._removed_colliders: list[int] = []  # yet to wake the sleepers on them
+        self._removed_colliders: list[int] = []  # kept until a tick has woken what slept on them
         self._removed_bodies: deque[tuple[int, int]] = deque()  # (tick, index)
         self._misplaced = 0
         self.has_garbage = False
@@ -113,9 +113,9 @@ class Store:
         return [*reused, *range(first, end)]
 
     def copy_from(self, other: "Store", bodies: list[int]) -> tuple[list[int], dict[int, int]]:
-        """Adds bodies from a store with the same pool, and their pieces.
+        """Adds bodies from a store with the same pool, and their colliders.
 
-        Returns the bodies' new indices, and each piece's new index by its old one.
+        Returns the bodies' new indices, and each collider's new index by its old one.
         """
         added = [self.add_body() for _ in bodies]
         self.ground.bodies[added] = other.ground.bodies[bodies]
@@ -132,20 +132,14 @@ class Store:
         self.status.generation += 1
         return added, dict(zip(old, new, strict=True))
 
-    def add_collider(
-        self, body: int, collider_shape: ColliderShape, transform: TransformState
-    ) -> int:
+    def add_collider(self, body: int, shape: ColliderShape, transform: TransformState) -> int:
         (index,) = self._new_collider_indices(1)
-        geometry = self._geometry_of[index] = collider_shape.geometry
+        geometry = self._geometry_of[index] = shape.geometry
         position, rotation = pose_of(transform)
-        position, rotation = (
-            position + np.asarray(collider_shape.origin) @ rotation,
-            collider_shape.axes @ rotation,
-        )
-        middle, half = (
-            (geometry.aabb_max + geometry.aabb_min) / 2,
-            (geometry.aabb_max - geometry.aabb_min) / 2,
-        )
+        position = position + np.asarray(shape.origin) @ rotation
+        rotation = shape.axes @ rotation
+        middle = (geometry.aabb_max + geometry.aabb_min) / 2
+        half = (geometry.aabb_max - geometry.aabb_min) / 2
         empty = BvhNode()
         collider = Collider(
             body=body,
@@ -154,17 +148,15 @@ class Store:
             is_stale=True,
             aabb_min=empty.aabb_min,
             aabb_max=empty.aabb_max,
-            center=position + (middle * collider_shape.scale) @ rotation,
-            half=np.abs(half * collider_shape.scale) @ np.abs(rotation)
-            + collider_shape.radius
-            + BOX_SLACK,
+            center=position + (middle * shape.scale) @ rotation,
+            half=np.abs(half * shape.scale) @ np.abs(rotation) + shape.radius + BOX_SLACK,
             position=position,
             rotation=rotation,
-            scale=collider_shape.scale,
-            radius=collider_shape.radius,
-            spin_mask=collider_shape.spin_mask,
+            scale=shape.scale,
+            radius=shape.radius,
+            spin_mask=shape.spin_mask,
             start=geometry.start,
-            is_diamond=collider_shape.is_diamond,
+            is_diamond=shape.is_diamond,
             **geometry.layout,
         )
         self.ground.colliders[index] = np.frombuffer(collider.memory, Collider.dtype)[0]
@@ -179,7 +171,7 @@ class Store:
         self.has_garbage = True
 
     def invalidate_colliders(self, colliders: list[int], is_movable: bool) -> None:
-        """Has their boxes refitted, their cached facets dropped, and sleepers on them woken."""
+        """Marks colliders so that their AABBs are refitted, caches dropped, and sleepers woken."""
         for index in colliders:
             collider = self.ground.colliders[index]
             if not (is_movable or collider["is_movable"]):
@@ -188,7 +180,7 @@ class Store:
         self.status.generation += 1
 
     def collect_garbage(self) -> None:
-        """Frees the rows that went in earlier ticks, and sorts the tree if it has grown loose."""
+        """Frees the rows removed in earlier ticks, and rebuilds the BVH if it has degraded."""
         colliders, status = self.ground.colliders, self.status
         waiting = []
         for index in self._removed_colliders:
@@ -199,14 +191,14 @@ class Store:
         while self._removed_bodies and self._removed_bodies[0][0] < status.tick:
             heapq.heappush(self._free_bodies, self._removed_bodies.popleft()[1])
         self._removed_colliders, self.has_garbage = waiting, bool(waiting or self._removed_bodies)
-        # A new piece is wherever a leaf was free, which loosens the tree as much as long travel.
+        # A new collider takes any free leaf, which degrades the BVH as much as long travel does.
         status.refits += self._misplaced * REFITS_PER_COLLIDER * 8
         self._misplaced = 0
         if status.refits > REFITS_PER_COLLIDER * (status.collider_count + 32):
             self.sort()
 
     def sort(self) -> None:
-        """Gives the tree an order that follows from where the pieces are now, and nothing else."""
+        """Rebuilds the BVH, in an order that depends only on where the colliders are now."""
         self._sort_tree(len(self.ground.colliders))
 
     def _sort_tree(self, capacity: int) -> None:
@@ -214,7 +206,7 @@ class Store:
         leaves[: len(old)] = self.ground.tree[old["leaf"]]
         leaves["collider"] = np.arange(capacity)
         colliders = _grown(old, Collider, capacity) if capacity > len(old) else old
-        # A new piece has no box until the next update, but its body's place is known.
+        # A new collider has no AABB until the next update, so its body's position stands in.
         centers = self.ground.bodies["position"][colliders["body"]] + colliders["center"]
         has_box = colliders["is_present"] & (
             colliders["aabb_min"][:, 0] <= colliders["aabb_max"][:, 0]

@@ -1,4 +1,4 @@
-"""Notices what changes in a Bullet world, at a small cost for each body that does not."""
+"""`ChangeTracker`: finds what has changed in a Bullet world, at little cost for what has not."""
 
 from collections.abc import Callable, Sequence
 from itertools import count
@@ -15,17 +15,17 @@ from physics.bullet.mirror.staging import StagedBodies
 from physics.bullet.mirror.store import Store
 
 SMALL_WORLD = 64
-"""With no more bodies, the whole list of them and their shapes are checked on every tick."""
+"""Up to this many bodies, the body list and all shape counts are checked on every tick."""
 
 AUDIT_ROUNDS = 128
-"""Thorough looks in which each body is read once, for what leaves no trace, such as a margin."""
+"""Full polls over which every body is checked once for silent changes, such as a new margin."""
 
 IDLE_ROUNDS = 8
-"""Thorough looks between checks for kinematic bodies that have stopped."""
+"""Full polls between checks for kinematic bodies that have stopped."""
 
 
 class ChangeTracker:
-    """The bodies of a world, each on the roll that polls for what can happen to it."""
+    """Keeps a proxy for each body, polls it as its state requires, and re-reads the dirty ones."""
 
     def __init__(
         self, world: BulletWorld, store: Store, surface_index: Callable[[str], int]
@@ -34,7 +34,7 @@ class ChangeTracker:
         self.by_index: dict[int, BodyProxy] = {}
         self.removed: list[Node] = []
         self.mass_changed: list[Node] = []
-        self.dirty: list[BodyProxy] = []  # to be read in full at the next look
+        self.dirty: list[BodyProxy] = []  # to be read in full at the next poll
         self.disturbed: list[BodyProxy] = []
         self.polls = PollLists(store, self.dirty)
         self.has_moving_set_changed = True
@@ -46,7 +46,7 @@ class ChangeTracker:
         self._audit_round = 0
 
     def poll_changes(self, is_full_poll: bool, is_tick: bool = True) -> None:
-        """Mirrors every change. In a large world a few kinds wait for a thorough look."""
+        """Mirrors every change. In a large world, some kinds are found only by a full poll."""
         world, polls, dirty = self._world, self.polls, self.dirty
         is_complete = is_full_poll or len(self._nodes) <= SMALL_WORLD
         if is_complete or self.has_body_list_changed():
@@ -79,7 +79,7 @@ class ChangeTracker:
         """Attaches staged bodies to the world, and copies their rows instead of reading them."""
         store = self._store
         surfaces = np.array([0, *map(self._surface_index, staged.surface_names[1:])])
-        # One that was removed since the last look is still mirrored.
+        # A body that was removed since the last poll still has its proxy.
         arrivals = [body for body in staged.bodies if body.node not in self.by_node]
         indices, new_colliders = store.copy_from(staged.store, [body.index for body in arrivals])
         rows = store.ground.bodies
@@ -100,7 +100,10 @@ class ChangeTracker:
                 self.polls.assign(body, is_moving=False)
 
     def has_body_list_changed(self) -> bool:
-        """Attaching adds to the end of the list, so only a body that left and came back hides."""
+        """Compares the body count and the last body, since Bullet appends new bodies.
+
+        It misses a change only if the last body was also removed and attached again.
+        """
         world, last = self._world, len(self._nodes) - 1
         return (
             self._has_unlisted_bodies
@@ -109,7 +112,7 @@ class ChangeTracker:
         )
 
     def find(self, node: Node) -> BodyProxy | None:
-        """Looks no further than the newest body, if that is the one."""
+        """A body's proxy. It reads the whole body list unless this body is the newest."""
         last = self._world.get_num_rigid_bodies() - 1
         if last < 0 or self._world.get_rigid_body(last) != node:
             self._sync_body_list(self._world.get_rigid_bodies())
@@ -119,6 +122,7 @@ class ChangeTracker:
         return self.by_node.get(node)
 
     def audit(self) -> None:
+        """Checks the next slice of the bodies for changes that no poll shows."""
         self._audit_round = (self._audit_round + 1) % AUDIT_ROUNDS
         for index in range(self._audit_round, self._store.status.body_count, AUDIT_ROUNDS):
             body = self.by_index.get(index)
@@ -140,7 +144,7 @@ class ChangeTracker:
             present, arrivals = set(nodes), nodes
             for node in [node for node in self.by_node if node not in present]:
                 self._remove_body(self.by_node[node])
-        self._has_unlisted_bodies = True  # until all are in, since one may be refused
+        self._has_unlisted_bodies = True  # stays set if a body is refused below
         try:
             for node in arrivals:
                 if node not in self.by_node:
@@ -198,7 +202,10 @@ class ChangeTracker:
         self.polls.assign(body, is_moving)
 
     def _edited_near_wheels(self) -> list[BodyProxy]:
-        """Motion hides a moving body's edits, so those near a wheel are asked directly."""
+        """The moving bodies near a wheel whose tag, mask, shapes or scale have changed.
+
+        Motion raises a body's modification counter on every tick, so that cannot show its edits.
+        """
         near = self._store.ground.bodies["is_near_wheel"]
         bodies = [self.by_index[index] for index in np.flatnonzero(near).tolist()]
         near[:] = self._store.status.has_near_bodies = False
