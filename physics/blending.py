@@ -1,4 +1,4 @@
-"""Rotations between two moments."""
+"""Interpolation of rotations."""
 
 import math
 from typing import Any
@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from panda3d.core import LQuaternion
 
 
-def turn_between(first: LQuaternion, last: LQuaternion, share: float) -> LQuaternion:
-    """A rotation has two quaternions, of which the nearer gives the short way round."""
-    turn = LQuaternion(first * (1 - share) + last * math.copysign(share, first.dot(last)))
-    turn.normalize()
-    return turn
+def nlerp(first: LQuaternion, last: LQuaternion, alpha: float) -> LQuaternion:
+    """Normalized linear interpolation of two quaternions, the short way round."""
+    rotation = LQuaternion(first * (1 - alpha) + last * math.copysign(alpha, first.dot(last)))
+    rotation.normalize()
+    return rotation
 
 
 def whole_turns(change: NDArray[Any], mean_rate: NDArray[Any], duration: float) -> NDArray[Any]:
-    """What a change of wrapped angles leaves out, in radians. Only the rate of spin can tell."""
+    """The whole turns, in radians, that a change of wrapped angles omits, from the mean spin."""
     missing: NDArray[Any] = np.rint((mean_rate * duration - change) / math.tau) * math.tau
     return missing

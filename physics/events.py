@@ -23,7 +23,7 @@ class Event:
 
     def add(self, listener: Listener) -> Self:
         _check(listener)
-        return self._become((*self.listeners, listener))
+        return self._set_listeners((*self.listeners, listener))
 
     def keep(self, listener: Listener) -> Self:
         """Adds a listener that `clear` and assignment leave alone, as the library's own are."""
@@ -34,15 +34,15 @@ class Event:
     def remove(self, listener: Listener) -> Self:
         _check(listener)
         self._kept = tuple(other for other in self._kept if other != listener)
-        return self._become(tuple(other for other in self.listeners if other != listener))
+        return self._set_listeners(tuple(other for other in self.listeners if other != listener))
 
     def clear(self) -> Self:
-        return self._become(self._kept)
+        return self._set_listeners(self._kept)
 
     def replace(self, listener: Listener | None) -> None:
         if listener is not None:
             _check(listener)
-        self._become(self._kept if listener is None else (*self._kept, listener))
+        self._set_listeners(self._kept if listener is None else (*self._kept, listener))
 
     def __iadd__(self, listener: Listener) -> Self:
         return self.add(listener)
@@ -50,19 +50,20 @@ class Event:
     def __isub__(self, listener: Listener) -> Self:
         return self.remove(listener)
 
-    def _become(self, listeners: tuple[Listener, ...]) -> Self:
+    def _set_listeners(self, listeners: tuple[Listener, ...]) -> Self:
         self.listeners = listeners
         if self._on_change:
             self._on_change()
         return self
 
     def __call__(self, *arguments: object) -> None:
-        """A listener that raises ends the call, for all but the kept ones."""
+        """Calls the listeners. If one raises, only those added with `keep` are still called."""
         listeners = self.listeners
         waiting = iter(listeners)
         try:
             for listener in waiting:
-                if self.listeners is listeners or listener in self.listeners:  # or it was removed
+                # Skip one that an earlier listener has removed.
+                if self.listeners is listeners or listener in self.listeners:
                     listener(*arguments)
         except Exception:
             for listener in waiting:

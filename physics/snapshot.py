@@ -1,4 +1,4 @@
-"""`Snapshot`: a moment of a simulation, to go back to."""
+"""`Snapshot`: the state of a whole simulation at one time, to restore later."""
 
 import zlib
 from typing import Any, NamedTuple
@@ -42,8 +42,8 @@ class Snapshot:
     Restoring keeps the present settings. What was added since stays where it is, and what was
     removed stays away.
 
-    Wheels replay closely from any snapshot, but bodies that collide soon stray. With `exact`,
-    Bullet forgets its contacts now, as it must on restoring, so that those replay too.
+    Wheels replay closely from any snapshot, but bodies that collide soon diverge. With `exact`,
+    Bullet's contact cache is cleared now, as it is on restoring, so that collisions replay too.
     """
 
     def __init__(self, sim: Simulation, exact: bool = False) -> None:
@@ -61,14 +61,14 @@ class Snapshot:
         self._bodies = {node: _read_motion(node) for node in movable_bodies(sim)}
         self.is_exact = exact and can_forget(sim.world) and not _is_any_settling(sim)
         if self.is_exact:
-            self._start_afresh(1)
+            self._reset_bodies(1)
             runtime.mirror.sort()
         self._world_steps, self._ground = runtime.world_steps, runtime.mirror.checkpoint()
         self._saved = {assembly: _save(assembly) for assembly in runtime.assemblies}
         self._surfaces_revision = runtime.surfaces.revision
 
     def restore(self, exact: bool = True) -> None:
-        """Without `exact` it is some milliseconds quicker: for a look, rather than a replay."""
+        """Without `exact` it is some milliseconds quicker, but collisions do not replay."""
         exact = checked_flag("exact", exact)
 
         def restore() -> None:
@@ -80,7 +80,7 @@ class Snapshot:
     # The next two are called by the library, and are not for users.
 
     def wheel_rows(self) -> list[int]:
-        """The rows of the table of wheels that still hold the wheels that they did."""
+        """The rows of the wheel table that still hold the same wheels as in the snapshot."""
         return [
             row_of(wheel)
             for assembly, rows in self._present().items()
@@ -102,18 +102,18 @@ class Snapshot:
             runtime.sleep.wake(assembly)
             if assembly.coupling.may_sleep:
                 runtime.sleep.allow(assembly)
-        self._allow_for_new_ground()
+        self._handle_ground_changes()
         runtime.clock.go_to(self._moment)
         steps_to_match = (self._world_steps - runtime.world_steps - 1) % STEP_CYCLE + 1
-        self._start_afresh(steps_to_match if is_exact else 1)
+        self._reset_bodies(steps_to_match if is_exact else 1)
         runtime.mirror.reset_history()
         if is_exact:
             runtime.mirror.sort()
         runtime.sleep.notice_sleepers()
         runtime.restores += 1
 
-    def _allow_for_new_ground(self) -> None:
-        """Fixed ground is not restored, and a sleeper would hang where it used to be."""
+    def _handle_ground_changes(self) -> None:
+        """Static ground is not restored. If it has changed, wakes vehicles and drops contacts."""
         mirror = self._sim.runtime.mirror
         replaced = mirror.replaced_bodies(self._ground)
         has_changed = mirror.has_fixed_ground_changed(self._ground)
@@ -130,8 +130,8 @@ class Snapshot:
         runtime = self._sim.runtime
         return {each: rows for each, rows in self._saved.items() if each.host is runtime}
 
-    def _start_afresh(self, steps: int) -> None:
-        """Leaves nothing but what the snapshot holds, down to the rounding of each pose."""
+    def _reset_bodies(self, steps: int) -> None:
+        """Writes every body's motion and clears all contact caches, so no other history remains."""
         sim = self._sim
         for node, motion in self._bodies.items():
             _write_motion(node, motion)
@@ -147,7 +147,10 @@ def movable_bodies(sim: Simulation) -> list[BulletRigidBodyNode]:
 
 
 def _is_any_settling(sim: Simulation) -> bool:
-    """Bullet finds a hull's contacts one in a step, so losing them would keep such a body awake."""
+    """Whether a slow chassis touches something. Clearing its contacts would keep it awake.
+
+    Bullet rebuilds a hull's contact manifold by only one point in each step.
+    """
     slow = {
         assembly.node
         for assembly in sim.runtime.assemblies
@@ -167,7 +170,7 @@ def _read_motion(node: BulletRigidBodyNode) -> _Motion:
 
 def _write_motion(node: BulletRigidBodyNode, motion: _Motion) -> None:
     is_kinematic = node.kinematic
-    node.kinematic = False  # or its next step would sweep it here from where it was
+    node.kinematic = False  # or Bullet would give it the velocity of this jump
     NodePath.any_path(node).set_transform(motion.transform)
     node.set_transform_dirty()
     node.kinematic = is_kinematic

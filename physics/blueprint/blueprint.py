@@ -134,7 +134,7 @@ class Blueprint:
         return records | {name: getattr(self.machine, name) for name in MACHINE_PARTS}
 
     def _check_top_keys(self, table: Table) -> None:
-        """A wrong one is most likely a misspelled table, or a setting without its tables."""
+        """Checks the top-level keys. A wrong one is often a misspelled table, or a bare setting."""
         for key in table.keys() - set(TOP_KEYS):
             records = self._parts() | {"wheels": WheelRecord()}
             known = [f"{name}.{path}" for name in records for path in _paths(records[name])]
@@ -234,7 +234,7 @@ class Blueprint:
             stack[prefix + key] = self._table(self.table["axles"][name], key, prefix)
         wheel, table = WheelRecord(), Table()
         for key, layer in stack.items():
-            self._fill(WheelRecord(), layer, key)  # so that a fault is named where it was typed
+            self._fill(WheelRecord(), layer, key)  # checked alone, to name the table at fault
             if "position" in layer or "anchor" in layer.get("spring", {}):
                 raise InputError(f"{self.path}: {key}: the axle's y and track place its wheels.")
             table = layers.merged(table, layer)

@@ -1,4 +1,4 @@
-"""The difference between two presets' tables, and making it in a third."""
+"""Finds the difference between two presets' tables, and applies it to a third."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,11 +6,11 @@ from typing import Any
 from physics.core.files import Table
 
 Key = tuple[str, ...]
-"""The way to a value through a table. It is no dotted string, as an axle's name may hold a dot."""
+"""The path to a value through nested tables. It is a tuple, as an axle's name may hold a dot."""
 Changes = Mapping[Key, Any]
 """New values. `None` leaves one out."""
 
-FITTED_BY_TABLE = ("engine", "tracks", "rider")  # even an empty table gives a vehicle these
+FITTED_BY_TABLE = ("engine", "tracks", "rider")  # even an empty table gives a vehicle this part
 
 
 def plain(value: Any) -> Any:
@@ -33,7 +33,7 @@ def stated(table: Table, key: Key) -> Any:
 
 
 def difference(old: Table, new: Table, at: Key = ()) -> dict[Key, Any]:
-    """The changes that make `old` say what `new` says."""
+    """The changes that turn `old` into `new`."""
     changes: dict[Key, Any] = {}
     for name in old | new:
         key, before, after = (*at, name), old.get(name), new.get(name)
@@ -47,7 +47,7 @@ def difference(old: Table, new: Table, at: Key = ()) -> dict[Key, Any]:
 
 
 def changed(table: Table, changes: Changes) -> Table:
-    """A copy with the changes made. A table that they empty goes, unless it fits a part."""
+    """A copy with the changes applied. An emptied table is removed, unless it declares a part."""
     for key, value in changes.items():
         table = _with_value(table, key, plain(value), is_top=True)
     return table

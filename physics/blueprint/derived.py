@@ -14,12 +14,12 @@ from physics.model.chassis import USUAL_DT, fit_chassis
 from physics.model.state import follow_model
 from physics.powertrain.records import Engine
 
-FILL = 0.75  # a vehicle's inertia, over that of a solid box around it
-CENTER_HEIGHT = 0.3  # of the way up that box: engine and floor lie low
+INERTIA_FRACTION = 0.75  # a vehicle's inertia, over that of a solid box around it
+CENTER_HEIGHT = 0.3  # fraction of that box's height: engine and floor lie low
 DRAG_COEFFICIENT = 0.45  # over width times height; between a car's and a bus's
-LEGS_SHARE = 0.75  # of the way from a trailer's origin to its coupler
+LEGS_FRACTION = 0.75  # of the way from a trailer's origin to its coupler
 DERIVED_IN_PRESETS = (Engine.max_rpm, Air.drag_area)
-"""Settings with a plain default, which a preset that leaves them out does not get."""
+"""Settings that have a declared default, but are derived when a preset leaves them out."""
 
 
 def box_over_wheels(hubs: Sequence[Vec3]) -> Hull:
@@ -31,10 +31,10 @@ def box_over_wheels(hubs: Sequence[Vec3]) -> Hull:
 
 
 def derive_body(blueprint: Design) -> None:
-    """From the box around the collision shapes. What has no engine is in another's slipstream."""
+    """Derives the body's defaults from its bounds. A trailer is taken to be in a slipstream."""
     body, (low, high) = blueprint.body, blueprint.bounds
     size = high - low
-    x, y, z = (side * side * FILL * body.mass / 12 for side in size)
+    x, y, z = (side * side * INERTIA_FRACTION * body.mass / 12 for side in size)
     center = Vec3(0.0, fmean(hub.y for hub in blueprint.hubs), low.z + CENTER_HEIGHT * size.z)
     derive(body, inertia=Vec3(y + z, x + z, x + y), center_of_mass=center)
     if blueprint.machine.engine.is_fitted and "drag_area" not in blueprint.table.get("air", {}):
@@ -43,7 +43,7 @@ def derive_body(blueprint: Design) -> None:
 
 
 def derive_limiter(blueprint: Design) -> None:
-    """Where the torque curve ends."""
+    """Derives the default `max_rpm`, where the torque curve ends."""
     engine = blueprint.machine.engine
     if "max_rpm" not in blueprint.table.get("engine", {}):
         engine.max_rpm = clamp(engine.torque_curve[-1][0], *Engine.max_rpm.within)
@@ -67,13 +67,13 @@ def place_struts(blueprint: Design) -> None:
 
 
 def _place_parts(blueprint: Design) -> None:
-    """The solver wants them from the center of mass."""
+    """Converts positions to the chassis frame, whose origin is the center of mass."""
     machine, center = raw(blueprint.machine), blueprint.body.center_of_mass
     hitch, coupler, tracks = machine.hitch, machine.coupler, machine.tracks
     hitch.local_position = hitch.position - center
     coupler.local_position = coupler.position - center
     tracks.local_idler, tracks.local_sprocket = tracks.idler - center, tracks.sprocket - center
-    derive(coupler, legs_y=LEGS_SHARE * coupler.position.y)
+    derive(coupler, legs_y=LEGS_FRACTION * coupler.position.y)
 
 
 def _wheel_loads(blueprint: Design) -> list[float]:

@@ -11,7 +11,7 @@ from physics.core.files import Table
 MAX_CHAIN = 16  # of presets that extend or tow each other
 MAX_DEPTH = 8  # of tables inside tables; the deepest real key has six parts
 RIVALS = {"rate": "max_force", "max_force": "rate"}
-"""Two ways to state one thing. A later layer's replaces an earlier layer's other."""
+"""Pairs of keys that state the same thing. Setting one in a layer clears the other below it."""
 REPLACED_WHOLE = ({"profile", "width"}, {"center", "size"}, {"points"})
 
 
@@ -34,7 +34,7 @@ def merged(base: Table, layer: Table, depth: int = 0) -> Table:
 
 
 def _without(table: Any, stated: Any) -> Any:
-    """`table` less every value that `stated` gives too."""
+    """`table` without the keys that `stated` also sets."""
     if not (isinstance(table, dict) and isinstance(stated, dict)):
         return table
     return {
@@ -45,7 +45,7 @@ def _without(table: Any, stated: Any) -> Any:
 
 
 def laid_over(base: Table, layer: Table) -> Table:
-    """A whole preset over another. What it says of many wheels beats what the base says of few."""
+    """Merges a preset over its base. Its values for all wheels beat the base's for single ones."""
     result = merged(base, layer)  # first, as it refuses a layer that is nested too deeply
     axles, own_axles = base.get("axles"), layer.get("axles", {})
     if isinstance(axles, dict) and isinstance(own_axles, dict):
@@ -93,7 +93,7 @@ def _linked(path: Path, folder: Path, key: str, name: Any, *kinds: library.Kind)
 
 
 def anchored(table: Table, path: Path, folder: Path) -> Table:
-    """A table of the preset at `path`, with the files that it names found from `folder`."""
+    """A table of the preset at `path`, with the file names in it resolved against `folder`."""
     table = dict(table)
     if name := table.get("trailer"):
         table["trailer"] = str(_linked(path, folder, "trailer", name, "trailers", "vehicles"))

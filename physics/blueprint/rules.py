@@ -70,7 +70,7 @@ def _track_faults(blueprint: Design) -> Iterator[tuple[str, str]]:
 
 
 def hitch_fault(tractor: Design, trailer: Design) -> str:
-    """Why these two cannot be hitched, or nothing."""
+    """Why these two cannot be hitched. It is empty if they can."""
     hitch, coupler = tractor.machine.hitch.kind, trailer.machine.coupler.kind
     if hitch == "none":
         return f"{tractor.name} has no [hitch]."

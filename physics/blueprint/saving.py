@@ -44,8 +44,10 @@ def preset_text(blueprint: Blueprint, path: Path) -> str:
 
 
 def _edited_texts(source: Path, path: Path, wanted: Table) -> Iterator[str]:
-    """First as it extends its base. Then with the base written into it, because a file can neither
-    leave out a value that its base states nor extend itself."""
+    """The texts to try: the file with its `extends`, and then with its base written into it.
+
+    The second is needed because a file can neither unset a value of its base nor extend itself.
+    """
     original = files.read_text(source)
     text, line_end = original.replace("\r\n", "\n"), "\r\n" if "\r\n" in original else "\n"
     own = files.parse(text, source)
@@ -85,7 +87,7 @@ def _table_of(text: str, path: Path) -> Table:
 
 
 def _resolved(table: Table) -> Table:
-    """With one spelling for each file that it names."""
+    """The table with each file that it names in one canonical spelling, for comparing."""
     named = {key: stated(table, key) for key in LINKS}
     return changed(table, {key: str(Path(name).resolve()) for key, name in named.items() if name})
 
@@ -129,7 +131,7 @@ def _write(document: tomlkit.TOMLDocument, key: Key, value: Any) -> None:
 
 
 def _tidy_inline_table(table: Any, key: Key) -> None:
-    """tomlkit spaces one raggedly when a key comes or goes."""
+    """Rebuilds an inline table, which tomlkit spaces raggedly when a key is added or removed."""
     for name in key[:-1]:
         inner = table.get(name)
         if isinstance(inner, items.InlineTable):
@@ -147,7 +149,7 @@ def _inline_text(value: Any) -> str:
 
 
 def _move_above_comments(lines: list[tuple[items.Key | None, items.Item]], name: str) -> None:
-    """Blank lines and comments at the end of a table lead to the next one."""
+    """Moves a new key above a table's trailing comments, which belong to the next table."""
     place = max(place for place, (key, _) in enumerate(lines) if key and key.key == name)
     while place and lines[place - 1][0] is None:
         lines[place - 1 : place + 1] = lines[place], lines[place - 1]

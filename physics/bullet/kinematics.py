@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 from panda3d.core import LVector3, NodePath, TransformState
 
-from physics.blending import turn_between
+from physics.blending import nlerp
 from physics.bullet.mirror import Mirror
 from physics.bullet.mirror.exchange import TELEPORT_ANGLE, TELEPORT_SPEED
 from physics.bullet.mirror.proxy import BodyProxy
@@ -46,7 +46,7 @@ class _Move:
     def interpolate(self, fraction: float) -> None:
         start, end = self._start, self._end
         position = start.get_pos() + (end.get_pos() - start.get_pos()) * fraction
-        self.place(position, turn_between(start.get_norm_quat(), end.get_norm_quat(), fraction))
+        self.place(position, nlerp(start.get_norm_quat(), end.get_norm_quat(), fraction))
 
     def place(self, position: Any, rotation: Any) -> None:
         self.path.set_pos_quat(WORLD, position, rotation)

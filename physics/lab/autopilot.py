@@ -1,4 +1,4 @@
-"""`Autopilot`: laps of a circuit, as fast as a share of the vehicle's grip allows."""
+"""`Autopilot`: drives laps of a circuit, using a given fraction of the vehicle's grip."""
 
 import math
 
@@ -12,10 +12,10 @@ from physics.lab.line import Line
 from physics.vehicle import Vehicle
 
 WIDEST_RADIUS = 1e4  # m; a wider bend is a straight
-BRAKING_SHARE = 0.7  # of the cornering that it uses, so that it can brake and turn in at once
-JUMP = 5.0  # m in one tick: it was reset or rewound
+BRAKING_FRACTION = 0.7  # of its cornering grip, so that it can brake and turn in at once
+TELEPORT_DISTANCE = 5.0  # m in one tick: it was reset or rewound
 LOST_SPEED = 7.0  # m/s, while it heads back to the line
-LOST_OFFSET, LOST_ANGLE = 8.0, 1.0  # m and rad off the line, at which it has slowed to that
+LOST_OFFSET, LOST_ANGLE = 8.0, 1.0  # m and rad off the line that slow it to LOST_SPEED
 STUCK_SPEED, STUCK_TIME, BACKING_TIME = 0.3, 3.0, 2.5  # m/s, s and s
 BACKING_THROTTLE = 0.4
 
@@ -23,7 +23,7 @@ BACKING_THROTTLE = 0.4
 class Autopilot:
     """Call `step` before each tick. `center_line` is a closed loop of points, in driving order.
 
-    `effort` is the share of the vehicle's cornering limit that it aims to use.
+    `effort` is the fraction of the vehicle's cornering limit that it aims to use.
     """
 
     def __init__(self, vehicle: Vehicle, center_line: ArrayLike, effort: float = 0.75) -> None:
@@ -48,7 +48,7 @@ class Autopilot:
         driver, controls = self._driver, self.vehicle.controls
         before = driver.x, driver.y
         driver.look()
-        if self._near is None or math.dist(before, (driver.x, driver.y)) > JUMP:
+        if self._near is None or math.dist(before, (driver.x, driver.y)) > TELEPORT_DISTANCE:
             driver.forget()
             self._stuck_time = self._backing_time = 0.0
             self._near = self._line.nearest(driver.x, driver.y)
@@ -67,7 +67,9 @@ class Autopilot:
     def _keep_pace(self, distance: float, lostness: float) -> None:
         driver = self._driver
         handling, speed = driver.handling, max(driver.speed, 0.0)
-        grip = self.effort * min(handling.cornering_limit, handling.braking_limit / BRAKING_SHARE)
+        grip = self.effort * min(
+            handling.cornering_limit, handling.braking_limit / BRAKING_FRACTION
+        )
         index, past = self._line.station(distance + speed * handling.lag(speed))
         radius, slope = self._radii[index]
         planned = math.sqrt(grip * max(radius + slope * past, 0.0))
@@ -93,16 +95,19 @@ class Autopilot:
 
 
 def _speed_plan(line: Line) -> list[tuple[float, float]]:
-    """At each point, speed² over grip, and its change per meter.
+    """At each point, v² / a for a cornering limit a, and its change per meter.
 
-    In a bend that is the radius. Before one it may exceed that by 2 × share × distance, which is
-    what braking takes off. So one plan serves for any grip.
+    In a bend of radius R, v² / a = R. A distance s before it, braking allows
+
+        v² / a = R + 2 · BRAKING_FRACTION · s
+
+    The plan is the least of these over the bends ahead, and is the same for any grip.
     """
     radii = 1 / np.maximum(np.abs(line.curvatures[:-1]), 1 / WIDEST_RADIUS)
     two_laps = np.concatenate([line.distances[:-1], line.distances[:-1] + line.length])
-    shed = 2 * BRAKING_SHARE * two_laps
+    shed = 2 * BRAKING_FRACTION * two_laps
     plan = np.minimum.accumulate((np.tile(radii, 2) + shed)[::-1])[::-1] - shed
     plan = np.append(plan[: len(radii)], plan[0])
-    is_braking = np.diff(plan) / np.diff(line.distances) < -BRAKING_SHARE
-    slopes = np.where(is_braking, -2 * BRAKING_SHARE, 0.0)
+    is_braking = np.diff(plan) / np.diff(line.distances) < -BRAKING_FRACTION
+    slopes = np.where(is_braking, -2 * BRAKING_FRACTION, 0.0)
     return list(zip(plan.tolist(), [*slopes.tolist(), 0.0], strict=True))

@@ -104,7 +104,7 @@ def run_all(
     context = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(count, context, _start_worker)
     try:
-        _hold_interrupts(True)  # a worker inherits this, and so Python starts up in peace
+        _hold_interrupts(True)  # workers inherit the mask, so Ctrl-C cannot hit their start
         try:
             futures = [pool.submit(_perform_in_worker, job, *shared) for job in jobs]
         finally:
@@ -118,7 +118,7 @@ def run_all(
 
 
 def _hold_interrupts(is_held: bool) -> None:
-    """Makes Ctrl-C wait, or lets it through. Windows has no way to."""
+    """Blocks or unblocks SIGINT. It does nothing on Windows, which has no signal mask."""
     if sys.platform != "win32":
         signal.pthread_sigmask(signal.SIG_BLOCK if is_held else signal.SIG_UNBLOCK, [signal.SIGINT])
 
@@ -129,8 +129,10 @@ def _start_worker() -> None:
 
 
 def _perform_in_worker(*arguments: Any) -> Run:
-    """Ctrl-C reaches a worker too, and ends it at once, with no traceback. But not while it sends
-    its result, or the pool would wait forever for the rest."""
+    """Runs a job in a worker, which Ctrl-C ends at once with no traceback.
+
+    SIGINT is ignored while the result is sent, or the pool would wait forever for the rest.
+    """
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         return _perform(*arguments)

@@ -92,7 +92,7 @@ def _taps(layout: Layout, owner: tuple[str, ...]) -> dict[str, Tap]:
 
 
 def _tap(channel: Channel, kind: type[Record], steps: tuple[str, ...], axis: int) -> Tap:
-    """A computed reading is worked out later, by its own formula, from the fields that it reads."""
+    """A computed reading: its inputs are recorded, and its formula is applied on decoding."""
     parts: list[Part[Any]] = []
     for step in steps[:-1]:
         part: Any = kind.fields[step]
@@ -105,15 +105,15 @@ def _tap(channel: Channel, kind: type[Record], steps: tuple[str, ...], axis: int
         values = columns.evaluate(field) if field.formula else getattr(columns, field.name)
         return np.asarray(values[:, axis] if isinstance(field, Vector) else values, np.float64)
 
-    witness = _Witness()
+    tracker = _ReadTracker()
     with np.errstate(all="ignore"):
-        read(witness)
-    leaves = tuple(witness.leaves)
+        read(tracker)
+    leaves = tuple(tracker.leaves)
     return Tap(channel, leaves, lambda samples: read(_Samples(leaves, samples)))
 
 
-class _Witness(Source):
-    """Notes each stored field that is read."""
+class _ReadTracker(Source):
+    """A source that records which stored fields are read."""
 
     def __init__(self) -> None:
         self.leaves: dict[Leaf, None] = {}
@@ -124,7 +124,7 @@ class _Witness(Source):
 
 
 class _Samples(Source):
-    """Gives each of some fields from recorded bytes, in place of rows."""
+    """A source that reads fields from recorded bytes instead of rows."""
 
     def __init__(self, leaves: tuple[Leaf, ...], samples: Bytes) -> None:
         names = {leaf: ".".join(leaf.path) for leaf in leaves}

@@ -1,8 +1,8 @@
-"""Finding the highest speed through gates of cones, with a driver who learns from each attempt.
+"""Finds the highest speed through gates of cones, by iterative learning control.
 
-The driver aims along the smoothest line that should clear the gates. An attempt shows what ground
-the vehicle really swept, with its slides, its overhangs and its trailer. Taking that sweep to move
-with the aim gives new bounds for the aim, and so the next line.
+The driver follows the smoothest line that should clear the gates. Each attempt shows the ground
+that the vehicle really swept, with its slides, overhangs and trailer. Assuming that this swept path
+shifts with the line gives new bounds for the line, and so the next one.
 """
 
 import math
@@ -27,17 +27,17 @@ OUTLINE_SPACING = 0.25  # m between the points of a vehicle's side that are chec
 KNOTS = 30  # the most bends that a line has in a course
 KNOT_LAGS = 0.5  # the least time between them, over the vehicle's lag
 TYPICAL_RADIUS = 35.0  # m, of the bends between cones
-NEWTON_STEPS, SETTLED = 25, 1e-3  # it stops when a step gains less than this share
+NEWTON_STEPS, COST_TOLERANCE = 25, 1e-3  # it stops when the cost falls by a smaller fraction
 MARGIN = 0.06  # m that the driver tries to keep from the cones
-BOUND_WEIGHT = 50.0  # of a bound against smoothness: far the greater, yet crossed bounds can tie
-EASING_LAGS = 1.0  # weighs the change of curvature, over a distance of this many lags
-LEARNING = 0.8  # of the correction that an attempt suggests
+BOUND_WEIGHT = 50.0  # of a bound's penalty over smoothness; finite, as bounds may cross
+EASING_LAGS = 1.0  # weights the change of curvature, over this many lags of travel
+LEARNING_RATE = 0.8  # of the correction that an attempt suggests
 RUN_UP_TIME = 1.5  # s from the flying start to the course
 COASTING_FLOOR = 0.6  # of the entry speed: one that would coast to a halt is kept going
-ASTRAY = 5.0  # m off the line, at which an attempt is given up
-FIRST_SHARE = 0.6  # of the speed at which the line would take all the grip
-FIRST_STEP, LAST_STEP = 0.16, 0.01  # by which the speed is raised, as a share of it
-FIRST_TRIES, TRIES = 8, 4  # at one speed, before any attempt has been clean and after
+MAX_OFFSET = 5.0  # m off the line, at which an attempt is given up
+FIRST_FRACTION = 0.6  # of the speed at which the line would take all the grip
+FIRST_STEP, LAST_STEP = 0.16, 0.01  # fractions by which the speed is raised
+FIRST_TRIES, TRIES = 8, 4  # at one speed, before the first clean attempt and after it
 LEAST_SPEED = 8 * KM_PER_HOUR
 POSE = ("x", "y", "heading", "roll")
 POSE_CHANNELS = (*POSE, *(f"*trailer.{name}" for name in POSE))
@@ -54,7 +54,7 @@ class Gate(NamedTuple):
 
 class Attempt(NamedTuple):
     speed: float
-    weights: Floats  # of the course's shapes: the line to aim along
+    weights: Floats  # of the B-splines, whose sum is the line to follow
 
 
 def footprint(blueprint: Blueprint) -> Floats:
@@ -106,7 +106,10 @@ class Course:
         return self._smoothest(low, high, np.zeros(len(self._roughness)))
 
     def _smoothest(self, low: Floats, high: Floats, weights: Floats) -> Floats:
-        """Least squares by Newton's method. A bound is a stiff spring while the line is past it."""
+        """The smoothest line between two bounds, by Newton's method with a line search.
+
+        cost = wᵀ · roughness · w + Σ (distance outside the bounds)²
+        """
 
         def cost(weights: Floats) -> float:
             aim = self.aim(weights)
@@ -122,7 +125,7 @@ class Course:
             while (after := cost(weights + step)) > before:
                 step /= 4
             weights = weights + step
-            if before - after <= SETTLED * before:
+            if before - after <= COST_TOLERANCE * before:
                 break
         return weights
 
@@ -136,15 +139,18 @@ class Course:
         np.maximum.at(rightmost, station, across)
         to_left, to_right = leftmost - self._left, self._right - rightmost
         aim = self.aim(tried.weights)
-        low, high = aim - LEARNING * (to_left - MARGIN), aim + LEARNING * (to_right - MARGIN)
+        low, high = (
+            aim - LEARNING_RATE * (to_left - MARGIN),
+            aim + LEARNING_RATE * (to_right - MARGIN),
+        )
         return min(to_left.min(), to_right.min()), self._smoothest(low, high, tried.weights)
 
 
 def _line_shapes(stations: Floats, length: float, handling: Handling) -> tuple[Floats, Floats]:
-    """The shapes of which a line is a weighted sum, and the matrix that gives a line's roughness.
+    """The B-splines that a line is a weighted sum of, and the matrix of its roughness.
 
-    The first and last few are tied, so that it arrives straight at x = 0 and leaves straight.
-    Their spacing is no finer than the vehicle can follow, or it would learn wrong lessons.
+    The first and last few are tied, so that the line arrives straight at x = 0 and leaves straight.
+    They are spaced no closer than the vehicle can follow, or the learning would diverge.
     """
     speed = math.sqrt(handling.cornering_limit * TYPICAL_RADIUS)
     lag_distance = speed * handling.lag(speed)
@@ -187,7 +193,7 @@ def attempt(course: Course, tried: Attempt, rig: Rig) -> Script[bool]:
             rig.controls.update(throttle=0.0, brake=0.0)
         else:
             driver.hold_speed(tried.speed * (COASTING_FLOOR if is_coasting else 1.0))
-        if rig.is_upset or abs(offset) > ASTRAY:
+        if rig.is_upset or abs(offset) > MAX_OFFSET:
             return False
         if driver.y > start + course.finish:
             return True
@@ -222,11 +228,11 @@ def _learn(
 def fastest_clean(bench: Bench, course: Course) -> Attempt:
     weights, top = course.first_line(), geared_top_speed(bench.rig(Site()).vehicle)
     tightest = np.abs(np.diff(course.aim(weights), 2)).max() / STATION_SPACING**2
-    speed = min(FIRST_SHARE * math.sqrt(bench.handling.cornering_limit / tightest), top)
+    speed = min(FIRST_FRACTION * math.sqrt(bench.handling.cornering_limit / tightest), top)
     while not (clean := _learn(bench, course, speed, weights, FIRST_TRIES)):
         if speed <= LEAST_SPEED:
             raise ManeuverError("it cannot clear the cones even at 8 km/h.")
-        speed = max(speed * FIRST_SHARE, LEAST_SPEED)
+        speed = max(speed * FIRST_FRACTION, LEAST_SPEED)
     (best, weights), step = clean, FIRST_STEP
     while step >= LAST_STEP and best.speed < top:
         if clean := _learn(bench, course, min(best.speed * (1 + step), top), weights, TRIES):

@@ -17,17 +17,17 @@ from physics.tire.records import NO_SURFACE
 from physics.vehicle import Vehicle
 from physics.vehicle.vehicle import machine_of
 
-REVIEW_TIME = 0.5  # s between fresh looks at the grip and the settings
+ESTIMATE_INTERVAL = 0.5  # s between new estimates of the grip and the settings
 CRAWL = 1.0  # m/s; slower, the direction of travel is the heading
-MAX_PACE = 2.5  # rad/s at which an error in position is removed
-PACE_BY_LAG = 0.4  # rad; a loop that lags by more would weave
+MAX_BANDWIDTH = 2.5  # rad/s at which an error in position is removed
+MAX_PHASE_LAG = 0.4  # rad of phase lag; a loop with more would weave
 MAX_APPROACH = 0.8  # rad at which a far line is aimed for
-LEAST_REACH = 1.5  # wheelbases; at a crawl it could not turn onto a line sooner
-MOST_ASKED = 1.5  # times the cornering limit, which is only an estimate
-YAW_GAIN = 0.7  # extra curvature asked for each that the yaw rate lacks; it catches a slide
-TRIM_RATE = 0.25  # of the pace, at which a lasting lack of curvature is learned
+MIN_LOOKAHEAD = 1.5  # wheelbases; at a crawl it could not turn onto a line sooner
+MAX_DEMAND = 1.5  # times the cornering limit, which is only an estimate
+YAW_GAIN = 0.7  # proportional gain on the curvature error; it catches a slide
+TRIM_RATE = 0.25  # integral gain on the curvature error, over the bandwidth
 SPEED_GAIN = 2.0  # 1/s
-RESISTANCE_RATE = 2.0  # 1/s at which drag, slope and all else that the pedals fight is learned
+RESISTANCE_RATE = 2.0  # 1/s at which drag and slope are estimated
 COASTING = 0.1  # m/s²; for less slowing than this the brake is left alone
 MANUAL_UPSHIFT, MANUAL_DOWNSHIFT = 0.92, 0.7  # of max_rpm
 
@@ -44,17 +44,17 @@ class Driver:
         self.x = self.y = self.bearing = self.course = self.yaw_rate = self.speed = 0.0
         self.uprightness = 1.0
         self.forget()
-        self._review()
+        self._estimate()
 
     def forget(self) -> None:
         """Drops what it has learned of the road, as after a reset."""
-        self._trim = self._resistance = self._review_due = 0.0
-        self._pushed: float | None = None  # the acceleration that the pedals last asked for
+        self._trim = self._resistance = self._estimate_due = 0.0
+        self._last_demand: float | None = None  # the acceleration that the pedals last asked for
 
-    def _review(self) -> None:
+    def _estimate(self) -> None:
         vehicle = self.vehicle
         self.handling, self._dt = Handling(vehicle), vehicle.simulation.dt
-        self._traction.review(self.handling)
+        self._traction.estimate(self.handling)
         self._mass, self._per_radius = self._machine.train_mass, 1 / self._machine.driven_radius
         self._drag_per_speed = self._engine.braking_torque / (
             self._engine.max_rpm * RPM_TO_ANGULAR_VELOCITY
@@ -63,11 +63,11 @@ class Driver:
 
     def look(self) -> None:
         """Reads the vehicle's motion. Angles are in radians, and positive to the right."""
-        self._review_due -= self._dt
-        if self._review_due <= 0:
-            self._review()
+        self._estimate_due -= self._dt
+        if self._estimate_due <= 0:
+            self._estimate()
             has_touched = record_of(self.vehicle.wheels[-1]).tire.grip.surface != NO_SURFACE
-            self._review_due = REVIEW_TIME if has_touched else 0.0
+            self._estimate_due = ESTIMATE_INTERVAL if has_touched else 0.0
         motion, before = read_motion(self._state), self.speed
         self.x, self.y = motion[:2]
         nose_x, nose_y, nose_z, _, _, self.uprightness, east, north, rise, _, _, spin = motion[6:]
@@ -75,10 +75,10 @@ class Driver:
         self.bearing = math.atan2(nose_x, nose_y)
         self.course = math.atan2(east, north) if self.speed > CRAWL else self.bearing
         self.yaw_rate = -spin
-        if self._pushed is not None:
-            lost = self._pushed - (self.speed - before) / self._dt
+        if self._last_demand is not None:
+            lost = self._last_demand - (self.speed - before) / self._dt
             self._resistance += (lost - self._resistance) * RESISTANCE_RATE * self._dt
-            self._pushed = None
+            self._last_demand = None
 
     @property
     def body_slip(self) -> float:
@@ -89,33 +89,35 @@ class Driver:
         check_kind("line", line, Line)
         handling, speed = self.handling, max(self.speed, CRAWL)
         place, lag = line.locate(self.x, self.y, near), handling.lag(speed)
-        # With a reach r, an offset dies away critically damped, over a few times r.
-        reach = max(speed / min(MAX_PACE, PACE_BY_LAG / lag), LEAST_REACH * handling.wheelbase)
-        approach = clamp(place.offset / (2 * reach), -MAX_APPROACH, MAX_APPROACH)
-        astray = math.remainder(self.course - place.bearing + approach, math.tau)
-        self.turn(line.curvature(place.distance + speed * lag) - 2 * astray / reach)
+        # Critically damped over a distance r: curvature = -2 · heading / r - offset / r².
+        lookahead = max(
+            speed / min(MAX_BANDWIDTH, MAX_PHASE_LAG / lag), MIN_LOOKAHEAD * handling.wheelbase
+        )
+        approach = clamp(place.offset / (2 * lookahead), -MAX_APPROACH, MAX_APPROACH)
+        heading_error = math.remainder(self.course - place.bearing + approach, math.tau)
+        self.turn(line.curvature(place.distance + speed * lag) - 2 * heading_error / lookahead)
         return place
 
     def turn(self, curvature: float) -> None:
         """Steers for a turn of this curvature: 1 over its radius, positive to the right."""
         handling, speed = self.handling, max(self.speed, CRAWL)
-        most = MOST_ASKED * handling.cornering_limit / (speed * speed)
+        most = MAX_DEMAND * handling.cornering_limit / (speed * speed)
         curvature = clamp(checked_number("curvature", curvature, ANY, "1/m"), -most, most)
-        lacking = curvature - self.yaw_rate / speed
+        error = curvature - self.yaw_rate / speed
         asked = curvature + self._trim
         low, high = -1.0, 1.0
         if not handling.has_rider:  # a rider steers for balance, and is only told how to lean
-            asked += YAW_GAIN * lacking
+            asked += YAW_GAIN * error
             if handling.steers_by_front and handling.can_steer:
                 low, high = self._useful_steer(speed)
         steer = handling.steer_for(asked, speed)
-        if low < steer < high or lacking * self._trim < 0:
-            pace = min(MAX_PACE, PACE_BY_LAG / handling.lag(speed))
-            self._trim += lacking * TRIM_RATE * pace * self._dt * (self.speed > CRAWL)
+        if low < steer < high or error * self._trim < 0:
+            bandwidth = min(MAX_BANDWIDTH, MAX_PHASE_LAG / handling.lag(speed))
+            self._trim += error * TRIM_RATE * bandwidth * self._dt * (self.speed > CRAWL)
         self._controls.steer = clamp(steer, low, high)
 
     def _useful_steer(self, speed: float) -> tuple[float, float]:
-        """Past their peak slip angle the front tires only plow."""
+        """The range of `steer` that keeps the front tires within their peak slip angle."""
         handling = self.handling
         travel = self.body_slip + math.atan(handling.front_lever * self.yaw_rate / speed)
         slip = handling.peak_slip_angle + (CRAWL / speed) ** 2
@@ -128,9 +130,9 @@ class Driver:
         acceleration = checked_number("acceleration", acceleration, ANY, "m/s²")
         wanted = acceleration + SPEED_GAIN * (speed - self.speed) + self._resistance
         braking = clamp(-wanted - COASTING, 0.0, self.handling.braking_limit)
-        pushed = self.drive(wanted * self._mass) / self._mass - braking
+        demand = self.drive(wanted * self._mass) / self._mass - braking
         self._controls.brake = braking / self.handling.braking_per_pedal
-        self._pushed = None if self._gearbox.shift_left else pushed
+        self._last_demand = None if self._gearbox.shift_left else demand
 
     def drive(self, force: float = math.inf) -> float:
         """Asks for a force in N, by default all there is. Returns what engine and tires give."""
@@ -165,8 +167,8 @@ class Driver:
             controls.gear = min(gear, len(ratios))
             return
         rpm = self.speed / self._machine.driven_radius * gearbox.ratio * ANGULAR_VELOCITY_TO_RPM
-        share = rpm / self._machine.engine.max_rpm
-        if share > MANUAL_UPSHIFT and gear < len(ratios):
+        rev_fraction = rpm / self._machine.engine.max_rpm
+        if rev_fraction > MANUAL_UPSHIFT and gear < len(ratios):
             controls.gear = gear + 1
-        elif gear > 1 and share * ratios[gear - 2] / ratios[gear - 1] < MANUAL_DOWNSHIFT:
+        elif gear > 1 and rev_fraction * ratios[gear - 2] / ratios[gear - 1] < MANUAL_DOWNSHIFT:
             controls.gear = gear - 1

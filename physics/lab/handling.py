@@ -12,7 +12,7 @@ from physics.vehicle.vehicle import machine_of
 from physics.wheel.record import WheelRecord
 
 ROLL_ALLOWANCE = 0.8  # of a rigid body's tipping point: roll moves the weight outward
-LEAN_ALLOWANCE = 0.9  # a rider needs some lean and grip in hand, to balance
+LEAN_ALLOWANCE = 0.9  # a rider needs some lean and grip in reserve, to balance
 TRACK_ALLOWANCE = 0.7  # belts spend the rest of their grip on steering
 TRACK_SCRUB = 1.3  # belts slip as they steer, so they must differ by more than geometry says
 LEAST_GRIP = 0.01  # g; keeps ground with no grip at all from dividing by zero

@@ -14,7 +14,7 @@ LEAST_SPACING = 1e-3  # m; points that are closer are one point
 
 
 class Place(NamedTuple):
-    """Where something is, seen from a line."""
+    """A position relative to a line."""
 
     distance: float  # m along it; on a closed line it keeps counting from lap to lap
     offset: float  # m to its right
@@ -61,12 +61,12 @@ class Line:
         here: float = self._curvatures[index]
         if past <= 0 or index + 1 == len(self._distances):
             return here
-        share: float = past / (self._distances[index + 1] - self._distances[index])
+        fraction: float = past / (self._distances[index + 1] - self._distances[index])
         onward: float = self._curvatures[index + 1]
-        return here + (onward - here) * share
+        return here + (onward - here) * fraction
 
     def locate(self, x: float, y: float, near: float) -> Place:
-        """The place of a point that is close to the distance `near`."""
+        """The position relative to the line of a point that is close to the distance `near`."""
         (x, y), (index, past) = _checked_point(x, y), self.station(near)
         station_x, station_y, bearing, curvature = self._stations[index]
         sine, cosine = math.sin(bearing), math.cos(bearing)

@@ -20,7 +20,7 @@ _NUMBERS = struct.Struct(f"{_DTYPE.itemsize // 8}d")
 MOTION_LEAVES = tuple(
     Leaf(("state", slot), rigid.Motion.fields[slot], STATE.table) for slot in _SLOTS
 )
-SLIP_SPEED = 0.5  # m/s; slower, a body has no direction of travel worth the name
+SLIP_SPEED = 0.5  # m/s; slower, the direction of travel is only noise
 
 
 def read_motion(state: rigid.Motion) -> tuple[float, ...]:

@@ -27,18 +27,18 @@ from physics.lab.spreadsheet import csv_header, csv_rows
 from physics.vehicle import Vehicle
 
 TIME = Channel("s", "The simulation's clock.")
-FIRST_ROOM = 1024  # samples; it doubles when full, unless the recorder is a ring
+FIRST_CAPACITY = 1024  # samples; it doubles when full, unless the recorder is a ring
 MAX_CAPACITY = 1_000_000
 
 
 class _Decoded(NamedTuple):
-    """A channel's values by slot, made for the samples before `end`."""
+    """A channel's decoded values by slot, valid for the samples before `end`."""
 
     values: Floats
     end: int
 
 
-_Buffer = tuple[Storage, bool]  # a record's storage, and whether its model is meant or its row
+_Buffer = tuple[Storage, bool]  # a record's storage, and whether it is its model or its row
 
 
 def _plan_gather(
@@ -88,7 +88,7 @@ class Recorder(Mapping[str, Floats]):
 
         self._is_ring = capacity is not None
         room = checked_whole("capacity", capacity, (1, MAX_CAPACITY)) if self._is_ring else 0
-        self._times = np.empty(room or FIRST_ROOM)
+        self._times = np.empty(room or FIRST_CAPACITY)
         self._samples = np.empty((len(self._times), len(self._needed)), np.uint8)
         self._pieces, self._gather = _plan_gather(self._needed)
         self._first = self._end = 0  # counted from the start; a sample's slot is that modulo room
@@ -181,7 +181,7 @@ class Recorder(Mapping[str, Floats]):
         self._decoded.clear()
 
     def _drop_future(self) -> None:
-        """After a rewind, what came later never happened."""
+        """After a rewind, drops the samples that are later than the present."""
         kept = np.searchsorted(self["time"], self._simulation.time + 1e-9)
         self._end = self._first + int(kept)
         for name, (values, end) in self._decoded.items():

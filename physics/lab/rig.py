@@ -27,9 +27,9 @@ Script = Generator[None, None, Outcome]
 KM_PER_HOUR = 1 / 3.6  # m/s
 CURB_TOP = (60.0, 400.0)  # m across and along: more than any run can leave
 STRAIGHT_AHEAD = Line([(0, 0), (0, 1)])
-UPSET = 0.35  # the cosine of 70°, which is more than any rider leans
+ROLLOVER_COSINE = 0.35  # the cosine of 70°, which is more than any rider leans
 ROLLING_TIME = 0.03  # s for the gearbox and the driver to notice a flying start
-STEADY = 0.02  # m/s that the speed may wander in a second of cruising
+STEADY_TOLERANCE = 0.02  # m/s that the speed may wander in a second of cruising
 LEAST_CRUISE = 1.0  # m/s
 LONGEST_SETTLING = 120  # s
 WHEEL_CHANNELS = (
@@ -88,7 +88,7 @@ class Rig:
         return self.recorder
 
     def during(self, seconds: float) -> Iterator[float]:
-        """The time so far, before each tick, with the driver having had a look."""
+        """Yields the elapsed time before each tick, after the driver has read the motion."""
         dt, look = self.simulation.dt, self.driver.look
         for count in range(round(seconds / dt)):
             look()
@@ -101,7 +101,7 @@ class Rig:
     @property
     def is_upset(self) -> bool:
         """Whether it has fallen, or rolled over."""
-        return self.driver.uprightness < UPSET * math.cos(math.radians(self.site.slope))
+        return self.driver.uprightness < ROLLOVER_COSINE * math.cos(math.radians(self.site.slope))
 
     @property
     def fall(self) -> str:
@@ -136,6 +136,6 @@ class Rig:
                 raise ManeuverError(f"it {self.fall} while only driving straight.")
             if driver.speed < LEAST_CRUISE:
                 raise ManeuverError("it cannot keep moving on this ground.")
-            if max(speeds) - min(speeds) < STEADY:
+            if max(speeds) - min(speeds) < STEADY_TOLERANCE:
                 break
         return driver.speed

@@ -16,7 +16,7 @@ NUMBER = "%.9g"
 
 
 def _as_text(cell: str) -> str:
-    """Names come from users' files. None may steer a terminal, or be run as a formula."""
+    """Disarms terminal controls and spreadsheet formulas, as names come from users' files."""
     cell = plain(cell)
     return f"'{cell}" if cell.lstrip().startswith(FORMULA_STARTS) else cell
 

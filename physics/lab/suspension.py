@@ -78,7 +78,7 @@ def _steepness(spring: Spring) -> float:
 
 
 def _strut_mass(wheel: WheelFields) -> float:
-    """A raked strut moves 1 / cos as far as the body, so the mass feels cos² as heavy along it."""
+    """A raked strut moves 1 / cos as far as the body, so the mass along it is m · cos²."""
     return wheel.static_load / GRAVITY * math.cos(math.radians(wheel.caster)) ** 2
 
 

@@ -1,4 +1,4 @@
-"""`Traction`: a driver's feel for how much throttle the driven tires will take."""
+"""`Traction`: the driver's limit on throttle, from the driven tires' grip and wheelspin."""
 
 import math
 
@@ -8,25 +8,28 @@ from physics.lab.handling import Handling
 from physics.vehicle import Vehicle
 from physics.vehicle.vehicle import machine_of
 
-LAUNCH_SHARE = 0.96  # of the grip. Behind a slipping clutch a wheel lets go too fast to catch
-SLIPPING = 50.0  # rpm across the clutch
-LEAST_SPIN = 0.3  # m/s of wheelspin that is always allowed
+GRIP_FRACTION = 0.96  # of the grip. Behind a slipping clutch a wheel lets go too fast to catch
+CLUTCH_SLIP_RPM = 50.0  # rpm across the clutch
+MIN_WHEELSPIN = 0.3  # m/s of wheelspin that is always allowed
 MAX_SLIP = 0.4  # on ground where grip has no peak
-SPIN_GAIN, SPIN_MEMORY = 0.3, 1.5  # share of the grip per m/s of spare wheelspin, and per m
-MAX_DARING = 0.6  # share of the grip beyond it, which spins up the engine and never reaches a tire
-MAX_CAUTION = 0.5  # share of the grip that it learns to leave unused, at most
+SPIN_GAIN, SPIN_INTEGRAL_GAIN = 0.3, 1.5  # fractions of the grip per m/s and per m
+MAX_INTEGRAL = 0.6  # of the grip; the extra only spins up the engine
+MAX_BACKOFF = 0.5  # of the grip, that the integral term may leave unused
 WHEELIE_SPIN = 1.0  # m/s; a lifted front wheel is taken for this much wheelspin
-LEAST_LEFT = 0.15  # of the squared grip, however hard it corners
+MIN_GRIP_LEFT = 0.15  # of the squared grip, kept for drive in the hardest turn
 
 
 class Traction:
-    """Starts from the force that the tires' loads allow, and corrects that by their wheelspin."""
+    """Feeds forward the force that the tires' loads allow, with a PI controller on wheelspin.
+
+    Cornering takes its part by the friction circle: left = √(1 - (lateral acceleration / limit)²).
+    """
 
     def __init__(self, vehicle: Vehicle) -> None:
         self._vehicle, self._machine = vehicle, machine_of(vehicle)
-        self._daring = 0.0
+        self._integral = 0.0
 
-    def review(self, handling: Handling) -> None:
+    def estimate(self, handling: Handling) -> None:
         wheels = list(map(record_of, self._vehicle.wheels))
         self._handling, self._front = handling, wheels[0]
         driven = wheels[:2] if handling.has_tracks else [w for w in wheels if w.is_driven]
@@ -47,15 +50,17 @@ class Traction:
         elif machine.has_locks:
             grip = sum([tire.effective_load * peak for tire, peak, _ in self._tires])
         else:  # open differentials give no wheel more than the first to spin can take
-            grip = min([tire.effective_load * peak / share for tire, peak, share in self._tires])
+            grip = min([tire.effective_load * peak / split for tire, peak, split in self._tires])
         cornering = speed * yaw_rate / handling.cornering_limit
-        left = math.sqrt(max(1 - cornering * cornering, LEAST_LEFT))
+        left = math.sqrt(max(1 - cornering * cornering, MIN_GRIP_LEFT))
         spin = sum([tire.longitudinal_sliding for tire, _, _ in self._tires]) / len(self._tires)
-        spare = max(min(handling.peak_slip, MAX_SLIP) * left * speed, LEAST_SPIN) - spin
+        spin_error = max(min(handling.peak_slip, MAX_SLIP) * left * speed, MIN_WHEELSPIN) - spin
         if handling.has_rider and not self._front.is_grounded:  # a wheelie
-            spare = -WHEELIE_SPIN
-        if abs(machine.clutch.slip_rpm) > SLIPPING:
-            self._daring, spare = 0.0, min(spare, 0.0)
-        self._daring = clamp(self._daring + SPIN_MEMORY * spare * dt, -MAX_CAUTION, MAX_DARING)
-        share = LAUNCH_SHARE + self._daring + SPIN_GAIN * spare
-        return max(grip * left * share + self._rolling, 0.0)
+            spin_error = -WHEELIE_SPIN
+        if abs(machine.clutch.slip_rpm) > CLUTCH_SLIP_RPM:
+            self._integral, spin_error = 0.0, min(spin_error, 0.0)
+        self._integral = clamp(
+            self._integral + SPIN_INTEGRAL_GAIN * spin_error * dt, -MAX_BACKOFF, MAX_INTEGRAL
+        )
+        fraction = GRIP_FRACTION + self._integral + SPIN_GAIN * spin_error
+        return max(grip * left * fraction + self._rolling, 0.0)

@@ -31,7 +31,7 @@ class Tires:
         self.read()
 
     def read(self) -> bool:
-        """Catches up with the simulation, and says whether wheels have come or gone."""
+        """Reads the simulation's wheels. Returns whether any have been added or removed."""
         runtime = self._simulation.runtime
         self.rows, registry = runtime.wheel_columns(), runtime.registry
         if registry.generation == self._generation:
@@ -55,9 +55,9 @@ class Tires:
     def pressure(self) -> Floats:
         """From 0 in the air to 1 under half the static load or more."""
         rows = self.rows
-        share: Floats = np.minimum(rows.load / (0.5 * rows.static_load + TINY), 1.0)
-        share *= rows.is_grounded & self.is_wheel
-        return share
+        fraction: Floats = np.minimum(rows.load / (0.5 * rows.static_load + TINY), 1.0)
+        fraction *= rows.is_grounded & self.is_wheel
+        return fraction
 
     def sliding_speed(self) -> Floats:
         speed: Floats = self.rows.sliding_speed

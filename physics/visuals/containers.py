@@ -19,7 +19,7 @@ NAMES = {SUSPENSION: "Suspension", NON_ROTATING: "NonRotating", ROTATING: "Rotat
 @dataclass
 class Container:
     node: NodePath[Any]  # users get copies of this path, which their `remove_node` empties
-    rest: LMatrix4 | None = None  # the turn, scale and offset from the hub that it was found with
+    rest: LMatrix4 | None = None  # its transform from the hub when it was adopted
 
 
 class BodyVisual:
@@ -50,7 +50,7 @@ class WheelVisual:
 
     @property
     def non_rotating(self) -> NodePath[Any]:
-        """For a caliper or a fender: does all that but spin."""
+        """For a caliper or a fender: travels, steers and leans."""
         return NodePath(self._container(NON_ROTATING).node)
 
     @property
@@ -83,7 +83,7 @@ class WheelVisual:
         return LPoint3((low + high) / 2), high - low
 
     def join(self, body: BodyVisual | None) -> None:
-        """Follows the wheel onto a chassis. On none, it is not drawn."""
+        """Moves the containers to the wheel's new chassis. With no chassis, they are hidden."""
         self._announce()
         for container in self.containers.values():
             node = container.node
@@ -100,7 +100,7 @@ class WheelVisual:
         self._announce()
 
     def carry(self, mesh: NodePath[Any], hub: LPoint3) -> None:
-        """Makes the containers move `mesh` and what they were found with, from where each is."""
+        """Puts `mesh` and the adopted nodes under the containers' control, keeping their poses."""
         rotating, to_hub = self._container(ROTATING), LMatrix4.translate_mat(-hub)
         for container in self.containers.values():
             if container.rest is not None or container.node == mesh:

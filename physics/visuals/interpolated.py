@@ -15,28 +15,28 @@ from panda3d.core import (
     TransformState,
 )
 
-from physics.blending import turn_between
+from physics.blending import nlerp
 
 WORLD: NodePath[Any] = NodePath()
 
 # How far a tick may carry a body beyond what its speed explains, before it counts as a teleport.
 # Bullet pushes overlapping bodies apart by less, and a shorter jump is too small to smear.
-LEAP_DISTANCE = 0.5  # m
-LEAP_ANGLE = 0.3  # rad
+TELEPORT_DISTANCE = 0.5  # m
+TELEPORT_ANGLE = 0.3  # rad
 UNSCALED = LVecBase3(1)
 
-_Motion = tuple[LPoint3, LVector3, LQuaternion, LQuaternion]  # start, stride, first and last turn
+_Motion = tuple[LPoint3, LVector3, LQuaternion, LQuaternion]  # start, displacement, both rotations
 
 
 class InterpolatedNode:
     """Bullet owns a body's own transform, so what is drawn needs a node of its own.
 
-    `remove_node` empties the NodePath that it is called on, so none is shared with the user.
+    `remove_node` empties the NodePath that it is called on, so users are given only copies.
     """
 
     def __init__(self, body: NodePath[Any], keeps_scale: bool) -> None:
         self.has_jumped = False
-        """Whether the last `pose` showed the body where it landed, and not on its way."""
+        """Whether the last `pose` found the body teleported, and so did not interpolate."""
         self._body, self._node = NodePath(body), NodePath(f"{body.name} visual")
         self._keeps_scale = keeps_scale
         self.snap()
@@ -55,8 +55,8 @@ class InterpolatedNode:
     def keyframe(self) -> None:
         self._before = self._body.get_net_transform()
 
-    def pose(self, share: float, dt: float, is_new_tick: bool) -> None:
-        """Shows the body `share` of the way through the last tick."""
+    def pose(self, alpha: float, dt: float, is_new_tick: bool) -> None:
+        """Shows the body `alpha` of the way through the last tick."""
         now = self._body.get_net_transform()
         if is_new_tick and now != self._before:
             self._after, self._motion = now, self._motion_to(now, dt)
@@ -66,22 +66,24 @@ class InterpolatedNode:
         if has_jumped or has_stopped:
             self.snap()
         elif self._motion:
-            start, stride, first, last = self._motion
-            turn = turn_between(first, last, share)
-            self._node.set_pos_quat_scale(WORLD, start + stride * share, turn, self._scale)
+            start, displacement, first, last = self._motion
+            rotation = nlerp(first, last, alpha)
+            self._node.set_pos_quat_scale(
+                WORLD, start + displacement * alpha, rotation, self._scale
+            )
         self.has_jumped = has_jumped
 
     def _motion_to(self, after: TransformState, dt: float) -> _Motion | None:
-        """The way from the keyframe, or none if the body has leaped."""
+        """The motion since the keyframe, or None if the body was teleported."""
         start, first = self._before.get_pos(), self._before.get_norm_quat()
-        stride, last = after.get_pos() - start, after.get_norm_quat()
-        distance, angle = stride.length(), 2 * math.acos(min(abs(first.dot(last)), 1.0))
-        if distance > LEAP_DISTANCE or angle > LEAP_ANGLE:
+        displacement, last = after.get_pos() - start, after.get_norm_quat()
+        distance, angle = displacement.length(), 2 * math.acos(min(abs(first.dot(last)), 1.0))
+        if distance > TELEPORT_DISTANCE or angle > TELEPORT_ANGLE:
             if isinstance(body := self._body.node(), BulletRigidBodyNode):
                 distance -= body.linear_velocity.length() * dt
                 angle -= body.angular_velocity.length() * dt
-            if distance > LEAP_DISTANCE or angle > LEAP_ANGLE:
+            if distance > TELEPORT_DISTANCE or angle > TELEPORT_ANGLE:
                 return None
         if self._keeps_scale:
             self._scale = LVecBase3(after.get_scale())
-        return LPoint3(start), stride, LQuaternion(first), LQuaternion(last)
+        return LPoint3(start), displacement, LQuaternion(first), LQuaternion(last)

@@ -26,7 +26,7 @@ class Visuals:
     """Takes a simulation and a wheel. `physics.api` sets it, as gizmos are built on this layer."""
 
     def __init__(self, simulation: Any, clock: Clock) -> None:
-        self.share = 1.0
+        self.alpha = 1.0
         """How far into the last tick the picture is, from 0 to 1."""
         self.gizmos: Any = None
         self._simulation, self._clock = simulation, clock
@@ -46,7 +46,7 @@ class Visuals:
     @property
     def lag(self) -> float:
         """The seconds by which the picture trails the last tick."""
-        return (1 - self.share) * self._clock.dt
+        return (1 - self.alpha) * self._clock.dt
 
     def follow(self, body: NodePath[Any]) -> NodePath[Any]:
         """A node that moves smoothly with any Bullet body, and has its scale."""
@@ -92,24 +92,24 @@ class Visuals:
             self._containers = None
 
     def keyframe(self) -> None:
-        """Notes where everything is before the last tick of a frame."""
-        for twin in self._interpolated():
-            twin.keyframe()
+        """Stores every pose before the last tick of a frame, to interpolate from."""
+        for interpolated in self._interpolated():
+            interpolated.keyframe()
         self._moving_containers().keyframe()
         self._has_keyframe, self._was_stepped = True, False
 
-    def pose(self, share: float) -> None:
-        """Shows the moment `share` of the way through the last tick."""
+    def pose(self, alpha: float) -> None:
+        """Shows the moment `alpha` of the way through the last tick."""
         ticks, dt = self._clock.ticks, self._clock.dt
         is_new_tick, self._has_keyframe = self._has_keyframe, False
         if ticks != self._ticks and not is_new_tick:
             self._was_stepped = True  # by a bare `tick`, which leaves no keyframe to start from
-        self._ticks, self.share = ticks, 1.0 if self._was_stepped else share
+        self._ticks, self.alpha = ticks, 1.0 if self._was_stepped else alpha
         for node in [node for node, path in self._followed.items() if path.is_empty()]:
             self._drop(node)
-        for twin in self._interpolated():
-            twin.pose(self.share, dt, is_new_tick)
-        self._moving_containers().pose(self.share, dt)
+        for interpolated in self._interpolated():
+            interpolated.pose(self.alpha, dt, is_new_tick)
+        self._moving_containers().pose(self.alpha, dt)
 
     def _interpolated(self) -> list[InterpolatedNode]:
         return [*self._bodies.values(), *(body.interpolated for body in self._groups.values())]
@@ -133,27 +133,31 @@ class _Containers:
 
     def __init__(self, bodies: Iterable[BodyVisual]) -> None:
         drawn = {body.interpolated: list(body.wheels) for body in bodies}
-        self._motion = WheelMotion({twin: [w.wheel for w in own] for twin, own in drawn.items()})
+        self._motion = WheelMotion(
+            {interpolated: [w.wheel for w in own] for interpolated, own in drawn.items()}
+        )
         self._containers: list[tuple[Container, NodePath[Any]]] = []  # each with its chassis
-        wheels = ((wheel, twin.node) for twin, own in drawn.items() for wheel in own)
-        places = []
+        wheels = (
+            (wheel, interpolated.node) for interpolated, own in drawn.items() for wheel in own
+        )
+        indices = []
         for number, (wheel, chassis) in enumerate(wheels):
             for kind, container in wheel.containers.items():
                 self._containers.append((container, chassis))
-                places.append(len(NAMES) * number + kind)
-        self._places = np.array(places, dtype=np.intp)
+                indices.append(len(NAMES) * number + kind)
+        self._indices = np.array(indices, dtype=np.intp)
         # Filling Panda3D's own array of matrices costs a tenth of making each from 16 numbers.
-        self._matrices = PTA_LMatrix4f.empty_array(len(places))
+        self._matrices = PTA_LMatrix4f.empty_array(len(indices))
 
     def keyframe(self) -> None:
         if self._containers:
             self._motion.keyframe()
 
-    def pose(self, share: float, dt: float) -> None:
+    def pose(self, alpha: float, dt: float) -> None:
         if not self._containers:
             return
-        matrices = container_matrices(self._motion.frame(share, dt))
-        np.asarray(self._matrices)[:] = matrices[self._places]
+        matrices = container_matrices(self._motion.frame(alpha, dt))
+        np.asarray(self._matrices)[:] = matrices[self._indices]
         nested = []
         for (container, chassis), posed in zip(self._containers, self._matrices, strict=True):
             node = container.node

@@ -25,8 +25,8 @@ class WheelMotion:
     def __init__(self, wheels: Mapping[InterpolatedNode, Sequence[WheelRecord]]) -> None:
         self._wheels: list[WheelRecord] = []
         self._spans: dict[InterpolatedNode, slice] = {}
-        for twin, own in wheels.items():
-            self._spans[twin] = slice(len(self._wheels), len(self._wheels) + len(own))
+        for body, own in wheels.items():
+            self._spans[body] = slice(len(self._wheels), len(self._wheels) + len(own))
             self._wheels += own
         self._before: Floats | None = None
 
@@ -34,19 +34,19 @@ class WheelMotion:
         """Notes where the wheels are before a tick."""
         self._before = _read_frame(self._wheels)
 
-    def frame(self, share: float, dt: float) -> Floats:
-        """The wheels `share` of the way through the tick. Pose their twins first."""
+    def frame(self, alpha: float, dt: float) -> Floats:
+        """The wheels `alpha` of the way through the tick. Pose their bodies' nodes first."""
         after = _read_frame(self._wheels)
         if self._before is None:
             self._before = after
-        for twin, span in self._spans.items():
-            if twin.has_jumped:
+        for body, span in self._spans.items():
+            if body.has_jumped:
                 self._before[span] = after[span]
-        return _between(self._before, after, share, dt)
+        return _between(self._before, after, alpha, dt)
 
 
 def _read_frame(wheels: Sequence[WheelRecord]) -> Floats:
-    """Works on copies, so it needs the wheels in no table."""
+    """Reads copies of the wheels' rows, so the wheels need not be in a simulation."""
     rows: Any = Columns(WheelRecord, Source.copied_from(WheelRecord, wheels))
     spring, strut = rows.spring, rows.strut
     length, travel = spring.length, spring.max_length
@@ -65,12 +65,12 @@ def _read_frame(wheels: Sequence[WheelRecord]) -> Floats:
     return frame
 
 
-def _between(before: Floats, after: Floats, share: float, dt: float) -> Floats:
+def _between(before: Floats, after: Floats, alpha: float, dt: float) -> Floats:
     change = after - before
     mean_rate = (before[:, SPIN_RATE] + after[:, SPIN_RATE]) / 2
     change[:, SPIN_ANGLE] += whole_turns(change[:, SPIN_ANGLE], mean_rate, dt)
     change[(before == after).all(axis=1)] = 0.0
-    return before + change * share
+    return before + change * alpha
 
 
 def container_matrices(frame: Floats) -> Floats:
@@ -81,7 +81,7 @@ def container_matrices(frame: Floats) -> Floats:
     forward, up = _turned(ahead, crosses(right, ahead), strut[:, 2:], strut[:, 1:2])
     spin, wobble = frame[:, SPIN_ANGLE, None], frame[:, WOBBLE, None]
     spun_forward, spun_up = _turned(forward, up, np.cos(spin), -np.sin(spin))
-    # A bent rim sits askew on its axle, and so its tilt goes round with it.
+    # A bent rim is tilted on its axle, and the tilt turns with the wheel.
     bent_right, bent_forward = _turned(right, spun_forward, np.cos(wobble), np.sin(wobble))
 
     drop = strut * frame[:, DRAWN_LENGTH, None]

@@ -10,11 +10,11 @@ from physics.lab.recorder import Recorder
 from physics.lab.result import Figure, Findings, ManeuverError, over_time
 from physics.lab.rig import KM_PER_HOUR, Rig, Script, Site
 
-CURB_HEIGHT, CURB_SHARE = 0.1, 0.4  # m, or this share of the radius for a small wheel
+CURB_HEIGHT, CURB_FRACTION = 0.1, 0.4  # m, or this fraction of a small wheel's radius
 CURB_SPEED = 10 * KM_PER_HOUR
 CRAWL_SPEED = 1.0  # m/s
 RUN_UP_TIME, RUN_OUT_TIME = 1.5, 1.5  # s before the nose is at the curb, and after the tail
-STALL_TIME, HEADWAY = 4.0, 0.1  # it is stuck after these s without gaining these m
+STALL_TIME, HEADWAY = 4.0, 0.1  # s and m: it is stuck if it gains less in that time
 TALLEST, HEIGHT_STEP = 4.0, 0.01  # wheel radii, and m
 DROP_HEIGHT = 0.5  # m
 LONGEST_BOUNCE = 20  # s
@@ -26,12 +26,12 @@ def _travel_figures(rig: Rig, recorder: Recorder) -> list[Figure]:
     named = list(zip(recorder.wheel_names, wheels, strict=True))
     loads = [(recorder[f"{name}.load"].max(), wheel.static_load) for name, wheel in named]
     used = [(1 - recorder[f"{n}.spring.length"].min() / w.spring.max_length, w) for n, w in named]
-    is_stopped = any(share > 1 - wheel.bump_stop.compression_range for share, wheel in used)
+    is_stopped = any(fraction > 1 - wheel.bump_stop.compression_range for fraction, wheel in used)
     return [
         Figure("peak_vertical_g", recorder["vertical_g"].max(), "g", "Peak jolt of the body"),
         Figure("peak_load", max(load for load, _ in loads), "N", "Peak wheel load"),
         Figure("peak_load_ratio", max(a / b for a, b in loads), "", "Peak over static load"),
-        Figure("travel_used", 100 * max(share for share, _ in used), "%", "Travel used"),
+        Figure("travel_used", 100 * max(fraction for fraction, _ in used), "%", "Travel used"),
         Figure("hit_bump_stop", bool(is_stopped), "", "Reached a bump stop"),
     ]
 
@@ -47,7 +47,7 @@ def plan_curb(bench: Bench) -> Plan:
         return bench.rehearse(site(height, CRAWL_SPEED), partial(_crawl, rear))
 
     tallest = find_limit(crawls_up, TALLEST * radius, HEIGHT_STEP)
-    height = min(CURB_HEIGHT, CURB_SHARE * radius)
+    height = min(CURB_HEIGHT, CURB_FRACTION * radius)
     return Plan(site(height, CURB_SPEED), partial(_jolt, rear, tallest))
 
 

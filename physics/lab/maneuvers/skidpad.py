@@ -17,7 +17,7 @@ from physics.wheel.record import SLIP_THRESHOLD
 
 RADIUS = 40.0  # m
 LANE = 1.5  # m to either side of the circle, within which the vehicle is still on it
-START_SHARE = 0.05  # of the expected limit
+START_FRACTION = 0.05  # of the expected limit
 RAMP_TIME = 50.0  # s from nothing to the expected limit: slow enough to be a steady state
 LONGEST_RAMP = 4 * RAMP_TIME
 SETTLING_TIME = 6.0  # s on the circle before the ramp
@@ -39,7 +39,7 @@ def plan_skidpad(bench: Bench) -> Plan:
 
 def _circle(rig: Rig, expected_limit: float) -> Script[Findings]:
     driver, line, distance = rig.driver, Line(CIRCLE, closed=True), 0.0
-    start, rise = START_SHARE * expected_limit, expected_limit / RAMP_TIME
+    start, rise = START_FRACTION * expected_limit, expected_limit / RAMP_TIME
     yield from rig.launch(math.sqrt(start * RADIUS))
     for _ in rig.during(SETTLING_TIME):
         distance = driver.follow(line, distance).distance

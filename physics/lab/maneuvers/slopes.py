@@ -14,7 +14,7 @@ from physics.vehicle.vehicle import machine_of
 
 STEEPEST, SLOPE_STEP = 60.0, 0.25  # degrees
 SETTLING_TIME = 3.0  # s for the body to sit back on its springs
-PROOF_TIME, HELD = 1.0, 0.005  # it is held if it moves less than these m in these s
+HOLD_TIME, HOLD_DISTANCE = 1.0, 0.005  # s and m: it is held if it moves less in that time
 RUNAWAY = 1.0  # m downhill, after which no attempt recovers
 CREEP_TIME = 20.0  # s
 CLIMB_DISTANCE, CLIMB_TIME = 3.0, 10.0  # m and s
@@ -52,13 +52,13 @@ def plan_slope_hold(bench: Bench) -> Plan:
 def _holds(control: str, rig: Rig) -> Script[bool]:
     setattr(rig.controls, control, 1.0)
     start = _uphill(rig)
-    for _ in range(round(SETTLING_TIME / PROOF_TIME) + 1):
+    for _ in range(round(SETTLING_TIME / HOLD_TIME) + 1):
         before = _uphill(rig)
-        yield from rig.wait(PROOF_TIME)
+        yield from rig.wait(HOLD_TIME)
         if start - _uphill(rig) > RUNAWAY:
             return False
     rig.driver.look()
-    return abs(_uphill(rig) - before) < HELD and not rig.is_upset
+    return abs(_uphill(rig) - before) < HOLD_DISTANCE and not rig.is_upset
 
 
 def _watch_creep(parked: float, rig: Rig) -> Script[Findings]:

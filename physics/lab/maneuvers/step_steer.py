@@ -10,22 +10,22 @@ from physics.lab.result import Figure, Findings, ManeuverError, over_time
 from physics.lab.rig import KM_PER_HOUR, Rig, Script, Site
 
 SPEED = 80 * KM_PER_HOUR
-TOP_SPEED_SHARE = 0.8  # for one that is slower, so that it has the power left to turn
+TOP_SPEED_FRACTION = 0.8  # for a slow vehicle, so that it has power left to turn
 CRUISE_SLACK = 1.01  # a driver settles just under the asked speed, and that is no top speed
 CORNERING = 0.4 * GRAVITY  # in the steady turn
-LIMIT_SHARE = 0.5  # or this share of what it can do, if that is less
+LIMIT_FRACTION = 0.5  # or this fraction of its cornering limit, if that is less
 LEAD_TIME, RAMP_TIME = 0.5, 0.1  # s straight ahead, and to throw the steering
-HOLD_BY_LAG, HOLD_TIMES = 12.0, (4.0, 30.0)  # times the vehicle's lag, within these s
-STEADY_SHARE = 0.2  # the last part of the hold, which gives the steady values
-SPUN = 1.0  # rad of body slip
-RESPONDED = 0.9  # of the steady value
+HOLD_BY_LAG, HOLD_TIMES = 12.0, (4.0, 30.0)  # times its lag, clamped to these s
+STEADY_FRACTION = 0.2  # the last part of the hold, which gives the steady values
+SPIN_ANGLE = 1.0  # rad of body slip
+RESPONSE_FRACTION = 0.9  # of the steady value
 
 
 def plan_step_steer(bench: Bench) -> Plan:
     bench.need_steering()
-    speed = bench.rehearse(Site(), lambda rig: rig.cruise(SPEED / TOP_SPEED_SHARE))
-    speed = min(SPEED, TOP_SPEED_SHARE * speed * CRUISE_SLACK)
-    cornering = min(CORNERING, LIMIT_SHARE * bench.handling.cornering_limit)
+    speed = bench.rehearse(Site(), lambda rig: rig.cruise(SPEED / TOP_SPEED_FRACTION))
+    speed = min(SPEED, TOP_SPEED_FRACTION * speed * CRUISE_SLACK)
+    cornering = min(CORNERING, LIMIT_FRACTION * bench.handling.cornering_limit)
     hold = clamp(HOLD_BY_LAG * bench.handling.lag(speed), *HOLD_TIMES)
     steer = bench.rehearse(Site(), partial(_find_steer, speed, cornering, 2 * hold))
     return Plan(Site(), partial(_step, speed, steer, hold))
@@ -45,22 +45,22 @@ def _step(speed: float, steer: float, hold: float, rig: Rig) -> Script[Findings]
     recorder = rig.record()
     for time in rig.during(LEAD_TIME + hold):
         # A control lasts through the next tick, so the ramp is read at that tick's middle.
-        share = (time + rig.simulation.dt / 2 - LEAD_TIME) / RAMP_TIME
-        rig.controls.steer = steer * clamp(share, 0.0, 1.0)
+        fraction = (time + rig.simulation.dt / 2 - LEAD_TIME) / RAMP_TIME
+        rig.controls.steer = steer * clamp(fraction, 0.0, 1.0)
         rig.driver.hold_speed(speed)
-        if rig.is_upset or abs(rig.driver.body_slip) > SPUN:
+        if rig.is_upset or abs(rig.driver.body_slip) > SPIN_ANGLE:
             raise ManeuverError(
                 f"it {rig.fall if rig.is_upset else 'spins'} with the steering held."
             )
         yield
     since = elapsed(recorder) - (LEAD_TIME + RAMP_TIME / 2)
-    steady = slice(-round(STEADY_SHARE * recorder.sample_count), None)
+    steady = slice(-round(STEADY_FRACTION * recorder.sample_count), None)
     yaw_rate, lateral = recorder["yaw_rate"], recorder["lateral_g"]
     final_yaw_rate, final_lateral = yaw_rate[steady].mean(), lateral[steady].mean()
     if final_yaw_rate <= 0 or final_lateral <= 0:
         raise ManeuverError("it does not turn when it is steered.")
-    yaw_time = at_first(yaw_rate, RESPONDED * final_yaw_rate, since)
-    lateral_time = at_first(lateral, RESPONDED * final_lateral, since)
+    yaw_time = at_first(yaw_rate, RESPONSE_FRACTION * final_yaw_rate, since)
+    lateral_time = at_first(lateral, RESPONSE_FRACTION * final_lateral, since)
     overshoot = 100 * (yaw_rate.max() / final_yaw_rate - 1)
     figures = [
         Figure("yaw_response_time", yaw_time, "s", "Yaw rate reaches 90% in"),

@@ -11,7 +11,7 @@ from physics.lab.rig import KM_PER_HOUR, LEAST_CRUISE, Rig, Script, Site
 QUARTER_MILE = 402.336  # m
 MARKS = (30, 60, 100)  # km/h
 LONGEST_RUN = 400  # s
-PLATEAU_TIME, PLATEAU_GAIN = 5, 0.001  # top speed has gained less than this share in these seconds
+PLATEAU_TIME, PLATEAU_GAIN = 5, 0.001  # s and a fraction: at top speed it gains less in that time
 SLIDING = 5.0  # degrees of body slip
 BRAKING_SPEED = 100 * KM_PER_HOUR
 STOPPED = 0.05  # m/s

@@ -16,7 +16,7 @@ from physics.wheel.parts import Wheel
 SPEED = 20.0  # m/s
 SETTLING_TIME, SWEEP_TIME = 1.0, 8.0  # s
 MAX_ANGLE = math.radians(30)
-PEAK_SHARE = 0.995  # of peak grip: the part of a curve that is its top
+PEAK_FRACTION = 0.995  # of peak grip: the part of a curve that is its top
 SLOPE_RANGE = 0.15  # of peak grip: the part of a curve that is taken as straight
 
 
@@ -26,9 +26,9 @@ def plan_tire(bench: Bench) -> Plan:
     return Plan(Site(), _sweep)
 
 
-def _eased(share: float) -> float:
+def _eased(fraction: float) -> float:
     """From -1 to 1, slowly in the middle, where the curves are steep."""
-    across = 2 * share - 1
+    across = 2 * fraction - 1
     return across * (0.1 + 0.9 * across * across)
 
 
@@ -37,7 +37,7 @@ def _sweep(rig: Rig) -> Script[Findings]:
     wheels = [(w, w.wheel.radius) for vehicle in rig.vehicle.train for w in vehicle.wheels]
     for node in nodes:  # free only to rise and fall
         node.linear_factor, node.angular_factor = Vec3(0, 0, 1), Vec3(0, 0, 0)
-    for wheel, _ in wheels:  # a flywheel keeps the spin that it is given through a tick
+    for wheel, _ in wheels:  # so much inertia that a tick does not change the spin
         wheel.wheel.mass = Wheel.mass.within[1]
     rig.controls.update(neutral=True, handbrake=0.0)
 
@@ -48,16 +48,16 @@ def _sweep(rig: Rig) -> Script[Findings]:
             wheel.angular_velocity = SPEED * (1 + ratio) / radius
 
     count, lead_in = (round(time / rig.simulation.dt) for time in (SWEEP_TIME, SETTLING_TIME))
-    shares = [_eased(step / count) for step in range(count + 1)]
+    fractions = [_eased(step / count) for step in range(count + 1)]
     for _ in range(lead_in):
         slip(-1.0, 0.0)
         yield
     recorder = rig.record()
-    for share in shares:
-        slip(share, 0.0)
+    for fraction in fractions:
+        slip(fraction, 0.0)
         yield
-    for share in [-1.0] * lead_in + shares:
-        slip(0.0, share * MAX_ANGLE)
+    for fraction in [-1.0] * lead_in + fractions:
+        slip(0.0, fraction * MAX_ANGLE)
         yield
     return _judge(recorder, slice(1, count + 2), slice(-count - 1, None))
 
@@ -104,7 +104,7 @@ def _judge(recorder: Recorder, spun: slice, turned: slice) -> Findings:
 
 def _peak_slip(slip: Floats, grip: Floats) -> float | None:
     """A peak is too flat to pick one sample, but it is nearly symmetric in the log of slip."""
-    top = slip[(grip >= PEAK_SHARE * grip.max()) & (slip > 0)]
+    top = slip[(grip >= PEAK_FRACTION * grip.max()) & (slip > 0)]
     has_peak = len(top) and top.max() < slip.max()
     return math.sqrt(top.min() * top.max()) if has_peak else None
 

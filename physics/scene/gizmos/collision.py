@@ -35,9 +35,9 @@ SHAPE_FIELDS = ("is_movable", "triangle_count", "radius", "scale", "position", "
 
 
 class _Drawing(NamedTuple):
-    traits: bytes  # differ when the body's shapes do
+    key: bytes  # a key that changes when the body's shapes do
     node: NodePath
-    twin: InterpolatedNode | None  # of a body that is movable
+    interpolated: InterpolatedNode | None  # of a body that is movable
 
 
 class CollisionShapes:
@@ -49,13 +49,13 @@ class CollisionShapes:
         self._static.set_z(LIFT)
         self._movable.set_color(*legend.MOVABLE_SHAPE.color, 1)
         self._movable.set_depth_test(False)
-        self._drawings: dict[int, _Drawing] = {}  # by the body's place in the ground
+        self._drawings: dict[int, _Drawing] = {}  # by the body's index in the ground
         self._moving: list[tuple[NodePath, InterpolatedNode]] = []
         self._generation, self._has_keyframe = -1, False
 
     def keyframe(self) -> None:
-        for _, twin in self._moving:
-            twin.keyframe()
+        for _, interpolated in self._moving:
+            interpolated.keyframe()
         self._has_keyframe = True
 
     def update(self) -> None:
@@ -63,52 +63,56 @@ class CollisionShapes:
         if ground.status["generation"][0] != self._generation:
             self._generation = ground.status["generation"][0]
             self._rebuild(ground)
-        for node, twin in self._moving:
-            twin.pose(simulation.visuals.share, simulation.dt, self._has_keyframe)
-            node.set_transform(twin.node.get_transform())
+        for node, interpolated in self._moving:
+            interpolated.pose(simulation.visuals.alpha, simulation.dt, self._has_keyframe)
+            node.set_transform(interpolated.node.get_transform())
         self._has_keyframe = False
 
     def _rebuild(self, ground: Ground) -> None:
         """Makes the wireframes of the bodies whose shapes are new, and places the static ones."""
         former, self._drawings = self._drawings, {}
-        for body, colliders, traits in _colliders_by_body(ground):
-            if body in former and former[body].traits == traits:
+        for body, colliders, key in _colliders_by_body(ground):
+            if body in former and former[body].key == key:
                 self._drawings[body] = former.pop(body)
             else:
-                self._drawings[body] = self._draw(body, ground.colliders[colliders], traits)
+                self._drawings[body] = self._draw(body, ground.colliders[colliders], key)
         for drawing in former.values():
             drawing.node.remove_node()
-        self._moving = [(node, twin) for _, node, twin in self._drawings.values() if twin]
+        self._moving = [
+            (node, interpolated)
+            for _, node, interpolated in self._drawings.values()
+            if interpolated
+        ]
         matrices = np.tile(np.eye(4), (len(ground.bodies), 1, 1))
         matrices[:, :3, :3] = ground.bodies["rotation"]
         matrices[:, 3, :3] = ground.bodies["position"]
         for body, drawing in self._drawings.items():
             drawing.node.set_mat(LMatrix4f(*matrices[body].ravel().tolist()))
 
-    def _draw(self, body: int, colliders: NDArray[Any], traits: bytes) -> _Drawing:
-        twin, geometry = None, self._simulation.runtime.mirror.ground.geometry
+    def _draw(self, body: int, colliders: NDArray[Any], key: bytes) -> _Drawing:
+        interpolated, geometry = None, self._simulation.runtime.mirror.ground.geometry
         if colliders["is_movable"][0]:
             bullet_node = self._simulation.runtime.mirror.node(body)
-            twin = InterpolatedNode(NodePath.any_path(bullet_node), keeps_scale=False)
-        node = (self._movable if twin else self._static).attach_new_node("body")
+            interpolated = InterpolatedNode(NodePath.any_path(bullet_node), keeps_scale=False)
+        node = (self._movable if interpolated else self._static).attach_new_node("body")
         for collider in colliders:
             for lines in filter(len, wireframe(collider, geometry)):
                 _attach_lines(
                     node, lines.reshape(-1, 3) @ collider["rotation"] + collider["position"]
                 )
-        return _Drawing(traits, node, twin)
+        return _Drawing(key, node, interpolated)
 
 
 def _colliders_by_body(ground: Ground) -> Iterator[tuple[int, list[int], bytes]]:
-    """Each body's place, the places of its pieces, and what tells its shapes from any others."""
+    """Each body's index, its colliders' indices, and a key that identifies its shapes."""
     owners = ground.colliders["body"]
     shapes = (ground.colliders[name] for name in SHAPE_FIELDS)
     columns = (shape.reshape(len(shape), math.prod(shape.shape[1:])) for shape in shapes)
-    traits = np.column_stack([ground.bodies["serial"][owners], *columns])
+    key = np.column_stack([ground.bodies["serial"][owners], *columns])
     by_body: dict[int, list[int]] = {}
-    for place in np.flatnonzero(ground.colliders["is_present"]).tolist():
-        by_body.setdefault(int(owners[place]), []).append(place)
-    return ((body, places, traits[places].tobytes()) for body, places in by_body.items())
+    for index in np.flatnonzero(ground.colliders["is_present"]).tolist():
+        by_body.setdefault(int(owners[index]), []).append(index)
+    return ((body, indices, key[indices].tobytes()) for body, indices in by_body.items())
 
 
 def _attach_lines(parent: NodePath, ends: Floats) -> None:

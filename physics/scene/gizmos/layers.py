@@ -30,7 +30,7 @@ STOP_SIZE, REST_SIZE, CONTACT_SIZE = 0.14, 0.3, 0.2  # half widths of the marks
 HUB_SIZE, FORCE_POINT_SIZE, CENTER_SIZE = 0.1, 0.09, 0.22  # radii of the balls
 VELOCITY_TIME = 0.2  # s
 GRIP_OPACITY, CAST_OPACITY = 0.42, 0.45
-SKEW = np.array([[0.3, 0.2, 0.9]])  # unlike any usual direction, to find perpendiculars with
+SKEW = np.array([[0.3, 0.2, 0.9]])  # parallel to no usual direction, so cross products are safe
 
 
 def _arrow(sketch: Sketch, color: Ink, start: Floats, vector: Floats, pen: Floats) -> None:
@@ -119,8 +119,8 @@ def _draw_forces(sketch: Sketch, wheels: DrawnWheels) -> None:
         (legend.LONGITUDINAL, "longitudinal_force", "patch.forward"),
         (legend.LATERAL, "lateral_force", "patch.side"),
     ):
-        share = (wheels.read(force) / static_load).clip(-LONGEST_FORCE, LONGEST_FORCE)
-        vector = wheels.read(direction) * (share * scale)
+        loads = (wheels.read(force) / static_load).clip(-LONGEST_FORCE, LONGEST_FORCE)
+        vector = wheels.read(direction) * (loads * scale)
         _arrow(sketch, ink(entry), wheels.force_point, vector, wheels.radius * BOLD)
 
 

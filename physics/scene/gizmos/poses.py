@@ -63,7 +63,7 @@ class Poses:
 
     def now(self, tires: Tires) -> Pose:
         """Call it once `sim.visuals` has posed the frame."""
-        simulation, share = self._simulation, self._simulation.visuals.share
+        simulation, alpha = self._simulation, self._simulation.visuals.alpha
         bodies = np.zeros((simulation.runtime.registry.chassis.used, 4, 4))
         for group in self._wheels:
             bodies[row_of(group)] = np.asarray(group.visual.get_mat(WORLD))
@@ -71,7 +71,7 @@ class Poses:
 
         rows = np.array([row_of(wheel) for own in self._wheels.values() for wheel in own], np.intp)
         frame, has_row = np.zeros((len(tires.is_wheel), FRAME_SIZE)), rows >= 0
-        frame[rows[has_row]] = self._motion.frame(share, simulation.dt)[has_row]
+        frame[rows[has_row]] = self._motion.frame(alpha, simulation.dt)[has_row]
         local = np.stack([frame[:, TOP], frame[:, STRUT], frame[:, AXLE]], axis=1)
         top, up, axle = (local @ rotation[tires.group]).swapaxes(0, 1)
         top += center[tires.group]

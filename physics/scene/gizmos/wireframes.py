@@ -1,4 +1,4 @@
-"""The edges of a collision shape, as (lines, 2, 3) in the frame of its piece of the ground."""
+"""The edges of a collision shape, as (lines, 2, 3) in its collider's frame."""
 
 import math
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from physics.visuals.arrays import Floats, crosses, units
 
 CHUNK_TRIANGLES = 4096  # a large shape comes in chunks, so that the far ones can be left out
 CHUNK_CELLS = 32
-FLAT = math.cos(math.radians(0.5))  # faces this alike are one, and the edge between is no edge
+FLAT = math.cos(math.radians(0.5))  # no line is drawn between faces this close to coplanar
 CURVED = math.cos(math.radians(10))  # the same on a cylinder or cone
 PLANE_REACH, PLANE_CELL = 200.0, 5.0  # m
 CIRCLE_STEPS = 24
@@ -19,7 +19,7 @@ EDGES = np.array([(0, 1), (1, 2), (2, 0)])
 
 
 def wireframe(collider: Any, geometry: Floats) -> Iterator[Floats]:
-    """Yields a piece's lines, a compact chunk at a time."""
+    """Yields a collider's lines, in spatially compact chunks."""
     floats, scale = geometry[collider["start"] :], collider["scale"]
     if collider["kind"] == PLANE:
         steps = np.arange(-PLANE_REACH, PLANE_REACH + 1, PLANE_CELL)
@@ -34,7 +34,7 @@ def wireframe(collider: Any, geometry: Floats) -> Iterator[Floats]:
             yield _capsule(triangles[0, :2] * scale, collider["radius"])
         elif 0 < count <= CHUNK_TRIANGLES:
             yield _creases(triangles, is_round=not collider["spin_mask"][2]) * scale
-        else:  # stored in the order of a search tree, so that each run is compact
+        else:  # stored in BVH order, so each run is spatially compact
             for start in range(0, count, CHUNK_TRIANGLES):
                 yield triangles[start:][:CHUNK_TRIANGLES, EDGES].reshape(-1, 2, 3) * scale
 
@@ -67,7 +67,7 @@ def _capsule(ends: Floats, radius: float) -> Floats:
 
 
 def _creases(triangles: Floats, is_round: bool) -> Floats:
-    """Each edge once, but for those within a face. A round shape keeps four of its side lines."""
+    """The crease edges, each once. A cylinder or a cone also keeps four lines along its side."""
     points, corners = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
     ends = np.sort(corners.reshape(-1, 3)[:, EDGES].reshape(-1, 2), axis=1)
     _, firsts, edge, uses = np.unique(

@@ -19,7 +19,7 @@ VERTEX = np.dtype([("vertex", "f4", 3), ("color", "u1", 4), ("texcoord", "f4", 2
 
 
 class QuadBuffer:
-    """Quads are numbered as they are taken, and a number's place is its remainder in the ring."""
+    """A ring buffer of quads. They are numbered as they are taken, and stored at number % size."""
 
     def __init__(self, parent: NodePath, capacity: int) -> None:
         self._page_size = capacity // PAGES

@@ -16,7 +16,7 @@ LONGEST_QUAD = 1.5  # m
 STRAIGHT = math.cos(math.radians(2.5))  # a quad that bent more would cut the corner visibly
 STRENGTH_STEP = 0.12  # the most that strength changes within a quad that has been stretched
 STEEPEST_STEP = 0.2  # rise over run; a contact that leaves its plane faster has met a ledge
-HIGHEST_STEP = 0.04  # m; so has one that leaves it by more
+HIGHEST_STEP = 0.04  # m; a contact that leaves its plane by more has met a ledge too
 CRAWL = 0.3  # m/s; slower, the ribbon lies along the wheel rather than along its path
 
 FAINTEST = 0.02  # the least opacity that is worth a quad
@@ -25,7 +25,7 @@ RUT_OPACITY, SMEAR_OPACITY = 0.5, 0.25  # on the softest ground; a full skid add
 RUBBER_OPACITY, CLEAT_OPACITY = 0.8, 0.22  # on dry asphalt
 RUBBER_COLOR = np.array((0.04, 0.04, 0.045))
 RUT_SHADE = np.array((0.3, 0.33, 0.46))  # a rut is in shadow, and lit by the sky
-CROWNED_WIDTH = 0.6  # the share of a round tread that touches
+CROWNED_WIDTH = 0.6  # the fraction of a round tread's width that touches
 
 # A cross section of a ribbon is a row of floats, so that it is copied in one step.
 POINT, NORMAL, ACROSS, COLOR = slice(0, 3), slice(3, 6), slice(6, 9), slice(9, 13)

@@ -1,4 +1,4 @@
-"""What one cast reports: features to ride on, and blockers."""
+"""What one cast reports: features to ride on, and speculative contacts."""
 
 import math
 
