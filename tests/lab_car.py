@@ -6,6 +6,14 @@ from physics import Blueprint
 from tests import scenes
 
 B, C, D, E = scenes.CURVE
+PLAIN_TIRE = {
+    "load_sensitivity": 0,
+    "stiffness_saturation": 0,
+    "camber_sensitivity": 0,
+    "pneumatic_trail": 0,
+    "longitudinal_relaxation_length": 0,
+    "lateral_relaxation_length": 0,
+}
 
 
 def lab_car(**values):
@@ -27,7 +35,7 @@ def lab_car(**values):
             "wheel": {"radius": scenes.RADIUS, "width": scenes.WIDTH, "mass": scenes.WHEEL_MASS},
             "spring": {"max_force": scenes.SPRING_FORCE, "max_length": scenes.TRAVEL},
             "damper": {"bump_rate": scenes.DAMPING, "rebound_rate": scenes.DAMPING},
-            "friction": {"longitudinal": curve, "lateral": curve, "load_sensitivity": 0},
+            "friction": {"longitudinal": curve, "lateral": curve, **PLAIN_TIRE},
             "rolling_resistance_torque": 0,
         },
         "axles": {

@@ -1,17 +1,19 @@
 """How much steering a vehicle can use at its speed: the aid that makes a key enough to steer."""
 
 import math
+from statistics import fmean
 
 from panda3d.core import LVecBase3f
 
 from physics import Vehicle
 from physics.controller import record_of
+from physics.core.tolerances import TINY
 from physics.core.units import GRAVITY
+from physics.tire.summary import slip_for
 
 GRIP_SHARE = 0.97  # of the front tires' peak; the last 3% takes half as much slip again
 TIPPING_SHARE = 0.7  # of the cornering that would tip a rigid body; springs and tires give way
 LEAN_SHARE = 0.85  # of a bike's grip, so that some is left for throttle and balance
-LATEST_PHASE = 1.3  # rad, of Pacejka's curve; a tire with no peak would take endless slip
 CRAWL = 1.0  # m/s, below which any steering is usable
 
 
@@ -21,7 +23,7 @@ def usable_steer(vehicle: Vehicle, direction: float) -> float:
     velocity = vehicle.body.get_quat().conjugate().xform(node.linear_velocity)
     if velocity.y < CRAWL:
         return 1.0
-    grip = min(record_of(wheel).tire.grip.lateral.d for wheel in vehicle.wheels[:2])
+    grip = min(record_of(wheel).tire.grip.lateral.peak for wheel in vehicle.wheels[:2])
     if vehicle.rider.is_fitted:
         return min(math.degrees(math.atan(LEAN_SHARE * grip)) / vehicle.rider.max_lean, 1.0)
     if vehicle.tracks.is_fitted:
@@ -38,15 +40,20 @@ def _usable_angle(vehicle: Vehicle, velocity: LVecBase3f, side: float) -> float:
     slides out, steering into the turn shrinks, and countersteer grows by the angle of the slide.
     """
     hubs, tire = vehicle.blueprint.hubs, record_of(vehicle.wheels[0]).tire.grip.lateral
-    cornering = min(GRIP_SHARE * tire.d, *map(_tipping_limit, vehicle.train))  # g
+    cornering = min(GRIP_SHARE * tire.peak, *map(_tipping_limit, vehicle.train))  # g
     geometric = math.atan((hubs[0].y - hubs[-1].y) * cornering * GRAVITY / velocity.y**2)
-    # Pacejka's curve, inverted without its small curvature term.
-    phase = min(math.asin(cornering / (tire.d or 1.0)) / tire.c, LATEST_PHASE)
-    front_slip = math.tan(phase) / tire.b
+    front_slip = slip_for(tire, cornering) * _loaded_peak_slip(vehicle) / tire.peak_slip
     yaw_rate = vehicle.body.node().angular_velocity.z
     rear_lever = vehicle.blueprint.body.center_of_mass.y - hubs[-1].y
     rear_drift = math.atan2(velocity.x + yaw_rate * rear_lever, velocity.y)
     return geometric + front_slip + side * rear_drift
+
+
+def _loaded_peak_slip(vehicle: Vehicle) -> float:
+    """The slip angle at which the front axle grips best, as it is loaded now."""
+    treads = [record_of(wheel).tire.tread.lateral for wheel in vehicle.wheels[:2]]
+    weights = [tread.limit + TINY for tread in treads]
+    return fmean([tread.peak_slip for tread in treads], weights)
 
 
 def _tipping_limit(vehicle: Vehicle) -> float:

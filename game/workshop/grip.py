@@ -90,8 +90,8 @@ def _draw_circle(
     room = min(cell[1] - caption, cell[0] * (1 if title else 0.6)) / 2 - 2
     x = corner[0] + (cell[0] / 2 if title else room + 2)
     y = corner[1] + (cell[1] - caption) / 2
-    tire = record_of(wheel).tire
-    along, across = (tire.effective_load * c.d for c in (tire.grip.longitudinal, tire.grip.lateral))
+    tread = record_of(wheel).tire.tread
+    along, across = tread.longitudinal.limit, tread.lateral.limit
     used = ""
     drawing.add_circle_filled((x, y), room, theme.faded(theme.TEXT, 0.04))
     if wheel.is_grounded and along > 0 and across > 0:

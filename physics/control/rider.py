@@ -153,11 +153,11 @@ def _balancing_change(bike: Bike, front: WheelRows, wanted: float, step: float) 
     excess = dot(motion.torque, motion.rotation.forward) - wanted / (
         inputs.inverse_inertia.y + TINY
     )
-    load, curve = max(front.state.load, 0.5 * front.model.static_load), tire.grip.lateral
-    torque_per_steer = load * curve.b * curve.c * curve.d * bike.model.height
+    load, grip = max(front.state.load, 0.5 * front.model.static_load), tire.grip.lateral
+    torque_per_steer = load * grip.stiffness * bike.model.height
     change = excess / (torque_per_steer + TINY) * min(bike.model.control.steering_gain * step, 0.5)
     slip_angle = tire.lateral_sliding / tire.reference_speed
-    return clamp(change, -curve.peak_slip - slip_angle, curve.peak_slip - slip_angle)
+    return clamp(change, -grip.peak_slip - slip_angle, grip.peak_slip - slip_angle)
 
 
 @kernel

@@ -168,11 +168,17 @@ MAX_PULL_DOWN = 0.6
 
 # The tire
 
+RIGID_CARCASS = 1e18
+"""N/m, for a tire with no relaxation length. The next two then set its rate."""
+
 CARCASS_IMPULSE = 0.75
 """Of the momentum of the mass that a wheel may count on. At 1 a substep would stop that mass."""
 
 CARCASS_SPRING = 0.2
 """The spring's part of the carcass's rate, which damps a body on its tires at half of critical."""
+
+CARCASS_DAMPER = 0.15
+"""Of the rolling tread's rate, at most. It damps stick-slip, and shortens relaxation by 1%."""
 
 SLOPE_TOLERANCE = 5e-4
 """Roughly the relative error in force from not reading the tire's curves again."""

@@ -23,8 +23,7 @@ REAR_TURN_IN_TIME = 0.3  # s; steered from behind, a vehicle first moves out of 
 
 def _cornering_stiffness(wheel: WheelRecord) -> float:
     """m/s² per radian of slip angle."""
-    curve = wheel.tire.grip.lateral
-    return max(curve.b * curve.c * curve.d, LEAST_GRIP) * GRAVITY
+    return max(wheel.tire.grip.lateral.stiffness, LEAST_GRIP) * GRAVITY
 
 
 def _tipping_point(vehicle: Vehicle) -> float:
@@ -118,13 +117,13 @@ class Handling:
             / (front.wheel.radius * machine.train_mass),
             LEAST_GRIP,
         )
-        grip = max(front.tire.grip.longitudinal.d, LEAST_GRIP) * GRAVITY
+        grip = max(front.tire.grip.longitudinal.peak, LEAST_GRIP) * GRAVITY
         self.braking_limit = min(grip, self.braking_per_pedal)
         self.can_steer = self.has_tracks or (self.lock > 0 and self.curvature_per_tangent != 0)
 
     def _cornering_limit(self, vehicle: Vehicle) -> float:
         grips = (
-            record_of(wheel).tire.grip.lateral.d
+            record_of(wheel).tire.grip.lateral.peak
             for wheel in (vehicle.wheels[0], vehicle.wheels[-1])
         )
         limit = min(*grips, *map(_tipping_point, vehicle.train))

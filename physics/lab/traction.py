@@ -33,11 +33,11 @@ class Traction:
         wheels = list(map(record_of, self._vehicle.wheels))
         self._handling, self._front = handling, wheels[0]
         driven = wheels[:2] if handling.has_tracks else [w for w in wheels if w.is_driven]
-        self._tires = [(w.tire, w.tire.grip.longitudinal.d, w.drive_share or 1e-9) for w in driven]
+        self._tires = [(w.tire, w.tire.tread.longitudinal, w.drive_share or 1e-9) for w in driven]
         turned = (wheel for wheel in wheels if wheel.is_driven)
         self._rolling = sum(w.effective_rolling_resistance_torque / w.wheel.radius for w in turned)
         self._belt_grip = (
-            sum(wheel.static_load for wheel in wheels) * wheels[0].tire.grip.longitudinal.d
+            sum(wheel.static_load for wheel in wheels) * wheels[0].tire.grip.longitudinal.peak
         )
 
     def force(self, speed: float, yaw_rate: float, uprightness: float, dt: float) -> float:
@@ -48,9 +48,9 @@ class Traction:
         if handling.has_tracks:
             grip = self._belt_grip * uprightness
         elif machine.has_locks:
-            grip = sum([tire.effective_load * peak for tire, peak, _ in self._tires])
+            grip = sum([tread.limit for _, tread, _ in self._tires])
         else:  # open differentials give no wheel more than the first to spin can take
-            grip = min([tire.effective_load * peak / split for tire, peak, split in self._tires])
+            grip = min([tread.limit / split for _, tread, split in self._tires])
         cornering = speed * yaw_rate / handling.cornering_limit
         left = math.sqrt(max(1 - cornering * cornering, MIN_GRIP_LEFT))
         spin = sum([tire.longitudinal_sliding for tire, _, _ in self._tires]) / len(self._tires)

@@ -9,6 +9,7 @@ from physics.core.tolerances import MAX_PHASE_PER_TICK, MAX_REACTION_INERTIA
 from physics.core.vectors import Vec3
 from physics.model import wheels as wheel_model
 from physics.model.machine import fit_machine
+from physics.model.tires import fit_tire
 from physics.solver.chassis import ChassisRecord
 from physics.wheel.record import WheelRecord
 
@@ -29,6 +30,7 @@ def fit_chassis(
         wheel_model.derive_settings(wheel)
         derive(wheel, load_rating=rating / len(wheels))
         wheel_model.mount_strut(wheel)
+        fit_tire(wheel, chassis.machine)
     if chassis.machine.axle_count:
         fit_machine(chassis.machine, wheels)
     for wheel in wheels:

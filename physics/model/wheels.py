@@ -16,7 +16,6 @@ BUMP_DAMPING_RATIO, REBOUND_DAMPING_RATIO = 0.33, 0.45  # a firm road car's
 WHEEL_MASS = 0.06  # of the mass that it carries
 ROLLING_RESISTANCE = 0.012  # N per N, of a road tire on asphalt
 BUMP_STOP_FORCE = 4.0  # times the spring's
-CAMBER_STIFFNESS = 0.8  # per radian
 MIN_LOAD = 0.2  # of an even share, so that a wheel far from the weight still gets a spring
 PAIR_TOLERANCE = 0.5  # of the radius, by which a pair's wheels may be staggered
 
@@ -86,8 +85,6 @@ def derive_settings(wheel: WheelRecord) -> None:
     derive(wheel.wheel, mass=WHEEL_MASS * carried)
     resistance = ROLLING_RESISTANCE * wheel.static_load * wheel.wheel.radius
     derive(wheel, rolling_resistance_torque=resistance, upper_layer_mask=wheel.layer_mask)
-    leans = wheel.camber or wheel.caster or wheel.use_camber_curve or wheel.wheel.crown_radius
-    derive(wheel.friction, camber_stiffness=CAMBER_STIFFNESS if leans else 0.0)
 
 
 def mount_strut(wheel: WheelRecord) -> None:

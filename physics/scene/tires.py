@@ -65,9 +65,9 @@ class Tires:
 
     def slip(self) -> Floats:
         """Combined slip, over the slip of peak grip."""
-        tire, grip = self.rows.tire, self.rows.tire.grip
-        along = tire.longitudinal_sliding / (grip.longitudinal.peak_slip + TINY)
-        across = tire.lateral_sliding / (grip.lateral.peak_slip + TINY)
+        tire, tread = self.rows.tire, self.rows.tire.tread
+        along = tire.longitudinal_sliding / (tread.longitudinal.peak_slip + TINY)
+        across = tire.lateral_sliding / (tread.lateral.peak_slip + TINY)
         slip: Floats = np.hypot(along, across) / (tire.reference_speed + TINY)
         return slip
 

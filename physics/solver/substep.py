@@ -25,15 +25,9 @@ from physics.solver.tables import (
     spans_of,
     wheels_of,
 )
-from physics.tire.friction import (
-    effective_load,
-    finish_friction,
-    measure_slip,
-    prepare_friction,
-    read_curves,
-    release_friction,
-    update_grip,
-)
+from physics.tire.friction import finish_friction, prepare_friction, release_friction
+from physics.tire.slip import measure_slip
+from physics.tire.tread import read_tread, update_grip
 from physics.tracks.belts import prepare_span_friction
 from physics.tracks.records import Spans
 from physics.tracks.spans import apply_span_forces, load_spans
@@ -112,11 +106,9 @@ def _load_tires(chassis: Chassis, wheels: Wheels, bodies: Any, surfaces: Any, st
         if wheel.state.is_grounded:
             _measure_slip(chassis, wheel, bodies, surfaces)
     for index in range(wheels.size):
-        _, _, state, _, scratch = wheel_at(wheels, index)
-        if state.is_grounded:
-            read_curves(state.tire.grip, scratch.tire.combined_slip)
-    for index in range(wheels.size):
         suspend(wheel_at(wheels, index), model.strut_mass, model.max_stiffness, step)
+    for index in range(wheels.size):
+        _read_tread(wheel_at(wheels, index))
     for index in range(wheels.size):
         _prepare_friction(wheel_at(wheels, index), model.contact_mass, step)
 
@@ -125,7 +117,7 @@ def _load_tires(chassis: Chassis, wheels: Wheels, bodies: Any, surfaces: Any, st
 def _measure_slip(chassis: Chassis, wheel: WheelRows, bodies: Any, surfaces: Any) -> None:
     model, _, state, outputs, scratch = wheel
     surface, scale = bodies[outputs.contact.body].surface, grip_multiplier(model, state.damage)
-    update_grip(state.tire.grip, model.friction, surfaces[surface], surface, scale)
+    update_grip(state.tire, model.friction, surfaces[surface], surface, scale)
     patch, extension = outputs.patch, outputs.up * state.spring.velocity
     velocity = tread_velocity(
         patch, extension, body_of(chassis).motion, model.force_app_point_distance
@@ -137,13 +129,19 @@ def _measure_slip(chassis: Chassis, wheel: WheelRows, bodies: Any, surfaces: Any
 
 
 @kernel
-def _prepare_friction(wheel: WheelRows, contact_mass: float, step: float) -> None:
-    model, controls, state, outputs, scratch = wheel
+def _read_tread(wheel: WheelRows) -> None:
+    model, controls, state, _, scratch = wheel
     if state.is_grounded:
-        load = state.load + controls.runtime_extra_downforce
-        state.tire.effective_load = effective_load(model.friction, load, model.load_rating)
-        spin = state.angular_velocity
-        prepare_friction(state.tire, scratch.tire, outputs.patch, contact_mass, spin, step)
+        load = max(state.load + controls.runtime_extra_downforce, 0.0)
+        read_tread(state.tire, model.friction, scratch.tire.slip, load)
+
+
+@kernel
+def _prepare_friction(wheel: WheelRows, contact_mass: float, step: float) -> None:
+    model, _, state, outputs, scratch = wheel
+    if state.is_grounded:
+        spin, patch = state.angular_velocity, outputs.patch
+        prepare_friction(model.friction, state.tire, scratch.tire, patch, contact_mass, spin, step)
     else:
         release_friction(state.tire, scratch.tire)
         outputs.friction_force = ZERO
@@ -171,6 +169,8 @@ def _apply_forces(chassis: Chassis, wheels: Wheels, spans: Spans, step: float) -
             outputs.friction_force = friction
             update_lift(state.strut, outputs, state.load)
             add_tire_force(body.motion, patch, state.load, friction, height)
+            if model.friction.turns_body:
+                body.motion.torque += patch.normal * state.tire.aligning_torque
             if moving.count > 0:
                 load_ground(outputs, moving, state.load, model.other_body_force_scale, step)
     if spans.size > 0:

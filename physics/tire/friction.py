@@ -1,117 +1,70 @@
-"""Tire friction: a stiff carcass in series with Pacejka's sliding tread.
+"""Tire friction: an elastic carcass in series with a sliding tread.
 
-The slip speed is shared between the carcass, a spring `k` with a damper `c`, and the tread, which
-slides at `w = F / C`, where `C` is the slope from the origin to the present point of the curve.
-Over a substep `h`, with `g = c + k h` and the spring's force `s`:
+The slip speed is shared between the carcass, a spring `k` with a damper `c`, and the tread, whose
+model gives its force as a line over its sliding speed, `F = C w + b`. Over a substep `h`, with
+`g = c + k h` and the spring's force `s`:
 
-    F = s + g (slip speed - w)    so    F = (s + g slip speed) / (1 + g / C)
+    F = s + g (slip speed - w)    so    F = (C (s + g slip speed) + g b) / (C + g)
 
-At speed `C` is small and this is Pacejka's curve. At rest `C` grows without bound, and the tire is
-a spring that holds with no creep. `F` is linear in the wheel's spin, so spin is solved implicitly.
+At speed `V` and small slip, `C` is the slip stiffness `K` over `V`, and the force lags by the
+relaxation length `σ = K / k` (Pacejka, "Tire and Vehicle Dynamics", chapter 7). At rest `C` grows
+without bound, and the tire is a spring that holds with no creep. `F` is linear in the wheel's spin,
+so spin is solved implicitly.
 """
 
 import math
 
-from physics.core.kernel import kernel, shared_kernel
+from physics.core.kernel import kernel
 from physics.core.roles import Model, Scratch, State
-from physics.core.tolerances import (
-    CARCASS_IMPULSE,
-    CARCASS_SPRING,
-    MIN_SLIDING_SPEED,
-    SLOPE_TOLERANCE,
-    TINY,
-)
-from physics.core.vectors import Vec3, dot
-from physics.ground.surfaces import Surface
-from physics.tire.pacejka import MAX_SLIP, Pacejka, arctangent, magic_formula, peak_slip
-from physics.tire.records import FrictionPreset, Grip, GripCurve, Patch, Tire
-
-CRAWL_SPEED = 0.5  # m/s; slower, a tread that starts to slide has peak grip, as in static friction
-MAX_CAMBER_SLIP = 0.5  # rad of slip angle per rad of lean, however soft the surface
-
-
-@shared_kernel
-def _scale_curve(curve: GripCurve, own: Model[Pacejka], surface: Surface, scale: float) -> None:
-    curve.b = own.b * surface.stiffness
-    curve.c = 1.0 + (own.c - 1.0) * surface.falloff if own.c > 1.0 else own.c
-    curve.d = own.d * surface.grip * scale
-    curve.e = own.e
-    curve.peak_slip = peak_slip(curve)
+from physics.core.tolerances import CARCASS_DAMPER, CARCASS_IMPULSE, CARCASS_SPRING, TINY
+from physics.core.vectors import Vec3
+from physics.tire.records import Carcass, CarcassStep, FrictionPreset, Patch, Tire, Tread
 
 
 @kernel
-def update_grip(
-    grip: Grip, friction: Model[FrictionPreset], surface: Model[Surface], index: int, scale: float
-) -> None:
-    """Scales the tire's curves by the surface at `index`, and their peaks by `scale`."""
-    if index == grip.surface and scale == grip.scale:
-        return
-    grip.surface, grip.scale, grip.slopes_read_at = index, scale, -1.0
-    _scale_curve(grip.longitudinal, friction.longitudinal, surface, scale)
-    _scale_curve(grip.lateral, friction.lateral, surface, scale)
-    grip.rolling_resistance = surface.rolling_resistance
-    cornering_stiffness = friction.lateral.b * friction.lateral.c
-    grip.camber_slip = min(friction.camber_stiffness / cornering_stiffness, MAX_CAMBER_SLIP)
-
-
-@kernel
-def effective_load(friction: Model[FrictionPreset], load: float, rating: float) -> float:
-    """The load, times load sensitivity's (1 + k) / (1 + 2 k load / rating)."""
-    k, load = friction.load_sensitivity, max(load, 0.0)
-    return load * (1.0 + k) * rating / (rating + 2.0 * k * load)
-
-
-@kernel
-def measure_slip(
-    tire: State[Tire], scratch: Scratch[Tire], patch: Patch, velocity: Vec3, axle: Vec3
-) -> None:
-    """The patch's speed over the ground, and the tread's combined slip √(κ² + α²)."""
-    tire.longitudinal_speed = dot(velocity, patch.forward)
-    tire.lateral_speed = dot(velocity, patch.side)
-    lean, rolling = -dot(axle, patch.normal), abs(tire.longitudinal_speed)
-    scratch.lateral_slip_speed = tire.grip.camber_slip * lean * rolling - tire.lateral_speed
-
-    along, across = abs(tire.longitudinal_sliding) + MIN_SLIDING_SPEED, abs(tire.lateral_sliding)
-    scratch.sliding = math.sqrt(along * along + across * across)
-    speed = max(rolling, min(scratch.sliding / tire.grip.longitudinal.peak_slip, CRAWL_SPEED))
-    tire.reference_speed = max(speed, CRAWL_SPEED)  # so that a tire at rest reads no slip
-    ratio, angle = along / speed, arctangent(across / speed)
-    scratch.combined_slip = min(math.sqrt(ratio * ratio + angle * angle), MAX_SLIP)
-
-
-@kernel
-def read_curves(grip: Grip, slip: float) -> None:
-    """Both curves are read at the combined slip, so the two directions share one budget of grip.
-
-    What is kept is each one's slope from the origin. That changes by about
-    `Δ(b s)² / (1 + (b s)²)` of itself, so a steady tire need not read it again.
-    """
-    squared = (max(grip.longitudinal.b, grip.lateral.b) * slip) ** 2
-    if abs(squared - grip.slopes_read_at) > SLOPE_TOLERANCE * (1.0 + squared):
-        grip.slopes_read_at = squared
-        grip.longitudinal.slope = magic_formula(grip.longitudinal, slip) / slip
-        grip.lateral.slope = magic_formula(grip.lateral, slip) / slip
-
-
-@kernel
-def _ellipse_scale(tire: State[Tire], longitudinal: float, lateral: float) -> float:
+def ellipse_scale(tread: Tread, longitudinal: float, lateral: float) -> float:
     """The factor, at most 1, that brings a force inside the friction ellipse."""
-    grip = tire.grip
-    along, across = longitudinal * grip.lateral.d, lateral * grip.longitudinal.d
-    budget = tire.effective_load * grip.longitudinal.d * grip.lateral.d
+    along, across = longitudinal * tread.lateral.limit, lateral * tread.longitudinal.limit
+    budget = tread.longitudinal.limit * tread.lateral.limit
     demand = along * along + across * across + TINY * TINY
     return 1.0 if demand <= budget * budget else budget / math.sqrt(demand)
 
 
 @kernel
-def _series_factor(force: float, rate: float, sliding: float) -> float:
-    """1 / (1 + g / C), where the curve gives `force` at this sliding speed."""
-    return force / (force + rate * sliding)
+def aligning_torque(tread: Tread, lateral_force: float) -> float:
+    return tread.trail * lateral_force + tread.torque
+
+
+@kernel
+def _step_carcass(
+    rates: CarcassStep,
+    carcass: Model[Carcass],
+    damping: float,
+    speed: float,
+    most: float,
+    step: float,
+) -> None:
+    """The damper fades as the rolling tread takes over its work. `most` is the stable rate.
+
+    Backward Euler would relax by `1 / (1 + x)` in a substep, where `x = h V / σ`. A spring that is
+    stiffer by `1 + x / 2` makes that `exp(-x)` to second order, whatever the substep.
+    """
+    decay = speed * carcass.per_length
+    spring = carcass.stiffness * step * (1.0 + 0.5 * step * decay)
+    damper = carcass.stiffness * damping / (1.0 + decay * damping * (1.0 / CARCASS_DAMPER))
+    rates.spring_rate = min(spring, CARCASS_SPRING * most)
+    rates.rate = min(spring + damper, most)
 
 
 @kernel
 def prepare_friction(
-    tire: State[Tire], scratch: Scratch[Tire], patch: Patch, mass: float, spin: float, step: float
+    friction: Model[FrictionPreset],
+    tire: State[Tire],
+    scratch: Scratch[Tire],
+    patch: Patch,
+    mass: float,
+    spin: float,
+    step: float,
 ) -> None:
     """Finds the lateral force, and the longitudinal one as a line over the wheel's spin.
 
@@ -120,14 +73,21 @@ def prepare_friction(
     mass *= patch.cosine * patch.cosine
     if patch.ground_inverse_mass > 0.0:
         mass /= 1.0 + mass * patch.ground_inverse_mass
-    rate = scratch.carcass_rate = CARCASS_IMPULSE * mass / step
-    grip, loaded_slip = tire.grip, tire.effective_load * scratch.combined_slip
-    along = _series_factor(loaded_slip * grip.longitudinal.slope, rate, scratch.sliding)
-    across = _series_factor(loaded_slip * grip.lateral.slope, rate, scratch.sliding)
-    at_rest = (tire.longitudinal_spring_force - rate * tire.longitudinal_speed) * along
-    per_spin = rate * patch.radius * along
-    lateral = (tire.lateral_spring_force + rate * scratch.lateral_slip_speed) * across
-    scale = _ellipse_scale(tire, at_rest + per_spin * spin, lateral)
+    most, speed = CARCASS_IMPULSE * mass / step, abs(tire.longitudinal_speed)
+    along, across = scratch.longitudinal_carcass, scratch.lateral_carcass
+    damping = friction.low_speed_damping
+    _step_carcass(along, friction.longitudinal_carcass, damping, speed, most, step)
+    _step_carcass(across, friction.lateral_carcass, damping, speed, most, step)
+
+    line = tire.tread.longitudinal
+    held = tire.longitudinal_spring_force - along.rate * tire.longitudinal_speed
+    per_rate = 1.0 / (line.rate + along.rate)
+    at_rest = (line.rate * held + along.rate * line.offset) * per_rate
+    per_spin = line.rate * along.rate * patch.radius * per_rate
+    line = tire.tread.lateral
+    held = tire.lateral_spring_force + across.rate * scratch.lateral_slip_speed
+    lateral = (line.rate * held + across.rate * line.offset) / (line.rate + across.rate)
+    scale = ellipse_scale(tire.tread, at_rest + per_spin * spin, lateral)
     scratch.force_at_rest, scratch.force_per_spin = at_rest * scale, per_spin * scale
     tire.lateral_force = lateral * scale
 
@@ -136,17 +96,18 @@ def prepare_friction(
 def finish_friction(tire: State[Tire], scratch: Scratch[Tire], patch: Patch, spin: float) -> Vec3:
     """With the spin known, splits the slip between carcass and tread. Returns the world force."""
     longitudinal = scratch.force_at_rest + scratch.force_per_spin * spin
-    scale = _ellipse_scale(tire, longitudinal, tire.lateral_force)
+    scale = ellipse_scale(tire.tread, longitudinal, tire.lateral_force)
     longitudinal, lateral = longitudinal * scale, tire.lateral_force * scale
     tire.longitudinal_force, tire.lateral_force = longitudinal, lateral
+    tire.aligning_torque = aligning_torque(tire.tread, lateral)
 
-    along = longitudinal - tire.longitudinal_spring_force
-    across = lateral - tire.lateral_spring_force
-    slip_speed = spin * patch.radius - tire.longitudinal_speed
-    tire.longitudinal_sliding = slip_speed - along / scratch.carcass_rate
-    tire.lateral_sliding = scratch.lateral_slip_speed - across / scratch.carcass_rate
-    tire.longitudinal_spring_force += along * CARCASS_SPRING
-    tire.lateral_spring_force += across * CARCASS_SPRING
+    along, across = scratch.longitudinal_carcass, scratch.lateral_carcass
+    stretching = (longitudinal - tire.longitudinal_spring_force) / along.rate
+    bending = (lateral - tire.lateral_spring_force) / across.rate
+    tire.longitudinal_sliding = spin * patch.radius - tire.longitudinal_speed - stretching
+    tire.lateral_sliding = scratch.lateral_slip_speed - bending
+    tire.longitudinal_spring_force += stretching * along.spring_rate
+    tire.lateral_spring_force += bending * across.spring_rate
     return patch.forward * longitudinal + patch.side * lateral
 
 
@@ -155,6 +116,6 @@ def release_friction(tire: State[Tire], scratch: Scratch[Tire]) -> None:
     """A tire in the air carries nothing, and its carcass springs back."""
     tire.longitudinal_spring_force = tire.lateral_spring_force = 0.0
     tire.longitudinal_sliding = tire.lateral_sliding = 0.0
-    tire.longitudinal_force = tire.lateral_force = 0.0
+    tire.longitudinal_force = tire.lateral_force = tire.aligning_torque = 0.0
     tire.longitudinal_speed = tire.lateral_speed = 0.0
     scratch.force_at_rest = scratch.force_per_spin = 0.0

@@ -58,27 +58,32 @@ def sine(angle: float) -> float:
 
 
 @kernel
-def _sine_angle(curve: Any, slip: float) -> float:
-    """What the formula takes the sine of. It rises with slip, and grip peaks where it is π / 2."""
-    x = curve.b * slip
-    angle: float = curve.c * arctangent(x - curve.e * (x - arctangent(x)))
-    return angle
+def _sine_angle(x: float, c: float, e: float) -> float:
+    """What the formula takes the sine of. It rises with `x = b s`, and grip peaks at π / 2."""
+    return c * arctangent(x - e * (x - arctangent(x)))
+
+
+@kernel
+def shape_on(c: float, falloff: float) -> float:
+    """The shape factor on a surface with this falloff."""
+    return 1.0 + (c - 1.0) * falloff if c > 1.0 else c
 
 
 @kernel
 def magic_formula(curve: Any, slip: float) -> float:
     """The friction coefficient at a slip of zero or more."""
-    coefficient: float = curve.d * sine(min(_sine_angle(curve, slip), MAX_ANGLE))
+    angle = _sine_angle(curve.b * slip, curve.c, curve.e)
+    coefficient: float = curve.d * sine(min(angle, MAX_ANGLE))
     return coefficient
 
 
 @shared_kernel
-def peak_slip(curve: Any) -> float:
+def peak_slip(b: float, c: float, e: float) -> float:
     """The slip of greatest grip, or a locked wheel's if the curve is still rising there."""
     low, high = 0.0, 1.0
     for _ in range(PEAK_BISECTIONS):
         middle = 0.5 * (low + high)
-        if _sine_angle(curve, middle) < math.pi / 2:
+        if _sine_angle(b * middle, c, e) < math.pi / 2:
             low = middle
         else:
             high = middle

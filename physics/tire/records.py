@@ -1,11 +1,20 @@
-"""What a tire stores: its friction settings, its grip on the present surface, and its patch."""
+"""What a tire stores: its settings, its grip on the present surface, its slip and its patch."""
 
 from physics.core.fields import Flag, Integer, Number, Vector
 from physics.core.records import Part, Record, Struct
-from physics.core.roles import SCRATCH, SETTING, STATE
+from physics.core.roles import DERIVED, SCRATCH, SETTING, STATE
+from physics.core.tolerances import RIGID_CARCASS
 from physics.tire.pacejka import Pacejka
 
 NO_SURFACE = -1
+LENGTHS = (0, 10)  # m
+
+
+class Carcass(Record):
+    """The spring between rim and tread, in one direction."""
+
+    stiffness = Number(DERIVED, default=RIGID_CARCASS)  # N/m
+    per_length = Number(DERIVED)  # 1/m: one over the relaxation length, or 0 without one
 
 
 class FrictionPreset(Record):
@@ -24,9 +33,84 @@ class FrictionPreset(Record):
         (0, 3),
         derived=True,
     )
-    pneumatic_trail = Number(
-        SETTING, "", "Lever of the aligning moment, as a share of the radius.", 0.1, (0, 0.5)
+    stiffness_saturation = Number(
+        SETTING, "", "How far cornering stiffness falls behind the load.", 0, (0, 2), derived=True
     )
+    camber_sensitivity = Number(
+        SETTING, "1/rad²", "How fast side grip falls away from best_lean.", 0, (0, 20), derived=True
+    )
+    best_lean = Number(SETTING, "°", "Into the turn, for the most side grip.", 2, (0, 10))
+    pneumatic_trail = Number(
+        SETTING,
+        "",
+        "Lever of the aligning torque, as a share of the radius.",
+        0.1,
+        (0, 0.5),
+        derived=True,
+    )
+    longitudinal_relaxation_length = Number(
+        SETTING, "m", "Rolled while drive or braking builds to 63%.", 0, LENGTHS, derived=True
+    )
+    lateral_relaxation_length = Number(
+        SETTING, "m", "Rolled while side force builds to 63%.", 0, LENGTHS, derived=True
+    )
+    low_speed_damping = Number(
+        SETTING, "s", "The carcass's damping over its stiffness, at rest.", 0.04, (0.005, 0.5)
+    )
+
+    static_load = Number(DERIVED, default=1)  # N
+    per_nominal_load = Number(DERIVED, default=1)  # 1/N: two over the load rating
+    trail = Number(DERIVED)  # m, with no slip
+    turns_body = Flag(DERIVED)  # whether the aligning torque acts, or is only a reading
+    longitudinal_carcass = Part(Carcass)
+    lateral_carcass = Part(Carcass)
+
+
+class GripSummary(Struct):
+    """One direction of any tire, at its static load. Slip is a ratio, or an angle in radians."""
+
+    peak = Number(default=1)  # force per load
+    peak_slip = Number(default=0.17)
+    stiffness = Number(default=20)  # force per load and slip, at small slip
+
+
+class Grip(Struct):
+    """What other code may know of a tire on the surface under it."""
+
+    surface = Integer(default=NO_SURFACE)
+    scale = Number()  # the fraction of grip that damage has left
+    longitudinal = Part(GripSummary)
+    lateral = Part(GripSummary)
+    rolling_resistance = Number()  # N per N of load
+    camber_slip = Number()  # the slip angle that stands for camber thrust, per rad of lean
+
+
+class Slip(Struct):
+    """How the tread moves over the ground."""
+
+    sliding = Number()  # m/s, both directions together
+    combined = Number()  # √(κ² + α²)
+    per_speed = Number()  # s/m; turns sliding into slip
+    rolling = Number()  # from -1, backward, to 1, forward. It fades to 0 at rest
+    lean = Number()  # the sine, positive with the top to the right
+
+
+class TreadLine(Struct):
+    """One direction of the tread's force, as `rate · sliding speed + offset`."""
+
+    rate = Number()  # N·s/m. It has no bound as a tire comes to rest
+    offset = Number()  # N
+    limit = Number()  # N: this direction's half axis of the friction ellipse
+    peak_slip = Number(default=0.17)
+
+
+class Tread(Struct):
+    """What a tire model finds at the present slip and load."""
+
+    longitudinal = Part(TreadLine)
+    lateral = Part(TreadLine)
+    trail = Number()  # m behind the patch's center, at which the lateral force acts
+    torque = Number()  # N·m about the normal, besides that
 
 
 class GripCurve(Struct):
@@ -38,18 +122,21 @@ class GripCurve(Struct):
     e = Number(default=0.7)
     peak_slip = Number(default=0.17)
     slope = Number()  # coefficient per slip, from the origin to the present point
+    read_at = Number()  # the value of (b s)² there
 
 
-class Grip(Struct):
-    """The tire's friction on the surface under it."""
+class Curves(Struct):
+    """The simple tire's own state."""
 
-    surface = Integer(default=NO_SURFACE)
-    scale = Number()  # the fraction of grip that damage has left
     longitudinal = Part(GripCurve)
     lateral = Part(GripCurve)
-    slopes_read_at = Number()  # a value of (b s)²
-    rolling_resistance = Number()  # N per N of load
-    camber_slip = Number()  # the slip angle that gives the same force as camber, per rad of lean
+
+
+class CarcassStep(Struct):
+    """One direction of the carcass over a substep, in N·s/m."""
+
+    rate = Number()  # of spring and damper together
+    spring_rate = Number()
 
 
 class Patch(Struct):
@@ -80,12 +167,14 @@ class Tire(Record):
     reference_speed = Number(
         STATE, default=1, within=(0.01, 1e6)
     )  # turns sliding into the slip that is reported
-    effective_load = Number(STATE)  # after load sensitivity
+    aligning_torque = Number(STATE)  # N·m about the contact normal, so positive to the left
     grip = Part(Grip, role=STATE).local()
+    tread = Part(Tread, role=STATE).local()
+    curves = Part(Curves, role=STATE).local()
 
-    sliding = Number(SCRATCH)  # both directions together
-    combined_slip = Number(SCRATCH)
+    slip = Part(Slip, role=SCRATCH)
     lateral_slip_speed = Number(SCRATCH)  # with camber thrust
-    carcass_rate = Number(SCRATCH)  # N·s/m
+    longitudinal_carcass = Part(CarcassStep, role=SCRATCH)
+    lateral_carcass = Part(CarcassStep, role=SCRATCH)
     force_at_rest = Number(SCRATCH)  # the longitudinal force is this + force_per_spin * spin
     force_per_spin = Number(SCRATCH)

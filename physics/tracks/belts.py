@@ -8,14 +8,9 @@ from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import State
 from physics.core.vectors import ZERO, Vec3
 from physics.powertrain.shaft import Shafts
-from physics.tire.friction import (
-    effective_load,
-    measure_slip,
-    prepare_friction,
-    read_curves,
-    release_friction,
-    update_grip,
-)
+from physics.tire.friction import prepare_friction, release_friction
+from physics.tire.slip import measure_slip
+from physics.tire.tread import read_tread, update_grip
 from physics.tracks.records import SIDES, Spans, Tracks, span_at
 from physics.wheel.footprint import ground_inverse_mass, tread_velocity
 from physics.wheel.readings import grip_multiplier, rolling_resistance
@@ -42,15 +37,15 @@ def prepare_span_friction(
             continue
         model, _, wheel, _, _ = wheel_at(wheels, index % SIDES)
         surface, scale = bodies[outputs.contact.body].surface, grip_multiplier(model, wheel.damage)
-        update_grip(tire.grip, model.friction, surfaces[surface], surface, scale)
+        update_grip(tire, model.friction, surfaces[surface], surface, scale)
         giving = ground_inverse_mass(outputs.contact, moving)
         patch.ground_inverse_mass = giving * model.other_body_force_scale
         velocity = tread_velocity(patch, ZERO, chassis, model.force_app_point_distance)
         velocity += drift if patch.ground_inverse_mass == 0.0 else ZERO
         measure_slip(tire, span.tire, patch, velocity, chassis.rotation.right)
-        read_curves(tire.grip, span.tire.combined_slip)
-        tire.effective_load = effective_load(model.friction, span.load, model.load_rating)
-        prepare_friction(tire, span.tire, patch, contact_mass, wheel.angular_velocity, step)
+        read_tread(tire, model.friction, span.tire.slip, span.load)
+        spin = wheel.angular_velocity
+        prepare_friction(model.friction, tire, span.tire, patch, contact_mass, spin, step)
 
 
 @shared_kernel

@@ -36,11 +36,11 @@ def _normalized(slip: Any, curve: Any) -> Any:
 
 
 def normalized_longitudinal_slip(wheel: Any) -> Any:
-    return _normalized(slip_ratio(wheel), wheel.tire.grip.longitudinal)
+    return _normalized(slip_ratio(wheel), wheel.tire.tread.longitudinal)
 
 
 def normalized_lateral_slip(wheel: Any) -> Any:
-    return _normalized(_slip_angle(wheel), wheel.tire.grip.lateral)
+    return _normalized(_slip_angle(wheel), wheel.tire.tread.lateral)
 
 
 def is_past_peak(normalized_slip: Any) -> Any:
@@ -58,9 +58,8 @@ def scrub(wheel: Any) -> Any:
 
 def aligning_moment(wheel: Any) -> Any:
     """The side force acts behind the steering axis, by less as the patch starts to slide."""
-    adhesion = np.maximum(1 - abs(_slip_angle(wheel)) / wheel.tire.grip.lateral.peak_slip, 0.0)
-    trail = wheel.friction.pneumatic_trail * adhesion + np.sin(np.radians(wheel.caster))
-    return -wheel.tire.lateral_force * trail * wheel.wheel.radius
+    caster_trail = np.sin(np.radians(wheel.caster)) * wheel.wheel.radius
+    return -wheel.tire.aligning_torque - wheel.tire.lateral_force * caster_trail
 
 
 def force_on_ground(wheel: Any) -> Any:

@@ -1,0 +1,103 @@
+"""The simple tire: two `Pacejka` curves, and a few settings for load, lean and trail.
+
+Both curves are read at the combined slip, so the two directions share one budget of grip. With `n`
+the load over half the load rating, and `γ` the lean toward the side force:
+
+    both curves      × (1 + k) / (1 + k n)              k is load_sensitivity
+    the lateral b    × (1 + q) / (1 + q n²)             q is stiffness_saturation
+    the lateral peak ÷ (1 + a γ (γ - 2 best_lean))      a is camber_sensitivity
+    trail            = pneumatic_trail · radius · (1 - slip / peak slip), down to 0
+
+The second is the Magic Formula's `sin(2 atan(√q n))`, held at its top beyond `n = 1 / √q`.
+"""
+
+import math
+
+from physics.core.kernel import kernel, shared_kernel
+from physics.core.roles import Model, State
+from physics.core.tolerances import SLOPE_TOLERANCE
+from physics.ground.surfaces import Surface
+from physics.tire.pacejka import Pacejka, magic_formula, peak_slip, shape_on
+from physics.tire.records import FrictionPreset, GripCurve, GripSummary, Slip, Tire
+
+MAX_CAMBER_SLIP = 0.5  # rad of slip angle per rad of lean, however soft the surface
+
+
+@kernel
+def _load_factor(friction: Model[FrictionPreset], load: float) -> float:
+    k = friction.load_sensitivity
+    return (1.0 + k) / (1.0 + k * load * friction.per_nominal_load)
+
+
+@kernel
+def _softening(friction: Model[FrictionPreset], load: float) -> float:
+    """What the lateral `b` is divided by."""
+    q, n = friction.stiffness_saturation, load * friction.per_nominal_load
+    squared = q * n * n
+    return (1.0 + squared if squared < 1.0 else 2.0 * math.sqrt(squared)) / (1.0 + q)
+
+
+@kernel
+def slip_stiffnesses(friction: Model[FrictionPreset], load: float) -> tuple[float, float]:
+    """Force per load and slip on dry asphalt: along, and across."""
+    along, across, factor = friction.longitudinal, friction.lateral, _load_factor(friction, load)
+    cornering = factor * across.b * across.c * across.d / _softening(friction, load)
+    return factor * along.b * along.c * along.d, cornering
+
+
+@shared_kernel
+def _scale_curve(curve: GripCurve, own: Model[Pacejka], surface: Surface, scale: float) -> None:
+    curve.b, curve.c = own.b * surface.stiffness, shape_on(own.c, surface.falloff)
+    curve.d, curve.e = own.d * surface.grip * scale, own.e
+    curve.peak_slip, curve.read_at = peak_slip(curve.b, curve.c, curve.e), -1.0
+
+
+@kernel
+def _summarize_curve(grip: GripSummary, curve: GripCurve, factor: float, softening: float) -> None:
+    grip.peak, grip.peak_slip = curve.d * factor, curve.peak_slip * softening
+    grip.stiffness = curve.b * curve.c * grip.peak / softening
+
+
+@kernel
+def summarize(tire: State[Tire], friction: Model[FrictionPreset], surface: Model[Surface]) -> None:
+    """Scales the curves by the surface and by damage."""
+    grip, curves, load = tire.grip, tire.curves, friction.static_load
+    _scale_curve(curves.longitudinal, friction.longitudinal, surface, grip.scale)
+    _scale_curve(curves.lateral, friction.lateral, surface, grip.scale)
+    factor, softening = _load_factor(friction, load), _softening(friction, load)
+    _summarize_curve(grip.longitudinal, curves.longitudinal, factor, 1.0)
+    _summarize_curve(grip.lateral, curves.lateral, factor, softening)
+    cornering_stiffness = friction.lateral.b * friction.lateral.c / softening
+    grip.camber_slip = min(friction.camber_stiffness / cornering_stiffness, MAX_CAMBER_SLIP)
+
+
+@kernel
+def _slope(curve: GripCurve, slip: float) -> float:
+    """From the origin to the curve at `slip`.
+
+    It changes by about `Δ(b s)² / (1 + (b s)²)` of itself, so a steady tire need not read it again.
+    """
+    squared = (curve.b * slip) ** 2
+    if abs(squared - curve.read_at) > SLOPE_TOLERANCE * (1.0 + squared):
+        curve.read_at, curve.slope = squared, magic_formula(curve, slip) / slip
+    return curve.slope
+
+
+@kernel
+def read(tire: State[Tire], friction: Model[FrictionPreset], slip: Slip, load: float) -> None:
+    tread, along, across = tire.tread, tire.curves.longitudinal, tire.curves.lateral
+    carried, stiffening = load * _load_factor(friction, load), 1.0 / _softening(friction, load)
+    lean = slip.lean if tire.lateral_sliding > 0.0 else -slip.lean
+    best = math.radians(friction.best_lean)
+    loss = 1.0 + friction.camber_sensitivity * lean * (lean - 2.0 * best)
+    stretch = stiffening * loss  # of the slip, so that the lower peak leaves the stiffness alone
+
+    per_sliding = carried * slip.combined / slip.sliding
+    tread.longitudinal.rate = per_sliding * _slope(along, slip.combined)
+    tread.lateral.rate = per_sliding * stiffening * _slope(across, slip.combined * stretch)
+    tread.longitudinal.limit, tread.lateral.limit = carried * along.d, carried * across.d / loss
+    tread.longitudinal.peak_slip = along.peak_slip
+    tread.lateral.peak_slip = across.peak_slip / stretch
+    adhesion = max(1.0 - slip.combined / tread.lateral.peak_slip, 0.0)
+    tread.trail = friction.trail * adhesion * slip.rolling
+    tread.longitudinal.offset = tread.lateral.offset = tread.torque = 0.0
