@@ -13,7 +13,7 @@ from physics.core.errors import InputError, check_kind
 from physics.core.fields import Number, Vector
 from physics.core.records import Record, Struct
 from physics.core.state_format import Part, decode, encode
-from physics.core.vectors import Vec3
+from physics.core.vectors import UP, Vec3
 from physics.model.machine import axles_of
 from physics.solver.chassis import ChassisRecord
 from physics.tracks.records import Span
@@ -134,7 +134,9 @@ def _move_body(assembly: VehicleAssembly, body: BodyState) -> None:
     rotation, node = LQuaternion(body.quaternion_real, *body.quaternion_axis), assembly.node
     if not np.isclose(rotation.length(), 1.0):
         rotation = rotation.normalized() if rotation.length() else LQuaternion()
-    assembly.path.set_pos_quat(NodePath(), body.position, rotation)
+    # Panda3D skips a move to the same pose, which would leave Bullet's own rounding of it.
+    for position in (body.position + UP, body.position):
+        assembly.path.set_pos_quat(NodePath(), position, rotation)
     node.set_linear_velocity(body.velocity)
     node.set_angular_velocity(body.angular_velocity)
     node.clear_forces()
