@@ -1,1 +1,58 @@
-"""The parts of a driving game: input, cameras, drawn vehicles, effects, sound and levels."""
+"""The parts of a driving game: input, cameras, drawn vehicles, effects, sound and levels.
+
+Each name loads on first use, so a game pays only for the parts that it has. A server can load a
+level without SDL or Dear ImGui.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+_MODULES = {
+    "Cameras": "cameras",
+    "Effects": "effects",
+    "Dial": "hud.dial",
+    "Screen": "hud.screen",
+    "Inputs": "input.inputs",
+    "Player": "input.player",
+    "Area": "level.level",
+    "Circuit": "level.level",
+    "Level": "level.level",
+    "make_world": "level.level",
+    "load_level": "level.loader",
+    "park": "parking",
+    "Stage": "render.stage",
+    "open_window": "render.window",
+    "Sound": "sound",
+    "VehicleView": "vehicle_view",
+    "VehicleViews": "vehicle_view",
+}
+
+if TYPE_CHECKING:  # tools that freeze a game follow these imports too
+    from drivekit.cameras import Cameras as Cameras
+    from drivekit.effects import Effects as Effects
+    from drivekit.hud.dial import Dial as Dial
+    from drivekit.hud.screen import Screen as Screen
+    from drivekit.input.inputs import Inputs as Inputs
+    from drivekit.input.player import Player as Player
+    from drivekit.level.level import Area as Area
+    from drivekit.level.level import Circuit as Circuit
+    from drivekit.level.level import Level as Level
+    from drivekit.level.level import make_world as make_world
+    from drivekit.level.loader import load_level as load_level
+    from drivekit.parking import park as park
+    from drivekit.render.stage import Stage as Stage
+    from drivekit.render.window import open_window as open_window
+    from drivekit.sound import Sound as Sound
+    from drivekit.vehicle_view import VehicleView as VehicleView
+    from drivekit.vehicle_view import VehicleViews as VehicleViews
+else:
+    __all__ = sorted(_MODULES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'drivekit' has no attribute '{name}'")
+        globals()[name] = value = getattr(import_module(f"drivekit.{_MODULES[name]}"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_MODULES})

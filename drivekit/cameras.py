@@ -2,11 +2,15 @@
 
 import math
 
+from direct.showbase.ShowBase import ShowBase
 from panda3d.core import NodePath, Point3, Quat, Vec3
 
-from drivekit.render.stage import FIELD_OF_VIEW, Stage
-from drivekit.vehicle_view import VehicleView
-from physics import Simulation, Vehicle
+from drivekit.input.inputs import Inputs
+from drivekit.render.stage import FIELD_OF_VIEW, NEAR
+from drivekit.vehicle_view import VehicleView, view_of
+from models.vehicles.dimensions import roof_eye
+from physics import Vehicle
+from physics.core.errors import InputError, check_kind, nearest
 from physics.core.vectors import clamp
 
 CAMERAS = ("chase", "hood", "orbit", "wheel")
@@ -15,7 +19,7 @@ CHASE_PITCH, WHEEL_PITCH = 10.0, 8.0  # degrees down
 PITCHES = (-10.0, 85.0)  # degrees down, that the player can turn to
 BOOM_PITCHES = (-40.0, 85.0)  # the same, with a slope added
 ORBIT_TURN, WHEEL_TURN = 35.0, 72.0  # degrees from straight behind, at which those views start
-SLOPE_SHARE = 0.7  # of the vehicle's pitch, that the chase camera takes on
+SLOPE_FOLLOWING = 0.7  # the fraction of the vehicle's pitch that the chase camera takes on
 ZOOMS = (0.4, 6.0)
 SWING_RATE, BOB_RATE, TILT_RATE = 4.5, 9.0, 2.0  # 1/s at which heading, height and slope follow
 RECOVERY_RATE = 2.5  # 1/s at which the camera backs out again after an obstacle
@@ -26,24 +30,62 @@ MOST_LAG = 0.8  # m by which the height may trail the vehicle's
 SPEED_WIDENING, WIDEST_AT = 10.0, 60.0  # degrees of view, and the m/s that it takes
 HOOD_VIEW = 58.0  # degrees
 THIN = 1.5  # m across: the widest thing that may come between camera and vehicle
-MOST_PASSED = 8  # loose bodies that one look for the ground goes through
-SKIN = 0.05  # m into such a body at which the look goes on
+MOST_PASSED = 8  # loose bodies that one ray toward the ground may pass through
+SKIN = 0.05  # m inside such a body from which the ray continues
+TELEPORT, FASTEST = 3.0, 150.0  # m and m/s; a longer move in one frame is a reset, not driving
 
 
 class Cameras:
-    """Everything follows the drawn pose, between ticks, so nothing judders against the vehicle."""
+    """Poses `base.camera`. Call `update` once a frame, after `Simulation.advance`.
 
-    def __init__(self, stage: Stage, simulation: Simulation, mode: str) -> None:
+    It follows the drawn pose, between ticks, so that the vehicle does not judder. With `inputs`,
+    the player can look around and change the view.
+    """
+
+    def __init__(
+        self, base: ShowBase, vehicle: Vehicle, mode: str = "chase", inputs: Inputs | None = None
+    ) -> None:
+        check_kind("base", base, ShowBase)
+        check_kind("vehicle", vehicle, Vehicle)
         self.wheel = 0  # the one in the close-up
         self.room_behind = 0.0  # m behind the tail that should be in view too
         self.is_held = False  # by the mouse, so that a glance does not return yet
-        self._stage, self._simulation = stage, simulation
-        self.set_mode(mode)
-
-    def set_mode(self, mode: str) -> None:
+        self._vehicle, self._inputs = vehicle, inputs
+        self._last_position = Point3(0)
+        self._followed: list[VehicleView] = []
         self.mode = mode
+        self._scene, self._camera, self._lens = base.render, base.camera, base.camLens
+        base.disable_mouse()
+        base.cam.clear_transform()
+        self._lens.set_near(NEAR)
+        if inputs is not None:
+            check_kind("inputs", inputs, Inputs)
+            inputs.on("camera", self.next_mode)
+
+    @property
+    def vehicle(self) -> Vehicle:
+        return self._vehicle
+
+    @vehicle.setter
+    def vehicle(self, vehicle: Vehicle) -> None:
+        check_kind("vehicle", vehicle, Vehicle)
+        self._vehicle = vehicle
+        self.snap()
+
+    @property
+    def mode(self) -> str:
+        return self._mode
+
+    @mode.setter
+    def mode(self, mode: str) -> None:
+        if mode not in CAMERAS:
+            raise InputError(f"There is no camera named {mode!r}. {nearest(str(mode), CAMERAS)}")
+        self._mode = mode
         self._turn, self._rise, self._zoom = (ORBIT_TURN if mode == "orbit" else 0.0), 0.0, 1.0
         self.snap()
+
+    def next_mode(self, step: int = 1) -> None:
+        self.mode = CAMERAS[(CAMERAS.index(self.mode) + step) % len(CAMERAS)]
 
     def snap(self) -> None:
         """Jumps to the vehicle in the next frame."""
@@ -52,11 +94,11 @@ class Cameras:
         self._reach = 1.0
 
     def look(self, right: float, up: float, dt: float) -> None:
-        """A stick or keys. From behind or inside it is a glance, which returns on release."""
+        """Each from -1 to 1. In the chase and hood views, the camera turns back on release."""
         if self.mode in ("chase", "hood"):
-            share = 0.0 if self.is_held else _approach(GLANCE_RATE, dt)
-            self._turn += (-right * GLANCE[0] - self._turn) * share
-            self._rise += (-up * GLANCE[1] - self._rise) * share
+            blend = 0.0 if self.is_held else _approach(GLANCE_RATE, dt)
+            self._turn += (-right * GLANCE[0] - self._turn) * blend
+            self._rise += (-up * GLANCE[1] - self._rise) * blend
         else:
             self.turn(right * ORBIT_SPEED * dt, up * ORBIT_SPEED * dt / 2)
 
@@ -68,43 +110,68 @@ class Cameras:
     def zoom(self, factor: float) -> None:
         self._zoom = clamp(self._zoom * factor, *ZOOMS)
 
-    def update(self, vehicle: Vehicle, view: VehicleView, dt: float) -> None:
-        dt = math.inf if self._is_fresh else dt
-        view.show_rider(self.mode != "hood")
+    def update(self, dt: float) -> None:
+        vehicle, inputs = self._vehicle, self._inputs
+        if vehicle.is_removed:
+            return
+        if inputs:
+            self.look(
+                inputs.axis("look_left", "look_right"), inputs.axis("look_down", "look_up"), dt
+            )
+        self._mark_followed([view for part in vehicle.train if (view := view_of(part))])
+        position = vehicle.visual.get_pos(self._scene)
+        if (position - self._last_position).length() > TELEPORT + FASTEST * dt:
+            self.snap()
+        self._last_position, dt = position, math.inf if self._is_fresh else dt
         if self.mode == "hood":
-            self._ride(view)
+            self._ride(vehicle)
         elif self.mode == "wheel":
-            self._watch_wheel(vehicle, view, dt)
+            self._watch_wheel(vehicle, dt)
         else:
-            self._follow(vehicle, view, dt)
+            self._follow(vehicle, dt)
         self._is_fresh = False
-        self._stage.follow(view.node.get_pos(self._stage.scene))
 
-    def _ride(self, view: VehicleView) -> None:
-        self._stage.camera.set_pos_hpr(view.node, Point3(*view.eye), (self._turn, -self._rise, 0))
-        self._stage.lens.set_min_fov(HOOD_VIEW)
+    def destroy(self) -> None:
+        self._mark_followed([])
 
-    def _watch_wheel(self, vehicle: Vehicle, view: VehicleView, dt: float) -> None:
-        """Level with the hub at rest, so that the travel shows."""
+    def _mark_followed(self, views: list[VehicleView]) -> None:
+        for view in {*self._followed, *views}:
+            view.is_followed = view in views
+            view.show_rider(not (view.is_followed and self.mode == "hood"))
+        self._followed = views
+
+    def _ride(self, vehicle: Vehicle) -> None:
+        """A vehicle that the game draws by itself is seen from over the front of its roof."""
+        view, blueprint = view_of(vehicle), vehicle.blueprint
+        eye = (
+            view.eye
+            if view
+            else Point3(*(roof_eye(*blueprint.bounds) - blueprint.body.center_of_mass))
+        )
+        self._camera.set_pos_hpr(vehicle.visual, eye, (self._turn, -self._rise, 0))
+        self._lens.set_min_fov(HOOD_VIEW)
+
+    def _watch_wheel(self, vehicle: Vehicle, dt: float) -> None:
+        """Aims at where the hub is at rest, so that the suspension's travel shows."""
         index = self.wheel % len(vehicle.wheels)
-        blueprint, scene = vehicle.blueprint, self._stage.scene
+        blueprint, scene = vehicle.blueprint, self._scene
         hub = blueprint.hubs[index] - blueprint.body.center_of_mass
-        heading = _heading_and_slope(view.node, scene)[0] + (
+        heading = _heading_and_slope(vehicle.visual, scene)[0] + (
             WHEEL_TURN if hub.x > 0 else -WHEEL_TURN
         )
         distance = 1.0 + 4.2 * vehicle.wheels[index].wheel.radius
-        target = scene.get_relative_point(view.node, Point3(hub.x, hub.y, hub.z))
+        target = scene.get_relative_point(vehicle.visual, Point3(hub.x, hub.y, hub.z))
         self._aim(target, heading, WHEEL_PITCH, distance, dt)
-        self._stage.lens.set_min_fov(FIELD_OF_VIEW)
+        self._lens.set_min_fov(FIELD_OF_VIEW)
 
-    def _follow(self, vehicle: Vehicle, view: VehicleView, dt: float) -> None:
-        scene, is_chase = self._stage.scene, self.mode == "chase"
-        heading, slope = _heading_and_slope(view.node, scene)
+    def _follow(self, vehicle: Vehicle, dt: float) -> None:
+        scene, is_chase = self._scene, self.mode == "chase"
+        heading, slope = _heading_and_slope(vehicle.visual, scene)
         if is_chase or self._is_fresh:
             swing = (heading - self._heading + 180) % 360 - 180
             self._heading += swing * _approach(SWING_RATE, dt)
-        self._slope += (SLOPE_SHARE * slope * is_chase - self._slope) * _approach(TILT_RATE, dt)
-        target = view.node.get_pos(scene)
+        self._slope += (SLOPE_FOLLOWING * slope * is_chase - self._slope) * _approach(TILT_RATE, dt)
+        target = vehicle.visual.get_pos(scene)
         self._height += (target.z - self._height) * _approach(BOB_RATE, dt)
         self._height = clamp(self._height, target.z - MOST_LAG, target.z + MOST_LAG)
         tail, top = _extent(vehicle)
@@ -116,7 +183,7 @@ class Cameras:
         self._aim(target, self._heading, CHASE_PITCH - self._slope, distance, dt)
         speed = min(vehicle.body.node().linear_velocity.length() / WIDEST_AT, 1.0) * is_chase
         self._widening += (SPEED_WIDENING * speed - self._widening) * _approach(TILT_RATE, dt)
-        self._stage.lens.set_min_fov(FIELD_OF_VIEW + self._widening)
+        self._lens.set_min_fov(FIELD_OF_VIEW + self._widening)
 
     def _aim(
         self, target: Point3, heading: float, pitch: float, distance: float, dt: float
@@ -130,26 +197,28 @@ class Cameras:
         self._reach = min(self._reach + (1 - self._reach) * _approach(RECOVERY_RATE, dt), free)
         eye = target + boom * max(self._reach, 0.02)
         lift = Vec3.up() * CLEARANCE
-        eye += lift * (1 - self._free_share(eye, eye - lift))
-        self._stage.camera.set_pos(eye)
-        self._stage.camera.look_at(target)
+        eye += lift * (1 - self._free_fraction(eye, eye - lift))
+        self._camera.set_pos(eye)
+        self._camera.look_at(target)
 
     def _free_boom(self, target: Point3, boom: Vec3, rotation: Quat) -> float:
-        """A pole or a beam, with open air on both sides, sweeps past without a jolt."""
-        share = self._free_share(target, target + boom)
-        if 0 < share < 1:
+        """The boom's free fraction. A pole or a beam with open air on both sides is ignored."""
+        fraction = self._free_fraction(target, target + boom)
+        if 0 < fraction < 1:
             for across in (rotation.get_right(), rotation.get_up()):
-                ends = (target + boom + across * (side * THIN / share) for side in (-1, 1))
-                reach = min(share + THIN / boom.length(), 1.0)
-                if all(self._free_share(target, end) >= reach for end in ends):
+                ends = (target + boom + across * (side * THIN / fraction) for side in (-1, 1))
+                reach = min(fraction + THIN / boom.length(), 1.0)
+                if all(self._free_fraction(target, end) >= reach for end in ends):
                     return 1.0
-        return share
+        return fraction
 
-    def _free_share(self, start: Point3, end: Point3) -> float:
+    def _free_fraction(self, start: Point3, end: Point3) -> float:
         """How much of a line is clear of the ground. Loose things and vehicles do not count."""
         direction, length, passed = (end - start).normalized(), (end - start).length(), 0.0
         for _ in range(MOST_PASSED):
-            hit = self._simulation.cast_ray(start + direction * passed, direction, length - passed)
+            hit = self._vehicle.simulation.cast_ray(
+                start + direction * passed, direction, length - passed
+            )
             if hit is None:
                 break
             if hit[1].static or hit[1].kinematic:
@@ -177,5 +246,5 @@ def _heading_and_slope(node: NodePath, scene: NodePath) -> tuple[float, float]:
 
 
 def _approach(rate: float, dt: float) -> float:
-    """The share of a gap that closes in `dt`, the same at any frame rate."""
+    """The fraction of a gap that closes in `dt`, the same at any frame rate."""
     return 1.0 - math.exp(-rate * dt)

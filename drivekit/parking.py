@@ -20,6 +20,14 @@ def ahead_of(heading: float) -> Vec3:
     return Vec3(-math.sin(math.radians(heading)), math.cos(math.radians(heading)), 0)
 
 
+def ground_point(vehicle: Vehicle) -> tuple[float, float, float]:
+    """Under the preset's origin if it stood level here, at the height of the center of mass."""
+    center = vehicle.blueprint.body.center_of_mass
+    forward = vehicle.body.get_quat().get_forward()
+    x, y, z = vehicle.body.get_pos()
+    return x - forward.x * center.y, y - forward.y * center.y, z
+
+
 def park(vehicle: Vehicle, position: Sequence[float] | Point3, heading: float) -> bool:
     """Resets it at the nearest free place. With none, it stands at `position`: returns false."""
     asked = Point3(position[0], position[1], position[2])

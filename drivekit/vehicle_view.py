@@ -1,45 +1,53 @@
-"""`VehicleView`: one vehicle as it is drawn, with its lamps and all that moves on its body."""
+"""Vehicles as they are drawn, with their lamps, moving parts and levels of detail."""
 
 import math
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from operator import itemgetter
+from weakref import WeakValueDictionary
 
+from direct.showbase.ShowBase import ShowBase
 from panda3d.core import NodePath, Point3
 
 from drivekit.render import looks
-from drivekit.render.stage import Stage
+from drivekit.render.stage import add_to_scene, quality_of
 from drivekit.track_view import TrackView
-from models.mesh import set_lamps
+from models.lamps import set_lamps
 from models.vehicles.lod import LodProxy
 from models.vehicles.parts import Parts, parts_of
-from physics import Vehicle
+from physics import Simulation, Vehicle
+from physics.core.errors import check_kind
 
 BRAKE_SWITCH = 0.02  # of the pedal's travel
 RAISED_LEGS = 0.4  # of their length
 DETAIL_REACH = 10.0  # widths or heights away, at the lowest quality; a car is then 40 pixels wide
-DETAIL_PLAY = 1.1  # times as far before detail goes as when it comes, so that it cannot flicker
+DETAIL_HYSTERESIS = 1.1  # detail goes this many times as far away as it comes back
+
+_views: "WeakValueDictionary[Vehicle, VehicleView]" = WeakValueDictionary()
 
 
 class VehicleView:
-    """Call `update` once a frame, after `Simulation.advance`. Each trailer needs a view too.
+    """One vehicle, without its trailers. Call `update` once a frame, after `Simulation.advance`.
 
     `node` is the smoothly moving chassis. `eye` and `bounds` are in its frame.
     """
 
-    def __init__(self, vehicle: Vehicle, stage: Stage) -> None:
+    def __init__(self, base: ShowBase, vehicle: Vehicle) -> None:
+        check_kind("base", base, ShowBase)
+        check_kind("vehicle", vehicle, Vehicle)
         self._parts = parts_of(vehicle.blueprint)
-        self.vehicle, self.node, self._stage = vehicle, vehicle.visual, stage
+        self.vehicle, self.node, self._base = vehicle, vehicle.visual, base
         self._attached: list[NodePath] = []
-        self._details: list[NodePath] = []  # those of them that a distant stand-in replaces
+        self._details: list[NodePath] = []  # those of them that the LOD proxy replaces
         self._moves: list[Callable[[], None]] = []
         self._lamps: tuple[bool, bool] | None = None
         self._blueprint, self._wheels = vehicle.blueprint, vehicle.wheels
+        self.is_followed = False  # by a camera; it then keeps its detail at any distance
         self._shows_rider = self._is_whole = self._is_detailed = True
         self._build()
         self.update()
 
-    def update(self) -> None:
+    def update(self, dt: float = 0.0) -> None:
         vehicle = self.vehicle
         if vehicle.is_removed or not self._attached:
             return
@@ -55,13 +63,13 @@ class VehicleView:
         for move in self._moves if self._is_whole and self._is_detailed else ():
             move()
 
-    def remoteness(self) -> float:
-        """Its distance from the stage's camera, over that up to which it is drawn in detail."""
-        place = self.node.get_pos(self._stage.camera)
+    def relative_distance(self) -> float:
+        """Its distance from the camera, as a fraction of the range in which it has detail."""
+        place = self.node.get_pos(self._base.cam)
         if place.y < -self._length:  # behind the camera, where only its shadow shows
             return math.inf
-        reach = self._reach * self._stage.quality.detail_reach
-        return place.length() / (reach * DETAIL_PLAY if self._is_detailed else reach)
+        reach = self._reach * quality_of(self._base).detail_reach
+        return place.length() / (reach * DETAIL_HYSTERESIS if self._is_detailed else reach)
 
     def show_detail(self, is_detailed: bool) -> None:
         """Without detail it is one coarse mesh, in which no wheel moves."""
@@ -69,7 +77,7 @@ class VehicleView:
             self._set_detail(is_detailed)
 
     def show_rider(self, is_shown: bool) -> None:
-        """A camera at `eye` is inside a rider's helmet."""
+        """Hide the rider from a camera at `eye`, which is inside the helmet."""
         self._shows_rider = is_shown
         if rider := self._moving.get("rider"):
             rider.show() if is_shown else rider.hide()
@@ -80,6 +88,7 @@ class VehicleView:
             node.remove_node()
         self._attached.clear()
         self._details.clear()
+        _views.pop(self.vehicle, None)
 
     def _set_detail(self, is_detailed: bool) -> None:
         if self._distant and self._attached:
@@ -91,7 +100,7 @@ class VehicleView:
                 self.vehicle.simulation.visuals.freeze_wheels(self.vehicle.group, not is_detailed)
 
     def _follow_blueprint(self) -> None:
-        """A look that is refused raises once, and the old body stays until the next blueprint."""
+        """If the new look cannot be built, this raises once and the old body stays."""
         was_shown = self._parts if self.vehicle.wheels is self._wheels and self._is_whole else None
         self._blueprint, self._wheels = self.vehicle.blueprint, self.vehicle.wheels
         self._is_whole = False
@@ -120,7 +129,9 @@ class VehicleView:
         self._distant = self._copy_lod_proxy(parts.lod_proxy) if parts.lod_proxy else None
         self._set_detail(True)
         self.show_rider(self._shows_rider)
-        self._stage.add(self.node)
+        self._lamps = None
+        add_to_scene(self._base, self.node)
+        _views[self.vehicle] = self
 
     def _copy(self, part: NodePath, parent: NodePath, caster: NodePath | None = None) -> NodePath:
         copy = part.copy_to(parent)
@@ -128,7 +139,7 @@ class VehicleView:
         self._details.append(copy)
         if caster:
             looks.cast_no_shadow(copy)
-            self._copy(caster, parent).hide(looks.VIEW)
+            looks.draw_as_shadow_caster(self._copy(caster, parent))
         return copy
 
     def _copy_lod_proxy(self, lod_proxy: LodProxy) -> NodePath:
@@ -136,7 +147,7 @@ class VehicleView:
         drawn = lod_proxy.drawn.copy_to(root)
         looks.set_look(drawn, looks.Look.COARSE)
         looks.cast_no_shadow(drawn)
-        lod_proxy.caster.copy_to(root).hide(looks.VIEW)
+        looks.draw_as_shadow_caster(lod_proxy.caster.copy_to(root))
         if handlebar := self._moving.get("handlebar"):
             self._details.append(handlebar)
         return root
@@ -155,7 +166,7 @@ class VehicleView:
         moves: list[Callable[[], None]] = []
         for node, beam in zip(parts.beams, parts.dimensions.beams, strict=False):
             moves.append(
-                partial(_span, self._copy(node, self.node), hubs[beam.left], hubs[beam.right])
+                partial(_place_beam, self._copy(node, self.node), hubs[beam.left], hubs[beam.right])
             )
         by_part = {
             "turret": self._turn_turret,
@@ -186,21 +197,58 @@ class VehicleView:
         node.set_p(math.degrees(math.atan2(reach.z, reach.y)))
 
 
-def choose_details(
-    views: Iterable[VehicleView], followed: Container[Vehicle], stage: Stage
-) -> None:
-    """Draws in detail the vehicles that are `followed`, and the nearest few of the others."""
-    others = []
+class VehicleViews:
+    """Draws every vehicle and trailer of a simulation, as they come and go.
+
+    Call `update` once a frame, after the camera is posed. Only the nearest few have full detail.
+    """
+
+    def __init__(self, base: ShowBase, simulation: Simulation) -> None:
+        check_kind("base", base, ShowBase)
+        check_kind("simulation", simulation, Simulation)
+        self._base, self._simulation = base, simulation
+        self._views: dict[Vehicle, VehicleView] = {}
+        self._follow_simulation()
+
+    def __getitem__(self, vehicle: Vehicle) -> VehicleView:
+        self._follow_simulation()
+        return self._views[vehicle]
+
+    def update(self, dt: float = 0.0) -> None:
+        self._follow_simulation()
+        choose_details(self._base, self._views.values())
+        for view in self._views.values():
+            view.update()
+
+    def destroy(self) -> None:
+        while self._views:
+            self._views.popitem()[1].destroy()
+
+    def _follow_simulation(self) -> None:
+        for vehicle in [vehicle for vehicle in self._views if vehicle.is_removed]:
+            self._views.pop(vehicle).destroy()
+        for group in self._simulation.groups:
+            if group.vehicle and group.vehicle not in self._views:
+                self._views[group.vehicle] = VehicleView(self._base, group.vehicle)
+
+
+def view_of(vehicle: Vehicle) -> VehicleView | None:
+    return _views.get(vehicle)
+
+
+def choose_details(base: ShowBase, views: Iterable[VehicleView]) -> None:
+    """Draws in detail the vehicles that a camera follows, and the nearest few of the others."""
+    others, most = [], quality_of(base).detailed_vehicles
     for view in views:
-        if view.vehicle in followed:
+        if view.is_followed:
             view.show_detail(True)
         else:
-            others.append((view.remoteness(), view))
-    for rank, (remoteness, view) in enumerate(sorted(others, key=itemgetter(0))):
-        view.show_detail(remoteness < 1 and rank < stage.quality.detailed_vehicles)
+            others.append((view.relative_distance(), view))
+    for rank, (distance, view) in enumerate(sorted(others, key=itemgetter(0))):
+        view.show_detail(distance < 1 and rank < most)
 
 
-def _span(beam: NodePath, left_hub: NodePath, right_hub: NodePath) -> None:
+def _place_beam(beam: NodePath, left_hub: NodePath, right_hub: NodePath) -> None:
     left, right = left_hub.get_pos(), right_hub.get_pos()
     roll = math.degrees(math.atan2(left.z - right.z, right.x - left.x))
     beam.set_pos_hpr((left + right) / 2, (0, 0, roll))

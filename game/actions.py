@@ -7,7 +7,6 @@ GIZMO_KEYS = "1234567890"
 GROUPS = {
     "Driving": (
         *DRIVING,
-        Action("automatic", "Automatic or manual", "m"),
         Action("abs", "ABS", "b"),
         Action("tcs", "Traction control", "t"),
         Action("lockers", "Differential locks", "l", "right_stick"),

@@ -1,8 +1,8 @@
 """A triangle mesh in NumPy arrays, painted per vertex, and its way into Panda3D.
 
 A mesh needs no texture or material, so any number of parts merge into one draw call. Each vertex
-holds a `color` (linear RGBA, as in glTF) and a `finish` (gloss, metal, glow, lamp). The game's
-shaders read the finish, and any other renderer ignores it. Lamps are switched by `set_lamps`.
+holds a `color` (linear RGBA, as in glTF) and a `finish` (gloss, metal, glow, lamp). The stage's
+shaders read the finish, and any other renderer ignores it. See `models.lamps` for lamps.
 """
 
 from __future__ import annotations
@@ -10,7 +10,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from enum import IntEnum
 from functools import cache
 from typing import Any
 
@@ -24,11 +23,12 @@ from panda3d.core import (
     GeomVertexData,
     GeomVertexFormat,
     NodePath,
+    RenderState,
     TransformState,
     Vec3,
-    Vec4,
 )
 
+from models.lamps import Lamp, lamp_state
 from physics.visuals.arrays import crosses
 
 Floats = NDArray[np.float64]
@@ -36,22 +36,10 @@ Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
 DISPLAY_GAMMA = 2.2
+FINISH_COLUMN = "finish"
+LAMP_BRIGHTNESS = 3.0  # times its color, as in the stage's shaders
 WELD_DISTANCE = 1e-5  # m; corners closer than this are one corner when normals are smoothed
 SLIVER_AREA = 1e-12  # m²; a smaller triangle has no direction to face
-
-
-class Lamp(IntEnum):
-    """The switch that a glowing part is wired to."""
-
-    ALWAYS = 0
-    HEAD = 1
-    BRAKE = 2
-    REVERSE = 3
-
-
-def set_lamps(node: NodePath, head: float = 0.0, brake: float = 0.0, reverse: float = 0.0) -> None:
-    """Light the lamps under `node`, each from 0 to 1. Without the game's shaders nothing shows."""
-    node.set_shader_input("lamps", Vec4(1.0, head, brake, reverse))
 
 
 def linear_color(color: str | tuple[float, float, float]) -> Floats:
@@ -190,9 +178,18 @@ class Mesh:
         )
 
     def node(self, name: str = "mesh") -> GeomNode:
-        """One Geom, filled by one copy of each buffer."""
+        """One Geom, and one more for each switch that has lamps. They share their vertices."""
         rows = np.hstack([self.vertices, self.normals, self.paints], dtype=np.float32)
-        return geom_node(name, _vertex_format("finish", 4, Geom.C_other), rows, self.triangles)
+        data = _vertex_data(name, _vertex_format(FINISH_COLUMN, 4, Geom.C_other), rows)
+        node, switches = GeomNode(name), self.paints[self.triangles[:, 0], -1]
+        for lamp in map(Lamp, np.unique(switches).astype(int)):
+            triangles, state = self.triangles[switches == lamp], RenderState.make_empty()
+            if lamp != Lamp.ALWAYS:
+                paints = self.paints[triangles.ravel()]
+                glow = (paints[:, :3] * paints[:, -2:-1]).mean(axis=0)
+                state = lamp_state(state, lamp, LAMP_BRIGHTNESS * glow)
+            node.add_geom(_geom(data, triangles), state)
+        return node
 
     def attach_to(self, parent: NodePath, name: str = "mesh") -> NodePath:
         return parent.attach_new_node(self.node(name))
@@ -216,16 +213,24 @@ def geom_node(
     name: str, layout: GeomVertexFormat, rows: ArrayLike, triangles: Integers
 ) -> GeomNode:
     """A node of triangles over vertex rows whose columns, all floats, follow `layout`."""
+    node = GeomNode(name)
+    node.add_geom(_geom(_vertex_data(name, layout, rows), triangles))
+    return node
+
+
+def _vertex_data(name: str, layout: GeomVertexFormat, rows: ArrayLike) -> GeomVertexData:
     data = GeomVertexData(name, layout, Geom.UH_static)
     data.modify_array_handle(0).set_data(np.asarray(rows, dtype=np.float32).tobytes())
+    return data
+
+
+def _geom(data: GeomVertexData, triangles: Integers) -> Geom:
     primitive = GeomTriangles(Geom.UH_static)
     primitive.set_index_type(Geom.NT_uint32)
     primitive.modify_vertices().modify_handle().set_data(triangles.astype(np.uint32).tobytes())
     geom = Geom(data)
     geom.add_primitive(primitive)
-    node = GeomNode(name)
-    node.add_geom(geom)
-    return node
+    return geom
 
 
 def rotation(heading: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> Floats:

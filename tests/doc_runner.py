@@ -16,6 +16,7 @@ win-size 160 120
 audio-library-name null
 model-cache-dir
 """
+OPENGL = "load-display " + ("p3headlessgl" if sys.platform == "linux" else "pandagl")
 
 
 def blocks(page, language):
@@ -52,6 +53,8 @@ if __name__ == "__main__":
     from direct.showbase.ShowBase import ShowBase
 
     load_prc_file_data("", WINDOWLESS)
+    if any("drivekit" in source for source in sources(Path(sys.argv[1]))):
+        load_prc_file_data("", OPENGL)
     ShowBase.run = _hold_up_and_right
     if car := run_code(Path(sys.argv[1])).get("car"):
         print(car.speed, car.body.get_h())

@@ -16,7 +16,7 @@ from game.settings import Settings
 from models.mesh import Paint
 from models.primitives import box
 from physics import Simulation, Vehicle
-from tests.rendering import shared_base
+from tests.rendering import clear_scene, shared_base
 
 FIELD = 2000.0  # m along a side
 
@@ -126,3 +126,4 @@ class Game:
     def close(self):
         self.app.destroy()
         self.screen.destroy()
+        clear_scene()

@@ -32,11 +32,23 @@ def shared_base():
 @contextmanager
 def empty_stage(quality="low"):
     """A stage of the test's own, in the shared window."""
+    clear_scene()
     stage = Stage(shared_base(), quality)
     try:
         yield stage
     finally:
         stage.destroy()
+        clear_scene()
+
+
+def clear_scene():
+    """Leaves nothing in the shared window for the next test."""
+    base = shared_base()
+    for child in base.render.children:
+        if child != base.camera:
+            child.detach_node()
+    base.render.clear_light()
+    base.camera.clear_transform()
 
 
 def picture(stage, eye, target=(0, 0, 0)):

@@ -1,22 +1,28 @@
-"""`Effects`: the skid marks and particles of a whole simulation, on a stage."""
+"""`Effects`: the skid marks and particles of a whole simulation."""
+
+from direct.showbase.ShowBase import ShowBase
 
 from drivekit.effects.emission import Emitter
 from drivekit.effects.particles import Particles
 from drivekit.render.looks import draw_unlit
-from drivekit.render.stage import Stage
+from drivekit.render.stage import quality_of, stage_of
+from drivekit.render.window import is_srgb, shaded_window
+from physics.core.errors import check_kind
 from physics.scene.skid_marks import SkidMarks
 from physics.simulation import Simulation
 
 FINE_MARKS, QUICK_MARKS = 16384, 2048  # quads, on a graphics card and in software
 EMISSION_INTERVAL = 2  # frames; a puff takes longer than that to fade in
-LONGEST_SPAN = 0.2  # s; births are traced back along a straight line, which no longer path is
+LONGEST_SPAN = 0.2  # s; births are spread along a straight line, so a longer span is cut
 
 
 class Effects:
     """They run on the simulation's clock, and so pause and slow down with it."""
 
-    def __init__(self, simulation: Simulation, stage: Stage) -> None:
-        self._simulation, self._stage = simulation, stage
+    def __init__(self, base: ShowBase, simulation: Simulation) -> None:
+        self._is_srgb = is_srgb(shaded_window(base, "Effects"))
+        check_kind("simulation", simulation, Simulation)
+        self._base, self._simulation = base, simulation
         self._time, self._frames = simulation.time, 0
         self._build()
 
@@ -30,10 +36,10 @@ class Effects:
             self.clear()
         self.marks.enabled = is_enabled
 
-    def update(self) -> None:
+    def update(self, dt: float = 0.0) -> None:
         """Call it once a frame, after the simulation has advanced and the camera is posed."""
-        simulation, stage = self._simulation, self._stage
-        if stage.quality.fine != self._is_fine:
+        simulation, base = self._simulation, self._base
+        if self._needed_variant() != self._variant:
             is_enabled = self.enabled
             self.destroy()
             self._build()
@@ -42,7 +48,7 @@ class Effects:
         if self._frames % EMISSION_INTERVAL == 0:
             elapsed, self._time = simulation.time - self._time, simulation.time
             if elapsed > 0.0 and self.enabled:
-                eye = stage.camera.get_pos(stage.scene)
+                eye = base.cam.get_pos(base.render)
                 self.particles.add(self._emitter.emit(min(elapsed, LONGEST_SPAN), eye))
         self.particles.show(simulation.time - simulation.visuals.lag)
 
@@ -55,12 +61,15 @@ class Effects:
         self.marks.destroy()
         self.particles.root.remove_node()
 
+    def _needed_variant(self) -> tuple[bool, bool]:
+        """Whether the quality is fine, and whether the target is sRGB, which a stage's is not."""
+        return quality_of(self._base).fine, self._is_srgb and not stage_of(self._base)
+
     def _build(self) -> None:
-        scene, self._is_fine = self._stage.scene, self._stage.quality.fine
-        self.marks = SkidMarks(
-            self._simulation, scene, FINE_MARKS if self._is_fine else QUICK_MARKS
-        )
+        scene, self._variant = self._base.render, self._needed_variant()
+        is_fine, is_srgb_target = self._variant
+        self.marks = SkidMarks(self._simulation, scene, FINE_MARKS if is_fine else QUICK_MARKS)
         draw_unlit(self.marks.root)
-        self._emitter = Emitter(self._simulation, self._is_fine)
-        self.particles = Particles(scene, self._emitter.capacity, self._is_fine)
+        self._emitter = Emitter(self._simulation, is_fine)
+        self.particles = Particles(scene, self._emitter.capacity, is_fine, is_srgb_target)
         self._simulation.on_restore.add(self.particles.clear)

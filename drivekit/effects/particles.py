@@ -29,9 +29,11 @@ TEXELS = 64
 
 
 class Particles:
-    def __init__(self, parent: NodePath, capacity: int, is_fine: bool) -> None:
+    def __init__(
+        self, parent: NodePath, capacity: int, is_fine: bool, is_srgb_target: bool
+    ) -> None:
         self.root = overlay(parent, "particles")
-        shader = program("particle", "FINE") if is_fine else program("particle")
+        shader = program("particle", *["FINE"] * is_fine, *["SRGB_TARGET"] * is_srgb_target)
         self.root.set_state(self.root.get_state().compose(shader))
         self.root.set_bin("fixed", 0)
         self.root.set_texture(_puff_texture())

@@ -25,9 +25,13 @@ from panda3d.core import (
     TransparencyAttrib,
 )
 
+from drivekit.render.window import is_srgb
+from models.mesh import DISPLAY_GAMMA
+
 SORT = 100  # after Panda3D's own 2D layers
 VERTEX_SHADER = """#version 150
 uniform vec2 display_size;
+uniform float gamma;  // turns sRGB colors into those that the window takes
 in vec4 p3d_Vertex;
 in vec2 p3d_MultiTexCoord0;
 in vec4 tint;
@@ -35,7 +39,7 @@ out vec2 place;
 out vec4 color;
 void main() {
     place = p3d_MultiTexCoord0;
-    color = tint;
+    color = vec4(pow(tint.rgb, vec3(gamma)), tint.a);
     gl_Position = vec4((p3d_Vertex.xy / display_size - 0.5) * vec2(2, -2), 0, 1);
 }
 """
@@ -75,6 +79,7 @@ class Renderer:
         self._node.final = True
         self._root: NodePath = NodePath(self._node)
         self._root.set_shader(Shader.make(Shader.SL_GLSL, VERTEX_SHADER, FRAGMENT_SHADER))
+        self._root.set_shader_input("gamma", DISPLAY_GAMMA if is_srgb(window) else 1.0)
         self._root.set_transparency(TransparencyAttrib.M_alpha)
         self._root.set_bin("unsorted", 0)
         self._root.set_two_sided(True)

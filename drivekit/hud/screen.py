@@ -13,8 +13,9 @@ from panda3d.core import GraphicsWindow
 from drivekit.hud import theme
 from drivekit.hud.pen import Pen, scale_to_fit
 from drivekit.hud.renderer import Renderer
-from drivekit.input.keyboard import button_throwers
+from drivekit.input.keyboard import add_button_thrower
 from drivekit.input.scrolling import ScrollLimiter
+from drivekit.render.window import shaded_window
 
 BUTTON_DOWN, BUTTON_UP, LETTER_TYPED = "button-down", "button-up", "letter-typed"
 """Events that carry a mouse button or a key as the layout names it, or a typed letter."""
@@ -37,30 +38,34 @@ KEYS: dict[str, imgui.Key] = {
 
 
 class Screen(DirectObject):
-    """Inside `with screen.frame(dt) as pen`, draw with the pen or call ImGui."""
+    """Inside `with screen.frame(dt) as pen`, draw with the pen or call ImGui.
 
-    def __init__(self, base: ShowBase) -> None:
-        assert base.win is not None
-        self.window = base.win
+    Screens may lie over each other, but only one of them may take the mouse and the keyboard.
+    """
+
+    def __init__(self, base: ShowBase, takes_input: bool = True) -> None:
+        self.window = shaded_window(base, "The 2D layer")
         self._context = imgui.create_context()
         imgui.set_current_context(self._context)
         self._io = imgui.get_io()
         self._io.set_ini_filename(None)
         self._shortcut_keys: set[str] = set()  # those that are held
         self._scrolling = ScrollLimiter()
-        self._renderer = Renderer(base.win)
+        self._renderer = Renderer(self.window)
         folder = files("imgui_bundle") / "assets" / "fonts" / "Roboto"
         self._fonts = [
             self._io.fonts.add_font_from_file_ttf(str(folder / f"Roboto-{face}.ttf"), 16)
             for face in ("Regular", "Bold", "BoldItalic")
         ]
         theme.style_panels(imgui.get_style())
-        for thrower in button_throwers(base):
+        self._thrower = add_button_thrower(base)
+        if takes_input:
+            thrower = self._thrower.node()
             thrower.button_down_event, thrower.button_up_event = BUTTON_DOWN, BUTTON_UP
             thrower.keystroke_event = LETTER_TYPED
-        self.accept(BUTTON_DOWN, self._button, [True])
-        self.accept(BUTTON_UP, self._button, [False])
-        self.accept(LETTER_TYPED, self._letter)
+            self.accept(BUTTON_DOWN, self._button, [True])
+            self.accept(BUTTON_UP, self._button, [False])
+            self.accept(LETTER_TYPED, self._letter)
 
     @property
     def is_typing(self) -> bool:
@@ -68,11 +73,12 @@ class Screen(DirectObject):
         return self._io.want_text_input
 
     def set_focus(self, has_focus: bool) -> None:
-        """ImGui lets go of its keys and buttons, whose release another window may get."""
+        """Losing the focus releases ImGui's keys and buttons."""
         self._io.add_focus_event(has_focus)
 
     @contextmanager
     def frame(self, dt: float) -> Iterator[Pen]:
+        imgui.set_current_context(self._context)
         # A minimized window reports no size.
         size = max(self.window.get_x_size(), 1), max(self.window.get_y_size(), 1)
         self._io.display_size, self._io.delta_time = imgui.ImVec2(*size), max(dt, 1e-4)
@@ -87,6 +93,7 @@ class Screen(DirectObject):
 
     def destroy(self) -> None:
         self.ignore_all()
+        self._thrower.detach_node()
         self._renderer.destroy()
         imgui.destroy_context(self._context)
 

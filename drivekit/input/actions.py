@@ -35,6 +35,8 @@ PAD_INPUTS = (*PAD_BUTTONS, *(half for axis in PAD_AXES for half in axis if half
 
 
 class Action(NamedTuple):
+    """Something that a player can do, with its default keys and pad inputs."""
+
     name: str
     title: str
     keys: str = ""  # separated by spaces
@@ -49,6 +51,7 @@ DRIVING = (
     Action("handbrake", "Handbrake", "space", "a"),
     Action("shift_up", "Shift up", "e", "right_bumper"),
     Action("shift_down", "Shift down", "q", "left_bumper"),
+    Action("automatic", "Automatic or manual", "m"),
 )
 TURRET = (
     Action("turret_left", "Turret left", "z", "dpad_left"),

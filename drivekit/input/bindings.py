@@ -10,7 +10,7 @@ KEYBOARD, GAMEPAD = "keyboard", "gamepad"
 
 
 class Bindings:
-    """Each input does one action at most. A player's choice takes an input from its default."""
+    """Each input does one action at most. Binding an input takes it from its default action."""
 
     def __init__(self, noun: str, known: Sequence[str], defaults: dict[str, list[str]]) -> None:
         self._noun, self._known = noun, known
@@ -20,15 +20,19 @@ class Bindings:
     def action_of(self, name: str) -> str | None:
         return next((action for action, names in self.inputs.items() if name in names), None)
 
+    def check_action(self, action: str) -> None:
+        if action not in self.inputs:
+            offer = nearest(str(action), self.inputs)
+            raise InputError(f"There is no action named '{action}'. {offer}")
+
     def bind(self, action: str, value: Any) -> None:
         """Gives `action` one input or a list of them, as typed in the settings file."""
-        if action not in self.inputs:
-            raise InputError(f"There is no action named '{action}'. {nearest(action, self.inputs)}")
-        typed = value if isinstance(value, list) else [value]
+        self.check_action(action)
+        typed = value if isinstance(value, list | tuple) else [value]
         names = list(dict.fromkeys(self._checked(name) for name in typed if name != ""))
         for name in names:
             owner = self.action_of(name)
-            if owner in self._chosen:
+            if owner != action and owner in self._chosen:
                 raise InputError(f"The {self._noun} '{name}' is already bound to {owner}.")
             if owner:
                 self.inputs[owner].remove(name)

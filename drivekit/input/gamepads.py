@@ -28,7 +28,7 @@ class Gamepads:
 
     def __init__(self) -> None:
         self.values: dict[str, float] = {}  # from 0 to 1, of the inputs that are not at rest
-        self.news: list[str] = []  # of pads that came or went in the last poll
+        self.messages: list[str] = []  # about pads that came or went in the last poll
         self._pads: dict[int, Any] = {}
         self._active: Any = None
         self._pushed: set[str] = set()
@@ -46,7 +46,7 @@ class Gamepads:
         """Reads `values`, and returns the inputs that were pressed since the last poll."""
         presses: list[str] = []
         event = self._event
-        self.values, self.news = {}, []
+        self.values, self.messages = {}, []
         while self._is_started and sdl2.SDL_PollEvent(event):
             if event.type == sdl2.SDL_CONTROLLERDEVICEADDED:
                 self._open(event.cdevice.which)
@@ -68,7 +68,7 @@ class Gamepads:
     def rumble(self, heavy: float, light: float) -> None:
         """Runs the two motors, each from 0 to 1, for a moment."""
         if self._active:
-            steps = (math.floor(min(share, 1.0) * RUMBLE_STEPS) for share in (heavy, light))
+            steps = (math.floor(min(level, 1.0) * RUMBLE_STEPS) for level in (heavy, light))
             speeds = (step * FULL_RUMBLE // RUMBLE_STEPS for step in steps)
             sdl2.SDL_GameControllerRumble(self._active, *speeds, RUMBLE_LIFE)
 
@@ -97,11 +97,11 @@ class Gamepads:
             self._pads[instance] = pad
             self._active = self._active or pad
             name = sdl2.SDL_GameControllerName(pad) or b"Gamepad"
-            self.news.append(f"{name.decode(errors='replace')} connected")
+            self.messages.append(f"{name.decode(errors='replace')} connected")
 
     def _close(self, instance: int) -> None:
         if pad := self._pads.pop(instance, None):
             sdl2.SDL_GameControllerClose(pad)
             if pad is self._active:
                 self._active = next(iter(self._pads.values()), None)
-            self.news.append("Gamepad disconnected")
+            self.messages.append("Gamepad disconnected")

@@ -2,7 +2,7 @@
 
 from direct.showbase.DirectObject import DirectObject
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import ButtonThrower, GraphicsWindow, ModifierButtons
+from panda3d.core import ButtonThrower, GraphicsWindow, NodePath
 
 KEY_DOWN, KEY_UP = "key-down", "key-up"
 """Events that carry a key's name. A window sends them, and so can a script."""
@@ -21,13 +21,17 @@ LABELS = {
 }
 
 
-def button_throwers(base: ShowBase) -> list[ButtonThrower]:
-    """What turns the window's buttons into events. An offscreen window has none."""
-    nodes = (path.node() for path in base.dataRoot.find_all_matches("**/+ButtonThrower"))
-    throwers = [node for node in nodes if isinstance(node, ButtonThrower) and not node.time_flag]
-    for thrower in throwers:
-        thrower.modifier_buttons = ModifierButtons()  # or Shift would rename each key
-    return throwers
+def add_button_thrower(base: ShowBase) -> "NodePath[ButtonThrower]":
+    """A source of button events beside the ShowBase's own, whose events stay as they are.
+
+    It sends only the events that it is given names for. With no window on screen, it sends none.
+    """
+    thrower = ButtonThrower("drivekit buttons")
+    thrower.specific_flag = False
+    path = NodePath(thrower)
+    if watcher := base.dataRoot.find("**/+MouseWatcher"):  # it holds back what a text box takes
+        path.reparent_to(watcher)
+    return path
 
 
 class Keyboard(DirectObject):
@@ -37,8 +41,9 @@ class Keyboard(DirectObject):
         self._layout = None
         if isinstance(base.win, GraphicsWindow):
             self._layout = base.win.get_keyboard_map()
-        for thrower in button_throwers(base):
-            thrower.raw_button_down_event, thrower.raw_button_up_event = KEY_DOWN, KEY_UP
+        self._thrower = add_button_thrower(base)
+        thrower = self._thrower.node()
+        thrower.raw_button_down_event, thrower.raw_button_up_event = KEY_DOWN, KEY_UP
         self.accept(KEY_DOWN, self._press)
         self.accept(KEY_UP, self.held.discard)
 
@@ -53,6 +58,10 @@ class Keyboard(DirectObject):
             mapped = self._layout.get_mapped_button(key)
             key = mapped.name if mapped.has_ascii_equivalent() else key
         return LABELS.get(key) or key.removeprefix("arrow_").replace("_", " ").capitalize()
+
+    def destroy(self) -> None:
+        self.ignore_all()
+        self._thrower.detach_node()
 
     def _press(self, key: str) -> None:
         if key not in self.held:  # a held key repeats

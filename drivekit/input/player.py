@@ -1,89 +1,113 @@
-"""Sets a vehicle's controls from the player's inputs, once a tick."""
+"""`Player`: drives one vehicle with the keyboard or a gamepad, and rumbles the pad."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
 
+from direct.showbase.ShowBase import ShowBase
+
+from drivekit.input.controls import ControlMapper
 from drivekit.input.inputs import Inputs
-from drivekit.input.steering import usable_steer
-from physics import Vehicle
-from physics.core.vectors import clamp
+from drivekit.input.rumble import Rumble
+from drivekit.parking import ground_point, park
+from physics import InputError, Vehicle
+from physics.core.errors import check_kind
+from physics.core.fields import checked_number
 
-AT_REST = 0.5  # m/s
-REVERSE_DELAY = 0.3  # s of brake at rest before it backs up, so that a stop stays a stop
-BACKING_SPEEDS = 4.0, 6.0  # m/s between which a key lets off in reverse
-PRESSED = 0.1  # of a pedal's travel
-STICK_LINEARITY = 0.45  # the rest of a stick's response is cubic, for fine control near center
-
-
-class Ramp(NamedTuple):
-    """How fast a key moves a control, in full travels per second."""
-
-    press: float
-    release: float
-
-    def moved(self, value: float, target: float, dt: float) -> float:
-        is_returning = value * (target - value) < 0
-        most = (self.release if is_returning else self.press) * dt
-        return value + clamp(target - value, -most, most)
-
-
-THROTTLE, BRAKE, STEERING = Ramp(4, 8), Ramp(5, 10), Ramp(2.8, 5.5)
-BACKING = Ramp(0.25, 8)  # slow enough to stop at a trailer, yet it reaches full power for a slope
+PAUSE = 0.25  # s without a tick, after which the motors stop
 
 
 class Player:
-    """Keys ramp, sticks and triggers act at once, and the brake backs up from rest."""
+    """Sets the controls before each tick. Call `update` once a frame.
 
-    def __init__(self, inputs: Inputs) -> None:
-        self.steering_aid = True
-        self._inputs = inputs
-        self.let_go()
+    It makes and polls `Inputs` of its own, unless it is given some, which their owner then polls.
+    """
 
-    def let_go(self) -> None:
-        self._throttle = self._brake = self._backing = self._steer = 0.0
-        self._braked_at_rest = 0.0  # s
+    def __init__(self, base: ShowBase, vehicle: Vehicle, inputs: Inputs | None = None) -> None:
+        check_kind("vehicle", vehicle, Vehicle)
+        self._owns_inputs = inputs is None
+        self.inputs = Inputs(base) if inputs is None else inputs
+        check_kind("inputs", self.inputs, Inputs)
+        self.steering_aid = True  # limits the steering to what the tires can use
+        self.pilot: Callable[[], object] | None = None
+        """If set, it is called before each tick in place of `drive`."""
+        self._vehicle, self._simulation = vehicle, vehicle.simulation
+        self._mapper, self._rumble = ControlMapper(self.inputs), Rumble()
+        self._rumble_strength, self._since_tick = 0.7, 0.0
+        self._simulation.before_tick.add(self._before_tick)
+        self._simulation.after_tick.add(self._after_tick)
+        self.inputs.on("shift_up", partial(self.shift, 1))
+        self.inputs.on("shift_down", partial(self.shift, -1))
+        self.inputs.on("automatic", self._toggle_automatic)
+        self.inputs.on("reset", self.reset)
+
+    @property
+    def vehicle(self) -> Vehicle:
+        """Setting it releases the pedals and the steering, and leaves reverse."""
+        return self._vehicle
+
+    @vehicle.setter
+    def vehicle(self, vehicle: Vehicle) -> None:
+        check_kind("vehicle", vehicle, Vehicle)
+        if vehicle.simulation is not self._simulation:
+            raise InputError("A Player cannot change to a vehicle of another simulation.")
+        self._vehicle = vehicle
+        self._mapper.release()
+        self._rumble.forget()
+        vehicle.controls.reverse = False
+
+    @property
+    def rumble(self) -> float:
+        """The strength of the pad's motors, from 0 to 1."""
+        return self._rumble_strength
+
+    @rumble.setter
+    def rumble(self, strength: float) -> None:
+        self._rumble_strength = checked_number("rumble", strength, (0, 1), "")
 
     @property
     def is_driving(self) -> bool:
         """Whether a pedal or the steering is in use."""
-        actions = ("throttle", "brake", "steer_left", "steer_right")
-        return any(map(self._inputs.is_held, actions))
+        return self._mapper.is_driving
 
-    def drive(self, vehicle: Vehicle) -> None:
-        inputs, controls, dt = self._inputs, vehicle.controls, vehicle.simulation.dt
-        self._throttle = THROTTLE.moved(self._throttle, inputs.key("throttle"), dt)
-        self._brake = BRAKE.moved(self._brake, inputs.key("brake"), dt)
-        forward = max(self._throttle, inputs.analog("throttle"))
-        backward = max(self._brake, inputs.analog("brake"))
-        self._choose_direction(vehicle, forward, backward)
-        self._backing = BACKING.moved(self._backing, inputs.key("brake") * controls.reverse, dt)
-        if controls.reverse:
-            forward, backward = max(self._eased_backing(vehicle), inputs.analog("brake")), forward
-        controls.throttle, controls.brake = forward, backward
-        controls.handbrake = inputs.amount("handbrake")
-        controls.turret = inputs.axis("turret_left", "turret_right")
-        controls.steer = self._steering(vehicle)
+    def update(self, dt: float) -> None:
+        if self._owns_inputs:
+            self.inputs.update()
+        strength = self.rumble * (self.inputs.has_focus and self._since_tick < PAUSE)
+        self._since_tick += dt
+        self.inputs.gamepads.rumble(strength * self._rumble.heavy, strength * self._rumble.light)
 
-    def _eased_backing(self, vehicle: Vehicle) -> float:
-        slow, fast = BACKING_SPEEDS
-        return self._backing * clamp((fast + vehicle.speed) / (fast - slow), 0.0, 1.0)
+    def drive(self) -> None:
+        """Sets the controls from the inputs, for one tick."""
+        self._mapper.drive(self._vehicle, self.steering_aid)
 
-    def _steering(self, vehicle: Vehicle) -> float:
-        inputs = self._inputs
-        keys = inputs.key("steer_right") - inputs.key("steer_left")
-        self._steer = STEERING.moved(self._steer, keys, vehicle.simulation.dt)
-        stick = inputs.analog("steer_right") - inputs.analog("steer_left")
-        stick *= STICK_LINEARITY + (1 - STICK_LINEARITY) * stick * stick
-        steer = clamp(self._steer + stick, -1.0, 1.0)
-        if steer and self.steering_aid:
-            steer *= usable_steer(vehicle, steer)
-        return steer
+    def shift(self, step: int) -> None:
+        """Shifts up or down, and leaves the gearbox in manual."""
+        if not self._vehicle.is_removed:
+            self._vehicle.gearbox.automatic = False
+            self._vehicle.shift(step)
 
-    def _choose_direction(self, vehicle: Vehicle, forward: float, backward: float) -> None:
-        """With a manual gearbox the lever does this."""
-        controls, speed = vehicle.controls, vehicle.speed
-        is_stopped = backward > PRESSED >= forward and speed < AT_REST
-        self._braked_at_rest = self._braked_at_rest + vehicle.simulation.dt if is_stopped else 0.0
-        if not vehicle.gearbox.automatic or (forward > PRESSED >= backward and speed > -AT_REST):
-            controls.reverse = False
-        elif self._braked_at_rest > REVERSE_DELAY:
-            controls.reverse = True
+    def reset(self) -> None:
+        """Stands the vehicle upright at the nearest free place."""
+        if not self._vehicle.is_removed:
+            park(self._vehicle, ground_point(self._vehicle), self._vehicle.heading)
+            self.vehicle = self._vehicle
+
+    def destroy(self) -> None:
+        self._simulation.before_tick.remove(self._before_tick)
+        self._simulation.after_tick.remove(self._after_tick)
+        if self._owns_inputs:
+            self.inputs.destroy()
+
+    def _toggle_automatic(self) -> None:
+        self._vehicle.gearbox.automatic = not self._vehicle.gearbox.automatic
+
+    def _before_tick(self) -> None:
+        if not self._vehicle.is_removed:
+            (self.pilot or self.drive)()
+
+    def _after_tick(self) -> None:
+        self._since_tick = 0.0
+        if self.inputs.gamepads.is_connected and not self._vehicle.is_removed:
+            self._rumble.feel(self._vehicle)
+        else:
+            self._rumble.forget()

@@ -11,9 +11,9 @@ from physics.core.tolerances import TINY
 from physics.core.units import GRAVITY
 from physics.tire.summary import slip_for
 
-GRIP_SHARE = 0.97  # of the front tires' peak; the last 3% takes half as much slip again
-TIPPING_SHARE = 0.7  # of the cornering that would tip a rigid body; springs and tires give way
-LEAN_SHARE = 0.85  # of a bike's grip, so that some is left for throttle and balance
+GRIP_FRACTION = 0.97  # of the front tires' peak; the last 3% takes half as much slip again
+TIPPING_FRACTION = 0.7  # of the cornering that would tip a rigid body; springs and tires give way
+LEAN_FRACTION = 0.85  # of a bike's grip, so that some is left for throttle and balance
 CRAWL = 1.0  # m/s, below which any steering is usable
 
 
@@ -25,7 +25,7 @@ def usable_steer(vehicle: Vehicle, direction: float) -> float:
         return 1.0
     grip = min(record_of(wheel).tire.grip.lateral.peak for wheel in vehicle.wheels[:2])
     if vehicle.rider.is_fitted:
-        return min(math.degrees(math.atan(LEAN_SHARE * grip)) / vehicle.rider.max_lean, 1.0)
+        return min(math.degrees(math.atan(LEAN_FRACTION * grip)) / vehicle.rider.max_lean, 1.0)
     if vehicle.tracks.is_fitted:
         full_yaw_rate = vehicle.tracks.pivot_speed / abs(vehicle.blueprint.hubs[0].x)
         return min(grip * GRAVITY / (velocity.y * full_yaw_rate), 1.0)
@@ -40,7 +40,7 @@ def _usable_angle(vehicle: Vehicle, velocity: LVecBase3f, side: float) -> float:
     slides out, steering into the turn shrinks, and countersteer grows by the angle of the slide.
     """
     hubs, tire = vehicle.blueprint.hubs, record_of(vehicle.wheels[0]).tire.grip.lateral
-    cornering = min(GRIP_SHARE * tire.peak, *map(_tipping_limit, vehicle.train))  # g
+    cornering = min(GRIP_FRACTION * tire.peak, *map(_tipping_limit, vehicle.train))  # g
     geometric = math.atan((hubs[0].y - hubs[-1].y) * cornering * GRAVITY / velocity.y**2)
     front_slip = slip_for(tire, cornering) * _loaded_peak_slip(vehicle) / tire.peak_slip
     yaw_rate = vehicle.body.node().angular_velocity.z
@@ -58,4 +58,4 @@ def _loaded_peak_slip(vehicle: Vehicle) -> float:
 
 def _tipping_limit(vehicle: Vehicle) -> float:
     half_track = max(abs(hub.x) for hub in vehicle.blueprint.hubs)
-    return TIPPING_SHARE * half_track / max(vehicle.blueprint.body.center_of_mass.z, 0.01)
+    return TIPPING_FRACTION * half_track / max(vehicle.blueprint.body.center_of_mass.z, 0.01)

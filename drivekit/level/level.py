@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+from direct.showbase.ShowBase import ShowBase
 from panda3d.bullet import BulletRigidBodyNode, BulletShape, BulletWorld
 from panda3d.core import (
     BitMask32,
@@ -15,9 +16,11 @@ from panda3d.core import (
     unload_prc_file,
 )
 
-from drivekit.render.stage import Stage
+from drivekit.render import looks
+from drivekit.render.stage import add_to_scene, stage_of
 from models.mesh import Floats
-from physics.core.errors import InputError, nearest
+from models.name_patterns import matches, natural_order
+from physics.core.errors import InputError, check_kind, nearest
 from physics.core.library import name_key
 from physics.core.units import GRAVITY
 
@@ -29,12 +32,12 @@ GROUND_FRICTION = 0.9  # for bodies that slide on the level; tires have their ow
 CIRCUIT_AREA = "Circuit"  # a level with a circuit has an area of this name, on the track
 
 
-def sandbox_world() -> BulletWorld:
-    """By default Bullet ends an overlap with velocity, which throws a body that has crashed.
+def make_world() -> BulletWorld:
+    """A Bullet world with gravity and split impulses, which keep a crash from throwing a body.
 
-    Panda3D reads the setting that prevents it as a world is made, and only from its configuration.
+    Panda3D takes that setting only from its configuration, at the moment that a world is made.
     """
-    page = load_prc_file_data("sandbox world", "bullet-split-impulse true")
+    page = load_prc_file_data("split impulse", "bullet-split-impulse true")
     world = BulletWorld()
     unload_prc_file(page)
     world.set_gravity((0, 0, -GRAVITY))
@@ -77,7 +80,7 @@ class Prop:
 
 @dataclass(eq=False)
 class Level:
-    """Built by adding bodies and props; the app then parents `root` to its scene."""
+    """Ground to drive on. Load one with `load_level`, or build one by adding bodies and props."""
 
     world: BulletWorld
     name: str = "level"
@@ -87,6 +90,8 @@ class Level:
     root: NodePath = field(default_factory=lambda: NodePath("level"))  # all that is drawn
     bodies: NodePath = field(default_factory=lambda: NodePath("bodies"))  # all that collides
     props: list[Prop] = field(default_factory=list)
+    nodes: list[NodePath] = field(default_factory=list)  # its file's named nodes, under `root`
+    _base: ShowBase | None = field(default=None, init=False, repr=False)
 
     def add_body(
         self, node: BulletRigidBodyNode, pose: TransformState | None = None
@@ -101,10 +106,14 @@ class Level:
         return body
 
     def add_ground(
-        self, shape: BulletShape, surface: str | None, pose: TransformState | None = None
+        self,
+        shape: BulletShape,
+        surface: str | None,
+        pose: TransformState | None = None,
+        name: str = "",
     ) -> BulletRigidBodyNode:
-        """Add something that stands still. With no `surface` it has no say in a tire's grip."""
-        body = BulletRigidBodyNode(surface or "ground")
+        """Add something that stands still. With no `surface`, tires keep their own grip."""
+        body = BulletRigidBodyNode(name or surface or "ground")
         body.add_shape(shape)
         body.friction = GROUND_FRICTION
         if surface is not None:
@@ -130,8 +139,39 @@ class Level:
         _put_back(prop)
         return prop
 
-    def show(self, stage: Stage) -> None:
-        stage.add_scenery(self.root, [prop.drawn for prop in self.props])
+    def show(self, base: ShowBase) -> None:
+        """Draws it. On a stage, all but its props casts shadows far into the distance."""
+        check_kind("base", base, ShowBase)
+        add_to_scene(base, self.root)
+        self.root.show_through(looks.FAR_SHADOW)
+        self.root.hide(looks.MOVER_SHADOW)
+        for prop in self.props:
+            prop.drawn.show_through(looks.MOVER_SHADOW)
+            prop.drawn.hide(looks.FAR_SHADOW)
+        self._base = base
+        self._redraw_shadows()
+
+    def remove(self) -> None:
+        """Takes it out of the picture and its bodies out of the world, for good."""
+        for body in self.bodies.children:
+            self.world.remove(body.node())
+            body.detach_node()
+        self.root.detach_node()
+        self._redraw_shadows()
+
+    def find(self, name: str) -> NodePath:
+        """The node that has this name in the level's file. Of several, it is the first."""
+        check_kind("name", name, str)
+        if node := next((node for node in self.nodes if node.name == name), None):
+            return node
+        offer = nearest(name, (node.name for node in self.nodes))
+        raise InputError(f"The level has no node named '{name}'. {offer}")
+
+    def find_all(self, pattern: str) -> list[NodePath]:
+        """The nodes that match a pattern such as `gate*`, in any case. Gate 2 precedes Gate 10."""
+        check_kind("pattern", pattern, str)
+        found = (node for node in self.nodes if matches(node.name, pattern))
+        return sorted(found, key=lambda node: natural_order(node.name))
 
     def area(self, name: str) -> Area:
         """The area of that name, in any case, and with spaces, hyphens or underscores."""
@@ -154,6 +194,10 @@ class Level:
         for prop in self.props:
             if prop.motion is None:
                 _put_back(prop)
+
+    def _redraw_shadows(self) -> None:
+        if self._base and (stage := stage_of(self._base)):
+            stage.redraw_scenery_shadows()
 
 
 def _put_back(prop: Prop) -> None:

@@ -1,6 +1,7 @@
 """Offscreen buffers that are drawn before the window, each through one camera."""
 
 from panda3d.core import (
+    ATS_none,
     FrameBufferProperties,
     GraphicsOutput,
     GraphicsPipe,
@@ -58,6 +59,7 @@ def _buffer(
     properties: FrameBufferProperties,
     sort: int,
 ) -> GraphicsOutput:
+    Texture.set_textures_power_2(ATS_none)  # by default, Panda3D would pad the buffer's texture
     extent = WindowProperties()
     extent.set_size(*size)
     buffer = window.get_engine().make_output(

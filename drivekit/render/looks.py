@@ -8,7 +8,9 @@ from enum import IntEnum, StrEnum
 from panda3d.core import (
     AlphaTestAttrib,
     BitMask32,
+    ColorWriteAttrib,
     CullBinManager,
+    Geom,
     GeomNode,
     MaterialAttrib,
     NodePath,
@@ -19,24 +21,31 @@ from panda3d.core import (
     Vec4,
 )
 
+from models.mesh import FINISH_COLUMN
 from models.textures import ground_texture
 
-LOOK_TAG = "look"
+LOOK_TAG = "drivekit-look"
+CASTER_TAG = "shadow caster"  # a value of that tag which only the shadow cameras know
 LATE_BIN, LATE_BIN_SORT = "after solids", 25
 DULL_ROUGHNESS = 0.75  # a rougher material reflects too little to be worth drawing
 
-# One bit for each camera.
-VIEW = BitMask32.bit(0)
-NEAR_SHADOW = BitMask32.bit(1)
-MOVER_SHADOW = BitMask32.bit(2)  # the near shadow map, when it leaves scenery to the far one
-FAR_SHADOW = BitMask32.bit(3)
+# One bit for each camera. The low bits are left for a game's own cameras.
+VIEW = BitMask32.bit(24)
+NEAR_SHADOW = BitMask32.bit(25)
+MOVER_SHADOW = BitMask32.bit(26)  # the near shadow map, when it leaves scenery to the far one
+FAR_SHADOW = BitMask32.bit(27)
+
+# The meshes have no texture coordinates. Panda3D's own lighting skips a stage of this mode.
+GROUND_STAGE = TextureStage("ground")
+GROUND_STAGE.set_mode(TextureStage.M_selector)
 
 
 class Look(StrEnum):
     PAINT = "paint"  # a `Mesh` with its whole finish; what an untagged node gets
-    COARSE = "coarse"  # the same for a stand-in, which the lowest quality lights per vertex
+    COARSE = "coarse"  # the same for an LOD proxy, which the lowest quality lights per vertex
     MATTE = "matte"  # a `Mesh` by its color alone, which is cheaper
     GROUND = "ground"  # a `Mesh` times a tiling texture that needs no coordinates
+    TEXTURED = "textured"  # any other model with no material: its color times its texture
     ROUGH = "rough"  # a glTF material with no shine, and at most a base color texture
     POLISHED = "polished"  # one that shines
     MAPPED = "mapped"  # one with metal, roughness or emission maps, or an alpha mask
@@ -49,7 +58,7 @@ def set_look(node: NodePath, look: Look) -> None:
 
 def draw_as_ground(node: NodePath, texture: str) -> NodePath:
     """Lay one of the tiling ground textures over the meshes under `node`, and return it."""
-    node.set_texture(ground_texture(texture))
+    node.set_texture(GROUND_STAGE, ground_texture(texture))
     set_look(node, Look.GROUND)
     return node
 
@@ -62,6 +71,15 @@ def draw_as_decal(node: NodePath) -> None:
 
 def cast_no_shadow(node: NodePath) -> None:
     node.hide(NEAR_SHADOW | MOVER_SHADOW | FAR_SHADOW)
+
+
+def draw_as_shadow_caster(node: NodePath) -> None:
+    """For a coarse mesh that only casts a shadow. A camera that is not the stage's does draw it,
+    so it writes neither color nor depth. The shadow cameras turn the depth back on."""
+    node.hide(VIEW)
+    node.set_tag(LOOK_TAG, CASTER_TAG)
+    node.set_attrib(ColorWriteAttrib.make(ColorWriteAttrib.C_off))
+    node.set_depth_write(False)
 
 
 class Layer(IntEnum):
@@ -88,17 +106,17 @@ def draw_unlit(node: NodePath) -> None:
 
 
 def adopt_materials(root: NodePath) -> None:
-    """Give a look to each node under `root` that has glTF materials, and leave the others."""
+    """Give a look to each model under `root` that is no `Mesh` and has no shader of its own."""
     for path in [root, *root.find_all_matches("**/+GeomNode")]:
         node = path.node()
         if not isinstance(node, GeomNode) or path.get_net_tag(LOOK_TAG) == Look.UNLIT:
             continue
         inherited = path.get_net_state()
         states = [inherited.compose(state) for state in node.get_geom_states()]
-        needed = {_material_look(state) for state in states}
-        for look in (Look.ROUGH, Look.POLISHED, Look.MAPPED):  # each can draw those before it
+        needed = set(map(_needed_look, node.get_geoms(), states))
+        for look in (Look.UNLIT, Look.TEXTURED, Look.ROUGH, Look.POLISHED, Look.MAPPED):
             if look in needed:
-                set_look(path, look)
+                set_look(path, look)  # a node has one look, so the most capable wins
         for index, state in enumerate(states):
             mask = state.get_attrib(AlphaTestAttrib)
             if isinstance(mask, AlphaTestAttrib):
@@ -107,10 +125,13 @@ def adopt_materials(root: NodePath) -> None:
                 node.set_geom_state(index, node.get_geom_state(index).add_attrib(cutoff))
 
 
-def _material_look(state: RenderState) -> Look | None:
+def _needed_look(geom: Geom, state: RenderState) -> Look | None:
+    columns, shader = geom.get_vertex_data(), state.get_attrib(ShaderAttrib)
+    if columns.has_column(FINISH_COLUMN) or (isinstance(shader, ShaderAttrib) and shader.shader):
+        return None
     material, textures = state.get_attrib(MaterialAttrib), state.get_attrib(TextureAttrib)
     if not isinstance(material, MaterialAttrib) or material.material is None:
-        return None
+        return Look.TEXTURED if columns.has_column("normal") else Look.UNLIT
     stages = textures.on_stages if isinstance(textures, TextureAttrib) else ()
     maps = (TextureStage.M_selector, TextureStage.M_emission)
     if state.has_attrib(AlphaTestAttrib) or any(stage.mode in maps for stage in stages):

@@ -1,4 +1,8 @@
-"""Assembles the GLSL programs in `shaders/`."""
+"""Assembles the GLSL programs in `shaders/`.
+
+They write colors as a screen shows them. With the switch SRGB_TARGET they write linear ones, for
+a framebuffer that does the encoding itself.
+"""
 
 from functools import cache
 from importlib.resources import files
@@ -14,6 +18,7 @@ PROGRAMS = {
     Look.COARSE: ("lit", "FINISH", "GLOSSY"),
     Look.MATTE: ("lit",),
     Look.GROUND: ("lit", "FINISH", "GLOSSY", "TILED"),
+    Look.TEXTURED: ("lit", "TEXTURED"),
     Look.ROUGH: ("lit", "MATERIAL"),
     Look.POLISHED: ("lit", "MATERIAL", "GLOSSY"),
     Look.MAPPED: ("lit", "MATERIAL", "GLOSSY", "MAPS"),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from physics.core.errors import InputError, nearest
+from physics.core.errors import InputError, check_kind, nearest
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Quality:
     fine: bool  # scenery lit per pixel, with softer and finer shadows near the vehicle
     anisotropy: int  # texture samples along a slanted view
     detail_reach: float  # multiplies the distance at which small things are left out
-    detailed_vehicles: int  # besides the player's; the rest of a crowd are stand-ins
+    detailed_vehicles: int  # besides the player's; the rest of a crowd are LOD proxies
 
 
 LOW = Quality(
@@ -55,6 +55,7 @@ QUALITIES = {quality.name: quality for quality in (LOW, MEDIUM, HIGH)}
 
 
 def find_quality(name: str) -> Quality:
+    check_kind("quality", name, str)
     if name not in QUALITIES:
         raise InputError(f"There is no quality level '{name}'. {nearest(name, QUALITIES)}")
     return QUALITIES[name]

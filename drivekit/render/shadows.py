@@ -8,21 +8,24 @@ from panda3d.core import (
     BitMask32,
     Camera,
     CullFaceAttrib,
+    DepthWriteAttrib,
     GraphicsOutput,
     Mat4,
     NodePath,
     OrthographicLens,
     Point3,
     PTA_LMatrix4f,
+    RenderState,
     Vec2,
     Vec3,
 )
 
 from drivekit.render.buffers import depth_buffer, remove_buffer
-from drivekit.render.looks import LOOK_TAG, MOVER_SHADOW, Look
+from drivekit.render.looks import CASTER_TAG, LOOK_TAG, MOVER_SHADOW, Look
 from drivekit.render.programs import program
 
 TOWARD_SUN = Vec3(-0.58, -0.42, 0.70).normalized()  # behind the left shoulder of a car facing +Y
+WRITES_DEPTH = RenderState.make(DepthWriteAttrib.make(DepthWriteAttrib.M_on), 1)
 DEPTH_PER_SPAN = 4.0  # deep enough that a tall thing outside the map still shades it
 
 
@@ -48,11 +51,12 @@ class ShadowMap:
         camera = Camera(name, self._lens)
         camera.camera_mask = mask
         camera.initial_state = program("unlit", "PLAIN")
+        camera.tag_state_key = LOOK_TAG
+        camera.set_tag_state(CASTER_TAG, WRITES_DEPTH)
         if mask != MOVER_SHADOW:
             # Scenery has open sheets. Vehicles are closed, and cost half as much with one side.
             both_faces = CullFaceAttrib.make(CullFaceAttrib.M_cull_none)
             camera.initial_state = camera.initial_state.add_attrib(both_faces, 1)
-        camera.tag_state_key = LOOK_TAG
         camera.set_tag_state(Look.MAPPED.value, program("unlit", "CUTOUT"))
         self._camera = scene.attach_new_node(camera)
         self._camera.look_at(Point3(-TOWARD_SUN))

@@ -2,7 +2,6 @@
 
 import io
 import math
-from collections.abc import Iterable
 
 import numpy as np
 from direct.showbase.ShowBase import ShowBase
@@ -12,13 +11,13 @@ from panda3d.core import (
     Camera,
     CardMaker,
     ColorAttrib,
-    GraphicsOutput,
+    Lens,
     LVecBase3f,
     NodePath,
     OrthographicLens,
-    PerspectiveLens,
     Point3,
     SamplerState,
+    ShaderAttrib,
     Vec4,
 )
 from PIL import Image
@@ -27,81 +26,96 @@ from drivekit.render import looks
 from drivekit.render.buffers import color_buffer, remove_buffer
 from drivekit.render.looks import Look
 from drivekit.render.programs import look_program, program
-from drivekit.render.quality import find_quality
+from drivekit.render.quality import HIGH, LOW, Quality, find_quality
 from drivekit.render.shadows import TOWARD_SUN, ShadowMap
 from drivekit.render.sky import build_sky
-from drivekit.render.window import is_software
-from models.mesh import set_lamps
+from drivekit.render.window import is_software, is_srgb, shaded_window
+from models.lamps import ALL_OFF, LEVELS_INPUT
+from physics.core.errors import InputError
 
 FIELD_OF_VIEW = 50.0  # degrees across the window's shorter side
 NEAR, FAR = 0.15, 3000.0  # m
 FAR_SHADOW_SIZE = 4096
 FAR_SHADOW_SPAN = 800.0  # m
-FAR_SHADOW_LEASH = 330.0  # m that the vehicle may stray from that map's center
+FAR_SHADOW_DRIFT = 330.0  # m that the vehicle may stray from that map's center
+SHADOW_LEAD = 0.25  # how far the near shadow map's center is ahead of the camera, in map spans
+SCENE_ATTRIBS = [kind.get_class_type() for kind in (AntialiasAttrib, ColorAttrib, ShaderAttrib)]
+STAGE_TAG = "drivekit stage"
 SHARPENING = -1.0  # mipmap levels
 QUICK_COMPRESSION = 2  # zlib's level; its default would stall the game for a fifth of a second
 PICTURE_SORT = -10  # before the display regions of the 2D layer
 
 
 class Stage:
-    """`add` things, pose `camera`, and call `follow` once a frame.
+    """Draws `base.render` through `base.cam` with a sun, shadows and a sky, in place of its lights.
 
     With no `quality`, a software renderer gets the lowest and a graphics card the highest.
     """
 
     def __init__(self, base: ShowBase, quality: str | None = None) -> None:
-        assert base.win is not None
-        self._window: GraphicsOutput = base.win
-        self.quality = find_quality(quality or ("low" if is_software(base.win) else "high"))
-        self.scene: NodePath = NodePath("scene")
+        self._window = shaded_window(base, "A Stage")
+        if stage_of(base):
+            raise InputError("This ShowBase has a Stage already. Destroy that one first.")
+        self.quality = quality_of(base) if quality is None else find_quality(quality)
+        self.base = base
+        self.scene: NodePath = base.render
+        self.camera: NodePath = base.camera
+        self.lens: Lens = base.camLens
+        self.scene.set_python_tag(STAGE_TAG, self)
+        self._former_attribs = {kind: self.scene.get_attrib(kind) for kind in SCENE_ATTRIBS}
+        self.scene.clear_shader()
         self.scene.set_attrib(ColorAttrib.make_vertex())
         self.scene.set_antialias(AntialiasAttrib.M_multisample)
         self.scene.set_shader_inputs(toward_sun=TOWARD_SUN, cutoff=Vec4(0))
+        self.scene.set_shader_input(LEVELS_INPUT, ALL_OFF)
         self.scene.hide(looks.FAR_SHADOW)
-        set_lamps(self.scene)
+        looks.adopt_materials(self.scene)
 
-        self.lens = PerspectiveLens()
         self.lens.set_min_fov(FIELD_OF_VIEW)
         self.lens.set_near_far(NEAR, FAR)
-        self.camera = self.scene.attach_new_node(Camera("view", self.lens))
-        self.camera.node().camera_mask = looks.VIEW
-        self.camera.node().tag_state_key = looks.LOOK_TAG
-        build_sky(self.scene, self.camera)
+        self._view = base.cam.attach_new_node(Camera("view", self.lens))
+        self._view.node().camera_mask = looks.VIEW
+        self._view.node().tag_state_key = looks.LOOK_TAG
+        build_sky(self.scene, self._view)
 
         base.camNode.set_active(False)
-        self._picture, picture_camera = _picture_card()
+        self._picture, picture_camera = _picture_card(is_srgb(self._window))
         self._region = self._window.make_display_region()
         self._region.sort = PICTURE_SORT
         self._region.camera = picture_camera
         self._window.disable_clears()  # the picture covers every pixel
 
         self._far_shadow = ShadowMap(
-            "far_shadow", base.win, self.scene, looks.FAR_SHADOW, FAR_SHADOW_SIZE, FAR_SHADOW_SPAN
+            "far_shadow",
+            self._window,
+            self.scene,
+            looks.FAR_SHADOW,
+            FAR_SHADOW_SIZE,
+            FAR_SHADOW_SPAN,
         )
         self._far_shadow.draw_once()
         self._apply_quality()
 
+    def update(self, dt: float = 0.0) -> None:
+        """Call it once a frame, after the camera is posed. It keeps the shadows in view."""
+        ahead = Point3(0, SHADOW_LEAD * self.quality.shadow_span, 0)
+        self.follow(self.scene.get_relative_point(self._view, ahead))
+
     def add(self, node: NodePath) -> None:
-        """Show a built mesh or a glTF model, or a tree of both."""
+        """Puts a model in the scene, with the shaders that its materials and textures need."""
         node.reparent_to(self.scene)
         looks.adopt_materials(node)
         self._filter_textures(node)
 
-    def add_scenery(self, root: NodePath, moving: Iterable[NodePath] = ()) -> None:
-        """Show what stands still, and so casts shadows far away, but for its `moving` parts."""
-        self.add(root)
-        root.show_through(looks.FAR_SHADOW)
-        root.hide(looks.MOVER_SHADOW)
-        for node in moving:
-            node.show_through(looks.MOVER_SHADOW)
-            node.hide(looks.FAR_SHADOW)
+    def redraw_scenery_shadows(self) -> None:
+        """Call it after scenery has come or gone, since its distant shadows are drawn only once."""
         self._far_shadow.draw_once()
 
     def follow(self, target: LVecBase3f | tuple[float, float, float]) -> None:
         """Keep the shadows around `target`, and the picture fitted to the window."""
         point = Point3(*target)
         self._near_shadow.center_on(point)
-        if (point - self._far_shadow.center).length() > FAR_SHADOW_LEASH:
+        if (point - self._far_shadow.center).length() > FAR_SHADOW_DRIFT:
             self._far_shadow.center_on(point)
             self._far_shadow.draw_once()
         if self._window_size() != self._fitted_size:
@@ -130,7 +144,15 @@ class Stage:
         return file.getvalue()
 
     def destroy(self) -> None:
-        """Give the window back, so that another stage can use it."""
+        """Gives the scene back to the ShowBase's own camera and lights."""
+        if stage_of(self.base) is not self:
+            return
+        self.scene.clear_python_tag(STAGE_TAG)
+        for kind, attrib in self._former_attribs.items():
+            self.scene.set_attrib(attrib) if attrib else self.scene.clear_attrib(kind)
+        self.scene.show(looks.FAR_SHADOW)
+        self._view.remove_node()
+        self.base.camNode.set_active(True)
         self._near_shadow.destroy()
         self._far_shadow.destroy()
         remove_buffer(self._buffer)
@@ -139,7 +161,7 @@ class Stage:
         self._window.set_clear_depth_active(True)
 
     def _apply_quality(self) -> None:
-        quality, camera = self.quality, self.camera.node()
+        quality, camera = self.quality, self._view.node()
         camera.initial_state = look_program(Look.PAINT, quality.fine)
         camera.lod_scale = quality.detail_reach**-2  # Panda3D multiplies squared distances by it
         for look in Look:
@@ -168,7 +190,7 @@ class Stage:
         pixels = width * height
         scale = math.sqrt(min(self.quality.most_pixels or pixels, pixels) / pixels)
         size = max(round(width * scale), 1), max(round(height * scale), 1)
-        self._buffer = color_buffer(self._window, self.camera, size, self.quality.samples)
+        self._buffer = color_buffer(self._window, self._view, size, self.quality.samples)
         texture = self._buffer.get_texture()
         if not self.quality.fine and width % size[0] == height % size[1] == 0:
             # Whole pixels repeat evenly, and filtering them is a tenth of a frame in software.
@@ -191,17 +213,38 @@ class Stage:
                 )
                 texture.default_sampler = sampler
         for ground in node.find_all_matches(f"**/={looks.LOOK_TAG}={Look.GROUND.value}"):
-            if texture := ground.get_texture():
+            if texture := ground.get_texture(looks.GROUND_STAGE):
                 texture.magfilter = SamplerState.FT_linear
                 if not self.quality.fine:  # grain looks the same unfiltered, at a quarter the reads
                     texture.minfilter = SamplerState.FT_nearest_mipmap_nearest
                     texture.magfilter = SamplerState.FT_nearest
 
 
-def _picture_card() -> tuple[NodePath, NodePath]:
+def stage_of(base: ShowBase) -> Stage | None:
+    stage: Stage | None = base.render.get_python_tag(STAGE_TAG)
+    return stage
+
+
+def quality_of(base: ShowBase) -> Quality:
+    """That of its stage, or else the one that suits its renderer."""
+    if stage := stage_of(base):
+        return stage.quality
+    return LOW if base.win is None or is_software(base.win) else HIGH
+
+
+def add_to_scene(base: ShowBase, node: NodePath) -> None:
+    """Shows the kit's own meshes, with or without a stage."""
+    node.set_attrib(ColorAttrib.make_vertex())
+    if stage := stage_of(base):
+        stage.add(node)
+    else:
+        node.reparent_to(base.render)
+
+
+def _picture_card(is_srgb_target: bool) -> tuple[NodePath, NodePath]:
     """A card for the finished 3D picture, and a camera whose view it fills."""
     root: NodePath = NodePath("picture")
-    root.set_state(program("unlit", "PICTURE"))
+    root.set_state(program("unlit", "PICTURE", *["SRGB_TARGET"] * is_srgb_target))
     root.set_shader_input("toward_sun", TOWARD_SUN)
     root.set_depth_test(False)
     root.set_depth_write(False)

@@ -17,11 +17,11 @@ from panda3d.core import (
     unload_prc_file,
 )
 
-from physics.core.errors import InputError
+from physics.core.errors import InputError, check_kind
 
 GLSL_VERSION = (1, 50)  # that of OpenGL 3.2, the first core profile and the one macOS offers
 LEAST_RASTER_THREADS = 8  # of Mesa's software renderer; with one a core, two cores idle a tenth
-DISPLAY_SHARE = 0.85  # that an enlarged window may take, which leaves its title and a task bar
+DISPLAY_FRACTION = 0.85  # the most that a zoomed window takes; its title bar needs the rest
 STANDARD_ERROR = 2
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
@@ -89,9 +89,25 @@ def set_fullscreen(base: ShowBase, is_on: bool, size: tuple[int, int]) -> None:
 def zoomed(size: tuple[int, int], pipe: GraphicsPipe) -> tuple[int, int]:
     """A window's pixels on a display that is set to enlarge things, as far as it has room."""
     width, height = _display_size(pipe)
-    room = DISPLAY_SHARE * min(width / size[0], height / size[1])
+    room = DISPLAY_FRACTION * min(width / size[0], height / size[1])
     zoom = max(min(pipe.get_display_zoom(), room), 1.0)
     return round(size[0] * zoom), round(size[1] * zoom)
+
+
+def shaded_window(base: ShowBase, part: str) -> GraphicsOutput:
+    """The window of `base`, for a `part` that draws with shaders."""
+    check_kind("base", base, ShowBase)
+    if base.win is None or _glsl_version(base.win) < GLSL_VERSION:
+        raise InputError(
+            f"{part} needs a window with OpenGL 3.2. "
+            "On macOS, load the setting 'gl-version 3 2' before ShowBase starts."
+        )
+    return base.win
+
+
+def is_srgb(window: GraphicsOutput) -> bool:
+    """Whether it takes linear colors, as with the setting `framebuffer-srgb`."""
+    return bool(window.get_fb_properties().srgb_color)
 
 
 def is_software(window: GraphicsOutput) -> bool:

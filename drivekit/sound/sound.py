@@ -10,6 +10,7 @@ from drivekit.sound import noises
 from drivekit.sound.impacts import Impacts
 from drivekit.sound.samples import Samples, tune
 from drivekit.sound.voice import Hearing, Voice, tire_levels
+from physics.core.errors import check_kind
 from physics.core.fields import checked_number
 from physics.core.vectors import ZERO, Vec3
 from physics.group import assembly_of
@@ -31,9 +32,25 @@ IMPACT_PITCHES = (1.0, 0.88, 1.1, 0.94, 1.05)  # so that no two in a row are ali
 
 
 class Sound:
-    """With no audio device it does nothing."""
+    """Call `update` once a frame. With no audio device it does nothing.
 
-    def __init__(self, base: ShowBase, simulation: Simulation, camera: NodePath) -> None:
+    `vehicle` is the player's, which is always heard. `listener` is `base.cam` unless given.
+    """
+
+    def __init__(
+        self,
+        base: ShowBase,
+        simulation: Simulation,
+        vehicle: Vehicle | None = None,
+        listener: NodePath | None = None,
+    ) -> None:
+        check_kind("base", base, ShowBase)
+        check_kind("simulation", simulation, Simulation)
+        if vehicle is not None:
+            check_kind("vehicle", vehicle, Vehicle)
+        camera = listener or base.cam or base.render
+        self.vehicle = vehicle
+        self.time_scale = 1.0  # lowers the pitch in slow motion; 0 is a pause, which is silent
         self._audio = base.sfxManagerList[0]
         self._simulation, self._camera = simulation, camera
         self._samples, self._tires = Samples(self._audio), Tires(simulation)
@@ -55,8 +72,8 @@ class Sound:
     def volume(self, volume: float) -> None:
         self._volume = checked_number("volume", volume, (0, 1), "")
 
-    def update(self, player: Vehicle | None, time_scale: float = 1.0) -> None:
-        """Call it once a frame. A `time_scale` of 0 is a pause, which is silent."""
+    def update(self, dt: float = 0.0) -> None:
+        player, time_scale = self.vehicle, self.time_scale
         if not (time_scale > 0.0 and self._volume > 0.0 and self._audio.is_valid()):
             self._hush()
             return

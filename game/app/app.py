@@ -9,6 +9,7 @@ from drivekit.cameras import Cameras
 from drivekit.hud.screen import Screen
 from drivekit.input.bindings import KEYBOARD
 from drivekit.input.inputs import Inputs, Press
+from drivekit.input.player import Player
 from drivekit.level.level import Level
 from drivekit.render.stage import Stage
 from game.app.clock import Clock
@@ -42,21 +43,22 @@ class App:
         self.simulation, self.level = scene.simulation, scene.level
         preferences = settings.preferences
         self.stage = Stage(base, None if preferences.quality == AUTOMATIC else preferences.quality)
-        self.level.show(self.stage)
-        self.garage = Garage(scene.vehicle, self.level, self.stage)
-        self.cameras = Cameras(self.stage, self.simulation, preferences.camera)
+        self.level.show(base)
+        self.garage = Garage(scene.vehicle, self.level, base)
         self.clock, self.notices = Clock(self.simulation), Notices()
         self.inputs = Inputs(base, settings.bindings)
+        self.cameras = Cameras(base, scene.vehicle, preferences.camera, self.inputs)
         self.menu = Menu(self.inputs, self.notices)
         self.offers: list[Item] = []  # the rows that parts have added to the main menu
         self.insets = 0.0, 0.0  # pixels at the left and right that the HUD keeps out of
         self.shows_controls = self.shows_gizmos = False
         self.is_running = True
         self.parts: list[Part] = []
+        player = Player(base, scene.vehicle, self.inputs)
         self.driving = self.add(
-            Driving(self.garage, self.inputs, self.clock, preferences, self.level.circuit)
+            Driving(self.garage, player, self.clock, preferences, self.level.circuit)
         )
-        self.garage.on_change.add(self.cameras.snap)
+        self.garage.on_change.add(self._follow_player)
 
     @property
     def is_covered(self) -> bool:
@@ -92,8 +94,8 @@ class App:
         self.inputs.dead_zone = self.settings.preferences.dead_zone
         self.inputs.poll(self._intercept, self.notices.show)
         self.screen.set_focus(self.inputs.has_focus)
-        for news in self.inputs.gamepads.news:
-            self.notices.show(news, "gamepad")
+        for message in self.inputs.gamepads.messages:
+            self.notices.show(message, "gamepad")
         self.menu.update(dt)
         self.notices.update(dt)
         self.clock.advance(dt, is_held=self.menu.is_open)
@@ -101,9 +103,8 @@ class App:
             self.garage.update()
         except InputError as error:  # a live edit that cannot be drawn
             self.notices.show(str(error))
-        axis, player = self.inputs.axis, self.garage.player
-        self.cameras.look(axis("look_left", "look_right"), axis("look_down", "look_up"), dt)
-        self.cameras.update(player, self.garage.views[player], dt)
+        self.cameras.update(dt)
+        self.stage.follow(self.garage.player.visual.get_pos(self.stage.scene))
         self.garage.choose_details()
         for part in self.parts:
             part.update(dt)
@@ -132,7 +133,11 @@ class App:
             part.destroy()
         self.inputs.destroy()
         self.garage.destroy()
+        self.level.root.detach_node()
         self.stage.destroy()
+
+    def _follow_player(self) -> None:
+        self.cameras.vehicle = self.garage.player
 
     def _intercept(self, press: Press) -> bool:
         if self.screen.is_typing and press.device == KEYBOARD and not self.menu.is_open:

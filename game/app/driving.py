@@ -1,10 +1,8 @@
-"""Who sets the controls of the player's vehicle at each tick, and what comes back to the hands."""
+"""Who sets the controls of the player's vehicle at each tick."""
 
 from collections.abc import Callable
 
-from drivekit.input.inputs import Inputs
 from drivekit.input.player import Player
-from drivekit.input.rumble import Rumble
 from drivekit.level.level import Circuit
 from game.app.clock import Clock
 from game.app.garage import Garage
@@ -23,19 +21,17 @@ class Driving(Part):
     def __init__(
         self,
         garage: Garage,
-        inputs: Inputs,
+        player: Player,
         clock: Clock,
         preferences: Preferences,
         circuit: Circuit | None,
     ) -> None:
         self.script: Pilot | None = None
-        self._garage, self._inputs, self._clock = garage, inputs, clock
+        self.player = player
+        self._garage, self._clock = garage, clock
         self._preferences, self._circuit = preferences, circuit
-        self._player, self._rumble = Player(inputs), Rumble()
         self._autopilot: Pilot | None = None
-        self._simulation = garage.player.simulation
-        self._simulation.before_tick.add(self._drive)
-        self._simulation.after_tick.add(self._feel)
+        player.pilot = self._drive
         garage.on_change.add(self._start_afresh)
 
     @property
@@ -50,31 +46,18 @@ class Driving(Part):
             self._autopilot = Autopilot(self._garage.player, self._circuit.center_line).step
 
     def update(self, dt: float) -> None:
-        is_felt = self._clock.rate > 0 and self._inputs.has_focus
-        strength = self._preferences.rumble * is_felt
-        self._inputs.gamepads.rumble(strength * self._rumble.heavy, strength * self._rumble.light)
+        self.player.rumble = self._preferences.rumble * (self._clock.rate > 0)
+        self.player.update(dt)
 
     def destroy(self) -> None:
-        self._simulation.before_tick.remove(self._drive)
-        self._simulation.after_tick.remove(self._feel)
+        self.player.destroy()
 
     def _drive(self) -> None:
-        if self._autopilot and self._player.is_driving:
+        if self._autopilot and self.player.is_driving:
             self._autopilot = None
-        if pilot := self.script or self._autopilot:
-            pilot()
-        else:
-            self._player.steering_aid = self._preferences.steering_aid
-            self._player.drive(self._garage.player)
-
-    def _feel(self) -> None:
-        if self._inputs.gamepads.is_connected:
-            self._rumble.feel(self._garage.player)
-        else:
-            self._rumble.forget()
+        self.player.steering_aid = self._preferences.steering_aid
+        (self.script or self._autopilot or self.player.drive)()
 
     def _start_afresh(self) -> None:
-        self._player.let_go()
-        self._rumble.forget()
-        self._garage.player.controls.reverse = False
+        self.player.vehicle = self._garage.player
         self.set_autopilot(self.has_autopilot)

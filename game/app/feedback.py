@@ -9,8 +9,8 @@ from game.app.part import Part
 class Feedback(Part):
     def __init__(self, app: App) -> None:
         self._app = app
-        self.effects = Effects(app.simulation, app.stage)
-        self.sound = Sound(app.base, app.simulation, app.stage.camera)
+        self.effects = Effects(app.base, app.simulation)
+        self.sound = Sound(app.base, app.simulation)
 
     def update(self, dt: float) -> None:
         app, preferences = self._app, self._app.settings.preferences
@@ -18,7 +18,8 @@ class Feedback(Part):
             self.effects.enabled = preferences.effects
         self.effects.update()
         self.sound.volume = preferences.volume
-        self.sound.update(app.garage.player, app.clock.rate)
+        self.sound.vehicle, self.sound.time_scale = app.garage.player, app.clock.rate
+        self.sound.update()
 
     def destroy(self) -> None:
         self.effects.destroy()

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from direct.showbase.ShowBase import ShowBase
 from panda3d.core import Point3
 
 from drivekit.level.level import Area, Level
-from drivekit.parking import park
-from drivekit.render.stage import Stage
+from drivekit.parking import ground_point, park
 from drivekit.vehicle_view import VehicleView, choose_details
 from physics import Blueprint, InputError, Vehicle
 from physics.events import Event
@@ -16,12 +16,12 @@ FALL_CHECK_INTERVAL = 10  # ticks
 
 
 class Garage:
-    def __init__(self, player: Vehicle, level: Level, stage: Stage) -> None:
+    def __init__(self, player: Vehicle, level: Level, base: ShowBase) -> None:
         self.player = player
-        self.views = {part: VehicleView(part, stage) for part in player.train}
+        self.views = {part: VehicleView(base, part) for part in player.train}
         self.on_change = Event()  # the player's vehicle was replaced, reset or moved elsewhere
-        self._simulation, self._level, self._stage = player.simulation, level, stage
-        self.home = Area("Start", _ground_point(player), player.heading)
+        self._simulation, self._level, self._base = player.simulation, level, base
+        self.home = Area("Start", ground_point(player), player.heading)
         self._simulation.after_tick.add(self._catch_the_fallen)
 
     @property
@@ -48,7 +48,7 @@ class Garage:
         return vehicle
 
     def spawn_beside_player(self, blueprint: Blueprint) -> Vehicle:
-        return self.spawn(blueprint, _ground_point(self.player), self.player.heading)
+        return self.spawn(blueprint, ground_point(self.player), self.player.heading)
 
     def remove(self, vehicle: Vehicle) -> None:
         """Takes it away, with all that it tows."""
@@ -65,7 +65,7 @@ class Garage:
     def switch(self, blueprint: Blueprint) -> None:
         """Replaces the player's vehicle, which stays if the new one cannot be drawn."""
         old, self.player = self.player, self._build(blueprint)
-        position, heading = _ground_point(old), old.heading
+        position, heading = ground_point(old), old.heading
         self.remove(old)
         self._stand_player(position, heading)
 
@@ -73,14 +73,13 @@ class Garage:
         """Parks this vehicle, and moves the player to the next one."""
         order = [self.player, *(v for v in self.drivable if v is not self.player)]
         _leave_parked(self.player)
-        self.views[self.player].show_rider(True)
         self.views[self.player] = self.views.pop(self.player)  # to the back of the line
         self.player = order[1 % len(order)]
         self.on_change()
 
     def reset(self) -> None:
         """Stands the player's vehicle upright where it is."""
-        self._stand_player(_ground_point(self.player), self.player.heading)
+        self._stand_player(ground_point(self.player), self.player.heading)
 
     def go_to(self, area: Area) -> None:
         self.home = area
@@ -92,7 +91,7 @@ class Garage:
 
     def choose_details(self) -> None:
         """Call it once the camera is posed."""
-        choose_details(self.views.values(), self.player.train, self._stage)
+        choose_details(self._base, self.views.values())
 
     def destroy(self) -> None:
         self._simulation.after_tick.remove(self._catch_the_fallen)
@@ -103,7 +102,7 @@ class Garage:
         vehicle = Vehicle.spawn(self._simulation, blueprint, self.home.position)
         try:
             for part in vehicle.train:
-                self.views[part] = VehicleView(part, self._stage)
+                self.views[part] = VehicleView(self._base, part)
         except InputError:
             self.remove(vehicle)
             raise
@@ -123,14 +122,6 @@ class Garage:
             park(vehicle, self.home.position, self.home.heading)
         if self.player in fallen:  # last, since a listener may remove vehicles
             self.on_change()
-
-
-def _ground_point(vehicle: Vehicle) -> tuple[float, float, float]:
-    """Under the preset's origin if it stood level here, at the height of the center of mass."""
-    center = vehicle.blueprint.body.center_of_mass
-    forward = vehicle.body.get_quat().get_forward()
-    x, y, z = vehicle.body.get_pos()
-    return x - forward.x * center.y, y - forward.y * center.y, z
 
 
 def _leave_parked(vehicle: Vehicle) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from drivekit.cameras import CAMERAS
 from drivekit.render.quality import QUALITIES
 from drivekit.render.window import set_fullscreen
 from drivekit.units import METERS_PER_SECOND
@@ -16,7 +15,7 @@ from game.interface.menu import Item, Page, switch, title_of
 from game.settings import Preferences
 from physics.core.vectors import clamp
 
-SHARE_STEP, DEAD_ZONE_STEP = 0.1, 0.02
+LEVEL_STEP, DEAD_ZONE_STEP = 0.1, 0.02
 
 
 class MainMenu:
@@ -74,7 +73,7 @@ class MainMenu:
         def watch_wheel(step: int) -> None:
             step *= cameras.mode == "wheel"
             cameras.wheel = (cameras.wheel + step) % len(self._app.garage.player.wheels)
-            cameras.set_mode("wheel")
+            cameras.mode = "wheel"
 
         def wheel_name() -> str:
             keys = self._app.garage.player.blueprint.wheel_keys
@@ -85,7 +84,7 @@ class MainMenu:
         return [
             Item(
                 "Camera",
-                adjust=lambda step: cameras.set_mode(_next_to(cameras.mode, CAMERAS, step)),
+                adjust=cameras.next_mode,
                 value=lambda: title_of(cameras.mode),
                 action="camera",
             ),
@@ -125,10 +124,10 @@ class MainMenu:
             self._preference("Instruments", "hud", flipped),
             self._preference("Effects", "effects", flipped),
             self._preference("Speed in", "speed_unit", lambda unit, s: _next_to(unit, units, s)),
-            self._preference("Volume", "volume", stepped(SHARE_STEP, 1.0)),
+            self._preference("Volume", "volume", stepped(LEVEL_STEP, 1.0)),
             self._preference("Steering aid", "steering_aid", flipped),
             self._preference("Dead zone", "dead_zone", stepped(DEAD_ZONE_STEP, 0.5)),
-            self._preference("Rumble", "rumble", stepped(SHARE_STEP, 1.0)),
+            self._preference("Rumble", "rumble", stepped(LEVEL_STEP, 1.0)),
         ]
 
     def _preference(self, label: str, name: str, changed: Callable[[Any, int], Any]) -> Item:

@@ -71,10 +71,9 @@ class VehicleMenu:
     def _shift(self, step: int) -> None:
         gearbox = self._player.gearbox
         if gearbox.automatic:
-            gearbox.automatic = False
             keys = "".join(self._app.inputs.labels("automatic")[:1]) or "The menu"
             self._app.notices.show(f"Gearbox: Manual. {keys} switches back", "Gearbox")
-        self._player.shift(step)
+        self._app.driving.player.shift(step)
 
     def _equipment(self) -> list[Item]:
         return [

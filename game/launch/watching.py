@@ -28,7 +28,7 @@ class Watcher(Part):
         app.simulation.on_restore.add(self._hand_over)
         app.notices.show(MANEUVERS[trial.maneuver])
         if trial.maneuver in SEEN_FROM_THE_SIDE:
-            app.cameras.set_mode("orbit")
+            app.cameras.mode = "orbit"
             app.cameras.turn(-SIDE_TURN, 0)
 
     def update(self, dt: float) -> None:

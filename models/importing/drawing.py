@@ -13,7 +13,8 @@ from models.importing.geometry import ATTRIBUTES, Geometry, join
 from models.importing.gltf.materials import Material
 from models.importing.gltf.schema import Sampler
 from models.importing.gltf.textures import BakedImage, Images, TextureMap
-from models.mesh import Lamp, Mesh, geom_node, textured_format
+from models.lamps import Lamp, lamp_state
+from models.mesh import Mesh, geom_node, textured_format
 from models.textures import mipmapped
 
 # glTF names filters and wrap modes by their OpenGL numbers.
@@ -107,8 +108,8 @@ class Painter:
         material.metallic, material.roughness = np.clip([source.metallic, source.roughness], 0, 1)
         # If the emissive texture is unreadable, emit nothing rather than glow all over.
         glows = source.emission_texture is None or self._images.get(source.emission_texture)
-        # The emission's unused alpha tells the game's shader which lamp switches it on.
-        material.emission = panda.LColor(source.emission if glows else (0, 0, 0), source.lamp)
+        emission = source.emission if glows else (0, 0, 0)
+        material.emission = panda.LColor(emission, 1)
         holder: panda.NodePath = panda.NodePath("state")
         holder.set_material(material)
         holder.set_attrib(panda.ColorAttrib.make_vertex())
@@ -127,7 +128,8 @@ class Painter:
             is_color = mode != panda.TextureStage.M_selector
             if mapped and (texture := self._texture(mapped, is_color)):
                 holder.set_texture(_stage(mode), texture)
-        return holder.get_state()
+        state = holder.get_state()
+        return state if source.lamp == Lamp.ALWAYS else lamp_state(state, source.lamp, emission)
 
     def _texture(self, mapped: TextureMap, is_color: bool) -> panda.Texture | None:
         key = (mapped.image, mapped.sampler, is_color)

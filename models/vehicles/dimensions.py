@@ -11,6 +11,9 @@ from models.mesh import Floats, Paint
 from physics.blueprint import Blueprint
 from physics.core.vectors import Vec3
 
+EYE_LEAD = 0.15  # of a body's length, ahead of its middle
+EYE_RISE = 0.12  # of a body's height, over its roof
+
 
 class Box(NamedTuple):
     low: Vec3
@@ -114,3 +117,9 @@ class Dimensions:
     def right_tires(self) -> list[Tire]:
         """One for each axle. Bodies are built as their right half."""
         return [tire for tire in self.tires if tire.hub.x >= 0]
+
+
+def roof_eye(low: Vec3, high: Vec3) -> Vec3:
+    """The hood camera's place on a body of which only the bounding box is known."""
+    size = high - low
+    return Vec3(0.0, low.y + (0.5 + EYE_LEAD) * size.y, high.z + EYE_RISE * size.z)

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from models.mesh import Lamp, Paint
+from models.lamps import Lamp
+from models.mesh import Paint
 
 GLASS = Paint("#27394b", gloss=1.0, metal=0.55)
 TRIM = Paint("#26282c", gloss=0.3)

@@ -11,7 +11,7 @@ from panda3d.core import NodePath
 from models.mesh import Mesh
 from models.vehicles import running_gear
 from models.vehicles.belt import TrackParts, wrapped_belt
-from models.vehicles.dimensions import Dimensions, Tire
+from models.vehicles.dimensions import Dimensions, Tire, roof_eye
 from models.vehicles.lod import LodProxy, body_caster, lod_proxy, plain_from_afar, tire_caster
 from models.vehicles.model import Model, Pivoted, WheelMeshes
 from models.vehicles.rider import rider, seated
@@ -24,8 +24,6 @@ from physics.core.files import Table
 from physics.core.vectors import Vec3
 
 PLAIN_WHEEL = WheelStyle(0.65, 5, 0.3)  # for a hub at which an imported model has none
-EYE_LEAD = 0.15  # of an imported body's length, ahead of its middle
-EYE_RISE = 0.12  # of an imported body's height, over its roof
 
 
 class ModelFile(NamedTuple):
@@ -158,7 +156,7 @@ def _end_wheels(dimensions: Dimensions, idler: Vec3, drive: Vec3) -> dict[str, P
 @lru_cache(maxsize=4)
 def _imported(dimensions: Dimensions, file: ModelFile) -> Parts:
     # The importer takes a while to load, and most games never need it.
-    from models.importing.vehicle_model import load_vehicle_model
+    from models.vehicles.imported import load_vehicle_model
 
     tires, bounds = dimensions.tires, dimensions.bounds
     hubs = [tire.hub for tire in tires]
@@ -174,8 +172,7 @@ def _imported(dimensions: Dimensions, file: ModelFile) -> Parts:
         else:
             mesh = wheel(tire.radius, tire.width, PLAIN_WHEEL).rotating
             wheels.append(WheelNodes(_sided(mesh, "tire", tire.hub.x < 0)))
-    eye_y = bounds.center.y + EYE_LEAD * bounds.size.y
-    eye = Vec3(0.0, eye_y, bounds.high.z + EYE_RISE * bounds.size.z)
+    eye = roof_eye(bounds.low, bounds.high)
     moving = model.moving | ({"handlebar": model.fork} if model.fork else {})
     if dimensions.has_rider and model.riding_position:
         moving["rider"] = _node(rider(dimensions.paint, seated(model.riding_position)), "rider")

@@ -31,7 +31,7 @@ def test_the_camera_stays_out_of_a_bank_behind_and_of_the_ground(play, mode):
         return level
 
     game = play(build_level=banked)
-    game.app.cameras.set_mode(mode)
+    game.app.cameras.mode = mode
     game.app.cameras.zoom(3)
     for keys in ((), ("home",), ("home", "delete"), ("end", "page_down")):
         game.press(*keys)

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from panda3d.core import Point3, Vec3
 
-from drivekit.level.level import sandbox_world
+from drivekit.level.level import make_world
 from game.level.proving_ground import build_proving_ground
 from game.level.proving_ground.props import hull_around
 from game.soak import Soak, energy_of
@@ -26,7 +26,7 @@ def test_random_play_finds_no_fault(preset):
 
 
 def test_sandbox_does_not_throw_a_body_out_of_an_overlap():
-    sim = Simulation(sandbox_world())
+    sim = Simulation(make_world())
     add_box(sim, (9, 9, 1), (0, 0, -0.5))
     box = add_box(sim, (1, 1, 1), (0, 0, 0.3), mass=10)
     sim.tick(3)
@@ -68,7 +68,7 @@ def test_cone_that_a_trailer_shoves_under_its_tractor_does_not_drive_the_rig(see
 
 
 def test_flat_land_pushes_back_what_is_pressed_into_it():
-    sim = Simulation(sandbox_world())
+    sim = Simulation(make_world())
     x, y, _ = build_proving_ground(sim.world).areas[0].position
     bike = Vehicle.spawn(sim, "motorcycle", (x, y, 0))
     bike.body.set_pos_hpr((x, y, -0.1), (0, 0, 85))

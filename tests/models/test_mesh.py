@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from panda3d.core import GeomVertexReader, NodePath
 
-from models.mesh import Lamp, Paint, area_vectors, merge, unit
+from models.lamps import Lamp
+from models.mesh import Paint, area_vectors, merge, unit
 from models.primitives import box, cylinder, sphere, volume
 
 GRAY = Paint("#808080")

@@ -27,6 +27,10 @@ vec3 hazed(vec3 color, float range) {
     return mix(HAZE, color, 1.0 / (1.0 + depth * (0.3 + 0.7 * depth)));
 }
 
+vec3 from_display(vec3 color) {
+    return pow(max(color, 0.0), vec3(2.2));
+}
+
 vec3 for_display(vec3 color) {
 #ifdef FINE
     return pow(max(color, 0.0), vec3(1.0 / 2.2));

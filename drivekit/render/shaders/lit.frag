@@ -15,23 +15,26 @@ out vec4 fragment;
 in vec3 shine;
 #endif
 
-#if defined(TILED) || defined(MATERIAL)
+#if defined(TILED) || defined(MAPS)
+uniform sampler2D p3d_TextureSelector;
+#endif
+#if defined(MATERIAL) || defined(TEXTURED)
 uniform sampler2D p3d_TextureModulate;
+#endif
+#if defined(TILED) || defined(MATERIAL) || defined(TEXTURED)
 in vec2 texcoord;
 #endif
 
 #ifdef MATERIAL
 uniform struct {
     vec4 baseColor;
-    vec4 emission;  // its color, and which of the lamps switches it
+    vec4 emission;
     float roughness;
     float metallic;
 } p3d_Material;
-uniform vec4 lamps;
 #endif
 
 #ifdef MAPS
-uniform sampler2D p3d_TextureSelector;
 uniform sampler2D p3d_TextureEmission;
 uniform vec4 cutoff;
 #endif
@@ -66,13 +69,17 @@ void main() {
     emission = color.rgb * (shine.z * LAMP_BRIGHTNESS);
 #endif
 #ifdef TILED
-    albedo.rgb *= 2.0 * texture(p3d_TextureModulate, texcoord).rgb;
-    albedo.rgb *= 0.6 + 0.8 * texture(p3d_TextureModulate, texcoord.yx * BROAD_TILE, 3.0).rgb;
+    albedo.rgb *= 2.0 * texture(p3d_TextureSelector, texcoord).rgb;
+    albedo.rgb *= 0.6 + 0.8 * texture(p3d_TextureSelector, texcoord.yx * BROAD_TILE, 3.0).rgb;
+#endif
+#ifdef TEXTURED
+    albedo *= texture(p3d_TextureModulate, texcoord);
+    albedo.rgb = from_display(albedo.rgb);
 #endif
 #ifdef MATERIAL
     albedo *= p3d_Material.baseColor * texture(p3d_TextureModulate, texcoord);
     gloss_metal = vec2(p3d_Material.roughness, p3d_Material.metallic);
-    emission = p3d_Material.emission.rgb * lamps[int(p3d_Material.emission.a + 0.5)];
+    emission = p3d_Material.emission.rgb;
 #ifdef MAPS
     gloss_metal *= texture(p3d_TextureSelector, texcoord).gb;
     emission *= texture(p3d_TextureEmission, texcoord).rgb;

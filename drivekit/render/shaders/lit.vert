@@ -10,11 +10,11 @@ out vec3 far_place;
 out vec3 shine;  // gloss, metal, glow
 #endif
 
-#ifdef MATERIAL
+#if defined(MATERIAL) || defined(TEXTURED)
 uniform mat4 p3d_TextureMatrix[1];
 in vec2 p3d_MultiTexCoord0;
 #endif
-#if defined(TILED) || defined(MATERIAL)
+#if defined(TILED) || defined(MATERIAL) || defined(TEXTURED)
 out vec2 texcoord;
 #endif
 
@@ -31,7 +31,7 @@ void main() {
 #endif
 #if defined(TILED)
     texcoord = tiled();
-#elif defined(MATERIAL)
+#elif defined(MATERIAL) || defined(TEXTURED)
     texcoord = (p3d_TextureMatrix[0] * vec4(p3d_MultiTexCoord0, 0.0, 1.0)).xy;
 #endif
 }

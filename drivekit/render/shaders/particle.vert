@@ -49,6 +49,9 @@ void main() {
     float upward = dot(turned, p3d_ModelViewMatrix[2].xy);
     float light = 0.9 + 0.13 * upward + 0.14 * (fract(7.0 * growth.w) - 0.5);
     color = vec4(tint.rgb * light, opacity);
+#ifdef SRGB_TARGET
+    color.rgb = from_display(color.rgb);
+#endif
     corner = p3d_MultiTexCoord0;
     lie = vec2(max(travel.z, 0.0) / max(radius, 1e-3) + upward + 4.0 * solid, solid);
 }

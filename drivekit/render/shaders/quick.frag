@@ -4,7 +4,7 @@ in vec3 in_sun;
 out vec4 fragment;
 
 #ifdef TILED
-uniform sampler2D p3d_TextureModulate;
+uniform sampler2D p3d_TextureSelector;
 uniform sampler2DShadow near_shadow_map;
 uniform sampler2DShadow far_shadow_map;
 
@@ -18,7 +18,7 @@ void main() {
 #ifdef TILED
     float sunshine = texture(far_shadow_map, far_place) * texture(near_shadow_map, near_place);
     // The tangent of (2 t)^(1 / 2.2) at middle gray: the texture's effect after gamma.
-    vec3 shading = 0.545 + 0.91 * texture(p3d_TextureModulate, texcoord).rgb;
+    vec3 shading = 0.545 + 0.91 * texture(p3d_TextureSelector, texcoord).rgb;
     fragment = vec4(mix(in_shade, in_sun, sunshine) * shading, 1.0);
 #else
     fragment = vec4(in_sun, 1.0);

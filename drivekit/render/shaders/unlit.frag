@@ -14,6 +14,9 @@ void main() {
     fragment = color;
 #elif defined(PICTURE)
     fragment = vec4(texture(p3d_TextureModulate, texcoord).rgb, 1.0);
+#ifdef SRGB_TARGET
+    fragment.rgb = from_display(fragment.rgb);
+#endif
 #else
     fragment = color * texture(p3d_TextureModulate, texcoord);
 #endif

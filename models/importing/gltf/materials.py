@@ -11,7 +11,8 @@ from models.importing.gltf.conversions import (
     TransmissionBake,
 )
 from models.importing.gltf.textures import BakedImage, TextureMap
-from models.mesh import DISPLAY_GAMMA, Lamp
+from models.lamps import Lamp
+from models.mesh import DISPLAY_GAMMA
 
 
 @dataclass(frozen=True, eq=False)

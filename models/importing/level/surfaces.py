@@ -31,6 +31,12 @@ def extra(part: Part, key: str) -> Any:
     return None
 
 
+def names_of(part: Part) -> list[str]:
+    """Those of its material, its mesh, its node and that node's ancestors. Some may be empty."""
+    nodes = (node.source.name for node in part.node.lineage())
+    return [name or "" for name in (part.material.name, part.mesh.name, *nodes)]
+
+
 def surface_of(part: Part, known: list[str]) -> str | None:
     """One of the `known` surfaces, or None for untagged ground."""
     stated = extra(part, "surface")

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,11 +11,13 @@ from models.importing.geometry import Geometry, join
 from models.importing.gltf.hierarchy import Node
 from models.importing.gltf.materials import Material
 from models.importing.gltf.scene import Part, Scene
+from models.importing.level.bodies import Body, assign_bodies, shared_tags
 from models.importing.level.enclosure import find_enclosure
 from models.importing.level.roads import Ground, score_names
-from models.importing.level.surfaces import extra, surface_of
+from models.importing.level.surfaces import extra, names_of, surface_of
 from models.importing.naming import finest_detail, is_for_collision, words
 from models.mesh import Floats, Integers
+from models.name_patterns import matches
 from physics.core.library import catalog
 
 Y_UP_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
@@ -37,10 +39,16 @@ class Start:
 
 @dataclass(eq=False)
 class Terrain:
-    """A level's meshes in Panda3D's axes: `drawn` by material, and `solid` by surface."""
+    """A level's meshes in Panda3D's axes: `solid` by body, and `drawn` by material.
 
-    drawn: dict[Material, list[Geometry]] = field(default_factory=lambda: defaultdict(list))
-    solid: dict[str | None, list[Ground]] = field(default_factory=lambda: defaultdict(list))
+    A drawn mesh's node is None, unless it was asked to be kept apart from the rest.
+    """
+
+    drawn: dict[tuple[Material, Node | None], list[Geometry]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    solid: dict[Body, list[Ground]] = field(default_factory=lambda: defaultdict(list))
+    tags: dict[Body, dict[str, str]] = field(default_factory=dict)
     water: list[Geometry] = field(default_factory=list)
     starts: list[Start] = field(default_factory=list)
     ceiling: float = math.inf  # m; above it is only the roof of what encloses the level
@@ -51,18 +59,39 @@ class Terrain:
         return [ground for grounds in self.solid.values() for ground in grounds]
 
 
-def sort_scene(scene: Scene, scale: float = 1.0) -> Terrain:
-    """Places every part. Instances of a mesh that have the same role are placed in one step."""
-    frame = np.diag([scale, scale, scale, 1.0]) @ Y_UP_TO_Z_UP
-    known = list(catalog("surfaces"))
-    instances: dict[tuple[Geometry, Material, _Role], list[Part]] = defaultdict(list)
-    for part in finest_detail(scene.parts):
-        instances[part.geometry, part.material, _role(part, known)].append(part)
+def level_frame(scale: float) -> Floats:
+    """The matrix from a file's axes and units to Panda3D's axes and meters."""
+    return np.asarray(np.diag([scale, scale, scale, 1.0]) @ Y_UP_TO_Z_UP)
+
+
+def sort_scene(
+    scene: Scene, scale: float, surfaces: Mapping[str, str | None], separate: Sequence[str]
+) -> Terrain:
+    """Places every part. Instances of a mesh that have the same role are placed in one step.
+
+    `surfaces` overrides the file's, by patterns of names. `separate` has patterns of nodes.
+    """
+    frame, known = level_frame(scale), list(catalog("surfaces"))
+    roles = {part: _role(part, known, surfaces, separate) for part in finest_detail(scene.parts)}
+    solid = [part for part, role in roles.items() if role.is_solid]
+    apart = {part for part in solid if roles[part].owner}
+    assigned = assign_bodies(solid, [roles[part].surface for part in solid], apart)
+    bodies = dict(zip(solid, assigned, strict=True))
+    instances: dict[tuple[object, ...], list[Part]] = defaultdict(list)
+    members = defaultdict(list)
+    for part, role in roles.items():
+        instances[part.geometry, part.material, role, bodies.get(part)].append(part)
+        if role.is_solid:
+            members[bodies[part]].append(part)
     placed = {
-        geometry.moved(frame @ np.concatenate([part.matrices for part in parts])): (parts[0], role)
-        for (geometry, _, role), parts in instances.items()
+        parts[0].geometry.moved(frame @ np.concatenate([part.matrices for part in parts])): (
+            parts[0],
+            roles[parts[0]],
+        )
+        for parts in instances.values()
     }
     terrain = Terrain(starts=list(_starts(scene.nodes, frame)))
+    terrain.tags = {body: shared_tags(parts) for body, parts in members.items()}
     solids = [geometry for geometry, (_, role) in placed.items() if role.is_solid]
     while enclosure := find_enclosure(solids):  # a dome of clouds may lie inside the sky's
         solids.remove(enclosure.mesh)
@@ -77,10 +106,10 @@ def sort_scene(scene: Scene, scale: float = 1.0) -> Terrain:
     for geometry, (part, role) in placed.items():
         is_drawn = role.is_drawn or (is_all_hidden and role.is_solid)
         if is_drawn:
-            terrain.drawn[part.material].append(geometry)
+            terrain.drawn[part.material, role.owner].append(geometry)
         if role.is_solid:
             material = part.material if is_drawn else None
-            terrain.solid[role.surface].append(Ground(geometry, material, role.name_score))
+            terrain.solid[bodies[part]].append(Ground(geometry, material, role.name_score))
         if role.is_water:
             terrain.water.append(geometry)
     return terrain
@@ -114,21 +143,33 @@ class _Role:
     name_score: float = 0.0
     is_water: bool = False
     surface: str | None = None
+    owner: Node | None = None  # the node that it is drawn under, if it is kept apart
 
 
-def _role(part: Part, known_surfaces: list[str]) -> _Role:
+def _role(
+    part: Part,
+    known_surfaces: list[str],
+    surfaces: Mapping[str, str | None],
+    separate: Sequence[str],
+) -> _Role:
     names = (words(part.node.source.name), words(part.material.name))
     if any(map(_is_sky, names)) or any(map(_is_spawn, part.node.lineage())):
         return _Role(is_drawn=False, is_solid=False)
-    surface = surface_of(part, known_surfaces)
+    pattern = next((p for p in surfaces if any(matches(n, p) for n in names_of(part))), None)
+    surface = surface_of(part, known_surfaces) if pattern is None else surfaces[pattern]
+    # The pattern `*` is the surface of all that is solid, and does not make water so.
+    is_ground = surface is not None and pattern != "*"
     # A "river bridge" or a "water tower" is solid: water is blended, or has no other word.
     is_clear = part.material.alpha_mode == "BLEND"
-    is_water = surface is None and any(n & _WATER and (is_clear or n <= _WATER) for n in names)
+    is_water = not is_ground and any(n & _WATER and (is_clear or n <= _WATER) for n in names)
     is_solid = not is_water and not any(n and n <= _CLOUD for n in names)
     if (stated := extra(part, "collision")) is not None:
         is_solid = (stated.casefold() if isinstance(stated, str) else stated) not in _FALSE
     score = score_names(part, surface)
-    return _Role(not is_for_collision(part), is_solid, score, is_water and not is_solid, surface)
+    named = (node for node in part.node.lineage() if node.source.name) if separate else ()
+    owner = next((node for node in named if any(matches(node.name, p) for p in separate)), None)
+    is_drawn = not is_for_collision(part)
+    return _Role(is_drawn, is_solid, score, is_water and not is_solid, surface, owner)
 
 
 def _is_sky(named: frozenset[str]) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from models.importing.gltf.materials import Material
 from models.importing.naming import words
-from models.mesh import Lamp
+from models.lamps import Lamp
 
 # Each needs a word for a lamp beside it, since `Brake` alone is a disc and `Red` is paint.
 _SWITCHES = {

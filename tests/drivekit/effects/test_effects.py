@@ -9,7 +9,7 @@ from tests.scenes import flat_world
 
 def slide(stage, surface="asphalt", velocity=(14, 0, 0), cars=1, seconds=0.6, frame=1 / 60):
     sim = flat_world(surface=surface)
-    effects = Effects(sim, stage)
+    effects = Effects(stage.base, sim)
     for place in range(cars):
         car = Vehicle.spawn(sim, "sedan", (0, 6 * place, 0))
         car.controls.neutral, car.body.node().linear_velocity = True, velocity

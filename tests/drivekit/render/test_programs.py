@@ -11,7 +11,9 @@ VARIANTS = {
     *QUICK_PROGRAMS.values(),
     *((*switches, "FINE") for switches in PROGRAMS.values()),
     *(("unlit", switch) for switch in ("PLAIN", "CUTOUT", "PICTURE")),
+    ("unlit", "PICTURE", "SRGB_TARGET"),
     ("sky",),
+    ("particle", "SRGB_TARGET"),
     ("particle",),
     ("particle", "FINE"),
 }

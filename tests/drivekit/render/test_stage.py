@@ -24,7 +24,8 @@ from drivekit.render.quality import QUALITIES, find_quality
 from drivekit.render.shadows import TOWARD_SUN
 from drivekit.render.stage import Stage
 from drivekit.render.window import is_software
-from models.mesh import Lamp, Paint, set_lamps
+from models.lamps import Lamp, set_lamps
+from models.mesh import Paint
 from models.primitives import box
 from models.textures import mipmapped
 from physics.core.errors import InputError
@@ -71,7 +72,7 @@ def test_vehicle_and_scenery_cast_shadows_at_every_quality_and_far_from_the_orig
     box((3000, 3000, 1), GRAY, (0, 0, -0.5)).attach_to(level.root)
     box((1.5, 1.5, 0.2), GRAY, (900, 12, 3)).attach_to(level.root)
     with empty_stage() as stage:
-        level.show(stage)
+        level.show(stage.base)
         stage.add(NodePath(box((1.5, 1.5, 0.2), GRAY, (900, 0, 3)).node()))
         for name in QUALITIES:
             stage.set_quality(name)

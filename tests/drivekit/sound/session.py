@@ -18,15 +18,17 @@ HOLD, GAP = 0.45, 0.25  # s
 def main():
     base, car, camera = ShowBase(windowType="none"), spawn("sedan"), NodePath("camera")
     sim, speeds = car.simulation, {}
-    sound = Sound(base, sim, camera)
+    sound = Sound(base, sim, car, camera)
 
     def play(name, seconds=0.0, eye=(0, -6, 0)):
         sim.tick(round(seconds * sim.tick_rate))
         camera.set_pos(car.body.get_pos() + eye)
-        sound.update(car)
+        sound.update()
         speeds[name] = car.engine.rpm
         time.sleep(HOLD)
-        sound.update(car, time_scale=0)
+        sound.time_scale = 0
+        sound.update()
+        sound.time_scale = 1
         time.sleep(GAP)
 
     car.controls.neutral = True
@@ -44,7 +46,7 @@ def main():
     add_box(sim, (20, 1, 4), car.body.get_pos() + (0, 3, 0))  # noqa: RUF005
     car.reset()
     car.body.node().linear_velocity = (0, 8, 0)
-    sound.update(car)
+    sound.update()
     play("crash", 0.2)
     sound.destroy()
     print(json.dumps(speeds))

@@ -96,11 +96,11 @@ def test_nothing_clips(heard):
 def test_with_no_audio_device_it_runs_silent():
     script = (
         "from direct.showbase.ShowBase import ShowBase; from panda3d.core import NodePath;"
-        "from game.sound import Sound; from physics import Simulation, Vehicle;"
+        "from drivekit import Sound; from physics import Simulation, Vehicle;"
         "base, sim = ShowBase(windowType='none'), Simulation();"
         "assert not base.sfxManagerList[0].is_valid();"
-        "sound = Sound(base, sim, NodePath('camera')); sound.update(Vehicle.spawn(sim, 'tank'));"
-        "sim.tick(); sound.update(None, 0); sound.destroy()"
+        "sound = Sound(base, sim, Vehicle.spawn(sim, 'tank')); sound.update();"
+        "sim.tick(); sound.time_scale = 0; sound.update(); sound.destroy()"
     )
     driver = {"ALSOFT_DRIVERS": "wave", "ALSOFT_CONF": os.devnull}  # it has no file to open
     subprocess.run(

@@ -5,9 +5,9 @@ import pytest
 
 from drivekit.level.loader import load_level
 from models.importing.preset_file import Overrides, import_vehicle
-from models.importing.vehicle_model import load_vehicle_model
 from models.mesh import merge
 from models.primitives import box
+from models.vehicles.imported import load_vehicle_model
 from physics import Blueprint, Simulation, Vehicle
 from tests.models.importing.files import GRAY, car, file_of, motorcycle, sample, sweep, wheel
 from tests.models.importing.vehicles import block_belt, kart, pickup, tank

@@ -6,7 +6,7 @@ from panda3d.core import SamplerState, TextureAttrib, TransparencyAttrib
 
 from models.importing.drawing import Painter
 from models.importing.gltf.scene import read_scene
-from models.importing.vehicle_model import load_vehicle_model
+from models.vehicles.imported import load_vehicle_model
 from tests.models.importing.files import HUBS, car, file_of, image_bytes, textured_square
 from tests.rendering import empty_stage, picture
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from models.importing.preset_file import import_vehicle, preset_for_model
-from models.importing.vehicle_model import load_vehicle_model
 from models.mesh import merge
 from models.primitives import box
+from models.vehicles.imported import load_vehicle_model
 from physics import Blueprint
 from physics.core.errors import InputError
 from tests.models.importing.files import (

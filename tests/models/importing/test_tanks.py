@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from models.importing.vehicle_model import load_vehicle_model
 from models.mesh import merge
 from models.primitives import box, loft, tube
+from models.vehicles.imported import load_vehicle_model
 from physics import Blueprint, InputError
 from tests.models.importing.files import GRAY, TO_GLTF, car, file_of, motorcycle, wheel
 from tests.models.importing.vehicles import (

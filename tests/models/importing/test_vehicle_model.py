@@ -5,10 +5,11 @@ import pytest
 
 from models.importing.drawing import Painter
 from models.importing.gltf.scene import read_scene
-from models.importing.vehicle_model import load_vehicle_model
-from models.mesh import merge, set_lamps
+from models.lamps import set_lamps
+from models.mesh import merge
 from models.primitives import box, cylinder
 from models.vehicles.dimensions import Dimensions
+from models.vehicles.imported import load_vehicle_model
 from models.vehicles.styles import build_model
 from physics import Blueprint
 from tests.models.importing.files import (
@@ -124,10 +125,12 @@ def test_bars_stay_with_the_frame_if_no_fork_would_turn_with_them(tmp_path):
 
 def test_a_rider_sits_on_the_frame_and_holds_the_bars(tmp_path):
     path = file_of(motorcycle()).save(tmp_path / "a.glb")
-    perch = load_vehicle_model(path, BIKE_HUBS, "-Z", 1).perch
-    assert perch.seat.z == pytest.approx(0.85, abs=0.02)  # the frame's top, amid the wheels
-    assert -0.5 < perch.seat.y < -0.1
-    assert tuple(perch.grip) == pytest.approx((0.38, 0.45, 1.05), abs=0.04)
+    riding_position = load_vehicle_model(path, BIKE_HUBS, "-Z", 1).riding_position
+    assert riding_position.seat.z == pytest.approx(
+        0.85, abs=0.02
+    )  # the frame's top, amid the wheels
+    assert -0.5 < riding_position.seat.y < -0.1
+    assert tuple(riding_position.grip) == pytest.approx((0.38, 0.45, 1.05), abs=0.04)
 
 
 @pytest.mark.parametrize("has_rider", [False, True])
@@ -137,4 +140,4 @@ def test_only_a_bike_that_was_modeled_without_a_rider_gets_one(tmp_path, has_rid
     parts = {str(hub): wheel(0.3, 0.12).moved(*hub) for hub in BIKE_HUBS}
     parts["object"] = merge([bike.body, bike.fittings, bars, *[bike.rider] * has_rider])
     model = load_vehicle_model(file_of(parts).save(tmp_path / "a.glb"), BIKE_HUBS, "-Z", 1)
-    assert (model.perch is None) == has_rider
+    assert (model.riding_position is None) == has_rider

@@ -11,9 +11,9 @@ CRUISER = RidingPosition(Vec3(0, -0.3, 0.7), Vec3(0.35, 0.25, 1.1), Vec3(0.2, 0.
 RACER = RidingPosition(Vec3(0, -0.35, 0.85), Vec3(0.25, 0.45, 0.9), Vec3(0.2, -0.3, 0.4), 1.0)
 
 
-@pytest.mark.parametrize("perch", [CRUISER, RACER])
-def test_limbs_keep_their_lengths_with_knees_ahead_and_elbows_down(perch):
-    hip, shoulder, elbow, hand, knee, ankle, _ = seated(perch)
+@pytest.mark.parametrize("riding_position", [CRUISER, RACER])
+def test_limbs_keep_their_lengths_with_knees_ahead_and_elbows_down(riding_position):
+    hip, shoulder, elbow, hand, knee, ankle, _ = seated(riding_position)
     limbs = (shoulder, elbow), (elbow, hand), (hip, knee), (knee, ankle)
     from_the_side = [math.dist(start[1:], end[1:]) for start, end in limbs]
     assert from_the_side == pytest.approx([UPPER_ARM, FOREARM, THIGH, SHIN])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial import ConvexHull
 
-from models.mesh import Lamp
+from models.lamps import Lamp
 from models.vehicles.dimensions import Dimensions
 from models.vehicles.parts import parts_of
 from models.vehicles.styles import STYLES, build_model, style_of

@@ -21,7 +21,6 @@ from models.importing.vehicle.fork import find_fork
 from models.importing.vehicle.frame import named_forward, preset_frame
 from models.importing.vehicle.lamps import with_lamp_switch
 from models.importing.vehicle.loading import load_model
-from models.importing.vehicle.riding_position import find_riding_position
 from models.importing.vehicle.rig import rig_vehicle
 from models.importing.vehicle.segmentation import Segmentation
 from models.importing.vehicle.tracks import Track
@@ -30,6 +29,7 @@ from models.mesh import DISPLAY_GAMMA, Floats, Integers, Paint, area_vectors, me
 from models.vehicles.belt import PITCH, BeltShape, TrackParts, skinned_path
 from models.vehicles.lod import NEAR_CELL, LodProxy, lod_proxy, thinned
 from models.vehicles.rider import RidingPosition
+from models.vehicles.riding_position import find_riding_position
 
 LIGHT_MODEL = 5000  # triangles, about as many as a stand-in has
 _MIN_BELT_THICKNESS = 0.12  # of the wheel radius, for a belt that was modeled as a ribbon

@@ -1,0 +1,88 @@
+"""Maps the player's inputs to a vehicle's controls, once a tick."""
+
+from typing import NamedTuple
+
+from drivekit.input.inputs import Inputs
+from drivekit.input.steering import usable_steer
+from physics import Vehicle
+from physics.core.vectors import clamp
+
+AT_REST = 0.5  # m/s
+REVERSE_DELAY = 0.3  # s of brake at rest before it backs up, so that a stop stays a stop
+BACKING_SPEEDS = 4.0, 6.0  # m/s between which a key lets off in reverse
+PRESSED = 0.1  # of a pedal's travel
+STICK_LINEARITY = 0.45  # the rest of a stick's response is cubic, for fine control near center
+
+
+class Ramp(NamedTuple):
+    """How fast a key moves a control, in full travels per second."""
+
+    press: float
+    release: float
+
+    def moved(self, value: float, target: float, dt: float) -> float:
+        is_returning = value * (target - value) < 0
+        most = (self.release if is_returning else self.press) * dt
+        return value + clamp(target - value, -most, most)
+
+
+THROTTLE, BRAKE, STEERING = Ramp(4, 8), Ramp(5, 10), Ramp(2.8, 5.5)
+BACKING = Ramp(0.25, 8)  # slow enough to stop at a trailer, yet it reaches full power for a slope
+
+
+class ControlMapper:
+    """Keys ramp, sticks and triggers act at once, and the brake backs up from rest."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self._inputs = inputs
+        self.release()
+
+    def release(self) -> None:
+        self._throttle = self._brake = self._backing = self._steer = 0.0
+        self._braked_at_rest = 0.0  # s
+
+    @property
+    def is_driving(self) -> bool:
+        """Whether a pedal or the steering is in use."""
+        actions = ("throttle", "brake", "steer_left", "steer_right")
+        return any(map(self._inputs.is_held, actions))
+
+    def drive(self, vehicle: Vehicle, has_steering_aid: bool) -> None:
+        inputs, controls, dt = self._inputs, vehicle.controls, vehicle.simulation.dt
+        self._throttle = THROTTLE.moved(self._throttle, inputs.key("throttle"), dt)
+        self._brake = BRAKE.moved(self._brake, inputs.key("brake"), dt)
+        forward = max(self._throttle, inputs.analog("throttle"))
+        backward = max(self._brake, inputs.analog("brake"))
+        self._choose_direction(vehicle, forward, backward)
+        self._backing = BACKING.moved(self._backing, inputs.key("brake") * controls.reverse, dt)
+        if controls.reverse:
+            forward, backward = max(self._eased_backing(vehicle), inputs.analog("brake")), forward
+        controls.throttle, controls.brake = forward, backward
+        controls.handbrake = inputs.amount("handbrake")
+        controls.turret = inputs.axis("turret_left", "turret_right")
+        controls.steer = self._steering(vehicle, has_steering_aid)
+
+    def _eased_backing(self, vehicle: Vehicle) -> float:
+        slow, fast = BACKING_SPEEDS
+        return self._backing * clamp((fast + vehicle.speed) / (fast - slow), 0.0, 1.0)
+
+    def _steering(self, vehicle: Vehicle, has_aid: bool) -> float:
+        inputs = self._inputs
+        keys = inputs.key("steer_right") - inputs.key("steer_left")
+        self._steer = STEERING.moved(self._steer, keys, vehicle.simulation.dt)
+        stick = inputs.analog("steer_right") - inputs.analog("steer_left")
+        stick *= STICK_LINEARITY + (1 - STICK_LINEARITY) * stick * stick
+        steer = clamp(self._steer + stick, -1.0, 1.0)
+        if steer and has_aid:
+            steer *= usable_steer(vehicle, steer)
+        return steer
+
+    def _choose_direction(self, vehicle: Vehicle, forward: float, backward: float) -> None:
+        """Braking at rest selects reverse. With a manual gearbox, the player shifts into it."""
+        controls, speed = vehicle.controls, vehicle.speed
+        is_stopped = backward > PRESSED >= forward and speed < AT_REST
+        self._braked_at_rest = self._braked_at_rest + vehicle.simulation.dt if is_stopped else 0.0
+        if not vehicle.gearbox.automatic or (forward > PRESSED >= backward and speed > -AT_REST):
+            controls.reverse = False
+        elif self._braked_at_rest > REVERSE_DELAY:
+            controls.reverse = True

@@ -1,0 +1,64 @@
+"""Lamps that can be switched under any renderer.
+
+A lamp is a Geom whose state holds its switch and its light, in the shader input `LAMP_INPUT`.
+Switching it changes the emission of its material, which Panda3D's own lighting shows. The stage's
+shaders for a `Mesh` use no material, and read the levels of all switches from `LEVELS_INPUT`.
+"""
+
+from collections.abc import Iterable
+from enum import IntEnum
+
+from panda3d.core import (
+    GeomNode,
+    LVecBase4f,
+    Material,
+    MaterialAttrib,
+    NodePath,
+    RenderState,
+    ShaderAttrib,
+    Vec4,
+)
+
+LAMP_INPUT, LEVELS_INPUT = "lamp", "lamps"
+ALL_OFF = Vec4(1, 0, 0, 0)  # by `Lamp`
+
+
+class Lamp(IntEnum):
+    """The switch that a glowing part is wired to."""
+
+    ALWAYS = 0
+    HEAD = 1
+    BRAKE = 2
+    REVERSE = 3
+
+
+def lamp_state(state: RenderState, lamp: Lamp, emission: Iterable[float]) -> RenderState:
+    """`state` as that of a lamp which is off. `emission` is its linear color when it is on."""
+    red, green, blue = emission
+    wiring = ShaderAttrib.make().set_shader_input(LAMP_INPUT, Vec4(red, green, blue, lamp))
+    return _with_emission(state.add_attrib(wiring), Vec4(0))
+
+
+def set_lamps(node: NodePath, head: float = 0.0, brake: float = 0.0, reverse: float = 0.0) -> None:
+    """Lights the lamps at and under `node`, each from 0 to 1."""
+    levels = Vec4(1.0, head, brake, reverse)
+    node.set_shader_input(LEVELS_INPUT, levels)
+    for path in (node, *node.find_all_matches("**/+GeomNode;+s")):  # stashed levels of detail too
+        if isinstance(geoms := path.node(), GeomNode):
+            _switch_geoms(geoms, levels)
+
+
+def _switch_geoms(node: GeomNode, levels: Vec4) -> None:
+    for index, state in enumerate(node.get_geom_states()):
+        wiring = state.get_attrib(ShaderAttrib)
+        if isinstance(wiring, ShaderAttrib) and wiring.has_shader_input(LAMP_INPUT):
+            light = wiring.get_shader_input(LAMP_INPUT).get_vector()
+            node.set_geom_state(index, _with_emission(state, light * levels[int(light[3])]))
+
+
+def _with_emission(state: RenderState, color: LVecBase4f) -> RenderState:
+    """Vehicles of one look share their materials, so this makes a copy."""
+    own = state.get_attrib(MaterialAttrib)
+    material = Material(own.material) if isinstance(own, MaterialAttrib) else Material()
+    material.emission = Vec4(color[0], color[1], color[2], 1)
+    return state.add_attrib(MaterialAttrib.make(material))
