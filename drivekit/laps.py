@@ -8,7 +8,7 @@ from drivekit.level.level import Circuit
 
 GATE_COUNT = 24
 GATE_WIDTH = 1.5  # track widths to each side of the center line; a wide line counts, a cut does not
-ASTRAY = 2.0  # gate spacings from the next gate at which a lap is given up
+OFF_COURSE = 2.0  # gate spacings from the next gate at which a lap is given up
 
 
 class LapTimer:
@@ -21,7 +21,7 @@ class LapTimer:
         chosen = np.linspace(0, len(line), min(GATE_COUNT, len(line)), endpoint=False).astype(int)
         self._gates: list[list[float]] = np.hstack([line, chords / lengths])[chosen].tolist()
         self._half_width = GATE_WIDTH * circuit.width
-        self._astray = ASTRAY * float(lengths.sum()) / 2 / len(chosen) + self._half_width
+        self._off_course = OFF_COURSE * float(lengths.sum()) / 2 / len(chosen) + self._half_width
         self.laps: list[float] = []
         self.abandon()
 
@@ -47,7 +47,7 @@ class LapTimer:
         aside = (x - gate_x) * along_y - (y - gate_y) * along_x
         before, earlier = self._distance, self._time
         self._distance, self._time = past, time
-        if self._start is not None and math.hypot(past, aside) > self._astray:
+        if self._start is not None and math.hypot(past, aside) > self._off_course:
             self.abandon()
         elif before < 0 <= past and abs(aside) < self._half_width:
             return self._pass_gate(time - (time - earlier) * past / (past - before))

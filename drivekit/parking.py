@@ -12,8 +12,8 @@ GAP = 1.5  # m between parking places
 COLUMNS, ROWS = 5, 4  # places tried to each side, and ahead and behind
 OVERLAP = 0.03  # m; Bullet's margins make shapes touch by less than this
 HITCHING = 3.0  # m from a coupler, within which a tractor is backing up to it
-SHOVED_ASIDE = 0.05  # of the vehicle's mass: a prop this light is no obstacle
-LEDGE = 3.0  # m that a place may lie above or below the one asked for
+LIGHT_PROP = 0.05  # of the vehicle's mass: a prop this light is no obstacle
+MAX_HEIGHT_STEP = 3.0  # m that a place may lie above or below the one asked for
 
 
 def ahead_of(heading: float) -> Vec3:
@@ -37,7 +37,7 @@ def park(vehicle: Vehicle, position: Sequence[float] | Point3, heading: float) -
         height = vehicle.body.get_z()
         level = height if level is None else level
         is_free = not (_meets_a_vehicle(vehicle) or _is_obstructed(vehicle))
-        if is_free and abs(height - level) < LEDGE and _has_ground(vehicle):
+        if is_free and abs(height - level) < MAX_HEIGHT_STEP and _has_ground(vehicle):
             return True
     vehicle.reset(asked, heading)
     return False
@@ -61,12 +61,12 @@ def _places(vehicle: Vehicle, center: Point3, heading: float) -> Iterator[Point3
 
 def _has_ground(vehicle: Vehicle) -> bool:
     """A ray from inside the body meets only what is outside it."""
-    depth = vehicle.blueprint.body.center_of_mass.z + LEDGE
+    depth = vehicle.blueprint.body.center_of_mass.z + MAX_HEIGHT_STEP
     return vehicle.simulation.cast_ray(vehicle.body.get_pos(), Vec3.down(), depth) is not None
 
 
 def _meets_a_vehicle(vehicle: Vehicle) -> bool:
-    """Of any weight, and also by standing on its roof, which a reset takes for ground."""
+    """Compares footprints, so it also finds a vehicle that a reset has stood this one on."""
     train, here = vehicle.train, vehicle.body.get_pos()
     others = [g.vehicle for g in vehicle.simulation.groups if g.vehicle and g.vehicle not in train]
     others.sort(key=lambda other: (other.body.get_pos() - here).length())  # to find one sooner
@@ -75,7 +75,7 @@ def _meets_a_vehicle(vehicle: Vehicle) -> bool:
 
 
 def _is_hitching(tractor: Vehicle, trailer: Vehicle) -> bool:
-    """A fifth wheel is then under the trailer's nose."""
+    """A tractor about to hitch may overlap its trailer: the fifth wheel is under its nose."""
     return tractor.can_tow(trailer) and tractor.hitch_gap(trailer) < HITCHING
 
 
@@ -95,7 +95,7 @@ def _is_over(one: Vehicle, other: Vehicle) -> bool:
 
 
 def _footprint(vehicle: Vehicle) -> list[Point3]:
-    """The corners around its shapes and hubs if it stood level, which it may not on a neighbor."""
+    """The corners of the rectangle around its shapes and hubs, ignoring pitch and roll."""
     blueprint, ahead = vehicle.blueprint, ahead_of(vehicle.heading)
     origin = vehicle.body.get_mat().xform_point(Point3(*(blueprint.body.center_of_mass * -1.0)))
     xs, ys, _ = zip(*blueprint.bounds, *blueprint.hubs, strict=True)
@@ -104,6 +104,6 @@ def _footprint(vehicle: Vehicle) -> list[Point3]:
 
 
 def _is_obstructed(vehicle: Vehicle) -> bool:
-    light = SHOVED_ASIDE * vehicle.body.node().mass
+    light = LIGHT_PROP * vehicle.body.node().mass
     met = (body for part in vehicle.train for body in part.overlapping(OVERLAP))
     return any(body.kinematic or not 0 < body.mass < light for body in met)

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from types import FrameType
 
 PROGRAM = "contact-patch"
-# New objects between searches for cycles. Python's 700 searches all through a start's imports.
+# Allocations between garbage collections. Python's default of 700 slows the imports.
 COLLECTION_THRESHOLD = 50_000
 FAILURE, MISTAKE, INTERRUPTED = 1, 2, 130  # exit statuses, as shells know them
 DELICATE_CODE = ("importlib._bootstrap", "llvmlite.")

@@ -30,7 +30,9 @@ class Preferences(Record):
     effects = Flag(SETTING, "Shows skid marks, smoke, dust and spray.", True)
     volume = Number(SETTING, "", "Of all sound.", 0.8, (0, 1))
     steering_aid = Flag(SETTING, "Limits the steering to what the tires can use.", True)
-    dead_zone = Number(SETTING, "", "Share of a stick's travel that does nothing.", 0.1, (0, 0.5))
+    dead_zone = Number(
+        SETTING, "", "Fraction of a stick's travel that does nothing.", 0.1, (0, 0.5)
+    )
     rumble = Number(SETTING, "", "Strength of the pad's motors.", 0.7, (0, 1))
     fullscreen = Flag(SETTING, "Fills the display, at its own resolution.", False)
     window_width = Integer(SETTING, "At the start, before display scaling.", 1280, (160, 8192))

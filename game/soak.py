@@ -20,13 +20,13 @@ from physics.controller import record_of
 from physics.core.records import raw
 from physics.core.units import GRAVITY
 
-WATCH_TICKS = 10
-REBOUND_WATCHES = 3  # energy that a crash took this recently may come back as a bounce
+CHECK_TICKS = 10
+REBOUND_CHECKS = 3  # energy that a crash took this recently may come back as a bounce
 MAX_OTHERS = 3
 LAUNCH_SPEED = 5.0
 """m/s. Gaining the energy of this much speed in a tenth of a second, beyond what the engine and
 the spin of the wheels can give, is a launch."""
-ELBOW_ROOM = 5.0  # m between bounding spheres, within which another mover may be what pushed
+PUSH_DISTANCE = 5.0  # m between bounding spheres, within which another mover may be what pushed
 EDITS = (
     "body.mass",
     "wheels.spring.max_length",
@@ -52,7 +52,7 @@ class Soak:
         self._level = build_proving_ground(self.simulation.world)
         self._vehicle = Vehicle.spawn(self.simulation, blueprint)
         self._others: list[Vehicle] = []
-        self._energies: deque[float] = deque(maxlen=REBOUND_WATCHES)
+        self._energies: deque[float] = deque(maxlen=REBOUND_CHECKS)
         self.simulation.before_tick.add(self._move_level)
 
     def run(self, seconds: float) -> Iterator[Fault | None]:
@@ -61,19 +61,19 @@ class Soak:
         for second in range(round(seconds)):
             if second == round(seconds) // 2:
                 halfway = memory().rss
-            self._meddle()
-            for _ in range(round(self.simulation.tick_rate) // WATCH_TICKS):
-                self.simulation.tick(WATCH_TICKS)
-                if what := self._what_is_wrong():
+            self._act_at_random()
+            for _ in range(round(self.simulation.tick_rate) // CHECK_TICKS):
+                self.simulation.tick(CHECK_TICKS)
+                if what := self._find_fault():
                     yield Fault(self.simulation.time, f"{what} at {self._vehicle.body.get_pos()}")
-                    self._go_somewhere()
+                    self._teleport()
             yield None
         self.memory_growth = (memory().rss - halfway) / 1e6 if round(seconds) else 0.0
 
     def _move_level(self) -> None:
         self._level.move(self.simulation.time + self.simulation.dt)
 
-    def _meddle(self) -> None:
+    def _act_at_random(self) -> None:
         chance, vehicle = self._random.random, self._vehicle
         for driven in (vehicle, *self._others):
             if chance() < 0.5:
@@ -86,16 +86,16 @@ class Soak:
                     low_range=chance() < 0.05,
                     lock_differentials=chance() < 0.2,
                 )
-        actions = (self._go_somewhere, vehicle.reset, self._hitch, self._come_and_go, self._edit)
+        actions = (self._teleport, vehicle.reset, self._hitch, self._spawn_other, self._edit)
         for action in actions:
             if chance() < 0.04:
                 action()
                 self._energies.clear()
         x, y, _ = vehicle.body.get_pos()
         if not (FLAT_LAND.left < x < FLAT_LAND.right and FLAT_LAND.near < y < FLAT_LAND.far):
-            self._go_somewhere()
+            self._teleport()
 
-    def _go_somewhere(self) -> None:
+    def _teleport(self) -> None:
         area = self._random.choice(self._level.areas)
         self._vehicle.reset(area.position, area.heading + self._random.uniform(-25, 25))
         self._vehicle.repair()
@@ -110,7 +110,7 @@ class Soak:
             vehicle.attach_trailer(Vehicle.spawn(self.simulation, preset))
             vehicle.reset()
 
-    def _come_and_go(self) -> None:
+    def _spawn_other(self) -> None:
         x, y, z = self._vehicle.body.get_pos() + self._vehicle.body.get_quat().get_forward() * 25
         preset = self._random.choice(("sedan", "truck", "motorcycle", "tank"))
         self._keep(
@@ -130,7 +130,7 @@ class Soak:
             self._blueprint.with_values({key: value * self._random.uniform(0.7, 1.4)})
         )
 
-    def _what_is_wrong(self) -> str:
+    def _find_fault(self) -> str:
         train, engine = self._vehicle.train, self._vehicle.engine
         energy = sum(map(energy_of, train))
         if not math.isfinite(energy + sum(wheel.load for part in train for wheel in part.wheels)):
@@ -140,7 +140,7 @@ class Soak:
         gain = energy - max(self._energies, default=math.inf)
         self._energies.append(energy)
         power = max(engine.torque, raw(engine).full_torque) * raw(engine).speed
-        gain -= power * WATCH_TICKS * self.simulation.dt
+        gain -= power * CHECK_TICKS * self.simulation.dt
         speed = math.sqrt(2 * max(gain, 0.0) / sum(part.group.node.mass for part in train))
         is_launch = speed > LAUNCH_SPEED and not self._may_be_pushed()
         return f"a launch of {speed:.1f} m/s" if is_launch else ""
@@ -149,7 +149,7 @@ class Soak:
         pushers = [part.body for other in self._others for part in other.train]
         pushers += [prop.body for prop in self._level.props if prop.motion]
         return any(
-            _gap(part.body, pusher) < ELBOW_ROOM
+            _gap(part.body, pusher) < PUSH_DISTANCE
             for part, pusher in product(self._vehicle.train, pushers)
         )
 

@@ -9,7 +9,7 @@ from physics.core.vectors import clamp
 
 AT_REST = 0.5  # m/s
 REVERSE_DELAY = 0.3  # s of brake at rest before it backs up, so that a stop stays a stop
-BACKING_SPEEDS = 4.0, 6.0  # m/s between which a key lets off in reverse
+BACKING_SPEEDS = 4.0, 6.0  # m/s over which a key's throttle fades out in reverse
 PRESSED = 0.1  # of a pedal's travel
 STICK_LINEARITY = 0.45  # the rest of a stick's response is cubic, for fine control near center
 

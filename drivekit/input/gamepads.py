@@ -13,7 +13,7 @@ with warnings.catch_warnings():
 FULL_AXIS, FULL_RUMBLE = 32767, 65535
 TOUCHED = FULL_AXIS // 2  # more than a worn stick drifts
 TRIGGER_DEAD_ZONE = 0.03
-PRESSED, RELEASED = 0.6, 0.4  # of an axis's travel; apart, so that a trembling stick presses once
+PRESSED, RELEASED = 0.6, 0.4  # of an axis's travel; hysteresis against a trembling stick
 RUMBLE_LIFE = 150  # ms that a request lasts, so that the motors stop if the game does
 RUMBLE_STEPS = 32  # a pad is sent a packet for each change, so small ones are rounded away
 

@@ -1,4 +1,4 @@
-"""What the player's hands feel: tires that scrub, and impacts to the wheels or the body."""
+"""Rumble levels: the light motor for sliding tires, and the heavy one for impacts."""
 
 import math
 
@@ -20,7 +20,7 @@ class Rumble:
         self.forget()
 
     def forget(self) -> None:
-        """For a reset or another vehicle, whose change of speed is no impact."""
+        """For a reset or another vehicle, whose change of speed is not an impact."""
         self.heavy = self.light = 0.0
         self._velocity: Vec3 | None = None
 

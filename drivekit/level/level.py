@@ -132,7 +132,7 @@ class Level:
         if motion is not None:
             node.into_collide_mask = KINEMATIC_MASK
         prop = Prop(self.add_body(node, home), drawn, home, motion)
-        # Only now: a body that is already kinematic would sweep here from the origin.
+        # After posing it, or Bullet would give it the velocity of a move from the origin.
         node.set_kinematic(motion is not None)
         drawn.reparent_to(self.root)
         self.props.append(prop)

@@ -19,10 +19,10 @@ def mesh_shape(positions: Floats, triangles: ArrayLike) -> BulletTriangleMeshSha
     return BulletTriangleMeshShape(mesh, dynamic=False)
 
 
-def heightfield_shape(shares: Floats, height: float) -> BulletHeightfieldShape:
-    """Cells of 1 m, from shares of `height` in rows along +Y. It is centered in height too."""
-    rows, columns = shares.shape
-    grays = np.rint(shares[::-1] * HEIGHT_STEPS).astype(">u2")
+def heightfield_shape(fractions: Floats, height: float) -> BulletHeightfieldShape:
+    """Cells of 1 m, from fractions of `height` in rows along +Y. It is centered in height too."""
+    rows, columns = fractions.shape
+    grays = np.rint(fractions[::-1] * HEIGHT_STEPS).astype(">u2")
     header = f"P5 {columns} {rows} {HEIGHT_STEPS}\n".encode()
     image = PNMImage()
     image.read(StringStream(header + grays.tobytes()), "map.pgm")

@@ -71,6 +71,7 @@ class Stage:
         self.scene.hide(looks.FAR_SHADOW)
         looks.adopt_materials(self.scene)
 
+        self._former_lens = self.lens.make_copy()
         self.lens.set_min_fov(FIELD_OF_VIEW)
         self.lens.set_near_far(NEAR, FAR)
         self._view = base.cam.attach_new_node(Camera("view", self.lens))
@@ -78,7 +79,7 @@ class Stage:
         self._view.node().tag_state_key = looks.LOOK_TAG
         build_sky(self.scene, self._view)
 
-        base.camNode.set_active(False)
+        self._set_own_view_active(False)
         self._picture, picture_camera = _picture_card(is_srgb(self._window))
         self._region = self._window.make_display_region()
         self._region.sort = PICTURE_SORT
@@ -152,13 +153,20 @@ class Stage:
             self.scene.set_attrib(attrib) if attrib else self.scene.clear_attrib(kind)
         self.scene.show(looks.FAR_SHADOW)
         self._view.remove_node()
-        self.base.camNode.set_active(True)
+        self._set_own_view_active(True)
+        self.lens.set_min_fov(self._former_lens.get_min_fov())
+        self.lens.set_near_far(self._former_lens.near, self._former_lens.far)
         self._near_shadow.destroy()
         self._far_shadow.destroy()
         remove_buffer(self._buffer)
         self._window.remove_display_region(self._region)
         self._window.set_clear_color_active(True)
         self._window.set_clear_depth_active(True)
+
+    def _set_own_view_active(self, is_active: bool) -> None:
+        """By its regions: one whose camera is inactive goes on drawing its last frame."""
+        for region in self.base.camNode.display_regions:
+            region.active = is_active
 
     def _apply_quality(self) -> None:
         quality, camera = self.quality, self._view.node()

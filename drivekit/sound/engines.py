@@ -35,7 +35,7 @@ CROSS_PLANE = (1.0, 0.3, 1.0, 1.0, 0.3, 1.0, 0.3, 0.3)
 """A V8 fires its two banks unevenly, and one is heard better. That is its burble."""
 
 
-class Character(NamedTuple):
+class EngineTimbre(NamedTuple):
     """All that an engine's sound follows from."""
 
     cylinders: int
@@ -46,7 +46,7 @@ class Character(NamedTuple):
     max_rpm: float
 
     @classmethod
-    def of(cls, engine: Engine) -> "Character":
+    def of(cls, engine: Engine) -> "EngineTimbre":
         peak_rpm, torque = max(engine.torque_curve, key=lambda point: point[1])
         is_diesel = engine.max_rpm < DIESEL_RPM
         has_turbo = is_diesel or peak_rpm < EARLY_PEAK * engine.max_rpm
@@ -66,10 +66,10 @@ class Character(NamedTuple):
         return max(float(round(wanted / rpm_per_cycle)), 1.0) * rpm_per_cycle
 
 
-def engine_loop(character: Character, band: int, is_loaded: bool) -> Signal:
+def engine_loop(timbre: EngineTimbre, band: int, is_loaded: bool) -> Signal:
     """Loops of one band have the same pulses, so that they can be mixed by load."""
-    random, cylinders = np.random.default_rng(character.cylinders), character.cylinders
-    cycles = round(character.band_rpm(band) / 120 * LOOP_SAMPLES / RATE)
+    random, cylinders = np.random.default_rng(timbre.cylinders), timbre.cylinders
+    cycles = round(timbre.band_rpm(band) / 120 * LOOP_SAMPLES / RATE)
     firings = cycles * cylinders
     # No two cylinders are quite alike, nor two cycles: that is what keeps it from being a buzzer.
     own = (CROSS_PLANE if cylinders == 8 else 1.0) * random.normal(1.0, 0.16, cylinders)
@@ -77,7 +77,7 @@ def engine_loop(character: Character, band: int, is_loaded: bool) -> Signal:
     delays = np.tile(random.normal(0, 0.025, cylinders), cycles) + random.normal(0, 0.008, firings)
     pulses = clicks(LOOP_SAMPLES, (np.arange(firings) + delays) * LOOP_SAMPLES / firings, strengths)
 
-    pipe, firing_rate = character.exhaust, firings * RATE / LOOP_SAMPLES
+    pipe, firing_rate = timbre.exhaust, firings * RATE / LOOP_SAMPLES
     brightness = pipe * (6.0 if is_loaded else 1.8) + firing_rate
 
     def exhaust(f: Signal) -> Gains:
@@ -89,11 +89,11 @@ def engine_loop(character: Character, band: int, is_loaded: bool) -> Signal:
 
     tone = filtered(pulses, exhaust)
     bursts = np.abs(filtered(pulses, lambda f: low_pass(f, 3 * firing_rate)) + 1.0)
-    rasp_pitch = 2400 if character.is_diesel else 7 * pipe
+    rasp_pitch = 2400 if timbre.is_diesel else 7 * pipe
     rasp = noise(random, LOOP_SAMPLES, lambda f: resonance(f, rasp_pitch, 1.2) * low_pass(f, 3500))
-    sound = tone + rasp * bursts * (0.2 if character.is_diesel else 0.12 if is_loaded else 0.07)
-    if character.has_turbo and is_loaded:
-        pitch = TURBO_PITCH * character.band_rpm(band) / character.max_rpm
+    sound = tone + rasp * bursts * (0.2 if timbre.is_diesel else 0.12 if is_loaded else 0.07)
+    if timbre.has_turbo and is_loaded:
+        pitch = TURBO_PITCH * timbre.band_rpm(band) / timbre.max_rpm
         turbo = round(pitch * LOOP_SAMPLES / RATE) * RATE / LOOP_SAMPLES
         sound += 0.035 * np.sin(2 * np.pi * turbo * times(LOOP_SAMPLES))
     return leveled(np.tanh(0.45 * sound) if is_loaded else sound)

@@ -57,5 +57,5 @@ def clicks(count: int, places: Signal, strengths: Signal) -> Signal:
     """Impulses at places in samples. One that falls between two samples is shared by them."""
     late, whole = np.modf(places % count)
     first = whole.astype(int)
-    shares = np.bincount(first % count, strengths * (1 - late), count)
-    return np.asarray(shares + np.bincount((first + 1) % count, strengths * late, count), float)
+    early = np.bincount(first % count, strengths * (1 - late), count)
+    return np.asarray(early + np.bincount((first + 1) % count, strengths * late, count), float)

@@ -9,7 +9,7 @@ from panda3d.core import AudioSound, LMatrix4f, LVector3f, NodePath
 from drivekit.sound import noises
 from drivekit.sound.impacts import Impacts
 from drivekit.sound.samples import Samples, tune
-from drivekit.sound.voice import Hearing, Voice, tire_levels
+from drivekit.sound.voice import Spatialization, Voice, tire_levels
 from physics.core.errors import check_kind
 from physics.core.fields import checked_number
 from physics.core.vectors import ZERO, Vec3
@@ -19,15 +19,15 @@ from physics.simulation import Simulation
 from physics.vehicle import Vehicle
 
 VOICES = 4  # vehicles heard at once: the player's and the nearest
-CASTING_INTERVAL = 20  # frames between choices of those
+SELECTION_INTERVAL = 20  # frames between choices of which vehicles those are
 TIRE_INTERVAL = 2  # frames between looks at the tires, whose levels are smoothed anyway
 FULL_VOLUME_DISTANCE = 9.0  # m; beyond it, the pressure falls with the distance
 EARSHOT = 150.0  # m
 OTHERS_GAIN = 0.6  # keeps the player's own vehicle on top
 SPEED_OF_SOUND = 343.0  # m/s
-SLOW_MOTION_PITCH = 0.35  # the power of the time scale; the true pitch would be too low to hear
+SLOW_MOTION_PITCH = 0.35  # exponent on the time scale; the true pitch would be too low to hear
 IMPACT_POWER = 0.7  # of an impact's strength, which gives its gain; a light one stays audible
-ECHOES = 3  # impacts of one kind that can ring together
+IMPACT_VOICES = 3  # impacts of one kind that can ring together
 IMPACT_PITCHES = (1.0, 0.88, 1.1, 0.94, 1.05)  # so that no two in a row are alike
 
 
@@ -75,31 +75,31 @@ class Sound:
     def update(self, dt: float = 0.0) -> None:
         player, time_scale = self.vehicle, self.time_scale
         if not (time_scale > 0.0 and self._volume > 0.0 and self._audio.is_valid()):
-            self._hush()
+            self._stop_all()
             return
         if player and player.is_removed:
             player = None
         is_stale = player is not self._player or any(v.is_removed for v in self._voices)
-        if is_stale or self._frames % CASTING_INTERVAL == 0:
-            self._cast(player)
+        if is_stale or self._frames % SELECTION_INTERVAL == 0:
+            self._select_voices(player)
         self._frames += 1
         to_camera = LMatrix4f(self._camera.get_net_transform().get_inverse().get_mat())
         pitch = time_scale**SLOW_MOTION_PITCH
         self._play_voices(to_camera, pitch)
         for impact in self._impacts.take():
-            gain, _, direction = self._hearing(to_camera, impact.position, ZERO)
-            self._strike(
-                impact.sound, Hearing(gain * impact.strength**IMPACT_POWER, pitch, direction)
+            gain, _, direction = self._spatialize(to_camera, impact.position, ZERO)
+            self._play_impact(
+                impact.sound, Spatialization(gain * impact.strength**IMPACT_POWER, pitch, direction)
             )
 
     def destroy(self) -> None:
         self._simulation.after_tick.remove(self._listen)
-        self._hush()
+        self._stop_all()
         self._impact_sounds.clear()
         self._samples.close()
 
     def _play_voices(self, to_camera: LMatrix4f, pitch: float) -> None:
-        """The first voice is tuned in every frame. The others, being fainter, take turns."""
+        """Updates the nearest voice in every frame, and one of the fainter others in turn."""
         player, voices = self._player, list(self._voices.values())
         others = voices[1:]
         turn = self._frames % max(len(others), 1)
@@ -111,15 +111,15 @@ class Sound:
             levels = self._tire_levels[:, assembly_of(group).wheel_rows]
             powers = levels.sum(axis=1) / max(group.wheel_count, 1)
             velocity = group.state.velocity - own_velocity
-            gain, doppler, direction = self._hearing(to_camera, group.state.position, velocity)
+            gain, doppler, direction = self._spatialize(to_camera, group.state.position, velocity)
             gain *= 1.0 if voice.vehicle is player else OTHERS_GAIN
-            voice.play(Hearing(gain, pitch * doppler, direction), powers.tolist())
+            voice.play(Spatialization(gain, pitch * doppler, direction), powers.tolist())
 
     def _listen(self) -> None:
         if self._voices:
             self._impacts.listen([vehicle for vehicle in self._voices if not vehicle.is_removed])
 
-    def _hush(self) -> None:
+    def _stop_all(self) -> None:
         if self._voices:
             for voice in self._voices.values():
                 voice.stop()
@@ -128,7 +128,7 @@ class Sound:
             self._voices, self._frames = {}, 0
             self._impacts = Impacts(self._simulation)
 
-    def _cast(self, player: Vehicle | None) -> None:
+    def _select_voices(self, player: Vehicle | None) -> None:
         eye = self._camera.get_net_transform().get_pos()
         distances = {
             group.vehicle: -1.0 if group.vehicle is player else math.dist(group.state.position, eye)
@@ -145,7 +145,7 @@ class Sound:
         for voice in former.values():
             voice.stop()
 
-    def _hearing(self, to_camera: LMatrix4f, position: Vec3, velocity: Vec3) -> Hearing:
+    def _spatialize(self, to_camera: LMatrix4f, position: Vec3, velocity: Vec3) -> Spatialization:
         """`velocity` is the source's, less the listener's."""
         seen = to_camera.xform_point((position.x, position.y, position.z))
         distance = seen.length()
@@ -155,12 +155,12 @@ class Sound:
         doppler = SPEED_OF_SOUND / (SPEED_OF_SOUND + max(receding, -0.5 * SPEED_OF_SOUND))
         # What is very near surrounds the listener, and is not all on one side.
         direction = LVector3f(seen.x, abs(seen.y) + 0.5 * FULL_VOLUME_DISTANCE, 0).normalized()
-        return Hearing(self._volume * nearness, doppler, direction)
+        return Spatialization(self._volume * nearness, doppler, direction)
 
-    def _strike(self, name: str, hearing: Hearing) -> None:
+    def _play_impact(self, name: str, spatial: Spatialization) -> None:
         players = self._impact_sounds.setdefault(name, [])
-        is_full = len(players) == ECHOES
+        is_full = len(players) == IMPACT_VOICES
         sound = players.pop(0) if is_full else self._samples.sound(noises.synthesize, name)
         players.append(sound)
-        tune(sound, hearing.gain, hearing.pitch * next(self._impact_pitches), hearing.direction)
+        tune(sound, spatial.gain, spatial.pitch * next(self._impact_pitches), spatial.direction)
         sound.play()

@@ -7,7 +7,7 @@ import numpy as np
 from panda3d.core import LVecBase3f
 
 from drivekit.sound import noises
-from drivekit.sound.engines import BANDS, Character, engine_loop
+from drivekit.sound.engines import BANDS, EngineTimbre, engine_loop
 from drivekit.sound.samples import FAINTEST, Loop, Samples
 from physics.core.vectors import clamp
 from physics.scene.tires import Tires, hardness
@@ -20,15 +20,15 @@ TIRE_SOUNDS = {"squeal": 0.75, "road": 0.4, "grit": 0.7, "swish": 0.6, "hiss": 0
 WIND_GAIN, CLATTER_GAIN = 0.6, 0.5  # at their loudest
 LOUD_BELT_SPEED = 6.0  # m/s at which a track's clatter is at its loudest
 LOUD_SPEED = 30.0  # m/s at which rolling is at its loudest
-GALE_SPEED = 70.0  # m/s at which the wind is
+GALE_SPEED = 70.0  # m/s at which the wind is at its loudest
 LINK_LENGTH = 0.19  # m, of a track
 CAR_TIRE_RADIUS = 0.33  # m; a larger tire squeals lower
 CROSSFADE = 0.6  # octaves in which both bands sound; kept short, since they can partly cancel
 SMOOTHING = 0.05  # s in which a level follows its cause, since a step would click
 
 
-class Hearing(NamedTuple):
-    """How the listener hears one place."""
+class Spatialization(NamedTuple):
+    """The gain, pitch and direction with which the listener hears a source."""
 
     gain: float
     pitch: float
@@ -39,13 +39,13 @@ def tire_levels(tires: Tires) -> Floats:
     """Each tire's power in each of `TIRE_SOUNDS`, from 0 to 1."""
     surfaces, sliding = tires.surfaces(), tires.sliding_speed()
     rolling = np.minimum(abs(tires.rows.longitudinal_speed) / LOUD_SPEED, 1.0)
-    stirring = np.minimum(rolling + sliding * (3 / LOUD_SPEED), 1.0)
+    churn = np.minimum(rolling + sliding * (3 / LOUD_SPEED), 1.0)
     hard, softness = hardness(surfaces), surfaces["softness"]
     loose, muffled = ramp(softness, 0.0, 0.25), ramp(softness, 0.3, 0.45)
     squeal = (tires.skid() * hard) ** 2 * ~tires.is_tracked
     scrape = ramp(sliding, 2.0, 20.0) * (1.0 - loose) * (1.0 - hard) * 0.3  # ice, or a wet road
-    grit, swish = stirring * loose * (1.0 - muffled), stirring * muffled
-    hiss = stirring * surfaces["wetness"] * (1.0 - 0.8 * muffled) + scrape
+    grit, swish = churn * loose * (1.0 - muffled), churn * muffled
+    hiss = churn * surfaces["wetness"] * (1.0 - 0.8 * muffled) + scrape
     levels: Floats = np.array([squeal, rolling**2 * (1.0 - loose), grit, swish, hiss])
     return levels * tires.pressure()
 
@@ -58,10 +58,10 @@ class Voice:
         self._levels = dict.fromkeys(TIRE_SOUNDS, 0.0)
         self._load, self._time = 0.0, -math.inf
         self._blueprint: object = None
-        self._character: Character | None = None
+        self._timbre: EngineTimbre | None = None
         self._bands: list[tuple[float, Loop, Loop]] = []  # rpm, and the loops off and on load
 
-    def play(self, hearing: Hearing, tire_powers: list[float]) -> None:
+    def play(self, spatial: Spatialization, tire_powers: list[float]) -> None:
         """`tire_powers` is the mean of `tire_levels` over the vehicle's tires."""
         vehicle, now = self.vehicle, self.vehicle.simulation.time
         follow, self._time = 1.0 - math.exp(-abs(now - self._time) / SMOOTHING), now
@@ -69,8 +69,8 @@ class Voice:
             self._fit_engine()
         if self._bands:
             self._load += (vehicle.engine.load - self._load) * follow
-            self._play_engine(hearing)
-        gain, pitch, direction = hearing
+            self._play_engine(spatial)
+        gain, pitch, direction = spatial
         speed = math.hypot(*vehicle.group.state.velocity)
         pace = pitch * (0.75 + 0.5 * min(speed / LOUD_SPEED, 1.5))
         for (name, loudest), power in zip(TIRE_SOUNDS.items(), tire_powers, strict=True):
@@ -101,27 +101,27 @@ class Voice:
         self._blueprint = vehicle.blueprint
         self._squeal_pitch = (CAR_TIRE_RADIUS / vehicle.wheels[0].wheel.radius) ** 0.5
         self._loops["clatter"].stop()
-        character = Character.of(vehicle.engine) if vehicle.engine.is_fitted else None
-        if character != self._character:
+        timbre = EngineTimbre.of(vehicle.engine) if vehicle.engine.is_fitted else None
+        if timbre != self._timbre:
             self._stop_engine()
-            self._character, self._bands = character, []
-            if character:
-                self._bands = [self._band(character, band) for band in range(len(BANDS))]
+            self._timbre, self._bands = timbre, []
+            if timbre:
+                self._bands = [self._band(timbre, band) for band in range(len(BANDS))]
 
-    def _band(self, character: Character, band: int) -> tuple[float, Loop, Loop]:
-        off, on = (Loop(self._samples, engine_loop, character, band, b) for b in (False, True))
+    def _band(self, timbre: EngineTimbre, band: int) -> tuple[float, Loop, Loop]:
+        off, on = (Loop(self._samples, engine_loop, timbre, band, b) for b in (False, True))
         for loop in (off, on):
             loop.prepare()  # so that they can start in step
-        return character.band_rpm(band), off, on
+        return timbre.band_rpm(band), off, on
 
-    def _play_engine(self, hearing: Hearing) -> None:
+    def _play_engine(self, spatial: Spatialization) -> None:
         engine, (low, high) = self.vehicle.engine, self._bands
         rpm, load = max(engine.rpm, 1.0), clamp(self._load, 0.0, 1.0)
-        gain = hearing.gain * (0.45 + 0.55 * min(rpm / engine.max_rpm, 1.0))
+        gain = spatial.gain * (0.45 + 0.55 * min(rpm / engine.max_rpm, 1.0))
         octaves = math.log2(rpm / math.sqrt(low[0] * high[0]))
         height = clamp(0.5 + octaves / CROSSFADE, 0.0, 1.0)
-        for (band_rpm, coasting, pulling), share in ((low, 1.0 - height), (high, height)):
-            band_gain, rate = gain * math.sqrt(share), hearing.pitch * rpm / band_rpm
+        for (band_rpm, coasting, pulling), weight in ((low, 1.0 - height), (high, height)):
+            band_gain, rate = gain * math.sqrt(weight), spatial.pitch * rpm / band_rpm
             is_heard = band_gain >= FAINTEST
-            coasting.play(band_gain * 0.5 * (1.0 - load), rate, hearing.direction, is_heard)
-            pulling.play(band_gain * load, rate, hearing.direction, is_heard)
+            coasting.play(band_gain * 0.5 * (1.0 - load), rate, spatial.direction, is_heard)
+            pulling.play(band_gain * load, rate, spatial.direction, is_heard)

@@ -12,7 +12,7 @@ from game.interface.menu import title_of
 from game.interface.notices import SECOND_ROW, Hint, draw_prompt
 
 HINT_TIME, HINT_FADE = 10.0, 1.0  # s of driving for which the first hints show, and then fade
-UPSET = 0.3  # the up axis's height, below which a vehicle is on its side
+OVERTURNED = 0.3  # the up axis's height, below which a vehicle is on its side
 STOPPED = 1.0  # m/s
 BENT = 0.1  # a wheel's damage, above which a repair is offered at a stop
 SMALLEST_DIAL = 0.7  # of its size; with less room it could not be read, and is left out
@@ -67,10 +67,10 @@ class Hud(Part):
     def remedies(self) -> list[Hint]:
         """The keys that get the player out of a mishap."""
         player = self._app.garage.player
-        is_upset = player.rider.has_fallen or player.body.get_quat().get_up().z < UPSET
+        is_overturned = player.rider.has_fallen or player.body.get_quat().get_up().z < OVERTURNED
         wheels = (wheel for part in player.train for wheel in part.wheels)
         is_bent = abs(player.speed) < STOPPED and any(wheel.damage > BENT for wheel in wheels)
-        needs = ("Reset", "reset", is_upset), ("Repair", "repair", is_bent)
+        needs = ("Reset", "reset", is_overturned), ("Repair", "repair", is_bent)
         return [self._hint(text, action) for text, action, is_needed in needs if is_needed]
 
     def destroy(self) -> None:
@@ -86,9 +86,9 @@ class Hud(Part):
         return [drive, self._hint("Menu", "menu"), self._hint("Controls", "controls")]
 
     def _draw_instruments(self, pen: Pen, left: float, right: float) -> None:
-        share = min((right - left) / instruments.WIDTH, 1.0)
-        if share >= SMALLEST_DIAL:
-            small = pen if share == 1 else pen.fitting(pen.width / share, pen.height / share)
+        fit = min((right - left) / instruments.WIDTH, 1.0)
+        if fit >= SMALLEST_DIAL:
+            small = pen if fit == 1 else pen.fitting(pen.width / fit, pen.height / fit)
             player, unit = self._app.garage.player, self._app.settings.preferences.speed_unit
             instruments.draw_instruments(small, right * pen.scale / small.scale, player, unit)
 

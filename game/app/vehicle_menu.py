@@ -17,7 +17,7 @@ class VehicleMenu:
     def __init__(self, app: App, towing: Towing) -> None:
         self._app, self._garage, self._towing = app, app.garage, towing
         start = app.garage.player.blueprint
-        # What the command line named stays on offer, though no folder of presets holds it.
+        # A file given on the command line stays in the list, though it is in no preset folder.
         is_listed = start.path in library.catalog("vehicles").values()
         self._unlisted = {} if is_listed else {start.name: start.path}
         self._last_tried = start.path
@@ -101,7 +101,7 @@ class VehicleMenu:
         ]
 
     def _set_autopilot(self, is_on: bool) -> None:
-        """It steers round nothing, so from far away it starts at the circuit's own area."""
+        """The autopilot avoids no obstacles, so a distant vehicle is moved to the circuit first."""
         level = self._app.level
         self._app.driving.set_autopilot(is_on)
         if is_on and level.circuit and not level.circuit.is_near(self._player.body.get_pos()):

@@ -58,7 +58,7 @@ def drive(
     if picture and level and picture.path.exists() and picture.path.samefile(level):
         raise InputError(f"--screenshot would replace the level, {level}.")
 
-    gc.disable()  # imports make 200,000 objects that all stay, so a search would find nothing
+    gc.disable()  # imports make 200,000 objects and no garbage, so collecting is wasted
     try:
         from game.launch.options import LaunchOptions
     finally:

@@ -41,7 +41,7 @@ def _split(option: str, texts: Sequence[str] | None, form: str) -> dict[str, str
 
 
 def _typed(text: str) -> Any:
-    """As a preset would state it, but a word needs no quotes, nor 0.5 its zero."""
+    """Parses a TOML value. A word may lack its quotes, and a number its leading zero."""
     if text.casefold() in ("true", "false"):
         text = text.casefold()
     try:
@@ -86,7 +86,7 @@ def run_with_progress(
     from physics.lab.batch import check, run_all
 
     check(jobs, preset, surface)
-    load_kernels()  # once, before each process would compile them for itself
+    load_kernels()  # here, or each worker process would compile them for itself
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
         task = bar.add_task("Running", total=len(jobs))

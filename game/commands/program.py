@@ -1,4 +1,4 @@
-"""Picks the command that the arguments name, and says what is wrong with those that name none."""
+"""Dispatches the command line to a command, and explains an unknown one."""
 
 from collections.abc import Callable
 from typing import Annotated

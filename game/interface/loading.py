@@ -15,9 +15,9 @@ from game.console.progress import COMPILING, compile_progress
 
 Result = TypeVar("Result")
 Progress = Callable[[str, float], None]
-"""Takes the name of a stage, and the share of the work that is done."""
+"""Takes the name of a stage, and the fraction of the work that is done."""
 
-FRAME_TIME = 0.25  # s; each frame is taken from the work's own processor time
+FRAME_TIME = 0.25  # s; frames are rare, because drawing slows the loading
 COMPILE_TIME = 20.0  # s, roughly; Numba gives no measure of its progress
 BAR_WIDTH = 420.0
 
@@ -29,9 +29,9 @@ def load_behind_screen(
     outcome: Future[Result] = Future()
     status = "Loading", 0.0
 
-    def report(stage: str, share: float) -> None:
+    def report(stage: str, fraction: float) -> None:
         nonlocal status
-        status = stage, share
+        status = stage, fraction
 
     def run() -> None:
         try:
@@ -51,11 +51,11 @@ def load_behind_screen(
     return outcome.result()
 
 
-def draw_loading(pen: Pen, stage: str, share: float) -> None:
+def draw_loading(pen: Pen, stage: str, fraction: float) -> None:
     pen = pen.fitting(BAR_WIDTH + 240, 240)
     x, y = pen.width / 2, pen.height / 2
     pen.box(0, 0, pen.width, pen.height, theme.INK)
     pen.text(x, y - 44, "Contact Patch", 72, theme.TEXT, Face.ITALIC, CENTER)
     pen.box(x - BAR_WIDTH / 2, y + 16, BAR_WIDTH, 6, theme.FAINT, 3)
-    pen.box(x - BAR_WIDTH / 2, y + 16, BAR_WIDTH * max(share, 0.02), 6, theme.ACCENT, 3)
+    pen.box(x - BAR_WIDTH / 2, y + 16, BAR_WIDTH * max(fraction, 0.02), 6, theme.ACCENT, 3)
     pen.text(x, y + 52, stage, 17, theme.MUTED, Face.REGULAR, CENTER)

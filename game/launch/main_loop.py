@@ -28,7 +28,7 @@ from game.settings import Settings
 from game.workshop.rewinder import Rewinder
 from game.workshop.workshop import Workshop
 
-UNSEEN_FRAME_TIME = 1 / 25  # s; cameras and effects still need frames when nothing is drawn
+OFFSCREEN_FRAME_TIME = 1 / 25  # s; cameras and effects still need frames when nothing is drawn
 FRAME_SORT = 10  # after Panda3D has delivered the input events, and before it draws
 CLOSE_REQUEST = "close-request"
 
@@ -67,7 +67,7 @@ def show(
         screen = Screen(base)
         if offscreen:
             with compile_progress():
-                scene = make_scene(lambda stage, share: None)
+                scene = make_scene(lambda stage, fraction: None)
         else:
             scene = load_behind_screen(base, screen, make_scene)
         app = assemble(base, screen, settings, scene)
@@ -75,19 +75,19 @@ def show(
         app.clock.time_left = math.inf if seconds is None else seconds
         prepare(app)
         app.update(0.0)
-        gc.freeze()  # or a search of all that was loaded would stall a frame, and the exit
+        gc.freeze()  # a full collection over all that was loaded would stall a frame
 
         def goes_on() -> bool:
             return app.is_running and not app.clock.is_over
 
-        _run_unseen(app, goes_on) if offscreen else _run_in_window(app, goes_on)
+        _run_offscreen(app, goes_on) if offscreen else _run_in_window(app, goes_on)
         if screenshot:
             screenshot.write(app.screenshot())
 
 
-def _run_unseen(app: App, goes_on: Callable[[], bool]) -> None:
+def _run_offscreen(app: App, goes_on: Callable[[], bool]) -> None:
     while goes_on():
-        app.update(UNSEEN_FRAME_TIME)
+        app.update(OFFSCREEN_FRAME_TIME)
 
 
 def _run_in_window(app: App, goes_on: Callable[[], bool]) -> None:

@@ -10,14 +10,14 @@ from game.reports import wording
 from physics.core.text import plain
 from physics.lab import Result, Run
 
-UNSEEN_WIDTH = 160  # characters, for output that goes to a file or a pipe
+PIPED_WIDTH = 160  # characters, for output that goes to a file or a pipe
 
 
 def _console() -> Console:
     """Names come from users' files, so none is read as markup."""
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
-        console.width = UNSEEN_WIDTH
+        console.width = PIPED_WIDTH
     return console
 
 

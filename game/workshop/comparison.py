@@ -97,7 +97,7 @@ class Comparison:
         is_ray = player.wheels[0].cast_mode == "ray"
         aside, lead = _places(player)
         own, other = middle + right * aside, middle - right * aside
-        # The player's goes first, or the twin could be stood on its roof.
+        # The player's vehicle is moved first, or the twin could be placed on its roof.
         player.reset(own - ahead * lead, area.heading)
         blueprint = _with_wheels(player.blueprint, MODES[not is_ray])
         self._twin = twin = garage.spawn(blueprint, other, area.heading)

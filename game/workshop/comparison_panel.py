@@ -44,9 +44,9 @@ class ComparisonPanel:
         if not self._traces:
             widgets.paragraph(ABOUT)
         imgui.begin_disabled(is_running)
-        self._lane = widgets.choose("lane", self._lane, LANE_TITLES, widgets.share_of_row(3))
+        self._lane = widgets.choose("lane", self._lane, LANE_TITLES, widgets.item_width(3))
         imgui.same_line()
-        imgui.set_next_item_width(widgets.share_of_row(2))
+        imgui.set_next_item_width(widgets.item_width(2))
         speed = slider("speed", self._speed, USUAL_SPEED, SPEEDS, "m/s") or self._speed
         self._speed = clamp(speed, *SPEEDS)
         imgui.end_disabled()
@@ -84,7 +84,7 @@ class ComparisonPanel:
             self._plot("Load (kN)", [trace.load / 1000 for trace in self._traces], height)
             implot.end_aligned_plots()
 
-    def _stretch(self) -> tuple[float, float]:
+    def _plot_range(self) -> tuple[float, float]:
         """Where along the lane the plots start and end."""
         end = max(float(trace.distance.max()) for trace in self._traces)
         if self._window == CLOSE_UP:
@@ -97,7 +97,7 @@ class ComparisonPanel:
         return start, max(end, start + 1)
 
     def _plot(self, title: str, series: list[Floats], height: float) -> None:
-        (start, end), lines = self._stretch(), []
+        (start, end), lines = self._plot_range(), []
         for trace, values, color in zip(self._traces, series, COLORS, strict=True):
             reached = np.maximum.accumulate(trace.distance)
             first, last = np.searchsorted(reached, (start, end)).tolist()

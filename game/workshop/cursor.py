@@ -33,15 +33,15 @@ PAD_HINT = "D-pad moves. A presses, or grips a slider. Y resets. LB and RB: tabs
 
 
 class Cursor:
-    """While it is on, it takes the presses that it has a use for. The rest go on driving."""
+    """While it is on, it takes the navigation keys. The other keys still drive."""
 
     def __init__(self, inputs: Inputs) -> None:
         self.is_on = False
-        self.tab_step: int | None = None  # to the tab that it goes to in this frame; 0 stays
+        self.tab_step: int | None = None  # tabs to move by in this frame; 0 refocuses this one
         self.wants_reset = False  # of the setting that it is on, in this frame
         self._inputs = inputs
         self._held: set[str] = set()  # pad buttons that ImGui believes to be down
-        self._is_busy = False  # in a list, a text box or a slider, which have their own way out
+        self._is_busy = False  # in a list, a text box or a slider, where Esc leaves only that
         imgui.get_io().backend_flags |= imgui.BackendFlags_.has_gamepad
 
     @property

@@ -34,7 +34,7 @@ TITLES = {
     "friction.lateral": "Tire grip, across",
 }
 AXES = {
-    "spring.force_curve": ("Compression", "Share of max force"),
+    "spring.force_curve": ("Compression", "Fraction of max force"),
     "camber_curve": ("Compression", "Camber (°)"),
     "torque_curve": ("Engine speed (rpm)", "Torque (N·m)"),
 }
@@ -116,7 +116,7 @@ class CurveEditor:
             ) is not None:
                 point[axis] = value
                 edited = (*before, _between(field, point, before, after, self._steps[0]), *after)
-        width = widgets.share_of_row(2)
+        width = widgets.item_width(2)
         if widgets.button("Add a point", len(points) < MAX_POINTS, width):
             self._chosen = place = min(place + 1, len(points) - 1)
             x, y = np.mean(points[place - 1 : place + 1], axis=0).round(DECIMALS).tolist()

@@ -17,7 +17,7 @@ from physics.blueprint.changes import Changes, Key
 from physics.core.fields import Choice, Curve, Flag, Mask, Numbers, Vector
 
 LABEL_WIDTH = 0.53  # of a row
-FLUID_COST = 0.015  # s; an edit takes longer if it has the vehicle's meshes built anew
+QUICK_EDIT_TIME = 0.015  # s; an edit that rebuilds the vehicle's meshes takes longer
 PAUSE = 0.12  # s
 NEXT_GEAR = 0.8  # of the top gear's ratio, for one that is added
 HINT = "Drag, or click and type. Right-click to reset."
@@ -46,9 +46,9 @@ class Form:
         self._switches = tuning.switches()
 
     def end(self, is_dragging: bool) -> None:
-        """Applies the frame's edit. One that would make a drag stutter waits for it to pause."""
+        """Applies the frame's edit. During a drag, a slow edit waits until the mouse pauses."""
         start = time.perf_counter()
-        is_due = self._cost < FLUID_COST or start > self._moved_at + PAUSE
+        is_due = self._cost < QUICK_EDIT_TIME or start > self._moved_at + PAUSE
         if self._waiting and (is_due or not is_dragging):
             changes, self._waiting = self._waiting, {}
             self.attempt(lambda: self.tuning.edit(changes, self._gesture))
@@ -154,7 +154,7 @@ class Form:
     def _list(self, entry: Entry) -> list[float] | None:
         """Three to a line: a vector's parts, or a gearbox's ratios."""
         values, usual, result = list(self.value(entry)), self.usual(entry), None
-        width, is_vector = widgets.share_of_row(3), isinstance(entry.field, Vector)
+        width, is_vector = widgets.item_width(3), isinstance(entry.field, Vector)
         for place, value in enumerate(values):
             if place % 3:
                 imgui.same_line()
@@ -166,7 +166,7 @@ class Form:
             if edited is not None:
                 result = [*values[:place], edited, *values[place + 1 :]]
         if not is_vector:
-            width = widgets.share_of_row(2)
+            width = widgets.item_width(2)
             if widgets.button("Add a gear", len(values) < Numbers.CAPACITY, width):
                 result = [*values, round(values[-1] * NEXT_GEAR, 3)]
             imgui.same_line()

@@ -63,7 +63,7 @@ def _trail(recorder: Recorder) -> tuple[Floats, Floats]:
 
 
 def _draw_circles(vehicle: Vehicle, names: list[str]) -> None:
-    """Laid out as from above. Many axles stand in several files, front first."""
+    """Laid out as seen from above. Many axles wrap into several columns, front first."""
     axles, wheels = list(vehicle.blueprint.axles.values()), vehicle.wheels
     files = math.ceil(len(axles) / 4)
     rows = math.ceil(len(axles) / files)

@@ -30,22 +30,22 @@ class Inspector:
 
     def _draw_group(self, form: Form, heading: str, sections: list[Section]) -> int:
         words = self._search.casefold().split()
-        is_sifted = bool(words) or self._only_changed
-        if is_sifted:
-            sections = [self._sifted(form, section, words) for section in sections]
+        is_filtered = bool(words) or self._only_changed
+        if is_filtered:
+            sections = [self._filtered(form, section, words) for section in sections]
             sections = [section for section in sections if section.entries]
         if sections:
             widgets.text(heading.upper(), theme.MUTED)
         for title, entries in sections:
-            # Sifted sections keep their own memory of being open, so that matches always show.
-            is_open = is_sifted or title in OPEN_AT_FIRST
+            # Filtered sections have their own open state, so that matches always show.
+            is_open = is_filtered or title in OPEN_AT_FIRST
             flags = imgui.TreeNodeFlags_.default_open if is_open else 0
-            if imgui.collapsing_header(f"{widgets.literal(title)}##{is_sifted}", flags):
+            if imgui.collapsing_header(f"{widgets.literal(title)}##{is_filtered}", flags):
                 for entry in entries:
                     self._draw_row(form, entry)
         return len(sections)
 
-    def _sifted(self, form: Form, section: Section, words: list[str]) -> Section:
+    def _filtered(self, form: Form, section: Section, words: list[str]) -> Section:
         entries = section.entries
         if self._only_changed:
             entries = [entry for entry in entries if entry.is_among(form.tuning.unsaved)]
@@ -54,8 +54,7 @@ class Inspector:
         return Section(section.title, entries)
 
     def _draw_row(self, form: Form, entry: Entry) -> None:
-        """A row that is scrolled out of sight only takes up its room, unless the cursor could
-        step or page onto it."""
+        """Draws a blank in place of a row that is out of sight and out of the cursor's reach."""
         height, corner = self._heights.get(entry.dotted), imgui.get_cursor_screen_pos()
         reach = imgui.get_window_height() * imgui.get_io().nav_visible
         if height and not imgui.is_rect_visible(

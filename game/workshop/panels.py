@@ -162,7 +162,7 @@ class Panels:
         self._app.notices.show(f"Saved {tuning.preset.path}", "preset")
         tractor = tuning.vehicle.tractor
         if tractor and tractor in self._tunings and tractor.blueprint.trailer:
-            # Its preset still names the trailer as it was.
+            # Point the tractor's preset at the trailer's new file.
             self._tunings[tractor].edit({("trailer",): str(tuning.preset.path)})
 
 

@@ -18,7 +18,7 @@ class Rewinder(Part):
         self._app, self._player = app, app.garage.player
         self._rate, self._start = FIRST_RATE, 0.0
         app.clock.instead = self._run_backward
-        app.garage.on_change.add(self._notice_newcomer)
+        app.garage.on_change.add(self._on_vehicle_change)
 
     def draw(self, pen: Pen) -> None:
         if self.rewind.is_rewinding:
@@ -36,7 +36,7 @@ class Rewinder(Part):
         self._app.clock.instead = None
 
     def _run_backward(self, dt: float) -> bool:
-        """Once the key is up it runs on to a moment that can be driven on from, with no jump."""
+        """After the key's release, it rewinds on to a snapshot that driving can resume from."""
         rewind = self.rewind
         if self._app.inputs.is_held("rewind"):
             if not rewind.is_rewinding:
@@ -51,8 +51,8 @@ class Rewinder(Part):
             rewind.resume()
         return True
 
-    def _notice_newcomer(self) -> None:
-        """A vehicle that the player has just got has no past to go back to."""
+    def _on_vehicle_change(self) -> None:
+        """Starts the history anew when the player gets a new vehicle."""
         if self._app.garage.player is not self._player:
             self._player = self._app.garage.player
             self.rewind.clear()

@@ -75,7 +75,7 @@ class Entry:
         return bool(changes) and not changes.keys().isdisjoint(self._bearing_keys)
 
     def can_be_derived(self, blueprint: Blueprint) -> bool:
-        """A narrow table cannot take back what a wider one states."""
+        """Not if a wider table, such as `[wheels]`, states a value that this one would inherit."""
         is_inherited = any(
             stated(blueprint.table, k) is not None for k in self._keys_in(*self.wider)
         )

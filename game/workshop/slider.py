@@ -7,10 +7,10 @@ from imgui_bundle import imgui
 from drivekit.hud import theme
 
 TRAVEL = 200  # pixels of dragging from one end of the bar to the other
-FACTOR = 3.0  # a proportional bar runs from the usual value over this to that value times this
-WIDE_RATIO, WIDE_RANGE = 20, 400  # a positive range that is wider either way is proportional
-LEAST_SHARE = 2e-4  # of the greatest value: a proportional bar's stand-in for zero
-LEAST_REACH = {"°": 6.0, "m": 0.5}  # each way from the usual value, on an even bar; otherwise 1
+FACTOR = 3.0  # a logarithmic bar runs from usual / FACTOR to usual × FACTOR
+WIDE_RATIO, WIDE_RANGE = 20, 400  # a positive range that is wider either way is logarithmic
+LEAST_FRACTION = 2e-4  # of the greatest value; a logarithmic bar starts there, not at zero
+LEAST_REACH = {"°": 6.0, "m": 0.5}  # each way from the usual value, on a linear bar; otherwise 1
 DIGITS = 6  # that survive ImGui's single precision
 FILL, MARK = theme.faded(theme.ACCENT, 0.3), theme.faded(theme.TEXT, 0.5)
 
@@ -27,7 +27,7 @@ def slider(
     """
     low, high = within
     if low >= 0 and (high > WIDE_RATIO * low if low else high > WIDE_RANGE):
-        least = low or min(high * LEAST_SHARE, usual / FACTOR or math.inf)
+        least = low or min(high * LEAST_FRACTION, usual / FACTOR or math.inf)
         step = max(value, least) * 2 * math.log(FACTOR) / TRAVEL
         _draw_bar(_proportional(value, usual or least), _proportional(usual, usual or least))
     else:

@@ -114,7 +114,7 @@ class Telemetry:
             self.charts.append(Chart("lateral_g"))
 
     def _read_next(self, recorder: Recorder, now: float) -> None:
-        """One chart at most, and only for a new bin. The others scroll, a few pixels short."""
+        """Refreshes one chart a frame, if it has a new time bin. The others lag a few pixels."""
         self._turn = (self._turn + 1) % len(self.charts)
         chart = self.charts[self._turn]
         wanted = chart.reading, self._span, now // self._bin_width(chart)

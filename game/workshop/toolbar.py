@@ -19,11 +19,11 @@ class Toolbar:
     def __init__(self, on_saved: Callable[[Tuning], object]) -> None:
         self._on_saved = on_saved
         self._name: str | None = None  # being typed
-        self._taken: Path | None = None  # a file that waits for leave to be replaced
+        self._taken: Path | None = None  # an existing file, while the user is asked to replace it
         self._is_fresh = False  # in the first frame of a question, which takes the focus
 
     def draw(self, form: Form) -> None:
-        tuning, width = form.tuning, widgets.share_of_row(4)
+        tuning, width = form.tuning, widgets.item_width(4)
         for label, is_enabled, action, meaning in (
             ("Undo", tuning.can_undo, tuning.undo, "Takes back the last edit."),
             ("Redo", tuning.can_redo, tuning.redo, "Makes it again."),
@@ -46,7 +46,7 @@ class Toolbar:
         imgui.separator_text("Save as a preset")
         if taken := self._taken:
             widgets.paragraph(f"{taken} exists already.", theme.YELLOW)
-            if widgets.button("Replace it", width=widgets.share_of_row(2)):
+            if widgets.button("Replace it", width=widgets.item_width(2)):
                 form.attempt(lambda: self._save(form.tuning, taken, replace=True))
         else:
             if self._is_fresh:
@@ -57,7 +57,7 @@ class Toolbar:
             )
             self._name = name
             path = _show_destination(form.tuning, name)
-            is_pressed = widgets.button("Save", bool(path), widgets.share_of_row(2), is_main=True)
+            is_pressed = widgets.button("Save", bool(path), widgets.item_width(2), is_main=True)
             if path and (is_pressed or is_entered):
                 form.attempt(lambda: self._save(form.tuning, path, replace=False))
         imgui.same_line()

@@ -56,7 +56,7 @@ class Tuning:
         table = changed(before, changes)
         is_new = bool(difference(before, table))
         goes_on = gesture is not None and gesture is self._gesture
-        self._become(table, {key[-1] for key in changes})
+        self._apply_table(table, {key[-1] for key in changes})
         if is_new and not goes_on:
             self._past.append(before)
             self._future.clear()
@@ -65,14 +65,14 @@ class Tuning:
     def undo(self) -> None:
         if self._past:
             present = self.blueprint.table
-            self._become(self._past[-1])
+            self._apply_table(self._past[-1])
             self._past.pop()
             self._future.append(present)
 
     def redo(self) -> None:
         if self._future:
             present = self.blueprint.table
-            self._become(self._future[-1])
+            self._apply_table(self._future[-1])
             self._future.pop()
             self._past.append(present)
 
@@ -107,7 +107,7 @@ class Tuning:
         self._adopt(Blueprint.load(path), {})
 
     def switches(self) -> dict[str, bool]:
-        """What the driver has switched by key since: no edits, but they outlast edits."""
+        """Aids and gearbox mode, where keys have changed them from the preset. Edits keep these."""
         live, own = _switch_records(self.vehicle), _switch_records(self.blueprint)
         return {
             name: getattr(records[0], name)
@@ -116,7 +116,7 @@ class Tuning:
         }
 
     def reload_if_edited(self) -> str:
-        """Takes on the preset's file if it has changed, and says what happened.
+        """Reloads the preset's file if it has changed, and says what happened.
 
         Unsaved changes stay on top of it. A file that does not load leaves the vehicle as it is.
         """
@@ -141,7 +141,7 @@ class Tuning:
         self._count_unsaved()
         self._watch_files()
 
-    def _become(self, table: Table, named: set[str] | None = None) -> None:
+    def _apply_table(self, table: Table, named: set[str] | None = None) -> None:
         self._apply(Blueprint(table, self.preset.path), named or set())
         self._count_unsaved()
 
@@ -168,7 +168,7 @@ class Tuning:
     def _watch_files(self) -> None:
         try:
             self._files = [path for path, _ in layers.read_layers(self.preset.path)]
-        except InputError:  # the files that were last known include the broken one
+        except InputError:  # go on watching the last known files, which include the broken one
             self._files = [*dict.fromkeys((*self._files, self.preset.path))]
         self._stamps = self._read_stamps()
 

@@ -130,7 +130,7 @@ def button(label: str, is_enabled: bool = True, width: float = 0, is_main: bool 
     return is_pressed
 
 
-def share_of_row(count: int) -> float:
+def item_width(count: int) -> float:
     """The width of each of so many items that fill what is left of the row."""
     gaps = (count - 1) * imgui.get_style().item_spacing.x
     return (imgui.get_content_region_avail().x - gaps) / count
@@ -177,7 +177,7 @@ def plot(
 ) -> Iterator[bool]:
     """A plot with fixed axes. Draw in it only if this yields true."""
     imgui.push_item_flag(imgui.ItemFlags_.no_nav, True)  # the cursor has nothing to do in it
-    # Named apart from the controls, since a press on one goes to all that share its name.
+    # The plot needs an ID of its own, since ImGui sends a press to all items with one ID.
     is_shown = implot.begin_plot(f"##plot of {name}", (width, height), PLOT_FLAGS)
     if is_shown:
         implot.setup_axes(*titles, AXIS_FLAGS, AXIS_FLAGS)

@@ -39,7 +39,7 @@ class Workshop(Part):
     def toggle(self) -> None:
         self.is_open = not self.is_open
         if self.panels is None:
-            from game.workshop.panels import Panels  # only those who open them wait for them
+            from game.workshop.panels import Panels  # imported late, for a quicker start
 
             self._follow_player()
             self.panels = Panels(self._app, self.tunings, self.cursor)
@@ -56,14 +56,14 @@ class Workshop(Part):
         if self._until_check <= 0:
             self._until_check = FILE_CHECK_INTERVAL
             for tuning in self.tunings.values():
-                if news := tuning.reload_if_edited():
-                    self._app.notices.show(news, "preset")
+                if message := tuning.reload_if_edited():
+                    self._app.notices.show(message, "preset")
         if self.panels and self.is_open:
             self.panels.update()
 
     def draw(self, pen: Pen) -> None:
         if self._app.is_covered:
-            self.cursor.switch(self.cursor.is_on)  # it starts again at its tab
+            self.cursor.switch(self.cursor.is_on)  # moves the cursor back to its tab
         elif self.panels and self.is_open:
             self.panels.draw()
             self.cursor.end_frame()
@@ -79,7 +79,7 @@ class Workshop(Part):
             self.panels.destroy()
 
     def _choose(self) -> None:
-        """Whoever opens it with a pad has no mouse in hand."""
+        """Opening it with a pad turns the cursor on too."""
         self.toggle()
         self.cursor.switch(self.is_open and self._app.inputs.last_device == GAMEPAD)
 

@@ -28,7 +28,7 @@ class Stretch:
 
     @staticmethod
     def of_half(half: Mesh, wanted: Box, inset: float = 0.0) -> "Stretch":
-        """Fits a right half into `wanted`, less a share of its width."""
+        """Fits a right half into `wanted`, less a fraction of its width."""
         half_width = wanted.size.x / 2 * (1 - inset)
         design = Box.around(half.vertices)
         return Stretch(design.cut(0, 0, design.high.x), wanted.cut(0, 0, half_width))

@@ -31,7 +31,7 @@ from models.vehicles.lod import NEAR_CELL, LodProxy, lod_proxy, thinned
 from models.vehicles.rider import RidingPosition
 from models.vehicles.riding_position import find_riding_position
 
-LIGHT_MODEL = 5000  # triangles, about as many as a stand-in has
+LIGHT_MODEL = 5000  # triangles, about as many as an LOD proxy has
 _MIN_BELT_THICKNESS = 0.12  # of the wheel radius, for a belt that was modeled as a ribbon
 _INWARD_FRACTION = 0.2  # of the volume; a cartoon's outline faces inward on purpose, and has less
 
@@ -111,7 +111,7 @@ def load_vehicle_model(
         points = moved_points(segments.body_samples.points, frame)
         riding_position = find_riding_position(points, segments.layout.wheelbase * scale)
     drawn = painter.draw("body", submeshes.extract(np.concatenate(body), frame))
-    distant = _stand_in(segments, frame, painter, submeshes)
+    distant = _lod_proxy(segments, frame, painter, submeshes)
     return VehicleModel(drawn, built, fork, riding_position, distant, moving, tracks)
 
 
@@ -165,7 +165,7 @@ def _wheel_model(
     )
 
 
-def _stand_in(
+def _lod_proxy(
     segments: Segmentation, frame: Floats, painter: Painter, submeshes: "_Submeshes"
 ) -> LodProxy | None:
     shown = np.concatenate([np.flatnonzero(segments.body), *(w.rotating for w in segments.wheels)])

@@ -1,4 +1,4 @@
-"""Coarse meshes for shadows and for the distance: a software renderer pays for each triangle."""
+"""Levels of detail and shadow casters, simplified by vertex clustering on a grid."""
 
 import math
 from collections.abc import Sequence
@@ -14,9 +14,9 @@ from models.primitives import cylinder, lathe
 from models.vehicles.dimensions import Tire
 from models.vehicles.paints import ALLOY, RUBBER, SHADOW
 
-# Vertices within a cell of these shares of a vehicle's width become one.
+# Cell sizes for vertex clustering, as fractions of a vehicle's width.
 CASTER_CELL = 0.075
-NEAR_CELL, FAR_CELL, STAND_IN_CASTER_CELL = 0.06, 0.13, 0.2
+NEAR_CELL, FAR_CELL, PROXY_CASTER_CELL = 0.06, 0.13, 0.2
 
 FAR_REACH = 12.0  # widths or heights, times the camera's scale; a car is then 35 pixels wide
 SPOKE_REACH = 40.0  # radii, times the camera's scale; the wheel is then 20 pixels wide
@@ -25,7 +25,7 @@ RIM_RADIUS = 0.5  # of the tire's
 
 
 class LodProxy(NamedTuple):
-    """For a whole vehicle, with its wheels at rest."""
+    """One coarse mesh for a whole distant vehicle, with its wheels at rest."""
 
     drawn: NodePath
     caster: NodePath
@@ -37,8 +37,8 @@ def lod_proxy(body: Mesh, width: float, tires: Sequence[Tire] = ()) -> LodProxy:
     is_lamp = body.is_lamp()
     near = _coarsened(body.only(~is_lamp), NEAR_CELL * width)
     far = _coarsened(near, FAR_CELL * width)
-    caster = _silhouette(near + wheels, STAND_IN_CASTER_CELL * width)
-    whole = wheels + body.only(is_lamp)  # lamps are too small to survive, and too bright to lose
+    caster = _silhouette(near + wheels, PROXY_CASTER_CELL * width)
+    whole = wheels + body.only(is_lamp)  # clustering would remove the small lamps
     levels = NodePath((near + whole).node("near")), NodePath((far + whole).node("far"))
     drawn = _switch(*levels, FAR_REACH * max(width, body.vertices[:, 2].max()))
     return LodProxy(drawn, NodePath(caster.node("caster")))
@@ -50,8 +50,8 @@ def thinned(vertices: Floats, triangles: Integers, cell: float) -> tuple[Floats,
     return means[cluster], np.sort(_survivors(cluster[triangles]))
 
 
-def plain_from_afar(wheel: NodePath, tire: Tire) -> NodePath:
-    """Most of a truck's triangles are in wheels that are a few pixels wide behind its camera."""
+def wheel_lod(wheel: NodePath, tire: Tire) -> NodePath:
+    """An LOD node that shows a plain cylinder once the wheel is only a few pixels wide."""
     plain = NodePath(_plain_wheel(tire.radius, tire.width).node("plain tire"))
     return _switch(wheel, plain, SPOKE_REACH * tire.radius)
 
@@ -108,7 +108,7 @@ def _clusters(vertices: Floats, cell: float) -> tuple[Floats, Integers, Integers
 
 
 def _survivors(triangles: Integers) -> Integers:
-    """One of each triangle that spans three cells: the last, since trim follows its panel."""
+    """The triangles that span three cells. Of duplicates the last stays, as trim over a panel."""
     has_area = np.flatnonzero((triangles != np.roll(triangles, 1, axis=1)).all(axis=1))[::-1]
     kept = triangles[has_area]
     # Starting each at its lowest corner keeps the two sides of a thin sheet apart.

@@ -12,7 +12,7 @@ from models.mesh import Mesh
 from models.vehicles import running_gear
 from models.vehicles.belt import TrackParts, wrapped_belt
 from models.vehicles.dimensions import Dimensions, Tire, roof_eye
-from models.vehicles.lod import LodProxy, body_caster, lod_proxy, plain_from_afar, tire_caster
+from models.vehicles.lod import LodProxy, body_caster, lod_proxy, tire_caster, wheel_lod
 from models.vehicles.model import Model, Pivoted, WheelMeshes
 from models.vehicles.rider import rider, seated
 from models.vehicles.road_wheels import road_wheel, sprocket
@@ -116,7 +116,7 @@ def _tracks(tires: tuple[Tire, ...], idler: Vec3, drive: Vec3) -> list[TrackPart
 def _wheel_nodes(tire: Tire, meshes: WheelMeshes) -> WheelNodes:
     is_left = tire.hub.x < 0
     return WheelNodes(
-        plain_from_afar(_sided(meshes.rotating, "tire", is_left), tire),
+        wheel_lod(_sided(meshes.rotating, "tire", is_left), tire),
         _sided(meshes.non_rotating, "brake", is_left) if meshes.non_rotating else None,
         # Light shines through the spokes of a wheel that stands alone.
         _node(tire_caster(tire), "caster") if tire.hub.x else None,

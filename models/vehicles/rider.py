@@ -24,7 +24,7 @@ BACK_ANGLES = np.radians(np.arange(80, 20, -2))  # over the horizontal, from upr
 
 
 class RidingPosition(NamedTuple):
-    """Where a bike takes its rider."""
+    """The places of a bike's seat, grips and foot pegs."""
 
     seat: Vec3  # on top of it
     grip: Vec3  # the right one

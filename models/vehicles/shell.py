@@ -32,7 +32,7 @@ class End(NamedTuple):
     y: float
     corner: float  # its radius
     bow: float = 0.0  # how far the corners lie behind the middle
-    taper: float = 0.0  # the share of the width that is lost toward it
+    taper: float = 0.0  # the fraction of the width that is lost toward it
 
 
 def shell(

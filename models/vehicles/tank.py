@@ -15,7 +15,7 @@ from models.vehicles.paints import CHASSIS, SHADOW, TRIM
 from models.vehicles.wheels import WheelStyle, wheels_for
 from physics.core.vectors import Vec3
 
-HULL_SHARE = 0.62  # of the height, where the collision shapes do not tell
+HULL_FRACTION = 0.62  # of the height, where the collision shapes do not tell
 EARTH = Paint("#6b563a", gloss=0.2)
 
 
@@ -41,7 +41,7 @@ def _hull_and_turret(dimensions: Dimensions) -> tuple[Box, Box]:
     turret = max(dimensions.shapes, key=lambda shape: shape.high.z)
     if turret.low.z > hull.center.z:
         return hull, turret
-    deck = bounds.low.z + HULL_SHARE * bounds.size.z
+    deck = bounds.low.z + HULL_FRACTION * bounds.size.z
     reach = bounds.size * 0.5
     turret = bounds.cut(0, -0.8 * reach.x, 0.8 * reach.x).cut(2, deck, bounds.high.z)
     turret = turret.cut(1, bounds.center.y - 0.5 * reach.y, bounds.center.y + 0.45 * reach.y)

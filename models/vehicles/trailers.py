@@ -61,7 +61,7 @@ def _edging(size: Vec3, edge: float) -> Mesh:
     rod = box((0.4 * edge, 0.4 * edge, size.z - edge), STEEL, (0, 0.3 * edge - y, 0))
     handle = box((3 * edge, 0.4 * edge, 0.5 * edge), TRIM, (edge, 0.25 * edge - y, -0.7 * z))
     frame = [hoop.moved(z=-top), hoop.moved(z=top), post.moved(y=-end), post.moved(y=end)]
-    return merge([*frame, *((rod + handle).moved(share * x) for share in (0.2, 0.6))])
+    return merge([*frame, *((rod + handle).moved(fraction * x) for fraction in (0.2, 0.6))])
 
 
 def _underframe(dimensions: Dimensions) -> Mesh:

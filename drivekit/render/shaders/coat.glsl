@@ -13,7 +13,7 @@ vec3 coated(vec3 diffuse, vec3 albedo, vec3 facing, vec3 eye, float sunward, vec
     float cloud = mix(0.3, clamp(9.0 * band - 2.6, 0.0, 1.0), gloss);
     vec3 surroundings = mix(LAND, mix(sky_color(mirrored), CLOUD, 0.2 + 0.5 * cloud), above);
 
-    // A Fresnel term, and Schlick's rational stand-in for a power in the sun's highlight.
+    // A Fresnel term, and Schlick's rational approximation of the power in the sun's highlight.
     float grazing = 1.0 - clamp(dot(facing, eye), 0.0, 1.0);
     grazing *= grazing;
     float coat = gloss * gloss * (0.065 + 0.45 * grazing * grazing);

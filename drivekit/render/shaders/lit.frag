@@ -48,7 +48,7 @@ float sunshine() {
     for (int x = -1; x <= 1; x++) {
         for (int y = -1; y <= 1; y++) {
             vec2 offset = vec2(x, y) * near_shadow_texel.y;
-            // A tap to the side may meet the same surface nearer the sun, so it is lifted too.
+            // Depth bias grows with the offset, or a sloped surface would shade itself.
             float lift = 0.25 * length(offset);
             nearby += texture(near_shadow_map, near_place + vec3(offset, -lift)) / 9.0;
         }

@@ -6,7 +6,7 @@ uniform mat4 p3d_ViewMatrixInverse;
 uniform vec4 p3d_ColorScale;
 uniform mat4 near_shadow_matrix;
 uniform mat4 far_shadow_matrix;
-uniform vec2 near_shadow_texel;  // its side in meters, and as a share of the map
+uniform vec2 near_shadow_texel;  // its side in meters, and as a fraction of the map
 uniform vec2 far_shadow_texel;
 
 in vec4 p3d_Vertex;

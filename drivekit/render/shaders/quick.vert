@@ -1,4 +1,4 @@
-// Lights scenery and stand-ins per vertex, down to the colors on the screen, for the lowest quality.
+// Per-vertex lighting of scenery and LOD proxies, for the lowest quality.
 
 out vec3 in_sun;
 #ifdef TILED

@@ -26,7 +26,7 @@ from models.primitives import flat_corners
 from models.scenery.lettering import lettering_node
 
 TILE = 40.0  # m; Bullet's contacts get noisy on triangles and boxes that are much larger
-TOPSOIL = 0.08  # m over the bedrock, so that nothing meets it until it has sunk into the ground
+TOPSOIL = 0.08  # m over the bedrock box, which only a body that has sunk in can touch
 BEDROCK_DEPTH = 6.0  # m
 CHUNK = 180.0  # m along the side of a square that is drawn or culled as one
 CHUNK_TRIANGLES = 1500  # a mesh with fewer is cheaper to draw whole than in chunks

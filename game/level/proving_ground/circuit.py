@@ -48,7 +48,7 @@ def build_circuit(plot: Plot) -> None:
     ahead = unit(np.roll(line, -1, axis=0) - np.roll(line, 1, axis=0))
     outward = ahead[:, ::-1] * (1, -1)
     turning = -(np.roll(ahead, -1, axis=0) * outward).sum(axis=1)  # positive to the left
-    gradient = np.tan(np.radians(BANK_ANGLE)) * _bank_share(line)
+    gradient = np.tan(np.radians(BANK_ANGLE)) * _bank_fraction(line)
 
     def rail(offset: float, lift: Floats | float = 0.0) -> Floats:
         """The points `offset` meters outside the center line. The inner edge stays at height 0."""
@@ -127,12 +127,12 @@ def _center_line() -> Floats:
     return np.column_stack([stations.real, stations.imag])
 
 
-def _bank_share(line: Floats) -> Floats:
+def _bank_fraction(line: Floats) -> Floats:
     """From 0 on the level to 1 on the full bank, with no kink between."""
     banked = line[:, 0] > BANKED_FROM_X
     along = np.cumsum(banked) * np.linalg.norm(line[1] - line[0])
-    share = np.clip(np.minimum(along, along[-1] - along) / BANK_RUN_IN, 0, 1)
-    return np.asarray(share**2 * (3 - 2 * share))
+    fraction = np.clip(np.minimum(along, along[-1] - along) / BANK_RUN_IN, 0, 1)
+    return np.asarray(fraction**2 * (3 - 2 * fraction))
 
 
 def _on_bounds(points: Floats) -> Floats:

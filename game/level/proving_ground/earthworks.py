@@ -78,12 +78,12 @@ def build_hills(plot: Plot) -> None:
     _heightfield(plot.at(0, 4 + half), x, y, shore * (0.5 + rolling / 2.9))
 
 
-def _heightfield(plot: Plot, x: Floats, y: Floats, shares: Floats) -> None:
-    """One grid of heights, as shares of `HILL_HEIGHT`, for both Bullet and the picture."""
+def _heightfield(plot: Plot, x: Floats, y: Floats, fractions: Floats) -> None:
+    """One grid of heights, as fractions of `HILL_HEIGHT`, for both Bullet and the picture."""
     pose = plot.pose(0, 0, HILL_HEIGHT / 2).set_scale(Vec3(HILL_CELL, HILL_CELL, 1))
-    plot.site.level.add_ground(heightfield_shape(shares, HILL_HEIGHT), DIRT.surface, pose)
+    plot.site.level.add_ground(heightfield_shape(fractions, HILL_HEIGHT), DIRT.surface, pose)
     # Bullet cuts each cell along the other diagonal than `sheet` does, so the grid is mirrored.
-    grid = np.stack([x, y, HILL_HEIGHT * shares], axis=-1)
+    grid = np.stack([x, y, HILL_HEIGHT * fractions], axis=-1)
     mesh = sheet(grid[:, ::-1], DIRT.paint).inside_out()
     plot.site.heightfields[DIRT].append(plot.place(forms.in_relief(mesh, 0.8)))
 

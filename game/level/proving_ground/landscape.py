@@ -40,15 +40,17 @@ def build_landscape(site: Site) -> None:
     corners = foothills.corners()[random.integers(len(foothills.triangles), size=FOOTHILL_TREES)]
     on_hills = np.einsum("nc,ncx->nx", random.dirichlet([1, 1, 1], FOOTHILL_TREES), corners)
     places = np.vstack([_clearings(site, random), on_hills])
-    shares = {
+    probabilities = {
         pine(Paint("#2f8552")): 0.5,
         broadleaf(Paint("#5cab3f")): 0.27,
         broadleaf(Paint("#b4c23f")): 0.1,
         broadleaf(Paint("#f0a13a")): 0.05,
         rock(): 0.08,
     }
-    kinds = random.choice(len(shares), len(places), p=list(shares.values()))
-    site.fixtures += [scatter(model, places[kinds == n], random) for n, model in enumerate(shares)]
+    kinds = random.choice(len(probabilities), len(places), p=list(probabilities.values()))
+    site.fixtures += [
+        scatter(model, places[kinds == n], random) for n, model in enumerate(probabilities)
+    ]
 
 
 def _rings(land: Rectangle, random: np.random.Generator) -> Floats:

@@ -58,7 +58,7 @@ def _seesaw(lane: Plot) -> None:
     y, z = 14 - SEESAW_BIAS * math.cos(tilt), SEESAW_HEIGHT - SEESAW_BIAS * math.sin(tilt)
     home = lane.pose(0, y, z, math.degrees(tilt))
     seesaw = add_prop(lane, "seesaw", plank + stripes, [hull_around(plank)], home, SEESAW_MASS)
-    # It swings more slowly than what Bullet takes for rest, and would doze off in midair.
+    # It swings below Bullet's sleep threshold, and would fall asleep in midair.
     seesaw.body.node().set_angular_sleep_threshold(SEESAW_REST)
     hinge = BulletHingeConstraint(seesaw.body.node(), Point3(0, SEESAW_BIAS, 0), Vec3(1, 0, 0))
     lane.site.level.world.attach(hinge)

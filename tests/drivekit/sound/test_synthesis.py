@@ -3,7 +3,7 @@ import pytest
 from panda3d.bullet import BulletSphereShape
 
 from drivekit.sound import noises
-from drivekit.sound.engines import Character, engine_loop
+from drivekit.sound.engines import EngineTimbre, engine_loop
 from drivekit.sound.impacts import Impacts
 from drivekit.sound.signals import RATE
 from drivekit.sound.voice import TIRE_SOUNDS, tire_levels
@@ -14,7 +14,7 @@ PRESETS = ("sedan", "coupe", "rally", "offroader", "truck", "semi", "tank", "mot
 
 
 def character(preset):
-    return Character.of(spawn(preset).engine)
+    return EngineTimbre.of(spawn(preset).engine)
 
 
 def test_each_preset_has_a_character_of_its_own():
@@ -30,7 +30,7 @@ def test_each_preset_has_a_character_of_its_own():
 @pytest.mark.parametrize("cylinders", [1, 12])
 def test_any_engine_in_range_has_a_sound(idle, limit, cylinders):
     for band in (0, 1):
-        loop = engine_loop(Character(cylinders, True, True, 40.0, idle, limit), band, True)
+        loop = engine_loop(EngineTimbre(cylinders, True, True, 40.0, idle, limit), band, True)
         assert loop.std() > 0.1 and np.abs(loop).max() <= 1
 
 
