@@ -37,6 +37,8 @@ def lab_car(**values):
             "damper": {"bump_rate": scenes.DAMPING, "rebound_rate": scenes.DAMPING},
             "friction": {"longitudinal": curve, "lateral": curve, **PLAIN_TIRE},
             "rolling_resistance_torque": 0,
+            "unsprung_mass": 0,
+            "tire_stiffness": 0,
         },
         "axles": {
             "front": {**axle, "y": scenes.WHEELBASE / 2, "steer": 1},

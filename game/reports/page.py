@@ -30,6 +30,7 @@ CORNER_COLUMNS = {
     "ride_frequency": ("Ride frequency", "Hz"),
     "bump_ratio": ("Bump damping ratio", ""),
     "rebound_ratio": ("Rebound damping ratio", ""),
+    "hop_frequency": ("Wheel hop", "Hz"),
     "max_load": ("Greatest load on the spring", "N"),
 }
 

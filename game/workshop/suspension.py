@@ -26,6 +26,11 @@ COLUMNS: dict[str, tuple[str, str, Callable[[Corner], str]]] = {
     "Sag": ("mm", "The travel that the weight uses.", lambda c: f"{1000 * c.sag:.0f}"),
     "Ride": ("Hz", "The undamped frequency of bounce.", lambda c: f"{c.ride_frequency:.2f}"),
     "Damp": ("ratio", "Of critical, over bump and rebound.", lambda c: f"{c.damping_ratio:.2f}"),
+    "Hop": (
+        "Hz",
+        "The undamped frequency of the wheel on its tire.",
+        lambda c: f"{c.hop_frequency:.1f}" if c.hop_frequency else "none",
+    ),
     "Max": ("kN", "The load that uses all the travel.", lambda c: f"{c.max_load / 1000:.1f}"),
 }
 NAME_WIDTH = 2.1  # of a column of figures

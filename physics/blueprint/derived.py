@@ -50,15 +50,19 @@ def derive_limiter(blueprint: Design) -> None:
 
 
 def place_struts(blueprint: Design) -> None:
-    """Sets each strut so that, under its share of the weight, the hub rests where stated."""
+    """Sets each strut so that, under its share of the weight, the body rests where stated.
+
+    The hub then lies under its stated place by the tire's deflection.
+    """
     body, wheels = blueprint.body, list(map(raw, blueprint.wheels))
     _place_parts(blueprint)
     wheel_model.set_static_loads(wheels, _wheel_loads(blueprint))
     for wheel, hub in zip(wheels, blueprint.hubs, strict=True):
-        wheel_model.derive_settings(wheel)
+        wheel_model.derive_settings(wheel, raw(blueprint.machine))
         length = wheel_model.rest_length(wheel)
         outward = Vec3(wheel.wheel.rim_offset * (-1.0 if hub.x < 0 else 1.0), 0.0, 0.0)
-        top = hub - body.center_of_mass - outward + wheel_model.strut_direction(wheel) * length
+        rise = length - wheel_model.resting_deflection(wheel)
+        top = hub - body.center_of_mass - outward + wheel_model.strut_direction(wheel) * rise
         wheel.position, wheel.spring.length = top, length
     chassis = raw(blueprint.chassis)
     chassis.mass = body.mass

@@ -148,6 +148,26 @@ MAX_CROWN = 0.999
 CONTACT_SLOP = 0.004
 """Of the radius. A loaded tire follows ground this far past its reach, and so does not chatter."""
 
+RIGID_SQUASH = 0.1
+"""Of the radius. A tire that gives less still lets the bump stop be squeezed this much further, so
+that a hard landing meets friction and a finite force before the rim's contact constraint."""
+
+MIN_SHARING_DEPTH = 0.02
+"""Of the radius. Two contacts this near in height share the load even on a rigid tire, which would
+otherwise chatter between them."""
+
+SHARING_LOOKAHEAD = 0.01
+"""s. The load moves early to the contact that is closing, which damps a wheel's rocking in a V."""
+
+FLATTENING_RATE = 50.0
+"""1/s at which a tilted tread settles. It smooths the steps in tilt between a mesh's triangles."""
+
+MAX_HUB_INERTIA = 0.5
+"""Of the mass that a wheel may count on. Heavier hubs would leave the body no inertia at all."""
+
+MAX_TIRE_RATE = 0.5
+"""Of a damper's greatest rate, for the tire's damper, and for its spring over one substep."""
+
 MIN_COMPRESSION = 1e-6
 """Of the travel. It keeps the spring's secant rate defined at full droop."""
 
@@ -162,6 +182,9 @@ MAX_ROLL_CENTER_LEVER = 0.5
 
 LIFT_RELAXATION = 0.3
 """Per substep. Load and friction depend on each other, and under-relaxing settles their loop."""
+
+MAX_FRICTION_RATIO = 3.0
+"""Friction per load in that loop. Grip from extra downforce has no load to be divided by."""
 
 MAX_PULL_DOWN = 0.6
 """Of the load's push up the strut. If friction pulled down by nearly all, the strut would jam."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from physics.core.records import derive
-from physics.core.tolerances import MAX_PHASE_PER_TICK, MAX_REACTION_INERTIA
+from physics.core.tolerances import MAX_HUB_INERTIA, MAX_PHASE_PER_TICK, MAX_REACTION_INERTIA
 from physics.core.vectors import Vec3
 from physics.model import wheels as wheel_model
 from physics.model.machine import fit_machine
@@ -27,7 +27,7 @@ def fit_chassis(
     rating = 2 * sum(wheel.static_load for wheel in wheels) * chassis.mass / design_mass
     least_inertia = min((moment for moment in inertia if moment > 0), default=np.inf)
     for wheel in wheels:
-        wheel_model.derive_settings(wheel)
+        wheel_model.derive_settings(wheel, chassis.machine)
         derive(wheel, load_rating=rating / len(wheels))
         wheel_model.mount_strut(wheel)
         fit_tire(wheel, chassis.machine)
@@ -64,6 +64,8 @@ def _share_mass(
     inverse_masses = np.linalg.eigvalsh(np.array([every.T @ every, upright.T @ upright]))[:, -1]
     chassis.contact_mass, chassis.strut_mass = (1 / inverse_masses).tolist()
     chassis.max_stiffness = chassis.strut_mass * (MAX_PHASE_PER_TICK / dt) ** 2
+    for wheel in wheels:
+        wheel.strut.inertia = min(wheel.strut.mass, MAX_HUB_INERTIA * chassis.strut_mass)
 
 
 def _bound_reach(chassis: ChassisRecord, wheels: Sequence[WheelRecord]) -> None:

@@ -6,12 +6,11 @@ from physics.control.automatic import Automatic, best_gear
 from physics.core.tolerances import MAX_SPIN
 from physics.core.units import RPM_TO_ANGULAR_VELOCITY
 from physics.core.vectors import clamp
-from physics.model.wheels import hub_top
+from physics.model.wheels import hub_top, resting_deflection
 from physics.powertrain.gearbox import overall_ratio
 from physics.solver.machine import Machine
 from physics.tire.records import NO_SURFACE
 from physics.tracks.records import Span
-from physics.wheel.parts import Spring
 from physics.wheel.record import NOT_ALIGNED, WheelRecord
 
 NOT_APPLIED = 2.0  # no steer command is at this, so the next tick sets the wheels' angles again
@@ -23,7 +22,9 @@ def follow_model(machine: Machine, wheels: Sequence[WheelRecord], spans: Sequenc
         alignment = wheel.alignment
         alignment.top, alignment.steer, alignment.axle_tilt = hub_top(wheel), NOT_ALIGNED, 0.0
         if wheel.is_grounded:  # the top of the strut may have moved, and the tire stays down
-            wheel.strut.reach = Spring.max_length.within[1]
+            wheel.strut.is_seated = False
+        elif not wheel.strut.is_seated:
+            wheel.tire_deflection = resting_deflection(wheel)
     forget_grip(wheels, spans)
     engine = machine.engine
     engine.speed = max(engine.speed, engine.idle_rpm * RPM_TO_ANGULAR_VELOCITY)

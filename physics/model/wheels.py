@@ -7,7 +7,8 @@ import numpy as np
 
 from physics.core.records import derive
 from physics.core.units import GRAVITY
-from physics.core.vectors import Vec3
+from physics.core.vectors import Vec3, clamp
+from physics.solver.machine import Machine
 from physics.wheel.record import WheelRecord
 
 REST_COMPRESSION = 0.4
@@ -16,6 +17,13 @@ BUMP_DAMPING_RATIO, REBOUND_DAMPING_RATIO = 0.33, 0.45  # a firm road car's
 WHEEL_MASS = 0.06  # of the mass that it carries
 ROLLING_RESISTANCE = 0.012  # N per N, of a road tire on asphalt
 BUMP_STOP_FORCE = 4.0  # times the spring's
+HUB_MASS = 0.05  # of the mass that a wheel carries: the brake, the upright and half of the links
+MAX_DERIVED_UNSPRUNG = 0.25  # of that too
+TIRE_DEFLECTION = 0.05  # of the radius, under the static load
+ROAD_WHEEL_DEFLECTION = 0.015  # the same for the solid rubber that runs on a track
+TIRE_LOSS_TIME = 0.001  # s; damping over stiffness, which is 4% of critical at a car's wheel hop
+MAX_UNSPRUNG = 0.8  # of the mass that a wheel carries, so that its spring is left some
+RIM_DEPTH, MAX_RIM_DEPTH = 0.25, 0.6  # of the radius: a road tire's sidewall, and a balloon tire's
 MIN_LOAD = 0.2  # of an even share, so that a wheel far from the weight still gets a spring
 PAIR_TOLERANCE = 0.5  # of the radius, by which a pair's wheels may be staggered
 
@@ -55,10 +63,36 @@ def rest_length(wheel: WheelRecord) -> float:
     return wheel.spring.max_length * (1 - wheel.spring.target_position)
 
 
+def sprung_mass(wheel: WheelRecord) -> float:
+    return wheel.static_load / GRAVITY - wheel.strut.mass
+
+
+def resting_deflection(wheel: WheelRecord) -> float:
+    """Of the tire under its static load, along the strut."""
+    strut, push = wheel.strut, wheel.static_load * math.cos(math.radians(wheel.caster))
+    return min(push / strut.tire_stiffness, strut.rim_depth) if strut.tire_stiffness else 0.0
+
+
+def _fit_tire(wheel: WheelRecord) -> None:
+    """A raked strut moves 1 / cos as far as the tire deflects, and bears cos of its force."""
+    strut, size, is_rigid = wheel.strut, wheel.wheel, wheel.tire_stiffness == 0
+    cosine = math.cos(math.radians(wheel.caster))
+    twice = 0.0 if is_rigid else 2 * wheel.static_load / wheel.tire_stiffness
+    depth = clamp(twice, RIM_DEPTH * size.radius, MAX_RIM_DEPTH * size.radius)
+    derive(wheel, max_tire_deflection=depth)
+    strut.mass = min(wheel.unsprung_mass, MAX_UNSPRUNG * wheel.static_load / GRAVITY)
+    strut.tire_stiffness = wheel.tire_stiffness * cosine**2
+    strut.tire_damping = 0.0 if is_rigid else wheel.tire_damping * cosine**2
+    strut.rim_depth = 0.0 if is_rigid else min(wheel.max_tire_deflection, size.radius) / cosine
+    crown = min(size.crown_radius, size.radius)
+    tread = 0.0 if wheel.cast_mode == "ray" else max(size.width / 2 - crown, 0.0)
+    strut.flat_tilt = math.sin(math.atan2(tread, size.radius - crown))
+
+
 def _fit_spring(wheel: WheelRecord) -> None:
     """Of force, resting compression and preload, finds what the user has left out."""
     spring = wheel.spring
-    force = wheel.static_load * math.cos(math.radians(wheel.caster))
+    force = sprung_mass(wheel) * GRAVITY * math.cos(math.radians(wheel.caster))
     compressions, fractions = zip(*spring.force_curve, strict=True)
     if spring.is_derived("max_force"):
         derive(spring, target_position=REST_COMPRESSION)
@@ -71,18 +105,33 @@ def _fit_spring(wheel: WheelRecord) -> None:
     spring.preload = force - spring.max_force * fraction if is_preloaded else 0.0
 
 
-def derive_settings(wheel: WheelRecord) -> None:
+def _derive_hub(wheel: WheelRecord, machine: Machine) -> None:
+    """A preset's wheel has mass and a soft tire unless it says otherwise. A bare one has not."""
+    carried = wheel.static_load / GRAVITY
+    deflection = ROAD_WHEEL_DEFLECTION if machine.tracks.is_fitted else TIRE_DEFLECTION
+    derive(
+        wheel,
+        unsprung_mass=min(wheel.wheel.mass + HUB_MASS * carried, MAX_DERIVED_UNSPRUNG * carried),
+        tire_stiffness=wheel.static_load / (deflection * wheel.wheel.radius),
+    )
+    derive(wheel, tire_damping=TIRE_LOSS_TIME * wheel.tire_stiffness)
+
+
+def derive_settings(wheel: WheelRecord, machine: Machine) -> None:
     """Fills in what the user has left out, from the wheel's static load."""
+    derive(wheel.wheel, mass=WHEEL_MASS * wheel.static_load / GRAVITY)
+    if machine.axle_count:
+        _derive_hub(wheel, machine)
+    _fit_tire(wheel)
     _fit_spring(wheel)
-    carried, spring = wheel.static_load / GRAVITY, wheel.spring
-    critical = 2 * math.sqrt(spring.rate * carried)
+    spring = wheel.spring
+    critical = 2 * math.sqrt(spring.rate * sprung_mass(wheel))
     derive(
         wheel.damper,
         bump_rate=BUMP_DAMPING_RATIO * critical,
         rebound_rate=REBOUND_DAMPING_RATIO * critical,
     )
     derive(wheel.bump_stop, compression_force=BUMP_STOP_FORCE * spring.max_force)
-    derive(wheel.wheel, mass=WHEEL_MASS * carried)
     resistance = ROLLING_RESISTANCE * wheel.static_load * wheel.wheel.radius
     derive(wheel, rolling_resistance_torque=resistance, upper_layer_mask=wheel.layer_mask)
 

@@ -14,6 +14,7 @@ from physics.solver.tables import Chassis, body_of
 from physics.tracks.records import Spans, span_at
 from physics.tracks.spans import cast_spans
 from physics.wheel.alignment import align, tire_shape
+from physics.wheel.contact import tread_length
 from physics.wheel.record import WheelRows, Wheels, wheel_at
 from physics.wheel.suspension import choose_rates
 
@@ -66,7 +67,7 @@ def _cast_wheel(
         state.contact_cache,
         scratch.cast_result,
         shape,
-        min(state.spring.length, travel),
+        min(tread_length(model, state), travel),
         travel,
         velocity_at(chassis, shape.top),
         dt,

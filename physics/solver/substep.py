@@ -41,10 +41,10 @@ from physics.wheel.contact import (
     measure_loose_ground,
 )
 from physics.wheel.footprint import add_tire_force, tread_velocity
+from physics.wheel.hub import measure_acceleration, suspend, update_lift
 from physics.wheel.readings import grip_multiplier
 from physics.wheel.record import WheelRows, Wheels, wheel_at
 from physics.wheel.spin import spin_wheel
-from physics.wheel.suspension import suspend, update_lift
 
 
 @shared_kernel
@@ -53,7 +53,7 @@ def substep(tables: Tables, ground: Ground, lead: int, step: float) -> None:
     while index != NO_TRAILER:
         chassis = chassis_at(tables, index)
         wheels, spans = wheels_of(tables, chassis.inputs), spans_of(tables, chassis.inputs)
-        _find_contacts(chassis, wheels, spans)
+        _find_contacts(chassis, wheels, spans, step)
         _load_tires(chassis, wheels, ground.bodies, tables.surfaces, step)
         if spans.size > 0:
             _load_belts(chassis, wheels, spans, ground.bodies, tables.surfaces, step)
@@ -73,17 +73,21 @@ def substep(tables: Tables, ground: Ground, lead: int, step: float) -> None:
 
 
 @shared_kernel
-def _find_contacts(chassis: Chassis, wheels: Wheels, spans: Spans) -> None:
+def _find_contacts(chassis: Chassis, wheels: Wheels, spans: Spans, step: float) -> None:
     """Each wheel's contact, and then the forces that bars and belts pass between struts."""
     body, scratch, max_stiffness = body_of(chassis), chassis.scratch, chassis.model.max_stiffness
     scratch.constraints.count, elapsed = 0, chassis.outputs.elapsed
-    around = Surroundings(body, scratch.ground_bodies, scratch.constraints, elapsed, max_stiffness)
+    around = Surroundings(
+        body, scratch.ground_bodies, scratch.constraints, elapsed, step, max_stiffness
+    )
     for index in range(wheels.size):
         wheel = wheel_at(wheels, index)
         align(wheel.model, wheel.state, wheel.outputs)
         find_patch(
             wheel, index, tire_shape(wheel.model, wheel.state.alignment, body.motion), around
         )
+        strut = wheel.state.strut
+        measure_acceleration(strut, wheel.scratch.strut, wheel.outputs, body.motion, elapsed, step)
         uncouple(wheel.scratch.coupling)
     for index in range(wheels.size if chassis.model.has_pairs else 0):
         left = wheel_at(wheels, index)
@@ -106,7 +110,9 @@ def _load_tires(chassis: Chassis, wheels: Wheels, bodies: Any, surfaces: Any, st
         if wheel.state.is_grounded:
             _measure_slip(chassis, wheel, bodies, surfaces)
     for index in range(wheels.size):
-        suspend(wheel_at(wheels, index), model.strut_mass, model.max_stiffness, step)
+        suspend(
+            wheel_at(wheels, index), body_of(chassis), model.strut_mass, model.max_stiffness, step
+        )
     for index in range(wheels.size):
         _read_tread(wheel_at(wheels, index))
     for index in range(wheels.size):
@@ -118,7 +124,7 @@ def _measure_slip(chassis: Chassis, wheel: WheelRows, bodies: Any, surfaces: Any
     model, _, state, outputs, scratch = wheel
     surface, scale = bodies[outputs.contact.body].surface, grip_multiplier(model, state.damage)
     update_grip(state.tire, model.friction, surfaces[surface], surface, scale)
-    patch, extension = outputs.patch, outputs.up * state.spring.velocity
+    patch, extension = outputs.patch, outputs.up * scratch.strut.ground_speed
     velocity = tread_velocity(
         patch, extension, body_of(chassis).motion, model.force_app_point_distance
     )
@@ -167,7 +173,7 @@ def _apply_forces(chassis: Chassis, wheels: Wheels, spans: Spans, step: float) -
             patch, height = outputs.patch, model.force_app_point_distance
             friction = finish_friction(state.tire, scratch.tire, patch, state.angular_velocity)
             outputs.friction_force = friction
-            update_lift(state.strut, outputs, state.load)
+            update_lift(state)
             add_tire_force(body.motion, patch, state.load, friction, height)
             if model.friction.turns_body:
                 body.motion.torque += patch.normal * state.tire.aligning_torque

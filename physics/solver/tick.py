@@ -18,6 +18,7 @@ from physics.solver.tables import Tables, body_of, chassis_at, spans_of, wheels_
 from physics.wheel.alignment import tire_shape
 from physics.wheel.contact import nearest_hits, place_hub
 from physics.wheel.damage import take_damage
+from physics.wheel.hub import measure_acceleration
 from physics.wheel.record import WheelRows, wheel_at
 from physics.wheel.suspension import secant_rate
 
@@ -42,7 +43,7 @@ def end_tick(tables: Tables, lead: int, dt: float) -> None:
         wheels, step = wheels_of(tables, chassis.inputs), dt / chassis.inputs.substep_count
         for number in range(wheels.size):
             wheel = wheel_at(wheels, number)
-            _follow_body(wheel, body_of(chassis).motion, chassis.outputs.elapsed)
+            _follow_body(wheel, body_of(chassis).motion, chassis.outputs.elapsed, step)
             _report(wheel, wheels.workspace.shafts[number], chassis.model.max_stiffness, step)
             take_damage(wheel.model, wheel.state, wheel.outputs.impact_force)
         update_hold(chassis, wheels)
@@ -50,12 +51,13 @@ def end_tick(tables: Tables, lead: int, dt: float) -> None:
 
 
 @kernel
-def _follow_body(wheel: WheelRows, body: State[Motion], elapsed: float) -> None:
+def _follow_body(wheel: WheelRows, body: State[Motion], elapsed: float, step: float) -> None:
     """Brings the hub up to the body's last pose, which no substep has seen."""
     model, _, state, outputs, scratch = wheel
     shape = tire_shape(model, state.alignment, body)
     length = nearest_hits(scratch.cast_result, shape, elapsed)[0].length
-    place_hub(state, outputs, scratch.strut, shape, length)
+    place_hub(wheel, shape, length)
+    measure_acceleration(state.strut, scratch.strut, outputs, body, elapsed, step)
     if abs(state.angular_position) >= 360.0:
         state.angular_position %= 360.0
 

@@ -13,7 +13,7 @@ from physics.ground.spans import SpanHit, cast_span, cast_span_feature
 from physics.ground.triangles import CastFilter
 from physics.tire.friction import finish_friction
 from physics.tracks.records import SIDES, Spans, Tracks, span_at
-from physics.wheel.contact import Surroundings
+from physics.wheel.contact import Surroundings, tread_length
 from physics.wheel.footprint import add_tire_force, orient_patch, set_contact
 from physics.wheel.record import Coupling, Wheels, wheel_at
 
@@ -27,7 +27,8 @@ def _span_end(tracks: Model[Tracks], wheels: Wheels, chassis: State[Motion], ind
     """The hub of the road wheel at `index`, or the idler or sprocket just beyond either end."""
     if 0 <= index < wheels.size:
         model, _, state, _, _ = wheel_at(wheels, index)
-        return world_point(chassis, state.alignment.top - model.strut.up * state.spring.length)
+        drop = model.strut.up * tread_length(model, state)  # the belt runs under a deflected tire
+        return world_point(chassis, state.alignment.top - drop)
     end = tracks.local_idler if index < 0 else tracks.local_sprocket
     x = wheel_at(wheels, index % SIDES).model.strut.mount.x
     return world_point(chassis, Vec3(x, end.y, end.z))

@@ -57,7 +57,7 @@ def _load_links(left: WheelRows, right: WheelRows, per_track: float) -> None:
 
     By the same lever, roll scrubs the tires sideways, which keeps the energy in balance.
     """
-    if left.state.is_grounded and right.state.is_grounded:
+    if left.state.is_grounded or right.state.is_grounded:
         height = 0.5 * (left.model.roll_center_height + right.model.roll_center_height)
         lever = min(height * per_track, MAX_ROLL_CENTER_LEVER)
         transfer = (left.state.tire.lateral_force + right.state.tire.lateral_force) * lever

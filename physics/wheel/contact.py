@@ -7,18 +7,22 @@ from physics.body.constraints import ContactConstraints, add_constraint
 from physics.body.ground_bodies import FIXED, GroundBodies, add_load, find_ground_body, max_load
 from physics.body.rigid import RigidBody
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.roles import Outputs, Scratch, State
-from physics.core.tolerances import MIN_CONTACT_COSINE, SAME_NORMAL
+from physics.core.roles import Model, Outputs, State
+from physics.core.tolerances import (
+    CAST_MARGIN,
+    FLATTENING_RATE,
+    MIN_CONTACT_COSINE,
+    MIN_SHARING_DEPTH,
+    RIGID_SQUASH,
+    SAME_NORMAL,
+    SHARING_LOOKAHEAD,
+)
 from physics.core.vectors import UP, ZERO, Vec3, clamp, dot, normalized
 from physics.ground.result import CastResult, cast_feature
 from physics.ground.shape_cast import CastHit, TireShape
 from physics.ground.sweep import Separation, separation_at
 from physics.wheel.footprint import Contact, ground_inverse_mass, orient_patch, set_contact
-from physics.wheel.record import Strut, WheelRecord, WheelRows
-
-TIRE_DEFLECTION = 0.02  # of the radius: two contacts this near in height share the load
-MAX_SQUASH = 0.1  # of the radius: a bottomed tire gives this much, and then the rim hits
-TIRE_DAMPING_TIME = 0.01  # s of look-ahead in that sharing, which stands for the tire's damping
+from physics.wheel.record import WheelRecord, WheelRows
 
 
 class Surroundings(NamedTuple):
@@ -28,6 +32,7 @@ class Surroundings(NamedTuple):
     ground: GroundBodies
     constraints: ContactConstraints
     elapsed: float  # s since the cast
+    step: float
     max_stiffness: float
 
 
@@ -53,21 +58,46 @@ def nearest_hits(
 
 
 @kernel
-def place_hub(
-    state: State[WheelRecord],
-    outputs: Outputs[WheelRecord],
-    scratch: Scratch[Strut],
-    shape: TireShape,
-    ground_length: float,
-) -> bool:
-    """Puts the hub on the ground if the strut can push it there, and says whether it did."""
+def place_hub(wheel: WheelRows, shape: TireShape, hit_length: float) -> bool:
+    """Puts the hub where its speed has taken it, or on its rim. Says whether the tire touches."""
+    model, _, state, outputs, scratch = wheel
     strut, travel = state.strut, outputs.last_runtime_suspension_travel
-    is_touching = ground_length <= min(strut.reach, travel)
-    scratch.ground_length = ground_length if is_touching else min(strut.free_length, travel)
-    state.spring.length = max(scratch.ground_length, 0.0)
+    ground, depth, reach = hit_length + strut.flattening, model.strut.rim_depth, strut.reach
+    if not strut.is_seated:
+        depth, reach = min(state.tire_deflection, depth), travel
+    is_stopped = ground + depth <= min(reach, travel)
+    length = ground + depth if is_stopped else min(strut.free_length, travel)
+    scratch.strut.is_on_rim = is_stopped and depth == model.strut.rim_depth
+    scratch.strut.length, scratch.strut.deflection = length, max(length - ground, 0.0)
+    state.spring.length = max(length, 0.0)
+    state.tire_deflection = max(state.spring.length - ground, 0.0)
     outputs.wheel_world_position = shape.top - shape.up * state.spring.length
     outputs.up, outputs.wheel_right = shape.up, shape.axle
+    is_touching: bool = is_stopped or length > ground
     return is_touching
+
+
+@kernel
+def tread_length(model: Model[WheelRecord], state: State[WheelRecord]) -> float:
+    """The strut's length at which the cast's rigid shape lies where the deflected tread does."""
+    give = min(state.tire_deflection, model.strut.rim_depth) + state.strut.flattening
+    length: float = state.spring.length - give
+    return length
+
+
+@kernel
+def _flatten_tread(wheel: WheelRows, shape: TireShape, normal: Vec3, step: float) -> None:
+    """A tilted tire does not ride on its shoulder, as the cast's cylinder does, but lies flat.
+
+    The ground pushes under the hub for as long as the tread reaches there. So the shoulder gives
+    by all that it stands out past the radius, and the hub's height does not depend on the tilt.
+    """
+    model, strut = wheel.model.strut, wheel.state.strut
+    tilt = min(abs(dot(normal, shape.axle)), model.flat_tilt)
+    proud = (shape.half_width - shape.crown) * tilt
+    proud -= (shape.radius - shape.crown) * (1.0 - math.sqrt(1.0 - tilt * tilt))
+    blend = min(FLATTENING_RATE * step, 1.0) if strut.is_seated else 1.0
+    strut.flattening += (min(proud, model.rim_depth) - strut.flattening) * blend
 
 
 @kernel
@@ -83,24 +113,27 @@ def _blend_second_contact(
     second: CastHit,
     body: int,
     gap: float,
+    tire_deflection: float,
     strut_force: float,
 ) -> None:
-    """Splits the strut's force between two contacts, as the tire's own deflection would.
+    """Splits the tire's push between two contacts, by how far each is pressed in.
 
     The second contact is `gap` lower. Its share falls from 1/2 at no gap to 0 at a gap of one
-    deflection, and the patch moves between the two points along the tread's arc.
+    deflection, and the patch moves between the two points along the tread's arc. The cast reports
+    no second contact beyond its margin, so a deeper deflection counts as that.
     """
     patch, other = outputs.patch, outputs.second_contact
     first_push = _push_per_strut_force(patch.normal, outputs.up)
     second_push = _push_per_strut_force(second.normal, outputs.up)
     swing = second_push - first_push
     stable_deflection = 0.5 * strut_force * dot(swing, swing) / around.max_stiffness
-    deflection = max(TIRE_DEFLECTION * patch.radius, stable_deflection)
+    least = max(MIN_SHARING_DEPTH * patch.radius, stable_deflection)
+    deflection = max(min(tire_deflection, CAST_MARGIN * patch.radius), least)
     if gap > deflection:
         return
     motion = around.chassis.motion
     velocity = set_contact(other, second.normal, second.point, body, motion, around.ground)
-    parting = (dot(velocity, second_push) - dot(patch.velocity, first_push)) * TIRE_DAMPING_TIME
+    parting = (dot(velocity, second_push) - dot(patch.velocity, first_push)) * SHARING_LOOKAHEAD
     room = deflection - gap
     other.share = clamp((room - clamp(parting, -room, room)) / (2.0 * deflection), 0.0, 1.0)
     outputs.contact.share = 1.0 - other.share
@@ -133,7 +166,9 @@ def find_patch(wheel: WheelRows, index: int, shape: TireShape, around: Surroundi
     first, first_body, second, second_body = nearest_hits(
         scratch.cast_result, shape, around.elapsed
     )
-    state.is_grounded = place_hub(state, outputs, scratch.strut, shape, first.length)
+    if first.length < math.inf and not first.is_edge:
+        _flatten_tread(wheel, shape, first.normal, around.step)
+    state.is_grounded = place_hub(wheel, shape, first.length)
     scale = model.other_body_force_scale
     if scratch.cast_result.speculative_count > 0:
         _add_speculative_contacts(
@@ -149,10 +184,14 @@ def find_patch(wheel: WheelRows, index: int, shape: TireShape, around: Surroundi
     patch.normal, patch.point, patch.is_edge = first.normal, first.point, first.is_edge
     if second.length < math.inf:
         gap = second.length - first.length
-        _blend_second_contact(outputs, around, second, second_body, gap, state.spring.force)
-    state.spring.velocity = orient_patch(patch, shape.up, shape.axle, shape.crown)
-    if first.length < 0.0:  # past the top of the travel, the rim may hit
-        separation = (first.length + MAX_SQUASH * shape.radius) * dot(first.normal, shape.up)
+        depth, force = scratch.strut.deflection, state.spring.force
+        _blend_second_contact(outputs, around, second, second_body, gap, depth, force)
+    scratch.strut.ground_speed = orient_patch(patch, shape.up, shape.axle, shape.crown)
+    if scratch.strut.is_on_rim:
+        state.spring.velocity = scratch.strut.ground_speed
+    if first.length < 0.0:  # with the hub at the top of its travel, the rim would stop the body
+        squash = max(model.strut.rim_depth, RIGID_SQUASH * shape.radius) + state.strut.flattening
+        separation = (first.length + squash) * dot(first.normal, shape.up)
         rim = Separation(separation, first.normal, first.point)
         add_constraint(around.constraints, rim, index, contact.ground_body, scale)
 

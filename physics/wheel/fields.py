@@ -81,7 +81,7 @@ class WheelFields(Record):
     )
 
     use_contact_modification = Flag(
-        SETTING, "Lets the tire swallow sharp edges, as rubber does.", True
+        SETTING, "Limits how fast a sharp edge drives the dampers.", True
     )
     use_camber_curve = Flag(SETTING, "Takes camber from camber_curve.")
     cast_mode = Choice(SETTING, "The whole tire, or one ray down the strut.", ("cylinder", "ray"))
@@ -96,6 +96,9 @@ class WheelFields(Record):
         SETTING, "N/m", "The tire's vertical rate. 0 is a rigid tire.", 0, (0, 1e10), True
     )
     tire_damping = Number(SETTING, "N·s/m", "The tire's vertical damping.", 0, (0, 1e8), True)
+    max_tire_deflection = Number(
+        SETTING, "m", "How far the tire gives before the rim hits.", 0.08, (0, 5), derived=True
+    )
     load_rating = Number(
         SETTING, "N", "Twice the load of nominal grip. Follows the mass.", 7358, (0.01, 1e8), True
     )
@@ -151,6 +154,7 @@ class WheelFields(Record):
     abs_active = Flag(READING, "Whether ABS is easing the brake.")
     tcs_active = Flag(READING, "Whether TCS is taking torque.")
     load = Number(STATE, "N", "The ground's push along the contact normal.")
+    tire_deflection = Number(STATE, "m", "How far the tire is pressed in, along the strut.")
     longitudinal_force = Computed(
         float, "N", "Friction, positive forward.", lambda w: w.tire.longitudinal_force
     )

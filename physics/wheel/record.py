@@ -34,10 +34,25 @@ class Strut(Record):
     mount = Vector(DERIVED)  # the top of the travel, on the steering axis, in the chassis frame
     up = Vector(DERIVED, default=(0, 0, 1))
     side = Number(DERIVED, default=1)  # -1 on the left
-    free_length = Number(STATE, default=3)  # where the hub gets to in a substep with no ground
-    reach = Number(STATE, default=3)  # the farthest ground that it stays in touch with
-    lift_ratio = Number(STATE)  # friction along the strut, per load
-    ground_length = Number(SCRATCH)  # where the ground puts the hub; negative with a squashed tire
+    mass = Number(DERIVED)  # kg of unsprung mass, no more than the wheel carries
+    inertia = Number(DERIVED)  # kg; the same, within what the body's inertia has room for
+    tire_stiffness = Number(DERIVED)  # along the strut
+    tire_damping = Number(DERIVED)
+    rim_depth = Number(DERIVED)  # the deflection at which the rim hits; 0 on a rigid tire
+    flat_tilt = Number(DERIVED)  # the sine of the greatest lean at which the tread lies flat
+    is_seated = Flag(STATE)  # if not, the next substep stands the tire on the ground as deflected
+    free_length = Number(STATE, default=3)  # where the hub's speed takes it in a substep
+    reach = Number(STATE, default=3)  # the farthest that it goes to stay on its rim
+    speed = Number(STATE)  # of extension
+    acceleration = Number(STATE)  # of the body, up the strut, in the last substep
+    flattening = Number(STATE)  # m by which a tilted tire's shoulder gives way
+    longitudinal_ratio = Number(STATE)  # friction per load, smoothed
+    lateral_ratio = Number(STATE)
+    length = Number(SCRATCH)  # negative while a rim forces the hub past the top
+    deflection = Number(SCRATCH)  # of the tire, at that length
+    is_on_rim = Flag(SCRATCH)
+    ground_speed = Number(SCRATCH)  # the rate of extension that keeps the deflection as it is
+    body_velocity = Vector(SCRATCH)  # at the hub, in the last substep
     rebound_rate = Number(SCRATCH)  # of the damper, in this tick
 
 

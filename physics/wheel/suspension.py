@@ -1,37 +1,18 @@
-"""The strut: spring, bump stops and damper on a hub with no mass, and the load that they give.
+"""The strut: its rates in this tick, and the force of its spring and bump stops."""
 
-The hub has no mass, so the forces on it balance along the strut. With `θ` between the strut and
-the contact normal, and `f` the friction along the strut per newton of load:
-
-    load (cos θ + f) = spring + bump stops + damper + anti-roll bar
-
-So a slanted contact needs more load for the same strut force. The rest of its push goes through
-the strut's bearings into the body. In the air there is no load, and the same balance gives the
-speed at which the hub drops: the one at which the damper takes the spring's whole force.
-"""
+import math
 
 from physics.core.curves import sample
 from physics.core.kernel import kernel
-from physics.core.roles import Controls, Model, Outputs, Scratch, State
-from physics.core.tolerances import (
-    CONTACT_SLOP,
-    LIFT_RELAXATION,
-    MAX_BAR_DAMPING,
-    MAX_DAMPER_IMPULSE,
-    MAX_PULL_DOWN,
-    MIN_COMPRESSION,
-    MIN_CONTACT_COSINE,
-    TINY,
-)
-from physics.core.vectors import clamp, dot
-from physics.wheel.contact import MAX_SQUASH
+from physics.core.roles import Controls, Model, Outputs, Scratch
+from physics.core.tolerances import MIN_COMPRESSION, RIGID_SQUASH, TINY
+from physics.core.vectors import clamp
 from physics.wheel.fields import NOT_OVERRIDDEN
 from physics.wheel.parts import Spring
-from physics.wheel.record import Strut, WheelRecord, WheelRows
+from physics.wheel.record import Strut, WheelRecord
 
-MAX_EDGE_SPEED = 1.5  # m/s; a sharp edge can drive the damper no faster, as the tire deflects
 MAX_HYSTERESIS = 3.0  # times a bump stop's force at a standstill
-WEDGED_DEPTH = 1.5 * MAX_SQUASH  # of the radius: well past where the rim hits
+WEDGED_DEPTH = 1.5 * RIGID_SQUASH  # of the radius: well past where the rim hits
 
 
 @kernel
@@ -72,15 +53,16 @@ def is_overridden(controls: Controls[WheelRecord]) -> bool:
 
 
 @kernel
-def _elastic_force(
+def elastic_force(
     model: Model[WheelRecord],
     outputs: Outputs[WheelRecord],
     length: float,
     velocity: float,
     max_stiffness: float,
-) -> tuple[float, float]:
-    """The force of spring and stops, and their stiffness here, each capped at `max_stiffness`.
+) -> tuple[float, float, float]:
+    """The force of spring and stops, with their stiffness and damping here.
 
+    The stiffness of each is capped at `max_stiffness`.
     A stop's force is `F depth² (1 - damping · velocity)`, which is Hunt and Crossley's model.
     """
     travel, stop, spring = outputs.last_runtime_suspension_travel, model.bump_stop, model.spring
@@ -89,11 +71,14 @@ def _elastic_force(
     compression = 1.0 - stop.compression_range if is_wedged else (travel - length) / travel
     stiffness = min(outputs.last_runtime_spring_rate, max_stiffness)
     force = stiffness * travel * sample(spring.force_curve, compression) + spring.preload
+    damping = 0.0
     if compression > 1.0 - stop.compression_range:
         depth = (compression - 1.0) / stop.compression_range + 1.0
         most = max_stiffness * stop.compression_range * travel
         hysteresis = clamp(1.0 - stop.damping * velocity, 0.0, MAX_HYSTERESIS)
-        rubber = min(stop.compression_force * depth, most) * depth * hysteresis
+        rubber = min(stop.compression_force * depth, most) * depth
+        damping = rubber * stop.damping
+        rubber *= hysteresis
         force += rubber
         stiffness += 2.0 * rubber / (depth * stop.compression_range * travel + TINY)
     elif stop.extension_force > 0.0 and compression < stop.extension_range:
@@ -102,62 +87,12 @@ def _elastic_force(
         pull = min(stop.extension_force, 0.5 * max_stiffness * span)
         force -= pull * depth * depth
         stiffness += 2.0 * pull / span
-    return force, stiffness
+    return force, stiffness, damping
 
 
 @kernel
-def _solve_load(wheel: WheelRows, strut_mass: float, step: float) -> float:
-    model, _, state, outputs, scratch = wheel
-    patch, bar, speed = outputs.patch, scratch.coupling, state.spring.velocity
-    rate = scratch.strut.rebound_rate if speed > 0.0 else outputs.last_runtime_damper_rate
-    if patch.is_edge and model.use_contact_modification:
-        speed = max(speed, min(dot(patch.velocity, outputs.up), 0.0) - MAX_EDGE_SPEED)
-    slant = max(patch.cosine + state.strut.lift_ratio, MIN_CONTACT_COSINE)
-    max_rate = MAX_DAMPER_IMPULSE * strut_mass * patch.cosine * slant / step
-    bar_rate = min(bar.damping, MAX_BAR_DAMPING * max_rate)
-    bar_force = bar.force + bar_rate * (bar.other_velocity - speed)
-    outputs.damper.force = -min(rate, max_rate - 2.0 * bar_rate) * speed
-    total = state.spring.force + outputs.damper.force + bar_force
-    if model.max_suspension_force_scale > 0.0:
-        spring = outputs.last_runtime_spring_rate * outputs.last_runtime_suspension_travel
-        capacity = spring + model.bump_stop.compression_force + max(model.spring.preload, 0.0)
-        total = min(total, capacity * model.max_suspension_force_scale)
-    outputs.axle_load_transfer = bar_force + bar.link_force
-    load = (total + bar.link_force) / slant
-    if patch.ground_inverse_mass > 0.0:
-        # Implicit in the ground's own speed: any load beyond the last makes it give way.
-        loose = scratch.loose_ground
-        giving = (rate + outputs.last_runtime_spring_rate * step) * patch.ground_inverse_mass * step
-        giving /= patch.cosine * slant
-        load = min((load + giving * loose.last_load) / (1.0 + giving), loose.max_load)
-    return max(load, 0.0)
-
-
-@kernel
-def suspend(wheel: WheelRows, strut_mass: float, max_stiffness: float, step: float) -> None:
-    """Finds the load, and how far the strut could push the hub in the next substep."""
-    model, _, state, outputs, scratch = wheel
-    spring, strut, bar = state.spring, state.strut, scratch.coupling
-    length = scratch.strut.ground_length
-    spring.force, stiffness = _elastic_force(model, outputs, length, spring.velocity, max_stiffness)
-    force = spring.force + bar.force
-    rate = scratch.strut.rebound_rate if force > 0.0 else outputs.last_runtime_damper_rate
-    resistance = rate + bar.damping + (stiffness + bar.stiffness) * step  # backward Euler
-    free_speed = (force + bar.damping * bar.other_velocity) / (resistance + TINY)
-    travel = outputs.last_runtime_suspension_travel
-    strut.reach = strut.free_length = clamp(spring.length + free_speed * step, 0.0, travel)
-    if state.is_grounded:
-        strut.reach += CONTACT_SLOP * model.wheel.radius if force > 0.0 else 0.0
-        state.load = _solve_load(wheel, strut_mass, step)
-        outputs.impact_force = max(outputs.impact_force, state.load)
-    else:
-        spring.velocity = (strut.free_length - spring.length) / step
-        state.load = strut.lift_ratio = outputs.damper.force = outputs.axle_load_transfer = 0.0
-
-
-@kernel
-def update_lift(strut: State[Strut], outputs: Outputs[WheelRecord], load: float) -> None:
-    """Follows the friction along the strut, for the next substep's balance."""
-    lift = dot(outputs.friction_force, outputs.up) / (load + TINY)
-    lift = clamp(lift, -MAX_PULL_DOWN * outputs.patch.cosine, 1.0)
-    strut.lift_ratio += (lift - strut.lift_ratio) * LIFT_RELAXATION
+def max_strut_force(model: Model[WheelRecord], outputs: Outputs[WheelRecord]) -> float:
+    spring = outputs.last_runtime_spring_rate * outputs.last_runtime_suspension_travel
+    capacity = spring + model.bump_stop.compression_force + max(model.spring.preload, 0.0)
+    scale = model.max_suspension_force_scale
+    return capacity * scale if scale > 0.0 else math.inf

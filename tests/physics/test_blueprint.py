@@ -213,7 +213,8 @@ def test_spawns_on_the_slope_at_or_under_the_position(position):
     assert forward.x / forward.y == approx(-(3**0.5), rel=1e-3)
     for wheel in car.wheels:
         _, y, z = wheel.wheel_world_position
-        assert z * 0.93969 - y * 0.34202 == approx(0.32, abs=1e-3)
+        loaded_radius = 0.32 - wheel.static_load / wheel.tire_stiffness
+        assert z * 0.93969 - y * 0.34202 == approx(loaded_radius, abs=1e-3)
 
 
 def test_spawns_under_a_bridge_and_not_on_it():
