@@ -61,6 +61,12 @@ def _lathe(sides: int, *profile: tuple[float, float]) -> Figure:
     return _sheet(along, radius * cosine, radius * sine)
 
 
+def _segment() -> Figure:
+    """A parabola stands for the shallow arc."""
+    along = np.linspace(-1, 1, 9)
+    return _sheet(along, np.outer((0, 1), 1 - along**2)) + _line((-1, 1), 0)
+
+
 def _outline() -> Figure:
     cosine, sine = _circle(RING_STEPS)
     outward, sideways = (0.02 * part[:, None] for part in _circle(3))
@@ -109,6 +115,9 @@ TREAD = _sheet(*_circle(RING_STEPS), [[-1], [1]])
 
 SIDEWALL = _sheet(*(np.outer((0.8, 1.0), part) for part in _circle(RING_STEPS)), 1)
 """The same, for the face of the tire toward the last vector."""
+
+SEGMENT = _segment()
+"""The middle of a chord, half the chord, and the depth of the arc beyond it."""
 
 SWEPT_TIRE = _swept_tire()
 """The top of the travel, the radius forward and up, half the width, and the travel."""

@@ -12,6 +12,7 @@ from physics.scene.gizmos.figures import (
     DISC,
     OUTLINE,
     ROD,
+    SEGMENT,
     SIDEWALL,
     SWEPT_TIRE,
     TREAD,
@@ -124,6 +125,19 @@ def _draw_forces(sketch: Sketch, wheels: DrawnWheels) -> None:
         _arrow(sketch, ink(entry), wheels.force_point, vector, wheels.radius * BOLD)
 
 
+def _draw_deflection(sketch: Sketch, wheels: DrawnWheels) -> None:
+    """The part of each sidewall that would lie under the ground."""
+    normal, radius = wheels.read("patch.normal"), wheels.radius
+    depth = wheels.read("tire_deflection") * wheels.read("patch.cosine") * wheels.is_grounded
+    depth = np.minimum(depth, radius)
+    ahead = units(crosses(normal, wheels.axle))
+    down = crosses(ahead, wheels.axle)
+    middle, half_chord = wheels.hub + down * (radius - depth), np.sqrt(depth * (2 * radius - depth))
+    for side in (-1, 1):
+        face = middle + wheels.axle * (side * wheels.half_width)
+        sketch.add(SEGMENT, ink(legend.DEFLECTION), face, ahead * half_chord, down * depth)
+
+
 def _draw_suspension(sketch: Sketch, wheels: DrawnWheels) -> None:
     travel = wheels.up * -wheels.read("spring.max_length")
     forward, along = wheels.forward * wheels.radius, wheels.axle * wheels.radius
@@ -136,6 +150,7 @@ def _draw_suspension(sketch: Sketch, wheels: DrawnWheels) -> None:
     rest = top + travel * (1.0 - wheels.read("spring.target_position"))
     sketch.add(ROD, ink(legend.REST), rest - forward * REST_SIZE, forward * (2 * REST_SIZE), *pens)
     _ball(sketch, color, wheels, wheels.hub, wheels.radius * HUB_SIZE)
+    _draw_deflection(sketch, wheels)
 
 
 def _draw_contacts(sketch: Sketch, wheels: DrawnWheels) -> None:

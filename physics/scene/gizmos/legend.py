@@ -20,6 +20,7 @@ OUTLINE = LegendEntry("Outline", (0.95, 0.97, 1.0), "The tire's radius and width
 SPIN = LegendEntry("Spin", (0.55, 1.0, 0.8), "A spoke that turns with the wheel")
 TRAVEL = LegendEntry("Travel", (1.0, 0.55, 0.1), "Where the hub can go; the bead is the hub")
 REST = LegendEntry("Rest", (1.0, 0.9, 0.65), "Where the hub sits under its static load")
+DEFLECTION = LegendEntry("Deflection", (0.85, 1.0, 0.45), "The tread that the ground presses flat")
 CAST = LegendEntry("Cast", (0.6, 0.75, 1.0), "The space searched for ground, or the ray")
 CONTACT = LegendEntry("Contact", (0.1, 0.95, 1.0), "Each contact point, with its normal")
 FORCE_POINT = LegendEntry("Force point", (1.0, 0.3, 0.9), "Where friction acts on the body")
@@ -37,7 +38,7 @@ MOVABLE_SHAPE = LegendEntry("Movable", (0.75, 1.0, 0.2), "Those of dynamic and k
 
 LAYERS = (
     Layer("wheels", "Wheels", True, (OUTLINE, SPIN)),
-    Layer("suspension", "Suspension", True, (TRAVEL, REST)),
+    Layer("suspension", "Suspension", True, (TRAVEL, REST, DEFLECTION)),
     Layer("cast", "Cast", False, (CAST,)),
     Layer("contacts", "Contacts", True, (CONTACT,)),
     Layer("force_points", "Force points", True, (FORCE_POINT,)),

@@ -40,6 +40,17 @@ def one_wheel(car, place=0, layers=tuple(layer.name for layer in LAYERS)):
     return gizmos, car.wheels[place]
 
 
+def test_the_deflection_is_the_part_of_the_tire_under_the_ground():
+    car = reference_car(tire_stiffness=1e5)
+    gizmos, wheel = one_wheel(car)
+    car.run(3)
+    car.sim.advance(0)
+    depth, drawn = wheel.load / 1e5, points(gizmos, legend.DEFLECTION)
+    assert (drawn[:, 2].min(), drawn[:, 2].max()) == pytest.approx((-depth, 0), abs=1e-3)
+    chord = 2 * (RADIUS**2 - (RADIUS - depth) ** 2) ** 0.5
+    assert np.ptp(drawn[:, :2], axis=0) == pytest.approx((WIDTH, chord), abs=2e-3)
+
+
 def test_each_layer_shows_and_hides_on_its_own():
     with empty_stage() as stage:
         empty, car = picture(stage, *VIEW), spawn("sedan")
