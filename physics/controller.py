@@ -15,7 +15,7 @@ from physics.core.roles import READING, SETTING
 from physics.core.tolerances import MIN_CONTACT_COSINE
 from physics.core.vectors import Vec3, dot
 from physics.ground.surfaces import Surface
-from physics.model.wheels import rest_length, strut_direction
+from physics.model.wheels import hub_offset, rest_length, strut_direction
 from physics.tire.records import FrictionPreset
 from physics.visuals.containers import WheelVisual
 from physics.wheel.fields import WheelFields
@@ -131,7 +131,7 @@ class WheelController(WheelFields, stored_as=WheelRecord):
     def place_hub(self, center: Any) -> None:
         """Sets `position` so that the hub rests at `center`, in the chassis frame."""
         hub, record = WheelFields.position.checked(center), record_of(self)
-        outward = Vec3(self.wheel.rim_offset * (-1.0 if hub.x < 0 else 1.0), 0.0, 0.0)
+        outward = hub_offset(record, hub.x)
         for _ in range(3):  # moving the wheel changes its load, and so its resting length
             rise = rest_length(record) - (1 - self.spring.anchor) * self.spring.max_length
             self.position = hub - outward + strut_direction(record) * rise

@@ -39,6 +39,8 @@ def lab_car(**values):
             "rolling_resistance_torque": 0,
             "unsprung_mass": 0,
             "tire_stiffness": 0,
+            "compliance_steer": 0,
+            "roll_steer": 0,
         },
         "axles": {
             "front": {**axle, "y": scenes.WHEELBASE / 2, "steer": 1},

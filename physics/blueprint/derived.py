@@ -60,7 +60,7 @@ def place_struts(blueprint: Design) -> None:
     for wheel, hub in zip(wheels, blueprint.hubs, strict=True):
         wheel_model.derive_settings(wheel, raw(blueprint.machine))
         length = wheel_model.rest_length(wheel)
-        outward = Vec3(wheel.wheel.rim_offset * (-1.0 if hub.x < 0 else 1.0), 0.0, 0.0)
+        outward = wheel_model.hub_offset(wheel, hub.x)
         rise = length - wheel_model.resting_deflection(wheel)
         top = hub - body.center_of_mass - outward + wheel_model.strut_direction(wheel) * rise
         wheel.position, wheel.spring.length = top, length

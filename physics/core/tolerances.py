@@ -189,6 +189,15 @@ MAX_FRICTION_RATIO = 3.0
 MAX_PULL_DOWN = 0.6
 """Of the load's push up the strut. If friction pulled down by nearly all, the strut would jam."""
 
+STEER_RELAXATION = 0.25
+"""Per substep. Side force and compliance steer depend on each other in the same way."""
+
+MIN_LEVER = 1e-7
+"""m. A moment under the load times this is the rounding of forces that pass through the axis."""
+
+MAX_STEER_DEFLECTION = 10.0
+"""Degrees of compliance and roll steer, up to which a second-order series turns the patch."""
+
 # The tire
 
 RIGID_CARCASS = 1e18

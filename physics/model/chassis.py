@@ -6,13 +6,15 @@ import numpy as np
 
 from physics.core.records import derive
 from physics.core.tolerances import MAX_HUB_INERTIA, MAX_PHASE_PER_TICK, MAX_REACTION_INERTIA
-from physics.core.vectors import Vec3
+from physics.core.vectors import Vec3, norm
 from physics.model import wheels as wheel_model
-from physics.model.machine import fit_machine
+from physics.model.machine import axles_of, fit_machine
 from physics.model.tires import fit_tire
 from physics.solver.chassis import ChassisRecord
+from physics.solver.machine import Machine
 from physics.wheel.record import WheelRecord
 
+MIN_TRACK = 0.002  # m; offsets may put a pair's wheels at one place
 USUAL_DT = 0.01  # s; the tick that a chassis is fitted for until it joins a simulation
 
 
@@ -33,16 +35,26 @@ def fit_chassis(
         fit_tire(wheel, chassis.machine)
     if chassis.machine.axle_count:
         fit_machine(chassis.machine, wheels)
+        _derive_steer(chassis.machine, wheels)
     for wheel in wheels:
         most = MAX_REACTION_INERTIA * least_inertia / len(wheels)
         wheel.reaction_inertia, wheel.partner = min(wheel.inertia, most), 0
     for left, right in wheel_model.find_pairs(wheels):
         if wheel_model.is_coupled(wheels[left]) or wheel_model.is_coupled(wheels[right]):
-            wheels[left].partner = right - left
+            track = wheel_model.hub_top(wheels[right]).x - wheel_model.hub_top(wheels[left]).x
+            wheels[left].partner, wheels[left].per_track = right - left, 1 / max(track, MIN_TRACK)
     chassis.has_pairs = any(wheel.partner for wheel in wheels)
     if wheels:
         _share_mass(chassis, wheels, inertia, dt)
         _bound_reach(chassis, wheels)
+
+
+def _derive_steer(machine: Machine, wheels: Sequence[WheelRecord]) -> None:
+    """Bikes, tracked vehicles and trailers have no linkage that is built to steer them."""
+    if not (machine.rider.is_fitted or machine.tracks.is_fitted or machine.coupler.kind != "none"):
+        for axle in axles_of(machine):
+            for wheel in wheels[axle.left : axle.right + 1]:
+                wheel_model.derive_steer(wheel, axle.steer)
 
 
 def _share_mass(
@@ -73,7 +85,7 @@ def _bound_reach(chassis: ChassisRecord, wheels: Sequence[WheelRecord]) -> None:
     corners = []
     for wheel in wheels:
         size = wheel.wheel
-        spread = 1.1 * (size.radius**2 + (size.width / 2) ** 2) ** 0.5 + abs(size.rim_offset)
+        spread = 1.1 * (size.radius**2 + (size.width / 2) ** 2) ** 0.5 + norm(wheel.strut.offset)
         hubs = [wheel.strut.mount, wheel.strut.mount - wheel.strut.up * wheel.spring.max_length]
         if chassis.machine.tracks.is_fitted:
             hubs += [chassis.machine.tracks.local_idler, chassis.machine.tracks.local_sprocket]

@@ -7,7 +7,7 @@ import numpy as np
 
 from physics.core.records import derive
 from physics.core.units import GRAVITY
-from physics.core.vectors import Vec3, clamp
+from physics.core.vectors import Vec3, clamp, normalized
 from physics.solver.machine import Machine
 from physics.wheel.record import WheelRecord
 
@@ -24,6 +24,8 @@ ROAD_WHEEL_DEFLECTION = 0.015  # the same for the solid rubber that runs on a tr
 TIRE_LOSS_TIME = 0.001  # s; damping over stiffness, which is 4% of critical at a car's wheel hop
 MAX_UNSPRUNG = 0.8  # of the mass that a wheel carries, so that its spring is left some
 RIM_DEPTH, MAX_RIM_DEPTH = 0.25, 0.6  # of the radius: a road tire's sidewall, and a balloon tire's
+FRONT_COMPLIANCE_STEER = 0.7  # °/g, mostly from the steering column and the rack's mounts
+FRONT_ROLL_STEER, REAR_ROLL_STEER = 0.05, -0.03  # °/°
 MIN_LOAD = 0.2  # of an even share, so that a wheel far from the weight still gets a spring
 PAIR_TOLERANCE = 0.5  # of the radius, by which a pair's wheels may be staggered
 
@@ -141,12 +143,34 @@ def mount_strut(wheel: WheelRecord) -> None:
     strut.up = strut_direction(wheel)
     strut.mount = wheel.position + strut.up * ((1 - spring.anchor) * spring.max_length)
     strut.side = -1.0 if strut.mount.x < 0 else 1.0
+    strut.offset = hub_offset(wheel, strut.side)
+    back, inward = (math.tan(math.radians(a)) for a in (wheel.caster, wheel.kingpin_inclination))
+    strut.steering_axis = normalized(Vec3(-strut.side * inward, -back, 1.0))
+    height = size.radius - resting_deflection(wheel) * strut.up.z
+    wheel.scrub_radius = size.rim_offset - height * inward
+    wheel.caster_trail = wheel.caster_offset + height * back
     wheel.inertia = 0.5 * size.mass * size.radius**2
+
+
+def hub_offset(wheel: WheelRecord, side: float) -> Vec3:
+    """From the steering axis to the hub of a straight wheel. `side` is negative on the left."""
+    return Vec3(wheel.wheel.rim_offset * (-1.0 if side < 0 else 1.0), -wheel.caster_offset, 0.0)
 
 
 def hub_top(wheel: WheelRecord) -> Vec3:
     """The hub of a straight wheel at the top of its travel, in the chassis frame."""
-    return wheel.strut.mount + Vec3(wheel.strut.side * wheel.wheel.rim_offset, 0.0, 0.0)
+    return wheel.strut.mount + wheel.strut.offset
+
+
+def derive_steer(wheel: WheelRecord, steer: float) -> None:
+    """A road vehicle's linkage, built to understeer. `steer` is its axle's share of the lock."""
+    is_ahead = wheel.strut.mount.y > 0
+    is_front, is_rear = is_ahead and steer > 0, not is_ahead and steer == 0
+    derive(
+        wheel,
+        compliance_steer=FRONT_COMPLIANCE_STEER * is_front,
+        roll_steer=FRONT_ROLL_STEER * is_front + REAR_ROLL_STEER * is_rear,
+    )
 
 
 def find_pairs(wheels: Sequence[WheelRecord]) -> list[tuple[int, int]]:
@@ -168,4 +192,4 @@ def find_pairs(wheels: Sequence[WheelRecord]) -> list[tuple[int, int]]:
 
 def is_coupled(wheel: WheelRecord) -> bool:
     has_bar = wheel.arb_stiffness > 0 or wheel.arb_damping > 0
-    return has_bar or wheel.roll_center_height > 0 or wheel.has_solid_axle
+    return has_bar or wheel.roll_center_height > 0 or wheel.roll_steer != 0 or wheel.has_solid_axle

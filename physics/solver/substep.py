@@ -31,7 +31,7 @@ from physics.tire.tread import read_tread, update_grip
 from physics.tracks.belts import prepare_span_friction
 from physics.tracks.records import Spans
 from physics.tracks.spans import apply_span_forces, load_spans
-from physics.wheel.alignment import align, tire_shape
+from physics.wheel.alignment import align, deflect_steering, tire_shape
 from physics.wheel.axle import couple_pair, uncouple
 from physics.wheel.contact import (
     Surroundings,
@@ -107,6 +107,7 @@ def _load_tires(chassis: Chassis, wheels: Wheels, bodies: Any, surfaces: Any, st
             measure_loose_ground(wheel, body_of(chassis), moving)
         else:
             wheel.outputs.patch.ground_inverse_mass, wheel.state.loose_ground.body = 0.0, -1
+        deflect_steering(wheel)
         if wheel.state.is_grounded:
             _measure_slip(chassis, wheel, bodies, surfaces)
     for index in range(wheels.size):

@@ -15,7 +15,7 @@ from physics.solver.chassis import NO_TRAILER
 from physics.solver.controls import driver_of, run_controls
 from physics.solver.rest import update_hold
 from physics.solver.tables import Tables, body_of, chassis_at, spans_of, wheels_of
-from physics.wheel.alignment import tire_shape
+from physics.wheel.alignment import steering_moment, tire_shape
 from physics.wheel.contact import nearest_hits, place_hub
 from physics.wheel.damage import take_damage
 from physics.wheel.hub import measure_acceleration
@@ -54,6 +54,7 @@ def end_tick(tables: Tables, lead: int, dt: float) -> None:
 def _follow_body(wheel: WheelRows, body: State[Motion], elapsed: float, step: float) -> None:
     """Brings the hub up to the body's last pose, which no substep has seen."""
     model, _, state, outputs, scratch = wheel
+    outputs.aligning_moment = steering_moment(wheel, body) if state.is_grounded else 0.0
     shape = tire_shape(model, state.alignment, body)
     length = nearest_hits(scratch.cast_result, shape, elapsed)[0].length
     place_hub(wheel, shape, length)

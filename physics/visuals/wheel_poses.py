@@ -54,8 +54,7 @@ def _read_frame(wheels: Sequence[WheelRecord]) -> Floats:
     # A wheel that hangs at full droop has no ground to sink into.
     sunk = np.minimum(length + rows.ground_penetration, np.maximum(length, travel))
     frame = np.empty((len(wheels), FRAME_SIZE))
-    frame[:, TOP], frame[:, UNSTEERED_TOP] = rows.alignment.top, strut.mount
-    frame[:, UNSTEERED_TOP.start] += strut.side * rows.wheel.rim_offset
+    frame[:, TOP], frame[:, UNSTEERED_TOP] = rows.alignment.top, strut.mount + strut.offset
     frame[:, AXLE], frame[:, STRUT] = rows.alignment.axle, strut.up
     frame[:, LENGTH] = length
     frame[:, DRAWN_LENGTH] = np.where(rows.disable_suspension_movement, resting, sunk)

@@ -1,4 +1,4 @@
-"""Where a wheel points: steering, toe, camber and caster, and its pose in the world."""
+"""Where a wheel points: steering, toe, camber and compliance, and the moment that steers it."""
 
 import math
 
@@ -6,22 +6,31 @@ from physics.body.rigid import Motion, world_point
 from physics.core.curves import sample
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import Model, Outputs, State
-from physics.core.vectors import Vec3, cross, dot, to_world
+from physics.core.tolerances import MAX_STEER_DEFLECTION, MIN_LEVER, STEER_RELAXATION
+from physics.core.vectors import Vec3, clamp, cross, dot, to_world
 from physics.ground.shape_cast import TireShape
 from physics.wheel.fields import RAY
-from physics.wheel.record import Alignment, WheelRecord
+from physics.wheel.record import Alignment, WheelRecord, WheelRows
+
+
+@kernel
+def _turned(vector: Vec3, axis: Vec3, cosine: float, sine: float) -> Vec3:
+    """Rodrigues' formula."""
+    along = axis * dot(axis, vector)
+    return along + (vector - along) * cosine + cross(axis, vector) * sine
 
 
 @shared_kernel
 def _aim_axle(model: Model[WheelRecord], alignment: Alignment, steer: float, lean: float) -> None:
-    """Leans the axle, then turns it about the steering axis by Rodrigues' formula."""
+    """Leans the axle, then turns it and the hub about the steering axis."""
     alignment.steer, alignment.lean = steer, lean
     strut = model.strut
     axle = Vec3(math.cos(math.radians(lean)), 0.0, -math.sin(math.radians(lean)))
-    turn, along = math.radians(strut.side * model.toe - steer), strut.up * dot(strut.up, axle)
-    axle = along + (axle - along) * math.cos(turn) + cross(strut.up, axle) * math.sin(turn)
-    alignment.axle = axle
-    alignment.top = strut.mount + axle * (strut.side * model.wheel.rim_offset)
+    offset = axle * strut.offset.x + Vec3(0.0, strut.offset.y, 0.0)
+    turn = math.radians(strut.side * model.toe - steer)
+    cosine, sine = math.cos(turn), math.sin(turn)
+    alignment.axle = _turned(axle, strut.steering_axis, cosine, sine)
+    alignment.top = strut.mount + _turned(offset, strut.steering_axis, cosine, sine)
 
 
 @kernel
@@ -51,3 +60,35 @@ def tire_shape(model: Model[WheelRecord], alignment: Alignment, body: State[Moti
         min(size.crown_radius, size.radius),
         model.cast_mode_index == RAY,
     )
+
+
+@kernel
+def deflect_steering(wheel: WheelRows) -> None:
+    """Turns the patch by compliance steer and roll steer, which are too small to move the cast."""
+    model, _, state, outputs, scratch = wheel
+    compliance = model.compliance_steer * state.tire.lateral_force / model.static_load
+    wanted = -compliance - model.roll_steer * math.degrees(scratch.coupling.roll)
+    wanted = clamp(wanted, -MAX_STEER_DEFLECTION, MAX_STEER_DEFLECTION)
+    state.steer_deflection += (wanted - state.steer_deflection) * STEER_RELAXATION
+    if state.is_grounded:
+        patch, sine = outputs.patch, math.radians(state.steer_deflection)
+        forward, side, cosine = patch.forward, patch.side, 1.0 - 0.5 * sine * sine
+        patch.forward, patch.side = forward * cosine + side * sine, side * cosine - forward * sine
+
+
+@kernel
+def steering_moment(wheel: WheelRows, body: State[Motion]) -> float:
+    """The moment that the steering must hold on a grounded wheel, positive to the right.
+
+    Load and friction act at the patch, and the tire adds its aligning torque. A brake's torque
+    stays within the steered parts, so braking has the scrub radius for a lever. A drive shaft's
+    torque comes from outside them, which moves the lever of a driving force up to the hub.
+    """
+    model, controls, state, outputs, _ = wheel
+    patch, arm = outputs.patch, to_world(body.rotation, state.alignment.top - model.strut.mount)
+    lever = patch.point - outputs.wheel_world_position + arm
+    moment = cross(lever, patch.normal * state.load + outputs.friction_force)
+    moment += patch.normal * state.tire.aligning_torque
+    moment -= outputs.wheel_right * (controls.motor_torque + state.drive_torque)
+    steering = -dot(moment, to_world(body.rotation, model.strut.steering_axis))
+    return steering if abs(steering) > MIN_LEVER * state.load else 0.0

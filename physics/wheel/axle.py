@@ -10,13 +10,14 @@ from physics.wheel.record import Coupling, WheelRows
 @kernel
 def uncouple(coupling: Coupling) -> None:
     coupling.force = coupling.stiffness = coupling.damping = coupling.other_velocity = 0.0
-    coupling.link_force = coupling.link_speed = 0.0
+    coupling.link_force = coupling.link_speed = coupling.roll = 0.0
 
 
 @kernel
 def couple_pair(left: WheelRows, right: WheelRows, max_stiffness: float) -> None:
-    per_track = 1.0 / (right.model.strut.mount.x - left.model.strut.mount.x)
+    per_track = left.model.per_track
     roll = (right.state.spring.length - left.state.spring.length) * per_track
+    left.scratch.coupling.roll = right.scratch.coupling.roll = roll
     _twist_bar(left, right, roll, per_track, max_stiffness)
     _load_links(left, right, per_track)
     if left.model.has_solid_axle:

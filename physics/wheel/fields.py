@@ -89,6 +89,16 @@ class WheelFields(Record):
     camber = Number(SETTING, "°", "Negative tilts the top inward.", 0, (-45, 45))
     toe = Number(SETTING, "°", "Positive points the front inward.", 0, (-20, 20))
     caster = Number(SETTING, "°", "Tilts the top of strut and steering axis back.", 0, (-45, 45))
+    kingpin_inclination = Number(
+        SETTING, "°", "Tilts the top of the steering axis inward.", 0, (-45, 45)
+    )
+    caster_offset = Number(SETTING, "m", "Moves the wheel back from its steering axis.", 0, (-1, 1))
+    compliance_steer = Number(
+        SETTING, "°/g", "Steers out of the turn, per static load of side force.", 0, (-10, 10), True
+    )
+    roll_steer = Number(
+        SETTING, "°/°", "Steers out of the turn as the body rolls on the axle.", 0, (-1, 1), True
+    )
     unsprung_mass = Number(
         SETTING, "kg", "The part of the body's mass that moves with the hub.", 0, (0, 1e5), True
     )
@@ -186,6 +196,14 @@ class WheelFields(Record):
     up = Vector(READING, "", "Along the strut, in the world.", (0, 0, 1))
     friction_force = Vector(READING, "N", "On the vehicle, in the world.")
     current_camber = Number(READING, "°", "With the curve, a solid axle's tilt and damage.")
+    steer_deflection = Number(
+        STATE, "°", "Compliance and roll steer, on top of steer_angle.", 0, (-45, 45)
+    )
+    aligning_moment = Number(
+        READING, "N·m", "Of the ground's forces about the steering axis, positive to the right."
+    )
+    scrub_radius = Number(DERIVED, "m", "How far outside its steering axis the tire stands.")
+    caster_trail = Number(DERIVED, "m", "How far behind its steering axis the tire stands.")
     static_load = Number(DERIVED, "N", "Its share of the weight, at rest on the level.")
     contact = Part(Contact, "The contact that carries most.")
     second_contact = Part(Contact, "The other one in a V or against a step, if its share is not 0.")
@@ -208,9 +226,6 @@ class WheelFields(Record):
         "N·m",
         "The torque that the ground takes.",
         lambda w: w.longitudinal_force * w.patch.radius,
-    )
-    aligning_moment = Computed(
-        float, "N·m", "About the steering axis, positive to the right.", readings.aligning_moment
     )
     damage_grip_multiplier = Computed(
         float, "", "The share of grip left.", lambda w: readings.grip_multiplier(w, w.damage)

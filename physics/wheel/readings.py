@@ -56,12 +56,6 @@ def scrub(wheel: Any) -> Any:
     return np.minimum(np.maximum((slip - SLIP_THRESHOLD) / (1 - SLIP_THRESHOLD), 0.0), 1.0)
 
 
-def aligning_moment(wheel: Any) -> Any:
-    """The side force acts behind the steering axis, by less as the patch starts to slide."""
-    caster_trail = np.sin(np.radians(wheel.caster)) * wheel.wheel.radius
-    return -wheel.tire.aligning_torque - wheel.tire.lateral_force * caster_trail
-
-
 def force_on_ground(wheel: Any) -> Any:
     scale = -wheel.other_body_force_scale * wheel.is_grounded
     return (wheel.suspension_force + wheel.friction_force) * scale

@@ -33,6 +33,8 @@ class Strut(Record):
 
     mount = Vector(DERIVED)  # the top of the travel, on the steering axis, in the chassis frame
     up = Vector(DERIVED, default=(0, 0, 1))
+    steering_axis = Vector(DERIVED, default=(0, 0, 1))  # it slides with the hub
+    offset = Vector(DERIVED)  # from that axis to the hub of a straight wheel
     side = Number(DERIVED, default=1)  # -1 on the left
     mass = Number(DERIVED)  # kg of unsprung mass, no more than the wheel carries
     inertia = Number(DERIVED)  # kg; the same, within what the body's inertia has room for
@@ -43,7 +45,7 @@ class Strut(Record):
     is_seated = Flag(STATE)  # if not, the next substep stands the tire on the ground as deflected
     free_length = Number(STATE, default=3)  # where the hub's speed takes it in a substep
     reach = Number(STATE, default=3)  # the farthest that it goes to stay on its rim
-    speed = Number(STATE)  # of extension
+    speed = Number(STATE, within=(-1e5, 1e5))  # of extension
     acceleration = Number(STATE)  # of the body, up the strut, in the last substep
     flattening = Number(STATE)  # m by which a tilted tire's shoulder gives way
     longitudinal_ratio = Number(STATE)  # friction per load, smoothed
@@ -74,6 +76,7 @@ class Coupling(Struct):
     damping = Number()
     other_velocity = Number()  # of the hub at the bar's other end
     link_force = Number()  # N, that bypasses the spring through the roll center
+    roll = Number()  # rad of the body on the axle, top to the left
     link_speed = Number()  # m/s by which the links scrub the tire sideways
 
 
@@ -93,6 +96,7 @@ class WheelRecord(WheelFields):
     max_handbrake_torque = Number(DERIVED)
     drive_share = Number(DERIVED)  # of the gearbox's torque
     partner = Integer(DERIVED)  # from a left wheel's index to its right one's, if they are coupled
+    per_track = Number(DERIVED)  # 1 / the distance to that wheel
     is_driven = Flag(DERIVED)
     has_solid_axle = Flag(DERIVED)
 
