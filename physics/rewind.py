@@ -12,10 +12,11 @@ from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import NodePath, TransformState
 
 from physics.blending import nlerp, whole_turns
+from physics.bullet.motions import movable_bodies
 from physics.core.errors import check_kind
 from physics.core.fields import checked_number
 from physics.simulation import Simulation
-from physics.snapshot import Snapshot, movable_bodies
+from physics.snapshot import Snapshot
 
 SNAPSHOT_INTERVAL = 0.5  # s between the snapshots that a run can resume from
 KEYFRAME_INTERVAL = 0.05  # s between the keyframes that are shown while rewinding
@@ -133,12 +134,12 @@ class Rewind:
             segment.keyframes.append(self._keyframe())
 
     def _new_segment(self) -> _Segment:
-        self._bodies = movable_bodies(self._sim)
+        self._bodies = movable_bodies(self._sim.world)
         return _Segment(Snapshot(self._sim, exact=True), [self._keyframe()])
 
     def _restore(self, exact: bool) -> None:
         self._segments[-1].start.put_back(exact)
-        self._bodies, self._restores = movable_bodies(self._sim), self._sim.runtime.restores
+        self._bodies, self._restores = movable_bodies(self._sim.world), self._sim.runtime.restores
 
     def _notice_restore(self) -> None:
         """Drops the history if something else has restored a snapshot."""

@@ -17,6 +17,7 @@ from physics.bullet.deferred import do_all
 from physics.bullet.kinematics import KinematicMotion
 from physics.bullet.nodes import node_of
 from physics.bullet.ownership import claim
+from physics.bullet.participants import Participants
 from physics.bullet.runtime import Runtime
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import FINITE, checked_number, checked_vector, checked_whole
@@ -78,6 +79,11 @@ class Simulation(Strict):
     @property
     def groups(self) -> tuple[WheelControllerGroup, ...]:
         return tuple(assembly.group for assembly in self._runtime.assemblies)
+
+    @property
+    def participants(self) -> Participants:
+        """Objects whose state snapshots save and restore. `add` one with `save` and `restore`."""
+        return self._runtime.participants
 
     @property
     def visuals(self) -> Visuals:

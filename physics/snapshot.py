@@ -1,14 +1,21 @@
 """`Snapshot`: the state of a whole simulation at one time, to restore later."""
 
 import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from panda3d.bullet import BulletRigidBodyNode
-from panda3d.core import LVector3, NodePath, TransformState
+from panda3d.core import PandaNode
 
 from physics.bullet.assembly import Assembly
-from physics.bullet.contact_memory import STEP_CYCLE, can_forget, forget_contacts
+from physics.bullet.contact_memory import (
+    FreshStart,
+    forget_contacts,
+    has_hidden_motion,
+    members_of,
+)
+from physics.bullet.motions import Motions
 from physics.core.copies import snapshot_bytes
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import checked_flag
@@ -16,16 +23,6 @@ from physics.core.records import Record
 from physics.core.tables import row_of
 from physics.model.state import forget_grip
 from physics.simulation import Simulation
-
-SETTLING_SPEED = 0.05  # m/s, under which a chassis that touches something is coming to rest on it
-
-
-class _Motion(NamedTuple):
-    transform: TransformState
-    velocity: LVector3
-    angular_velocity: LVector3
-    is_active: bool
-    deactivation_time: float
 
 
 class _Rows(NamedTuple):
@@ -38,6 +35,8 @@ class _Rows(NamedTuple):
 
 class Snapshot:
     """The motion of every body that can move, all groups' state and controls, hitches and clock.
+
+    The simulation's `participants`, such as autopilots, are saved and restored with it.
 
     Restoring keeps the present settings. What was added since stays where it is, and what was
     removed stays away.
@@ -58,17 +57,21 @@ class Snapshot:
         if exact or runtime.registry.stale:
             runtime.mirror.sync()
             runtime.take_in_changes()
-        self._bodies = {node: _read_motion(node) for node in movable_bodies(sim)}
-        self.is_exact = exact and can_forget(sim.world) and not _is_any_settling(sim)
+        self._motions, self._order = Motions(sim.world), members_of(sim.world)
+        self._fresh_start = FreshStart(sim.tick_count)
+        may_be_exact = exact and not has_hidden_motion(sim.world)
+        self.is_exact = may_be_exact and _start_afresh(sim, self._motions, self._order)
         if self.is_exact:
-            self._reset_bodies(1)
             runtime.mirror.sort()
-        self._world_steps, self._ground = runtime.world_steps, runtime.mirror.checkpoint()
+            runtime.fresh_start.next = self._fresh_start
+            runtime.fresh_start = self._fresh_start
+        self._ground = runtime.mirror.checkpoint()
         self._saved = {assembly: _save(assembly) for assembly in runtime.assemblies}
         self._surfaces_revision = runtime.surfaces.revision
+        self._participants = runtime.participants.save()
 
     def restore(self, exact: bool = True) -> None:
-        """Without `exact` it is some milliseconds quicker, but collisions do not replay."""
+        """Without `exact` it is a little quicker, but may not replay bit for bit."""
         exact = checked_flag("exact", exact)
 
         def restore() -> None:
@@ -104,13 +107,16 @@ class Snapshot:
                 runtime.sleep.allow(assembly)
         self._handle_ground_changes()
         runtime.clock.go_to(self._moment)
-        steps_to_match = (self._world_steps - runtime.world_steps - 1) % STEP_CYCLE + 1
-        self._reset_bodies(steps_to_match if is_exact else 1)
+        _start_afresh(self._sim, self._motions, self._order)
         runtime.mirror.reset_history()
         if is_exact:
             runtime.mirror.sort()
         runtime.sleep.notice_sleepers()
         runtime.restores += 1
+        runtime.fresh_start = self._fresh_start if is_exact else FreshStart()
+        repeat = _RepeatFreshStarts(self._sim)
+        self._sim.after_tick.remove(repeat).keep(repeat)  # last, as if between ticks
+        runtime.participants.restore(self._participants)
 
     def _handle_ground_changes(self) -> None:
         """Static ground is not restored. If it has changed, wakes vehicles and drops contacts."""
@@ -130,53 +136,32 @@ class Snapshot:
         runtime = self._sim.runtime
         return {each: rows for each, rows in self._saved.items() if each.host is runtime}
 
-    def _reset_bodies(self, steps: int) -> None:
-        """Writes every body's motion and clears all contact caches, so no other history remains."""
-        sim = self._sim
-        for node, motion in self._bodies.items():
-            _write_motion(node, motion)
-        if can_forget(sim.world):
-            forget_contacts(sim.world, steps)
-            sim.runtime.world_steps += steps
-        for assembly in sim.runtime.assemblies:
-            assembly.forget_ground()
+
+@dataclass(frozen=True)
+class _RepeatFreshStarts:
+    """A listener that forgets contacts in a replay wherever the last run took an exact snapshot."""
+
+    sim: Simulation
+
+    def __call__(self) -> None:
+        sim, runtime = self.sim, self.sim.runtime
+        while (start := runtime.fresh_start.next) and start.tick <= sim.tick_count:
+            runtime.fresh_start = start
+            if start.tick == sim.tick_count:
+                runtime.mirror.sync()
+                runtime.take_in_changes()
+                _start_afresh(sim, Motions(sim.world))
+                runtime.mirror.sort()
+        if start is None:
+            sim.after_tick.remove(self)
 
 
-def movable_bodies(sim: Simulation) -> list[BulletRigidBodyNode]:
-    return [node for node in sim.world.get_rigid_bodies() if node.kinematic or not node.static]
-
-
-def _is_any_settling(sim: Simulation) -> bool:
-    """Whether a slow chassis touches something. Clearing its contacts would keep it awake.
-
-    Bullet rebuilds a hull's contact manifold by only one point in each step.
-    """
-    slow = {
-        assembly.node
-        for assembly in sim.runtime.assemblies
-        if not assembly.chassis.is_asleep
-        and assembly.node.linear_velocity.length() < SETTLING_SPEED
-    }
-    return bool(slow) and any(
-        contacts.get_num_manifold_points() and (contacts.node0 in slow or contacts.node1 in slow)
-        for contacts in sim.world.get_manifolds()
-    )
-
-
-def _read_motion(node: BulletRigidBodyNode) -> _Motion:
-    velocities = LVector3(node.linear_velocity), LVector3(node.angular_velocity)
-    return _Motion(node.get_transform(), *velocities, node.active, node.deactivation_time)
-
-
-def _write_motion(node: BulletRigidBodyNode, motion: _Motion) -> None:
-    is_kinematic = node.kinematic
-    node.kinematic = False  # or Bullet would give it the velocity of this jump
-    NodePath.any_path(node).set_transform(motion.transform)
-    node.set_transform_dirty()
-    node.kinematic = is_kinematic
-    node.linear_velocity, node.angular_velocity = motion.velocity, motion.angular_velocity
-    node.set_active(motion.is_active)
-    node.deactivation_time = motion.deactivation_time
+def _start_afresh(sim: Simulation, motions: Motions, order: Sequence[PandaNode] = ()) -> bool:
+    """Writes every body's motion and clears the contact caches. Returns whether all are clear."""
+    motions.write()
+    for assembly in sim.runtime.assemblies:
+        assembly.forget_ground()
+    return forget_contacts(sim.world, order)
 
 
 def _save(assembly: Assembly) -> _Rows:
@@ -209,7 +194,6 @@ def _restore_rows(assembly: Assembly, rows: _Rows) -> None:
         own[:] = data[start : start + len(own)]
         start += len(own)
     assembly.clear_new_commands()
-    assembly.node.clear_forces()
     if rows.revision != assembly.revision:
         assembly.follow_model()
         assembly.wake()

@@ -5,15 +5,26 @@ which their bodies first came near. Panda3D can neither save nor set any of that
 crate turns the least difference into meters. So two runs agree only if both start without it.
 """
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
 
-from panda3d.bullet import BulletRigidBodyNode, BulletSphereShape, BulletWorld
+from panda3d.bullet import BulletWorld
 from panda3d.core import PandaNode
 
-MOST_BODIES = 500  # Panda3D takes bodies out of a world in a time that grows with their square
-STEP_CYCLE = 8192
-"""In each step the broadphase reinserts the leaf of its tree that the bits of its count of steps
-lead to. Counts that differ by a multiple of this act alike, down to a depth of 13."""
+from physics.bullet.broadphase import broadphase_of
+
+MOST_BODIES = 1000  # Panda3D takes bodies out of a world in a time that grows with their square
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class FreshStart:
+    """A tick after which a run forgot its contacts. A replay has to forget them there too.
+
+    Links run forward only, so the list reaches back no further than the oldest snapshot.
+    """
+
+    tick: int = 0
+    next: "FreshStart | None" = None
 
 
 def forget_friction(world: BulletWorld, bodies: Set[PandaNode]) -> None:
@@ -28,39 +39,39 @@ def forget_friction(world: BulletWorld, bodies: Set[PandaNode]) -> None:
                 point.applied_impulse_lateral1 = point.applied_impulse_lateral2 = 0.0
 
 
-def can_forget(world: BulletWorld) -> bool:
-    """Forgetting takes a step with the rigid bodies away, which anything else would notice."""
-    others = world.get_num_ghosts() + world.get_num_characters()
-    others += world.get_num_soft_bodies() + world.get_num_vehicles()
-    return not others and world.get_num_rigid_bodies() <= MOST_BODIES
+def members_of(world: BulletWorld) -> list[PandaNode]:
+    return [*world.get_rigid_bodies(), *world.get_ghosts(), *world.get_characters()]
 
 
-def forget_contacts(world: BulletWorld, steps: int) -> None:
-    """Takes every body out, lets the world take `steps` steps, and puts them back in order."""
-    bodies = [(node, type(node.gravity)(node.gravity)) for node in world.get_rigid_bodies()]
-    joints = [joint for joint in world.get_constraints() if joint.enabled]
-    for joint in joints:
-        joint.enabled = False
-    for node, _ in reversed(bodies):
-        world.remove(node)
-    _step_one_pair(world, steps)
-    for node, gravity in bodies:
-        world.attach(node)
-        if node.gravity != gravity:
-            node.gravity = gravity
-    for joint in joints:
-        joint.enabled = True
+def forget_contacts(world: BulletWorld, order: Sequence[PandaNode]) -> bool:
+    """Empties the world and fills it again, with those in `order` first. Returns whether it could.
 
-
-def _step_one_pair(world: BulletWorld, steps: int) -> None:
-    """The broadphase weeds a few of its pairs in each step, going on from where it left off.
-
-    It keeps that place modulo the number of pairs, so a step with just one pair makes it zero.
+    The rigid bodies find each other in the next step. Ghosts and characters find what they overlap
+    at once, since users read that between ticks.
     """
-    pair = BulletRigidBodyNode("first"), BulletRigidBodyNode("second")
-    for node in pair:
-        node.add_shape(BulletSphereShape(1.0))
-        world.attach(node)
-    world.do_physics(steps, steps, 1.0)
-    for node in pair:
+    broadphase = broadphase_of(world)
+    if broadphase is None or world.get_num_soft_bodies() or broadphase.leaf_count > MOST_BODIES:
+        return False
+    gravities = {node: node.get_gravity() for node in world.get_rigid_bodies()}
+    present = dict.fromkeys(members_of(world))
+    for node in reversed(present):
         world.remove(node)
+    broadphase.reset()
+    members = {node: None for node in order if node in present} | present
+    with broadphase.deferring_pairs():
+        for node in members:
+            if node in gravities:
+                world.attach(node)
+    for node in members:
+        if node not in gravities:
+            world.attach(node)
+    for body, gravity in gravities.items():
+        if body.gravity != gravity:
+            body.gravity = gravity
+    return True
+
+
+def has_hidden_motion(world: BulletWorld) -> bool:
+    """A snapshot holds neither a `BulletVehicle`'s wheels nor the speed of a falling character."""
+    is_any_airborne = not all(each.is_on_ground() for each in world.get_characters())  # type: ignore[attr-defined]
+    return is_any_airborne or world.get_num_vehicles() > 0

@@ -9,13 +9,14 @@ from panda3d.core import TransformState
 
 from physics.bullet.assembly import Assembly
 from physics.bullet.clock import Clock
-from physics.bullet.contact_memory import forget_friction
+from physics.bullet.contact_memory import FreshStart, forget_friction
 from physics.bullet.coupling import BROKE_FREE, CAME_TO_REST, STRUCK, WOKE
 from physics.bullet.deferred import DeferredCommands
 from physics.bullet.event_queue import EventQueue
 from physics.bullet.gravity import spread_gravity
 from physics.bullet.islands import Islands
 from physics.bullet.mirror import Mirror
+from physics.bullet.participants import Participants
 from physics.bullet.registry import Registry
 from physics.bullet.sleep import Sleep
 from physics.bullet.stepper import Stepper
@@ -36,8 +37,7 @@ class Runtime:
     ) -> None:
         self.simulation, self.world, self.clock = simulation, world, clock
         self.substep_rate = substep_rate
-        self.world_steps = 0  # unlike the clock, this never goes back
-        self.restores = 0
+        self.restores, self.participants, self.fresh_start = 0, Participants(), FreshStart()
         self._gravity = world.get_gravity()
         self._on_remove: Event = simulation.on_remove
         self.surfaces = Surfaces(self._take_surfaces)
@@ -128,7 +128,6 @@ class Runtime:
                 self._drop_absent()
             self.world.do_physics(clock.dt, 0)
             clock.ticks += 1
-            self.world_steps += 1
             if self.sleep.allowed:
                 self.sleep.notice_sleepers()
             if clock.ticks % UPKEEP_INTERVAL == 0:

@@ -1,6 +1,7 @@
 """`Autopilot`: drives laps of a circuit, using a given fraction of the vehicle's grip."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,7 +24,8 @@ BACKING_THROTTLE = 0.4
 class Autopilot:
     """Call `step` before each tick. `center_line` is a closed loop of points, in driving order.
 
-    `effort` is the fraction of the vehicle's cornering limit that it aims to use.
+    `effort` is the fraction of the vehicle's cornering limit that it aims to use. Snapshots and
+    rewinding restore all but that setting.
     """
 
     def __init__(self, vehicle: Vehicle, center_line: ArrayLike, effort: float = 0.75) -> None:
@@ -34,6 +36,7 @@ class Autopilot:
         self._radii = _speed_plan(self._line)
         self._near: float | None = None
         self._stuck_time = self._backing_time = 0.0
+        vehicle.simulation.participants.add(self)
 
     @property
     def vehicle(self) -> Vehicle:
@@ -43,6 +46,13 @@ class Autopilot:
     def laps(self) -> int:
         """Whole laps since it took over."""
         return max(int(self.distance / self._line.length), 0)
+
+    def save(self) -> dict[str, Any]:
+        """For snapshots. Its driver takes part in them by itself."""
+        return {name: value for name, value in vars(self).items() if name != "effort"}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved)
 
     def step(self) -> None:
         driver, controls = self._driver, self.vehicle.controls

@@ -1,6 +1,7 @@
 """`Driver`: steers and works the pedals of any vehicle, through its `controls` alone."""
 
 import math
+from typing import Any
 
 from physics.controller import record_of
 from physics.core.errors import check_kind
@@ -45,6 +46,15 @@ class Driver:
         self.uprightness = 1.0
         self.forget()
         self._estimate()
+        vehicle.simulation.participants.add(self)
+
+    def save(self) -> tuple[dict[str, Any], ...]:
+        """For snapshots. Values are replaced and never edited, so shallow copies are enough."""
+        return dict(vars(self)), dict(vars(self._traction))
+
+    def restore(self, saved: tuple[dict[str, Any], ...]) -> None:
+        for part, values in zip((self, self._traction), saved, strict=True):
+            vars(part).update(values)
 
     def forget(self) -> None:
         """Drops what it has learned of the road, as after a reset."""

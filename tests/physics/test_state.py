@@ -18,6 +18,7 @@ from tests.scenes import flat_world, motion, spawn
 
 PRESETS = ["sedan", "coupe", "rally", "offroader", "truck", "semi", "tank", "motorcycle"]
 HEADER = 6  # bytes
+ROOT = Path(__file__).parents[2]
 SAMPLE = Path(__file__).parent / "saved" / "coupe_version_1.state"
 
 
@@ -75,18 +76,30 @@ def test_a_copy_in_another_simulation_goes_the_same_way(preset):
         assert (first.body.get_pos() - second.body.get_pos()).length() < 0.005
 
 
-def test_a_copy_in_another_process_goes_the_same_way():
-    car = in_a_slide("coupe")
-    program = (
-        "import pickle, sys; from tests.scenes import spawn;"
-        "car = spawn('coupe', surface='gravel');"
-        "car.set_state(pickle.load(sys.stdin.buffer)); car.simulation.tick(200);"
-        "print(*car.body.get_pos())"
-    )
-    state = pickle.dumps(car.get_state())
-    done = subprocess.run([sys.executable, "-c", program], input=state, capture_output=True)
-    car.simulation.tick(200)
-    assert math.dist(map(float, done.stdout.split()), car.body.get_pos()) < 0.005
+FOLLOW_STATES = """
+import json, sys
+from physics import VehicleState
+from tests.scenes import spawn
+
+for preset, data in json.load(sys.stdin):
+    vehicle = spawn(preset, surface="gravel")
+    vehicle.set_state(VehicleState.from_bytes(bytes.fromhex(data)))
+    vehicle.simulation.tick(200)
+    print(json.dumps([list(unit.body.get_pos()) for unit in vehicle.train]))
+"""
+
+
+def test_a_copy_of_any_preset_in_another_process_goes_the_same_way():
+    presets = sorted(path.stem for path in (ROOT / "presets" / "vehicles").glob("*.toml"))
+    originals = {preset: in_a_slide(preset) for preset in presets}
+    states = [(preset, each.get_state().to_bytes().hex()) for preset, each in originals.items()]
+    command = [sys.executable, "-c", FOLLOW_STATES]
+    ends = subprocess.check_output(command, input=json.dumps(states), text=True, cwd=ROOT)
+    assert set(presets) >= set(PRESETS)
+    for (preset, original), end in zip(originals.items(), ends.splitlines(), strict=True):
+        original.simulation.tick(200)
+        for unit, position in zip(original.train, json.loads(end), strict=True):
+            assert math.dist(unit.body.get_pos(), position) < 0.005, preset
 
 
 def test_rollouts_from_one_state_agree_bit_for_bit():
