@@ -58,7 +58,7 @@ class Settings:
 
     def change(self, name: str, value: Any) -> None:
         """Sets a preference and saves it. All else stays as the file has it at this moment."""
-        import tomlkit
+        import tomlkit  # only for writing; it would slow every start
 
         setattr(self.preferences, name, value)
         Settings(self.path)  # the player may have damaged the file since the start
@@ -92,7 +92,7 @@ class Settings:
 
     def _template(self) -> str:
         """The bindings are comments, so that one line is enough to move a key."""
-        import tomlkit
+        import tomlkit  # only for writing; it would slow every start
 
         def typed(value: Any) -> str:
             return str(tomlkit.item(value).as_string())

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from panda3d.core import Mat4, NodePath
+from panda3d.core import Mat4, NodePath, TransformState, Vec3, decompose_matrix
 
 from models.importing.gltf.hierarchy import Node
 from models.importing.level.bodies import node_tags
@@ -25,7 +25,14 @@ def build_nodes(nodes: Sequence[Node], frame: Floats, root: NodePath) -> dict[No
     for node, pose in zip(named, poses, strict=True):
         parent = next((ancestor for ancestor in node.lineage() if ancestor in paths), None)
         paths[node] = path = (paths[parent] if parent else holder).attach_new_node(node.name)
-        path.set_mat(Mat4(*(inverses[parent] @ pose if parent else pose).T.ravel()))
+        path.set_transform(_transform(inverses[parent] @ pose if parent else pose))
         for key, value in node_tags(node).items():
             path.set_tag(key, value)
     return paths
+
+
+def _transform(matrix: Floats) -> TransformState:
+    """By its components: matrices collide in Panda3D's cache, which takes 11 s for 20,000."""
+    scale, shear, hpr, position = Vec3(), Vec3(), Vec3(), Vec3()
+    decompose_matrix(Mat4(*matrix.T.ravel().tolist()), scale, shear, hpr, position)
+    return TransformState.make_pos_hpr_scale_shear(position, hpr, scale, shear)

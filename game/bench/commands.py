@@ -1,4 +1,7 @@
-"""What the commands cost from the shell, a level's load, and the game's own work in a frame."""
+"""What the commands cost from the shell, a level's load, and the game's own work in a frame.
+
+Each section imports what it measures, so that the others start quickly and need no display library.
+"""
 
 import math
 import os

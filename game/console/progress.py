@@ -18,6 +18,7 @@ class _CompileWatcher(event.Listener):  # type: ignore[misc]
         if self.has_begun:
             return
         self.has_begun = True
+        # Imported only for a compile, since Rich would slow every start.
         from rich.console import Console
         from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 

@@ -1,4 +1,7 @@
-"""What the `drive` command asks for, and the scene that is built for it."""
+"""What the `drive` command asks for, and the scene that is built for it.
+
+The importers are imported only for a file that needs them, which keeps a plain start quick.
+"""
 
 from dataclasses import dataclass
 from functools import partial

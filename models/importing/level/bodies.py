@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from models.importing.gltf.hierarchy import Node
 from models.importing.gltf.scene import Part
 
-MOST_BODIES = 500  # each body is polled in every tick, so a crowded level merges some
+MOST_BODIES = 100  # each costs about 0.3 µs in every tick, so a crowded level merges some
 UNNAMED = "ground"
 _NUMBERING = "0123456789 ._-()#"  # at the end of `Cone.001`, `Cone_2` and `Cone (3)`
 

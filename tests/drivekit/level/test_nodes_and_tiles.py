@@ -8,7 +8,7 @@ from PIL import Image
 from drivekit import load_level, make_world
 from models.primitives import box
 from physics import InputError, Simulation, Vehicle
-from tests.drivekit.track import track_file
+from tests.drivekit.track import LEFT, track_file
 from tests.models.importing.files import GRAY, file_of
 
 WORLD = NodePath()
@@ -35,6 +35,16 @@ def test_named_nodes_keep_their_parents_poses_and_extras(track):
         level.find("gates")
 
 
+@pytest.mark.parametrize("scale", [(-1, 2, 3), (1, 0, 1)], ids=["mirrored", "flattened"])
+def test_an_oddly_scaled_parent_leaves_its_child_where_the_file_has_it(tmp_path, scale):
+    file = file_of({"Pad": box((40, 40, 1), GRAY)})
+    child = file.add("nodes", name="Child", translation=[1, 1, 1])
+    file.add("nodes", name="Parent", scale=scale, rotation=LEFT, children=[child])
+    level = load_level(file.save(tmp_path / "a.glb"), BulletWorld(), find_start=False)
+    x, y, z = scale  # the quarter turn takes (x, y, z) to (z, y, -x), which is Y-up
+    assert tuple(level.find("Child").get_pos(WORLD)) == pytest.approx((z, x, y), abs=1e-5)
+
+
 def test_the_body_that_a_car_hits_has_its_nodes_name_and_extras(track):
     sim = Simulation(make_world())
     load_level(track, sim.world)
@@ -59,7 +69,7 @@ def test_a_crowded_level_merges_numbered_nodes_but_not_separate_ones(tmp_path):
             translation=[2 * (n % 30), 0, -2 * (n // 30)],
             extras={"id": n},
         )
-        for n in range(600)
+        for n in range(120)
     ]
     file.add("nodes", name="Fence", children=posts, extras={"kind": "wood"})
     level = load_level(file.save(tmp_path / "a.glb"), BulletWorld(), separate="Post.007")
@@ -68,7 +78,7 @@ def test_a_crowded_level_merges_numbered_nodes_but_not_separate_ones(tmp_path):
     assert (post.get_tag("path"), post.get_tag("kind")) == ("Fence/Post", "wood")
     assert not post.has_tag("id")
     assert body_at(level.world, 14, 0).get_tag("id") == "7"
-    assert len(level.find_all("post*")) == 600
+    assert len(level.find_all("post*")) == 120
 
 
 def test_a_separate_node_holds_its_own_meshes_where_they_were(track):
