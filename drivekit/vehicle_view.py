@@ -12,7 +12,7 @@ from panda3d.core import NodePath, Point3
 from drivekit.render import looks
 from drivekit.render.stage import add_to_scene, quality_of
 from drivekit.track_view import TrackView
-from models.lamps import set_lamps
+from models.lamps import Lamps
 from models.vehicles.lod import LodProxy
 from models.vehicles.parts import Parts, parts_of
 from physics import Simulation, Vehicle
@@ -40,7 +40,6 @@ class VehicleView:
         self._attached: list[NodePath] = []
         self._details: list[NodePath] = []  # those of them that the LOD proxy replaces
         self._moves: list[Callable[[], None]] = []
-        self._lamps: tuple[bool, bool] | None = None
         self._blueprint, self._wheels = vehicle.blueprint, vehicle.wheels
         self.is_followed = False  # by a camera; it then keeps its detail at any distance
         self._shows_rider = self._is_whole = self._is_detailed = True
@@ -56,10 +55,7 @@ class VehicleView:
         driver = vehicle
         while driver.tractor:
             driver = driver.tractor
-        lamps = driver.controls.brake > BRAKE_SWITCH, driver.gearbox.gear < 0
-        if lamps != self._lamps:
-            self._lamps = lamps
-            set_lamps(self.node, head=1.0, brake=lamps[0], reverse=lamps[1])
+        self._lamps.set(1.0, driver.controls.brake > BRAKE_SWITCH, driver.gearbox.gear < 0)
         for move in self._moves if self._is_whole and self._is_detailed else ():
             move()
 
@@ -129,7 +125,7 @@ class VehicleView:
         self._distant = self._copy_lod_proxy(parts.lod_proxy) if parts.lod_proxy else None
         self._set_detail(True)
         self.show_rider(self._shows_rider)
-        self._lamps = None
+        self._lamps = Lamps(self.node)
         add_to_scene(self._base, self.node)
         _views[self.vehicle] = self
 

@@ -5,7 +5,7 @@ Switching it changes the emission of its material, which Panda3D's own lighting 
 shaders for a `Mesh` use no material, and read the levels of all switches from `LEVELS_INPUT`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
 from panda3d.core import (
@@ -39,21 +39,40 @@ def lamp_state(state: RenderState, lamp: Lamp, emission: Iterable[float]) -> Ren
     return _with_emission(state.add_attrib(wiring), Vec4(0))
 
 
-def set_lamps(node: NodePath, head: float = 0.0, brake: float = 0.0, reverse: float = 0.0) -> None:
-    """Lights the lamps at and under `node`, each from 0 to 1."""
-    levels = Vec4(1.0, head, brake, reverse)
-    node.set_shader_input(LEVELS_INPUT, levels)
-    for path in (node, *node.find_all_matches("**/+GeomNode;+s")):  # stashed levels of detail too
-        if isinstance(geoms := path.node(), GeomNode):
-            _switch_geoms(geoms, levels)
+class Lamps:
+    """The lamps at and under a node, found once so that switching them is quick."""
+
+    def __init__(self, node: NodePath) -> None:
+        self._node = node
+        paths = (node, *node.find_all_matches("**/+GeomNode;+s"))  # stashed levels of detail too
+        self._geoms = [
+            (geoms, index, light)
+            for path in paths
+            if isinstance(geoms := path.node(), GeomNode)
+            for index, state in enumerate(geoms.get_geom_states())
+            if (light := _light_of(state)) is not None
+        ]
+        self._levels: Sequence[float | None] = [None] * len(Lamp)
+
+    def set(self, head: float = 0.0, brake: float = 0.0, reverse: float = 0.0) -> None:
+        """Each is from 0 to 1."""
+        former, levels = self._levels, (1.0, head, brake, reverse)
+        if levels == former:
+            return
+        self._levels = levels
+        self._node.set_shader_input(LEVELS_INPUT, Vec4(*levels))
+        for geoms, index, light in self._geoms:
+            lamp = int(light[3])
+            if levels[lamp] != former[lamp]:
+                state = _with_emission(geoms.get_geom_state(index), light * levels[lamp])
+                geoms.set_geom_state(index, state)
 
 
-def _switch_geoms(node: GeomNode, levels: Vec4) -> None:
-    for index, state in enumerate(node.get_geom_states()):
-        wiring = state.get_attrib(ShaderAttrib)
-        if isinstance(wiring, ShaderAttrib) and wiring.has_shader_input(LAMP_INPUT):
-            light = wiring.get_shader_input(LAMP_INPUT).get_vector()
-            node.set_geom_state(index, _with_emission(state, light * levels[int(light[3])]))
+def _light_of(state: RenderState) -> LVecBase4f | None:
+    wiring = state.get_attrib(ShaderAttrib)
+    if isinstance(wiring, ShaderAttrib) and wiring.has_shader_input(LAMP_INPUT):
+        return Vec4(wiring.get_shader_input(LAMP_INPUT).get_vector())
+    return None
 
 
 def _with_emission(state: RenderState, color: LVecBase4f) -> RenderState:

@@ -6,7 +6,7 @@ from panda3d.core import NodePath
 
 from drivekit.vehicle_view import VehicleView, choose_details
 from models.importing.preset_file import Overrides, import_vehicle
-from models.lamps import set_lamps
+from models.lamps import Lamps
 from models.mesh import Paint
 from models.primitives import box, sphere
 from physics import Blueprint, InputError, Vehicle
@@ -235,7 +235,7 @@ def test_an_lod_proxy_shows_its_brake_lamps(stage):
     view = VehicleView(stage.base, spawn("semi"))
     view.show_detail(False)
     before = picture(stage, (0, -7, 1.5), (0, 0, 1))
-    set_lamps(view.node, head=1, brake=1)
+    Lamps(view.node).set(head=1, brake=1)
     assert ((picture(stage, (0, -7, 1.5), (0, 0, 1)) - before)[..., 0] > 30).sum() > 20
 
 

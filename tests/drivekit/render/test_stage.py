@@ -24,7 +24,7 @@ from drivekit.render.quality import QUALITIES, find_quality
 from drivekit.render.shadows import TOWARD_SUN
 from drivekit.render.stage import Stage
 from drivekit.render.window import is_software
-from models.lamps import Lamp, set_lamps
+from models.lamps import Lamp, Lamps
 from models.mesh import Paint
 from models.primitives import box
 from models.textures import mipmapped
@@ -98,7 +98,7 @@ def test_lamp_lights_only_from_its_own_switch():
         stage.add(lamp)
         reds = []
         for switches in ({}, {"head": 1, "reverse": 1}, {"brake": 1}):
-            set_lamps(lamp, **switches)
+            Lamps(lamp).set(**switches)
             reds.append(color_at(stage, picture(stage, FRONT), (0, 0, 0))[0])
     assert reds[0] == reds[1] < 160
     assert reds[2] > 240

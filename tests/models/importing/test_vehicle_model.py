@@ -5,7 +5,7 @@ import pytest
 
 from models.importing.drawing import Painter
 from models.importing.gltf.scene import read_scene
-from models.lamps import set_lamps
+from models.lamps import Lamps
 from models.mesh import merge
 from models.primitives import box, cylinder
 from models.vehicles.dimensions import Dimensions
@@ -103,7 +103,7 @@ def test_a_material_named_as_a_lamp_lights_up_with_its_switch(tmp_path, name, em
         stage.add(node)
         unlit = picture(stage, (0, -5, 1))
         for lamp in ("brake", "reverse"):
-            set_lamps(node, **{lamp: 1.0})
+            Lamps(node).set(**{lamp: 1.0})
             assert ((picture(stage, (0, -5, 1)) - unlit).max() > 60) == (lamp == switch)
 
 
