@@ -15,6 +15,7 @@ from physics.scenery import Scenery
 from physics.simulation import Simulation
 from physics.snapshot import Snapshot
 from physics.surfaces import load_surface
+from physics.tire.magic_formula import MagicFormula
 from physics.tire.pacejka import Pacejka
 from physics.tire.records import FrictionPreset
 from physics.vehicle import Vehicle, VehicleState
@@ -38,6 +39,7 @@ __all__ = [
     "FrictionPreset",
     "Gizmos",
     "InputError",
+    "MagicFormula",
     "Pacejka",
     "RemovedError",
     "Rewind",

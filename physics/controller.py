@@ -15,12 +15,16 @@ from physics.core.roles import READING, SETTING
 from physics.core.tolerances import MIN_CONTACT_COSINE
 from physics.core.vectors import Vec3, dot
 from physics.ground.surfaces import Surface
+from physics.model.tires import derive_size
 from physics.model.wheels import hub_offset, rest_length, strut_direction
 from physics.tire.records import FrictionPreset
 from physics.visuals.containers import WheelVisual
 from physics.wheel.fields import WheelFields
 from physics.wheel.footprint import Contact
+from physics.wheel.parts import Wheel
 from physics.wheel.record import WheelRecord
+
+KEPT_BY_RESET = (WheelFields.upper_layer_mask, Wheel.radius, Wheel.width)
 
 
 class WheelHit(NamedTuple):
@@ -47,6 +51,7 @@ class WheelController(WheelFields, stored_as=WheelRecord):
 
     def __init__(self, position: Any, **settings: Any) -> None:
         super().__init__(position=position, **settings)
+        derive_size(record_of(self))
         raw(self.spring).length = self.spring.max_length
 
     def __repr__(self) -> str:
@@ -142,7 +147,7 @@ class WheelController(WheelFields, stored_as=WheelRecord):
         """Gives spring, damper, stops, wheel mass, load rating and friction their defaults."""
         self.friction = FrictionPreset()
         for _, part, field in self.walk(SETTING):
-            if field.derived and field is not WheelFields.upper_layer_mask:
+            if field.derived and field not in KEPT_BY_RESET:
                 setattr(part, field.name, None)
         if self._assembly:
             self._assembly.redesign()

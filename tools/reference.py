@@ -17,6 +17,7 @@ from physics.core.roles import CONTROL, READING, SETTING, Role
 from physics.powertrain.records import Axle
 from physics.solver.chassis import ChassisFields
 from physics.solver.machine import Machine
+from physics.tire.library import TireFile
 from physics.wheel.fields import NOT_OVERRIDDEN
 from physics.wheel.record import WheelRecord
 
@@ -59,6 +60,8 @@ def _default(field: Field[Any]) -> str:
         return "required"
     if field.derived or isinstance(field, Restated) or field.default == NOT_OVERRIDDEN:
         return "derived"
+    if isinstance(field, TireFile):
+        return "none"
     return "all bits" if isinstance(field, Mask) else _number(field.default)
 
 
@@ -72,6 +75,8 @@ def _range(field: Field[Any]) -> str:
     if isinstance(field, Curve):
         across = f"{_span(field.across)} {field.across_unit}".rstrip()
         return f"2 to {MAX_POINTS} points: x {across}, y {_span(field.within)}"
+    if isinstance(field, TireFile):
+        return "a path"
     if isinstance(field, Numbers):
         return f"1 to {field.CAPACITY} numbers, each {_span(field.within)}"
     return _span(field.within)

@@ -15,6 +15,7 @@ from game.workshop.tuning import Tuning
 from physics import InputError
 from physics.blueprint.changes import Changes, Key
 from physics.core.fields import Choice, Curve, Flag, Mask, Numbers, Vector
+from physics.tire.library import TireFile
 
 LABEL_WIDTH = 0.53  # of a row
 QUICK_EDIT_TIME = 0.015  # s; an edit that rebuilds the vehicle's meshes takes longer
@@ -138,6 +139,12 @@ class Form:
             if widgets.button(f"Edit the curve{name}", width=-1):
                 self.wanted_curve = entry.name
             return None
+        elif isinstance(field, TireFile):
+            flags = imgui.InputTextFlags_.enter_returns_true
+            hint = "Differs" if is_mixed else "The path of a .tir file"
+            is_changed, value = imgui.input_text_with_hint(
+                name, hint, "" if is_mixed else value, flags
+            )
         elif isinstance(field, Mask):
             return _bits(name, value)
         elif isinstance(field, Vector):
@@ -177,7 +184,7 @@ class Form:
     def _explain(self, entry: Entry) -> None:
         field, usual = entry.field, self.usual(entry)
         low, high = map(widgets.number, field.within)
-        is_numeric = not isinstance(field, Flag | Choice | Curve | Mask)
+        is_numeric = not isinstance(field, Flag | Choice | Curve | Mask | TireFile)
         notes = [
             f"From {low} to {high} {field.unit}".rstrip() + "." if is_numeric else "",
             f"The preset has {widgets.number(usual)}." if isinstance(usual, float) else "",

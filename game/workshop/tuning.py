@@ -170,6 +170,9 @@ class Tuning:
             self._files = [path for path, _ in layers.read_layers(self.preset.path)]
         except InputError:  # go on watching the last known files, which include the broken one
             self._files = [*dict.fromkeys((*self._files, self.preset.path))]
+        self._files += {
+            Path(name) for wheel in self.blueprint.wheels if (name := wheel.friction.file)
+        }
         self._stamps = self._read_stamps()
 
     def _read_stamps(self) -> list[tuple[int, int] | None]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ import numpy as np
 
 from physics.blueprint import derived, layers, rules
 from physics.blueprint.changes import FITTED_BY_TABLE
+from physics.blueprint.layers import WHEEL_TABLES
 from physics.blueprint.parts import Body, Hull, Look, read_hull
 from physics.core import library
 from physics.core.errors import InputError, check_table, nearest
@@ -20,9 +21,11 @@ from physics.core.files import Table
 from physics.core.records import Field, Part, Record, copy_tables, nearest_field, raw
 from physics.core.roles import MODEL_TABLE, SETTING
 from physics.core.vectors import Vec3
+from physics.model.tires import derive_size, file_of
 from physics.powertrain.records import MAX_AXLES, Axle
 from physics.solver.chassis import ChassisRecord
 from physics.solver.machine import Machine
+from physics.tire.magic_formula import MagicFormula
 from physics.wheel.record import WheelRecord
 
 MACHINE_PARTS = tuple(
@@ -45,7 +48,6 @@ TOP_KEYS = (
 )
 MODEL_KEYS = ("file", "scale", "forward", "wheels")
 MODEL_SCALES = (1e-9, 1e9)
-WHEEL_TABLES = ("wheels", "left", "right")
 PLACED_BY_AXLE = ("position", "spring.anchor")
 MAX_SHAPES = 32
 
@@ -239,6 +241,7 @@ class Blueprint:
                 raise InputError(f"{self.path}: {key}: the axle's y and track place its wheels.")
             table = layers.merged(table, layer)
         self._fill(wheel, table, prefix + side)
+        derive_size(raw(wheel))
         x = {"left": -axle.track / 2, "right": axle.track / 2, "wheels": 0.0}[side]
         self.wheels.append(wheel)
         self.wheel_keys.append(prefix + side)
@@ -282,9 +285,16 @@ def _offer(record: Record, name: str) -> str:
 def _load(path: Path, towed_by: tuple[Path, ...]) -> Blueprint:
     """Files are read each time, so that an edit shows; only the checking is cached."""
     blueprint = _build(tuple(layers.read_layers(path.absolute())), towed_by)
-    if blueprint.trailer and blueprint._read_trailer(towed_by) is not blueprint.trailer:
+    is_new_trailer = blueprint._read_trailer(towed_by) is not blueprint.trailer
+    if is_new_trailer or not all(map(_is_current, set(map(file_of, blueprint.wheels)))):
         return Blueprint(blueprint.table, blueprint.path, towed_by)
     return blueprint
+
+
+def _is_current(tire: MagicFormula | None) -> bool:
+    with suppress(InputError):  # building the blueprint again names the key
+        return not tire or MagicFormula.load(tire.path) == tire
+    return False
 
 
 @lru_cache(maxsize=64)

@@ -1,9 +1,11 @@
 """A preset as a stack of tables: the files that it extends, itself, and overrides on top."""
 
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from physics.blueprint.changes import Key, changed, stated
 from physics.core import files, library
 from physics.core.errors import InputError
 from physics.core.files import Table
@@ -12,6 +14,7 @@ MAX_CHAIN = 16  # of presets that extend or tow each other
 MAX_DEPTH = 8  # of tables inside tables; the deepest real key has six parts
 RIVALS = {"rate": "max_force", "max_force": "rate"}
 """Pairs of keys that state the same thing. Setting one in a layer clears the other below it."""
+WHEEL_TABLES = ("wheels", "left", "right")
 REPLACED_WHOLE = ({"profile", "width"}, {"center", "size"}, {"points"})
 
 
@@ -33,14 +36,14 @@ def merged(base: Table, layer: Table, depth: int = 0) -> Table:
     return result
 
 
-def _without(table: Any, stated: Any) -> Any:
-    """`table` without the keys that `stated` also sets."""
-    if not (isinstance(table, dict) and isinstance(stated, dict)):
+def _without(table: Any, layer: Any) -> Any:
+    """`table` without the keys that `layer` also sets."""
+    if not (isinstance(table, dict) and isinstance(layer, dict)):
         return table
     return {
-        key: _without(value, stated.get(key))
+        key: _without(value, layer.get(key))
         for key, value in table.items()
-        if isinstance(value, dict) or not (key in stated or RIVALS.get(key) in stated)
+        if isinstance(value, dict) or not (key in layer or RIVALS.get(key) in layer)
     }
 
 
@@ -53,7 +56,7 @@ def laid_over(base: Table, layer: Table) -> Table:
         for name, axle in axles.items():
             own = own_axles.get(name)
             of_axle = own.get("wheels") if isinstance(own, dict) else None
-            of_all = dict.fromkeys(("wheels", "left", "right"), layer.get("wheels"))
+            of_all = dict.fromkeys(WHEEL_TABLES, layer.get("wheels"))
             cleared[name] = _without(_without(axle, of_all), {"left": of_axle, "right": of_axle})
         result = merged(base | {"axles": cleared}, layer)
     return {key: value for key, value in result.items() if value is not False}
@@ -92,15 +95,22 @@ def _linked(path: Path, folder: Path, key: str, name: Any, *kinds: library.Kind)
         raise InputError(f"{path}: {key}: {error}") from None
 
 
+def file_keys(table: Table) -> list[Key]:
+    """The keys under which a table names a mesh or a tire by its path."""
+    axles = table.get("axles")
+    names = axles if isinstance(axles, dict) else ()
+    wheels = [("wheels",), *(("axles", name, side) for name in names for side in WHEEL_TABLES)]
+    keys = [("model", "file"), *((*each, "friction", "file") for each in wheels)]
+    return [key for key in keys if isinstance(name := stated(table, key), str | PathLike) and name]
+
+
 def anchored(table: Table, path: Path, folder: Path) -> Table:
     """A table of the preset at `path`, with the file names in it resolved against `folder`."""
     table = dict(table)
     if name := table.get("trailer"):
         table["trailer"] = str(_linked(path, folder, "trailer", name, "trailers", "vehicles"))
-    model = table.get("model")
-    if isinstance(model, dict) and isinstance(model.get("file"), str):
-        table["model"] = {**model, "file": str(folder / model["file"].replace("\\", "/"))}
-    return table
+    names = {key: str(stated(table, key)).replace("\\", "/") for key in file_keys(table)}
+    return changed(table, {key: str(folder / name) for key, name in names.items()})
 
 
 def read_layers(path: Path, chain: tuple[Path, ...] = ()) -> list[tuple[Path, str]]:

@@ -11,14 +11,13 @@ from tomlkit import items
 from tomlkit.exceptions import TOMLKitError
 
 from physics.blueprint import layers
-from physics.blueprint.blueprint import WHEEL_TABLES, Blueprint
+from physics.blueprint.blueprint import Blueprint
 from physics.blueprint.changes import Changes, Key, changed, difference, plain, stated
+from physics.blueprint.layers import WHEEL_TABLES
 from physics.core import files, library
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import checked_flag
 from physics.core.files import Table
-
-LINKS: tuple[Key, ...] = (("trailer",), ("model", "file"))  # the values that name other files
 
 
 def save_preset(blueprint: Blueprint, path: str | Path, replace: bool = False) -> None:
@@ -55,14 +54,12 @@ def _edited_texts(source: Path, path: Path, wanted: Table) -> Iterator[str]:
         with suppress(TOMLKitError, InputError):
             links: dict[Key, str | None] = {} if keeps_base else {("extends",): None}
             if source.parent != path.parent:
-                links |= {
-                    key: _link(stated(wanted, key), path) for key in LINKS if stated(own, key)
-                }
+                links |= {key: _link(stated(wanted, key), path) for key in _links(own)}
                 if keeps_base:
                     links[("extends",)] = _link(layers.read_layers(source)[-2][0], path)
             moved = _rewritten(text, links)
             changes = difference(_table_of(moved, path), wanted)
-            changes |= {key: _link(changes[key], path) for key in LINKS if key in changes}
+            changes |= {key: _link(changes[key], path) for key in _links(wanted) if key in changes}
             yield _rewritten(moved, changes).replace("\n", line_end)
 
 
@@ -86,14 +83,18 @@ def _table_of(text: str, path: Path) -> Table:
     return _resolved(layers.stacked(texts))
 
 
+def _links(table: Table) -> list[Key]:
+    """The keys of the values that name other files."""
+    return [("trailer",)] * bool(table.get("trailer")) + layers.file_keys(table)
+
+
 def _resolved(table: Table) -> Table:
     """The table with each file that it names in one canonical spelling, for comparing."""
-    named = {key: stated(table, key) for key in LINKS}
-    return changed(table, {key: str(Path(name).resolve()) for key, name in named.items() if name})
+    return changed(table, {key: str(Path(stated(table, key)).resolve()) for key in _links(table)})
 
 
 def _with_links(table: Table, path: Path) -> Table:
-    return changed(table, {key: _link(stated(table, key), path) for key in LINKS})
+    return changed(table, {key: _link(stated(table, key), path) for key in _links(table)})
 
 
 def _link(named: str | Path | None, path: Path) -> str | None:

@@ -18,6 +18,7 @@ from physics.bullet.tick import Host, run
 from physics.core.tables import row_of
 from physics.solver.tables import WORKSPACE, Tables
 from physics.surfaces import Surfaces
+from physics.tire.library import LIBRARY
 
 CHASSIS_PER_THREAD = 100  # fewer do not repay the cost of waking a thread
 
@@ -70,6 +71,7 @@ class Stepper:
             wheels.rows,
             registry.spans.rows,
             self._surfaces.array,
+            LIBRARY.array,
             self.workspaces[0],
         )
         self._host = Host(registry.couplings.rows, np.zeros(len(chassis.rows), np.int64))

@@ -34,10 +34,10 @@ def cache_key(function: Callable[..., Any], arguments: Sequence[Any], compiler: 
     settings = [getattr(numba.config, name, None) for name in NUMBA_SETTINGS]
     # Bytecode does not name `operator.add`, so an entry may use any operator's stand-in.
     operators = sorted(
-        repr((_Describer().describe(name), _Describer().describe(lod_proxy)))
+        repr((_Describer().describe(name), _Describer().describe(stand_in)))
         for name, stand_ins in STAND_INS.items()
         if _is_versioned(name) or not isinstance(name, FunctionType)
-        for lod_proxy in stand_ins
+        for stand_in in stand_ins
     )
     parts = versions, settings, operators, compiler, function, list(map(_layout, arguments))
     return hashlib.sha256(repr(_Describer().describe(parts)).encode()).hexdigest()[:24]

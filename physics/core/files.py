@@ -21,16 +21,24 @@ QUOTED_LENGTH = 40  # characters on each side of a fault
 Table = dict[str, Any]
 
 
-def read_text(path: Path) -> str:
-    """The text of a preset or a settings file."""
+def read_bytes(path: Path) -> bytes:
+    """A small file that describes something: a preset, settings or a tire."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise InputError(f"{path}: larger than the limit of 1 MB.")
-        return data.decode("utf-8-sig")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
+    except ValueError:
+        raise InputError(f"{str(path)!r} cannot be the name of a file.") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of 1 MB.")
+    return data
+
+
+def read_text(path: Path) -> str:
+    """The text of a preset or a settings file."""
+    try:
+        return read_bytes(path).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text. Save it again as UTF-8.") from None
 

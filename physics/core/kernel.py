@@ -37,7 +37,7 @@ _OPTIONS = {
 }
 
 
-def lod_proxy(name: Any, choose: Callable[..., Any], inline: bool = True) -> None:
+def stand_in(name: Any, choose: Callable[..., Any], inline: bool = True) -> None:
     """In kernels, makes `name` mean the function that `choose` returns for the argument types."""
     STAND_INS.setdefault(name, []).append((choose, inline))
     register_inner(name, choose, {**_OPTIONS, "forceinline": inline})
@@ -45,13 +45,13 @@ def lod_proxy(name: Any, choose: Callable[..., Any], inline: bool = True) -> Non
 
 def kernel(function: Function) -> Function:
     """Compiles `function` into each kernel that calls it. From Python it stays plain Python."""
-    lod_proxy(function, lambda *_, **__: function)
+    stand_in(function, lambda *_, **__: function)
     return function
 
 
 def shared_kernel(function: Function) -> Function:
     """A `kernel` that stays a function of its own: a large one, or one with several callers."""
-    lod_proxy(function, lambda *_, **__: function, inline=False)
+    stand_in(function, lambda *_, **__: function, inline=False)
     return function
 
 
@@ -64,7 +64,7 @@ def _prefetch(record: Any, size: int) -> None:
         prefetch_line(record, offset)
 
 
-lod_proxy(prefetch, lambda *_: _prefetch)
+stand_in(prefetch, lambda *_: _prefetch)
 
 
 class entry(Generic[Arguments, Result]):

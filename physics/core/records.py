@@ -49,6 +49,7 @@ class Field(Generic[Value]):
     codec: Codec
     formula: Callable[[Any], Any] | None = None  # what users read, from the raw record
     is_structural = is_local = is_kept = False
+    is_handle = False  # whether its slot is an index that means nothing in another process
 
     def __init__(
         self,
@@ -117,6 +118,10 @@ class Field(Generic[Value]):
         if self.table == MODEL_TABLE:
             return self.decode(self.codec.unpack_from(storage.model, start))
         return self.decode(self.codec.unpack_from(storage.data, storage.base + start))
+
+    def held(self, record: "Record") -> Any:
+        """What `store` takes to give the slot its present meaning. A handle's is its object."""
+        return self.load(record)
 
     def store(self, record: "Record", value: Value) -> None:
         """Writes with no checks and no notice."""
@@ -256,13 +261,19 @@ class Record:
         hidden = () if self._is_raw else self._declared.keys() - self.fields.keys()
         return [name for name in super().__dir__() if name not in hidden]
 
-    def __getstate__(self) -> tuple[bytes, bytes, frozenset[int]]:
+    def __getstate__(self) -> tuple[bytes, bytes, frozenset[int], list[Any]]:
         storage = copy_of(self._layout.kind, self)._storage
-        return storage.model, bytes(storage.data), storage.given
+        held = [field.held(part) for part, field in self._handles()]
+        return storage.model, bytes(storage.data), storage.given, held
 
-    def __setstate__(self, state: tuple[bytes, bytes, frozenset[int]]) -> None:
+    def __setstate__(self, state: tuple[bytes, bytes, frozenset[int], list[Any]]) -> None:
         """A copy has storage of its own, and belongs to nothing."""
-        self.__dict__.update(_storage=Storage(*state), _starts=self._layout.starts)
+        self.__dict__.update(_storage=Storage(*state[:3]), _starts=self._layout.starts)
+        for (part, field), held in zip(self._handles(), state[3], strict=True):
+            field.store(part, held)
+
+    def _handles(self) -> list[tuple["Record", Field[Any]]]:
+        return [(part, field) for _, part, field in self.walk(SETTING) if field.is_handle]
 
     def __repr__(self) -> str:
         shown = (f for f in self.fields.values() if f.public_role in (SETTING, CONTROL))

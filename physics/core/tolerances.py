@@ -218,6 +218,15 @@ SLOPE_TOLERANCE = 5e-4
 MIN_SLIDING_SPEED = 1e-9
 """m/s. It keeps the slope of the tire's curve defined at rest."""
 
+SAMPLE_TOLERANCE = 0.02
+"""The relative change of load or slip at which a `.tir` file is evaluated again within a tick."""
+
+SAMPLE_FLOOR = 0.05
+"""Of slip or lean. Changes are measured against at least this, since a tire is linear below it."""
+
+MIN_FILE_LOAD = 1e-6
+"""Of a `.tir` file's nominal load. Its formulas divide by the load."""
+
 PEAK_BISECTIONS = 16
 """They find the slip of peak grip to 2e-5."""
 

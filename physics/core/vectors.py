@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from physics.core.compiler import TUPLE_SLOTS
-from physics.core.kernel import kernel, lod_proxy
+from physics.core.kernel import kernel, stand_in
 from physics.core.tolerances import TINY
 
 
@@ -66,7 +66,7 @@ def _compile_operator(symbol: Callable[..., Any], method: Callable[..., Any]) ->
     def choose(first: Any, *_: Any) -> Any:
         return method if getattr(first, "instance_class", None) is Vec3 else None
 
-    lod_proxy(symbol, choose)
+    stand_in(symbol, choose)
 
 
 TUPLE_SLOTS.update({(3,): Vec3, (3, 3): Frame})

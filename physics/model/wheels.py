@@ -8,6 +8,7 @@ import numpy as np
 from physics.core.records import derive
 from physics.core.units import GRAVITY
 from physics.core.vectors import Vec3, clamp, normalized
+from physics.model.tires import derive_size, file_settings
 from physics.solver.machine import Machine
 from physics.wheel.record import WheelRecord
 
@@ -121,9 +122,13 @@ def _derive_hub(wheel: WheelRecord, machine: Machine) -> None:
 
 def derive_settings(wheel: WheelRecord, machine: Machine) -> None:
     """Fills in what the user has left out, from the wheel's static load."""
+    derive_size(wheel)
     derive(wheel.wheel, mass=WHEEL_MASS * wheel.static_load / GRAVITY)
+    resistance = ROLLING_RESISTANCE * wheel.static_load * wheel.wheel.radius
+    derive(wheel, rolling_resistance_torque=resistance, tire_stiffness=0.0, tire_damping=0.0)
     if machine.axle_count:
         _derive_hub(wheel, machine)
+    derive(wheel, **file_settings(wheel))
     _fit_tire(wheel)
     _fit_spring(wheel)
     spring = wheel.spring
@@ -134,8 +139,7 @@ def derive_settings(wheel: WheelRecord, machine: Machine) -> None:
         rebound_rate=REBOUND_DAMPING_RATIO * critical,
     )
     derive(wheel.bump_stop, compression_force=BUMP_STOP_FORCE * spring.max_force)
-    resistance = ROLLING_RESISTANCE * wheel.static_load * wheel.wheel.radius
-    derive(wheel, rolling_resistance_torque=resistance, upper_layer_mask=wheel.layer_mask)
+    derive(wheel, upper_layer_mask=wheel.layer_mask)
 
 
 def mount_strut(wheel: WheelRecord) -> None:

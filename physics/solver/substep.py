@@ -54,9 +54,10 @@ def substep(tables: Tables, ground: Ground, lead: int, step: float) -> None:
         chassis = chassis_at(tables, index)
         wheels, spans = wheels_of(tables, chassis.inputs), spans_of(tables, chassis.inputs)
         _find_contacts(chassis, wheels, spans, step)
-        _load_tires(chassis, wheels, ground.bodies, tables.surfaces, step)
+        surfaces, files = tables.surfaces, tables.tire_files
+        _load_tires(chassis, wheels, ground.bodies, surfaces, files, step)
         if spans.size > 0:
-            _load_belts(chassis, wheels, spans, ground.bodies, tables.surfaces, step)
+            _load_belts(chassis, wheels, spans, ground.bodies, surfaces, files, step)
         solve_spins(chassis, wheels, spans, step)
         _apply_forces(chassis, wheels, spans, step)
         index = chassis.inputs.trailer
@@ -98,7 +99,9 @@ def _find_contacts(chassis: Chassis, wheels: Wheels, spans: Spans, step: float) 
 
 
 @shared_kernel
-def _load_tires(chassis: Chassis, wheels: Wheels, bodies: Any, surfaces: Any, step: float) -> None:
+def _load_tires(
+    chassis: Chassis, wheels: Wheels, bodies: Any, surfaces: Any, files: Any, step: float
+) -> None:
     """Each step waits on the last, so a short loop for each lets the processor overlap wheels."""
     model, moving = chassis.model, chassis.scratch.ground_bodies
     for index in range(wheels.size):
@@ -109,22 +112,24 @@ def _load_tires(chassis: Chassis, wheels: Wheels, bodies: Any, surfaces: Any, st
             wheel.outputs.patch.ground_inverse_mass, wheel.state.loose_ground.body = 0.0, -1
         deflect_steering(wheel)
         if wheel.state.is_grounded:
-            _measure_slip(chassis, wheel, bodies, surfaces)
+            _measure_slip(chassis, wheel, bodies, surfaces, files)
     for index in range(wheels.size):
         suspend(
             wheel_at(wheels, index), body_of(chassis), model.strut_mass, model.max_stiffness, step
         )
     for index in range(wheels.size):
-        _read_tread(wheel_at(wheels, index))
+        _read_tread(wheel_at(wheels, index), files, chassis.outputs.elapsed == 0.0)
     for index in range(wheels.size):
         _prepare_friction(wheel_at(wheels, index), model.contact_mass, step)
 
 
 @kernel
-def _measure_slip(chassis: Chassis, wheel: WheelRows, bodies: Any, surfaces: Any) -> None:
+def _measure_slip(
+    chassis: Chassis, wheel: WheelRows, bodies: Any, surfaces: Any, files: Any
+) -> None:
     model, _, state, outputs, scratch = wheel
     surface, scale = bodies[outputs.contact.body].surface, grip_multiplier(model, state.damage)
-    update_grip(state.tire, model.friction, surfaces[surface], surface, scale)
+    update_grip(state.tire, model.friction, files, surfaces[surface], surface, scale)
     patch, extension = outputs.patch, outputs.up * scratch.strut.ground_speed
     velocity = tread_velocity(
         patch, extension, body_of(chassis).motion, model.force_app_point_distance
@@ -136,11 +141,11 @@ def _measure_slip(chassis: Chassis, wheel: WheelRows, bodies: Any, surfaces: Any
 
 
 @kernel
-def _read_tread(wheel: WheelRows) -> None:
+def _read_tread(wheel: WheelRows, files: Any, is_new_tick: bool) -> None:
     model, controls, state, _, scratch = wheel
     if state.is_grounded:
         load = max(state.load + controls.runtime_extra_downforce, 0.0)
-        read_tread(state.tire, model.friction, scratch.tire.slip, load)
+        read_tread(state.tire, model.friction, files, scratch.tire.slip, load, is_new_tick)
 
 
 @kernel
@@ -156,11 +161,17 @@ def _prepare_friction(wheel: WheelRows, contact_mass: float, step: float) -> Non
 
 @kernel
 def _load_belts(
-    chassis: Chassis, wheels: Wheels, spans: Spans, bodies: Any, surfaces: Any, step: float
+    chassis: Chassis,
+    wheels: Wheels,
+    spans: Spans,
+    bodies: Any,
+    surfaces: Any,
+    files: Any,
+    step: float,
 ) -> None:
     motion, moving = body_of(chassis).motion, chassis.scratch.ground_bodies
     drift, mass = chassis.inputs.drift, chassis.model.contact_mass
-    prepare_span_friction(spans, wheels, motion, moving, bodies, surfaces, drift, mass, step)
+    prepare_span_friction(spans, wheels, motion, moving, bodies, surfaces, files, drift, mass, step)
 
 
 @shared_kernel

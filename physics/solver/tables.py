@@ -34,6 +34,7 @@ class Tables(NamedTuple):
     wheels: Any  # each chassis's are together
     spans: Any
     surfaces: Any  # the models of surfaces
+    tire_files: Any  # the coefficients of `.tir` files
     workspaces: Any  # this thread's: one for each chassis of the longest train
 
 

@@ -4,6 +4,7 @@ from physics.core.fields import Flag, Integer, Number, Vector
 from physics.core.records import Part, Record, Struct
 from physics.core.roles import DERIVED, SCRATCH, SETTING, STATE
 from physics.core.tolerances import RIGID_CARCASS
+from physics.tire.library import TireFile
 from physics.tire.pacejka import Pacejka
 
 NO_SURFACE = -1
@@ -20,6 +21,9 @@ class Carcass(Record):
 class FrictionPreset(Record):
     """A tire's grip on dry asphalt and untagged ground. Other surfaces scale it."""
 
+    file = TireFile("A .tir file, which takes the place of the curves and their factors.")
+    file_row: int
+    pressure = Number(SETTING, "Pa", "Of a file's tire, from version 6.", 0, (0, 1e7), derived=True)
     longitudinal = Part(Pacejka, "Grip over slip ratio.")
     lateral = Part(Pacejka, "Grip over slip angle.")
     load_sensitivity = Number(
@@ -61,6 +65,7 @@ class FrictionPreset(Record):
     static_load = Number(DERIVED, default=1)  # N
     per_nominal_load = Number(DERIVED, default=1)  # 1/N: two over the load rating
     trail = Number(DERIVED)  # m, with no slip
+    mirror = Number(DERIVED, default=1)  # -1 on the other side from the file's
     turns_body = Flag(DERIVED)  # whether the aligning torque acts, or is only a reading
     longitudinal_carcass = Part(Carcass)
     lateral_carcass = Part(Carcass)
@@ -121,6 +126,7 @@ class GripCurve(Struct):
     d = Number(default=1)
     e = Number(default=0.7)
     peak_slip = Number(default=0.17)
+    per_peak_slip = Number()
     slope = Number()  # coefficient per slip, from the origin to the present point
     read_at = Number()  # the value of (b s)² there
 
@@ -130,6 +136,29 @@ class Curves(Struct):
 
     longitudinal = Part(GripCurve)
     lateral = Part(GripCurve)
+
+
+class Sample(Struct):
+    """One direction of a file's formula where it was last evaluated. Forces are per load."""
+
+    slip = Number()
+    slope = Number()
+    offset = Number()
+    limit = Number()
+    peak_demand = Number()  # the slip of peak grip, in units of the peak over the stiffness
+
+
+class Samples(Struct):
+    """The own state of a tire from a file."""
+
+    grip = Number(default=1)  # the surface's factors, this one with damage
+    stiffness = Number(default=1)
+    falloff = Number(default=1)
+    longitudinal = Part(Sample)
+    lateral = Part(Sample)
+    load = Number()  # N
+    lean = Number()
+    torque = Number()  # per load
 
 
 class CarcassStep(Struct):
@@ -171,6 +200,7 @@ class Tire(Record):
     grip = Part(Grip, role=STATE).local()
     tread = Part(Tread, role=STATE).local()
     curves = Part(Curves, role=STATE).local()
+    samples = Part(Samples, role=STATE).local()
 
     slip = Part(Slip, role=SCRATCH)
     lateral_slip_speed = Number(SCRATCH)  # with camber thrust

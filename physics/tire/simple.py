@@ -30,18 +30,18 @@ def _load_factor(friction: Model[FrictionPreset], load: float) -> float:
 
 
 @kernel
-def _softening(friction: Model[FrictionPreset], load: float) -> float:
-    """What the lateral `b` is divided by."""
+def _stiffening(friction: Model[FrictionPreset], load: float) -> float:
+    """The factor on the lateral `b`."""
     q, n = friction.stiffness_saturation, load * friction.per_nominal_load
     squared = q * n * n
-    return (1.0 + squared if squared < 1.0 else 2.0 * math.sqrt(squared)) / (1.0 + q)
+    return (1.0 + q) / (1.0 + squared if squared < 1.0 else 2.0 * math.sqrt(squared))
 
 
 @kernel
 def slip_stiffnesses(friction: Model[FrictionPreset], load: float) -> tuple[float, float]:
     """Force per load and slip on dry asphalt: along, and across."""
     along, across, factor = friction.longitudinal, friction.lateral, _load_factor(friction, load)
-    cornering = factor * across.b * across.c * across.d / _softening(friction, load)
+    cornering = factor * across.b * across.c * across.d * _stiffening(friction, load)
     return factor * along.b * along.c * along.d, cornering
 
 
@@ -50,12 +50,13 @@ def _scale_curve(curve: GripCurve, own: Model[Pacejka], surface: Surface, scale:
     curve.b, curve.c = own.b * surface.stiffness, shape_on(own.c, surface.falloff)
     curve.d, curve.e = own.d * surface.grip * scale, own.e
     curve.peak_slip, curve.read_at = peak_slip(curve.b, curve.c, curve.e), -1.0
+    curve.per_peak_slip = 1.0 / curve.peak_slip
 
 
 @kernel
-def _summarize_curve(grip: GripSummary, curve: GripCurve, factor: float, softening: float) -> None:
-    grip.peak, grip.peak_slip = curve.d * factor, curve.peak_slip * softening
-    grip.stiffness = curve.b * curve.c * grip.peak / softening
+def _summarize_curve(grip: GripSummary, curve: GripCurve, factor: float, stiffening: float) -> None:
+    grip.peak, grip.peak_slip = curve.d * factor, curve.peak_slip / stiffening
+    grip.stiffness = curve.b * curve.c * grip.peak * stiffening
 
 
 @kernel
@@ -64,10 +65,10 @@ def summarize(tire: State[Tire], friction: Model[FrictionPreset], surface: Model
     grip, curves, load = tire.grip, tire.curves, friction.static_load
     _scale_curve(curves.longitudinal, friction.longitudinal, surface, grip.scale)
     _scale_curve(curves.lateral, friction.lateral, surface, grip.scale)
-    factor, softening = _load_factor(friction, load), _softening(friction, load)
+    factor, stiffening = _load_factor(friction, load), _stiffening(friction, load)
     _summarize_curve(grip.longitudinal, curves.longitudinal, factor, 1.0)
-    _summarize_curve(grip.lateral, curves.lateral, factor, softening)
-    cornering_stiffness = friction.lateral.b * friction.lateral.c / softening
+    _summarize_curve(grip.lateral, curves.lateral, factor, stiffening)
+    cornering_stiffness = friction.lateral.b * friction.lateral.c * stiffening
     grip.camber_slip = min(friction.camber_stiffness / cornering_stiffness, MAX_CAMBER_SLIP)
 
 
@@ -86,18 +87,20 @@ def _slope(curve: GripCurve, slip: float) -> float:
 @kernel
 def read(tire: State[Tire], friction: Model[FrictionPreset], slip: Slip, load: float) -> None:
     tread, along, across = tire.tread, tire.curves.longitudinal, tire.curves.lateral
-    carried, stiffening = load * _load_factor(friction, load), 1.0 / _softening(friction, load)
+    carried, stiffening = load * _load_factor(friction, load), _stiffening(friction, load)
     lean = slip.lean if tire.lateral_sliding > 0.0 else -slip.lean
     best = math.radians(friction.best_lean)
     loss = 1.0 + friction.camber_sensitivity * lean * (lean - 2.0 * best)
     stretch = stiffening * loss  # of the slip, so that the lower peak leaves the stiffness alone
+    per_stretch = 1.0 / stretch
 
     per_sliding = carried * slip.combined / slip.sliding
     tread.longitudinal.rate = per_sliding * _slope(along, slip.combined)
     tread.lateral.rate = per_sliding * stiffening * _slope(across, slip.combined * stretch)
-    tread.longitudinal.limit, tread.lateral.limit = carried * along.d, carried * across.d / loss
+    tread.longitudinal.limit = carried * along.d
+    tread.lateral.limit = carried * across.d * stiffening * per_stretch
     tread.longitudinal.peak_slip = along.peak_slip
-    tread.lateral.peak_slip = across.peak_slip / stretch
-    adhesion = max(1.0 - slip.combined / tread.lateral.peak_slip, 0.0)
+    tread.lateral.peak_slip = across.peak_slip * per_stretch
+    adhesion = max(1.0 - slip.combined * stretch * across.per_peak_slip, 0.0)
     tread.trail = friction.trail * adhesion * slip.rolling
     tread.longitudinal.offset = tread.lateral.offset = tread.torque = 0.0

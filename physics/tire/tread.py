@@ -1,9 +1,12 @@
-"""The one interface to the tire models."""
+"""The one interface to the tire models. `files` is the library's array of coefficients."""
+
+from typing import Any
 
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import Model, State
 from physics.ground.surfaces import Surface
-from physics.tire import simple
+from physics.tire import measured, simple
+from physics.tire.library import NO_FILE
 from physics.tire.records import FrictionPreset, Slip, Tire
 
 
@@ -11,6 +14,7 @@ from physics.tire.records import FrictionPreset, Slip, Tire
 def update_grip(
     tire: State[Tire],
     friction: Model[FrictionPreset],
+    files: Any,
     surface: Model[Surface],
     index: int,
     scale: float,
@@ -18,16 +22,31 @@ def update_grip(
     """Keeps `tire.grip` true for the surface at `index`, with the peaks times `scale`."""
     if index != tire.grip.surface or scale != tire.grip.scale:
         tire.grip.surface, tire.grip.scale = index, scale
-        _summarize(tire, friction, surface)
+        _summarize(tire, friction, files, surface)
 
 
 @shared_kernel
-def _summarize(tire: State[Tire], friction: Model[FrictionPreset], surface: Model[Surface]) -> None:
+def _summarize(
+    tire: State[Tire], friction: Model[FrictionPreset], files: Any, surface: Model[Surface]
+) -> None:
     tire.grip.rolling_resistance = surface.rolling_resistance
-    simple.summarize(tire, friction, surface)
+    if friction.file_row == NO_FILE:
+        simple.summarize(tire, friction, surface)
+    else:
+        measured.summarize(tire, friction, files[friction.file_row], surface)
 
 
 @kernel
-def read_tread(tire: State[Tire], friction: Model[FrictionPreset], slip: Slip, load: float) -> None:
+def read_tread(
+    tire: State[Tire],
+    friction: Model[FrictionPreset],
+    files: Any,
+    slip: Slip,
+    load: float,
+    is_new_tick: bool,
+) -> None:
     """Fills `tire.tread` for this slip, and a load of zero or more."""
-    simple.read(tire, friction, slip, load)
+    if friction.file_row == NO_FILE:
+        simple.read(tire, friction, slip, load)
+    else:
+        measured.read(tire, friction, files[friction.file_row], slip, load, is_new_tick)

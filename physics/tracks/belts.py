@@ -25,6 +25,7 @@ def prepare_span_friction(
     moving: GroundBodies,
     bodies: Any,
     surfaces: Any,
+    files: Any,
     drift: Vec3,
     contact_mass: float,
     step: float,
@@ -37,13 +38,13 @@ def prepare_span_friction(
             continue
         model, _, wheel, _, _ = wheel_at(wheels, index % SIDES)
         surface, scale = bodies[outputs.contact.body].surface, grip_multiplier(model, wheel.damage)
-        update_grip(tire, model.friction, surfaces[surface], surface, scale)
+        update_grip(tire, model.friction, files, surfaces[surface], surface, scale)
         giving = ground_inverse_mass(outputs.contact, moving)
         patch.ground_inverse_mass = giving * model.other_body_force_scale
         velocity = tread_velocity(patch, ZERO, chassis, model.force_app_point_distance)
         velocity += drift if patch.ground_inverse_mass == 0.0 else ZERO
         measure_slip(tire, span.tire, patch, velocity, chassis.rotation.right)
-        read_tread(tire, model.friction, span.tire.slip, span.load)
+        read_tread(tire, model.friction, files, span.tire.slip, span.load, True)
         spin = wheel.angular_velocity
         prepare_friction(model.friction, tire, span.tire, patch, contact_mass, spin, step)
 

@@ -270,6 +270,18 @@ class WheelFields(Record):
     friction_force_magnitude = Computed(
         Pair, "N", "The pair of forces.", lambda w: (w.longitudinal_force, w.lateral_force)
     )
+    peak_grip = Computed(
+        Pair,
+        "g",
+        "The pair of greatest forces per load, at static load on this ground.",
+        lambda w: (w.tire.grip.longitudinal.peak, w.tire.grip.lateral.peak),
+    )
+    peak_slip = Computed(
+        Pair, "", "The slip_ratio and slip_angle of those peaks.", readings.peak_slip
+    )
+    slip_stiffness = Computed(
+        Pair, "", "The pair of slopes at no slip: N per ratio, and N/°.", readings.slip_stiffness
+    )
     suspension_force = Computed(
         Vec3, "N", "The load, in the world.", lambda w: w.patch.normal * w.load
     )

@@ -11,8 +11,12 @@ DAMPER_RATES = (0.0, 1e8)  # N·s/m
 class Wheel(Record):
     """The size and weight of rim and tire."""
 
-    radius = Number(SETTING, "m", "From the hub to the tread.", 0.33, (0.01, 5))
-    width = Number(SETTING, "m", "Between the sidewalls.", 0.22, (0.005, 5))
+    radius = Number(
+        SETTING, "m", "From the hub to the tread: a tire file's, or 0.33.", 0.33, (0.01, 5), True
+    )
+    width = Number(
+        SETTING, "m", "Between the sidewalls: a tire file's, or 0.22.", 0.22, (0.005, 5), True
+    )
     mass = Number(
         SETTING, "kg", "Gives the inertia m r² / 2; adds no weight.", 22, (1e-3, 1e4), derived=True
     )

@@ -43,6 +43,16 @@ def normalized_lateral_slip(wheel: Any) -> Any:
     return _normalized(_slip_angle(wheel), wheel.tire.tread.lateral)
 
 
+def peak_slip(wheel: Any) -> tuple[Any, Any]:
+    grip = wheel.tire.grip
+    return grip.longitudinal.peak_slip, np.degrees(grip.lateral.peak_slip)
+
+
+def slip_stiffness(wheel: Any) -> tuple[Any, Any]:
+    grip, load = wheel.tire.grip, wheel.static_load
+    return grip.longitudinal.stiffness * load, np.radians(grip.lateral.stiffness * load)
+
+
 def is_past_peak(normalized_slip: Any) -> Any:
     return abs(normalized_slip) > SLIP_THRESHOLD * PAST_PEAK
 

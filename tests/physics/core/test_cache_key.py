@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from physics.core.kernel import kernel, shared_kernel, lod_proxy
+from physics.core.kernel import kernel, shared_kernel, stand_in
 
 class Span(NamedTuple):
     low: float
@@ -55,7 +55,7 @@ def chosen_for_pairs(x):
     return named(x[0])
 
 SOURCES = {"float64": chosen, "pair": chosen_for_pairs}
-lod_proxy(named, lambda x: SOURCES[x.name])
+stand_in(named, lambda x: SOURCES[x.name])
 
 @kernel
 def leaf(x, bias=0.25):
