@@ -11,6 +11,7 @@ def _hold(car, speed, ratio, angle):
     car.node.linear_velocity = (sideways, speed, car.node.linear_velocity.z)
     for wheel in car.wheels:
         wheel.angular_velocity = (speed + ratio * abs(speed)) / wheel.wheel.radius
+        wheel.motor_torque = wheel.counter_torque
 
 
 def towed(car, speed=20.0, ratio=0.0, angle=0.0, seconds=0.8):

@@ -12,6 +12,7 @@ from game.workshop import widgets
 from game.workshop.form import Form
 from game.workshop.sheet import Entry
 from game.workshop.slider import slider
+from game.workshop.tire_plots import VIEWS, TirePlots
 from physics import Pacejka, WheelController
 from physics.core.curves import MAX_POINTS
 from physics.core.fields import Curve, Points
@@ -48,15 +49,21 @@ class CurveEditor:
         self._limits: widgets.Limits = (0, 1, 0, 1)
         self._is_held = False
         self._chosen = 0  # the point that the sliders move
+        self._tire_plots = TirePlots()
 
     def draw(self, form: Form) -> None:
         entries = {entry.name: entry for entry in form.sheet.entries.values()}
         titles = {name: TITLES[name] for name in TITLES if {name, f"{name}.b"} & entries.keys()}
+        if all(wheel.friction.file for _, wheel in _wheels(form)):
+            del titles["friction.longitudinal"], titles["friction.lateral"]
+        titles |= {name: view.title for name, view in VIEWS.items()}
         wanted, form.wanted_curve = form.wanted_curve or self._shown, ""
         self._shown = widgets.choose("curve", wanted if wanted in titles else FIRST, titles)
         if self._shown != "torque_curve":
             form.choose_scope()
-        if self._shown in entries:
+        if self._shown in VIEWS:
+            self._tire_plots.draw(form, self._shown, widgets.em(HEIGHT))
+        elif self._shown in entries:
             self._draw_points(form, entries[self._shown], entries["use_camber_curve"])
         else:
             self._draw_grip(form, [entries[f"{self._shown}.{letter}"] for letter in "bcde"])
@@ -180,7 +187,7 @@ def _plot_tires(
     form: Form, is_lateral: bool, widest: float, to_slip: Callable[[float], float]
 ) -> None:
     """Each different curve once, and a dot for each wheel."""
-    wheels = dict(_wheels(form))
+    wheels = {place: wheel for place, wheel in _wheels(form) if not wheel.friction.file}
     tires = {
         place: wheel.friction.lateral if is_lateral else wheel.friction.longitudinal
         for place, wheel in wheels.items()

@@ -218,7 +218,7 @@ SLOPE_TOLERANCE = 5e-4
 MIN_SLIDING_SPEED = 1e-9
 """m/s. It keeps the slope of the tire's curve defined at rest."""
 
-SAMPLE_TOLERANCE = 0.02
+SAMPLE_TOLERANCE = 0.01
 """The relative change of load or slip at which a `.tir` file is evaluated again within a tick."""
 
 SAMPLE_FLOOR = 0.05

@@ -34,7 +34,7 @@ LEAST_CRUISE = 1.0  # m/s
 LONGEST_SETTLING = 120  # s
 WHEEL_CHANNELS = (
     *("load", "spring.length", "wheel_world_position.z", "angular_velocity", "steer_angle"),
-    *("slip_ratio", "slip_angle", "longitudinal_force", "lateral_force"),
+    *("slip_ratio", "slip_angle", "longitudinal_force", "lateral_force", "aligning_torque"),
 )
 CHANNELS = (
     *BODY_CHANNELS,

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from physics.core import files
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import FINITE, checked_number, numbers_in
+from physics.core.tolerances import TINY
 from physics.tire import formula
 from physics.tire.tir_file import TirFile, read_tir
 
@@ -49,10 +50,10 @@ class MagicFormula:
     """A tire measured as Magic Formula 5.2, PAC2002, 6.1 or 6.2. It never changes."""
 
     @classmethod
-    def load(cls, path: str | Path) -> MagicFormula:
+    def load(cls, path: str | PathLike[str]) -> MagicFormula:
         """Reads a `.tir` file, or raises `InputError`."""
         check_kind("The path of a tire file", path, str, PathLike)
-        path = files.with_home(path).absolute()
+        path = files.with_home(Path(path)).absolute()
         return _parsed(files.read_bytes(path), path)
 
     def __init__(self, file: TirFile, path: Path) -> None:
@@ -123,9 +124,9 @@ class MagicFormula:
         if c.is_version_6:  # they follow from the carcass's stiffness
             rate = c.LONGITUDINAL_STIFFNESS * (1 + (c.PCFX1 + c.PCFX2 * dfz) * dfz)
             rate *= 1 + c.PCFX3 * dpi
-            along = x.stiffness / rate if rate > formula.TINY else along
+            along = x.stiffness / rate if rate > TINY else along
             rate = c.LATERAL_STIFFNESS * (1 + (c.PCFY1 + c.PCFY2 * dfz) * dfz) * (1 + c.PCFY3 * dpi)
-            across = y.stiffness / rate if rate > formula.TINY else across
+            across = y.stiffness / rate if rate > TINY else across
         return abs(float(along)), abs(float(across))
 
     def vertical_stiffness(self, pressure: float | None = None) -> float:

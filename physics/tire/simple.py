@@ -12,6 +12,7 @@ The second is the Magic Formula's `sin(2 atan(√q n))`, held at its top beyond 
 """
 
 import math
+from typing import Any
 
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import Model, State
@@ -60,7 +61,9 @@ def _summarize_curve(grip: GripSummary, curve: GripCurve, factor: float, stiffen
 
 
 @kernel
-def summarize(tire: State[Tire], friction: Model[FrictionPreset], surface: Model[Surface]) -> None:
+def summarize(
+    tire: State[Tire], friction: Model[FrictionPreset], file: Any, surface: Model[Surface]
+) -> None:
     """Scales the curves by the surface and by damage."""
     grip, curves, load = tire.grip, tire.curves, friction.static_load
     _scale_curve(curves.longitudinal, friction.longitudinal, surface, grip.scale)
@@ -85,7 +88,14 @@ def _slope(curve: GripCurve, slip: float) -> float:
 
 
 @kernel
-def read(tire: State[Tire], friction: Model[FrictionPreset], slip: Slip, load: float) -> None:
+def read(
+    tire: State[Tire],
+    friction: Model[FrictionPreset],
+    file: Any,
+    slip: Slip,
+    load: float,
+    is_new_tick: bool,
+) -> None:
     tread, along, across = tire.tread, tire.curves.longitudinal, tire.curves.lateral
     carried, stiffening = load * _load_factor(friction, load), _stiffening(friction, load)
     lean = slip.lean if tire.lateral_sliding > 0.0 else -slip.lean

@@ -31,7 +31,7 @@ def _summarize(
 ) -> None:
     tire.grip.rolling_resistance = surface.rolling_resistance
     if friction.file_row == NO_FILE:
-        simple.summarize(tire, friction, surface)
+        simple.summarize(tire, friction, None, surface)
     else:
         measured.summarize(tire, friction, files[friction.file_row], surface)
 
@@ -47,6 +47,6 @@ def read_tread(
 ) -> None:
     """Fills `tire.tread` for this slip, and a load of zero or more."""
     if friction.file_row == NO_FILE:
-        simple.read(tire, friction, slip, load)
+        simple.read(tire, friction, None, slip, load, is_new_tick)
     else:
         measured.read(tire, friction, files[friction.file_row], slip, load, is_new_tick)

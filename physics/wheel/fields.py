@@ -221,6 +221,12 @@ class WheelFields(Record):
     )
     sliding_speed = Computed(float, "m/s", "Of the tread over the ground.", readings.sliding_speed)
     tire_scrub = Computed(float, "", "From 0, gripping, to 1, fully sliding.", readings.scrub)
+    aligning_torque = Computed(
+        float,
+        "N·m",
+        "The tire's own, about the contact normal, positive to the right.",
+        lambda w: -w.tire.aligning_torque,
+    )
     counter_torque = Computed(
         float,
         "N·m",

@@ -1,22 +1,28 @@
-"""`tire`: the vehicle on rails, with its wheels forced through slip ratio and then slip angle."""
+"""`tire`: the vehicle on rails, with its wheels forced through slip ratio and then slip angle.
+
+The same tires are also plotted at other loads, from their models.
+"""
 
 import math
 
 import numpy as np
 from panda3d.core import Vec3
 
+from physics.controller import WheelController
 from physics.lab.bench import Bench, Plan
 from physics.lab.channels import Floats
 from physics.lab.measures import end_wheels
 from physics.lab.recorder import Recorder
 from physics.lab.result import Chart, Figure, Findings, ManeuverError, Trace
 from physics.lab.rig import Rig, Script, Site
+from physics.lab.tire_curves import LOADS, tire_curves
 from physics.wheel.parts import Wheel
 
 SPEED = 20.0  # m/s
 SETTLING_TIME, SWEEP_TIME = 1.0, 8.0  # s
 MAX_ANGLE = math.radians(30)
 PEAK_FRACTION = 0.995  # of peak grip: the part of a curve that is its top
+CURVE_POINTS = 81
 SLOPE_RANGE = 0.15  # of peak grip: the part of a curve that is taken as straight
 
 
@@ -59,7 +65,42 @@ def _sweep(rig: Rig) -> Script[Findings]:
     for fraction in [-1.0] * lead_in + fractions:
         slip(0.0, fraction * MAX_ANGLE)
         yield
-    return _judge(recorder, slice(1, count + 2), slice(-count - 1, None))
+    spun, turned = slice(1, count + 2), slice(-count - 1, None)
+    findings, ends = _judge(recorder, spun, turned), (rig.vehicle.wheels[0], rig.vehicle.wheels[-1])
+    for end, name, wheel in zip(("front", "rear"), end_wheels(recorder, ""), ends, strict=False):
+        _chart_loads(findings, recorder, end, name, wheel, spun, turned)
+    return findings
+
+
+def _chart_loads(
+    findings: Findings,
+    recorder: Recorder,
+    end: str,
+    name: str,
+    wheel: WheelController,
+    spun: slice,
+    turned: slice,
+) -> None:
+    """The steady forces at the slips of the sweep, for each of several loads."""
+    surface = wheel.wheel_hit.surface_settings if wheel.wheel_hit else None
+    ratios = np.array([_eased(each) for each in np.linspace(0, 1, CURVE_POINTS)])
+    angles = ratios * math.degrees(MAX_ANGLE)
+    along, across = (
+        tire_curves(wheel, ratios, 0.0, surface),
+        tire_curves(wheel, 0.0, angles, surface),
+    )
+    for reading, unit, slip, slips, curves, rows in (
+        ("longitudinal_force", "N", "slip_ratio", ratios, along, spun),
+        ("lateral_force", "N", "slip_angle", angles, across, turned),
+        ("aligning_torque", "N·m", "slip_angle", angles, across, turned),
+    ):
+        traces = []
+        for factor, load, curve in zip(LOADS, curves.loads, getattr(curves, reading), strict=True):
+            channel = f"{name}{reading}_at_{100 * factor:.0f}_percent_load"
+            findings.channels[channel] = np.interp(recorder[name + slip], slips, curve), unit
+            traces.append(Trace(f"{load:.{0 if load >= 100 else 2}f} N", name + slip, channel))
+        x, y = (words.replace("_", " ").capitalize() for words in (slip, f"{end} {reading}"))
+        findings.charts.append(Chart(x, y, traces, rows))
 
 
 def _judge(recorder: Recorder, spun: slice, turned: slice) -> Findings:

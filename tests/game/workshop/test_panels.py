@@ -12,6 +12,7 @@ from physics import Blueprint
 from physics.core import library
 from physics.lab import analyze_suspension
 from tests.scenes import spawn
+from tests.tire_files import edited
 
 
 def run_of(blueprint):
@@ -175,10 +176,25 @@ def test_every_tab_and_setting_draws(open_workshop, name):
     game.press("w")
     mouse.type("search", "e")
     mouse.click("Curves", "Grip")
-    for title in ("Camber", "Engine torque", "Tire grip, along"):
+    for title in ("Camber", "Engine torque", "Tire grip, along", "Tire force, along"):
         mouse.click("curve", title)
     mouse.click("Suspension", "Compare")
     assert "needs the proving ground" in mouse.text and "As saved" in mouse.text
+
+
+def test_a_tire_file_is_plotted_kept_and_reloaded(open_workshop, tmp_path):
+    tire, path = edited(tmp_path, "my.tir"), tmp_path / "car.toml"
+    path.write_text('extends = "sedan"\nwheels.friction.file = "my.tir"\n')
+    game, mouse = open_workshop(path)
+    mouse.click("Curves", "curve", "Tire aligning torque")
+    assert "Front left: upright" in mouse.text
+    mouse.drag("wheels.friction.pressure", -20)
+    game.run(0.3)
+    wheel = game.player.wheels[0]
+    assert wheel.friction.pressure < 230e3 and tire.samefile(wheel.friction.file)
+    edited(tmp_path, "my.tir", LMUY=0.5)
+    game.run(1)
+    assert game.player.wheels[0].peak_grip.lateral == pytest.approx(0.5, rel=0.05)
 
 
 def test_names_from_files_stay_text(open_workshop, tmp_path):

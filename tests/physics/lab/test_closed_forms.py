@@ -176,7 +176,7 @@ def test_a_curb_lifts_each_hub_by_its_height_and_no_step_above_the_hubs_is_climb
 @pytest.mark.parametrize(("surface", "grip"), [(None, 1.0), ("ice", ICE)])
 def test_the_measured_tire_curves_are_the_magic_formula(surface, grip):
     result = run("tire", lab_car(), surface)
-    for chart, to_slip in zip(result.charts, (np.asarray, np.radians), strict=True):
+    for chart, to_slip in zip(result.charts[:2], (np.asarray, np.radians), strict=True):
         for trace in chart.traces:
             slip, measured = (result.channels[name][chart.rows] for name in (trace.x, trace.y))
             expected = [grip * coefficient(each) for each in to_slip(slip)]

@@ -81,14 +81,14 @@ def test_side_grip_is_greatest_at_the_best_lean(camber):
 def test_side_force_acts_a_trail_behind_the_patch_and_turns_the_body(speed):
     car = towed(reference_car(friction={"pneumatic_trail": 0.1}), speed, angle=0.2)
     force = sum(wheel.lateral_force for wheel in car.wheels)
-    torque = sum(wheel.aligning_moment for wheel in car.wheels)
+    torque = sum(wheel.aligning_torque for wheel in car.wheels)
     assert torque == approx(-math.copysign(0.1 * RADIUS, speed) * force, rel=0.03)
     assert car.group.substep_torque.z == approx(-torque, rel=0.01)
 
 
 def test_the_trail_fades_before_the_tire_lets_go():
     car = reference_car(friction={"pneumatic_trail": 0.1})
-    torques = [-towed(car, angle=angle).wheels[1].aligning_moment for angle in (1, 3, 8, 12)]
+    torques = [-towed(car, angle=angle).wheels[1].aligning_torque for angle in (1, 3, 8, 12)]
     assert torques[1] > torques[0] > torques[2] > 0 and torques[3] == 0
 
 

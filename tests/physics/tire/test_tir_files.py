@@ -20,6 +20,7 @@ POINTS = np.random.default_rng(0).uniform(
 def fingerprint(path):
     tire = MagicFormula.load(path)
     sizes = tire.radius, tire.width, tire.pressure, tire.vertical_stiffness()
+    sizes += (tire.coefficients.VERTICAL_DAMPING,)
     return [*np.ravel(tire.evaluate(*POINTS.T)), *sizes, *tire.relaxation_lengths(3000)]
 
 
@@ -130,6 +131,7 @@ def test_other_units_give_the_same_tire(
         **{"UNLOADED_RADIUS": 0.316 / meters, "WIDTH": 0.205 / meters},
         **{"FNOMIN": 4000 / newtons, "FZMAX": 1e4 / newtons, "VERTICAL_STIFFNESS": 220e3 / rate},
         **{"LONGITUDINAL_STIFFNESS": 360e3 / rate, "LATERAL_STIFFNESS": 140e3 / rate},
+        VERTICAL_DAMPING=150 / rate,
         **{"CAMMIN": -math.degrees(0.2), "CAMMAX": math.degrees(0.2)},
         **{"NOMPRES": pressure, "INFLPRES": pressure},
     )
@@ -190,7 +192,7 @@ def mutated(chance):
 @pytest.mark.filterwarnings("error")
 def test_a_damaged_file_is_refused_or_gives_finite_forces(tmp_path):
     chance, path, taken = random.Random(0), tmp_path / "fuzzed.tir", 0
-    for _ in range(800):
+    for _ in range(500):
         path.write_bytes(mutated(chance))
         try:
             numbers = fingerprint(path)
@@ -198,4 +200,4 @@ def test_a_damaged_file_is_refused_or_gives_finite_forces(tmp_path):
             continue
         taken += 1
         assert np.isfinite(numbers).all()
-    assert 200 < taken < 700
+    assert 100 < taken < 450

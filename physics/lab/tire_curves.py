@@ -1,0 +1,54 @@
+"""Any tire's steady forces at several loads, from the same model that its wheel runs on."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from physics.core.records import copy_of, formula_view
+from physics.ground.surfaces import Surface
+from physics.lab.channels import Floats
+from physics.model.tires import file_of
+from physics.tire import measured, simple
+from physics.tire.friction import aligning_torque
+from physics.tire.records import Slip
+from physics.tire.slip import tread_slip
+from physics.wheel.fields import WheelFields
+from physics.wheel.record import WheelRecord
+
+LOADS = (0.5, 1.0, 1.5)  # times the static load
+SPEED = 20.0  # m/s
+
+
+class TireCurves(NamedTuple):
+    """A row for each load, and a column for each slip. Signs are those of a wheel's readings."""
+
+    loads: Floats  # N
+    longitudinal_force: Floats
+    lateral_force: Floats
+    aligning_torque: Floats
+
+
+def tire_curves(
+    wheel: WheelFields,
+    slip_ratios: Floats | float = 0.0,
+    slip_angles: Floats | float = 0.0,
+    surface: Surface | None = None,
+) -> TireCurves:
+    """For an upright wheel that has been fitted to a body. Angles are in degrees."""
+    record = formula_view(copy_of(WheelRecord, wheel))
+    tire, friction, file, slip = record.tire, record.friction, file_of(record), Slip()
+    model, coefficients = (measured, file.coefficients) if file else (simple, None)
+    tire.grip.scale, tire.longitudinal_speed = 1.0, SPEED
+    model.summarize(tire, friction, coefficients, surface or Surface())
+    tread, loads, found = tire.tread, record.static_load * np.array(LOADS), []
+    for ratio, angle in np.broadcast(slip_ratios, slip_angles):
+        along = tire.longitudinal_sliding = SPEED * float(ratio)
+        across = tire.lateral_sliding = SPEED * math.tan(math.radians(angle))
+        tread_slip(slip, tire, 0.0)
+        for load in loads.tolist():
+            model.read(tire, friction, coefficients, slip, load, True)
+            forward = tread.longitudinal.rate * along + tread.longitudinal.offset
+            sideways = tread.lateral.rate * across + tread.lateral.offset
+            found.append((forward, sideways, -aligning_torque(tread, sideways)))
+    return TireCurves(loads, *np.reshape(found, (-1, len(loads), 3)).T.copy())
