@@ -3,6 +3,7 @@
 import os
 import pkgutil
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -48,6 +49,7 @@ def files(path, home, monkeypatch):
     """A page's TOML blocks, saved in the user's folder under the names in their first lines."""
     monkeypatch.chdir(home)
     track_file().save(home / "track.glb")
+    shutil.copy(DOCS / "touring.tir", home)
     saved = []
     for number, text in enumerate(blocks(path, "toml")):
         name = re.match(r"\s*# (\S+\.toml)\n", text)

@@ -33,6 +33,7 @@ SENSIBLE = {
 }
 """In SI. A value outside these is a typing mistake or a wrong unit."""
 SHAPES, GRIPS, STIFFNESSES = (0.5, 3), (0.001, 10), (0.01, 1000)  # at the nominal load
+MAX_FORCE = 20.0  # times the load, anywhere in its range
 MIN_LOAD_RANGE = 2.0  # times the nominal load, however narrow the stated range
 MIN_GRIP = 0.25  # of the nominal grip; the load range ends where the fit leaves less
 CAMBER_RANGES = (0.15, 1.0)  # rad: the narrowest and the widest that is followed
@@ -67,6 +68,7 @@ class MagicFormula:
         self.nominal_load: float = c.nominal_load  # N
         self.pressure: float = c.INFLPRES or c.NOMPRES  # Pa, or 0 if the file has none
         c.alpha_sign = -math.copysign(1.0, self._check_curves())
+        self._check_extremes()
         self._identity = path, self.side, *vars(c).values()
 
     def __eq__(self, other: object) -> bool:
@@ -153,6 +155,21 @@ class MagicFormula:
             ):
                 checked_number(name, float(value), within, "")
         return float(y.stiffness)
+
+    def _check_extremes(self) -> None:
+        """A stray exponent in any coefficient shows somewhere in the tire's range."""
+        c, slips = self.coefficients, np.array([-1.0, -0.1, 0.0, 0.03, 0.3])
+        loads, cambers = (0.2 * c.nominal_load, c.max_load), (-c.max_camber, c.max_camber)
+        pressures = c.NOMPRES * (1 + np.array(formula.PRESSURE_CHANGES))
+        fz, *others = np.meshgrid(loads, slips, slips, cambers, pressures)
+        levers = (1.0, 1.0, self.radius / 4)
+        found = zip(SteadyForces._fields, self.evaluate(fz, *others), levers, strict=True)
+        for name, values, lever in found:
+            if not np.all(np.abs(values) <= MAX_FORCE * lever * fz):
+                reason = f"{np.abs(values).max():.3g}, which no tire could give"
+                raise InputError(
+                    f"its {name.capitalize()} reaches {reason}. Check its coefficients."
+                )
 
 
 @lru_cache(maxsize=32)

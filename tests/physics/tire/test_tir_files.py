@@ -152,6 +152,7 @@ def test_other_units_give_the_same_tire(
         ({"FNOMIN": 0}, "FNOMIN"),
         ({"PCY1": 0}, "PCY1"),
         ({"PKX1": -21}, "PKX1"),
+        ({"QDZ2": 5e3}, "its Mz reaches"),
         ({"NOTE": "x" * 1_000_000}, "1 MB"),
     ],
 )
