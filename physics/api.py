@@ -1,6 +1,7 @@
 """The names that `physics` exports."""
 
 from physics.blueprint import Blueprint
+from physics.bullet.collisions import Collision
 from physics.controller import WheelController, WheelHit
 from physics.core.errors import InputError
 from physics.core.records import RemovedError
@@ -34,6 +35,7 @@ Visuals.on_show_gizmos = pick
 __all__ = [
     "Blueprint",
     "BumpStop",
+    "Collision",
     "Damper",
     "Fleet",
     "FrictionPreset",

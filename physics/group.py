@@ -11,6 +11,7 @@ from panda3d.core import NodePath
 
 from physics.body.rigid import add_force
 from physics.bullet.assembly import Assembly
+from physics.bullet.collisions import Collision
 from physics.bullet.nodes import node_of
 from physics.controller import WheelController, record_of
 from physics.core.errors import InputError, check_kind, checked_list
@@ -29,6 +30,7 @@ class WheelControllerGroup(ChassisFields, stored_as=ChassisRecord):
 
     on_substep_complete = EventSlot("Called with the substep's length after each substep.")
     on_static_friction_broke = EventSlot("Called when the wheels stop holding the body at rest.")
+    on_collision = EventSlot("Called with a `Collision` when an impact of the body has ended.")
 
     _wheels: tuple[WheelController, ...] = ()
     _vehicle: Any = None
@@ -85,6 +87,12 @@ class WheelControllerGroup(ChassisFields, stored_as=ChassisRecord):
         return self._assembly.node.get_linear_velocity().dot(forward)
 
     @property
+    def contacts(self) -> list[Collision]:
+        """What the body pressed on in its last tick: one entry for each other body."""
+        simulation = self.simulation
+        return simulation.runtime.collisions.touching(self._assembly) if simulation else []
+
+    @property
     def visual(self) -> NodePath[Any]:
         """The node to parent a body model under. `advance` moves it smoothly with the chassis."""
         return self._body_visual.interpolated.node
@@ -117,6 +125,7 @@ class WheelControllerGroup(ChassisFields, stored_as=ChassisRecord):
 
     def _listeners_changed(self) -> None:
         self._assembly.after_substep = self.on_substep_complete
+        self._assembly.on_collision = self.on_collision
         self._assembly.mark_changed()
 
     @property

@@ -18,6 +18,7 @@ from physics import (
     WheelController,
     WheelControllerGroup,
 )
+from physics.controller import record_of
 
 G = 9.81
 MASS, INERTIA = 1500.0, (2100.0, 500.0, 2400.0)
@@ -28,6 +29,17 @@ SAG = MASS * G / 4 / (SPRING_FORCE / TRAVEL)
 CURVE = (12, 1.65, 1.0, 0.7)
 WHEEL_INERTIA = WHEEL_MASS * RADIUS**2 / 2
 EFFECTIVE_MASS = MASS + 4 * WHEEL_INERTIA / RADIUS**2
+
+TOY_CAR = {  # a 1:24 radio-controlled car
+    "body": {"mass": 0.2},
+    "engine": {"torque_curve": [[500, 0.008], [15000, 0.006], [28000, 0.002]], "idle_rpm": 500},
+    "gearbox": {"ratios": [1], "reverse_ratio": 1, "final_drive": 6},
+    "wheels": {"wheel": {"radius": 0.013, "width": 0.01}, "spring": {"max_length": 0.006}},
+    "axles": {
+        "front": {"y": 0.05, "track": 0.07, "steer": 1},
+        "rear": {"y": -0.05, "track": 0.07, "drive_share": 1, "handbrake": True},
+    },
+}
 
 
 def coefficient(slip, b=CURVE[0], c=CURVE[1], d=CURVE[2], e=CURVE[3]):
@@ -166,6 +178,17 @@ def reference_car(
     tilt.set_hpr((0, slope, 0))
     car.body.set_pos_quat(Point3(*at) + tilt.get_up() * HEIGHT, turn * tilt)
     return car
+
+
+def energy_per_mass(vehicle):
+    node = vehicle.group.node
+    spin = np.array(vehicle.body.get_quat().conjugate().xform(node.angular_velocity))
+    spinning = np.array(node.inertia) * spin @ spin
+    spinning += sum(
+        record_of(wheel).inertia * wheel.angular_velocity**2 for wheel in vehicle.wheels
+    )
+    moving = node.linear_velocity.length_squared() + spinning / node.mass
+    return moving / 2 + G * vehicle.body.get_z()
 
 
 def motion(body):

@@ -1,11 +1,16 @@
-"""Contact constraints, for what no spring can take: walls, sidewalls, and a rim that hits.
+"""Contact constraints, for what no spring can take: the hull, walls, sidewalls, a rim that hits.
 
-They are frictionless, have no bounce, and are solved by sequential impulses (Catto, "Iterative
-Dynamics with Temporal Coherence", 2005). Each holds the speed apart along its normal at
+They are solved by sequential impulses (Catto, "Iterative Dynamics with Temporal Coherence", 2005).
+Each holds the speed apart along its normal at
 
     v ≥ -separation / h         while there is a gap: a speculative contact
-    v ≥ rate · penetration      once inside: Baumgarte stabilization
+    v ≥ 0                       for a hull that is inside; the position pass moves it out
+    v ≥ rate · penetration      for a wheel that is inside: Baumgarte stabilization
+
+A hull's contacts have Coulomb friction and restitution. A wheel's have neither.
 """
+
+import math
 
 from physics.body.ground_bodies import (
     FIXED,
@@ -19,89 +24,156 @@ from physics.core.fields import Integer, Number, Vector
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import PartList, Struct
 from physics.core.tolerances import (
-    CONTACT_ITERATIONS,
+    HULL_SLOP,
     LINEAR_SLOP,
+    MAX_PUSH_SPEED,
     MAX_RECOVERY_SPEED,
+    PUSH_FRACTION,
     RECOVERY_RATE,
+    RESTING_SPEED,
     TINY,
 )
-from physics.core.vectors import dot
+from physics.core.vectors import FORWARD, RIGHT, UP, ZERO, Vec3, dot, limited, norm
 from physics.ground.sweep import Separation
 
-MAX_CONSTRAINTS = 24
+MAX_WHEEL_CONTACTS, MAX_HULL_CONTACTS = 24, 16
+HULL = -1  # in place of a wheel's index
 
 
 class ContactConstraint(Struct):
     point = Vector()
     normal = Vector()
     separation = Number()
+    friction = Number()
+    restitution = Number()
     reaction_scale = Number()  # of the impulse, that the ground body takes
-    effective_mass = Number()
+    speed = Number()  # of approach, before the solve
+    min_speed = Number()  # apart, after it
+    inverse_mass = Number()  # along the normal
+    friction_mass = Number()  # no more than the effective mass in any direction across it
     impulse = Number()
     peak_impulse = Number()
+    friction_impulse = Vector()
     wheel = Integer()
+    body = Integer()  # among the bodies of the ground
     ground_body = Integer()
 
 
 class ContactConstraints(Struct):
     count = Integer()
-    items = PartList(ContactConstraint, MAX_CONSTRAINTS)
+    items = PartList(ContactConstraint, MAX_WHEEL_CONTACTS + MAX_HULL_CONTACTS + 1)
+
+
+@kernel
+def set_constraint(
+    contact: ContactConstraint, gap: Separation, wheel: int, body: int, slot: int, scale: float
+) -> None:
+    contact.separation, contact.normal, contact.point = gap
+    contact.wheel, contact.body, contact.ground_body, contact.reaction_scale = (
+        wheel,
+        body,
+        slot,
+        scale,
+    )
+    contact.friction = contact.restitution = contact.impulse = contact.peak_impulse = 0.0
+    contact.friction_impulse = ZERO
 
 
 @shared_kernel
 def add_constraint(
-    constraints: ContactConstraints,
-    gap: Separation,
-    wheel: int,
-    ground_body: int,
-    reaction_scale: float,
+    constraints: ContactConstraints, gap: Separation, wheel: int, body: int, slot: int, scale: float
 ) -> None:
-    if constraints.count < MAX_CONSTRAINTS:
-        contact = constraints.items[constraints.count]
+    """For a wheel. `slot` is the body's among the ground bodies, and `scale` its reaction's."""
+    if constraints.count < MAX_WHEEL_CONTACTS:
+        set_constraint(constraints.items[constraints.count], gap, wheel, body, slot, scale)
         constraints.count += 1
-        contact.separation, contact.normal, contact.point = gap
-        contact.wheel, contact.ground_body = wheel, ground_body
-        contact.reaction_scale = reaction_scale
-        contact.impulse = contact.peak_impulse = 0.0
 
 
 @kernel
-def _min_speed(separation: float, step: float) -> float:
-    recovery = min(max(-separation - LINEAR_SLOP, 0.0) * RECOVERY_RATE, MAX_RECOVERY_SPEED)
-    return -separation / step if separation > 0.0 else recovery
+def _velocity_apart(contact: ContactConstraint, body: RigidBody, ground: GroundBodies) -> Vec3:
+    velocity = velocity_at(body.motion, contact.point)
+    if contact.ground_body == FIXED:
+        return velocity
+    return velocity - ground_velocity(ground, contact.ground_body, contact.point)
 
 
 @kernel
-def _effective_mass(contact: ContactConstraint, body: RigidBody, ground: GroundBodies) -> float:
-    response = point_response(body, contact.normal, contact.point)
-    if contact.ground_body != FIXED:
-        other = rigid_body_of(ground.items[contact.ground_body])
-        response += point_response(other, contact.normal, contact.point) * contact.reaction_scale
-    return 1.0 / (dot(response, contact.normal) + TINY)
+def _min_speed(contact: ContactConstraint, step: float) -> float:
+    if contact.restitution > 0.0 and contact.speed > max(contact.separation / step, RESTING_SPEED):
+        return contact.restitution * contact.speed
+    if contact.separation > 0.0 or contact.wheel == HULL:
+        return -max(contact.separation, 0.0) / step
+    return min(max(-contact.separation - LINEAR_SLOP, 0.0) * RECOVERY_RATE, MAX_RECOVERY_SPEED)
 
 
 @shared_kernel
-def solve_constraints(
+def prepare_constraints(
     constraints: ContactConstraints, body: RigidBody, ground: GroundBodies, step: float
 ) -> None:
+    """Sets each contact's masses and target, and then applies the impulses that it starts from."""
     for index in range(constraints.count):
         contact = constraints.items[index]
-        contact.effective_mass = _effective_mass(contact, body, ground)
-    for _ in range(CONTACT_ITERATIONS):
-        has_converged = True
-        for index in range(constraints.count):
-            contact = constraints.items[index]
-            normal, point, slot = contact.normal, contact.point, contact.ground_body
-            apart = velocity_at(body.motion, point) - ground_velocity(ground, slot, point)
-            error = _min_speed(contact.separation, step) - dot(apart, normal)
-            change = max(error * contact.effective_mass, -contact.impulse)
-            if change != 0.0:
-                has_converged = False
-                contact.impulse += change
-                contact.peak_impulse = max(contact.peak_impulse, contact.impulse)
-                apply_impulse(body, normal * change, point)
-                if slot != FIXED:
-                    reaction = normal * (-change * contact.reaction_scale)
-                    add_impact(ground.items[slot], reaction, point)
-        if has_converged:
-            break
+        normal, point = contact.normal, contact.point
+        contact.speed = -dot(_velocity_apart(contact, body, ground), normal)
+        contact.min_speed = _min_speed(contact, step)
+        contact.inverse_mass = dot(point_response(body, normal, point), normal) + TINY
+        if contact.ground_body != FIXED:
+            other = point_response(rigid_body_of(ground.items[contact.ground_body]), normal, point)
+            contact.inverse_mass += dot(other, normal) * contact.reaction_scale
+        if contact.friction > 0.0:
+            trace = 2.0 * TINY
+            for axis in (RIGHT, FORWARD, UP):
+                trace += dot(point_response(body, axis, point), axis)
+            contact.friction_mass = 1.0 / max(trace - contact.inverse_mass, TINY)
+    for index in range(constraints.count):
+        contact = constraints.items[index]
+        if contact.impulse > 0.0:
+            impulse = contact.normal * contact.impulse + contact.friction_impulse
+            apply_impulse(body, impulse, contact.point)
+
+
+@shared_kernel
+def relax_constraints(
+    constraints: ContactConstraints, body: RigidBody, ground: GroundBodies
+) -> float:
+    """One Gauss-Seidel sweep. Returns the greatest change that it made to a contact's speed."""
+    residual = 0.0
+    for index in range(constraints.count):
+        contact = constraints.items[index]
+        normal, point = contact.normal, contact.point
+        error = contact.min_speed - dot(_velocity_apart(contact, body, ground), normal)
+        change = max(error / contact.inverse_mass, -contact.impulse)
+        if change != 0.0:
+            residual = max(residual, abs(change) * contact.inverse_mass)
+            contact.impulse += change
+            contact.peak_impulse = max(contact.peak_impulse, contact.impulse)
+            apply_impulse(body, normal * change, point)
+            if contact.ground_body != FIXED:
+                reaction = normal * (-change * contact.reaction_scale)
+                add_impact(ground.items[contact.ground_body], reaction, point)
+        if contact.friction > 0.0 and (change != 0.0 or contact.impulse > 0.0):
+            velocity, before = velocity_at(body.motion, point), contact.friction_impulse
+            wanted = before - (velocity - normal * dot(velocity, normal)) * contact.friction_mass
+            contact.friction_impulse = limited(wanted, contact.friction * contact.impulse)
+            apply_impulse(body, contact.friction_impulse - before, point)
+            residual = max(
+                residual, norm(contact.friction_impulse - before) / contact.friction_mass
+            )
+    return residual
+
+
+@kernel
+def prepare_push(constraints: ContactConstraints, body: RigidBody, step: float) -> bool:
+    """Turns solved contacts into those of the position pass. Returns whether any is too deep."""
+    is_too_deep = False
+    for index in range(constraints.count):
+        contact = constraints.items[index]
+        contact.friction = contact.impulse = 0.0
+        contact.min_speed = -math.inf
+        if contact.wheel == HULL:
+            travel = dot(velocity_at(body.motion, contact.point), contact.normal) * step
+            depth = -contact.separation - travel
+            push = min(max(depth - HULL_SLOP, 0.0) * PUSH_FRACTION / step, MAX_PUSH_SPEED)
+            contact.min_speed = push + min(depth, 0.0) / step
+            is_too_deep |= depth > 2.0 * HULL_SLOP
+    return is_too_deep

@@ -87,9 +87,21 @@ def add_ground_body(bodies: GroundBodies, body: Body, index: int) -> None:
     motion, inputs = copy.motion, copy.inputs
     copy_motion(motion, body)
     copy_mass(inputs, body, 1.0)
-    motion.force = motion.torque = inputs.gravity = ZERO
+    motion.force = motion.torque = motion.shift = motion.twist = inputs.gravity = ZERO
     inputs.external_acceleration = inputs.external_angular_acceleration = ZERO
     inputs.angular_factor = Vec3(1.0, 1.0, 1.0)
+
+
+@kernel
+def lag_velocity(copy: GroundBody, body: Body, point: Vec3, step: float) -> None:
+    """Gives a kinematic body's copy, at a point, the mean velocity of the substep before.
+
+    That is what a chassis's own velocity is, in semi-implicit Euler. With any other, a braked car
+    would spiral off a turntable.
+    """
+    spin = body.angular_velocity
+    centripetal = cross(spin, cross(spin, point - body.position))
+    copy.motion.velocity -= (body.acceleration + centripetal * 0.5) * step
 
 
 @shared_kernel

@@ -1,30 +1,19 @@
-"""A ball hitch or a fifth wheel, solved by sequential impulses between two bodies.
+"""A ball hitch or a fifth wheel, as rows of a constraint between two bodies.
 
-Both are a point constraint, whose 3×3 effective mass is inverted exactly, and a one-sided stop on
-the angle between the bodies. A fifth wheel adds a constraint that passes roll.
+Both have three rows that hold a point, and a one-sided stop on the angle between the bodies. A
+fifth wheel adds a row that passes roll.
 """
 
 import math
 
-from physics.body.rigid import (
-    RigidBody,
-    angular_response,
-    apply_impulse,
-    point_response,
-    velocity_at,
-    world_point,
-)
+from physics.body.chain import ROLL_ROW, Link, set_row
+from physics.body.rigid import RigidBody, angular_response, world_point
 from physics.core.fields import Choice, Number, Vector
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.records import Record
-from physics.core.roles import DERIVED, READING, SETTING, STATE, Model, Outputs, State
-from physics.core.tolerances import (
-    HITCH_ITERATIONS,
-    MAX_ANGULAR_RECOVERY_SPEED,
-    RECOVERY_RATE,
-    TINY,
-)
-from physics.core.vectors import FORWARD, RIGHT, UP, ZERO, Frame, Vec3, clamp, cross, dot
+from physics.core.records import Part, Record
+from physics.core.roles import DERIVED, READING, SCRATCH, SETTING, Model, Outputs, Scratch
+from physics.core.tolerances import MAX_ANGULAR_RECOVERY_SPEED, RECOVERY_RATE, TINY
+from physics.core.vectors import FORWARD, RIGHT, UP, ZERO, Frame, Vec3, cross, dot
 
 POSITIONS = (-50.0, 50.0)  # m
 NO_HITCH, BALL, FIFTH_WHEEL = range(3)
@@ -44,7 +33,10 @@ class Hitch(Record):
     force = Vector(READING, "N", "On the trailer, in the world.")
     angle = Number(READING, "°", "Positive when the tractor points right of the trailer.")
     local_position = Vector(DERIVED)  # from the center of mass
-    roll_impulse = Number(STATE)  # the warm start
+    link = Part(Link, role=SCRATCH)
+    stop_axis = Vector(SCRATCH)
+    stop_rate = Number(SCRATCH)  # the fastest that the trailer may fold further
+    stop_impulse = Number(SCRATCH)
 
 
 class Coupler(Record):
@@ -60,29 +52,6 @@ class Coupler(Record):
 
 
 @kernel
-def _solve_linear(columns: Frame, wanted: Vec3) -> Vec3:
-    """Cramer's rule."""
-    a, b, c = columns
-    parts = Vec3(dot(wanted, cross(b, c)), dot(wanted, cross(c, a)), dot(wanted, cross(a, b)))
-    determinant = dot(a, cross(b, c))
-    return parts * (1.0 / determinant if determinant > 0.0 else 0.0)
-
-
-@shared_kernel
-def _twist(tractor: RigidBody, trailer: RigidBody, axis: Vec3, impulse: float) -> None:
-    trailer.motion.angular_velocity += angular_response(trailer, axis * impulse)
-    tractor.motion.angular_velocity -= angular_response(tractor, axis * impulse)
-
-
-@shared_kernel
-def _impulse_to_turn(tractor: RigidBody, trailer: RigidBody, axis: Vec3, rate: float) -> float:
-    """The angular impulse after which the trailer turns at `rate` relative to the tractor."""
-    inverse_inertia = dot(axis, angular_response(trailer, axis) + angular_response(tractor, axis))
-    now = dot(axis, trailer.motion.angular_velocity - tractor.motion.angular_velocity)
-    return (rate - now) / (inverse_inertia + TINY)
-
-
-@kernel
 def _articulation_angle(tractor: Frame, trailer: Frame) -> float:
     sine = dot(tractor.forward, trailer.right) - dot(tractor.right, trailer.forward)
     cosine = dot(tractor.forward, trailer.forward) + dot(tractor.right, trailer.right)
@@ -90,48 +59,51 @@ def _articulation_angle(tractor: Frame, trailer: Frame) -> float:
 
 
 @shared_kernel
-def solve_hitch(
+def prepare_hitch(
     hitch: Model[Hitch],
     coupler: Model[Coupler],
-    state: State[Hitch],
     outputs: Outputs[Hitch],
+    scratch: Scratch[Hitch],
     tractor: RigidBody,
     trailer: RigidBody,
-    step: float,
 ) -> None:
     ball = world_point(tractor.motion, hitch.local_position)
     cup = world_point(trailer.motion, coupler.local_position)
-    inverse_mass = Frame(
-        point_response(tractor, RIGHT, ball) + point_response(trailer, RIGHT, cup),
-        point_response(tractor, FORWARD, ball) + point_response(trailer, FORWARD, cup),
-        point_response(tractor, UP, ball) + point_response(trailer, UP, cup),
-    )
-    towing, towed = tractor.motion.rotation, trailer.motion.rotation
-    angle = _articulation_angle(towing, towed)
-    stop_axis, room = (
-        towed.up * math.copysign(1.0, angle),
-        math.radians(hitch.max_angle) - abs(angle),
-    )
-    stop_rate = max(room * RECOVERY_RATE, -MAX_ANGULAR_RECOVERY_SPEED)
+    to_ball, to_cup = ball - tractor.motion.position, cup - trailer.motion.position
+    for index, axis in enumerate((RIGHT, FORWARD, UP)):
+        row = scratch.link.rows[index]
+        set_row(row, axis, cross(to_ball, axis), cross(to_cup, axis), dot(cup - ball, axis))
     # A fifth wheel pitches about the tractor's right and yaws about the trailer's up, so those
     # two stay square, and torque passes about the axis across both.
-    roll_axis, tilt = cross(towed.up, towing.right), dot(towed.up, towing.right)
-    roll_rate = clamp(
-        -tilt * RECOVERY_RATE, -MAX_ANGULAR_RECOVERY_SPEED, MAX_ANGULAR_RECOVERY_SPEED
-    )
-    _twist(tractor, trailer, roll_axis, state.roll_impulse)
-    total, stop_impulse = ZERO, 0.0
-    for _ in range(HITCH_ITERATIONS):
-        error = velocity_at(tractor.motion, ball) - velocity_at(trailer.motion, cup)
-        impulse = _solve_linear(inverse_mass, error)
-        apply_impulse(trailer, impulse, cup)
-        apply_impulse(tractor, -impulse, ball)
-        total += impulse
-        if hitch.kind_index == FIFTH_WHEEL:
-            change = _impulse_to_turn(tractor, trailer, roll_axis, roll_rate)
-            _twist(tractor, trailer, roll_axis, change)
-            state.roll_impulse += change
-        change = min(_impulse_to_turn(tractor, trailer, stop_axis, stop_rate), -stop_impulse)
-        _twist(tractor, trailer, stop_axis, change)
-        stop_impulse += change
-    outputs.angle, outputs.force = math.degrees(angle), total * (1.0 / step)
+    towing, towed = tractor.motion.rotation, trailer.motion.rotation
+    passes_roll = 1.0 if hitch.kind_index == FIFTH_WHEEL else 0.0
+    axis, tilt = cross(towed.up, towing.right) * passes_roll, dot(towed.up, towing.right)
+    set_row(scratch.link.rows[ROLL_ROW], ZERO, axis, axis, tilt * passes_roll)
+    angle = _articulation_angle(towing, towed)
+    room = math.radians(hitch.max_angle) - abs(angle)
+    scratch.stop_rate = max(room * RECOVERY_RATE, -MAX_ANGULAR_RECOVERY_SPEED)
+    scratch.stop_axis, scratch.stop_impulse = towed.up * math.copysign(1.0, angle), 0.0
+    outputs.angle = math.degrees(angle)
+
+
+@kernel
+def relax_stop(scratch: Scratch[Hitch], tractor: RigidBody, trailer: RigidBody) -> float:
+    """Returns the change that it made to the rate of folding."""
+    axis = scratch.stop_axis
+    rate = dot(axis, trailer.motion.angular_velocity - tractor.motion.angular_velocity)
+    if rate <= scratch.stop_rate and scratch.stop_impulse == 0.0:
+        return 0.0
+    towed, towing = angular_response(trailer, axis), angular_response(tractor, axis)
+    inverse_inertia = dot(axis, towed + towing) + TINY
+    change = min((scratch.stop_rate - rate) / inverse_inertia, -scratch.stop_impulse)
+    scratch.stop_impulse += change
+    trailer.motion.angular_velocity += towed * change
+    tractor.motion.angular_velocity -= towing * change
+    return abs(change) * inverse_inertia
+
+
+@kernel
+def hitch_impulse(scratch: Scratch[Hitch]) -> Vec3:
+    """On the trailer."""
+    rows = scratch.link.rows
+    return Vec3(rows[0].impulse, rows[1].impulse, rows[2].impulse)

@@ -6,12 +6,23 @@ v += (F / m + gravity + external acceleration) h        x += v h
 
 from typing import NamedTuple
 
-from physics.core.fields import Rotation, Vector
+from physics.core.fields import Flag, Rotation, Vector
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Record, Struct
 from physics.core.roles import STATE, Inputs, State
 from physics.core.tolerances import MAX_TURN
-from physics.core.vectors import ZERO, Frame, Vec3, cross, dot, limited, scaled, to_local, to_world
+from physics.core.vectors import (
+    ZERO,
+    Frame,
+    Vec3,
+    cross,
+    dot,
+    limited,
+    normalized,
+    scaled,
+    to_local,
+    to_world,
+)
 from physics.ground.layout import Body
 
 
@@ -24,6 +35,8 @@ class Motion(Record):
     angular_velocity = Vector(STATE, "rad/s", "In the world.")
     force = Vector(STATE)  # accumulated for the next substep
     torque = Vector(STATE)
+    shift = Vector(STATE).local()  # a move for the next substep, which leaves the velocity as it is
+    twist = Vector(STATE).local()  # the same for a turn, as a rotation vector
 
 
 class BodyInputs(Struct):
@@ -32,6 +45,7 @@ class BodyInputs(Struct):
     inverse_mass = Vector()  # along each world axis, so that a host can lock any
     inverse_inertia = Vector()  # about each local axis
     angular_factor = Vector(default=(1, 1, 1))  # 0 locks the turn about that world axis
+    is_gyroscopic = Flag(default=True)  # false while the host adds that term itself
     gravity = Vector()
     external_acceleration = Vector()  # from all else that the solver does not model
     external_angular_acceleration = Vector()
@@ -51,6 +65,11 @@ def copy_motion(motion: State[Motion], body: Body) -> None:
 @kernel
 def velocity_at(motion: State[Motion], point: Vec3) -> Vec3:
     return motion.velocity + cross(motion.angular_velocity, point - motion.position)
+
+
+@kernel
+def shift_at(motion: State[Motion], point: Vec3) -> Vec3:
+    return motion.shift + cross(motion.twist, point - motion.position)
 
 
 @kernel
@@ -115,8 +134,32 @@ def _rotated(axis: Vec3, turn: Vec3) -> Vec3:
 
 
 @kernel
+def turned(rotation: Frame, turn: Vec3) -> Frame:
+    turn = limited(turn, MAX_TURN)
+    right, forward = _rotated(rotation.right, turn), _rotated(rotation.forward, turn)
+    return Frame(right, forward, cross(right, forward))
+
+
+@kernel
+def orthonormalized(rotation: Frame) -> Frame:
+    forward = normalized(rotation.forward)
+    right = normalized(cross(forward, rotation.up))
+    return Frame(right, forward, cross(right, forward))
+
+
+@kernel
 def integrate_pose(motion: State[Motion], step: float) -> None:
-    motion.position += motion.velocity * step
-    turn = limited(motion.angular_velocity * step, MAX_TURN)
-    right, forward = _rotated(motion.rotation.right, turn), _rotated(motion.rotation.forward, turn)
-    motion.rotation = Frame(right, forward, cross(right, forward))
+    motion.position += motion.velocity * step + motion.shift
+    motion.rotation = turned(motion.rotation, motion.angular_velocity * step + motion.twist)
+    motion.shift = motion.twist = ZERO
+
+
+@kernel
+def swap_pseudo_velocity(motion: State[Motion], step: float) -> None:
+    """Puts the rates of `shift` and `twist` in place of the velocities, or back again.
+
+    In between, the code that solves for velocities solves for a move instead: split impulses.
+    """
+    motion.velocity, motion.shift = motion.shift * (1.0 / step), motion.velocity * step
+    spin = motion.angular_velocity
+    motion.angular_velocity, motion.twist = motion.twist * (1.0 / step), spin * step

@@ -54,6 +54,7 @@ class Assembly:
     ignored: tuple[BulletRigidBodyNode, ...] = ()
     substep_callback: Callable[[float], object] | None = None
     after_substep: Event | None = None
+    on_collision: Event | None = None
     on_leave: Callable[[], None] | None = None
     design_mass = 0.0  # what springs are derived for; 0 follows the body, until the first tick
     fitting: Fitting | None = None  # what the derived settings hold for
@@ -81,6 +82,10 @@ class Assembly:
     @property
     def has_callback(self) -> bool:
         return bool(self.substep_callback or (self.after_substep and self.after_substep.listeners))
+
+    @property
+    def is_listened_to(self) -> bool:
+        return bool(self.on_collision and self.on_collision.listeners)
 
     @property
     def has_new_commands(self) -> bool:

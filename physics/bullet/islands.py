@@ -4,17 +4,18 @@ import itertools
 
 from physics.bullet.assembly import Assembly
 from physics.bullet.mirror import Mirror
+from physics.bullet.skipped_pairs import SkippedPairs
 from physics.core.tables import row_of
 from physics.solver.chassis import NO_TRAILER
 
 
 class Islands:
-    def __init__(self, mirror: Mirror) -> None:
+    def __init__(self, mirror: Mirror, hitched_pairs: SkippedPairs) -> None:
         self.trailers: dict[Assembly, Assembly] = {}  # by their tractors
         self.tractors: dict[Assembly, Assembly] = {}  # by their trailers
         self.stepped_by_python: dict[Assembly, None] = {}  # the leads of those with a callback
         self.longest = 1  # the most members that any has had
-        self._mirror = mirror
+        self._mirror, self._hitched_pairs = mirror, hitched_pairs
         self._collision_groups = itertools.count(1)
 
     def add(self, assembly: Assembly) -> None:
@@ -27,12 +28,14 @@ class Islands:
 
     def link(self, tractor: Assembly, trailer: Assembly) -> None:
         self.trailers[tractor], self.tractors[trailer] = trailer, tractor
-        tractor.chassis.machine.hitch.roll_impulse = 0.0
+        self._hitched_pairs.skip(tractor.node, [trailer.node])
+        self._hitched_pairs.clear_stale_contacts()
         self._form(self.lead_of(tractor))
 
     def unlink(self, tractor: Assembly) -> None:
         trailer = self.trailers.pop(tractor)
         del self.tractors[trailer]
+        self._hitched_pairs.skip(tractor.node, ())
         self._form(self.lead_of(tractor))
         self._form(trailer)
 

@@ -59,6 +59,8 @@ class Registry:
         assembly.coupling.prop_count = assembly.chassis.wheel_count = (
             assembly.chassis.span_count
         ) = 0
+        assembly.coupling.neighbors.signature, assembly.coupling.is_left_to_bullet = 0, False
+        assembly.chassis.touches.count = 0
         self._entries[assembly], self.stale[assembly] = _Entry(), None
         self.couplings.place([assembly.coupling])  # the two tables take and free the same rows
         self.by_row[self.chassis.place([assembly.chassis])] = self.by_node[assembly.node] = assembly

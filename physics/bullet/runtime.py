@@ -9,8 +9,16 @@ from panda3d.core import TransformState
 
 from physics.bullet.assembly import Assembly
 from physics.bullet.clock import Clock
+from physics.bullet.collisions import Collisions
 from physics.bullet.contact_memory import FreshStart, forget_friction
-from physics.bullet.coupling import BROKE_FREE, CAME_TO_REST, STRUCK, WOKE
+from physics.bullet.coupling import (
+    BROKE_FREE,
+    CAME_TO_REST,
+    MAY_COLLIDE,
+    NEW_NEIGHBORS,
+    STRUCK,
+    WOKE,
+)
 from physics.bullet.deferred import DeferredCommands
 from physics.bullet.event_queue import EventQueue
 from physics.bullet.gravity import spread_gravity
@@ -18,6 +26,7 @@ from physics.bullet.islands import Islands
 from physics.bullet.mirror import Mirror
 from physics.bullet.participants import Participants
 from physics.bullet.registry import Registry
+from physics.bullet.skipped_pairs import SkippedPairs
 from physics.bullet.sleep import Sleep
 from physics.bullet.stepper import Stepper
 from physics.core.roles import READING
@@ -43,7 +52,11 @@ class Runtime:
         self.surfaces = Surfaces(self._take_surfaces)
         self.events, self.deferred = EventQueue(), DeferredCommands()
         self.mirror = mirror = Mirror(world, self.surfaces.index)
-        self.registry, self.islands, self.sleep = Registry(mirror), Islands(mirror), Sleep(mirror)
+        self.registry, self.sleep = Registry(mirror), Sleep(mirror)
+        self.islands = Islands(mirror, SkippedPairs(world))
+        self.collisions = Collisions(world, mirror, self.events)
+        self._ground_pairs = SkippedPairs(world)
+        self._colliding: list[Assembly] = []  # those that are listened to, and may in this tick
         self.stepper = Stepper(self.registry, self.islands, mirror, self.surfaces, self.deferred)
 
     @property
@@ -79,6 +92,7 @@ class Runtime:
         assembly.leave()
         self.sleep.remove(assembly)
         self.islands.remove(assembly)
+        self._ground_pairs.skip(assembly.node, ())
         self.registry.remove(assembly)
         if assembly.on_leave:
             assembly.on_leave()
@@ -124,10 +138,12 @@ class Runtime:
             eventful = self.stepper.solve(clock.dt)
             mirror.write()
             broke_free = self._take_events(eventful) if eventful else []
-            if self.deferred.is_open and self.islands.trailers and mirror.has_body_list_changed():
-                self._drop_absent()
             self.world.do_physics(clock.dt, 0)
+            mirror.write_after_step()
             clock.ticks += 1
+            if self._colliding or self.collisions.impacts:
+                self.collisions.update(self._colliding, clock.dt)
+                self._colliding = []
             if self.sleep.allowed:
                 self.sleep.notice_sleepers()
             if clock.ticks % UPKEEP_INTERVAL == 0:
@@ -153,6 +169,7 @@ class Runtime:
             registry.refit(assembly)
             assembly.keep_design()
             assembly.wake()
+            assembly.coupling.is_listened_to = assembly.is_listened_to
             rate = assembly.chassis.substep_rate or self.substep_rate
             assembly.chassis.substep_count = self.clock.substeps_at(rate)
             self.islands.update(self.islands.lead_of(assembly))
@@ -175,13 +192,6 @@ class Runtime:
             if assembly := self.registry.by_node.get(self.mirror.removed.pop()):
                 self.drop(assembly)
 
-    def _drop_absent(self) -> None:
-        """Bullet must not step a hitch whose body a callback has just taken out of the world."""
-        present = set(self.world.get_rigid_bodies())
-        for assembly in self.assemblies:
-            if assembly.node not in present:
-                self.drop(assembly)
-
     def _take_events(self, rows: list[int]) -> list[Assembly]:
         broke_free, struck = [], set()
         for assembly in map(self.registry.by_row.__getitem__, rows):
@@ -194,9 +204,24 @@ class Runtime:
                 broke_free.append(assembly)
             if events & STRUCK:
                 struck.add(assembly.node)
+            if events & NEW_NEIGHBORS:
+                self._skip_fixed_ground(assembly)
+            if events & MAY_COLLIDE:
+                self._colliding.append(assembly)
+        self._ground_pairs.clear_stale_contacts()
         if struck:
             forget_friction(self.world, struck)
         return broke_free
+
+    def _skip_fixed_ground(self, assembly: Assembly) -> None:
+        neighbors, pairs, node = assembly.coupling.neighbors, self._ground_pairs, assembly.node
+        if self.deferred.is_open and self.mirror.has_body_list_changed():
+            neighbors.signature = -1  # a callback may have taken one out, so wait for the next tick
+            return
+        others = list(map(self.mirror.node, neighbors.bodies[: neighbors.count].tolist()))
+        if not all(pairs.would_collide(node, other) for other in others):
+            assembly.coupling.is_left_to_bullet, others = True, []
+        pairs.skip(node, others)
 
     def _do_upkeep(self) -> None:
         TransformState.garbage_collect()

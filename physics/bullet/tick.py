@@ -5,24 +5,34 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from physics.body.rigid import RigidBody
 from physics.bullet.coupling import (
     BROKE_FREE,
-    CAME_TO_REST,
+    MAY_COLLIDE,
+    NEW_NEIGHBORS,
     STRUCK,
     WOKE,
-    prepare_velocity,
+    prepare_step,
     read_body,
 )
-from physics.bullet.mirror.exchange import Exchange, add_impulse, receive, set_velocity
+from physics.bullet.mirror.exchange import (
+    Exchange,
+    add_impulse,
+    receive,
+    set_impulse_after_step,
+    set_pose,
+    set_velocity,
+)
+from physics.bullet.neighbors import find_neighbors, hull_bounds
 from physics.bullet.props import predict_props, settle_props
 from physics.bullet.waking import is_awake, time_rest
 from physics.core.kernel import entry, kernel, prefetch, shared_kernel
-from physics.core.vectors import ZERO
-from physics.ground.layout import Ground
-from physics.solver.chassis import NO_TRAILER, ChassisRecord
+from physics.core.vectors import ZERO, greater, lesser
+from physics.ground.layout import Body, Ground
+from physics.solver.chassis import NO_HULL, NO_TRAILER, ChassisRecord
 from physics.solver.commands import expire_commands, follow_gear
 from physics.solver.substep import substep
-from physics.solver.tables import Tables, body_of, chassis_at, wheels_of
+from physics.solver.tables import Chassis, Tables, body_of, chassis_at
 from physics.solver.tick import begin_tick, end_tick
 from physics.wheel.record import WheelRecord
 
@@ -31,7 +41,7 @@ WHOLE_TICK, READ, SOLVE, WRITE, BEGIN, SUBSTEP, END = range(7)
 split among threads. It skips islands with substep callbacks, which take BEGIN, SUBSTEP and END."""
 
 CHASSIS_BYTES, WHEEL_BYTES = ChassisRecord._layout.row.itemsize, WheelRecord._layout.row.itemsize
-COUPLING_BYTES = 256  # all but its props
+COUPLING_BYTES = 448  # all but its props
 
 
 class Host(NamedTuple):
@@ -65,7 +75,7 @@ def run(
         substep(tables, ground, first, dt / tables.chassis[first].inputs.substep_count)
     elif phase == END:
         _end(tables, host.couplings, ground, first, dt)
-    return _write(tables, host, exchange, ground, last) if phase in (WHOLE_TICK, WRITE) else 0
+    return _write(tables, host, exchange, ground, last, dt) if phase in (WHOLE_TICK, WRITE) else 0
 
 
 @kernel
@@ -104,7 +114,11 @@ def _begin(tables: Tables, couplings: Any, ground: Ground, lead: int, dt: float)
     while index != NO_TRAILER:
         chassis, coupling = chassis_at(tables, index), couplings[index]
         body = ground.bodies[coupling.inputs.body]
-        if read_body(coupling.state, chassis, body, dt):
+        has_hull = (
+            body.is_dynamic and body.hull_part_count and not coupling.inputs.is_left_to_bullet
+        )
+        chassis.inputs.hull_body = coupling.inputs.body if has_hull else NO_HULL
+        if read_body(coupling.state, body_of(chassis), body, dt):
             coupling.inputs.events |= STRUCK
         if body.is_dynamic and not body.is_active:
             coupling.inputs.events |= WOKE
@@ -124,6 +138,7 @@ def _begin(tables: Tables, couplings: Any, ground: Ground, lead: int, dt: float)
 @shared_kernel
 def _end(tables: Tables, couplings: Any, ground: Ground, lead: int, dt: float) -> None:
     end_tick(tables, lead, dt)
+    time_rest(tables, couplings, ground, lead, dt)
     index = lead
     while index != NO_TRAILER:
         chassis, inputs, state = (
@@ -131,17 +146,13 @@ def _end(tables: Tables, couplings: Any, ground: Ground, lead: int, dt: float) -
             couplings[index].inputs,
             couplings[index].state,
         )
-        wheels, body, moving = (
-            wheels_of(tables, chassis.inputs),
+        body, moving = (
             body_of(chassis),
             chassis.scratch.ground_bodies,
         )
-        can_sleep = ground.bodies[inputs.body].can_sleep and not inputs.is_stepped_by_python
-        if time_rest(state, chassis, wheels, can_sleep, dt):
-            inputs.events |= CAME_TO_REST if state.may_sleep else WOKE
         if chassis.outputs.has_broken_free:
             inputs.events |= BROKE_FREE
-        prepare_velocity(state, body, dt)
+        _meet_neighbors(couplings[index], chassis, ground, ground.bodies[inputs.body], dt)
         state.prop_count = (
             settle_props(state.props, body, moving, ground.bodies, dt) if moving.count else 0
         )
@@ -150,7 +161,27 @@ def _end(tables: Tables, couplings: Any, ground: Ground, lead: int, dt: float) -
 
 
 @kernel
-def _write(tables: Tables, host: Host, exchange: Exchange, ground: Ground, count: int) -> int:
+def _meet_neighbors(coupling: Any, chassis: Chassis, ground: Ground, body: Body, dt: float) -> None:
+    """Bullet skips a chassis's pairs with fixed ground, unless another body pins it there."""
+    inputs, state, neighbors = coupling.inputs, coupling.state, coupling.inputs.neighbors
+    is_touching = chassis.outputs.touches.count > 0
+    is_pushed = state.is_pinned or inputs.events & STRUCK != 0
+    state.is_pinned = is_pushed and is_touching and state.is_near_movable
+    mask = 0 if state.is_pinned or chassis.inputs.hull_body == NO_HULL else body.mask
+    low, high = hull_bounds(body, body_of(chassis).motion, dt)
+    if find_neighbors(neighbors, ground, body, low, high, mask):
+        inputs.events |= NEW_NEIGHBORS
+    state.is_near_movable = neighbors.has_movable
+    if inputs.is_listened_to and (is_touching or neighbors.has_movable or inputs.is_left_to_bullet):
+        inputs.events |= MAY_COLLIDE
+    chassis.state.reach_min = lesser(chassis.state.reach_min, low)
+    chassis.state.reach_max = greater(chassis.state.reach_max, high)
+
+
+@kernel
+def _write(
+    tables: Tables, host: Host, exchange: Exchange, ground: Ground, count: int, dt: float
+) -> int:
     """Hands out velocities and impulses in row order, whatever the threads did."""
     eventful = 0
     for index in range(count):
@@ -161,10 +192,20 @@ def _write(tables: Tables, host: Host, exchange: Exchange, ground: Ground, count
         )
         if chassis.inputs.collision_group == 0 or chassis.state.is_asleep:
             continue
-        if ground.bodies[inputs.body].is_dynamic:
-            set_velocity(
-                exchange, inputs.body, state.written_velocity, state.written_angular_velocity
+        body, rigid = (
+            ground.bodies[inputs.body],
+            RigidBody(chassis.state.state, chassis.inputs.body),
+        )
+        # An impulse after the step would wake a body that Bullet has just put to sleep.
+        can_correct = exchange.links[inputs.body].is_driven and not state.may_sleep
+        handover = prepare_step(state, rigid, body, can_correct, dt)
+        if body.is_dynamic:
+            set_velocity(exchange, inputs.body, handover.velocity, handover.angular_velocity)
+            set_impulse_after_step(
+                exchange, inputs.body, handover.impulse, handover.angular_impulse
             )
+            if handover.needs_pose:
+                set_pose(exchange, inputs.body, state.step_position, state.step_rotation)
         for number in range(state.prop_count):
             prop = state.props[number]
             if prop.impulse != ZERO or prop.angular_impulse != ZERO:

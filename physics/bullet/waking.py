@@ -2,31 +2,35 @@
 
 from typing import Any
 
-from physics.bullet.coupling import WOKE, Coupling
+from physics.bullet.coupling import CAME_TO_REST, WOKE
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.roles import State
 from physics.core.tolerances import TIME_TO_SLEEP
 from physics.ground.bvh import is_disturbed_near
 from physics.ground.layout import Ground
 from physics.solver.chassis import NO_TRAILER
 from physics.solver.commands import has_new_commands
 from physics.solver.rest import is_at_rest
-from physics.solver.tables import Chassis, Tables
-from physics.wheel.record import Wheels
+from physics.solver.tables import Tables, chassis_at, wheels_of
 
 
 @kernel
-def time_rest(
-    coupling: State[Coupling], chassis: Chassis, wheels: Wheels, can_sleep: bool, dt: float
-) -> bool:
-    """Counts the time at rest. Returns whether `may_sleep` has changed."""
-    is_allowed = can_sleep and chassis.model.can_sleep and not coupling.must_wake
-    coupling.rest_time = (
-        coupling.rest_time + dt if is_allowed and is_at_rest(chassis, wheels) else 0.0
-    )
-    before = coupling.may_sleep
-    coupling.may_sleep, coupling.must_wake = coupling.rest_time >= TIME_TO_SLEEP, False
-    return bool(coupling.may_sleep != before)
+def time_rest(tables: Tables, couplings: Any, ground: Ground, lead: int, dt: float) -> None:
+    """Counts the time for which a whole island has been at rest, and lets it sleep as one."""
+    index, is_resting = lead, not couplings[lead].inputs.is_stepped_by_python
+    while index != NO_TRAILER and is_resting:
+        chassis, coupling = chassis_at(tables, index), couplings[index]
+        can_sleep = chassis.model.can_sleep and ground.bodies[coupling.inputs.body].can_sleep
+        is_resting = can_sleep and not coupling.state.must_wake
+        is_resting = is_resting and is_at_rest(chassis, wheels_of(tables, chassis.inputs))
+        index = chassis.inputs.trailer
+    index, rest_time = lead, couplings[lead].state.rest_time + dt if is_resting else 0.0
+    while index != NO_TRAILER:
+        inputs, state = couplings[index].inputs, couplings[index].state
+        if state.may_sleep != (rest_time >= TIME_TO_SLEEP):
+            state.may_sleep = not state.may_sleep
+            inputs.events |= CAME_TO_REST if state.may_sleep else WOKE
+        state.rest_time, state.must_wake = rest_time, False
+        index = tables.chassis[index].inputs.trailer
 
 
 @shared_kernel

@@ -18,8 +18,11 @@ MAX_REACTION_INERTIA = 0.25
 
 # Contact constraints and hitches
 
-CONTACT_ITERATIONS = 8
-"""Enough for the few contacts of one body to agree."""
+MAX_ITERATIONS = 64
+"""A few are usual. A light tractor between a wall and heavy trailers needs them all."""
+
+SPEED_TOLERANCE = 2e-5
+"""m/s. A sweep that changes no contact's speed by more is the last."""
 
 LINEAR_SLOP = 0.002
 """m of penetration that is left alone, so that a resting contact stays one."""
@@ -33,8 +36,43 @@ MAX_RECOVERY_SPEED = 0.3
 MAX_ANGULAR_RECOVERY_SPEED = 0.2
 """rad/s. Faster would throw a rig that a crash has bent."""
 
-HITCH_ITERATIONS = 3
-"""The point constraint is solved exactly, so only the roll and the fold stop need to converge."""
+PUSH_FRACTION = 0.25
+"""Of a hull's penetration or a hitch's gap, that the position pass removes in a substep."""
+
+MAX_PUSH_SPEED = 2.0
+"""m/s and rad/s of that pass, so that a body that starts inside another is seen to slide out."""
+
+HITCH_SLOP = 1e-4
+"""m and rad by which a hitch may be open before the position pass runs."""
+
+RESTING_SPEED = 0.5
+"""m/s of approach, under which a contact is no impact: it does not bounce, and is warm started."""
+
+# The hull
+
+HULL_SLOP = 2e-4
+"""m of penetration that is left alone. It is less than the rounding of a toy's hull."""
+
+CONTACT_MARGIN = 0.002
+"""m. A smaller gap is a contact whatever the motion, so that a body at rest keeps its contacts."""
+
+CONTACT_LOOKAHEAD = 2.0
+"""Substeps of motion that contacts are found for. A blow at one end can speed up the other."""
+
+CLEAR_MARGIN = 0.002
+"""Of the hull's size. Room around its path, for what the tick's forces will add to that."""
+
+ADVANCEMENTS = 4
+"""Steps that follow two features to where they meet. Each about squares the error."""
+
+SAME_CONTACT = 0.005
+"""Of the hull's size. Contacts that are nearer to each other are one."""
+
+SEAM_WIDTH = 0.001
+"""m. Triangles that come this close are one surface, however their corners were rounded."""
+
+SEAM_ANGLE = 0.002
+"""rad by which a contact's normal may lean over the surface beside it."""
 
 # The cast. Lengths in radii are fractions of the tire's radius, so any size of wheel behaves alike.
 

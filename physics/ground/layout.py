@@ -26,19 +26,26 @@ class Body(Struct):
     rotation = Rotation()
     velocity = Vector()
     angular_velocity = Vector()
+    acceleration = Vector()  # of a kinematic body, since the last tick
     inverse_mass = Number()
     inverse_inertia = Vector()
     surface = Integer()  # 0 is untagged
     collision_group = Integer()  # wheels ignore bodies of their own group; 0 is none
     serial = Integer()  # unique to each attachment, so that a reused index is noticed
     mask = Integer()  # collision bits
+    friction = Number()  # against a hull, as the product of both bodies' values
+    restitution = Number()
+    hull_start = Integer()  # a dynamic body's convex parts, in `Ground.geometry`
+    hull_part_count = Integer()
+    hull_center = Vector()  # their box, in the body's frame
+    hull_half = Vector()
     is_dynamic = Flag()
     is_kinematic = Flag()
     is_moving = Flag()  # its pose may change in any tick, so its colliders' AABBs follow it
     is_active = Flag()  # not asleep
     can_sleep = Flag()
     is_disturbed = Flag()  # changed by the user while it slept
-    is_near_wheel = Flag()  # set by the casts, on movable bodies within their reach
+    is_nearby = Flag()  # a wheel or a hull may meet it, so the host should check it for edits
 
 
 class Collider(Struct):

@@ -79,7 +79,7 @@ def _fastest_movable(
             body = ground.bodies[collider.body]
             is_seen = collider.is_present and is_visible(body, cast_filter)
             if is_seen and overlaps(collider.aabb_min, collider.aabb_max, aabb_min, aabb_max):
-                body.is_near_wheel = ground.status[0].has_near_bodies = True
+                body.is_nearby = ground.status[0].has_near_bodies = True
                 fastest = max(
                     fastest,
                     norm(shape_velocity_at(body, collider, (aabb_min + aabb_max) * 0.5) - velocity),

@@ -1,6 +1,6 @@
 """Once a tick: each wheel and span of a chassis is cast against the ground that it can reach."""
 
-from physics.body.ground_bodies import GroundBodies, add_ground_body, is_moving
+from physics.body.ground_bodies import GroundBodies, add_ground_body, is_moving, lag_velocity
 from physics.body.rigid import Motion, velocity_at, world_point
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import State
@@ -32,6 +32,11 @@ def cast_wheels(chassis: Chassis, wheels: Wheels, spans: Spans, ground: Ground, 
     cast_spans(chassis.model.machine.tracks, spans, wheels, motion, ground, near, dt)
     for index in range(spans.size):
         _collect_moving_ground(moving, span_at(spans, index).scratch.cast_result, ground)
+    for slot in range(moving.count):
+        copy = moving.items[slot]
+        if ground.bodies[copy.index].is_kinematic:
+            step = dt / chassis.inputs.substep_count
+            lag_velocity(copy, ground.bodies[copy.index], motion.position, step)
 
 
 @kernel

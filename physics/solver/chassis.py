@@ -5,14 +5,17 @@ import numpy as np
 from physics.body.air import Air
 from physics.body.constraints import ContactConstraints
 from physics.body.ground_bodies import GroundBodies
+from physics.body.hull.contacts import HullSearch
+from physics.body.hull.manifold import RestingContacts
 from physics.body.rigid import BodyInputs, Motion
+from physics.body.touches import Touches
 from physics.core.fields import Array, Flag, Integer, Number, Vector
 from physics.core.records import Part, Record
 from physics.core.roles import DERIVED, INPUT, READING, SCRATCH, SETTING, STATE
 from physics.ground.triangles import IGNORED_CAPACITY, CastFilter
 from physics.solver.machine import Machine
 
-NO_TRAILER = -1
+NO_TRAILER = NO_HULL = -1
 
 
 class ChassisFields(Record):
@@ -44,16 +47,19 @@ class ChassisRecord(ChassisFields):
     train_index = Integer(INPUT)  # 0 for an island's lead, 1 for its trailer, and so on
     substep_count = Integer(INPUT, default=4)
     body = Part(BodyInputs, role=INPUT)
-    drift = Vector(INPUT)  # m/s by which the host will move the body further than the substeps do
+    hull_body = Integer(INPUT, default=NO_HULL)  # the body of the ground whose hull it has
     collision_group = Integer(INPUT)  # the wheels see no body of this group; 0 for an unused row
     ignored_count = Integer(INPUT)
     ignored = Array(np.int64, IGNORED_CAPACITY, INPUT)  # the serials of other bodies not to see
 
     reach_min = Vector(STATE).local()  # the world box that the wheels could reach in the last tick
     reach_max = Vector(STATE).local()
+    resting = Part(RestingContacts, role=STATE).local()
+    touches = Part(Touches, role=READING)
     has_broken_free = Flag(READING)  # whether the hold ended in this tick
 
     cast_filter = Part(CastFilter, role=SCRATCH)
     ground_bodies = Part(GroundBodies, role=SCRATCH)
     constraints = Part(ContactConstraints, role=SCRATCH)
+    hull_search = Part(HullSearch, role=SCRATCH)
     machine = Part(Machine, "A vehicle's parts.")

@@ -6,16 +6,16 @@ Its stages are functions of their own in the machine code too, which keeps more 
 from typing import Any
 
 from physics.body.air import add_air_forces
-from physics.body.constraints import solve_constraints
 from physics.body.ground_bodies import integrate_ground_bodies
-from physics.body.hitch import solve_hitch
-from physics.body.rigid import integrate_pose, integrate_velocity
+from physics.body.gyroscopic import integrate_free_rotation
+from physics.body.rigid import integrate_velocity, shift_at
 from physics.control.rider import ride
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import ZERO
 from physics.ground.layout import Ground
 from physics.solver.chassis import NO_TRAILER
 from physics.solver.controls import bike_of
+from physics.solver.island import collide_hull, solve_island
 from physics.solver.spin import solve_spins
 from physics.solver.tables import (
     Chassis,
@@ -49,7 +49,7 @@ from physics.wheel.spin import spin_wheel
 
 @shared_kernel
 def substep(tables: Tables, ground: Ground, lead: int, step: float) -> None:
-    index = lead
+    index, is_constrained = lead, False
     while index != NO_TRAILER:
         chassis = chassis_at(tables, index)
         wheels, spans = wheels_of(tables, chassis.inputs), spans_of(tables, chassis.inputs)
@@ -60,16 +60,16 @@ def substep(tables: Tables, ground: Ground, lead: int, step: float) -> None:
             _load_belts(chassis, wheels, spans, ground.bodies, surfaces, files, step)
         solve_spins(chassis, wheels, spans, step)
         _apply_forces(chassis, wheels, spans, step)
+        collide_hull(chassis, ground, step)
         index = chassis.inputs.trailer
+        is_constrained |= index != NO_TRAILER or chassis.scratch.constraints.count > 0
+    if is_constrained:
+        solve_island(tables, lead, step)
     index = lead
     while index != NO_TRAILER:
         chassis = chassis_at(tables, index)
         index = chassis.inputs.trailer
-        if index != NO_TRAILER:
-            _tow(chassis, chassis_at(tables, index), step)
-        if chassis.scratch.constraints.count > 0:
-            _solve_contacts(chassis, wheels_of(tables, chassis.inputs), step)
-        integrate_pose(body_of(chassis).motion, step)
+        integrate_free_rotation(body_of(chassis), step)
         chassis.outputs.elapsed += step
 
 
@@ -112,7 +112,7 @@ def _load_tires(
             wheel.outputs.patch.ground_inverse_mass, wheel.state.loose_ground.body = 0.0, -1
         deflect_steering(wheel)
         if wheel.state.is_grounded:
-            _measure_slip(chassis, wheel, bodies, surfaces, files)
+            _measure_slip(chassis, wheel, bodies, surfaces, files, step)
     for index in range(wheels.size):
         suspend(
             wheel_at(wheels, index), body_of(chassis), model.strut_mass, model.max_stiffness, step
@@ -125,7 +125,7 @@ def _load_tires(
 
 @kernel
 def _measure_slip(
-    chassis: Chassis, wheel: WheelRows, bodies: Any, surfaces: Any, files: Any
+    chassis: Chassis, wheel: WheelRows, bodies: Any, surfaces: Any, files: Any, step: float
 ) -> None:
     model, _, state, outputs, scratch = wheel
     surface, scale = bodies[outputs.contact.body].surface, grip_multiplier(model, state.damage)
@@ -135,8 +135,8 @@ def _measure_slip(
         patch, extension, body_of(chassis).motion, model.force_app_point_distance
     )
     velocity += patch.side * scratch.coupling.link_speed
-    if state.is_static_friction and patch.ground_inverse_mass == 0.0:  # loose ground drifts too
-        velocity += chassis.inputs.drift
+    if state.is_static_friction:  # a tire that holds is deflected by every move of the body
+        velocity += shift_at(body_of(chassis).motion, patch.point) * (1.0 / step)
     measure_slip(state.tire, scratch.tire, patch, velocity, outputs.wheel_right)
 
 
@@ -170,8 +170,8 @@ def _load_belts(
     step: float,
 ) -> None:
     motion, moving = body_of(chassis).motion, chassis.scratch.ground_bodies
-    drift, mass = chassis.inputs.drift, chassis.model.contact_mass
-    prepare_span_friction(spans, wheels, motion, moving, bodies, surfaces, files, drift, mass, step)
+    mass = chassis.model.contact_mass
+    prepare_span_friction(spans, wheels, motion, moving, bodies, surfaces, files, mass, step)
 
 
 @shared_kernel
@@ -202,20 +202,3 @@ def _apply_forces(chassis: Chassis, wheels: Wheels, spans: Spans, step: float) -
     integrate_velocity(body, step)
     if moving.count > 0:
         integrate_ground_bodies(moving, step)
-
-
-@kernel
-def _tow(tractor: Chassis, trailer: Chassis, step: float) -> None:
-    hitch, coupler = tractor.model.machine.hitch, trailer.model.machine.coupler
-    state, outputs = tractor.state.machine.hitch, tractor.outputs.machine.hitch
-    solve_hitch(hitch, coupler, state, outputs, body_of(tractor), body_of(trailer), step)
-
-
-@kernel
-def _solve_contacts(chassis: Chassis, wheels: Wheels, step: float) -> None:
-    constraints = chassis.scratch.constraints
-    solve_constraints(constraints, body_of(chassis), chassis.scratch.ground_bodies, step)
-    for index in range(constraints.count):
-        contact = constraints.items[index]
-        outputs = wheel_at(wheels, contact.wheel).outputs
-        outputs.impact_force = max(outputs.impact_force, contact.peak_impulse / step)

@@ -4,7 +4,7 @@ Before the start, the host fills in each chassis's inputs and its motion. After 
 the new motion, and the impulses on the ground bodies.
 """
 
-from physics.body.rigid import Motion
+from physics.body.rigid import Motion, orthonormalized
 from physics.control.slip_control import report_slip_control
 from physics.core.kernel import kernel
 from physics.core.roles import State
@@ -13,6 +13,7 @@ from physics.powertrain.shaft import Shaft
 from physics.solver.casting import cast_wheels
 from physics.solver.chassis import NO_TRAILER
 from physics.solver.controls import driver_of, run_controls
+from physics.solver.island import begin_hull
 from physics.solver.rest import update_hold
 from physics.solver.tables import Tables, body_of, chassis_at, spans_of, wheels_of
 from physics.wheel.alignment import steering_moment, tire_shape
@@ -32,6 +33,7 @@ def begin_tick(tables: Tables, ground: Ground, lead: int, dt: float) -> None:
         chassis.outputs.elapsed = 0.0
         run_controls(chassis, wheels, driver, dt)
         cast_wheels(chassis, wheels, spans, ground, dt)
+        begin_hull(chassis, ground, dt)
         index = chassis.inputs.trailer
 
 
@@ -41,9 +43,11 @@ def end_tick(tables: Tables, lead: int, dt: float) -> None:
     while index != NO_TRAILER:
         chassis = chassis_at(tables, index)
         wheels, step = wheels_of(tables, chassis.inputs), dt / chassis.inputs.substep_count
+        motion = body_of(chassis).motion
+        motion.rotation = orthonormalized(motion.rotation)
         for number in range(wheels.size):
             wheel = wheel_at(wheels, number)
-            _follow_body(wheel, body_of(chassis).motion, chassis.outputs.elapsed, step)
+            _follow_body(wheel, motion, chassis.outputs.elapsed, step)
             _report(wheel, wheels.workspace.shafts[number], chassis.model.max_stiffness, step)
             take_damage(wheel.model, wheel.state, wheel.outputs.impact_force)
         update_hold(chassis, wheels)

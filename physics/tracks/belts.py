@@ -3,10 +3,10 @@
 from typing import Any
 
 from physics.body.ground_bodies import GroundBodies
-from physics.body.rigid import Motion
+from physics.body.rigid import Motion, shift_at
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import State
-from physics.core.vectors import ZERO, Vec3
+from physics.core.vectors import ZERO
 from physics.powertrain.shaft import Shafts
 from physics.tire.friction import prepare_friction, release_friction
 from physics.tire.slip import measure_slip
@@ -26,7 +26,6 @@ def prepare_span_friction(
     bodies: Any,
     surfaces: Any,
     files: Any,
-    drift: Vec3,
     contact_mass: float,
     step: float,
 ) -> None:
@@ -42,7 +41,8 @@ def prepare_span_friction(
         giving = ground_inverse_mass(outputs.contact, moving)
         patch.ground_inverse_mass = giving * model.other_body_force_scale
         velocity = tread_velocity(patch, ZERO, chassis, model.force_app_point_distance)
-        velocity += drift if patch.ground_inverse_mass == 0.0 else ZERO
+        if wheel.is_static_friction:
+            velocity += shift_at(chassis, patch.point) * (1.0 / step)
         measure_slip(tire, span.tire, patch, velocity, chassis.rotation.right)
         read_tread(tire, model.friction, files, span.tire.slip, span.load, True)
         spin = wheel.angular_velocity

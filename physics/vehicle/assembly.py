@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import cycle
 from typing import cast
 
-from panda3d.bullet import BulletRigidBodyNode, BulletSphericalConstraint
+from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import LMatrix3, LQuaternion, NodePath
 
 from physics.blueprint import Blueprint, rules
@@ -27,8 +27,6 @@ from physics.wheel.record import WheelRecord
 
 
 class VehicleAssembly(Assembly):
-    _joint: BulletSphericalConstraint | None = None
-
     def __init__(self, runtime: Runtime, blueprint: Blueprint) -> None:
         chassis = copy_of(ChassisRecord, blueprint.chassis, is_raw=True)
         super().__init__(NodePath(BulletRigidBodyNode(blueprint.name)), chassis)
@@ -100,16 +98,9 @@ class VehicleAssembly(Assembly):
         self.runtime.islands.link(self, trailer)
         trailer._refit_body()
         trailer.chassis.machine.controls.handbrake = 0.0
-        hitch, coupler = self.chassis.machine.hitch, trailer.chassis.machine.coupler
-        pivots = hitch.local_position, coupler.local_position
-        # Bullet's own joint holds in a crash, and closes any gap that the substeps leave.
-        self._joint = BulletSphericalConstraint(self.node, trailer.node, *pivots)
-        self.runtime.world.attach_constraint(self._joint, True)  # the pair do not collide
 
     def uncouple(self) -> None:
-        if (trailer := self.trailer) and self._joint:
-            self.runtime.world.remove(self._joint)
-            self._joint = None
+        if trailer := self.trailer:
             self.runtime.islands.unlink(self)
             trailer._refit_body()
             trailer.chassis.machine.controls.handbrake = 1.0

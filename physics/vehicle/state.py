@@ -1,5 +1,6 @@
 """`VehicleState`: the motion, controls and damage of a vehicle and its trailers, as plain data."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -123,11 +124,24 @@ def apply(train: Sequence[VehicleAssembly], state: VehicleState) -> None:
         ):
             unpack(kind, records, part.data)
         _move_body(assembly, body)
+        if not _is_consistent(assembly, body):
+            assembly.forget_motion()
         for wheel in assembly.wheels:
             wheel.contact.body = -1  # the next tick finds what it stands on
         assembly.pose_wheels()
         assembly.wake()
         assembly.runtime.sleep.wake(assembly)
+
+
+def _is_consistent(assembly: VehicleAssembly, body: BodyState) -> bool:
+    """Whether the solver's motion is that of the body, but for what one tick can change."""
+    motion, axes = assembly.chassis.state, assembly.pose[1]
+    return (
+        math.dist(motion.position, body.position) < 10.0
+        and np.allclose(motion.rotation, axes, atol=0.5)
+        and math.dist(motion.velocity, body.velocity) < 500.0
+        and math.dist(motion.angular_velocity, body.angular_velocity) < 500.0
+    )
 
 
 def _move_body(assembly: VehicleAssembly, body: BodyState) -> None:

@@ -15,6 +15,7 @@ from panda3d.core import NodePath
 
 from physics.blueprint import Blueprint, rules
 from physics.body.hitch import Coupler, Hitch
+from physics.bullet.collisions import Collision
 from physics.bullet.deferred import do_all
 from physics.control.commands import Brakes, DriverControls, Steering, Turret
 from physics.control.rider import Rider
@@ -24,6 +25,7 @@ from physics.core.fields import FINITE, checked_number, checked_vector, checked_
 from physics.core.records import RemovedError
 from physics.core.strict import Strict
 from physics.core.vectors import Vec3, norm
+from physics.events import Event, Listener
 from physics.group import WheelControllerGroup
 from physics.model.machine import axles_of
 from physics.powertrain.records import Axle, Clutch, Differential, Engine, Gearbox
@@ -119,6 +121,20 @@ class Vehicle(Strict):
     @property
     def body(self) -> NodePath[BulletRigidBodyNode]:
         return self._group.chassis
+
+    @property
+    def on_collision(self) -> Event:
+        """Called with a `Collision` when an impact of the body has ended. It is the group's."""
+        return self._group.on_collision
+
+    @on_collision.setter
+    def on_collision(self, listener: Listener | None) -> None:
+        self._group.on_collision = listener
+
+    @property
+    def contacts(self) -> list[Collision]:
+        """What the body pressed on in its last tick: one entry for each other body."""
+        return self._group.contacts
 
     @property
     def visual(self) -> NodePath[Any]:

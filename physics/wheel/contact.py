@@ -156,7 +156,7 @@ def _add_speculative_contacts(
             separation_at(speculative, hub, around.elapsed),
             find_ground_body(around.ground, speculative.body),
         )
-        add_constraint(around.constraints, gap, wheel, slot, reaction_scale)
+        add_constraint(around.constraints, gap, wheel, speculative.body, slot, reaction_scale)
 
 
 @kernel
@@ -193,7 +193,7 @@ def find_patch(wheel: WheelRows, index: int, shape: TireShape, around: Surroundi
         squash = max(model.strut.rim_depth, RIGID_SQUASH * shape.radius) + state.strut.flattening
         separation = (first.length + squash) * dot(first.normal, shape.up)
         rim = Separation(separation, first.normal, first.point)
-        add_constraint(around.constraints, rim, index, contact.ground_body, scale)
+        add_constraint(around.constraints, rim, index, first_body, contact.ground_body, scale)
 
 
 @kernel

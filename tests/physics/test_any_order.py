@@ -300,8 +300,6 @@ class Game:
             weight = car.body.node().mass * G
             assert sum(wheel.load for wheel in car.wheels) == approx(weight, rel=0.02)
             assert sorted(map(id, self.announced[sim])) == sorted(map(id, sim.groups))
-            hitches = [g for g in sim.groups if g.vehicle and g.vehicle.trailer]
-            assert sim.world.get_num_constraints() == len(hitches)
             assert {group.node for group in sim.groups} <= set(sim.world.get_rigid_bodies())
 
 

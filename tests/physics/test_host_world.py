@@ -1,5 +1,6 @@
 """What a game does to its own Bullet world: decks, parents, gravity, joints and queries."""
 
+import functools
 import itertools
 import math
 
@@ -10,7 +11,7 @@ from panda3d.core import NodePath, Point3, Vec3
 from pytest import approx
 
 from physics import InputError, Rewind, Simulation, Snapshot, Vehicle
-from tests.scenes import G, add_box, flat_world, spawn
+from tests.scenes import G, add_box, flat_world, spawn, trace
 
 FRAME_TIMES = {
     "15": [1 / 15],
@@ -46,6 +47,17 @@ def shuttle(time):
     return 4 - 4 * math.cos(0.6 * time)
 
 
+@functools.cache
+def sway_on_exact_deck(heading):
+    """How far springs and tires let the body lean, on a deck that is moved before each tick."""
+    sim, _, deck, car = parked_on_deck(heading)
+    start, time = car.body.get_pos(deck), sim.time
+    sim.before_tick += lambda: deck.set_x(shuttle(sim.time + sim.dt - time))
+    sway = trace(sim, 8, lambda: (car.body.get_pos(deck) - start).length()).max()
+    assert sway < 0.02
+    return sway
+
+
 @pytest.mark.parametrize("heading", [0, 90])
 @pytest.mark.parametrize("rate", FRAME_TIMES)
 def test_braked_car_rides_a_deck_that_is_moved_once_a_frame(rate, heading):
@@ -54,7 +66,7 @@ def test_braked_car_rides_a_deck_that_is_moved_once_a_frame(rate, heading):
     sim.after_tick += lambda: slides.append((car.body.get_pos(deck) - start).length())
     for time in play(sim, FRAME_TIMES[rate], 8, lambda time: deck.set_x(shuttle(time))):
         assert deck.get_x() == approx(shuttle(time), abs=1e-6)
-    assert max(slides) < 0.01
+    assert max(slides) == approx(sway_on_exact_deck(heading), abs=0.001)
 
 
 @pytest.mark.parametrize("rate", FRAME_TIMES)

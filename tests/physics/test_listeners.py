@@ -68,13 +68,13 @@ def test_wheel_may_change_groups_in_a_substep():
     assert sum(wheel.load for wheel in taker.wheels) == approx(MASS * G, rel=1e-3)
 
 
-def test_bullet_never_steps_a_hitch_whose_trailer_a_substep_took_away():
+def test_a_substep_may_take_a_hitched_trailer_out_of_the_world():
     semi = spawn("semi")
     sim, trailer = semi.simulation, semi.trailer
     pending = [trailer.body.node()]
     semi.group.substep_callback = lambda step: pending and sim.world.remove(pending.pop())
-    sim.tick()
-    assert trailer.is_removed and sim.world.get_num_constraints() == 0
+    sim.tick(2)
+    assert trailer.is_removed and semi.trailer is None
 
 
 def test_vehicle_cannot_be_brought_back_or_into_another_simulation():

@@ -21,11 +21,11 @@ from physics import (
 from tests.scenes import (
     EFFECTIVE_MASS,
     HEIGHT,
-    MASS,
     RADIUS,
     G,
     add_box,
     add_plane,
+    energy_per_mass,
     flat_world,
     motion,
     reference_car,
@@ -52,13 +52,25 @@ def test_gravity_counts_once():
     assert car.velocity[2] == approx(-2 * G, rel=1e-5) and car.sim.time == approx(2)
 
 
-def test_tumbling_body_turns_as_it_would_with_no_wheels():
+@pytest.mark.parametrize("rate", [15, 21, 40, 80, 150])
+def test_a_tumbling_body_gains_no_energy_at_any_spin(rate):
+    car = reference_car(Simulation(), brake_torque=1e6)
+    car.sim.world.set_gravity((0, 0, 0))
+    car.node.angular_velocity = tuple(np.array((8, -15, 6)) / 18 * rate)
+    energies = car.trace(5, lambda: energy_per_mass(car))
+    assert energies.max() < 1.01 * energies[0]
+
+
+@pytest.mark.parametrize(("spin", "error"), [((1, 2, 3), 0.005), ((8, -15, 6), 0.02)])
+def test_a_tumbling_body_keeps_its_angular_momentum_and_energy(spin, error):
     car = reference_car(Simulation(), brake_torque=1000)
-    twin = add_box(car.sim, (1, 1, 1), (50, 0, 0), mass=MASS)
-    twin.node().inertia = car.node.inertia
-    car.node.angular_velocity = twin.node().angular_velocity = (1, 2, 3)
+    car.node.angular_velocity, inertia = spin, np.array(car.node.inertia)
     car.run(1)
-    assert tuple(car.node.angular_velocity) == approx(tuple(twin.node().angular_velocity), abs=1e-3)
+    rotation = car.body.get_quat()
+    local = np.array(rotation.conjugate().xform(car.node.angular_velocity))
+    momentum = np.array(rotation.xform(tuple(inertia * local)))
+    assert np.linalg.norm(momentum - inertia * spin) < error * np.linalg.norm(inertia * spin)
+    assert inertia * local @ local == approx(inertia * spin @ spin, rel=error)
 
 
 @pytest.mark.parametrize("frame_rate", [30, 60, 144])

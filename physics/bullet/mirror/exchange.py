@@ -14,8 +14,9 @@ from physics.core.vectors import ZERO, Frame, Vec3, cross, dot, norm
 from physics.ground.bounds import update_colliders
 from physics.ground.layout import Body, Ground, load_vector
 
-BODY_VECTORS = 3
-"""Vectors for each body in `Exchange.vectors`: its position, velocity and angular velocity."""
+BODY_VECTORS = 5
+"""Vectors for each body in `Exchange.vectors`: its position, velocity and angular velocity, and the
+impulse and angular impulse that a chassis gets after Bullet's step."""
 
 TELEPORT_SPEED = 300.0
 """m/s. A kinematic body that would be faster was teleported, and gets no velocity."""
@@ -29,6 +30,7 @@ class BodyLink(Struct):
 
     is_driven = Flag()  # an awake chassis, whose velocity is written back on every tick
     has_new_velocity = Flag()  # its velocity was set in this tick, although it is not driven
+    has_new_pose = Flag()
     has_impulse = Flag()
     impulse = Vector()
     angular_impulse = Vector()
@@ -40,7 +42,7 @@ class Exchange(NamedTuple):
     links: Any  # rows of BodyLink
     vectors: NDArray[np.float32]  # as read from Bullet; the solve overwrites the velocities
     quaternions: NDArray[np.float32]
-    has_writes: NDArray[np.bool_]  # one flag: some link has a new velocity or an impulse
+    has_writes: NDArray[np.bool_]  # one flag: some link has a new velocity, pose or impulse
 
 
 @kernel
@@ -103,23 +105,62 @@ def _move_kinematic(body: Body, link: BodyLink, position: Vec3, rotation: Frame,
     trace = dot(old.right, rotation.right) + dot(old.forward, rotation.forward)
     angle = math.atan2(norm(sine), trace + dot(old.up, rotation.up) - 1.0)
     body.position, body.rotation = link.end_position, old
-    body.velocity = (position - body.position) * (1.0 / dt)
+    velocity = (position - body.position) * (1.0 / dt)
+    body.acceleration, body.velocity = (velocity - body.velocity) * (1.0 / dt), velocity
     body.angular_velocity = sine * (angle / (dt * norm(sine) + TINY))
     link.end_position, link.end_rotation = position, rotation
     if norm(body.velocity) > TELEPORT_SPEED or angle > TELEPORT_ANGLE:
         body.position, body.rotation = position, rotation
-        body.velocity = body.angular_velocity = ZERO
+        body.velocity = body.angular_velocity = body.acceleration = ZERO
+
+
+@kernel
+def _store_vector(exchange: Exchange, index: int, number: int, vector: Vec3) -> None:
+    at, floats = 3 * (BODY_VECTORS * index + number), exchange.vectors
+    floats[at], floats[at + 1], floats[at + 2] = vector
+
+
+@kernel
+def set_impulse_after_step(exchange: Exchange, index: int, linear: Vec3, angular: Vec3) -> None:
+    _store_vector(exchange, index, 3, linear)
+    _store_vector(exchange, index, 4, angular)
 
 
 @kernel
 def set_velocity(exchange: Exchange, index: int, linear: Vec3, angular: Vec3) -> None:
     """Sets the velocity that a chassis is handed back to Bullet with."""
-    offset, link = 3 * BODY_VECTORS * index, exchange.links[index]
-    for axis in range(3):
-        exchange.vectors[offset + 3 + axis] = linear[axis]
-        exchange.vectors[offset + 6 + axis] = angular[axis]
+    link = exchange.links[index]
+    _store_vector(exchange, index, 1, linear)
+    _store_vector(exchange, index, 2, angular)
     if not link.is_driven:
         link.has_new_velocity = exchange.has_writes[0] = True
+
+
+@kernel
+def set_pose(exchange: Exchange, index: int, position: Vec3, rotation: Frame) -> None:
+    """Sets the pose that a chassis is handed back to Bullet with."""
+    real, imaginary = _quaternion_of(rotation)
+    exchange.quaternions[4 * index] = real
+    _store_vector(exchange, index, 0, position)
+    for axis in range(3):
+        exchange.quaternions[4 * index + 1 + axis] = imaginary[axis]
+    exchange.links[index].has_new_pose = exchange.has_writes[0] = True
+
+
+@kernel
+def _quaternion_of(rotation: Frame) -> tuple[float, Vec3]:
+    """Shepperd's method: each branch gives the quaternion times one of its largest components."""
+    x, y, z = rotation
+    if z.z >= 0.0 and x.x >= -y.y:
+        real, axis = 1.0 + x.x + y.y + z.z, Vec3(y.z - z.y, z.x - x.z, x.y - y.x)
+    elif z.z >= 0.0:
+        real, axis = x.y - y.x, Vec3(z.x + x.z, y.z + z.y, 1.0 - x.x - y.y + z.z)
+    elif x.x >= y.y:
+        real, axis = y.z - z.y, Vec3(1.0 + x.x - y.y - z.z, x.y + y.x, z.x + x.z)
+    else:
+        real, axis = z.x - x.z, Vec3(x.y + y.x, 1.0 - x.x + y.y - z.z, y.z + z.y)
+    scale = 1.0 / math.sqrt(real * real + dot(axis, axis))
+    return real * scale, axis * scale
 
 
 @kernel

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from panda3d.bullet import BulletRigidBodyNode as Node
 from panda3d.bullet import BulletWorld
-from panda3d.core import LVector3f, TransformState
+from panda3d.core import LQuaternionf, LVector3f, NodePath, TransformState
 
-from physics.bullet.mirror.exchange import Exchange, refresh
+from physics.bullet.mirror.exchange import BODY_VECTORS, Exchange, refresh
 from physics.bullet.mirror.pool import GeometryPool
 from physics.bullet.mirror.proxy import BodyProxy
 from physics.bullet.mirror.staging import StagedBodies
@@ -30,6 +30,8 @@ FULL_POLL_TICKS = 8
 
 LONGEST_RAY = 1e6
 """m. A longer ray is cut short, so that an infinite one has a finite box."""
+
+_WORLD: Any = NodePath()
 
 
 class QueryFilter(NamedTuple):
@@ -73,6 +75,7 @@ class Mirror:
         self._reads = self._restores = 0
         self._has_ticked = False
         self._driven: list[tuple[Node, Any, Any]] = []  # each with views of its velocity and spin
+        self._corrected: list[tuple[Node, Any, Any]] = []  # the same, with those of impulses
         self._viewed = self._store.vectors
         self._cast_filter, self._batch_rows = CastFilter(), blank_rows(TriangleBatch, 1)
         self._filter_rows = np.frombuffer(self._cast_filter.memory, CastFilter.dtype)
@@ -125,6 +128,10 @@ class Mirror:
 
     def node(self, index: int) -> Node:
         return self._tracker.by_index[index].node
+
+    def index_of(self, node: Any) -> int | None:
+        body = self._tracker.by_node.get(node)
+        return body.index if body else None
 
     def stage(self, nodes: Iterable[Node]) -> StagedBodies:
         """Reads bodies that are not in the world yet. This is the only thread-safe method."""
@@ -207,6 +214,11 @@ class Mirror:
         if self._store.exchange.has_writes[0]:
             self._write_links()
 
+    def write_after_step(self) -> None:
+        for node, impulse, angular_impulse in self._corrected:
+            node.apply_central_impulse(impulse)
+            node.apply_torque_impulse(angular_impulse)
+
     def ray(
         self, start: Vec3, direction: Vec3, reach: float, query_filter: QueryFilter = ALL_BODIES
     ) -> RayHit | None:
@@ -262,29 +274,37 @@ class Mirror:
         ]
         self._viewed = self._store.vectors
         self._driven = [(body.node, *self._store.velocities(body.index)) for body in bodies]
+        self._corrected = [(body.node, *self._store.impulses(body.index)) for body in bodies]
         is_driven = self.exchange.links["is_driven"]
         is_driven[:] = self._tracker.has_moving_set_changed = False
         is_driven[[body.index for body in bodies]] = True
 
     def _write_links(self) -> None:
-        links = self.exchange.links
-        has_new_velocity, has_impulse = links["has_new_velocity"], links["has_impulse"]
-        for index in has_new_velocity.nonzero()[0].tolist():
-            if self._tracker.by_index[index].is_dynamic:
-                velocity, spin = self._store.velocities(index)
+        links, store, by_index = self.exchange.links, self._store, self._tracker.by_index
+        self.exchange.has_writes[0] = False
+        for index in _take_flagged(links["has_new_pose"]):
+            position, rotation = store.vectors[BODY_VECTORS * index], store.quaternions[index]
+            by_index[index].path.set_pos_quat(_WORLD, position, LQuaternionf(rotation))
+        for index in _take_flagged(links["has_new_velocity"]):
+            if by_index[index].is_dynamic:
+                velocity, spin = store.velocities(index)
                 self.node(index).set_linear_velocity(velocity)
                 self.node(index).set_angular_velocity(spin)
-        pushed = has_impulse.nonzero()[0]
-        impulses, angular_impulses = links["impulse"], links["angular_impulse"]
-        for index, linear, angular in zip(
-            pushed.tolist(),
-            impulses[pushed].tolist(),
-            angular_impulses[pushed].tolist(),
-            strict=True,
-        ):
-            node = self.node(index)
-            node.apply_central_impulse(LVector3f(*linear))
-            node.apply_torque_impulse(LVector3f(*angular))
-            node.set_active(True)
-        impulses[pushed] = angular_impulses[pushed] = 0.0
-        has_new_velocity[:] = has_impulse[:] = self.exchange.has_writes[0] = False
+        if pushed := _take_flagged(links["has_impulse"]):
+            impulses, angular_impulses = links["impulse"], links["angular_impulse"]
+            for index, linear, angular in zip(
+                pushed, impulses[pushed].tolist(), angular_impulses[pushed].tolist(), strict=True
+            ):
+                node = self.node(index)
+                node.apply_central_impulse(LVector3f(*linear))
+                node.apply_torque_impulse(LVector3f(*angular))
+                node.set_active(True)
+            impulses[pushed] = angular_impulses[pushed] = 0.0
+
+
+def _take_flagged(flags: NDArray[np.bool_]) -> list[int]:
+    """The indices of the flags that are set, which it clears."""
+    indices: list[int] = flags.nonzero()[0].tolist()
+    if indices:
+        flags.fill(False)
+    return indices

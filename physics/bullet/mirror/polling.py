@@ -19,7 +19,15 @@ _ZERO = LVector3f.zero()
 
 
 def _rare_properties(node: Any) -> tuple[Any, ...]:
-    return node.get_inertia(), node.is_deactivation_enabled(), node.is_kinematic()
+    material = node.get_friction(), node.get_restitution()
+    filters = node.get_into_collide_mask().get_word(), node.get_collision_response()
+    return (
+        node.get_inertia(),
+        node.is_deactivation_enabled(),
+        node.is_kinematic(),
+        material,
+        filters,
+    )
 
 
 def has_user_motion(node: Any) -> bool:
@@ -60,7 +68,7 @@ class PollLists:
         elif not body.is_dynamic:
             self.parents.add(body)
         if is_moving:
-            places = range(BODY_VECTORS * index, BODY_VECTORS * (index + 1))
+            places = range(BODY_VECTORS * index, BODY_VECTORS * index + 3)
             self.moving[body] = (node, body.path, index, *places, node.get_mass(), node.is_active())
         elif body.is_watched and body.is_dynamic:
             self.sleeping[body] = (node, node.get_mass())

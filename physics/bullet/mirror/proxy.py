@@ -10,6 +10,7 @@ from panda3d.bullet import BulletRigidBodyNode, BulletShape
 from panda3d.core import LMatrix3, LMatrix4, LVecBase3f, NodePath, TransformState
 
 from physics.bullet.mirror.measuring import bounding_radius
+from physics.bullet.mirror.pool import Geometry
 from physics.bullet.mirror.shapes import read_shape
 from physics.bullet.mirror.store import Store, pose_of
 from physics.core.errors import InputError
@@ -69,6 +70,7 @@ class BodyProxy:
         self._shape_keys: list[Any] = []
         self._children: list[Child] = []
         self._scale = LVecBase3f(1.0)
+        self._hull: Geometry | None = None  # holds its block of the pool
 
     def copy(self, index: int, new_colliders: dict[int, int]) -> "BodyProxy":
         """The same body for another store, in which it and its colliders have other indices."""
@@ -89,10 +91,10 @@ class BodyProxy:
     def _read_filter_data(self) -> tuple[Any, ...]:
         node = self.node
         mask = node.get_into_collide_mask().get_word() if node.get_collision_response() else 0
-        return node.get_tag("surface"), mask, node.get_shapes()
+        return node.get_tag("surface"), mask, node.get_shapes(), node.friction, node.restitution
 
     def has_visible_edit(self) -> bool:
-        """Whether its surface, mask, shapes or scale have changed. Only a nearby wheel can tell."""
+        """Whether its material, mask, shapes or scale have changed. Only a neighbor can tell."""
         scale = self.path.get_net_transform().get_scale()
         return self._read_filter_data() != self._filter_data or not scale.almost_equal(
             self._scale, SCALE_TOLERANCE
@@ -118,6 +120,9 @@ class BodyProxy:
             self.is_kinematic,
         ):
             store.invalidate_colliders(self.colliders, is_dynamic or is_kinematic)
+        if is_dynamic and (is_reshaped or not self.is_dynamic):
+            are_convex = [shape.is_convex() for shape, _ in self._children]
+            self._hull = store.set_hull(self.index, self.colliders, are_convex)
         if is_kinematic and self.is_dynamic:
             self.is_placed = False  # it has no previous pose to take a velocity from
         self._filter_data = filter_data
@@ -127,6 +132,7 @@ class BodyProxy:
         self.mass_properties = (node.get_mass(), node.get_inertia())
         body = store.ground.bodies[self.index]
         body["surface"], body["mask"] = surface, filter_data[1]
+        body["friction"], body["restitution"] = filter_data[3:]
         body["is_dynamic"], body["is_kinematic"] = is_dynamic, is_kinematic
         body["inverse_mass"] = node.get_inv_mass() * is_dynamic
         body["inverse_inertia"] = tuple(node.get_inv_inertia_diag_local() * is_dynamic)
@@ -139,7 +145,7 @@ class BodyProxy:
         is_new = not (self.is_placed and _ends_at(link, position, rotation))
         body["position"] = link["end_position"] = position
         body["rotation"] = link["end_rotation"] = rotation
-        body["velocity"] = body["angular_velocity"] = 0.0
+        body["velocity"] = body["angular_velocity"] = body["acceleration"] = 0.0
         self.is_placed = True
         return is_new
 

@@ -10,13 +10,23 @@ from numpy.typing import NDArray
 from panda3d.core import LVecBase3f, PTA_LVecBase3f, PTA_LVecBase4f, TransformState
 
 from physics.bullet.mirror.exchange import BODY_VECTORS, BodyLink, Exchange, rotation_of
+from physics.bullet.mirror.hulls import Solid, build_hull
 from physics.bullet.mirror.packing import fill_ancestors, tree_order
 from physics.bullet.mirror.pool import Geometry, GeometryPool
 from physics.bullet.mirror.shapes import ColliderShape
 from physics.core.records import Struct
 from physics.core.tables import blank_rows
 from physics.core.vectors import Vec3
-from physics.ground.layout import Body, BvhNode, Collider, Ground, Status
+from physics.ground.layout import (
+    BOX_FLOATS,
+    MESH,
+    TRIANGLE_FLOATS,
+    Body,
+    BvhNode,
+    Collider,
+    Ground,
+    Status,
+)
 
 FIRST_CAPACITY = 4
 
@@ -100,6 +110,10 @@ class Store:
         """Live views of a body's velocity and spin, until `vectors` is replaced."""
         return self.vectors[BODY_VECTORS * index + 1], self.vectors[BODY_VECTORS * index + 2]
 
+    def impulses(self, index: int) -> tuple[LVecBase3f, LVecBase3f]:
+        """The same, of what it is given after Bullet's step."""
+        return self.vectors[BODY_VECTORS * index + 3], self.vectors[BODY_VECTORS * index + 4]
+
     def _new_collider_indices(self, count: int) -> list[int]:
         reused = [heapq.heappop(self._free_colliders) for _ in self._free_colliders[:count]]
         first = self.status.collider_count
@@ -161,6 +175,27 @@ class Store:
         )
         self.ground.colliders[index] = np.frombuffer(collider.memory, Collider.dtype)[0]
         return index
+
+    def set_hull(self, index: int, colliders: list[int], are_convex: list[bool]) -> Geometry | None:
+        """Gives a body the hull that its colliders make. The caller must keep what is returned."""
+        rows, solids, key = self.ground.colliders[colliders], [], []
+        for collider, row, is_convex in zip(colliders, rows, are_convex, strict=True):
+            if row["kind"] == MESH and row["triangle_count"]:
+                start = row["start"] + 2 * BOX_FLOATS * row["leaf_count"]
+                floats = self.pool.floats[start : start + TRIANGLE_FLOATS * row["triangle_count"]]
+                place = row["scale"], row["rotation"], row["position"], row["radius"]
+                solids.append(Solid(floats.reshape(-1, 3, 3), is_convex, *place))
+                key += [self._geometry_of[collider], *(value.tobytes() for value in place)]
+        body = self.ground.bodies[index]
+        if not solids:
+            body["hull_part_count"] = 0
+            return None
+        hull: Geometry = self.pool.shared(tuple(key), partial(build_hull, solids))
+        body["hull_start"], body["hull_part_count"] = hull.start, hull.layout["hull_part_count"]
+        body["hull_center"] = (hull.aabb_max + hull.aabb_min) / 2
+        body["hull_half"] = (hull.aabb_max - hull.aabb_min) / 2
+        self.ground = self.ground._replace(geometry=self.pool.floats)  # it may have grown
+        return hull
 
     def remove_colliders(self, colliders: list[int]) -> None:
         for index in colliders:

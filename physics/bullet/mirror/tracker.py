@@ -61,7 +61,7 @@ class ChangeTracker:
         if is_tick and (is_full_poll or self.has_moving_set_changed):
             polls.poll_rare()
         if self._store.has_near_bodies():
-            dirty += self._edited_near_wheels()
+            dirty += self._edited_neighbors()
         if dirty:
             bodies = list(dict.fromkeys(dirty))
             for body in bodies:
@@ -201,12 +201,13 @@ class ChangeTracker:
         self.has_moving_set_changed |= is_moving or body in self.polls.moving
         self.polls.assign(body, is_moving)
 
-    def _edited_near_wheels(self) -> list[BodyProxy]:
-        """The moving bodies near a wheel whose tag, mask, shapes or scale have changed.
+    def _edited_neighbors(self) -> list[BodyProxy]:
+        """The bodies near a wheel or a hull whose material, mask, shapes or scale have changed.
 
-        Motion raises a body's modification counter on every tick, so that cannot show its edits.
+        A modification counter misses a new friction, and rises on every tick of motion.
         """
-        near = self._store.ground.bodies["is_near_wheel"]
+        near = self._store.ground.bodies["is_nearby"]
         bodies = [self.by_index[index] for index in np.flatnonzero(near).tolist()]
         near[:] = self._store.status.has_near_bodies = False
-        return [body for body in bodies if body not in self.polls.still and body.has_visible_edit()]
+        unseen = (body for body in bodies if not (body.is_dynamic and body in self.polls.still))
+        return [body for body in unseen if body.has_visible_edit()]

@@ -4,19 +4,7 @@ import numpy as np
 import pytest
 from panda3d.core import Vec3
 
-from physics.controller import record_of
-from tests.scenes import G, spawn, trace
-
-
-def energy_per_mass(vehicle):
-    node = vehicle.group.node
-    spin = np.array(vehicle.body.get_quat().conjugate().xform(node.angular_velocity))
-    spinning = np.array(node.inertia) * spin @ spin
-    spinning += sum(
-        record_of(wheel).inertia * wheel.angular_velocity**2 for wheel in vehicle.wheels
-    )
-    moving = node.linear_velocity.length_squared() + spinning / node.mass
-    return moving / 2 + G * vehicle.body.get_z()
+from tests.scenes import energy_per_mass, spawn, trace
 
 
 @pytest.mark.parametrize("preset", ["sedan", "truck"])

@@ -201,7 +201,7 @@ def test_a_wheel_rests_in_a_v_on_both_sides_without_chatter(slope, is_gutter):
     add_body(sim, mesh_shape(across), (0, 0, -lift), (90 * is_gutter, 0, 0))
     car = reference_car(sim, at=(0.002, 0.01, 0))
     leave_it_to_the_wheels(car)
-    car.run(4)
+    car.run(5)  # it rocks on its free wheels, half as far with each second
     trace = car.trace(1, lambda: (*car.position, *(wheel.load for wheel in car.wheels)))
     assert np.ptp(trace[:, :3], axis=0).max() < 1e-3
     assert np.ptp(trace[:, 3:], axis=0).max() < 0.02 * MASS * G / 4

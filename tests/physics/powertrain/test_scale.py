@@ -8,18 +8,7 @@ from pytest import approx
 
 from physics import Blueprint, Vehicle
 from physics.lab import run
-from tests.scenes import coefficient, flat_world
-
-TOY_CAR = {  # a 1:24 radio-controlled car
-    "body": {"mass": 0.2},
-    "engine": {"torque_curve": [[500, 0.008], [15000, 0.006], [28000, 0.002]], "idle_rpm": 500},
-    "gearbox": {"ratios": [1], "reverse_ratio": 1, "final_drive": 6},
-    "wheels": {"wheel": {"radius": 0.013, "width": 0.01}, "spring": {"max_length": 0.006}},
-    "axles": {
-        "front": {"y": 0.05, "track": 0.07, "steer": 1},
-        "rear": {"y": -0.05, "track": 0.07, "drive_share": 1, "handbrake": True},
-    },
-}
+from tests.scenes import TOY_CAR, coefficient, flat_world
 
 
 def test_a_toy_car_brakes_between_its_tires_sliding_and_peak_grip():

@@ -1,0 +1,183 @@
+"""Finds a hull's contacts with fixed ground. In most ticks one search proves it to be clear."""
+
+from typing import NamedTuple
+
+from physics.body.constraints import HULL, MAX_HULL_CONTACTS, ContactConstraints, set_constraint
+from physics.body.ground_bodies import FIXED
+from physics.body.hull.features import (
+    Sweep,
+    Touch,
+    clip_edge,
+    corner_on_part,
+    edge_on_edge,
+    vertex_on_face,
+)
+from physics.body.hull.manifold import NO_ROOM, Manifold, begin_manifold, slot_for, thin_out
+from physics.body.hull.parts import ConvexPart, part_at
+from physics.body.hull.surface import is_exposed
+from physics.body.rigid import Motion, world_point
+from physics.core.fields import Flag, Number, Rotation, Vector
+from physics.core.kernel import kernel, shared_kernel
+from physics.core.records import Part, Struct
+from physics.core.roles import State
+from physics.core.tolerances import CLEAR_MARGIN, CONTACT_LOOKAHEAD, CONTACT_MARGIN
+from physics.core.vectors import ZERO, Vec3, absolute, dot, norm, to_local, to_world
+from physics.ground.bvh import END, is_within
+from physics.ground.layout import Body, Ground
+from physics.ground.shape_cast import edge_count
+from physics.ground.sweep import Separation
+from physics.ground.triangles import (
+    CastFilter,
+    QueryBox,
+    Triangle,
+    TriangleBatch,
+    begin_search,
+    next_batch,
+)
+
+
+class HullSearch(Struct):
+    is_clear = Flag()  # no fixed ground is in the box below
+    clear_center = Vector()
+    clear_half = Vector()
+    clear_axes = Rotation()
+    size = Number()  # from the center of mass to the hull's farthest point, at most
+    manifold = Part(Manifold)
+    cast_filter = Part(CastFilter)  # blank: a hull sees all that its mask does
+    batch = Part(TriangleBatch)
+    surface_batch = Part(TriangleBatch)
+
+
+class _Query(NamedTuple):
+    ground: Ground
+    search: HullSearch
+    constraints: ContactConstraints
+    body: Body  # for its hull, mask and material
+    motion: State[Motion]
+
+
+@kernel
+def _sweep_of(search: HullSearch, motion: State[Motion], time: float) -> Sweep:
+    travel = to_local(motion.rotation, motion.velocity * time + motion.shift)
+    turn = to_local(motion.rotation, motion.angular_velocity * time + motion.twist)
+    return Sweep(travel, turn, norm(turn) * search.size)
+
+
+@kernel
+def _swept_box(body: Body, motion: State[Motion], sweep: Sweep, margin: float) -> QueryBox:
+    """A turn moves a point along an axis by no more than its lever from the other two allows."""
+    (x, y, z), turn = absolute(body.hull_center) + body.hull_half, absolute(sweep.turn)
+    swing = Vec3(turn.y * z + turn.z * y, turn.z * x + turn.x * z, turn.x * y + turn.y * x)
+    half = body.hull_half + absolute(sweep.travel) * 0.5 + swing + Vec3(margin, margin, margin)
+    center = world_point(motion, body.hull_center + sweep.travel * 0.5)
+    return QueryBox(center, motion.rotation, half, 0.0)
+
+
+@kernel
+def prove_clear(
+    ground: Ground, search: HullSearch, body: Body, motion: State[Motion], time: float
+) -> None:
+    """Looks for fixed ground in a box around where the hull is likely to go in some time."""
+    search.size = norm(absolute(body.hull_center) + body.hull_half)
+    search.cast_filter.collision_group = search.cast_filter.ignored_count = 0
+    margin = CONTACT_MARGIN + CLEAR_MARGIN * search.size
+    box, batch = _swept_box(body, motion, _sweep_of(search, motion, time), margin), search.batch
+    begin_search(batch)
+    batch.skips_movable = True
+    next_batch(ground, search.cast_filter, batch, box, 0.0, body.mask)
+    search.is_clear = batch.count == 0
+    for index in range(batch.count):
+        ground.bodies[batch.items[index].body].is_nearby = True
+        body.is_nearby = ground.status[0].has_near_bodies = True
+    search.clear_center, search.clear_half = box.center, box.half
+    search.clear_axes = box.axes
+
+
+@kernel
+def is_still_clear(search: HullSearch, body: Body, motion: State[Motion], step: float) -> bool:
+    """Whether the hull ends this step in the box that is clear."""
+    axes, sweep = search.clear_axes, _sweep_of(search, motion, step)
+    box = _swept_box(body, motion, sweep, 0.0)
+    spread = absolute(to_local(axes, box.center - search.clear_center))
+    spread += absolute(to_local(axes, box.axes.right)) * box.half.x
+    spread += absolute(to_local(axes, box.axes.forward)) * box.half.y
+    spread += absolute(to_local(axes, box.axes.up)) * box.half.z
+    return search.is_clear and is_within(spread, search.clear_half)
+
+
+@shared_kernel
+def find_hull_contacts(
+    ground: Ground,
+    search: HullSearch,
+    constraints: ContactConstraints,
+    body: Body,
+    motion: State[Motion],
+    step: float,
+) -> None:
+    """Adds a constraint for each place where the hull touches fixed ground, or soon may."""
+    search.size = norm(absolute(body.hull_center) + body.hull_half)
+    sweep, batch = _sweep_of(search, motion, CONTACT_LOOKAHEAD * step), search.batch
+    box = _swept_box(body, motion, sweep, CONTACT_MARGIN)
+    query = _Query(ground, search, constraints, body, motion)
+    begin_manifold(search.manifold, constraints, search.size)
+    begin_search(batch)
+    batch.skips_movable = True
+    while batch.next_node != END:
+        next_batch(ground, search.cast_filter, batch, box, 0.0, body.mask)
+        for index in range(batch.count):
+            triangle = batch.items[index]
+            _to_body_frame(triangle, motion)
+            for number in range(body.hull_part_count):
+                _collide(query, part_at(ground.geometry, body.hull_start, number), triangle, sweep)
+
+
+@kernel
+def _to_body_frame(triangle: Triangle, motion: State[Motion]) -> None:
+    triangle.a = to_local(motion.rotation, triangle.a - motion.position)
+    triangle.b = to_local(motion.rotation, triangle.b - motion.position)
+    triangle.c = to_local(motion.rotation, triangle.c - motion.position)
+    triangle.normal = to_local(motion.rotation, triangle.normal)
+
+
+@kernel
+def _collide(query: _Query, part: ConvexPart, triangle: Triangle, sweep: Sweep) -> None:
+    for index in range(part.vertex_count if edge_count(triangle) > 1 else 0):
+        touch = vertex_on_face(part, index, triangle, sweep)
+        if touch.normal != ZERO:
+            _keep(query, touch, part.radius, triangle, True)
+    a, b, c, radius = triangle.a, triangle.b, triangle.c, part.radius + triangle.radius
+    for _ in range(3):  # a capsule's corners are its two ends
+        if clip_edge(part, a, b, radius, sweep):
+            for index in range(-min(part.face_count, 1), part.edge_count):
+                if index < 0:
+                    touch = corner_on_part(part, a, radius, sweep)
+                else:
+                    touch = edge_on_edge(part, index, a, b - a, triangle, sweep)
+                if touch.normal != ZERO:
+                    _keep(query, touch, part.radius, triangle, False)
+        a, b, c = b, c, a
+
+
+@shared_kernel
+def _keep(query: _Query, touch: Touch, radius: float, triangle: Triangle, is_face: bool) -> None:
+    """Adds a contact, if the manifold has use for it and it is on the outside of the ground."""
+    ground, search, constraints, body, motion = query
+    normal, origin = to_world(motion.rotation, touch.normal), world_point(motion, touch.hull_point)
+    gap = Separation(touch.separation, normal, origin - normal * radius)
+    slot = slot_for(search.manifold, constraints, gap.point, normal, gap.distance)
+    if slot == NO_ROOM:
+        return
+    if not is_face or gap.distance > CONTACT_MARGIN:
+        point = world_point(motion, touch.ground_point) + normal * triangle.radius
+        if dot(origin - point, normal) < 0.0:
+            origin = point
+        batch, mask = search.surface_batch, body.mask
+        if not is_exposed(ground, search.cast_filter, batch, mask, origin, point, normal, is_face):
+            return
+    contact, other = constraints.items[slot], ground.bodies[triangle.body]
+    set_constraint(contact, gap, HULL, triangle.body, FIXED, 0.0)
+    contact.friction = body.friction * other.friction
+    contact.restitution = body.restitution * other.restitution
+    constraints.count = max(constraints.count, slot + 1)
+    if constraints.count - search.manifold.first > MAX_HULL_CONTACTS:
+        thin_out(search.manifold, constraints)

@@ -1,0 +1,69 @@
+"""Whether a contact lies on the outside of the ground, all its triangles taken together.
+
+An edge inside a flat or concave surface must not catch a hull, and neither must a face that another
+body covers. Asking the triangles around the contact needs no adjacency, so it also works across
+the seams between bodies.
+"""
+
+from physics.core.kernel import kernel, shared_kernel
+from physics.core.tolerances import SEAM_ANGLE, SEAM_WIDTH
+from physics.core.vectors import FORWARD, RIGHT, UP, Frame, Vec3, absolute, dot, norm
+from physics.ground.bvh import END
+from physics.ground.layout import Ground
+from physics.ground.nearest import nearest_on_triangle
+from physics.ground.shape_cast import is_over_face
+from physics.ground.triangles import (
+    CastFilter,
+    QueryBox,
+    Triangle,
+    TriangleBatch,
+    begin_search,
+    next_batch,
+)
+
+
+@shared_kernel
+def is_exposed(
+    ground: Ground,
+    cast_filter: CastFilter,
+    batch: TriangleBatch,
+    mask: int,
+    viewpoint: Vec3,
+    point: Vec3,
+    normal: Vec3,
+    is_face: bool,
+) -> bool:
+    """Whether a point of the ground shows from `viewpoint`, and its surface has that normal."""
+    half = absolute(point - viewpoint) * 0.5 + Vec3(SEAM_WIDTH, SEAM_WIDTH, SEAM_WIDTH)
+    box = QueryBox((point + viewpoint) * 0.5, Frame(RIGHT, FORWARD, UP), half, 0.0)
+    begin_search(batch)
+    batch.skips_movable = True
+    while batch.next_node != END:
+        next_batch(ground, cast_filter, batch, box, 0.0, mask)
+        for index in range(batch.count):
+            triangle = batch.items[index]
+            if _is_between(triangle, viewpoint, point):
+                return False
+            if not is_face and _rises_beside(triangle, point, normal):
+                return False
+    return True
+
+
+@kernel
+def _is_between(triangle: Triangle, start: Vec3, end: Vec3) -> bool:
+    above, below = dot(start - triangle.a, triangle.normal), dot(triangle.a - end, triangle.normal)
+    if above * below <= 0.0 or abs(below) < SEAM_WIDTH:
+        return False
+    return is_over_face(triangle, start + (end - start) * (above / (above + below)))
+
+
+@kernel
+def _rises_beside(triangle: Triangle, point: Vec3, normal: Vec3) -> bool:
+    """Whether a triangle meets a point, and from there rises through the plane of its normal."""
+    foot = nearest_on_triangle(triangle, point)
+    gap = norm(point - foot) - triangle.radius
+    does_rise = gap < -SEAM_WIDTH
+    for corner in (triangle.a, triangle.b, triangle.c):
+        run = norm(corner - foot)
+        does_rise |= run > SEAM_WIDTH and dot(corner - foot, normal) > SEAM_ANGLE * run
+    return does_rise and gap < SEAM_WIDTH

@@ -1,0 +1,113 @@
+"""What a chassis touches, and the impacts that those touches add up to."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from panda3d.bullet import BulletWorld
+from panda3d.core import PandaNode
+
+from physics.bullet.assembly import Assembly
+from physics.bullet.event_queue import EventQueue
+from physics.bullet.mirror import Mirror
+from physics.core.tolerances import RESTING_SPEED
+from physics.core.vectors import ZERO, Vec3, cross, dot, norm
+
+MAX_IMPACT_TIME = 0.1
+"""s. A longer one, such as a scrape along a rough wall, is reported in parts."""
+
+
+class Collision(NamedTuple):
+    body: PandaNode  # the other one
+    point: Vec3  # m, in the world
+    normal: Vec3  # toward this chassis
+    speed: float  # m/s of approach
+    impulse: float  # N·s
+
+
+@dataclass(slots=True)
+class _Touch:
+    point: Vec3
+    normal: Vec3
+    speed: float
+    impulse: Vec3
+    age: float = 0.0
+
+    def add(self, other: "_Touch") -> None:
+        self.impulse += other.impulse
+        if other.speed > self.speed:
+            self.point, self.normal, self.speed = other.point, other.normal, other.speed
+
+    def collision(self, body: PandaNode) -> Collision:
+        return Collision(body, self.point, self.normal, max(self.speed, 0.0), norm(self.impulse))
+
+
+Pair = tuple[Assembly, PandaNode]
+
+
+class Collisions:
+    def __init__(self, world: BulletWorld, mirror: Mirror, events: EventQueue) -> None:
+        self.impacts: dict[Pair, _Touch] = {}  # those that are still going on
+        self._world, self._mirror, self._events = world, mirror, events
+
+    def touching(self, assembly: Assembly) -> list[Collision]:
+        return [touch.collision(body) for (_, body), touch in self._touches([assembly]).items()]
+
+    def update(self, assemblies: Collection[Assembly], dt: float) -> None:
+        """After a tick. An impact lasts for as long as the two bodies go on approaching."""
+        touches = self._touches(dict.fromkeys([*assemblies, *(own for own, _ in self.impacts)]))
+        for pair, impact in list(self.impacts.items()):
+            impact.age += dt
+            if touch := touches.pop(pair, None):
+                impact.add(touch)
+            if not touch or touch.speed < RESTING_SPEED or impact.age >= MAX_IMPACT_TIME:
+                del self.impacts[pair]
+                if pair[0].host and pair[0].on_collision:
+                    self._events.post(pair[0].on_collision, impact.collision(pair[1]))
+        self.impacts.update(item for item in touches.items() if item[1].speed >= RESTING_SPEED)
+
+    def _touches(self, assemblies: Collection[Assembly]) -> dict[Pair, _Touch]:
+        touches: dict[Pair, _Touch] = {}
+        present = {each.node: each for each in assemblies if each.host}
+        for pair, touch in (*self._solved(present), *self._in_bullet(present)):
+            if touches.setdefault(pair, touch) is not touch:
+                touches[pair].add(touch)
+        return touches
+
+    def _solved(self, assemblies: dict[PandaNode, Assembly]) -> Iterator[tuple[Pair, _Touch]]:
+        for assembly in assemblies.values():
+            touches = assembly.chassis.touches
+            for each in touches.items[: touches.count] if touches.count else ():
+                if self._mirror.has_body(each.body):
+                    touch = _Touch(each.point, each.normal, each.speed, each.impulse)
+                    yield (assembly, self._mirror.node(each.body)), touch
+
+    def _in_bullet(self, assemblies: dict[PandaNode, Assembly]) -> Iterator[tuple[Pair, _Touch]]:
+        for manifold in self._world.get_manifolds():
+            if not manifold.get_num_manifold_points():
+                continue
+            first, second = manifold.node0, manifold.node1
+            for own, other, side in ((first, second, 1.0), (second, first, -1.0)):
+                assembly = assemblies.get(own)
+                for contact in manifold.manifold_points if assembly else ():
+                    if assembly and contact.applied_impulse > 0.0:
+                        point = Vec3(*contact.position_world_on_b)
+                        normal = Vec3(*contact.normal_world_on_b) * side
+                        speed = dot(
+                            self._velocity(other, point) - self._velocity(own, point), normal
+                        )
+                        impulse = normal * contact.applied_impulse
+                        yield (assembly, other), _Touch(point, normal, speed, impulse)
+
+    def _velocity(self, node: PandaNode, point: Vec3) -> Vec3:
+        """As it was when the tick began."""
+        index = self._mirror.index_of(node)
+        if index is None:
+            return ZERO
+        body = self._mirror.ground.bodies[index]
+        position, velocity, spin = (
+            Vec3(*np.ravel(body[name]).tolist())
+            for name in ("position", "velocity", "angular_velocity")
+        )
+        return velocity + cross(spin, point - position)

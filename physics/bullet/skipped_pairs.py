@@ -1,0 +1,67 @@
+"""Makes Bullet skip pairs of bodies: a chassis with fixed ground, or with its own trailer.
+
+Bullet stores "ignore this pair" on the two bodies when a joint between them is attached to any
+world. These joints are in one that is never stepped, where they cost nothing.
+"""
+
+import weakref
+from collections.abc import Iterable
+from functools import cache
+
+from panda3d.bullet import BulletRigidBodyNode as Node
+from panda3d.bullet import BulletSphericalConstraint, BulletWorld
+from panda3d.core import LPoint3f
+
+Joints = dict[Node, dict[Node, BulletSphericalConstraint]]
+"""A joint does not keep its bodies alive, and must leave its world before them. The keys do."""
+
+_ORIGIN = LPoint3f.zero()
+
+
+@cache
+def _idle_world() -> BulletWorld:
+    return BulletWorld()
+
+
+def _remove_all(joints: Joints) -> None:
+    for others in joints.values():
+        for joint in others.values():
+            _idle_world().remove(joint)
+
+
+class SkippedPairs:
+    def __init__(self, world: BulletWorld) -> None:
+        self._world = world
+        self._joints: Joints = {}
+        self._exposed: set[Node] = set()  # bodies that may have contacts in pairs now skipped
+        weakref.finalize(self, _remove_all, self._joints)
+
+    def would_collide(self, node: Node, other: Node) -> bool:
+        """Whether the world's filter and the user's own joints let these two meet."""
+        return other in self._joints.get(node, ()) or (
+            self._world.filter_test(node, other) and node.check_collision_with(other)
+        )
+
+    def skip(self, node: Node, others: Iterable[Node]) -> None:
+        """From now on, of the pairs that `node` is first in, Bullet skips these and no others."""
+        former, joints = self._joints.pop(node, {}), {}
+        for other in others:
+            joint = former.pop(other, None)
+            if joint is None:
+                joint = BulletSphericalConstraint(node, other, _ORIGIN, _ORIGIN)
+                _idle_world().attach_constraint(joint, True)
+                self._exposed.add(node)
+            joints[other] = joint
+        _remove_all({node: former})
+        if joints:
+            self._joints[node] = joints
+
+    def clear_stale_contacts(self) -> None:
+        """Bullet would go on using those that a pair had when it began to be skipped."""
+        if self._exposed:
+            for manifold in self._world.get_manifolds():
+                if manifold.get_num_manifold_points():
+                    first, second, joints = manifold.node0, manifold.node1, self._joints
+                    if second in joints.get(first, ()) or first in joints.get(second, ()):
+                        manifold.clear_manifold()
+            self._exposed.clear()

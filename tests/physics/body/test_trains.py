@@ -1,0 +1,82 @@
+"""Chains of trailers hold together, rest, and gain no energy."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from physics import Blueprint, Vehicle
+from tests.scenes import add_box, energy_per_mass, flat_world, trace
+
+
+def rig(sim, trailers, speed=0):
+    """A tractor with semi-trailers and dollies by turns."""
+    tractor = Vehicle.spawn(sim, Blueprint.load("semi").with_values({"trailer": None}))
+    last = tractor
+    for number in range(trailers):
+        preset = "dolly" if number % 2 else "road_train_trailer"
+        unit = Vehicle.spawn(sim, Blueprint.load(preset).with_values({"trailer": None}), (50, 0, 0))
+        last.attach_trailer(unit)
+        last = unit
+    tractor.reset((0, 0, 0), speed=speed)
+    return tractor
+
+
+def widest_gap(tractor):
+    return max(unit.hitch_gap(unit.trailer) for unit in tractor.train[:-1])
+
+
+def widest_solved_gap(tractor):
+    def point(unit, position):
+        state = unit.group.state
+        lever = np.subtract(position, unit.blueprint.body.center_of_mass)
+        return np.array(state.position) + lever @ np.array(state.rotation)
+
+    return max(
+        math.dist(point(front, front.hitch.position), point(back, back.coupler.position))
+        for front, back in pairwise(tractor.train)
+    )
+
+
+def total_energy(tractor):
+    return sum(energy_per_mass(unit) * unit.group.node.mass for unit in tractor.train)
+
+
+@pytest.mark.parametrize(("trailers", "slope"), [(3, 0), (8, 0), (8, 4)])
+def test_a_braked_rig_stays_put_and_sleeps(trailers, slope):
+    tractor = rig(sim := flat_world(slope), trailers)
+    tractor.controls.brake = tractor.controls.handbrake = 1
+    sim.tick(1000)
+    starts = [unit.body.get_pos() for unit in tractor.train]
+    sim.tick(6000)
+    for unit, start in zip(tractor.train, starts, strict=True):
+        assert (unit.body.get_pos() - start).length() < 0.002
+        assert unit.group.is_asleep
+    assert widest_gap(tractor) < 0.005
+
+
+@pytest.mark.parametrize("trailers", [3, 8])
+@pytest.mark.parametrize("brake", [0, 1])
+def test_an_overturning_rig_only_loses_energy(trailers, brake):
+    tractor = rig(sim := flat_world(), trailers, 25)
+    tractor.controls.neutral = True
+    energies, roll = [], 0
+    for turn in range(12):
+        tractor.controls.steer, tractor.controls.brake = (-1) ** turn * 0.6, brake * (turn > 3)
+        energies += list(trace(sim, 1.2, lambda: total_energy(tractor)))
+        roll = max(roll, *(abs(unit.body.get_r()) for unit in tractor.train))
+        assert widest_gap(tractor) < 0.01
+    assert roll > 60
+    assert (energies / np.minimum.accumulate(energies)).max() < 1.02
+
+
+@pytest.mark.parametrize("trailers", [1, 3, 8])
+@pytest.mark.parametrize("heading", [0, 25])
+def test_hitches_hold_when_a_rig_hits_a_wall(trailers, heading):
+    tractor = rig(sim := flat_world(), trailers, 33)
+    add_box(sim, (400, 2, 40), (0, 20, 0), hpr=(heading, 0, 0))
+    gaps = trace(sim, 4, lambda: (widest_solved_gap(tractor), widest_gap(tractor)))
+    assert gaps[:, 0].max() < 0.05
+    # Eight pile into each other, and Bullet shows such a blow a tick before the hitches answer it.
+    assert gaps[:, 1].max() < 0.05 or trailers == 8
