@@ -37,6 +37,7 @@ def fit_chassis(
         fit_machine(chassis.machine, wheels)
         _derive_steer(chassis.machine, wheels)
     for wheel in wheels:
+        wheel.strut.compliance = wheel.compliance_steer / wheel.static_load
         most = MAX_REACTION_INERTIA * least_inertia / len(wheels)
         wheel.reaction_inertia, wheel.partner = min(wheel.inertia, most), 0
     for left, right in wheel_model.find_pairs(wheels):

@@ -66,7 +66,7 @@ def tire_shape(model: Model[WheelRecord], alignment: Alignment, body: State[Moti
 def deflect_steering(wheel: WheelRows) -> None:
     """Turns the patch by compliance steer and roll steer, which are too small to move the cast."""
     model, _, state, outputs, scratch = wheel
-    compliance = model.compliance_steer * state.tire.lateral_force / model.static_load
+    compliance = model.strut.compliance * state.tire.lateral_force
     wanted = -compliance - model.roll_steer * math.degrees(scratch.coupling.roll)
     wanted = clamp(wanted, -MAX_STEER_DEFLECTION, MAX_STEER_DEFLECTION)
     state.steer_deflection += (wanted - state.steer_deflection) * STEER_RELAXATION

@@ -95,7 +95,9 @@ def _flatten_tread(wheel: WheelRows, shape: TireShape, normal: Vec3, step: float
     model, strut = wheel.model.strut, wheel.state.strut
     tilt = min(abs(dot(normal, shape.axle)), model.flat_tilt)
     proud = (shape.half_width - shape.crown) * tilt
-    proud -= (shape.radius - shape.crown) * (1.0 - math.sqrt(1.0 - tilt * tilt))
+    proud -= (
+        (shape.radius - shape.crown) * 0.5 * tilt * tilt * (1.0 + 0.25 * tilt * tilt)
+    )  # 1 - cos
     blend = min(FLATTENING_RATE * step, 1.0) if strut.is_seated else 1.0
     strut.flattening += (min(proud, model.rim_depth) - strut.flattening) * blend
 

@@ -70,7 +70,7 @@ def measure_acceleration(
     """The body's, at the hub and up the strut. A velocity set between ticks takes the hub along."""
     velocity = velocity_at(body, outputs.wheel_world_position)
     if elapsed > 0.0:
-        state.acceleration = dot(velocity - scratch.body_velocity, outputs.up) / step
+        state.acceleration = dot(velocity - scratch.body_velocity, outputs.up) * (1.0 / step)
     scratch.body_velocity = velocity
 
 
@@ -100,6 +100,7 @@ def _linearize(
     model, _, state, outputs, scratch = wheel
     strut, bar, mass, last = scratch.strut, scratch.coupling, model.strut.inertia, state.strut.speed
     speed = ground if strut.is_on_rim else last  # the best guess of the new one
+    per_step = 1.0 / h
     spring, stiffness, hysteresis = elastic_force(
         model, outputs, strut.length, state.spring.velocity, max_stiffness
     )
@@ -117,18 +118,22 @@ def _linearize(
 
     tire_stiffness = tire_damping = 0.0
     if state.is_grounded:
-        tire_stiffness = min(model.strut.tire_stiffness, MAX_TIRE_RATE * max_rate / h)
+        tire_stiffness = min(model.strut.tire_stiffness, MAX_TIRE_RATE * max_rate * per_step)
         tire_damping = min(model.strut.tire_damping, MAX_TIRE_RATE * max_rate)
+        if outputs.patch.ground_inverse_mass > 0.0:
+            # The spring acts along the strut, which conserves energy on ground that stays put but
+            # is too stiff on a steep contact. A prop moves between ticks, and gets the radial rate.
+            tire_stiffness *= outputs.patch.cosine**2
     stiffness += bar.stiffness
     stiff_mass = (stiffness + tire_stiffness) * h * h
     ahead = h * stiff_mass / (stiff_mass + mass + TINY)
     old = mass / (2.0 * mass + (rate + tire_damping) * h + stiff_mass + TINY)
     tire_rate = tire_stiffness * ahead + tire_damping * (1.0 - old)
     tire_push = tire_stiffness * strut.deflection + tire_damping * old * (last - ground)
-    push = force + bar.link_force + weight + (mass / h - rate * old) * last
+    push = force + bar.link_force + weight + (mass * per_step - rate * old) * last
     return _Hub(
         push + stiffness * ahead * ground + hysteresis * speed,
-        mass / h + stiffness * ahead + hysteresis + bar_rate,
+        mass * per_step + stiffness * ahead + hysteresis + bar_rate,
         bump * (1.0 - old),
         rebound * (1.0 - old),
         tire_push - tire_rate * ground,
@@ -137,12 +142,54 @@ def _linearize(
 
 
 @kernel
-def _yield_to_loose_ground(wheel: WheelRows, load: float, rate: float, step: float) -> float:
-    """Implicit in the ground's own speed: any load beyond the last makes it give way."""
+def _free_speed(hub: _Hub) -> float:
+    """The new speed if the hub meets neither a stop nor the rim. The tire only pushes."""
+    resistance = _resistance(hub, hub.push - max(hub.tire_push, 0.0))
+    if hub.tire_push * resistance + hub.tire_rate * hub.push <= 0.0:
+        return hub.push / resistance
+    return (hub.push - hub.tire_push) / (resistance + hub.tire_rate)
+
+
+@kernel
+def _within_travel(wheel: WheelRows, speed: float, step: float) -> float:
+    """The ends of the travel are inelastic stops."""
+    length, per_step = wheel.scratch.strut.length, 1.0 / step
+    room = wheel.outputs.last_runtime_suspension_travel - length
+    return clamp(speed, min(-length * per_step, 0.0), room * per_step)
+
+
+@kernel
+def _eased(wheel: WheelRows, push: float, rate: float, slant: float, step: float) -> float:
+    """The push on loose ground, implicit in its speed: any beyond the last makes it give way."""
     patch, loose = wheel.outputs.patch, wheel.scratch.loose_ground
-    giving = rate * patch.ground_inverse_mass * step / patch.cosine
-    eased: float = min((load + giving * loose.last_load) / (1.0 + giving), loose.max_load)
-    return eased
+    if patch.ground_inverse_mass == 0.0:
+        return push
+    giving = rate * patch.ground_inverse_mass * step / (patch.cosine * slant)
+    eased = (push + giving * loose.last_load * slant) / (1.0 + giving)
+    bounded: float = min(eased, loose.max_load * slant)
+    return bounded
+
+
+@kernel
+def _meet_limits(
+    wheel: WheelRows, hub: _Hub, free: float, push: float, slant: float, max_rate: float, h: float
+) -> tuple[float, float]:
+    """The tire's push and the hub's speed, where the rim or loose ground changes them."""
+    model, _, state, _, scratch = wheel
+    ground = _ground_speed(wheel)
+    if scratch.strut.is_on_rim:
+        is_pressed = state.spring.force + scratch.coupling.force > push
+        slop = CONTACT_SLOP * model.wheel.radius if is_pressed else 0.0
+        state.strut.reach = max(scratch.strut.length + free * h, 0.0) + slop
+        if free > ground:
+            resistance = _resistance(hub, ground)
+            # On a steep edge, the body could not take all of the hub's inertia in one substep.
+            excess = max(model.strut.inertia / h - max_rate, 0.0) * (state.strut.speed - ground)
+            push = max(hub.push - resistance * ground - excess, push)
+            speed = ground + excess / resistance
+            return _eased(wheel, push, resistance, slant, h), speed
+    push = _eased(wheel, push, hub.tire_rate + model.strut.tire_stiffness * h, slant, h)
+    return push, _within_travel(wheel, (hub.push - push) / _resistance(hub, free), h)
 
 
 @kernel
@@ -151,44 +198,31 @@ def suspend(
 ) -> None:
     """Finds the load and the hub's new speed, and gives the body the reaction to that speed."""
     model, _, state, outputs, scratch = wheel
-    strut, length, mass = state.strut, scratch.strut.length, model.strut.inertia
+    strut, mass, per_step = state.strut, model.strut.inertia, 1.0 / step
     cosine, slant, ground = 1.0, 1.0, 0.0
     if state.is_grounded:
         cosine, ground = outputs.patch.cosine, _ground_speed(wheel)
         slant = max(cosine + _lift_ratio(strut, outputs), MIN_CONTACT_COSINE)
-    max_rate = MAX_DAMPER_IMPULSE * strut_mass * cosine * slant / step
+    else:
+        strut.longitudinal_ratio = strut.lateral_ratio = 0.0
+    max_rate = MAX_DAMPER_IMPULSE * per_step * strut_mass * cosine * slant
     weight = mass * strut.acceleration - model.strut.mass * dot(body.inputs.gravity, outputs.up)
     hub = _linearize(wheel, weight, ground, max_rate, max_stiffness, step)
 
-    resistance = _resistance(hub, hub.push - max(hub.tire_push, 0.0))
-    free = min(hub.push / resistance, (hub.push - hub.tire_push) / (resistance + hub.tire_rate))
-    least = min(-length / step, 0.0)  # the ends of the travel are inelastic stops
-    most = (outputs.last_runtime_suspension_travel - length) / step
-    push, rate = max(hub.tire_push + hub.tire_rate * clamp(free, least, most), 0.0), hub.tire_rate
-    if scratch.strut.is_on_rim:
-        is_pressed = state.spring.force + scratch.coupling.force + weight > push
-        strut.reach = max(length + free * step, 0.0)
-        strut.reach += CONTACT_SLOP * model.wheel.radius if is_pressed else 0.0
-        if free > ground:
-            rate = resistance = _resistance(hub, ground)
-            excess = max(mass / step - max_rate, 0.0) * (strut.speed - ground)
-            push, least = max(hub.push - resistance * ground - excess, push), min(least, ground)
-    state.load = push / slant
-    if state.is_grounded and outputs.patch.ground_inverse_mass > 0.0:
-        rate += model.strut.tire_stiffness * step if rate == hub.tire_rate else 0.0
-        state.load = _yield_to_loose_ground(wheel, state.load, rate / slant, step)
+    free = _free_speed(hub)
+    speed = _within_travel(wheel, free, step)
+    push = max(hub.tire_push + hub.tire_rate * speed, 0.0)
+    strut.reach, strut.is_seated = scratch.strut.length + speed * step, True
+    if scratch.strut.is_on_rim or outputs.patch.ground_inverse_mass > 0.0:
+        push, speed = _meet_limits(wheel, hub, free, push, slant, max_rate, step)
+    state.load = push * (1.0 / slant)
     outputs.impact_force = max(outputs.impact_force, state.load)
-    if not state.is_grounded:
-        strut.longitudinal_ratio = strut.lateral_ratio = 0.0
 
-    speed = clamp((hub.push - state.load * slant) / resistance, least, most)
-    turning = cross(body.motion.angular_velocity, outputs.up)
-    reaction = outputs.up * ((speed - strut.speed) / step) + turning * speed
-    add_force(body.motion, reaction * mass, outputs.wheel_world_position)
+    turning = cross(body.motion.angular_velocity, outputs.up) * (mass * speed)
+    reaction = outputs.up * (mass * per_step * (speed - strut.speed)) + turning
+    add_force(body.motion, reaction, outputs.wheel_world_position)
     strut.speed = state.spring.velocity = speed
-    strut.free_length, strut.is_seated = length + speed * step, True
-    if not scratch.strut.is_on_rim:
-        strut.reach = strut.free_length
+    strut.free_length = scratch.strut.length + speed * step
 
 
 @kernel

@@ -41,6 +41,7 @@ class Strut(Record):
     tire_stiffness = Number(DERIVED)  # along the strut
     tire_damping = Number(DERIVED)
     rim_depth = Number(DERIVED)  # the deflection at which the rim hits; 0 on a rigid tire
+    compliance = Number(DERIVED)  # degrees of compliance steer per N
     flat_tilt = Number(DERIVED)  # the sine of the greatest lean at which the tread lies flat
     is_seated = Flag(STATE)  # if not, the next substep stands the tire on the ground as deflected
     free_length = Number(STATE, default=3)  # where the hub's speed takes it in a substep
