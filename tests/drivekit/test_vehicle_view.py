@@ -183,7 +183,8 @@ def test_an_imported_model_stands_on_its_own_wheels(stage, tmp_path):
     run(view, 1)
     for wheel in view.vehicle.wheels:
         low, high = wheel.visual.rotating.get_tight_bounds(stage.scene)
-        assert (low.z, high.z) == pytest.approx((0, 2 * files.RADIUS), abs=0.01)
+        sunk = wheel.static_load / wheel.tire_stiffness
+        assert (low.z, high.z) == pytest.approx((-sunk, 2 * files.RADIUS - sunk), abs=0.01)
 
 
 @pytest.mark.parametrize("key", ["file", "forward", "scale", "wheels"])

@@ -225,7 +225,11 @@ def test_the_comparison_shows_a_ray_jumping_where_a_tire_climbs(open_workshop):
     traces = [runner.trace() for runner in mouse.workshop.panels.comparer.comparison.runners]
     # A circle of radius r meets a step of height h from sqrt(2 r h - h²) before its edge.
     radius, height = game.player.wheels[0].wheel.radius, 0.05
-    lifts = [trace.distance[np.argmax(trace.hub[:, 2] > radius + 0.005)] for trace in traces]
+    # The load rises there at once, and the hub follows as the tire lets it.
+    jolt = 1.3 * game.player.wheels[0].static_load
+    lifts = [
+        trace.distance[np.argmax((trace.load > jolt) & (trace.distance > -1))] for trace in traces
+    ]
     assert lifts == approx([-np.sqrt(2 * radius * height - height**2), 0], abs=0.06)
     mouse.click("Stop")
     assert list(game.app.garage.views) == [game.player] and game.app.driving.script is None
