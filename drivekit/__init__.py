@@ -17,7 +17,6 @@ _MODULES = {
     "Area": "level.level",
     "Circuit": "level.level",
     "Level": "level.level",
-    "make_world": "level.level",
     "load_level": "level.loader",
     "park": "parking",
     "Stage": "render.stage",
@@ -37,7 +36,6 @@ if TYPE_CHECKING:  # tools that freeze a game follow these imports too
     from drivekit.level.level import Area as Area
     from drivekit.level.level import Circuit as Circuit
     from drivekit.level.level import Level as Level
-    from drivekit.level.level import make_world as make_world
     from drivekit.level.loader import load_level as load_level
     from drivekit.parking import park as park
     from drivekit.render.stage import Stage as Stage

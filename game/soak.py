@@ -13,7 +13,6 @@ import psutil
 from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import NodePath
 
-from drivekit.level.level import make_world
 from game.level.proving_ground import FLAT_LAND, build_proving_ground
 from physics import Blueprint, Simulation, Vehicle
 from physics.controller import record_of
@@ -46,7 +45,7 @@ class Fault(NamedTuple):
 
 class Soak:
     def __init__(self, blueprint: Blueprint, seed: int) -> None:
-        self.simulation = Simulation(make_world())
+        self.simulation = Simulation()
         self.memory_growth = 0.0  # MB, over the run's second half
         self._blueprint, self._random = blueprint, random.Random(seed)
         self._level = build_proving_ground(self.simulation.world)

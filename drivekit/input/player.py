@@ -95,6 +95,7 @@ class Player:
     def destroy(self) -> None:
         self._simulation.before_tick.remove(self._before_tick)
         self._simulation.after_tick.remove(self._after_tick)
+        self._rumble.forget()
         if self._owns_inputs:
             self.inputs.destroy()
 

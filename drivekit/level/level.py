@@ -6,15 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from direct.showbase.ShowBase import ShowBase
 from panda3d.bullet import BulletRigidBodyNode, BulletShape, BulletWorld
-from panda3d.core import (
-    BitMask32,
-    NodePath,
-    Point3,
-    TransformState,
-    Vec3,
-    load_prc_file_data,
-    unload_prc_file,
-)
+from panda3d.core import BitMask32, NodePath, Point3, TransformState, Vec3
 
 from drivekit.render import looks
 from drivekit.render.stage import add_to_scene, stage_of
@@ -22,7 +14,6 @@ from models.mesh import Floats
 from models.name_patterns import matches, natural_order
 from physics.core.errors import InputError, check_kind, nearest
 from physics.core.library import name_key
-from physics.core.units import GRAVITY
 
 # Bullet works out contacts between kinematic and static bodies, though neither can yield: 250 µs a
 # tick for one turntable. Masks with no bit in common stop that, and both meet everything else.
@@ -30,18 +21,6 @@ KINEMATIC_MASK = BitMask32.bit(30)
 STATIC_MASK = ~KINEMATIC_MASK
 GROUND_FRICTION = 0.9  # for bodies that slide on the level; tires have their own
 CIRCUIT_AREA = "Circuit"  # a level with a circuit has an area of this name, on the track
-
-
-def make_world() -> BulletWorld:
-    """A Bullet world with gravity and split impulses, which keep a crash from throwing a body.
-
-    Panda3D takes that setting only from its configuration, at the moment that a world is made.
-    """
-    page = load_prc_file_data("split impulse", "bullet-split-impulse true")
-    world = BulletWorld()
-    unload_prc_file(page)
-    world.set_gravity((0, 0, -GRAVITY))
-    return world
 
 
 @dataclass(frozen=True)

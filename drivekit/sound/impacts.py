@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from drivekit.crashes import Crashes
 from physics.core.tolerances import TINY
 from physics.core.vectors import Vec3
 from physics.group import assembly_of
@@ -14,8 +15,8 @@ from physics.vehicle import Vehicle
 from physics.visuals.arrays import Floats, dots
 
 SOFTEST_THUMP, HARDEST_THUMP = 1.0, 9.0  # static loads by which a wheel's load leaps in a tick
-SOFTEST_CRASH, HARDEST_CRASH = 0.4, 7.0  # m/s that Bullet takes from a body in a tick
-SOFTEST_KNOCK, HARDEST_KNOCK = 1.5, 15.0  # the same for a prop
+SOFTEST_CRASH, HARDEST_CRASH = 0.4, 7.0  # m/s by which a collision changes a vehicle's velocity
+SOFTEST_KNOCK, HARDEST_KNOCK = 1.5, 15.0  # m/s by which a prop's velocity changes in a tick
 RINGING = 0.15  # s after an impact in which only a much harder one is heard
 MUCH_HARDER = 1.5  # times
 
@@ -29,6 +30,7 @@ class Impact(NamedTuple):
 class Impacts:
     def __init__(self, simulation: Simulation) -> None:
         self._simulation = simulation
+        self._crashes = Crashes()
         self._forces: Floats = np.zeros(0)
         self._velocities: Floats = np.zeros((0, 3))
         self._hardest: dict[str, Impact] = {}
@@ -38,12 +40,13 @@ class Impacts:
         """Call it after each tick."""
         self._listen_to_wheels(vehicles)
         self._listen_to_props()
-        for vehicle in vehicles:
-            # The substeps knew of every force but Bullet's contacts.
-            state = vehicle.group.state
-            jolt = math.dist(vehicle.body.node().linear_velocity, state.velocity)
-            if jolt > SOFTEST_CRASH:
-                self._note(Impact("crash", min(jolt / HARDEST_CRASH, 1.0), state.position))
+        self._crashes.follow(vehicles)
+        for delta_v, point in self._crashes.take():
+            if delta_v > SOFTEST_CRASH:
+                self._note(Impact("crash", min(delta_v / HARDEST_CRASH, 1.0), point))
+
+    def close(self) -> None:
+        self._crashes.follow([])
 
     def take(self) -> list[Impact]:
         """The hardest impact of each kind since the last call."""

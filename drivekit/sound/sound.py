@@ -126,6 +126,7 @@ class Sound:
             for sound in itertools.chain(*self._impact_sounds.values()):
                 sound.stop()
             self._voices, self._frames = {}, 0
+            self._impacts.close()
             self._impacts = Impacts(self._simulation)
 
     def _select_voices(self, player: Vehicle | None) -> None:
@@ -144,6 +145,8 @@ class Sound:
         }
         for voice in former.values():
             voice.stop()
+        if not self._voices:
+            self._impacts.close()
 
     def _spatialize(self, to_camera: LMatrix4f, position: Vec3, velocity: Vec3) -> Spatialization:
         """`velocity` is the source's, less the listener's."""

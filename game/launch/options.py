@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from drivekit.level.level import CIRCUIT_AREA, Level, make_world
+from drivekit.level.level import CIRCUIT_AREA, Level
 from game.app.app import App, Scene
 from game.app.driving import NO_CIRCUIT
 from game.console.outputs import Output
@@ -43,7 +43,7 @@ class LaunchOptions:
         return Blueprint.load(preset_for_model(Path(self.vehicle), tell))
 
     def scene(self, blueprint: Blueprint, progress: Progress) -> Scene:
-        simulation = Simulation(make_world())
+        simulation = Simulation()
         level = self._level(simulation, progress)
         name = self.area or (CIRCUIT_AREA if self.autopilot else None)
         start = level.area(name) if name else level.areas[0]

@@ -13,6 +13,7 @@ def test_both_benchmark_fleets_drive_on_their_wheels():
         for start, node in zip(starts, fleet.world.get_rigid_bodies()[1:], strict=True):
             assert node.get_transform().get_pos().y > start.y + 8
         assert not any(manifold.get_num_manifold_points() for manifold in fleet.world.manifolds)
+    assert not any(car.contacts for car in cars)
 
 
 def test_bench_prints_the_sections_asked_for(capsys):

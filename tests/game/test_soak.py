@@ -5,15 +5,13 @@ from random import Random
 import pytest
 from panda3d.core import Point3, Vec3
 
-from drivekit.level.level import make_world
-from game.level.proving_ground import build_proving_ground
 from game.level.proving_ground.props import hull_around
 from game.soak import Soak, energy_of
 from models.scenery.loose import traffic_cone
-from physics import Blueprint, Simulation, Vehicle
+from physics import Blueprint, Vehicle
 from physics.core.library import BUILT_IN
 from physics.group import assembly_of
-from tests.scenes import add_body, add_box, flat_world, trace
+from tests.scenes import add_body, flat_world, trace
 
 
 @pytest.mark.parametrize(
@@ -23,14 +21,6 @@ def test_random_play_finds_no_fault(preset):
     soak = Soak(Blueprint.load(preset), seed=1)
     assert not any(soak.run(90))
     assert soak.simulation.time == pytest.approx(90)
-
-
-def test_sandbox_does_not_throw_a_body_out_of_an_overlap():
-    sim = Simulation(make_world())
-    add_box(sim, (9, 9, 1), (0, 0, -0.5))
-    box = add_box(sim, (1, 1, 1), (0, 0, 0.3), mass=10)
-    sim.tick(3)
-    assert box.node().linear_velocity.z < 1  # undone with velocity, 0.2 m gives 4 m/s
 
 
 def test_soak_notices_a_launch():
@@ -65,13 +55,3 @@ def test_cone_that_a_trailer_shoves_under_its_tractor_does_not_drive_the_rig(see
     energies = trace(sim, 1, lambda: sum(map(energy_of, tractor.train)))
     in_springs = sum(w.spring.force**2 / (2 * w.spring.rate) for w in tractor.wheels)
     assert energies.max() < energies[0] + in_springs
-
-
-def test_flat_land_pushes_back_what_is_pressed_into_it():
-    sim = Simulation(make_world())
-    x, y, _ = build_proving_ground(sim.world).areas[0].position
-    bike = Vehicle.spawn(sim, "motorcycle", (x, y, 0))
-    bike.body.set_pos_hpr((x, y, -0.1), (0, 0, 85))
-    bike.group.node.linear_velocity = (0, 0, -5)
-    sim.tick(200)
-    assert bike.body.get_z() > -0.3

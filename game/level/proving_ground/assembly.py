@@ -1,12 +1,10 @@
 """Turns the site's description into a few Geoms and a few Bullet bodies, from the same meshes."""
 
 from collections import defaultdict
-from itertools import product
 from math import ceil
 
 import numpy as np
-from panda3d.bullet import BulletBoxShape, BulletRigidBodyNode
-from panda3d.core import LODNode, NodePath, Point3, TransformState, Vec3
+from panda3d.core import LODNode, NodePath, Point3
 
 from drivekit.level.level import Level
 from drivekit.level.shapes import mesh_shape
@@ -25,9 +23,7 @@ from models.mesh import Floats, Mesh, distinct_rows, merge
 from models.primitives import flat_corners
 from models.scenery.lettering import lettering_node
 
-TILE = 40.0  # m; Bullet's contacts get noisy on triangles and boxes that are much larger
-TOPSOIL = 0.08  # m over the bedrock box, which only a body that has sunk in can touch
-BEDROCK_DEPTH = 6.0  # m
+TILE = 40.0  # m; Bullet's contacts, which props rest on, get noisy on much larger triangles
 CHUNK = 180.0  # m along the side of a square that is drawn or culled as one
 CHUNK_TRIANGLES = 1500  # a mesh with fewer is cheaper to draw whole than in chunks
 CHUNKED_REACH = 400.0  # m from the origin
@@ -68,22 +64,6 @@ def assemble(site: Site, flat_ground: list[tuple[Rectangle, Ground]]) -> None:
     for surface, meshes in colliding.items():
         whole = merge(meshes)
         level.add_ground(mesh_shape(whole.vertices, whole.triangles), surface)
-    _add_bedrock(site)
-
-
-def _add_bedrock(site: Site) -> None:
-    """A mesh has no depth, so a tank could press a fallen bike through it. A box pushes back."""
-    node = BulletRigidBodyNode("bedrock")
-    for left, near, right, far in site.undug_land():
-        if min(right - left, far - near) <= 2 * TOPSOIL:
-            continue
-        xs, ys = _cuts(left + TOPSOIL, right - TOPSOIL), _cuts(near + TOPSOIL, far - TOPSOIL)
-        half = Vec3(xs[1] - xs[0], ys[1] - ys[0], BEDROCK_DEPTH) / 2
-        shape = BulletBoxShape(half)
-        for x, y in product(xs[:-1], ys[:-1]):
-            center = Point3(x + half.x, y + half.y, -TOPSOIL - half.z)
-            node.add_shape(shape, TransformState.make_pos(center))
-    site.level.add_body(node)
 
 
 def _draw_paint(site: Site) -> None:

@@ -64,13 +64,6 @@ class Site:
                 pieces.append((patch, ground))
         return pieces
 
-    def undug_land(self) -> list[Rectangle]:
-        """The same land in as few rectangles as its holes allow, whatever it is paved with."""
-        pieces = [self.land]
-        for hole in (patch for patch, ground in self.patches if ground is None):
-            pieces = [rest for piece in pieces for rest in piece.without(hole)]
-        return pieces
-
 
 @dataclass(frozen=True)
 class Plot:

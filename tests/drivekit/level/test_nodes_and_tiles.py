@@ -5,7 +5,7 @@ from panda3d.bullet import BulletWorld
 from panda3d.core import NodePath
 from PIL import Image
 
-from drivekit import load_level, make_world
+from drivekit import load_level
 from models.primitives import box
 from physics import InputError, Simulation, Vehicle
 from tests.drivekit.track import LEFT, track_file
@@ -46,12 +46,11 @@ def test_an_oddly_scaled_parent_leaves_its_child_where_the_file_has_it(tmp_path,
 
 
 def test_the_body_that_a_car_hits_has_its_nodes_name_and_extras(track):
-    sim = Simulation(make_world())
+    sim = Simulation()
     load_level(track, sim.world)
     car, met = Vehicle.spawn(sim, "sedan", (0, 52, 0), speed=10), set()
-    for _ in range(100):
-        sim.tick()
-        met |= {c.node1 for c in sim.world.contact_test(car.body.node()).contacts}
+    car.on_collision += lambda collision: met.add(collision.body)
+    sim.tick(100)
     (barrier,) = met
     assert (barrier.name, barrier.get_tag("damage")) == ("Barrier.001", "3")
     assert barrier.get_tag("fatal") == "false"
@@ -90,7 +89,7 @@ def test_a_separate_node_holds_its_own_meshes_where_they_were(track):
 
 
 def test_a_placed_level_moves_its_picture_bodies_nodes_and_start(track):
-    sim = Simulation(make_world())
+    sim = Simulation()
     level = load_level(track, sim.world, position=(1000, 500, 40), heading=90)
     (start,) = level.areas
     assert (*start.position, start.heading) == pytest.approx((1000, 500, 40, 90), abs=1e-3)

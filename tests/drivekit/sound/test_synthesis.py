@@ -8,7 +8,7 @@ from drivekit.sound.impacts import Impacts
 from drivekit.sound.signals import RATE
 from drivekit.sound.voice import TIRE_SOUNDS, tire_levels
 from physics.scene.tires import Tires
-from tests.scenes import add_body, spawn
+from tests.scenes import add_body, add_box, spawn
 
 PRESETS = ("sedan", "coupe", "rally", "offroader", "truck", "semi", "tank", "motorcycle")
 
@@ -83,6 +83,23 @@ def test_a_landing_thumps():
     car = spawn("rally")
     car.body.set_z(car.body.get_z() + 0.8)
     assert "thump" in impacts_in(car, 100)
+
+
+@pytest.mark.parametrize(("preset", "speed"), [("sedan", 3), ("semi", -3)])
+def test_a_wall_crashes_at_either_end_of_a_train_whatever_the_game_listens_to(preset, speed):
+    car = spawn(preset)
+    car.reset(speed=speed)
+    car.controls.neutral = True
+    add_box(car.simulation, (9, 1, 9), (0, 4.5 if speed > 0 else -14, 0))
+    assert "crash" in impacts_in(car, 150, lambda _: setattr(car.train[-1], "on_collision", None))
+
+
+def test_closed_impacts_leave_no_listener():
+    car = spawn("semi")
+    impacts = Impacts(car.simulation)
+    impacts.listen([car, car.trailer])
+    impacts.close()
+    assert not any(part.on_collision.listeners for part in car.train)
 
 
 def test_a_struck_prop_knocks():

@@ -55,8 +55,7 @@ def drive(vehicle, seconds, **controls):
         assert abs(pitch) < 10
         assert abs(roll) < most_roll
         assert max(wheel.spring.compression for wheel in vehicle.wheels) < 0.85
-        points = [p for pair in vehicle.simulation.world.manifolds for p in pair.manifold_points]
-        assert all(point.distance > 0 for point in points)
+        assert not vehicle.contacts
 
 
 def assert_drives(preset):
