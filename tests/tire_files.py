@@ -20,6 +20,11 @@ ALL_FILES = [
         for name in (*TABLES, *(f"odd/{name}" for name in ODD))
     ),
 ]
+RELAXED = {"longitudinal_relaxation_length": 0.2, "lateral_relaxation_length": 0.45}
+each_tire = pytest.mark.parametrize(
+    "tire", [{}, RELAXED, {"file": TOURING}], ids=["rigid", "relaxed", "file"]
+)
+"""Runs a test with each of these as the wheels' `friction`."""
 
 
 def edited(folder, name="edited.tir", **values):

@@ -126,7 +126,6 @@ class GripCurve(Struct):
     d = Number(default=1)
     e = Number(default=0.7)
     peak_slip = Number(default=0.17)
-    per_peak_slip = Number()
     slope = Number()  # coefficient per slip, from the origin to the present point
     read_at = Number()  # the value of (b s)² there
 
@@ -136,6 +135,10 @@ class Curves(Struct):
 
     longitudinal = Part(GripCurve)
     lateral = Part(GripCurve)
+    stiffening = Number(default=1)  # the load's factor on cornering stiffness
+    side_grip = Number(default=1)  # the lean's factor on the lateral peak
+    stretch = Number(default=1)  # of the lateral curve's slip, which gives both of those
+    per_peak_slip = Number()  # one over the lateral one
 
 
 class Sample(Struct):

@@ -51,7 +51,6 @@ def _scale_curve(curve: GripCurve, own: Model[Pacejka], surface: Surface, scale:
     curve.b, curve.c = own.b * surface.stiffness, shape_on(own.c, surface.falloff)
     curve.d, curve.e = own.d * surface.grip * scale, own.e
     curve.peak_slip, curve.read_at = peak_slip(curve.b, curve.c, curve.e), -1.0
-    curve.per_peak_slip = 1.0 / curve.peak_slip
 
 
 @kernel
@@ -73,6 +72,11 @@ def summarize(
     _summarize_curve(grip.lateral, curves.lateral, factor, stiffening)
     cornering_stiffness = friction.lateral.b * friction.lateral.c * stiffening
     grip.camber_slip = min(friction.camber_stiffness / cornering_stiffness, MAX_CAMBER_SLIP)
+    curves.stiffening, curves.stretch, curves.side_grip = stiffening, stiffening, 1.0
+    tread, curves.per_peak_slip = tire.tread, 1.0 / grip.lateral.peak_slip
+    tread.longitudinal.peak_slip = grip.longitudinal.peak_slip
+    tread.lateral.peak_slip = grip.lateral.peak_slip
+    tread.longitudinal.offset = tread.lateral.offset = tread.torque = 0.0
 
 
 @kernel
@@ -88,6 +92,21 @@ def _slope(curve: GripCurve, slip: float) -> float:
 
 
 @kernel
+def _follow_conditions(
+    tire: State[Tire], friction: Model[FrictionPreset], slip: Slip, load: float
+) -> None:
+    """Saturation, and the loss to lean."""
+    tread, curves = tire.tread, tire.curves
+    lean = slip.lean if tire.lateral_sliding > 0.0 else -slip.lean
+    best = math.radians(friction.best_lean)
+    loss = 1.0 + friction.camber_sensitivity * lean * (lean - 2.0 * best)
+    curves.stiffening, curves.side_grip = _stiffening(friction, load), 1.0 / loss
+    curves.stretch = curves.stiffening * loss
+    tread.lateral.peak_slip = curves.lateral.peak_slip / curves.stretch
+    curves.per_peak_slip = 1.0 / tread.lateral.peak_slip
+
+
+@kernel
 def read(
     tire: State[Tire],
     friction: Model[FrictionPreset],
@@ -96,21 +115,15 @@ def read(
     load: float,
     is_new_tick: bool,
 ) -> None:
-    tread, along, across = tire.tread, tire.curves.longitudinal, tire.curves.lateral
-    carried, stiffening = load * _load_factor(friction, load), _stiffening(friction, load)
-    lean = slip.lean if tire.lateral_sliding > 0.0 else -slip.lean
-    best = math.radians(friction.best_lean)
-    loss = 1.0 + friction.camber_sensitivity * lean * (lean - 2.0 * best)
-    stretch = stiffening * loss  # of the slip, so that the lower peak leaves the stiffness alone
-    per_stretch = 1.0 / stretch
-
+    """The curves follow slip and load in each substep, and their small corrections once a tick."""
+    if is_new_tick:
+        _follow_conditions(tire, friction, slip, load)
+    tread, curves, carried = tire.tread, tire.curves, load * _load_factor(friction, load)
     per_sliding = carried * slip.combined / slip.sliding
-    tread.longitudinal.rate = per_sliding * _slope(along, slip.combined)
-    tread.lateral.rate = per_sliding * stiffening * _slope(across, slip.combined * stretch)
-    tread.longitudinal.limit = carried * along.d
-    tread.lateral.limit = carried * across.d * stiffening * per_stretch
-    tread.longitudinal.peak_slip = along.peak_slip
-    tread.lateral.peak_slip = across.peak_slip * per_stretch
-    adhesion = max(1.0 - slip.combined * stretch * across.per_peak_slip, 0.0)
+    tread.longitudinal.rate = per_sliding * _slope(curves.longitudinal, slip.combined)
+    slope = _slope(curves.lateral, slip.combined * curves.stretch)
+    tread.lateral.rate = per_sliding * curves.stiffening * slope
+    tread.longitudinal.limit = carried * curves.longitudinal.d
+    tread.lateral.limit = carried * curves.lateral.d * curves.side_grip
+    adhesion = max(1.0 - slip.combined * curves.per_peak_slip, 0.0)
     tread.trail = friction.trail * adhesion * slip.rolling
-    tread.longitudinal.offset = tread.lateral.offset = tread.torque = 0.0

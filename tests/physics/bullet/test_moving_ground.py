@@ -28,10 +28,12 @@ from tests.scenes import (
     reference_car,
     roll_at,
 )
+from tests.tire_files import each_tire
 
 
-def test_load_on_a_joint_does_not_make_a_parked_car_creep():
-    car = reference_car(slope=15, heading=30, brake_torque=3000)
+@each_tire
+def test_load_on_a_joint_does_not_make_a_parked_car_creep(tire):
+    car = reference_car(slope=15, heading=30, brake_torque=3000, friction=tire)
     load = add_box(car.sim, (0.1, 0.1, 0.1), car.body.get_pos() + Vec3(0, 0, -0.15), mass=600)
     load.node().set_deactivation_enabled(False)
     load.node().angular_damping = 0.9
@@ -72,10 +74,11 @@ def test_steady_push_does_not_make_a_braked_car_creep():
 
 
 @pytest.mark.parametrize("heading", [0, 90])
-def test_braked_car_rides_an_accelerating_deck(heading):
+@each_tire
+def test_braked_car_rides_an_accelerating_deck(heading, tire):
     sim = Simulation()
     deck = add_box(sim, (10, 10, 1), (0, 0, -0.5), kinematic=True)
-    car = reference_car(sim, heading=heading, brake_torque=3000, sleeps=True)
+    car = reference_car(sim, heading=heading, brake_torque=3000, sleeps=True, friction=tire)
     car.run(3)
     assert car.group.is_asleep
     errors = []

@@ -9,11 +9,11 @@ from pytest import approx
 from physics import Blueprint, Vehicle
 from physics.lab import run
 from tests.scenes import MASS, RADIUS, G, flat_world, reference_car, spawn
+from tests.tire_files import RELAXED
 from tests.tire_rig import distance_to_63_percent, towed
 
 LOAD = MASS * G / 4
 STIFFNESS = 12 * 1.65  # per load and radian
-RELAXED = {"longitudinal_relaxation_length": 0.2, "lateral_relaxation_length": 0.45}
 HATCHBACK = """
 body = { mass = 1250, center_of_mass = [0, 0.286, 0.54] }
 engine.torque_curve = [[1000, 130], [4000, 200], [6200, 170]]

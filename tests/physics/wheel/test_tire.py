@@ -18,6 +18,7 @@ from tests.scenes import (
     reference_car,
     wheels_on_a_box,
 )
+from tests.tire_files import each_tire
 
 HIGHWAY = 100 / 3.6
 LOCK = 1e6
@@ -137,8 +138,9 @@ def test_hold_reaches_peak_grip_not_just_sliding_grip():
     assert np.linalg.norm(car.velocity) < 1e-3
 
 
-def test_handbrake_holds_against_a_weaker_throttle_and_then_launches():
-    car = reference_car(slope=10)
+@each_tire
+def test_handbrake_holds_against_a_weaker_throttle_and_then_launches(tire):
+    car = reference_car(slope=10, friction=tire)
     breaks = []
     car.set_all(car.wheels[2:], brake_torque=2000)
     car.run(2)
