@@ -128,7 +128,8 @@ class Rewind:
         if self.is_rewinding:  # a tick ran from the shown poses, so they are now the present
             self._restart()
         time, segment = self._sim.time + SAME_TIME, self._segments[-1]
-        if time >= segment.start.time + SNAPSHOT_INTERVAL:
+        # On the clock's own grid, so that the replay of any other snapshot meets the same ones.
+        if time // SNAPSHOT_INTERVAL > (segment.start.time + SAME_TIME) // SNAPSHOT_INTERVAL:
             self._segments.append(self._new_segment())
         elif time >= segment.keyframes[-1].time + KEYFRAME_INTERVAL:
             segment.keyframes.append(self._keyframe())

@@ -11,8 +11,8 @@ from panda3d.core import PandaNode
 from physics.bullet.assembly import Assembly
 from physics.bullet.contact_memory import (
     FreshStart,
+    can_replay_exactly,
     forget_contacts,
-    has_hidden_motion,
     members_of,
 )
 from physics.bullet.motions import Motions
@@ -54,17 +54,15 @@ class Snapshot:
         self._sim, self._moment, self.time = sim, runtime.clock.now(), sim.time
         for assembly in runtime.assemblies:
             runtime.registry.check_body(assembly)
-        if exact or runtime.registry.stale:
-            runtime.mirror.sync()
-            runtime.take_in_changes()
+        self.is_exact = exact and can_replay_exactly(sim.world)
+        if self.is_exact or runtime.registry.stale:
+            _take_in_edits(sim, self.is_exact)
         self._motions, self._order = Motions(sim.world), members_of(sim.world)
-        self._fresh_start = FreshStart(sim.tick_count)
-        may_be_exact = exact and not has_hidden_motion(sim.world)
-        self.is_exact = may_be_exact and _start_afresh(sim, self._motions, self._order)
         if self.is_exact:
+            _start_afresh(sim, self._motions)
             runtime.mirror.sort()
-            runtime.fresh_start.next = self._fresh_start
-            runtime.fresh_start = self._fresh_start
+            runtime.fresh_start = runtime.fresh_start.followed_by(sim.tick_count)
+        self._fresh_start = runtime.fresh_start
         self._ground = runtime.mirror.checkpoint()
         self._saved = {assembly: _save(assembly) for assembly in runtime.assemblies}
         self._surfaces_revision = runtime.surfaces.revision
@@ -95,8 +93,7 @@ class Snapshot:
         """Restores it, between ticks, and calls no listener."""
         runtime, is_exact = self._sim.runtime, exact and self.is_exact
         _restore_hitches(self._present())
-        runtime.mirror.sync()
-        runtime.take_in_changes()
+        _take_in_edits(self._sim, is_exact)
         for assembly, rows in self._present().items():
             _restore_rows(assembly, rows)
             if self._surfaces_revision != runtime.surfaces.revision:
@@ -106,31 +103,41 @@ class Snapshot:
             if assembly.coupling.may_sleep:
                 runtime.sleep.allow(assembly)
         self._handle_ground_changes()
+        self._restore_skipped_pairs()
         runtime.clock.go_to(self._moment)
         _start_afresh(self._sim, self._motions, self._order)
         runtime.mirror.reset_history()
         if is_exact:
-            runtime.mirror.sort()
+            runtime.mirror.resume_from(self._ground)
         runtime.sleep.notice_sleepers()
         runtime.restores += 1
-        runtime.fresh_start = self._fresh_start if is_exact else FreshStart()
+        runtime.fresh_start = self._fresh_start if is_exact else FreshStart(self._sim.tick_count)
         repeat = _RepeatFreshStarts(self._sim)
         self._sim.after_tick.remove(repeat).keep(repeat)  # last, as if between ticks
         runtime.participants.restore(self._participants)
 
     def _handle_ground_changes(self) -> None:
-        """Static ground is not restored. If it has changed, wakes vehicles and drops contacts."""
-        mirror = self._sim.runtime.mirror
-        replaced = mirror.replaced_bodies(self._ground)
-        has_changed = mirror.has_fixed_ground_changed(self._ground)
-        for assembly in self._present() if replaced or has_changed else ():
-            if has_changed and assembly.coupling.may_sleep:
+        """If static ground has changed or a body has left, wakes vehicles and drops contacts."""
+        replaced = self._ground.replaced_bodies()
+        has_changed = replaced or self._ground.has_fixed_ground_changed()
+        for assembly in self._present() if has_changed else ():
+            if assembly.coupling.may_sleep:
                 assembly.wake()
             for wheel in assembly.wheels:
                 if wheel.contact.body in replaced:
                     wheel.is_grounded = False
                 if wheel.second_contact.body in replaced:
                     wheel.second_contact.share = 0.0
+
+    def _restore_skipped_pairs(self) -> None:
+        """Bullet skips the ground near each chassis. If some has gone, a tick lists it anew."""
+        runtime, replaced = self._sim.runtime, self._ground.replaced_bodies()
+        for assembly in self._present():
+            neighbors = assembly.coupling.neighbors
+            bodies = neighbors.bodies[: neighbors.count].tolist()
+            if not (replaced.isdisjoint(bodies) and all(map(runtime.mirror.has_body, bodies))):
+                neighbors.count = neighbors.signature = 0
+            runtime.skip_fixed_ground(assembly)
 
     def _present(self) -> dict[Assembly, _Rows]:
         runtime = self._sim.runtime
@@ -148,20 +155,27 @@ class _RepeatFreshStarts:
         while (start := runtime.fresh_start.next) and start.tick <= sim.tick_count:
             runtime.fresh_start = start
             if start.tick == sim.tick_count:
-                runtime.mirror.sync()
-                runtime.take_in_changes()
+                _take_in_edits(sim, is_exact=True)
                 _start_afresh(sim, Motions(sim.world))
                 runtime.mirror.sort()
         if start is None:
             sim.after_tick.remove(self)
 
 
-def _start_afresh(sim: Simulation, motions: Motions, order: Sequence[PandaNode] = ()) -> bool:
-    """Writes every body's motion and clears the contact caches. Returns whether all are clear."""
+def _take_in_edits(sim: Simulation, is_exact: bool) -> None:
+    """An edit that the first run noticed some ticks later would be old news to the replay."""
+    if is_exact:
+        sim.runtime.mirror.audit()
+    sim.runtime.mirror.sync()
+    sim.runtime.take_in_changes()
+
+
+def _start_afresh(sim: Simulation, motions: Motions, order: Sequence[PandaNode] = ()) -> None:
+    """Writes every body's motion and clears the contact caches, so no other history remains."""
     motions.write()
     for assembly in sim.runtime.assemblies:
         assembly.forget_ground()
-    return forget_contacts(sim.world, order)
+    forget_contacts(sim.world, order)
 
 
 def _save(assembly: Assembly) -> _Rows:

@@ -1,6 +1,7 @@
 """What a chassis touches, and the impacts that those touches add up to."""
 
 from collections.abc import Collection, Iterator
+from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -46,10 +47,21 @@ class _Touch:
 Pair = tuple[Assembly, PandaNode]
 
 
+def _copied(impacts: dict[Pair, _Touch]) -> dict[Pair, _Touch]:
+    return {pair: copy(impact) for pair, impact in impacts.items()}
+
+
 class Collisions:
     def __init__(self, world: BulletWorld, mirror: Mirror, events: EventQueue) -> None:
         self.impacts: dict[Pair, _Touch] = {}  # those that are still going on
         self._world, self._mirror, self._events = world, mirror, events
+
+    def save(self) -> dict[Pair, _Touch]:
+        """For snapshots: an impact that spans one is reported again, and whole, in a replay."""
+        return _copied(self.impacts)
+
+    def restore(self, saved: dict[Pair, _Touch]) -> None:
+        self.impacts = _copied(saved)
 
     def touching(self, assembly: Assembly) -> list[Collision]:
         return [touch.collision(body) for (_, body), touch in self._touches([assembly]).items()]

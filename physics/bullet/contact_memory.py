@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from panda3d.bullet import BulletWorld
 from panda3d.core import PandaNode
 
-from physics.bullet.broadphase import broadphase_of
+from physics.bullet.broadphase import Broadphase, broadphase_of
 
 MOST_BODIES = 1000  # Panda3D takes bodies out of a world in a time that grows with their square
 
@@ -25,6 +25,14 @@ class FreshStart:
 
     tick: int = 0
     next: "FreshStart | None" = None
+
+    def followed_by(self, tick: int) -> "FreshStart":
+        """The start at `tick`. If the last run made none there, its later ones are dropped."""
+        if tick == self.tick:
+            return self
+        if self.next is None or self.next.tick != tick:
+            self.next = FreshStart(tick)
+        return self.next
 
 
 def forget_friction(world: BulletWorld, bodies: Set[PandaNode]) -> None:
@@ -43,15 +51,20 @@ def members_of(world: BulletWorld) -> list[PandaNode]:
     return [*world.get_rigid_bodies(), *world.get_ghosts(), *world.get_characters()]
 
 
-def forget_contacts(world: BulletWorld, order: Sequence[PandaNode]) -> bool:
-    """Empties the world and fills it again, with those in `order` first. Returns whether it could.
+def _resettable_broadphase(world: BulletWorld) -> Broadphase | None:
+    found = None if world.get_num_soft_bodies() else broadphase_of(world)
+    return found if found and found.leaf_count <= MOST_BODIES else None
+
+
+def forget_contacts(world: BulletWorld, order: Sequence[PandaNode]) -> None:
+    """Empties the world and fills it again, with those in `order` first, if it can.
 
     The rigid bodies find each other in the next step. Ghosts and characters find what they overlap
     at once, since users read that between ticks.
     """
-    broadphase = broadphase_of(world)
-    if broadphase is None or world.get_num_soft_bodies() or broadphase.leaf_count > MOST_BODIES:
-        return False
+    broadphase = _resettable_broadphase(world)
+    if broadphase is None:
+        return
     gravities = {node: node.get_gravity() for node in world.get_rigid_bodies()}
     present = dict.fromkeys(members_of(world))
     for node in reversed(present):
@@ -68,10 +81,9 @@ def forget_contacts(world: BulletWorld, order: Sequence[PandaNode]) -> bool:
     for body, gravity in gravities.items():
         if body.gravity != gravity:
             body.gravity = gravity
-    return True
 
 
-def has_hidden_motion(world: BulletWorld) -> bool:
+def can_replay_exactly(world: BulletWorld) -> bool:
     """A snapshot holds neither a `BulletVehicle`'s wheels nor the speed of a falling character."""
-    is_any_airborne = not all(each.is_on_ground() for each in world.get_characters())  # type: ignore[attr-defined]
-    return is_any_airborne or world.get_num_vehicles() > 0
+    are_standing = all(each.is_on_ground() for each in world.get_characters())  # type: ignore[attr-defined]
+    return are_standing and not world.get_num_vehicles() and bool(_resettable_broadphase(world))

@@ -64,13 +64,12 @@ class Coupling(Record):
     events = Integer(INPUT)
     is_stepped_by_python = Flag(INPUT)
     is_listened_to = Flag(INPUT)  # for collisions
-    is_left_to_bullet = Flag(INPUT)  # its hull, because Bullet filters by more than masks
-    neighbors = Part(Neighbors, role=INPUT)
 
     has_history = Flag(STATE)  # whether the last tick gave Bullet a velocity
+    neighbors = Part(Neighbors, role=STATE).local().kept()
+    is_left_to_bullet = Flag(STATE).local().kept()  # its hull: Bullet filters by more than masks
     must_wake = Flag(STATE).local()
     may_sleep = Flag(STATE).local()  # it has been at rest long enough for Bullet to decide
-    is_near_movable = Flag(STATE).local()
     is_pinned = Flag(STATE).local()  # between fixed ground and a body that Bullet moves
     rest_time = Number(STATE).local()
     acceleration = Vector(STATE)  # predicted, beyond gravity

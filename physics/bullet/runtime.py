@@ -55,6 +55,7 @@ class Runtime:
         self.registry, self.sleep = Registry(mirror), Sleep(mirror)
         self.islands = Islands(mirror, SkippedPairs(world))
         self.collisions = Collisions(world, mirror, self.events)
+        self.participants.add(self.collisions)
         self._ground_pairs = SkippedPairs(world)
         self._colliding: list[Assembly] = []  # those that are listened to, and may in this tick
         self.stepper = Stepper(self.registry, self.islands, mirror, self.surfaces, self.deferred)
@@ -205,7 +206,7 @@ class Runtime:
             if events & STRUCK:
                 struck.add(assembly.node)
             if events & NEW_NEIGHBORS:
-                self._skip_fixed_ground(assembly)
+                self.skip_fixed_ground(assembly)
             if events & MAY_COLLIDE:
                 self._colliding.append(assembly)
         self._ground_pairs.clear_stale_contacts()
@@ -213,7 +214,8 @@ class Runtime:
             forget_friction(self.world, struck)
         return broke_free
 
-    def _skip_fixed_ground(self, assembly: Assembly) -> None:
+    def skip_fixed_ground(self, assembly: Assembly) -> None:
+        """Has Bullet skip the pairs of a chassis and the neighbors that its row lists."""
         neighbors, pairs, node = assembly.coupling.neighbors, self._ground_pairs, assembly.node
         if self.deferred.is_open and self.mirror.has_body_list_changed():
             neighbors.signature = -1  # a callback may have taken one out, so wait for the next tick

@@ -114,9 +114,7 @@ def _begin(tables: Tables, couplings: Any, ground: Ground, lead: int, dt: float)
     while index != NO_TRAILER:
         chassis, coupling = chassis_at(tables, index), couplings[index]
         body = ground.bodies[coupling.inputs.body]
-        has_hull = (
-            body.is_dynamic and body.hull_part_count and not coupling.inputs.is_left_to_bullet
-        )
+        has_hull = body.is_dynamic and body.hull_part_count and not coupling.state.is_left_to_bullet
         chassis.inputs.hull_body = coupling.inputs.body if has_hull else NO_HULL
         if read_body(coupling.state, body_of(chassis), body, dt):
             coupling.inputs.events |= STRUCK
@@ -163,16 +161,15 @@ def _end(tables: Tables, couplings: Any, ground: Ground, lead: int, dt: float) -
 @kernel
 def _meet_neighbors(coupling: Any, chassis: Chassis, ground: Ground, body: Body, dt: float) -> None:
     """Bullet skips a chassis's pairs with fixed ground, unless another body pins it there."""
-    inputs, state, neighbors = coupling.inputs, coupling.state, coupling.inputs.neighbors
+    inputs, state, neighbors = coupling.inputs, coupling.state, coupling.state.neighbors
     is_touching = chassis.outputs.touches.count > 0
     is_pushed = state.is_pinned or inputs.events & STRUCK != 0
-    state.is_pinned = is_pushed and is_touching and state.is_near_movable
+    state.is_pinned = is_pushed and is_touching and neighbors.has_movable
     mask = 0 if state.is_pinned or chassis.inputs.hull_body == NO_HULL else body.mask
     low, high = hull_bounds(body, body_of(chassis).motion, dt)
     if find_neighbors(neighbors, ground, body, low, high, mask):
         inputs.events |= NEW_NEIGHBORS
-    state.is_near_movable = neighbors.has_movable
-    if inputs.is_listened_to and (is_touching or neighbors.has_movable or inputs.is_left_to_bullet):
+    if inputs.is_listened_to and (is_touching or neighbors.has_movable or state.is_left_to_bullet):
         inputs.events |= MAY_COLLIDE
     chassis.state.reach_min = lesser(chassis.state.reach_min, low)
     chassis.state.reach_max = greater(chassis.state.reach_max, high)

@@ -26,6 +26,7 @@ from tests.scenes import add_box, flat_world, motion, spawn
 
 RADIUS = 20.0  # m, of the track
 ENTRANTS = ["sedan", "coupe", "rally", "offroader", "truck", "sedan"]
+ODD_ENTRANTS = ["semi", "tank", "motorcycle", "truck", "coupe", "motorcycle"]
 
 
 def on_track(angle, z=0.0, radius=RADIUS):
@@ -76,20 +77,38 @@ class Race:
         self.ghosts.append(add_ghost(sim, (0, 3, 1), parent=self.cars[0].body))
         for pilot in self.pilots:
             sim.before_tick.add(pilot.step)
-        self.crashes = set()
+        self.crashes, self.impacts = set(), []
+        for car in self.cars:
+            car.on_collision.add(self.impacts.append)
+
+    def add_hazards(self):
+        """Walls, a turning beam, and parked cars: asleep, on a roof, and pressed against a wall."""
+        sim = self.sim
+        for angle in np.linspace(0, math.tau, 16, endpoint=False):
+            add_box(
+                sim, (1, 10, 2), on_track(angle, 1, RADIUS + 5), hpr=(math.degrees(angle), 0, 0)
+            )
+        beam = add_box(sim, (5, 0.3, 0.5), on_track(2.6, 0.5, RADIUS - 3), kinematic=True)
+        beam.node().deactivation_enabled = False
+        sim.before_tick.add(lambda: beam.set_h(60 * sim.time))
+        parked, overturned = (Vehicle.spawn(sim, "sedan", on_track(angle)) for angle in (0.5, 4.7))
+        parked.controls.handbrake = 1
+        overturned.body.set_pos_hpr(on_track(4.7, 1.0), (0, 0, 180))
+        pressed = Vehicle.spawn(sim, "sedan", (RADIUS + 8, 0, 0), heading=90)
+        pressed.controls.throttle = 0.3
+        self.bodies += [parked.body, overturned.body, pressed.body]
+        return self
 
     def run(self, ticks):
         """All that happened, tick by tick."""
-        log, chassis = [], {car.body.node() for car in self.cars}
+        log = []
         for _ in range(ticks):
             overlaps = [list(ghost.node().overlapping_nodes) for ghost in self.ghosts]
             self.sim.tick()
             driving = [(pilot.distance, pilot.vehicle.controls.steer) for pilot in self.pilots]
-            log.append((overlaps, driving, [motion(body) for body in self.bodies]))
-            for contacts in self.sim.world.get_manifolds():
-                pair = frozenset((contacts.node0, contacts.node1))
-                if contacts.get_num_manifold_points() and pair <= chassis:
-                    self.crashes.add(pair)
+            log.append((overlaps, driving, list(map(motion, self.bodies)), self.impacts.copy()))
+            self.crashes |= {each.body for each in self.impacts if self.sim.group_of(each.body)}
+            self.impacts.clear()
         return log
 
 
@@ -97,20 +116,23 @@ def first_difference(log, other):
     return next((tick for tick, (a, b) in enumerate(zip(log, other, strict=True)) if a != b), None)
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-def test_a_race_with_crashes_replays_bit_for_bit_from_every_snapshot(seed):
-    race, runs = Race(seed), []
+@pytest.mark.parametrize(("seed", "entrants"), [(0, ENTRANTS), (1, ODD_ENTRANTS)])
+def test_a_race_with_crashes_replays_bit_for_bit_from_every_snapshot(seed, entrants):
+    race, runs = Race(seed, entrants).add_hazards(), []
     for _ in range(8):
         runs.append((Snapshot(race.sim, exact=True), race.run(83)))
-    assert len(race.crashes) >= 3
+    assert len(race.crashes) >= 4  # cars that were hit
     for snapshot, log in random.Random(seed).sample(runs, len(runs)):
         assert snapshot.is_exact
         snapshot.restore()
         assert first_difference(race.run(83), log) is None
 
 
-def test_a_replay_stays_exact_past_later_snapshots():
+@pytest.mark.parametrize("has_rewind", [False, True])
+def test_a_replay_stays_exact_past_later_snapshots(has_rewind):
     race, snapshots, log = Race(), [], []
+    if has_rewind:
+        Rewind(race.sim)
     race.run(60)
     for _ in range(4):
         snapshots.append(Snapshot(race.sim, exact=True))
@@ -120,6 +142,71 @@ def test_a_replay_stays_exact_past_later_snapshots():
     for _ in range(2):
         first.restore()
         assert first_difference(race.run(200), log) is None
+
+
+def replays(sim, bodies, ticks):
+    """Whether a run from an exact snapshot goes the same way a second time."""
+
+    def run():
+        return [sim.tick() or list(map(motion, bodies)) for _ in range(ticks)]
+
+    snapshot, log = Snapshot(sim, exact=True), run()
+    snapshot.restore()
+    return snapshot.is_exact and first_difference(run(), log) is None
+
+
+def test_a_car_that_rests_against_a_wall_replays_and_falls_asleep():
+    car = spawn("sedan", slope=5, heading=180)
+    sim, _ = car.simulation, add_box(car.simulation, (9, 1, 4), (0, -3, 0))
+    car.controls.neutral = True
+    Rewind(sim)
+    while not car.contacts:
+        sim.tick()
+    assert replays(sim, [car.body], 150)
+    car.controls.handbrake = 1
+    sim.tick(500)
+    assert car.group.is_asleep and car.body.get_y() > -1
+
+
+def test_a_restore_wakes_no_sleeper_that_the_first_run_left_asleep():
+    car = spawn("sedan")
+    sim, crate = car.simulation, add_box(car.simulation, (1, 1, 0.1), (0, 0, 0.05), mass=5)
+    sim.tick(500)
+    add_box(sim, (1, 1, 1), (50, 0, 0))
+    assert replays(sim, [car.body, crate], 5) and car.group.is_asleep
+
+
+def test_a_sleeper_whose_ground_was_just_taken_away_falls_in_the_replay_too():
+    sim = flat_world()
+    slab = add_box(sim, (4, 6, 0.5), (0, 0, 0.25))
+    car = Vehicle.spawn(sim, "sedan", (0, 0, 0.5))
+    sim.tick(600)
+    assert car.group.is_asleep
+    height = car.body.get_z()
+    slab.set_x(20)
+    assert replays(sim, [car.body], 50) and car.body.get_z() < height - 0.4
+
+
+def test_a_deck_that_was_moved_just_before_the_snapshot_replays():
+    sim = flat_world()
+    deck = add_box(sim, (9, 30, 0.2), (0, 0, 1), kinematic=True)
+    car = Vehicle.spawn(sim, "sedan", (0, 0, 1.1))
+    car.controls.brake = 1
+    sim.after_tick.add(lambda: deck.set_y(sim.time**2))
+    sim.tick(50)
+    assert replays(sim, [car.body], 50) and car.speed == pytest.approx(2, abs=0.2)
+
+
+def test_a_race_replays_after_resets_and_a_lost_trailer():
+    race = Race(entrants=ODD_ENTRANTS)
+    race.run(70)
+    snapshot, log = Snapshot(race.sim, exact=True), race.run(100)
+    race.cars[0].detach_trailer()
+    for index, car in enumerate(race.cars):
+        car.reset((100 + 20 * index, 0, 0))
+    race.run(20)
+    snapshot.restore()
+    assert first_difference(race.run(100), log) is None
 
 
 def test_a_rewound_race_goes_the_same_way():
@@ -225,14 +312,8 @@ def test_a_character_that_walks_through_crates_replays():
     walker.set_h(5)
     walker.node().set_linear_movement((0, 2, 0), True)
     sim.tick(50)
-
-    def run():
-        return [sim.tick() or (*walker.get_pos(), *map(motion, crates)) for _ in range(300)]
-
-    snapshot, log = Snapshot(sim, exact=True), run()
-    assert snapshot.is_exact and walker.get_y() > 2 and log[0][3] != log[-1][3]
-    snapshot.restore()
-    assert first_difference(run(), log) is None
+    assert replays(sim, crates, 300) and crates[0].get_y() != pytest.approx(2, abs=0.01)
+    assert walker.get_y() > 2
 
 
 def test_a_snapshot_of_a_falling_character_is_not_exact():

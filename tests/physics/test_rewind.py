@@ -42,7 +42,7 @@ def attitudes(bodies):
         ("platform", 0, 0),
     ],
 )
-def test_five_seconds_replay_within_ten_millimeters(prop, distance, speed):
+def test_five_seconds_replay_bit_for_bit(prop, distance, speed):
     sim, bodies = playground(prop, distance, speed)
     rewind, first_run = Rewind(sim), {}
     for _ in range(10):
@@ -55,8 +55,7 @@ def test_five_seconds_replay_within_ten_millimeters(prop, distance, speed):
         rewind.resume()
         sim.tick(500)
         assert sim.tick_count == end
-        assert places(bodies) == approx(first_run[end][0], abs=0.01)
-        assert attitudes(bodies) == approx(first_run[end][1], abs=1e-3)
+        assert np.array_equal((places(bodies), attitudes(bodies)), first_run[end])
 
 
 def test_tracks_among_crates_replay_although_the_ground_has_been_sorted_anew():
@@ -68,7 +67,7 @@ def test_tracks_among_crates_replay_although_the_ground_has_been_sorted_anew():
     rewind.go_back(30)
     rewind.resume()
     sim.tick(500)
-    assert places(bodies) == approx(first_run, abs=0.01)
+    assert np.array_equal(places(bodies), first_run)
 
 
 @pytest.mark.parametrize("preset", ["coupe", "semi"])
@@ -82,7 +81,7 @@ def test_a_crash_replays_from_its_very_start_however_long_ago(preset):
         rewind.go_back(30)
         rewind.resume()
         sim.tick(500)
-        assert places(bodies) == approx(first_run, abs=0.01)
+        assert np.array_equal(places(bodies), first_run)
 
 
 def test_going_back_shows_the_same_path_without_a_jump():

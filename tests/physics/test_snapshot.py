@@ -59,6 +59,23 @@ def test_snapshot_is_restored_without_a_body_that_has_just_left():
     assert sim.groups == (car.group,) and car.position[1] == 0
 
 
+@pytest.mark.parametrize("exact", [False, True])
+@pytest.mark.parametrize("leaves_first", [False, True])
+def test_a_wall_beside_the_car_may_leave_just_before_or_after_the_snapshot(exact, leaves_first):
+    car = spawn("sedan")
+    sim, wall = car.simulation, add_box(car.simulation, (1, 9, 2), (1.5, 0, 1))
+    sim.tick(10)
+    if leaves_first:
+        sim.world.remove(wall.node())
+    start = Snapshot(sim, exact)
+    if not leaves_first:
+        sim.world.remove(wall.node())
+    start.restore()
+    car.controls.update(throttle=0.5, steer=1)
+    sim.tick(300)
+    assert car.body.get_x() > 2
+
+
 def test_restore_keeps_the_present_substep_rate():
     car = reference_car()
     start = Snapshot(car.sim)

@@ -10,6 +10,7 @@ from panda3d.bullet import BulletRigidBodyNode as Node
 from panda3d.bullet import BulletWorld
 from panda3d.core import LQuaternionf, LVector3f, NodePath, TransformState
 
+from physics.bullet.mirror.checkpoint import Checkpoint
 from physics.bullet.mirror.exchange import BODY_VECTORS, Exchange, refresh
 from physics.bullet.mirror.pool import GeometryPool
 from physics.bullet.mirror.proxy import BodyProxy
@@ -49,13 +50,6 @@ class RayHit(NamedTuple):
     distance: float
     normal: Vec3
     body: int
-
-
-class Checkpoint(NamedTuple):
-    """The tick and the bodies' serials, to tell later what has changed since."""
-
-    tick: int
-    serials: NDArray[np.int64]
 
 
 class Mirror:
@@ -112,15 +106,7 @@ class Mirror:
         return index in self._tracker.by_index
 
     def checkpoint(self) -> Checkpoint:
-        return Checkpoint(self._store.status.tick, self.ground.bodies["serial"].copy())
-
-    def has_fixed_ground_changed(self, start_time: Checkpoint) -> bool:
-        return self._store.fixed_change_tick > start_time.tick
-
-    def replaced_bodies(self, start_time: Checkpoint) -> set[int]:
-        """The indices that have been freed or given to other bodies since a checkpoint."""
-        serials = self.ground.bodies["serial"][: len(start_time.serials)]
-        return set(np.flatnonzero(serials != start_time.serials).tolist())
+        return Checkpoint(self._store)
 
     def has_body_list_changed(self) -> bool:
         """A quick check of whether bodies have come or gone since the last tick or `sync`."""
@@ -190,6 +176,10 @@ class Mirror:
         refresh(self.exchange, self.ground)
         self.is_outdated = False
 
+    def audit(self) -> None:
+        """Makes the next `sync` find the edits that ticks would come upon only later."""
+        self._tracker.audit_all()
+
     def reset_history(self) -> None:
         """Drops previous poses and contact caches, after bodies were restored."""
         for body in self._tracker.by_node.values():
@@ -199,6 +189,12 @@ class Mirror:
         self._store.status.generation += 1
         self._restores += 1
         self.sync()
+
+    def resume_from(self, checkpoint: Checkpoint) -> None:
+        """After `reset_history`, makes the next tick see what the one after the checkpoint saw."""
+        checkpoint.restore_changes()
+        self._tracker.dirty += self.kinematic_bodies
+        self.sort()
 
     def sort(self) -> None:
         """Rebuilds the BVH. Casts follow its order, so an exact replay must start with this."""

@@ -75,7 +75,7 @@ class Store:
         self._removed_bodies: deque[tuple[int, int]] = deque()  # (tick, index)
         self._misplaced = 0
         self.has_garbage = False
-        self.fixed_change_tick = 0  # the tick that saw, or will see, the last edit of fixed ground
+        self.fixed_edits = 0  # rises with each edit of fixed ground
         self._grow_bodies()
         self._sort_tree(FIRST_CAPACITY)
 
@@ -142,7 +142,7 @@ class Store:
         rows["body"], rows["leaf"] = new_body[rows["body"]], self.ground.colliders["leaf"][new]
         self.ground.colliders[new] = rows
         self._geometry_of.update(zip(new, map(other._geometry_of.__getitem__, old), strict=True))
-        self.fixed_change_tick = self.status.tick + 1
+        self.fixed_edits += 1
         self.status.generation += 1
         return added, dict(zip(old, new, strict=True))
 
@@ -210,7 +210,7 @@ class Store:
         for index in colliders:
             collider = self.ground.colliders[index]
             if not (is_movable or collider["is_movable"]):
-                self.fixed_change_tick = self.status.tick + 1
+                self.fixed_edits += 1
             collider["is_stale"], collider["is_movable"] = True, is_movable
         self.status.generation += 1
 

@@ -135,6 +135,10 @@ class ChangeTracker:
                 if body.is_kinematic and body.is_at_rest(self._store)
             )
 
+    def audit_all(self) -> None:
+        self.polls.poll_rare()
+        self.dirty += filter(BodyProxy.has_changed_unseen, self.by_node.values())
+
     def _sync_body_list(self, nodes: Sequence[Node]) -> None:
         known = len(self._nodes)
         arrivals = nodes[known:]
