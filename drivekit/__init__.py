@@ -15,10 +15,15 @@ _MODULES = {
     "Inputs": "input.inputs",
     "Player": "input.player",
     "Area": "level.level",
-    "Circuit": "level.level",
+    "Circuit": "level.circuit",
     "Level": "level.level",
     "load_level": "level.loader",
     "park": "parking",
+    "RaceBoard": "hud.race_board",
+    "Ghost": "racing.ghost",
+    "Opponent": "racing.opponent",
+    "Entrant": "racing.entrant",
+    "Race": "racing.race",
     "Stage": "render.stage",
     "open_window": "render.window",
     "Sound": "sound",
@@ -30,14 +35,19 @@ if TYPE_CHECKING:  # tools that freeze a game follow these imports too
     from drivekit.cameras import Cameras as Cameras
     from drivekit.effects import Effects as Effects
     from drivekit.hud.dial import Dial as Dial
+    from drivekit.hud.race_board import RaceBoard as RaceBoard
     from drivekit.hud.screen import Screen as Screen
     from drivekit.input.inputs import Inputs as Inputs
     from drivekit.input.player import Player as Player
+    from drivekit.level.circuit import Circuit as Circuit
     from drivekit.level.level import Area as Area
-    from drivekit.level.level import Circuit as Circuit
     from drivekit.level.level import Level as Level
     from drivekit.level.loader import load_level as load_level
     from drivekit.parking import park as park
+    from drivekit.racing.entrant import Entrant as Entrant
+    from drivekit.racing.ghost import Ghost as Ghost
+    from drivekit.racing.opponent import Opponent as Opponent
+    from drivekit.racing.race import Race as Race
     from drivekit.render.stage import Stage as Stage
     from drivekit.render.window import open_window as open_window
     from drivekit.sound import Sound as Sound

@@ -2,26 +2,52 @@
 
 import math
 
-import numpy as np
-
-from drivekit.level.level import Circuit
+from drivekit.level.circuit import Circuit
+from drivekit.parking import ahead_of
 
 GATE_COUNT = 24
 GATE_WIDTH = 1.5  # track widths to each side of the center line; a wide line counts, a cut does not
 OFF_COURSE = 2.0  # gate spacings from the next gate at which a lap is given up
 
 
+class Checkpoints:
+    """One vehicle's way through the gates around a circuit. The first is the start line."""
+
+    def __init__(self, circuit: Circuit) -> None:
+        self.count = min(GATE_COUNT, len(circuit.center_line))
+        self.spacing, self.half_width = circuit.length / self.count, GATE_WIDTH * circuit.width
+        places = (circuit.place(gate * self.spacing) for gate in range(self.count))
+        self._gates = [(*position.xy, *ahead_of(heading).xy) for position, heading in places]
+        self.restart()
+
+    def restart(self, passed: int = 0) -> None:
+        self.passed = passed  # gates so far, over all laps
+        self.past = math.inf  # m beyond the next gate, so negative before it
+        self.range = self.spacing  # m from the middle of the next gate
+        self.time = -math.inf
+
+    @property
+    def is_off_course(self) -> bool:
+        return self.range > OFF_COURSE * self.spacing + self.half_width
+
+    def track(self, x: float, y: float, time: float) -> float | None:
+        """Returns the time at which the vehicle went through the next gate, if it just has."""
+        gate_x, gate_y, along_x, along_y = self._gates[self.passed % self.count]
+        past = (x - gate_x) * along_x + (y - gate_y) * along_y
+        aside = (x - gate_x) * along_y - (y - gate_y) * along_x
+        before, earlier = self.past, self.time
+        self.past, self.range, self.time = past, math.hypot(past, aside), time
+        if not (before < 0 <= past and abs(aside) < self.half_width):
+            return None
+        self.passed, self.past, self.range = self.passed + 1, math.inf, self.spacing
+        return time - (time - earlier) * past / (past - before)
+
+
 class LapTimer:
     """Call `track` after each tick. Times are in simulated seconds, finer than a tick."""
 
     def __init__(self, circuit: Circuit) -> None:
-        line = circuit.center_line[:, :2]
-        chords = np.roll(line, -1, axis=0) - np.roll(line, 1, axis=0)
-        lengths = np.linalg.norm(chords, axis=1, keepdims=True)
-        chosen = np.linspace(0, len(line), min(GATE_COUNT, len(line)), endpoint=False).astype(int)
-        self._gates: list[list[float]] = np.hstack([line, chords / lengths])[chosen].tolist()
-        self._half_width = GATE_WIDTH * circuit.width
-        self._off_course = OFF_COURSE * float(lengths.sum()) / 2 / len(chosen) + self._half_width
+        self._checkpoints = Checkpoints(circuit)
         self.laps: list[float] = []
         self.abandon()
 
@@ -32,33 +58,23 @@ class LapTimer:
     @property
     def running(self) -> float | None:
         """The time of the lap in progress."""
-        return None if self._start is None else self._time - self._start
+        return None if self._start is None else self._checkpoints.time - self._start
 
     def abandon(self) -> None:
         self._start: float | None = None
-        self._next_gate, self._time, self._distance = 0, -math.inf, math.inf
+        self._checkpoints.restart()
 
     def track(self, x: float, y: float, time: float) -> float | None:
         """Returns the time of a lap that has just ended."""
-        if time < self._time:  # a rewind
+        checkpoints = self._checkpoints
+        if time < checkpoints.time:  # a rewind
             self.abandon()
-        gate_x, gate_y, along_x, along_y = self._gates[self._next_gate]
-        past = (x - gate_x) * along_x + (y - gate_y) * along_y
-        aside = (x - gate_x) * along_y - (y - gate_y) * along_x
-        before, earlier = self._distance, self._time
-        self._distance, self._time = past, time
-        if self._start is not None and math.hypot(past, aside) > self._off_course:
+        crossing = checkpoints.track(x, y, time)
+        if self._start is not None and checkpoints.is_off_course:
             self.abandon()
-        elif before < 0 <= past and abs(aside) < self._half_width:
-            return self._pass_gate(time - (time - earlier) * past / (past - before))
-        return None
-
-    def _pass_gate(self, time: float) -> float | None:
-        is_line, start = self._next_gate == 0, self._start
-        self._next_gate, self._distance = (self._next_gate + 1) % len(self._gates), math.inf
-        if is_line:
-            self._start = time
+        elif crossing is not None and checkpoints.passed % checkpoints.count == 1:
+            start, self._start = self._start, crossing
             if start is not None:
-                self.laps.append(time - start)
+                self.laps.append(crossing - start)
                 return self.laps[-1]
         return None

@@ -36,11 +36,15 @@ def park(vehicle: Vehicle, position: Sequence[float] | Point3, heading: float) -
         vehicle.reset(place, heading)
         height = vehicle.body.get_z()
         level = height if level is None else level
-        is_free = not (_meets_a_vehicle(vehicle) or _is_obstructed(vehicle))
-        if is_free and abs(height - level) < MAX_HEIGHT_STEP and _has_ground(vehicle):
+        if abs(height - level) < MAX_HEIGHT_STEP and stands_free(vehicle):
             return True
     vehicle.reset(asked, heading)
     return False
+
+
+def stands_free(vehicle: Vehicle) -> bool:
+    """Whether it is on the ground, and clear of other vehicles and of the scenery."""
+    return not (_meets_a_vehicle(vehicle) or _is_obstructed(vehicle)) and _has_ground(vehicle)
 
 
 def _places(vehicle: Vehicle, center: Point3, heading: float) -> Iterator[Point3]:
@@ -84,7 +88,7 @@ def _is_over(one: Vehicle, other: Vehicle) -> bool:
     heights = one.blueprint.bounds[1].z + other.blueprint.bounds[1].z
     if abs(one.body.get_z() - other.body.get_z()) > heights:  # as on a bridge
         return False
-    footprints = _footprint(one), _footprint(other)
+    footprints = footprint(one), footprint(other)
     for part in (one, other):
         ahead = ahead_of(part.heading)
         for axis in (ahead, ahead.cross(Vec3.up())):
@@ -94,7 +98,7 @@ def _is_over(one: Vehicle, other: Vehicle) -> bool:
     return True
 
 
-def _footprint(vehicle: Vehicle) -> list[Point3]:
+def footprint(vehicle: Vehicle) -> list[Point3]:
     """The corners of the rectangle around its shapes and hubs, ignoring pitch and roll."""
     blueprint, ahead = vehicle.blueprint, ahead_of(vehicle.heading)
     origin = vehicle.body.get_mat().xform_point(Point3(*(blueprint.body.center_of_mass * -1.0)))

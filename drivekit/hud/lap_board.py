@@ -1,12 +1,15 @@
 """The lap times, beside a map of the circuit."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from panda3d.core import Point3
 
 from drivekit.hud import theme
 from drivekit.hud.pen import RIGHT, Face, Pen
 from drivekit.laps import LapTimer
-from drivekit.level.level import Circuit
+from drivekit.level.circuit import Circuit
+from drivekit.racing.entrant import Entrant
 
 WIDTH, HEIGHT, MAP_SIZE = 250.0, 112.0, 88.0
 MAP_POINTS = 60
@@ -20,7 +23,10 @@ def lap_time(seconds: float | None) -> str:
 
 
 class LapBoard:
-    def __init__(self, circuit: Circuit, timer: LapTimer) -> None:
+    def __init__(
+        self, circuit: Circuit, timer: LapTimer | Entrant, laps: int | None = None
+    ) -> None:
+        self._laps = laps
         line = circuit.center_line[:, :2]
         self._timer, self._start, self._near = timer, line[0].tolist(), 2 * circuit.width
         self._center = ((line.min(axis=0) + line.max(axis=0)) / 2).tolist()
@@ -33,16 +39,23 @@ class LapBoard:
         is_near = (position.xy - tuple(self._start)).length() <= self._near
         return is_near or self._timer.running is not None
 
-    def draw(self, pen: Pen, right: float, top: float, position: Point3) -> None:
+    def draw(
+        self, pen: Pen, right: float, top: float, position: Point3, rivals: Iterable[Point3] = ()
+    ) -> None:
         timer = self._timer
         pen.box(right - WIDTH, top, WIDTH, HEIGHT, theme.GLASS, 12)
         x, y = right - WIDTH + 12 + MAP_SIZE / 2, top + HEIGHT / 2
         pen.line([(x + dx, y + dy) for dx, dy in self._outline], theme.MUTED, 2.5)
         pen.disc(x + self._outline[0][0], y + self._outline[0][1], 3, theme.TEXT)
+        for rival in rivals:
+            dx, dy = self._on_map(rival.x, rival.y)
+            pen.disc(x + dx, y + dy, 3.5, theme.BLUE)
         dx, dy = self._on_map(position.x, position.y)
         pen.disc(x + dx, y + dy, 4.5, theme.ACCENT)
         left, edge = right - 134, right - 14
-        pen.text(left, top + 18, f"LAP {len(timer.laps) + 1}", 13, theme.ACCENT, Face.BOLD)
+        lap = len(timer.laps) + 1
+        title = f"LAP {min(lap, self._laps)} / {self._laps}" if self._laps else f"LAP {lap}"
+        pen.text(left, top + 18, title, 13, theme.ACCENT, Face.BOLD)
         pen.text(left, top + 43, lap_time(timer.running or 0.0), 34, face=Face.ITALIC)
         last = timer.laps[-1] if timer.laps else None
         for row, (name, time) in enumerate((("LAST", last), ("BEST", timer.best))):

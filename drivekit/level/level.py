@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import numpy as np
 from direct.showbase.ShowBase import ShowBase
 from panda3d.bullet import BulletRigidBodyNode, BulletShape, BulletWorld
-from panda3d.core import BitMask32, NodePath, Point3, TransformState, Vec3
+from panda3d.core import BitMask32, NodePath, TransformState, Vec3
 
+from drivekit.level.circuit import Circuit
 from drivekit.render import looks
 from drivekit.render.stage import add_to_scene, stage_of
-from models.mesh import Floats
 from models.name_patterns import matches, natural_order
 from physics.core.errors import InputError, check_kind, nearest
 from physics.core.library import name_key
@@ -30,18 +29,6 @@ class Area:
     name: str
     position: tuple[float, float, float]
     heading: float = 0.0
-
-
-@dataclass(frozen=True, eq=False)
-class Circuit:
-    """A closed track. The start line is at the first point, and the last point joins it."""
-
-    center_line: Floats  # (n, 3) on the road, in driving order
-    width: float  # m
-
-    def is_near(self, point: Point3) -> bool:
-        """Whether it is within the track's width of the center line."""
-        return bool(np.linalg.norm(self.center_line - tuple(point), axis=1).min() < self.width)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from drivekit.input.player import Player
-from drivekit.level.level import Circuit
+from drivekit.level.circuit import Circuit
 from game.app.clock import Clock
 from game.app.garage import Garage
 from game.app.part import Part

@@ -24,6 +24,7 @@ MAX_BANDWIDTH = 2.5  # rad/s at which an error in position is removed
 MAX_PHASE_LAG = 0.4  # rad of phase lag; a loop with more would weave
 MAX_APPROACH = 0.8  # rad at which a far line is aimed for
 MIN_LOOKAHEAD = 1.5  # wheelbases; at a crawl it could not turn onto a line sooner
+TIGHTEST_LANE = 0.3  # of a bend's radius, for a lane on its inside
 MAX_DEMAND = 1.5  # times the cornering limit, which is only an estimate
 YAW_GAIN = 0.7  # proportional gain on the curvature error; it catches a slide
 TRIM_RATE = 0.25  # integral gain on the curvature error, over the bandwidth
@@ -94,8 +95,8 @@ class Driver:
     def body_slip(self) -> float:
         return math.remainder(self.course - self.bearing, math.tau)
 
-    def follow(self, line: Line, near: float) -> Place:
-        """Steers along a line, on which the vehicle is close to the distance `near`."""
+    def follow(self, line: Line, near: float, offset: float = 0.0) -> Place:
+        """Steers `offset` m right of a line, on which the vehicle is near the distance `near`."""
         check_kind("line", line, Line)
         handling, speed = self.handling, max(self.speed, CRAWL)
         place, lag = line.locate(self.x, self.y, near), handling.lag(speed)
@@ -103,9 +104,11 @@ class Driver:
         lookahead = max(
             speed / min(MAX_BANDWIDTH, MAX_PHASE_LAG / lag), MIN_LOOKAHEAD * handling.wheelbase
         )
-        approach = clamp(place.offset / (2 * lookahead), -MAX_APPROACH, MAX_APPROACH)
+        approach = clamp((place.offset - offset) / (2 * lookahead), -MAX_APPROACH, MAX_APPROACH)
         heading_error = math.remainder(self.course - place.bearing + approach, math.tau)
-        self.turn(line.curvature(place.distance + speed * lag) - 2 * heading_error / lookahead)
+        curvature = line.curvature(place.distance + speed * lag)
+        curvature /= max(1 - curvature * offset, TIGHTEST_LANE)
+        self.turn(curvature - 2 * heading_error / lookahead)
         return place
 
     def turn(self, curvature: float) -> None:

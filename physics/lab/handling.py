@@ -7,6 +7,7 @@ from physics.controller import record_of
 from physics.core.units import GRAVITY, RPM_TO_ANGULAR_VELOCITY
 from physics.core.vectors import clamp
 from physics.model.machine import axles_of
+from physics.tire.records import NO_SURFACE
 from physics.vehicle import Vehicle
 from physics.vehicle.vehicle import machine_of
 from physics.wheel.record import WheelRecord
@@ -83,6 +84,24 @@ class _Lean(NamedTuple):
         return max(lean - self.flat_angle, lean / (1 + self.flat_factor))
 
 
+class _TireGrip(NamedTuple):
+    """A tire's peak forces per load, and the factor that its surface has in them."""
+
+    lateral: float
+    longitudinal: float
+    surface: float
+
+    @classmethod
+    def of(cls, vehicle: Vehicle, wheel: WheelRecord) -> "_TireGrip":
+        grip, surfaces = wheel.tire.grip, vehicle.simulation.runtime.surfaces.records
+        factor = 1.0 if grip.surface == NO_SURFACE else surfaces[grip.surface].grip
+        return cls(grip.lateral.peak, grip.longitudinal.peak, factor)
+
+    def on(self, surface: float) -> "_TireGrip":
+        scale = surface / max(self.surface, LEAST_GRIP)
+        return _TireGrip(self.lateral * scale, self.longitudinal * scale, surface)
+
+
 class Handling:
     """Estimates, from the settings and from the ground that the tires last touched."""
 
@@ -111,27 +130,28 @@ class Handling:
         self._turn_in_time = _turn_in_time(vehicle)
         self._pivot_rate = machine.tracks.pivot_speed / max(abs(front.strut.mount.x), 0.01)
         self._fade_speed = machine.tracks.control.fade * machine.tracks.pivot_speed
-        self.cornering_limit = self._cornering_limit(vehicle)  # m/s²
+        self._tipping_point = min(map(_tipping_point, vehicle.train))
+        self._tires = [_TireGrip.of(vehicle, wheel) for wheel in (front, rear)]
         self.braking_per_pedal = max(
             sum(each.brakes.max_torque for each in vehicle.train)
             / (front.wheel.radius * machine.train_mass),
             LEAST_GRIP,
         )
-        grip = max(front.tire.grip.longitudinal.peak, LEAST_GRIP) * GRAVITY
-        self.braking_limit = min(grip, self.braking_per_pedal)
+        self.cornering_limit, self.braking_limit = self._limits(*self._tires)  # m/s²
         self.can_steer = self.has_tracks or (self.lock > 0 and self.curvature_per_tangent != 0)
 
-    def _cornering_limit(self, vehicle: Vehicle) -> float:
-        grips = (
-            record_of(wheel).tire.grip.lateral.peak
-            for wheel in (vehicle.wheels[0], vehicle.wheels[-1])
-        )
-        limit = min(*grips, *map(_tipping_point, vehicle.train))
+    def limits_on(self, grip: float) -> tuple[float, float]:
+        """The cornering and braking limits on a surface with this factor on grip, in m/s²."""
+        return self._limits(*(tire.on(grip) for tire in self._tires))
+
+    def _limits(self, front: _TireGrip, rear: _TireGrip) -> tuple[float, float]:
+        limit = min(front.lateral, rear.lateral, self._tipping_point)
         if self.has_rider:
             limit = LEAN_ALLOWANCE * min(limit, math.tan(self._lean.useful(self._max_lean)))
         elif self.has_tracks:
             limit *= TRACK_ALLOWANCE
-        return max(limit, LEAST_GRIP) * GRAVITY
+        braking = min(max(front.longitudinal, LEAST_GRIP) * GRAVITY, self.braking_per_pedal)
+        return max(limit, LEAST_GRIP) * GRAVITY, braking
 
     def lag(self, speed: float) -> float:
         """Seconds from steering to a change of course: the time to build up a slip angle."""

@@ -7,7 +7,7 @@ import pytest
 
 from drivekit.hud.lap_board import lap_time
 from drivekit.laps import LapTimer
-from drivekit.level.level import Circuit
+from drivekit.level.circuit import Circuit
 
 RADIUS, SPEED = 100.0, 23.0
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from drivekit.level.level import Circuit
+from drivekit.level.circuit import Circuit
 from game.level.proving_ground.grounds import ASPHALT, GRASS, SAND, Ground
 from game.level.proving_ground.markings import LINE_WIDTH, bars, checkers
 from game.level.proving_ground.signs import gantry, signpost

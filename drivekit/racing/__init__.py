@@ -1,0 +1,1 @@
+"""Races: opponents, the grid, standings and the ghost of a best lap."""
