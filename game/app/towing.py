@@ -77,12 +77,15 @@ class Towing(Part):
         return trailer if trailer and player.hitch_gap(trailer) < NEARBY else None
 
     def _bring_any(self) -> None:
-        tractor = self._garage.player.blueprint
+        """The preset's own trailer, or else the lightest that fits."""
+        tractor, fitting = self._garage.player.blueprint, []
         for path in library.catalog("trailers").values():
             try:
                 trailer = tractor.trailer or Blueprint.load(path)
             except InputError:  # the menu of trailers says what is wrong with it
                 continue
             if not hitch_fault(tractor, trailer):
-                return self.bring(trailer)
-        raise InputError(f"No trailer preset fits a {tractor.machine.hitch.kind} hitch.")
+                fitting.append(trailer)
+        if not fitting:
+            raise InputError(f"No trailer preset fits a {tractor.machine.hitch.kind} hitch.")
+        self.bring(min(fitting, key=lambda each: sum(part.body.mass for part in each.train)))

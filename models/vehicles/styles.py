@@ -10,7 +10,7 @@ from models.vehicles.model import Model
 from models.vehicles.motorcycle import motorcycle
 from models.vehicles.offroader import offroader
 from models.vehicles.tank import tank
-from models.vehicles.trailers import box_trailer, utility_trailer
+from models.vehicles.trailers import box_trailer, dolly, utility_trailer
 from models.vehicles.trucks import semi, truck
 from physics.core.errors import InputError, nearest
 
@@ -25,6 +25,7 @@ STYLES: dict[str, Callable[[Dimensions], Model]] = {
         semi,
         box_trailer,
         utility_trailer,
+        dolly,
         tank,
         motorcycle,
     )
@@ -51,11 +52,14 @@ def _fitting_style(dimensions: Dimensions) -> str:
     roof = dimensions.bounds.high.z / dimensions.bounds.size.x
     if dimensions.belt_ends:
         return "tank"
+    has_fifth_wheel = dimensions.hitch and dimensions.hitch.kind == "fifth_wheel"
+    if dimensions.coupler and has_fifth_wheel and roof <= HIGH_ROOF:
+        return "dolly"
     if dimensions.coupler:
         return "box_trailer" if roof > HIGH_ROOF else "utility_trailer"
     if dimensions.has_rider or not any(tire.hub.x for tire in dimensions.tires):
         return "motorcycle"
-    if dimensions.hitch and dimensions.hitch.kind == "fifth_wheel":
+    if has_fifth_wheel:
         return "semi"
     if len(dimensions.right_tires) > 2:
         return "truck"

@@ -1,4 +1,4 @@
-"""A box semi-trailer and a small open trailer."""
+"""A box semi-trailer, a small open trailer and a converter dolly."""
 
 from dataclasses import replace
 
@@ -103,6 +103,27 @@ def utility_trailer(dimensions: Dimensions) -> Model:
     return Model(
         load_bed(bed, replace(dimensions.paint, gloss=0.55, metal=0.3)) + lamps.both_sides(),
         wheels_for(dimensions, WheelStyle(0.6, 6, 0.0, ALLOY, is_heavy=True)),
+        _eye(dimensions),
+        fenders.both_sides() + _drawbar(dimensions),
+    )
+
+
+def dolly(dimensions: Dimensions) -> Model:
+    """A ladder frame between the wheels, under its fifth wheel."""
+    bounds, tires, paint = dimensions.bounds, dimensions.right_tires, dimensions.matte_paint
+    radius, (width, length, height), middle = tires[0].radius, bounds.size, bounds.center
+    bar, x = min(0.35 * radius, 0.1 * length), 0.28 * width
+    parts = [box((bar, length - 2 * bar, height), paint, (x, middle.y, middle.z))]
+    for y in np.linspace(bounds.low.y + 1.5 * bar, bounds.high.y - 1.5 * bar, 4):
+        parts.append(box((x, bar, 0.7 * height), CHASSIS, (x / 2, y, middle.z)))
+    parts.append(box((x, 0.3 * length, bar), STEEL, (x / 2, middle.y, bounds.high.z - 0.55 * bar)))
+    y, z = bounds.low.y + 0.5 * bar, bounds.high.z - 0.5 * bar
+    parts.append(box((0.48 * width, 0.6 * bar, bar), paint, (0.24 * width, y, z)))
+    parts.append(tail_lamps(0.34 * width, bounds.low.y, z, 0.7 * bar))
+    fenders = merge(fender(tire, TRIM, 0.16) for tire in tires)
+    return Model(
+        merge(parts).both_sides(),
+        wheels_for(dimensions, ROAD_WHEELS),
         _eye(dimensions),
         fenders.both_sides() + _drawbar(dimensions),
     )

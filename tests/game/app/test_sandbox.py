@@ -67,12 +67,12 @@ def test_a_vehicle_that_falls_off_the_world_comes_back(play):
 def test_the_next_vehicle_key_visits_every_preset_in_one_place(play):
     game = play()
     names = []
-    for _ in range(8):
+    for _ in range(9):
         game.tap("v")
         names.append(game.player.blueprint.name)
         assert game.player.body.get_pos().xy.length() < 1.5
         assert len(game.app.simulation.groups) == len(game.player.train)
-    assert len(set(names)) == 8 and names[-1] == "sedan"
+    assert len(set(names)) == 9 and names[-1] == "sedan"
 
 
 def test_a_broken_preset_is_reported_and_passed_over(play, home):
@@ -120,7 +120,7 @@ def test_nothing_is_spawned_on_the_roof_of_a_low_vehicle(play, home, spawned, is
     assert {wheel.wheel_hit.body.name for wheel in wheels if wheel.wheel_hit} == {"block"}
 
 
-@pytest.mark.parametrize("heavy", ["tank", "semi"])
+@pytest.mark.parametrize("heavy", ["tank", "semi", "road_train"])
 def test_a_heavy_vehicle_is_not_spawned_inside_a_light_one(play, heavy):
     game = play("sedan")
     game.app.garage.spawn_beside_player(Blueprint.load(heavy))

@@ -14,7 +14,7 @@ from physics import Blueprint, InputError
 from physics.vehicle.hulls import MARGIN
 
 VEHICLES = ("sedan", "coupe", "rally", "offroader", "truck", "semi", "tank", "motorcycle")
-PRESETS = (*VEHICLES, "semi_trailer", "utility_trailer")
+PRESETS = (*VEHICLES, "semi_trailer", "utility_trailer", "dolly")
 
 
 @pytest.fixture(scope="module", params=PRESETS)
