@@ -14,6 +14,7 @@ from game.level.proving_ground.landscape import build_landscape
 from game.level.proving_ground.markings import LINE_WIDTH, LONGEST_PIECE, bars, dashes
 from game.level.proving_ground.playground import build_playground
 from game.level.proving_ground.site import Plot, Rectangle, Site
+from game.level.proving_ground.stunts import build_stunts
 from game.level.proving_ground.yard import build_yard
 from models.mesh import Mesh
 
@@ -35,6 +36,7 @@ AREAS = (
     (handling.build_trailer_bay, 272, 0, 0),
     (handling.build_surfaces, -160, 0, 0),
     (build_playground, 152, 0, 0),
+    (build_stunts, -280, -76, EAST),
 )
 
 ROAD_WIDTH = 12.0

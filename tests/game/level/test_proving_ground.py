@@ -69,12 +69,12 @@ def test_ground_has_no_holes_and_no_two_surfaces_in_one_place(level):
         assert len({hit.node.name for hit in tagged if abs(hit.hit_pos.z) < 1e-5}) <= 1, (x, y)
 
 
-def test_every_start_has_level_clear_ground_for_a_semi(level):
+def test_every_start_has_level_clear_ground_for_a_road_train(level):
     for area in level.areas:
         angle = np.radians(area.heading)
         right, ahead = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
         for across in (-1.4, 0, 1.4):
-            for along in np.arange(-14, 4.5, 0.5):
+            for along in np.arange(-28, 4.5, 0.5):
                 hit = hit_below(level, *area.position[:2] + across * right + along * ahead)
                 assert hit.hit_pos.z == pytest.approx(0, abs=1e-4), area.name
 
