@@ -6,7 +6,7 @@ from physics.core.kernel import kernel
 from physics.core.records import PartList, Struct
 from physics.core.vectors import ZERO
 
-MAX_TOUCHES = 4
+MAX_TOUCHES = 3
 
 
 class BodyTouch(Struct):

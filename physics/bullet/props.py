@@ -1,12 +1,13 @@
-"""Dynamic bodies under the wheels: what Bullet will do to each, and how much each can be given.
+"""Dynamic bodies under the wheels: what Bullet will do to each, and what each is given.
 
-Bullet's contacts let a light prop through the floor under a great load. So the impulse that a prop
-gets is capped, while the wheels are still carried in full.
+A prop gets what is left of the wheels' push after the fixed ground under it has taken its part.
+The wheels are carried in full either way.
 """
 
 import math
 from typing import Any
 
+from physics.body.constraints import ContactConstraints, prepare_constraints, relax_constraints
 from physics.body.ground_bodies import (
     MAX_GROUND_BODIES,
     GroundBodies,
@@ -14,30 +15,34 @@ from physics.body.ground_bodies import (
     copy_mass,
     rigid_body_of,
 )
-from physics.body.rigid import RigidBody, angular_response, velocity_at
-from physics.core.fields import Integer, Number, Vector
+from physics.body.hull.contacts import find_hull_contacts
+from physics.body.rigid import RigidBody, angular_response, copy_motion, velocity_at
+from physics.core.fields import Flag, Integer, Number, Vector
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Struct
-from physics.core.tolerances import TINY
-from physics.core.vectors import Vec3, dot, normalized
-from physics.ground.layout import Body
+from physics.core.tolerances import MAX_ITERATIONS, SPEED_TOLERANCE, TINY
+from physics.core.vectors import ZERO, Vec3, cross, dot, norm
+from physics.ground.layout import Body, Ground
+from physics.solver.tables import Chassis, body_of
 
 MAX_PROPS = MAX_GROUND_BODIES
 
 MAX_ACCELERATION = 200.0
-"""m/s² that wheels' loads can give a body. Bullet's contacts cannot hold a prop against more."""
+"""m/s² that wheels' loads can give a body. Bullet's contacts, as on a deck, cannot hold more."""
 
-MAX_SHIFT = 0.05
-"""Of its least radius of gyration, by which loads may move a body in a tick, from rest. A mesh has
-no depth to push back from, so a small prop that is pressed in further drops through."""
+RESTING_GAP = 0.005
+"""m. Bullet may hold a body this far off the ground that it lies on."""
 
-GLANCING = 0.55
-"""The downward part of a push. A flatter one drives a prop aside, and not into the floor."""
+HELD_SPEED, STICKING = 0.01, 0.99
+"""A prop is held, and as firm as the ground under it, if its contacts leave it slower (m/s) and
+one of them uses less of its friction."""
 
 
 class Prop(Struct):
     serial = Integer()
     body = Integer()  # among the bodies of the ground
+    is_grounded = Flag()  # it touches fixed ground
+    is_held = Flag()
     load_fraction = Number()  # of the wheels' load, that it was given
     impulse = Vector()  # to be given
     angular_impulse = Vector()
@@ -55,10 +60,16 @@ def predict_props(props: Any, count: int, copies: GroundBodies, bodies: Any, dt:
             prop = props[index]
             if prop.serial == body.serial:
                 # A body that gets a fraction of its load moves as a heavier one would under all.
+                # The mass that it gains is the fixed ground's if it lies on that, and is at rest.
                 copy_mass(inputs, body, prop.load_fraction)
-                inputs.external_acceleration = (body.velocity - prop.written_velocity) * (1.0 / dt)
+                share, motion = prop.load_fraction if prop.is_grounded else 1.0, copy.motion
+                motion.velocity = body.velocity * share
+                motion.angular_velocity = body.angular_velocity * share
+                inputs.external_acceleration = (body.velocity - prop.written_velocity) * (
+                    share / dt
+                )
                 turn = body.angular_velocity - prop.written_angular_velocity
-                inputs.external_angular_acceleration = turn * (1.0 / dt)
+                inputs.external_angular_acceleration = turn * (share / dt)
 
 
 @kernel
@@ -67,15 +78,6 @@ def _speed_from(body: RigidBody, impulse: Vec3, angular_impulse: Vec3) -> float:
     inverse_mass = body.inputs.inverse_mass.z
     turning = dot(angular_impulse, angular_response(body, angular_impulse))
     return math.sqrt((dot(impulse, impulse) * inverse_mass + turning) * inverse_mass)
-
-
-@kernel
-def _max_speed_change(body: Body, impulse: Vec3, gravity: Vec3, dt: float) -> float:
-    downward = dot(normalized(impulse), normalized(gravity))
-    pressing = max(downward - GLANCING, TINY) / (1.0 - GLANCING)
-    x, y, z = body.inverse_inertia
-    size = math.sqrt(body.inverse_mass / (max(x, y, z) + TINY))
-    return min(MAX_ACCELERATION * dt, MAX_SHIFT * size / (pressing * dt))
 
 
 @kernel
@@ -92,8 +94,7 @@ def _inelastic_fraction(chassis: RigidBody, copy: GroundBody, body: Body, speed:
 
 @kernel
 def _cap_impulses(prop: Prop, chassis: RigidBody, copy: GroundBody, body: Body, dt: float) -> None:
-    total, real = copy.load_impulse + copy.impact_impulse, rigid_body_of(copy)
-    most = _max_speed_change(body, total, chassis.inputs.gravity, dt)
+    real, most = rigid_body_of(copy), MAX_ACCELERATION * dt
     copy_mass(copy.inputs, body, 1.0)
     by_load = _speed_from(real, copy.load_impulse, copy.load_angular_impulse)
     by_impact = _speed_from(real, copy.impact_impulse, copy.impact_angular_impulse)
@@ -110,18 +111,54 @@ def _cap_impulses(prop: Prop, chassis: RigidBody, copy: GroundBody, body: Body, 
     )
 
 
+@kernel
+def _pass_to_ground(
+    prop: Prop, chassis: Chassis, copy: GroundBody, ground: Ground, body: Body, dt: float
+) -> None:
+    """Solves the pushed prop's contacts with fixed ground, and adds their impulses to its own."""
+    real, scratch = rigid_body_of(copy), chassis.scratch
+    constraints: ContactConstraints = scratch.constraints
+    motion, constraints.count = real.motion, 0
+    copy_motion(motion, body)
+    motion.velocity = prop.written_velocity + chassis.inputs.body.gravity * dt
+    motion.angular_velocity = prop.written_angular_velocity
+    find_hull_contacts(ground, scratch.hull_search, constraints, body, motion, dt)
+    for index in range(constraints.count):
+        contact = constraints.items[index]
+        contact.separation = 0.0 if contact.separation < RESTING_GAP else contact.separation
+    prepare_constraints(constraints, real, scratch.ground_bodies, dt)
+    for _ in range(MAX_ITERATIONS):
+        if relax_constraints(constraints, real, scratch.ground_bodies) < SPEED_TOLERANCE:
+            break
+    does_stick = False
+    for index in range(constraints.count):
+        contact = constraints.items[index]
+        does_stick |= norm(contact.friction_impulse) < STICKING * contact.friction * contact.impulse
+        impulse = contact.normal * contact.impulse + contact.friction_impulse
+        prop.impulse += impulse
+        prop.angular_impulse += cross(contact.point - body.position, impulse)
+    speed = norm(motion.velocity) + norm(motion.angular_velocity) * norm(body.hull_half)
+    prop.is_held = does_stick and speed < HELD_SPEED
+    prop.is_grounded = constraints.count > 0
+    prop.load_fraction = 0.0 if prop.is_held else prop.load_fraction
+    if prop.is_held and not body.is_active:
+        prop.impulse = prop.angular_impulse = ZERO
+
+
 @shared_kernel
-def settle_props(
-    props: Any, chassis: RigidBody, copies: GroundBodies, bodies: Any, dt: float
-) -> int:
+def settle_props(props: Any, chassis: Chassis, ground: Ground, dt: float) -> int:
     """Lists each dynamic body with the impulses that it is to get. Returns their count."""
-    count = 0
+    count, copies = 0, chassis.scratch.ground_bodies
     for slot in range(copies.count):
         copy = copies.items[slot]
-        body = bodies[copy.index]
+        body = ground.bodies[copy.index]
         if body.inverse_mass > 0.0:
             prop = props[count]
             prop.serial, prop.body = body.serial, copy.index
-            _cap_impulses(prop, chassis, copy, body, dt)
+            prop.is_grounded = prop.is_held = False
+            _cap_impulses(prop, body_of(chassis), copy, body, dt)
+            is_pushed = prop.impulse != ZERO or prop.angular_impulse != ZERO
+            if is_pushed and body.collision_group == 0:  # a chassis solves its own contacts
+                _pass_to_ground(prop, chassis, copy, ground, body, dt)
             count += 1
     return count

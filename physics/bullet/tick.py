@@ -144,16 +144,11 @@ def _end(tables: Tables, couplings: Any, ground: Ground, lead: int, dt: float) -
             couplings[index].inputs,
             couplings[index].state,
         )
-        body, moving = (
-            body_of(chassis),
-            chassis.scratch.ground_bodies,
-        )
+        moving = chassis.scratch.ground_bodies
         if chassis.outputs.has_broken_free:
             inputs.events |= BROKE_FREE
         _meet_neighbors(couplings[index], chassis, ground, ground.bodies[inputs.body], dt)
-        state.prop_count = (
-            settle_props(state.props, body, moving, ground.bodies, dt) if moving.count else 0
-        )
+        state.prop_count = settle_props(state.props, chassis, ground, dt) if moving.count else 0
         expire_commands(tables, index)
         index = chassis.inputs.trailer
 
@@ -206,7 +201,9 @@ def _write(
         for number in range(state.prop_count):
             prop = state.props[number]
             if prop.impulse != ZERO or prop.angular_impulse != ZERO:
-                add_impulse(exchange, prop.body, prop.impulse, prop.angular_impulse)
+                add_impulse(
+                    exchange, prop.body, prop.impulse, prop.angular_impulse, not prop.is_held
+                )
         if inputs.events != 0:
             host.eventful[eventful] = index
             eventful += 1

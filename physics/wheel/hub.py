@@ -165,9 +165,8 @@ def _eased(wheel: WheelRows, push: float, rate: float, slant: float, step: float
     if patch.ground_inverse_mass == 0.0:
         return push
     giving = rate * patch.ground_inverse_mass * step / (patch.cosine * slant)
-    eased = (push + giving * loose.last_load * slant) / (1.0 + giving)
-    bounded: float = min(eased, loose.max_load * slant)
-    return bounded
+    eased: float = (push + giving * loose.last_load * slant) / (1.0 + giving)
+    return eased
 
 
 @kernel

@@ -57,6 +57,14 @@ class _Query(NamedTuple):
 
 
 @kernel
+def _begin(search: HullSearch, body: Body) -> None:
+    search.size = norm(absolute(body.hull_center) + body.hull_half)
+    search.cast_filter.collision_group = search.cast_filter.ignored_count = 0
+    search.batch.skips_movable = True
+    begin_search(search.batch)
+
+
+@kernel
 def _sweep_of(search: HullSearch, motion: State[Motion], time: float) -> Sweep:
     travel = to_local(motion.rotation, motion.velocity * time + motion.shift)
     turn = to_local(motion.rotation, motion.angular_velocity * time + motion.twist)
@@ -78,12 +86,9 @@ def prove_clear(
     ground: Ground, search: HullSearch, body: Body, motion: State[Motion], time: float
 ) -> None:
     """Looks for fixed ground in a box around where the hull is likely to go in some time."""
-    search.size = norm(absolute(body.hull_center) + body.hull_half)
-    search.cast_filter.collision_group = search.cast_filter.ignored_count = 0
+    _begin(search, body)
     margin = CONTACT_MARGIN + CLEAR_MARGIN * search.size
     box, batch = _swept_box(body, motion, _sweep_of(search, motion, time), margin), search.batch
-    begin_search(batch)
-    batch.skips_movable = True
     next_batch(ground, search.cast_filter, batch, box, 0.0, body.mask)
     search.is_clear = batch.count == 0
     for index in range(batch.count):
@@ -115,13 +120,11 @@ def find_hull_contacts(
     step: float,
 ) -> None:
     """Adds a constraint for each place where the hull touches fixed ground, or soon may."""
-    search.size = norm(absolute(body.hull_center) + body.hull_half)
+    _begin(search, body)
     sweep, batch = _sweep_of(search, motion, CONTACT_LOOKAHEAD * step), search.batch
     box = _swept_box(body, motion, sweep, CONTACT_MARGIN)
     query = _Query(ground, search, constraints, body, motion)
     begin_manifold(search.manifold, constraints, search.size)
-    begin_search(batch)
-    batch.skips_movable = True
     while batch.next_node != END:
         next_batch(ground, search.cast_filter, batch, box, 0.0, body.mask)
         for index in range(batch.count):

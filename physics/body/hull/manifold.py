@@ -2,7 +2,7 @@
 
 import math
 
-from physics.body.constraints import HULL, MAX_HULL_CONTACTS, ContactConstraint, ContactConstraints
+from physics.body.constraints import HULL, ContactConstraint, ContactConstraints
 from physics.body.rigid import Motion
 from physics.core.fields import Integer, Number, Vector
 from physics.core.kernel import kernel, shared_kernel
@@ -12,6 +12,7 @@ from physics.core.tolerances import RESTING_SPEED, SAME_CONTACT, TINY
 from physics.core.vectors import Vec3, dot, limited, norm, to_local
 
 NO_ROOM = -1
+MAX_RESTING = 8  # more seldom carry a load, and any more start from nothing
 
 
 class Manifold(Struct):
@@ -29,7 +30,7 @@ class RestingContact(Struct):
 
 class RestingContacts(Struct):
     count = Integer()
-    items = PartList(RestingContact, MAX_HULL_CONTACTS)
+    items = PartList(RestingContact, MAX_RESTING)
 
 
 @kernel
@@ -105,7 +106,10 @@ def remember_impulses(
     resting.count = 0
     for slot in range(constraints.count):
         contact = constraints.items[slot]
-        if contact.wheel == HULL and contact.impulse > 0.0 and contact.speed < RESTING_SPEED:
+        is_resting = (
+            contact.wheel == HULL and contact.impulse > 0.0 and contact.speed < RESTING_SPEED
+        )
+        if is_resting and resting.count < MAX_RESTING:
             last = resting.items[resting.count]
             last.point = to_local(motion.rotation, contact.point - motion.position)
             last.force = (contact.normal * contact.impulse + contact.friction_impulse) * (1 / step)

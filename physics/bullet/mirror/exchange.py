@@ -32,6 +32,7 @@ class BodyLink(Struct):
     has_new_velocity = Flag()  # its velocity was set in this tick, although it is not driven
     has_new_pose = Flag()
     has_impulse = Flag()
+    must_wake = Flag()
     impulse = Vector()
     angular_impulse = Vector()
     end_position = Vector()  # where a kinematic body is when the tick ends
@@ -164,9 +165,10 @@ def _quaternion_of(rotation: Frame) -> tuple[float, Vec3]:
 
 
 @kernel
-def add_impulse(exchange: Exchange, index: int, linear: Vec3, angular: Vec3) -> None:
-    """Queues an impulse at a dynamic body's center, which will wake it. Not thread-safe."""
+def add_impulse(exchange: Exchange, index: int, linear: Vec3, angular: Vec3, wakes: bool) -> None:
+    """Queues an impulse at a dynamic body's center. Not thread-safe."""
     link = exchange.links[index]
+    link.must_wake |= wakes
     link.impulse += linear
     link.angular_impulse += angular
     link.has_impulse = exchange.has_writes[0] = True

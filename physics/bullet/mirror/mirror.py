@@ -294,8 +294,9 @@ class Mirror:
                 node = self.node(index)
                 node.apply_central_impulse(LVector3f(*linear))
                 node.apply_torque_impulse(LVector3f(*angular))
-                node.set_active(True)
             impulses[pushed] = angular_impulses[pushed] = 0.0
+            for index in _take_flagged(links["must_wake"]):
+                self.node(index).set_active(True)
 
 
 def _take_flagged(flags: NDArray[np.bool_]) -> list[int]:

@@ -38,7 +38,7 @@ def vector(values):
 def _tick(exchange, ground, low, high, collision_group, push_index, linear, angular, is_impulse):
     receive(exchange, ground, DT)
     if push_index >= 0 and is_impulse:
-        add_impulse(exchange, push_index, linear, angular)
+        add_impulse(exchange, push_index, linear, angular, True)
     elif push_index >= 0:
         set_velocity(exchange, push_index, linear, angular)
     return is_disturbed_near(ground, low, high, collision_group)
