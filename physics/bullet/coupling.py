@@ -139,6 +139,11 @@ def _inverted(a: Vec3) -> Vec3:
 
 
 @kernel
+def _where_free(a: Vec3, freedom: Vec3) -> Vec3:
+    return Vec3(a.x if freedom.x else 0.0, a.y if freedom.y else 0.0, a.z if freedom.z else 0.0)
+
+
+@kernel
 def _gyroscopic_step(spin: Vec3, rigid: RigidBody, rotation: Frame, dt: float) -> Vec3:
     """What Bullet's step adds to a spin. The substeps have done so, and it cannot be turned off."""
     change = spin_change(rigid.inputs.inverse_inertia, to_local(rotation, spin), dt, 1.0)
@@ -165,7 +170,10 @@ def prepare_step(
     needs_pose = norm(shift) > most + 0.5 * RELATIVE_ROUNDING * norm(position) or angle > most
     if needs_pose or not can_correct:
         shift = turn = ZERO
-    shift = limited(shift, most)
+    # No impulse could take a correction back along a locked axis.
+    shift = _where_free(limited(shift, most), inputs.inverse_mass)
+    turn = to_local(motion.rotation, _where_free(turn, inputs.angular_factor))
+    turn = to_world(motion.rotation, _where_free(turn, inputs.inverse_inertia))
     coupling.step_position = position if needs_pose else body.position + shift
     coupling.step_rotation = rotation if needs_pose else turned(body.rotation, turn)
     velocity, start = shift * (1.0 / dt), rotation if needs_pose else body.rotation
