@@ -81,7 +81,7 @@ class Collisions:
 
     def _touches(self, assemblies: Collection[Assembly]) -> dict[Pair, _Touch]:
         touches: dict[Pair, _Touch] = {}
-        present = {each.node: each for each in assemblies if each.host}
+        present: dict[PandaNode, Assembly] = {each.node: each for each in assemblies if each.host}
         for pair, touch in (*self._solved(present), *self._in_bullet(present)):
             if touches.setdefault(pair, touch) is not touch:
                 touches[pair].add(touch)

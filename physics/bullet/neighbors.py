@@ -11,7 +11,7 @@ from physics.core.vectors import Vec3, absolute, norm, to_world, unsigned
 from physics.ground.bvh import END, ROOT, overlaps, skip_subtree
 from physics.ground.layout import Body, Ground
 
-MAX_NEIGHBORS = 32
+MAX_NEIGHBORS = 24
 """Bullet goes on colliding a chassis with any more, beside the solver."""
 
 NEIGHBOR_MARGIN = 0.15

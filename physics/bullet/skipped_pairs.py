@@ -7,6 +7,7 @@ world. These joints are in one that is never stepped, where they cost nothing.
 import weakref
 from collections.abc import Iterable
 from functools import cache
+from typing import Any
 
 from panda3d.bullet import BulletRigidBodyNode as Node
 from panda3d.bullet import BulletSphericalConstraint, BulletWorld
@@ -61,7 +62,8 @@ class SkippedPairs:
         if self._exposed:
             for manifold in self._world.get_manifolds():
                 if manifold.get_num_manifold_points():
-                    first, second, joints = manifold.node0, manifold.node1, self._joints
+                    first, second = manifold.node0, manifold.node1
+                    joints: Any = self._joints
                     if second in joints.get(first, ()) or first in joints.get(second, ()):
                         manifold.clear_manifold()
             self._exposed.clear()

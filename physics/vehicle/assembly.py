@@ -162,7 +162,7 @@ class VehicleAssembly(Assembly):
         fit_body(node, self.blueprint, self.has_legs)
         if is_attached:
             world.attach(node)
-        self.runtime.mirror.is_outdated = True
+        self.runtime.mirror.read_again(node)
 
     def _build_wheels(self) -> None:
         templates, tracks = self.blueprint.wheels, self.blueprint.machine.tracks

@@ -12,7 +12,7 @@ from physics.core.tolerances import RESTING_SPEED, SAME_CONTACT, TINY
 from physics.core.vectors import Vec3, dot, limited, norm, to_local
 
 NO_ROOM = -1
-MAX_RESTING = 8  # more seldom carry a load, and any more start from nothing
+MAX_RESTING = 6  # more seldom carry a load, and any more start from nothing
 
 
 class Manifold(Struct):

@@ -144,6 +144,12 @@ class Mirror:
             body.is_watched = body.is_asleep = False
             self._tracker.dirty.append(body)
 
+    def read_again(self, node: Node) -> None:
+        """Has the next tick or query read a body that the library itself has reshaped."""
+        self.is_outdated = True
+        if body := self._tracker.by_node.get(node):
+            self._tracker.dirty.append(body)
+
     def set_asleep(self, node: Node, is_asleep: bool) -> None:
         """From the next tick, a sleeping chassis is only polled, and not read and written."""
         body = self._tracker.by_node.get(node)

@@ -21,12 +21,14 @@ _ZERO = LVector3f.zero()
 def _rare_properties(node: Any) -> tuple[Any, ...]:
     material = node.get_friction(), node.get_restitution()
     filters = node.get_into_collide_mask().get_word(), node.get_collision_response()
+    shapes = node.get_num_shapes()
     return (
         node.get_inertia(),
         node.is_deactivation_enabled(),
         node.is_kinematic(),
         material,
         filters,
+        shapes,
     )
 
 

@@ -80,3 +80,15 @@ def test_hitches_hold_when_a_rig_hits_a_wall(trailers, heading):
     assert gaps[:, 0].max() < 0.05
     # Eight pile into each other, and Bullet shows such a blow a tick before the hitches answer it.
     assert gaps[:, 1].max() < 0.05 or trailers == 8
+
+
+def test_a_trailer_stands_on_its_legs_from_the_tick_after_it_is_unhitched():
+    tractor = Vehicle.spawn(sim := flat_world(), "semi")
+    trailer = tractor.trailer
+    sim.tick(101)
+    assert trailer.contacts == []
+    tractor.detach_trailer()
+    sim.tick(7)
+    pitch = trace(sim, 3, trailer.body.get_p)
+    assert trailer.contacts
+    assert np.abs(pitch).max() < 1
