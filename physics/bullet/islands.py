@@ -28,14 +28,11 @@ class Islands:
 
     def link(self, tractor: Assembly, trailer: Assembly) -> None:
         self.trailers[tractor], self.tractors[trailer] = trailer, tractor
-        self._hitched_pairs.skip(tractor.node, [trailer.node])
-        self._hitched_pairs.clear_stale_contacts()
         self._form(self.lead_of(tractor))
 
     def unlink(self, tractor: Assembly) -> None:
         trailer = self.trailers.pop(tractor)
         del self.tractors[trailer]
-        self._hitched_pairs.skip(tractor.node, ())
         self._form(self.lead_of(tractor))
         self._form(trailer)
 
@@ -64,7 +61,10 @@ class Islands:
             self.stepped_by_python[lead] = None
 
     def _form(self, lead: Assembly) -> None:
-        """Wheels never see a body of their own island, so each island is a collision group."""
+        """Neither wheels nor hulls meet a body of their own island.
+
+        A contact of Bullet's would close a loop with our hitches, and the two would pump energy in.
+        """
         group, train = next(self._collision_groups), self.train_of(lead)
         self.longest = max(self.longest, len(train))
         for index, member in enumerate(train):
@@ -72,6 +72,8 @@ class Islands:
             chassis.trailer = row_of(trailer.chassis) if trailer else NO_TRAILER
             chassis.collision_group, chassis.train_index = group, index
             self._mirror.ground.bodies["collision_group"][member.coupling.body] = group
+            self._hitched_pairs.skip(member.node, [behind.node for behind in train[index + 1 :]])
             member.forget_ground()
             member.wake()
+        self._hitched_pairs.clear_stale_contacts()
         self.update(lead)

@@ -1,4 +1,4 @@
-"""Makes Bullet skip pairs of bodies: a chassis with fixed ground, or with its own trailer.
+"""Makes Bullet skip pairs of bodies: a chassis with fixed ground, or with its own trailers.
 
 Bullet stores "ignore this pair" on the two bodies when a joint between them is attached to any
 world. These joints are in one that is never stepped, where they cost nothing.

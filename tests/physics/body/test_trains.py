@@ -1,8 +1,5 @@
 """Chains of trailers hold together, rest, and gain no energy."""
 
-import math
-from itertools import pairwise
-
 import numpy as np
 import pytest
 
@@ -25,18 +22,6 @@ def rig(sim, trailers, speed=0):
 
 def widest_gap(tractor):
     return max(unit.hitch_gap(unit.trailer) for unit in tractor.train[:-1])
-
-
-def widest_solved_gap(tractor):
-    def point(unit, position):
-        state = unit.group.state
-        lever = np.subtract(position, unit.blueprint.body.center_of_mass)
-        return np.array(state.position) + lever @ np.array(state.rotation)
-
-    return max(
-        math.dist(point(front, front.hitch.position), point(back, back.coupler.position))
-        for front, back in pairwise(tractor.train)
-    )
 
 
 def total_energy(tractor):
@@ -76,10 +61,7 @@ def test_an_overturning_rig_only_loses_energy(trailers, brake):
 def test_hitches_hold_when_a_rig_hits_a_wall(trailers, heading):
     tractor = rig(sim := flat_world(), trailers, 33)
     add_box(sim, (400, 2, 40), (0, 20, 0), hpr=(heading, 0, 0))
-    gaps = trace(sim, 4, lambda: (widest_solved_gap(tractor), widest_gap(tractor)))
-    assert gaps[:, 0].max() < 0.05
-    # Eight pile into each other, and Bullet shows such a blow a tick before the hitches answer it.
-    assert gaps[:, 1].max() < 0.05 or trailers == 8
+    assert trace(sim, 4, lambda: widest_gap(tractor)).max() < 0.05
 
 
 def test_a_trailer_stands_on_its_legs_from_the_tick_after_it_is_unhitched():
