@@ -12,8 +12,8 @@ from physics.core.fields import Choice, Number, Vector
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Part, Record
 from physics.core.roles import DERIVED, READING, SCRATCH, SETTING, Model, Outputs, Scratch
-from physics.core.tolerances import MAX_ANGULAR_RECOVERY_SPEED, RECOVERY_RATE, TINY
-from physics.core.vectors import FORWARD, RIGHT, UP, ZERO, Frame, Vec3, cross, dot
+from physics.core.tolerances import RECOVERY_RATE, TINY
+from physics.core.vectors import FORWARD, RIGHT, UP, ZERO, Frame, Vec3, cross, dot, norm, normalized
 
 POSITIONS = (-50.0, 50.0)  # m
 NO_HITCH, BALL, FIFTH_WHEEL = range(3)
@@ -79,11 +79,15 @@ def prepare_hitch(
     passes_roll = 1.0 if hitch.kind_index == FIFTH_WHEEL else 0.0
     axis, tilt = cross(towed.up, towing.right) * passes_roll, dot(towed.up, towing.right)
     set_row(scratch.link.rows[ROLL_ROW], ZERO, axis, axis, tilt * passes_roll)
-    angle = _articulation_angle(towing, towed)
-    room = math.radians(hitch.max_angle) - abs(angle)
-    scratch.stop_rate = max(room * RECOVERY_RATE, -MAX_ANGULAR_RECOVERY_SPEED)
-    scratch.stop_axis, scratch.stop_impulse = towed.up * math.copysign(1.0, angle), 0.0
-    outputs.angle = math.degrees(angle)
+    # The stop is a cone around the tractor's forward, which holds however a wreck has rolled. It
+    # never pushes back out, since that would make it a motor.
+    across = cross(towing.forward, towed.forward)
+    room = math.radians(hitch.max_angle) - math.atan2(
+        norm(across), dot(towing.forward, towed.forward)
+    )
+    scratch.stop_rate = max(room, 0.0) * RECOVERY_RATE
+    scratch.stop_axis, scratch.stop_impulse = normalized(across), 0.0
+    outputs.angle = math.degrees(_articulation_angle(towing, towed))
 
 
 @kernel

@@ -33,9 +33,6 @@ RECOVERY_RATE = 20.0
 MAX_RECOVERY_SPEED = 0.3
 """m/s. Faster would throw a body out of what it has sunk into."""
 
-MAX_ANGULAR_RECOVERY_SPEED = 0.2
-"""rad/s. Faster would throw a rig that a crash has bent."""
-
 PUSH_FRACTION = 0.25
 """Of a hull's penetration or a hitch's gap, that the position pass removes in a substep."""
 

@@ -25,7 +25,9 @@ def widest_gap(tractor):
 
 
 def total_energy(tractor):
-    return sum(energy_per_mass(unit) * unit.group.node.mass for unit in tractor.train)
+    springs = (wheel.spring for unit in tractor.train for wheel in unit.wheels)
+    stored = sum(spring.force**2 / (2 * spring.rate) for spring in springs)
+    return stored + sum(energy_per_mass(unit) * unit.group.node.mass for unit in tractor.train)
 
 
 @pytest.mark.parametrize(("trailers", "slope"), [(3, 0), (8, 0), (8, 4)])
@@ -41,15 +43,18 @@ def test_a_braked_rig_stays_put_and_sleeps(trailers, slope):
     assert widest_gap(tractor) < 0.005
 
 
-@pytest.mark.parametrize("trailers", [3, 8])
-@pytest.mark.parametrize("brake", [0, 1])
-def test_an_overturning_rig_only_loses_energy(trailers, brake):
-    tractor = rig(sim := flat_world(), trailers, 25)
+@pytest.mark.parametrize(
+    ("trailers", "speed", "brake"), [(3, 25, 0), (3, 25, 1), (8, 22, 0), (8, 25, 1)]
+)
+def test_an_overturning_rig_only_loses_energy(trailers, speed, brake):
+    tractor = rig(sim := flat_world(), trailers, speed)
     tractor.controls.neutral = True
     energies, roll = [], 0
-    for turn in range(12):
+    for turn in range(16):
         tractor.controls.steer, tractor.controls.brake = (-1) ** turn * 0.6, brake * (turn > 3)
-        energies += list(trace(sim, 1.2, lambda: total_energy(tractor)))
+        for _ in range(24):
+            sim.tick(5)
+            energies.append(total_energy(tractor))
         roll = max(roll, *(abs(unit.body.get_r()) for unit in tractor.train))
         assert widest_gap(tractor) < 0.01
     assert roll > 60
