@@ -17,7 +17,7 @@ class Checkpoints:
         self.count = min(GATE_COUNT, len(circuit.center_line))
         self.spacing, self.half_width = circuit.length / self.count, GATE_WIDTH * circuit.width
         places = (circuit.place(gate * self.spacing) for gate in range(self.count))
-        self._gates = [(*position.xy, *ahead_of(heading).xy) for position, heading in places]
+        self._gates: list[tuple[float, ...]] = [(*at.xy, *ahead_of(turn).xy) for at, turn in places]
         self.restart()
 
     def restart(self, passed: int = 0) -> None:

@@ -69,7 +69,8 @@ def run_in_a_process(path):
     return done.stdout
 
 
-@each([page for page in PAGES if sources(page)])
+# The tutorial is a program of two files, which `test_racing_game.py` puts together.
+@each([page for page in PAGES if sources(page) and page.name != "tutorial.md"])
 def test_the_python_on_a_page_runs(path, files):
     has_window = any("ShowBase(" in source for source in sources(path))
     run_in_a_process(path) if has_window else run_code(path)

@@ -1,6 +1,7 @@
 """`Opponent`: races one vehicle around a circuit, among others."""
 
 import math
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from drivekit.level.circuit import Circuit
 from drivekit.racing import tactics
 from drivekit.racing.pace import Pace
 from drivekit.racing.placing import put_back
+from drivekit.racing.recovery import STUCK_SPEED, Recovery
 from drivekit.racing.traffic import Box, box_of, traffic_around
 from physics import Vehicle
 from physics.core.errors import check_kind
@@ -16,6 +18,7 @@ from physics.core.fields import checked_number
 from physics.core.vectors import clamp
 from physics.lab.autopilot import BACKING_THROTTLE, LOST_SPEED, TELEPORT_DISTANCE
 from physics.lab.driver import Driver
+from physics.lab.line import Place
 
 EFFORTS = (0.5, 0.88)  # the fraction of the grip that it uses, at skills of 0 and 1
 PLAN_INTERVAL = 0.1  # s
@@ -23,15 +26,10 @@ LANE_RATE, LANE_RATE_PER_GRIP = 2.5, 0.25  # m/s across the road at most, and th
 LANE_LEAD = 7.0  # m that its aim may be to the side of where it is
 BEND_TIME, BEND_LENGTH = 3.0, 30.0  # s and m of road ahead, whose inside it makes for
 INSIDE_GAIN = 0.05  # m/s that a lane is worth, per m to the inside and radian of bend
-DETOUR_GAIN, DETOUR_LENGTH = 1.0, 15.0  # the same after it was stuck, and the m for which it holds
+DETOUR_GAIN = 1.0  # the same per m to the other side, after it was stuck
 URGENCY = 3.0  # 1/s of extra braking, per m/s over the speed that is safe in traffic
 ASTRAY = 0.6  # rad off the road's direction, beyond which it goes slowly
-OVERTURNED = 0.4  # the height of its up axis
-DROP = 8.0  # m below the road
-PROGRESS = 3.0  # m; it is stuck for as long as it has not gained this much
-STUCK_SPEED = 0.5  # m/s
-STUCK_TIME, BACKING_TIME, WRECK_TIME, RESCUE_TIME = 1.5, 1.8, 2.0, 12.0  # s
-CLEAR_TIME = 3.0  # s that traffic from behind must be away, for it to rejoin
+SLIDE = 0.08  # rad of body slip, beyond which it adds no speed
 
 
 class Opponent:
@@ -45,7 +43,10 @@ class Opponent:
         self.skill, self.circuit = skill, circuit
         self.rescues = 0  # the times that it was put back on the road
         self._driver, self._pace = Driver(vehicle), Pace(vehicle.simulation, circuit)
-        self._distance: float | None = None
+        self._distance: float | None = None  # m along the circuit
+        self._lane = self._aim = self._swerve = 0.0  # m right: chosen, steered for, and beyond it
+        self._speed = self._acceleration = self._lane_rate = self._until_plan = 0.0
+        self._recovery = Recovery()
         vehicle.simulation.participants.add(self)
 
     @property
@@ -62,10 +63,11 @@ class Opponent:
 
     def save(self) -> dict[str, Any]:
         """For snapshots."""
-        return {name: value for name, value in vars(self).items() if name != "_skill"}
+        saved = {name: value for name, value in vars(self).items() if name != "_skill"}
+        return saved | {"_recovery": copy(self._recovery)}
 
     def restore(self, saved: dict[str, Any]) -> None:
-        vars(self).update(saved)
+        vars(self).update(saved, _recovery=copy(saved["_recovery"]))
 
     def forget(self) -> None:
         """Starts afresh from wherever the vehicle is. After a jump it does so by itself."""
@@ -79,19 +81,19 @@ class Opponent:
         driver.look()
         if self._distance is None or math.dist(before, (driver.x, driver.y)) > TELEPORT_DISTANCE:
             self._distance = self._start()
-        self._aim += clamp(self._lane - self._aim, -self._lane_rate * dt, self._lane_rate * dt)
-        place = driver.follow(self.circuit.line, self._distance, self._aim)
+        most = self._lane_rate * dt
+        self._aim += clamp(self._lane - self._aim, -most, most)
+        place = driver.follow(self.circuit.line, self._distance, self._aim + self._swerve)
         self._aim = clamp(self._aim, place.offset - LANE_LEAD, place.offset + LANE_LEAD)
         self._distance, self._until_plan = place.distance, self._until_plan - dt
         self._speed = max(self._speed + self._acceleration * dt, 0.0)
         if self._until_plan <= 0:
             self._until_plan += PLAN_INTERVAL
-            astray = abs(math.remainder(driver.bearing - place.bearing, math.tau))
-            self._plan(place.distance, place.offset, astray)
+            self._plan(place)
         controls = vehicle.controls
-        if self._wreck_time:
+        if self._recovery.wreck_time:
             controls.update(throttle=0.0, brake=1.0)
-        elif self._backing_time > 0:
+        elif self._recovery.backing_time > 0:
             controls.update(steer=-controls.steer, throttle=BACKING_THROTTLE, brake=0.0)
             driver.forget()
         elif self._speed < STUCK_SPEED or driver.speed < -STUCK_SPEED:
@@ -106,32 +108,33 @@ class Opponent:
         station = np.linalg.norm(pace.points - tuple(vehicle.body.get_pos()), axis=1).argmin()
         place = self.circuit.line.locate(driver.x, driver.y, float(station) * pace.step)
         self._lane = self._aim = place.offset
-        self._reached = self._last_on_road = place.distance
-        self._detour_end, self._detour_side = -math.inf, 1.0
-        self._until_plan = self._speed = self._acceleration = self._lane_rate = 0.0
-        self._stuck_time = self._backing_time = self._wreck_time = self._futile_time = 0.0
+        self._recovery = Recovery(place.distance, place.distance)
+        simulation = vehicle.simulation  # opponents take turns to plan, so that no frame is long
+        self._until_plan = simulation.groups.index(vehicle.group) * simulation.dt % PLAN_INTERVAL
+        self._speed = max(driver.speed, 0.0)
+        self._acceleration = self._lane_rate = self._swerve = 0.0
         return place.distance
 
-    def _plan(self, distance: float, offset: float, astray: float) -> None:
+    def _plan(self, place: Place) -> None:
+        distance, offset, bearing = place
         driver, vehicle, circuit, pace = self._driver, self.vehicle, self.circuit, self._pace
         handling, speed = driver.handling, max(driver.speed, 0.0)
         effort = EFFORTS[0] + self._skill * (EFFORTS[1] - EFFORTS[0])
         half_width = max(part.blueprint.bounds[1].x for part in vehicle.train)
         own = box_of(vehicle.train, circuit, distance)
         others = traffic_around(vehicle, circuit, pace, distance)
-        pace.look(distance)
+        pace.look(distance, BEND_LENGTH + BEND_TIME * speed)
         left, right = min(offset, self._lane) - half_width, max(offset, self._lane) + half_width
         wanted, slowing = pace.plan(handling, effort, left, right, speed * handling.lag(speed))
-        stretch = BEND_LENGTH + BEND_TIME * speed
-        pull = INSIDE_GAIN * pace.bend(stretch)
-        if distance < self._detour_end:
-            pull = DETOUR_GAIN * self._detour_side
+        pull = INSIDE_GAIN * pace.bend
+        if distance < self._recovery.detour_end:
+            pull = DETOUR_GAIN * self._recovery.detour_side
 
         def cost_of(lane: float) -> float:
-            grip = pace.grip(lane - half_width, lane + half_width, stretch)
+            grip = pace.grip(lane - half_width, lane + half_width)
             return -speed * math.sqrt(grip) - pull * lane
 
-        cornering, braking = handling.limits_on(pace.grip(left, right, stretch))
+        cornering, braking = handling.limits_on(pace.grip(left, right))
         move = tactics.choose_move(
             own,
             others,
@@ -143,6 +146,10 @@ class Opponent:
             cost_of=cost_of,
         )
         self._lane, self._lane_rate = move.lane, min(LANE_RATE, LANE_RATE_PER_GRIP * cornering)
+        self._swerve = move.swerve * (speed < 2 * tactics.CREEP)
+        if abs(driver.body_slip) > SLIDE and speed > LOST_SPEED:
+            wanted = min(wanted, speed)
+        astray = abs(math.remainder(driver.bearing - bearing, math.tau))
         if astray > ASTRAY or abs(offset) > circuit.width / 2 + half_width:
             wanted, slowing = min(wanted, LOST_SPEED), 0.0
         if move.speed < wanted:
@@ -151,41 +158,15 @@ class Opponent:
                 min(slowing * (speed > wanted), URGENCY * (move.speed - speed)),
             )
         self._speed, self._acceleration = wanted, slowing
-        self._recover(distance, offset, move.is_blocked, own, others)
+        self._recover(place, move.is_blocked, own, others)
 
-    def _recover(
-        self, distance: float, offset: float, is_waiting: bool, own: Box, others: list[Box]
-    ) -> None:
-        """Backs away from what has stopped it. If that fails, it is put back on the road."""
-        driver, vehicle, circuit = self._driver, self.vehicle, self.circuit
-        is_overturned = driver.uprightness < OVERTURNED or vehicle.rider.has_fallen
-        has_dropped = vehicle.body.get_z() < circuit.place(distance)[0].z - DROP
-        is_lost = abs(offset) > circuit.width or has_dropped
-        if is_overturned or is_lost or self._wreck_time:
-            self._wreck_time += PLAN_INTERVAL
-        elif abs(offset) < circuit.width / 2:
-            self._last_on_road = distance
-        if is_waiting and not self._wreck_time:
-            self._stuck_time = 0.0
-        else:
-            self._futile_time += PLAN_INTERVAL
-            is_stuck = abs(driver.speed) < STUCK_SPEED and self._backing_time <= 0
-            self._stuck_time = self._stuck_time + PLAN_INTERVAL if is_stuck else 0.0
-        if distance > self._reached + PROGRESS:
-            self._reached, self._futile_time = distance, 0.0
-        self._backing_time -= PLAN_INTERVAL
-        if self._stuck_time > STUCK_TIME:
-            self._backing_time = BACKING_TIME
-            self._detour_end = distance + DETOUR_LENGTH
-            self._detour_side = -math.copysign(1.0, offset)
-        if any(tactics.is_close_behind(own, other) for other in others):
-            self._backing_time = 0.0
-        vehicle.controls.reverse = self._backing_time > 0
-        if self._wreck_time > WRECK_TIME or self._futile_time > RESCUE_TIME:
-            place = self._last_on_road
-            is_busy = any(0 < place - other.front < CLEAR_TIME * other.speed for other in others)
-            if not is_busy:
-                put_back(vehicle, circuit, place, self._detour_side)
-                vehicle.repair()
-                self.rescues += 1
-                self.forget()
+    def _recover(self, place: Place, is_waiting: bool, own: Box, others: list[Box]) -> None:
+        vehicle, recovery = self.vehicle, self._recovery
+        recovery.watch(self._driver, self.circuit, place, is_waiting, PLAN_INTERVAL)
+        recovery.mind_traffic(own, others)
+        vehicle.controls.reverse = recovery.backing_time > 0
+        if recovery.is_rescue_due(others):
+            put_back(vehicle, self.circuit, recovery.last_on_road, recovery.detour_side)
+            vehicle.repair()
+            self.rescues += 1
+            self.forget()

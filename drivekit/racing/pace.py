@@ -6,7 +6,7 @@ import numpy as np
 from panda3d.core import Vec3
 
 from drivekit.level.circuit import Circuit
-from models.mesh import Floats, Integers
+from models.mesh import Integers
 from physics import Simulation
 from physics.core.units import GRAVITY
 from physics.lab.driver import TIGHTEST_LANE
@@ -46,8 +46,8 @@ class Pace:
         count = min(math.ceil(length / self.step) + 1, len(self.points) - 1)
         return math.floor(start / self.step) + np.arange(count)
 
-    def look(self, distance: float) -> None:
-        """Call it before the other methods, which then answer for this place."""
+    def look(self, distance: float, stretch: float) -> None:
+        """Call it before `grip` and `plan`. `bend` and `grip` sum up the next `stretch` m."""
         stations = self.stations(distance, SIGHT)
         self._ahead, self._past = stations % len(self.points), distance % self.step
         self._grips[self._ahead[0] - 1] = np.nan
@@ -55,16 +55,15 @@ class Pace:
             self._grips[self._ahead[row], strip] = self._read_grip(self._ahead[row], strip)
         seen = self._grips[self._ahead]
         is_hidden = np.isnan(seen)
-        usual = 1.0 if is_hidden.all() else np.median(seen[~is_hidden])
+        usual = 1.0 if is_hidden.all() else seen[~is_hidden].mean()
         self._seen = np.where(is_hidden, usual, seen)
+        near = round(stretch / self.step) + 1
+        self._means: list[float] = self._seen[:near].mean(axis=0).tolist()
+        self.bend = float(self._curvatures[self._ahead[:near]].sum() * self.step)  # rad, rightward
 
-    def bend(self, length: float) -> float:
-        """The angle through which the next `length` m turn, in radians to the right."""
-        return float(self._curvatures[self._ahead[: round(length / self.step)]].sum() * self.step)
-
-    def grip(self, left: float, right: float, length: float) -> float:
-        """The mean factor on grip over the next `length` m, between two offsets."""
-        return float(self._least_grips(left, right)[: round(length / self.step) + 1].mean())
+    def grip(self, left: float, right: float) -> float:
+        """The mean factor on grip over the stretch, on the worst strip between two offsets."""
+        return min(self._means[self._strips(left, right)])
 
     def plan(
         self, handling: Handling, effort: float, left: float, right: float, lead: float
@@ -77,7 +76,7 @@ class Pace:
 
         A backward pass then brakes for each station with what the friction ellipse leaves.
         """
-        grips = self._least_grips(left, right).tolist()
+        grips = self._seen[:, self._strips(left, right)].min(axis=1).tolist()
         limits = {grip: handling.limits_on(grip) for grip in set(grips)}
         curvatures = self._curvatures[self._ahead]
         scales = np.maximum(1 - curvatures * (left + right) / 2, TIGHTEST_LANE)  # of the radius
@@ -98,10 +97,10 @@ class Pace:
         slowing = min(onward - square, 0.0)
         return math.sqrt(square + slowing * part), slowing / (2 * self.step)
 
-    def _least_grips(self, left: float, right: float) -> Floats:
-        beyond = np.maximum(left - self._offsets, self._offsets - right)
-        is_used = beyond <= max(self._strip_width / 2, beyond.min())
-        return np.asarray(self._seen[:, is_used].min(axis=1))
+    def _strips(self, left: float, right: float) -> slice:
+        count, width = len(self._offsets), self._strip_width
+        first = min(max(math.floor(left / width + count / 2), 0), count - 1)
+        return slice(first, max(math.floor(right / width + count / 2), first) + 1)
 
     def _read_grip(self, station: int, strip: int) -> float:
         """NaN where a vehicle hides the road, so that it is read again."""

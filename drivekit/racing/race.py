@@ -70,22 +70,24 @@ class Race:
         entrant = Entrant(vehicle, name, self.circuit)
         if skill is not None:
             entrant.opponent = Opponent(vehicle, self.circuit, skill)
-        self._line_up(entrant, self.entrants)
-        self.entrants += (entrant,)
+        self.entrants = (*self._present(), entrant)
+        self._line_up(entrant)
+        self._form_grid()
         return entrant
 
     def restart(self) -> None:
         """Puts all back on the grid, repaired, and counts down again."""
-        self.entrants = tuple(each for each in self.entrants if not each.vehicle.is_removed)
+        self.entrants = tuple(self._present())
         self.time = -self._countdown
-        for place, entrant in enumerate(self.entrants):
-            self._line_up(entrant, self.entrants[:place])
+        for entrant in self.entrants:
+            self._line_up(entrant)
+        self._form_grid()
 
     def put_back(self, entrant: Entrant) -> None:
         """Stands it on the road, facing the right way, and before any checkpoint that it missed."""
         self.check_entered(entrant)
         if self.time < 0:
-            self._line_up(entrant, self.entrants[: self.entrants.index(entrant)])
+            self._line_up(entrant)
             return
         checkpoints, (x, y, _) = entrant.checkpoints, entrant.vehicle.body.get_pos()
         distance, gate = self.circuit.line.nearest(x, y), checkpoints.passed * checkpoints.spacing
@@ -148,8 +150,14 @@ class Race:
     def _present(self) -> list[Entrant]:
         return [each for each in self.entrants if not each.vehicle.is_removed]
 
-    def _line_up(self, entrant: Entrant, ahead: tuple[Entrant, ...]) -> None:
+    def _form_grid(self) -> None:
+        """Stands all once more, since one may have been stood on another that has since left."""
+        for entrant in self.entrants:
+            self._line_up(entrant)
+
+    def _line_up(self, entrant: Entrant) -> None:
         """The grid is staggered, on alternate sides."""
+        ahead = self.entrants[: self.entrants.index(entrant)]
         vehicle, parts = entrant.vehicle, (part for e in ahead for part in e.vehicle.train)
         taken = sum(high.y - low.y for low, high in (part.blueprint.bounds for part in parts))
         back = taken + GRID_GAP * (len(ahead) + 1) + vehicle.blueprint.bounds[1].y

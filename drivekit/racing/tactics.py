@@ -14,8 +14,9 @@ FORESIGHT = 0.8  # s for which another's drift is expected to go on
 MERGE_GAP, MERGE_TIME = 2.0, 2.0  # m, and s of closing, to have on one behind before moving over
 FOLLOWING_GAP, HEADWAY = 1.5, 0.35  # m and s
 STANDING_GAP = 7.0  # m left to a vehicle at rest, to steer around it
-CREEP = 2.5  # m/s, at which it does that
+CREEP, SWERVE = 2.5, 3.0  # m/s at which it does that, and m by which it aims wide
 PASSING_GAP, PASSING_TIME = 15.0, 6.0  # m, and s of closing, at which it starts to pull out
+BOLDNESS = 1.6  # times the braking that it counts on, for one whose lane it is leaving
 LANE_STEP = 0.5  # m between the lanes that it weighs
 # Costs are in m/s of speed lost.
 EAGERNESS = 2.0  # for being behind one that is just as fast, so that it tries its luck beside
@@ -24,6 +25,7 @@ CHANGE_COST = 0.06  # for each m from the lane that it had chosen
 
 class Move(NamedTuple):
     lane: float  # m to the right of the center line
+    swerve: float  # m beyond it to aim for, to get around a vehicle at a creep
     speed: float  # m/s; the most that is safe
     is_blocked: bool  # whether that lane, too, has a vehicle standing just ahead
 
@@ -55,15 +57,18 @@ def choose_move(
         return max(met, default=0.0) + cost_of(choice) + CHANGE_COST * abs(choice - lane)
 
     lane = min(lanes, key=cost)
-    speed, is_blocked = math.inf, False
+    speed, swerve, is_blocked = math.inf, 0.0, False
     for other in ahead:
         is_in_lane = _is_in_way(other, lane - half_width, lane + half_width)
         if is_in_lane or _is_in_way(other, own.left, own.right):
-            safe = _safe_speed(own, other, braking)
-            if not is_in_lane and _gap(own, other) > FOLLOWING_GAP / 2:
-                safe = max(safe, CREEP)
+            safe = _safe_speed(own, other, braking if is_in_lane else BOLDNESS * braking)
+            if not is_in_lane and safe < CREEP:
+                if _is_in_way(other, *own.nose):
+                    swerve = math.copysign(SWERVE, lane - other.middle)
+                if not swerve or _gap(own, other) > FOLLOWING_GAP / 2:
+                    safe = CREEP
             speed, is_blocked = min(speed, safe), is_blocked or (is_in_lane and safe < CREEP)
-    return Move(lane, speed, is_blocked)
+    return Move(lane, swerve, speed, is_blocked)
 
 
 def _corridor(

@@ -23,6 +23,7 @@ class Box(NamedTuple):
     front: float
     left: float
     right: float
+    nose: tuple[float, float]  # the offsets of its left and right front corners
     speed: float  # m/s along the road
     drift: float  # m/s to the right
     scale: float  # m of its own lane for each of the center line
@@ -48,6 +49,7 @@ def box_of(vehicles: list[Vehicle], circuit: Circuit, near: float) -> Box:
         max(distances),
         min(offsets),
         max(offsets),
+        (offsets[1], offsets[3]),
         east * sine + north * cosine,
         east * cosine - north * sine,
         max(1 - line.curvature(center.distance) * center.offset, TIGHTEST_LANE),

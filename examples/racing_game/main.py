@@ -5,26 +5,31 @@ import math
 from pathlib import Path
 
 from assets import ROAD_WIDTH, make_car, make_track
+from direct.gui.OnscreenText import OnscreenText
 
 import drivekit as kit
 from models.importing.preset_file import import_vehicle
-from physics import Blueprint, InputError, Simulation, Vehicle
+from physics import Blueprint, InputError, Simulation, Vehicle, warm_up
 
 DATA = Path(__file__).parent / "data"
-RIVALS = [  # name, preset, paint and skill, from the pole position back
-    ("Ada", "rally", (0.18, 0.5, 0.88), 0.6),
-    ("Bruno", "coupe", (0.89, 0.27, 0.24), 0.5),
-    ("Chen", "sedan", (1.0, 0.79, 0.2), 0.9),
-    ("Dara", "sedan", (0.1, 0.7, 0.65), 0.6),
-    ("Emil", "sedan", (0.95, 0.95, 0.92), 0.3),
-]
-HELP = "WASD: drive    R: back on the road    F5: save    F9: load    Enter: restart    Esc: quit"
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--offscreen", action="store_true", help="open no window, and drive by itself")
 parser.add_argument("--seconds", type=float, default=math.inf, help="quit after this long")
 parser.add_argument("--screenshot", type=Path, help="save the last frame as this PNG file")
 options = parser.parse_args()
+
+base = kit.open_window(offscreen=options.offscreen)
+loading = OnscreenText(fg=(1, 1, 1, 1), mayChange=True)
+
+
+def show_progress(fraction):
+    loading.text = f"Loading {fraction:.0%}"
+    base.task_mgr.step()
+
+
+warm_up(show_progress)
+loading.destroy()
 
 # The car and the track
 if not (DATA / "track.glb").exists():
@@ -34,7 +39,7 @@ if not (DATA / "car.glb").exists():
 if not (DATA / "car.toml").exists():
     import_vehicle(DATA / "car.glb", DATA / "car.toml")
 
-base, sim = kit.open_window(offscreen=options.offscreen), Simulation()
+sim = Simulation()
 level = kit.load_level(DATA / "track.glb", sim.world, find_start=False)
 level.show(base)
 car = Vehicle.spawn(sim, DATA / "car.toml")
@@ -46,6 +51,13 @@ parts += [stage := kit.Stage(base), kit.Effects(base, sim), kit.Sound(base, sim,
 parts += [kit.Dial(base, car)]
 
 # The race
+RIVALS = [  # name, preset, paint and skill, from the pole position back
+    ("Ada", "rally", (0.18, 0.5, 0.88), 0.6),
+    ("Bruno", "coupe", (0.89, 0.27, 0.24), 0.5),
+    ("Chen", "sedan", (1.0, 0.79, 0.2), 0.9),
+    ("Dara", "sedan", (0.1, 0.7, 0.65), 0.6),
+    ("Emil", "sedan", (0.95, 0.95, 0.92), 0.3),
+]
 circuit = kit.Circuit.through(level.find_all("Waypoint*"), ROAD_WIDTH)
 race = kit.Race(sim, circuit, laps=3)
 for name, preset, paint, skill in RIVALS:
@@ -65,6 +77,9 @@ player.pilot = drive
 
 
 # Saving and loading
+HELP = "WASD: drive    R: back on the road    F5: save    F9: load    Enter: restart    Esc: quit"
+
+
 def attempt(action, file, message):
     try:
         action(DATA / file)
@@ -76,7 +91,8 @@ def attempt(action, file, message):
 board.say(HELP)
 if (DATA / "ghost.json").exists():
     attempt(ghost.read, "ghost.json", HELP)
-ghost.on_record.add(lambda: attempt(ghost.write, "ghost.json", "Your best lap"))
+if not options.offscreen:
+    ghost.on_record.add(lambda: attempt(ghost.write, "ghost.json", "Your best lap"))
 base.accept("f5", attempt, [race.write, "race.json", "Saved"])
 base.accept("f9", attempt, [race.read, "race.json", "Loaded"])
 base.accept("enter", race.restart)
@@ -93,5 +109,7 @@ while sim.time < options.seconds:
 
 if options.screenshot:
     options.screenshot.write_bytes(stage.screenshot())
+
+# The results
 for place, entrant in enumerate(race.standings, 1):
     print(place, entrant.name, f"{entrant.distance:.0f} m", *(f"{t:.2f}" for t in entrant.laps))

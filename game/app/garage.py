@@ -1,6 +1,6 @@
 """The vehicles in the sandbox, their pictures, and which one the player drives."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import Point3
@@ -20,6 +20,7 @@ class Garage:
         self.player = player
         self.views = {part: VehicleView(base, part) for part in player.train}
         self.on_change = Event()  # the player's vehicle was replaced, reset or moved elsewhere
+        self.rescue: Callable[[], object] | None = None  # if set, it does the player's resets
         self._simulation, self._level, self._base = player.simulation, level, base
         self.home = Area("Start", ground_point(player), player.heading)
         self._simulation.after_tick.add(self._catch_the_fallen)
@@ -37,7 +38,7 @@ class Garage:
         self, blueprint: Blueprint, position: Sequence[float] | Point3, heading: float
     ) -> Vehicle:
         """A drawn vehicle with its handbrake on, at the free place nearest to `position`."""
-        vehicle = self._build(blueprint)
+        vehicle = self.build(blueprint)
         if len(self.views) > MOST_VEHICLES:
             self.remove(vehicle)
             raise InputError(f"The sandbox holds {MOST_VEHICLES} vehicles at most.")
@@ -64,7 +65,7 @@ class Garage:
 
     def switch(self, blueprint: Blueprint) -> None:
         """Replaces the player's vehicle, which stays if the new one cannot be drawn."""
-        old, self.player = self.player, self._build(blueprint)
+        old, self.player = self.player, self.build(blueprint)
         position, heading = ground_point(old), old.heading
         self.remove(old)
         self._stand_player(position, heading)
@@ -79,7 +80,11 @@ class Garage:
 
     def reset(self) -> None:
         """Stands the player's vehicle upright where it is."""
-        self._stand_player(ground_point(self.player), self.player.heading)
+        if self.rescue:
+            self.rescue()
+            self.on_change()
+        else:
+            self._stand_player(ground_point(self.player), self.player.heading)
 
     def go_to(self, area: Area) -> None:
         self.home = area
@@ -98,7 +103,8 @@ class Garage:
         for view in self.views.values():
             view.destroy()
 
-    def _build(self, blueprint: Blueprint) -> Vehicle:
+    def build(self, blueprint: Blueprint) -> Vehicle:
+        """A drawn vehicle, for the caller to put in its place."""
         vehicle = Vehicle.spawn(self._simulation, blueprint, self.home.position)
         try:
             for part in vehicle.train:

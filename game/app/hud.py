@@ -1,8 +1,11 @@
 """Lays out the HUD around the window's edges, and times the player's laps for it."""
 
+from collections.abc import Sequence
+
 from drivekit.hud import instruments, lap_board, theme
 from drivekit.hud.lap_board import LapBoard, lap_time
 from drivekit.hud.pen import CENTER, MARGIN, Face, Pen
+from drivekit.hud.race_board import RaceDisplay
 from drivekit.input.bindings import KEYBOARD
 from drivekit.laps import LapTimer
 from game.app.app import App
@@ -29,6 +32,7 @@ class Hud(Part):
         if app.level.circuit:
             self.laps = LapTimer(app.level.circuit)
             self._lap_board = LapBoard(app.level.circuit, self.laps)
+        self.race: RaceDisplay | None = None  # takes the place of the lap board
         self._timed = app.garage.player
         app.simulation.after_tick.add(self._time_lap)
         app.garage.on_change.add(self._abandon_lap)
@@ -46,6 +50,8 @@ class Hud(Part):
         right = pen.width - MARGIN - app.insets[1] / pen.scale
         is_crowded = right - left < ROOM_FOR_LAPS
         state_left = self._draw_state(pen, right if is_crowded else None)
+        if self.race:
+            self.race.draw_banner(pen)
         if not app.settings.preferences.hud:
             return
         self._draw_name(pen, left, state_left - GAP)
@@ -54,9 +60,13 @@ class Hud(Part):
         if free[0] - GAP < free[1]:
             wheel_display.draw_wheels(pen, left, player)
         position = player.body.get_pos()
-        if self._lap_board and self._lap_board.is_shown_at(position):
+        if self._lap_board and (self.race or self._lap_board.is_shown_at(position)):
             top = SECOND_ROW if is_crowded else MARGIN
-            self._lap_board.draw(pen, right, top, position)
+            if self.race:
+                self.race.draw_standings(pen, left, SECOND_ROW)
+                self.race.draw_laps(pen, right, top)
+            else:
+                self._lap_board.draw(pen, right, top, position)
             if is_crowded:
                 app.notices.top = top + lap_board.HEIGHT + GAP
         draw_prompt(pen, pen.height / 2 + 120, self.remedies())
@@ -72,6 +82,11 @@ class Hud(Part):
         is_bent = abs(player.speed) < STOPPED and any(wheel.damage > BENT for wheel in wheels)
         needs = ("Reset", "reset", is_overturned), ("Repair", "repair", is_bent)
         return [self._hint(text, action) for text, action, is_needed in needs if is_needed]
+
+    def announce_lap(self, laps: Sequence[float]) -> None:
+        """Shows the last of these times."""
+        is_record = len(laps) > 1 and laps[-1] == min(laps)
+        self._app.notices.show(f"{'Best lap' if is_record else 'Lap'}: {lap_time(laps[-1])}")
 
     def destroy(self) -> None:
         self._app.simulation.after_tick.remove(self._time_lap)
@@ -118,11 +133,12 @@ class Hud(Part):
         return left
 
     def _time_lap(self) -> None:
-        if self.laps:
+        if self.laps and self.race:
+            self.laps.abandon()
+        elif self.laps:
             x, y, _ = self._app.garage.player.body.get_pos()
-            if time := self.laps.track(x, y, self._app.simulation.time):
-                is_record = len(self.laps.laps) > 1 and time == self.laps.best
-                self._app.notices.show(f"{'Best lap' if is_record else 'Lap'}: {lap_time(time)}")
+            if self.laps.track(x, y, self._app.simulation.time):
+                self.announce_lap(self.laps.laps)
 
     def _abandon_lap(self) -> None:
         if self.laps:

@@ -18,6 +18,7 @@ from game.app.hud import Hud
 from game.app.main_menu import MainMenu
 from game.app.pointer import Pointer
 from game.app.props import Props
+from game.app.racing import Racing
 from game.app.screenshots import Screenshots
 from game.app.towing import Towing
 from game.app.vehicle_menu import VehicleMenu
@@ -37,10 +38,10 @@ def assemble(base: ShowBase, screen: Screen, settings: Settings, scene: Scene) -
     app = App(base, screen, settings, scene)
     props = app.add(Props(app.simulation, app.level))
     app.add(Feedback(app))
-    app.add(Hud(app))
+    hud = app.add(Hud(app))
     app.add(GizmoSwitches(app))
     app.add(Pointer(app.cameras, app.menu))
-    app.add(Rewinder(app))
+    app.add(Racing(app, hud, app.add(Rewinder(app)).rewind))
     app.add(Workshop(app))
     towing = app.add(Towing(app.garage, app.cameras, app.inputs, app.notices))
     MainMenu(app, VehicleMenu(app, towing), props, app.add(Screenshots(app)))

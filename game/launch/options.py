@@ -15,6 +15,7 @@ from game.console.terminal import tell
 from game.interface.loading import Progress
 from game.launch.main_loop import show
 from game.level.proving_ground import build_proving_ground
+from game.level.waypoints import add_circuit
 from models.importing import is_model
 from physics import Blueprint, InputError, Simulation, Vehicle, warm_up
 
@@ -64,4 +65,6 @@ class LaunchOptions:
         from drivekit.level.loader import load_level
 
         world = simulation.world
-        return load_level(self.level, world, progress, tell, self.level_scale, self.level_height)
+        level = load_level(self.level, world, progress, tell, self.level_scale, self.level_height)
+        add_circuit(level, tell)
+        return level

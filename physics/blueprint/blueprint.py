@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -113,7 +113,7 @@ class Blueprint:
         """This blueprint, and then those of all that it tows."""
         return [self, *(self.trailer.train if self.trailer else ())]
 
-    @property
+    @cached_property
     def bounds(self) -> tuple[Vec3, Vec3]:
         """The least and greatest corner of the collision shapes, in the preset's frame."""
         points = np.concatenate(self.hulls)
