@@ -9,6 +9,8 @@ GROUPS = {
         *DRIVING,
         Action("abs", "ABS", "b"),
         Action("tcs", "Traction control", "t"),
+        Action("esc", "Stability control", "i"),
+        Action("cruise", "Cruise control", "o"),
         Action("lockers", "Differential locks", "l", "right_stick"),
         Action("low_range", "Low range", "k"),
         *TURRET,

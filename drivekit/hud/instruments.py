@@ -12,7 +12,7 @@ SWEEP = (0.75 * math.pi, 2.25 * math.pi)  # clockwise from the right: lower left
 RED_LINE = 0.9  # of the limiter
 MARK_STEPS = (500, 1000, 2000, 5000)  # rpm
 MOST_MARKS = 9
-SIDE_WIDTH, SIDE_HEIGHT = 112.0, 132.0
+SIDE_WIDTH, SIDE_HEIGHT = 112.0, 177.0
 WIDTH = SIDE_WIDTH + 10 + 2 * RADIUS
 
 
@@ -61,10 +61,12 @@ def _draw_revs(pen: Pen, center: Point, vehicle: Vehicle) -> None:
 def _draw_lamps(pen: Pen, x: float, y: float, vehicle: Vehicle) -> None:
     """A lamp is dim while off, white while armed, and lit in color while at work."""
     wheels, controls = vehicle.wheels, vehicle.controls
-    aids = wheels[0].stability_control
+    aids, esc = wheels[0].stability_control, vehicle.esc
     lamps = (
         ("ABS", aids.abs_enabled, any(wheel.abs_active for wheel in wheels), theme.YELLOW),
         ("TCS", aids.tcs_enabled, any(wheel.tcs_active for wheel in wheels), theme.YELLOW),
+        ("ESC", esc.enabled and esc.is_available, esc.is_active, theme.YELLOW),
+        ("SET", False, controls.cruise_speed > 0, theme.GREEN),
         ("LOCK", False, controls.lock_differentials, theme.GREEN),
         ("LOW", False, controls.low_range, theme.BLUE),
         ("PARK", False, controls.handbrake > 0, theme.RED),
@@ -78,10 +80,10 @@ def _draw_lamps(pen: Pen, x: float, y: float, vehicle: Vehicle) -> None:
 
 
 def _draw_pedals(pen: Pen, x: float, y: float, vehicle: Vehicle) -> None:
-    controls, height, width = vehicle.controls, 94.0, 34.0
+    controls, height, width = vehicle.controls, SIDE_HEIGHT - 38, 34.0
     for left, travel, color in (
-        (x, controls.brake, theme.RED),
-        (x + 20, controls.throttle, theme.GREEN),
+        (x, max(controls.brake, vehicle.cruise.brake), theme.RED),
+        (x + 20, max(controls.throttle, vehicle.cruise.throttle), theme.GREEN),
     ):
         pen.box(left, y, 14, height, theme.FAINT, 4)
         if travel > 0.01:

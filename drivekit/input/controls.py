@@ -59,6 +59,8 @@ class ControlMapper:
             forward, backward = max(self._eased_backing(vehicle), inputs.analog("brake")), forward
         controls.throttle, controls.brake = forward, backward
         controls.handbrake = inputs.amount("handbrake")
+        if max(controls.brake, controls.handbrake) > PRESSED:
+            controls.cruise_speed = 0.0
         controls.turret = inputs.axis("turret_left", "turret_right")
         controls.steer = self._steering(vehicle, has_steering_aid)
 

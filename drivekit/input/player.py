@@ -10,10 +10,12 @@ from drivekit.input.inputs import Inputs
 from drivekit.input.rumble import Rumble
 from drivekit.parking import ground_point, park
 from physics import InputError, Vehicle
+from physics.control.commands import DriverControls
 from physics.core.errors import check_kind
 from physics.core.fields import checked_number
 
 PAUSE = 0.25  # s without a tick, after which the motors stop
+LEAST_CRUISE, MOST_CRUISE = 1.0, DriverControls.cruise_speed.within[1]  # m/s
 
 
 class Player:
@@ -42,7 +44,7 @@ class Player:
 
     @property
     def vehicle(self) -> Vehicle:
-        """Setting it releases the pedals and the steering, and leaves reverse."""
+        """Setting it releases the pedals and the steering, and ends reverse and cruising."""
         return self._vehicle
 
     @vehicle.setter
@@ -53,7 +55,7 @@ class Player:
         self._vehicle = vehicle
         self._mapper.release()
         self._rumble.forget()
-        vehicle.controls.reverse = False
+        vehicle.controls.update(reverse=False, cruise_speed=0)
 
     @property
     def rumble(self) -> float:
@@ -85,6 +87,13 @@ class Player:
         if not self._vehicle.is_removed:
             self._vehicle.gearbox.automatic = False
             self._vehicle.shift(step)
+
+    def toggle_cruise(self) -> None:
+        """Holds the present speed until the player brakes, or ends that."""
+        controls, speed = self._vehicle.controls, self._vehicle.speed
+        if not controls.cruise_speed and speed < LEAST_CRUISE:
+            raise InputError("Cruise control holds the present speed. Drive forward first.")
+        controls.cruise_speed = 0.0 if controls.cruise_speed else min(speed, MOST_CRUISE)
 
     def reset(self) -> None:
         """Stands the vehicle upright at the nearest free place."""

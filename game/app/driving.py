@@ -43,6 +43,7 @@ class Driving(Part):
         if is_on:
             if self._circuit is None:
                 raise InputError(NO_CIRCUIT)
+            self._garage.player.controls.cruise_speed = 0.0
             self._autopilot = Autopilot(self._garage.player, self._circuit.center_line).step
 
     def update(self, dt: float) -> None:

@@ -5,12 +5,15 @@ from functools import partial
 from pathlib import Path
 
 from drivekit.level.level import CIRCUIT_AREA
+from drivekit.units import METERS_PER_SECOND
 from game.app.app import App
 from game.app.towing import Towing
 from game.descriptions import describe
 from game.interface.menu import Item, Page, switch, title_of
 from physics import Blueprint, Vehicle
 from physics.core import library
+
+NO_ESC = "Stability control needs wheels on both sides, and no tracks."
 
 
 class VehicleMenu:
@@ -88,6 +91,21 @@ class VehicleMenu:
             ),
             self._assist("ABS", "abs", "Eases the brakes so that the wheels still steer"),
             self._assist("Traction control", "tcs", "Takes torque that would only spin a wheel"),
+            switch(
+                "Stability control",
+                lambda: self._player.esc.enabled,
+                lambda is_on: self._player.esc.update(enabled=is_on),
+                "esc",
+                "Brakes single wheels against a spin, sway or rollover",
+                lambda: "" if self._player.esc.is_available else NO_ESC,
+            ),
+            Item(
+                "Cruise control",
+                adjust=lambda _: self._app.driving.player.toggle_cruise(),
+                value=self._cruise_speed,
+                action="cruise",
+                note="Holds the present speed, until you brake",
+            ),
             self._lever("Differential locks", "lock_differentials", "lockers", self._lacks_lockers),
             self._lever("Low range", "low_range", "low_range", self._lacks_low_range),
             switch(
@@ -99,6 +117,10 @@ class VehicleMenu:
             ),
             Item("Repair", self._repair, action="repair", note="Mends bent wheels"),
         ]
+
+    def _cruise_speed(self) -> str:
+        speed, unit = self._player.controls.cruise_speed, self._app.settings.preferences.speed_unit
+        return f"{speed / METERS_PER_SECOND[unit]:.0f} {unit}" if speed else "Off"
 
     def _set_autopilot(self, is_on: bool) -> None:
         """The autopilot avoids no obstacles, so a distant vehicle is moved to the circuit first."""

@@ -22,7 +22,7 @@ WHEEL_SECTIONS = {
     "Dampers": "damper",
     "Bump stops": "bump_stop max_suspension",
     "Anti-roll": "arb roll_center force_app",
-    "Alignment": "camber toe caster use_camber",
+    "Alignment": "camber toe caster use_camber swivel",
     "Tires": "friction load_rating rolling",
     "Rims": "wheel.",
     "ABS and traction control": "stability_control",
@@ -30,7 +30,7 @@ WHEEL_SECTIONS = {
     "Ground and drawing": "",
 }
 """The starts of the names in each. The last takes the rest, so that a new setting always shows."""
-INITIALS = {"abs", "tcs", "arb"}
+INITIALS = {"abs", "tcs", "arb", "esc"}
 
 
 @dataclass(frozen=True)
@@ -141,6 +141,9 @@ class Sheet:
             "tracks": machine.tracks.is_fitted,
             "steering": any(axle.steer for axle in blueprint.axles.values()),
             "brakes": True,
+            "esc": machine.engine.is_fitted and machine.esc.is_available,
+            "cruise": machine.engine.is_fitted,
+            "arcade": machine.engine.is_fitted,
             "rider": machine.rider.is_fitted,
             "turret": "turret" in blueprint.table,
             "hitch": "hitch" in blueprint.table,
@@ -150,7 +153,7 @@ class Sheet:
         records |= {name: getattr(machine, name) for name in fitted if fitted[name]}
         records |= {} if blueprint.model else {"look": blueprint.look}
         for name, record in records.items():
-            yield title_of(name), (name,), record, _fields(record)
+            yield label_of(name), (name,), record, _fields(record)
         for name, axle in blueprint.axles.items():
             lacks = ("drive_share",) * (not has_shafts)
             lacks += ("differential",) * (not (has_shafts and axle.drive_share and axle.track))

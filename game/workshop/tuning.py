@@ -19,6 +19,7 @@ LONGEST_NAME = 60
 FILE_NAME = re.compile(r"\w[\w \-]*")  # what every system can store, and the command line can take
 DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")  # names that Windows keeps for itself
 ASSISTS = ("abs_enabled", "tcs_enabled")
+SWITCHED_PARTS = {"automatic": "gearbox", "enabled": "esc"}
 
 _presets = WeakKeyDictionary[Blueprint, Blueprint]()
 """What each tuned blueprint came from, so that a copy of a tuned vehicle counts as unsaved too."""
@@ -161,7 +162,7 @@ class Tuning:
 
     def _switched(self, name: str, is_on: bool) -> dict[Key, bool | None]:
         if name not in ASSISTS:
-            return {("gearbox", name): is_on}
+            return {(SWITCHED_PARTS[name], name): is_on}
         inner, key = wheel_tables(self.blueprint)[("wheels",)], ("stability_control", name)
         return {(*table, *key): None for table in inner} | {("wheels", *key): is_on}
 
@@ -193,7 +194,8 @@ def wheel_tables(blueprint: Blueprint) -> dict[Key, list[Key]]:
 def _switch_records(subject: Vehicle | Blueprint) -> dict[str, list[Record]]:
     assists: list[Record] = [wheel.stability_control for wheel in subject.wheels]
     machine = subject if isinstance(subject, Vehicle) else subject.machine
-    return dict.fromkeys(ASSISTS, assists) | {"automatic": [machine.gearbox]}
+    parts = {name: [getattr(machine, part)] for name, part in SWITCHED_PARTS.items()}
+    return dict.fromkeys(ASSISTS, assists) | parts
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

@@ -83,7 +83,7 @@ def rider(paint: Paint, pose: Pose) -> Mesh:
         return about_hip.moved(0, pose.hip.y, pose.hip.z)
 
     # The head is carried along by the torso, and goes on looking ahead.
-    head = _helmet(paint).turned(pitch=-lift).moved(0, 0.25, 1.39)
+    head = helmet(paint).turned(pitch=-lift).moved(0, 0.25, 1.39)
     half = [sat_up(_torso(paint) + head), _arm(paint, pose), _leg(paint, pose)]
     return merge(half).both_sides().scaled(pose.size)
 
@@ -110,12 +110,13 @@ def _torso(paint: Paint) -> Mesh:
     return torso.mesh()
 
 
-def _helmet(paint: Paint) -> Mesh:
-    helmet = Skin(right_half(sphere(0.135, WHITE, 16).smooth(60).scaled(0.92, 1.1, 1.0)))
+def helmet(paint: Paint) -> Mesh:
+    """Its right half."""
+    shell = Skin(right_half(sphere(0.135, WHITE, 16).smooth(60).scaled(0.92, 1.1, 1.0)))
     visor = [(0.02, 0.0), (0.06, -0.04), (0.2, -0.05), (0.2, 0.055), (0.02, 0.04)]
-    helmet.patch("side", visor, GLASS, 2)
-    helmet.patch("top", rectangle(0, 0.04, -0.16, 0.13), paint)
-    return helmet.mesh()
+    shell.patch("side", visor, GLASS, 2)
+    shell.patch("top", rectangle(0, 0.04, -0.16, 0.13), paint)
+    return shell.mesh()
 
 
 def _arm(paint: Paint, pose: Pose) -> Mesh:

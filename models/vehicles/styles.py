@@ -6,6 +6,7 @@ from models.vehicles.cars.coupe import coupe
 from models.vehicles.cars.rally import rally
 from models.vehicles.cars.sedan import sedan
 from models.vehicles.dimensions import Dimensions
+from models.vehicles.kart import kart
 from models.vehicles.model import Model
 from models.vehicles.motorcycle import motorcycle
 from models.vehicles.offroader import offroader
@@ -20,6 +21,7 @@ STYLES: dict[str, Callable[[Dimensions], Model]] = {
         sedan,
         coupe,
         rally,
+        kart,
         offroader,
         truck,
         semi,

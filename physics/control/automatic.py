@@ -30,6 +30,8 @@ class Automatic(NamedTuple):
     gearbox: State[Gearbox]
     controls: Controls[DriverControls]
     train_mass: float
+    throttle: float  # the pedals, as the driver or cruise control works them
+    brake: float
 
 
 @kernel
@@ -56,7 +58,7 @@ def _throttle_for(box: Automatic, gear: int, speed: float, axle_torque: float) -
 def _would_last(box: Automatic, gear: int, speed: float) -> bool:
     """Whether a higher gear would keep the speed up on this hill and with this load, and a driver
     who presses on for the same drive as before would not ask for the lower one again."""
-    rules, road, throttle = box.model.gearbox.control, box.gearbox.control, box.controls.throttle
+    rules, road, throttle = box.model.gearbox.control, box.gearbox.control, box.throttle
     torque_per_acceleration = box.train_mass * box.model.driven_radius
     resistance = road.axle_torque - road.acceleration * torque_per_acceleration
     # The vehicle coasts during the shift, and the engine may be weaker at the speed that is left.
@@ -71,7 +73,7 @@ def _would_last(box: Automatic, gear: int, speed: float) -> bool:
 def best_gear(box: Automatic, gear: int) -> int:
     """The gear for this road speed and throttle, coming from `gear`."""
     model, rules, road = box.model, box.model.gearbox.control, box.gearbox.control
-    upshift = _upshift_rpm(model, box.controls.throttle)
+    upshift = _upshift_rpm(model, box.throttle)
     lugging, best = rules.lugging * model.engine.idle_rpm, gear
     while best < model.gearbox.gear_count and rpm_in(box, best, road.road_speed) > upshift:
         if rpm_in(box, best + 1, road.road_speed) < rules.upshift_margin * lugging:
@@ -93,7 +95,7 @@ def _is_next_gear_faster(box: Automatic, gear: int) -> bool:
     model, rules, road = box.model, box.model.gearbox.control, box.gearbox.control
     if road.level_time < rules.plateau_time or gear == model.gearbox.gear_count:
         return False
-    speed, torque, throttle = road.tread_speed, road.axle_torque, box.controls.throttle
+    speed, torque, throttle = road.tread_speed, road.axle_torque, box.throttle
     is_flat_out = _throttle_for(box, gear, speed, torque) > FULL_THROTTLE
     is_due = is_flat_out or rpm_in(box, gear, speed) > _upshift_rpm(model, throttle)
     least_rpm = rules.upshift_margin * rules.lugging * model.engine.idle_rpm
@@ -105,7 +107,7 @@ def _is_next_gear_faster(box: Automatic, gear: int) -> bool:
 @kernel
 def _automatic_gear(box: Automatic) -> int:
     """The best gear, unless it is too soon after the last shift or the hill is too steep."""
-    model, gearbox, controls, _ = box
+    model, gearbox = box.model, box.gearbox
     rules, road = model.gearbox.control, gearbox.control
     gear = min(max(gearbox.gear, 1), model.gearbox.gear_count)
     best = best_gear(box, gear)
@@ -119,8 +121,8 @@ def _automatic_gear(box: Automatic) -> int:
     if best == gear and _is_next_gear_faster(box, gear):
         best = gear + 1
     is_undoing = (best - gear) * road.last_shift < 0 and gearbox.since_shift < rules.hold_time
-    pedal_change = abs(controls.throttle - road.shift_throttle)
-    is_steady = controls.brake == 0 and pedal_change < rules.pedal_change
+    pedal_change = abs(box.throttle - road.shift_throttle)
+    is_steady = box.brake == 0 and pedal_change < rules.pedal_change
     is_settling = gearbox.since_shift < model.gearbox.shift_time + rules.settle_time
     return gear if (is_undoing and is_steady) or is_settling else best
 
@@ -147,7 +149,7 @@ def watch_road(box: Automatic, wheels: Wheels, axle_torque: float, dt: float) ->
         # Slip beyond the peak of grip gives no more drive, so it is no reason for a higher gear.
         most = (1.0 + min(peak / grounded, MAX_USEFUL_SLIP)) * speed
         road.tread_speed = max(min(spin * box.model.driven_radius, most), speed)
-    _time_plateau(rules, road, box.controls.throttle, box.gearbox.since_shift, dt)
+    _time_plateau(rules, road, box.throttle, box.gearbox.since_shift, dt)
     return grounded > 0
 
 
@@ -183,5 +185,5 @@ def choose_gear(box: Automatic, is_grounded: bool) -> int:
         gear = min(gearbox.gear, model.gear_count)
     if gear != gearbox.gear:
         gearbox.control.last_shift = 1 if gear > gearbox.gear else -1
-        gearbox.control.shift_throttle = controls.throttle
+        gearbox.control.shift_throttle = box.throttle
     return gear

@@ -1,4 +1,4 @@
-"""From the steer command to each wheel's angle, and from the turret command to its angle."""
+"""From the steer command to each wheel's angle and back to the handwheel; and the turret."""
 
 import math
 from collections.abc import Sequence
@@ -35,7 +35,28 @@ def steer_wheels(
         for side in range(axle.left, axle.right + 1):
             wheel = wheel_at(wheels, side)
             radius = max(1.0 - curvature * wheel.model.strut.mount.x, MIN_TURN_RADIUS)
-            wheel.state.steer_angle = math.degrees(math.atan(axle.steer * tangent / radius))
+            if not wheel.model.swivels:
+                wheel.state.steer_angle = math.degrees(math.atan(axle.steer * tangent / radius))
+
+
+@kernel
+def handwheel_torque(
+    model: Model[Steering], axles: Sequence[Model[Axle]], axle_count: int, wheels: Wheels
+) -> float:
+    """By virtual work: each wheel's moment, times how far it turns as the handwheel does."""
+    torque = 0.0
+    for index in range(axle_count):
+        axle = axles[index]
+        for side in range(axle.left, axle.right + 1 if axle.steer != 0.0 else 0):
+            wheel = wheel_at(wheels, side)
+            if not wheel.model.swivels:
+                offset = model.curvature * model.ackermann * wheel.model.strut.mount.x
+                own = math.tan(math.radians(wheel.state.steer_angle))
+                # The lock's tangent is own / run, from the formula of `steer_wheels`.
+                run = axle.steer + offset * own
+                gain = (run * run + own * own) / (axle.steer * (1.0 + own * own))
+                torque += gain * wheel.outputs.aligning_moment
+    return torque / model.ratio
 
 
 @kernel

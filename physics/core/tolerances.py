@@ -285,6 +285,9 @@ MAX_SPIN = 1e4
 ABS_ACTIVE = 1e-3
 """Of the brake's torque. ABS that releases less is only rounding, and does not count as active."""
 
+SAME_GRIP = 0.02
+"""Coefficients of friction that differ by less are not split grip."""
+
 # Standing still
 
 HOLD_SPEED = 0.01

@@ -64,8 +64,9 @@ def taps_in(subject: Subject) -> Iterator[tuple[str, Record, Tap]]:
 def _fitted_parts(machine: Machine) -> list[str]:
     """The parts that this vehicle has, by the name that their channels start with."""
     is_fitted = {
-        "controls": machine.axle_count > 0,
-        **dict.fromkeys(("engine", "clutch", "gearbox"), machine.engine.is_fitted),
+        **dict.fromkeys(("controls", "steering"), machine.axle_count > 0),
+        "esc": machine.esc.is_available and machine.engine.is_fitted,
+        **dict.fromkeys(("engine", "clutch", "gearbox", "cruise"), machine.engine.is_fitted),
         "tracks": machine.tracks.is_fitted,
         "rider": machine.rider.is_fitted,
         "hitch": machine.hitch.kind != "none",

@@ -45,6 +45,7 @@ def fit_chassis(
             track = wheel_model.hub_top(wheels[right]).x - wheel_model.hub_top(wheels[left]).x
             wheels[left].partner, wheels[left].per_track = right - left, 1 / max(track, MIN_TRACK)
     chassis.has_pairs = any(wheel.partner for wheel in wheels)
+    chassis.has_swivels = any(wheel.swivels for wheel in wheels)
     if wheels:
         _share_mass(chassis, wheels, inertia, dt)
         _bound_reach(chassis, wheels)

@@ -5,6 +5,7 @@ from statistics import fmean
 
 from physics.core.records import derive
 from physics.core.units import RPM_TO_ANGULAR_VELOCITY
+from physics.model.aids import fit_aids
 from physics.model.rider import fit_rider
 from physics.model.tracks import fit_tracks
 from physics.powertrain.records import Axle, Engine
@@ -37,6 +38,7 @@ def fit_machine(machine: Machine, wheels: Sequence[WheelRecord]) -> None:
     _split_brakes(machine, axles, wheels)
     _fit_steering(machine, axles)
     _fit_engine(machine)
+    fit_aids(machine, axles, wheels)
     if machine.tracks.is_fitted:
         _split_drive(machine, axles, wheels, [1.0] + [0.0] * (len(axles) - 1))
         fit_tracks(machine.tracks, axles[0].track, wheels, full_grip)

@@ -52,7 +52,8 @@ def _match_powertrain(machine: Machine, speed: float) -> None:
     controls, gearbox, engine = machine.controls, machine.gearbox, machine.engine
     gearbox.control.road_speed = gearbox.control.tread_speed = speed
     controls.reverse = speed < 0
-    gear = best_gear(Automatic(machine, gearbox, controls, machine.train_mass), 1)
+    pedals = controls.throttle, controls.brake
+    gear = best_gear(Automatic(machine, gearbox, controls, machine.train_mass, *pedals), 1)
     if not (controls.reverse or gearbox.automatic):
         controls.gear = gear
     gearbox.gear = 0 if controls.neutral else -1 if controls.reverse else gear

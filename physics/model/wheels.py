@@ -7,7 +7,7 @@ import numpy as np
 
 from physics.core.records import derive
 from physics.core.units import GRAVITY
-from physics.core.vectors import Vec3, clamp, normalized
+from physics.core.vectors import Vec3, clamp, dot, normalized
 from physics.model.tires import derive_size, file_settings
 from physics.solver.machine import Machine
 from physics.wheel.record import WheelRecord
@@ -27,6 +27,7 @@ MAX_UNSPRUNG = 0.8  # of the mass that a wheel carries, so that its spring is le
 RIM_DEPTH, MAX_RIM_DEPTH = 0.25, 0.6  # of the radius: a road tire's sidewall, and a balloon tire's
 FRONT_COMPLIANCE_STEER = 0.7  # °/g, mostly from the steering column and the rack's mounts
 FRONT_ROLL_STEER, REAR_ROLL_STEER = 0.05, -0.03  # °/°
+SWIVEL_DAMPING = 0.3  # s/m; side force per load and speed of swing, at the radius of gyration
 MIN_LOAD = 0.2  # of an even share, so that a wheel far from the weight still gets a spring
 PAIR_TOLERANCE = 0.5  # of the radius, by which a pair's wheels may be staggered
 
@@ -154,6 +155,9 @@ def mount_strut(wheel: WheelRecord) -> None:
     wheel.scrub_radius = size.rim_offset - height * inward
     wheel.caster_trail = wheel.caster_offset + height * back
     wheel.inertia = 0.5 * size.mass * size.radius**2
+    gyration = size.radius**2 / 4 + dot(strut.offset, strut.offset)  # m², about the steering axis
+    wheel.swivel_inertia = size.mass * gyration
+    derive(wheel, swivel_damping=SWIVEL_DAMPING * wheel.static_load * gyration)
 
 
 def hub_offset(wheel: WheelRecord, side: float) -> Vec3:

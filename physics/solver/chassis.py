@@ -39,6 +39,7 @@ class ChassisRecord(ChassisFields):
     reach_center = Vector(DERIVED)  # a box around the wheels, in the chassis frame
     reach_half_size = Vector(DERIVED)
     has_pairs = Flag(DERIVED)  # of wheels that are coupled
+    has_swivels = Flag(DERIVED)
 
     first_wheel = Integer(INPUT)  # rows in the tables of wheels, spans and chassis
     first_span = Integer(INPUT)

@@ -6,8 +6,11 @@ The aids that need each substep are called from there: the clutch, ABS, TCS and 
 import math
 
 from physics.control.automatic import Automatic, choose_gear, watch_road
+from physics.control.braking import build_pressure, demand_brakes, limit_split_braking
 from physics.control.commands import DriverControls
+from physics.control.cruise import hold_speed
 from physics.control.rider import Bike, lean_pedal_limit, pedal_fractions
+from physics.control.stability import add_braking, rest
 from physics.control.steering import steer_wheels, turn_turret
 from physics.control.track_steering import override_throttle, steer_tracks
 from physics.core.kernel import kernel
@@ -35,12 +38,15 @@ def bike_of(chassis: Chassis) -> Bike:
 
 @kernel
 def run_controls(
-    chassis: Chassis, wheels: Wheels, lead: Controls[DriverControls], dt: float
+    chassis: Chassis, wheels: Wheels, lead: Chassis, is_stabilized: bool, dt: float
 ) -> None:
-    """`lead` is the driver of the island, whose brakes a trailer follows."""
+    """`lead` is the first of the island, whose brakes a trailer follows. It has had its turn."""
     model, state, controls = chassis.model.machine, chassis.state.machine, driver_of(chassis)
     demands = chassis.scratch.machine.demands
-    _take_commands(demands, controls, lead)
+    _take_commands(demands, controls, lead.scratch.machine.demands)
+    _cruise(chassis, dt)
+    if model.engine.is_fitted:
+        _select_gear(chassis, wheels, dt)
     if model.rider.is_fitted:
         _ease_pedals(demands, bike_of(chassis), wheels)
     else:
@@ -48,22 +54,52 @@ def run_controls(
             model.steering, state.steering, model.axles, model.axle_count, wheels, controls.steer
         )
     turn_turret(model.turret, state.turret, controls.turret, dt)
-    _demand_brakes(demands, wheels)
+    demand_brakes(demands, wheels)
+    if demands.brake > 0.0 and not model.tracks.is_fitted:
+        limit_split_braking(model.brakes, model.axles, model.axle_count, wheels)
+    _stabilize(chassis, wheels, lead, is_stabilized)
+    build_pressure(model.brakes, wheels, dt)
     chassis.outputs.machine.has_locks = False
     if model.engine.is_fitted:
-        _select_gear(chassis, wheels, dt)
         _set_differentials(chassis, dt)
 
 
 @kernel
-def _take_commands(
-    demands: Demands, controls: Controls[DriverControls], lead: Controls[DriverControls]
-) -> None:
+def _take_commands(demands: Demands, controls: Controls[DriverControls], lead: Demands) -> None:
+    """For the lead itself, `lead` is `demands`."""
     demands.throttle, demands.clutch = controls.throttle, controls.clutch
-    demands.brake = max(controls.brake, lead.brake)
-    demands.handbrake = max(controls.handbrake, lead.handbrake)
+    demands.brake, demands.handbrake = controls.brake, controls.handbrake
+    demands.brake = max(demands.brake, lead.brake)
+    demands.handbrake = max(demands.handbrake, lead.handbrake)
     demands.lock_differentials = controls.lock_differentials
     demands.idle_raise = demands.accessory_torque = 0.0
+
+
+@kernel
+def _cruise(chassis: Chassis, dt: float) -> None:
+    model, state = chassis.model.machine, chassis.state.machine
+    outputs, wanted = chassis.outputs.machine.cruise, driver_of(chassis).cruise_speed
+    outputs.throttle = outputs.brake = 0.0
+    if wanted > 0.0 and model.engine.is_fitted:
+        demands, mass = chassis.scratch.machine.demands, chassis.inputs.machine.train_mass
+        body = body_of(chassis)
+        hold_speed(
+            model.cruise, state.cruise, outputs, model, state, demands, body, mass, wanted, dt
+        )
+    else:
+        state.cruise.is_observing, state.cruise.resistance = False, 0.0
+
+
+@kernel
+def _stabilize(chassis: Chassis, wheels: Wheels, lead: Chassis, is_planned: bool) -> None:
+    outputs, plan = chassis.outputs.machine.esc, lead.outputs.machine.esc
+    if not is_planned:
+        rest(outputs)
+    elif plan.is_active:
+        outputs.braking = plan.braking
+        add_braking(outputs, chassis.model.machine.axles, wheels)
+        chassis.scratch.machine.demands.throttle *= 1.0 - plan.throttle_cut
+        chassis.state.machine.cruise.is_observing = False
 
 
 @kernel
@@ -76,20 +112,13 @@ def _ease_pedals(demands: Demands, bike: Bike, wheels: Wheels) -> None:
 
 
 @kernel
-def _demand_brakes(demands: Demands, wheels: Wheels) -> None:
-    for index in range(wheels.size):
-        model, _, _, outputs, _ = wheel_at(wheels, index)
-        outputs.brake_demand = demands.brake * model.max_brake_torque
-        outputs.handbrake_demand = demands.handbrake * model.max_handbrake_torque
-
-
-@kernel
 def _select_gear(chassis: Chassis, wheels: Wheels, dt: float) -> None:
     model, state, controls = chassis.model.machine, chassis.state.machine, driver_of(chassis)
     gearbox, rpm = state.gearbox, state.engine.speed * ANGULAR_VELOCITY_TO_RPM
     chassis.outputs.machine.engine.full_torque = full_torque(model, rpm)
     run_shift_timers(gearbox, dt)
-    automatic = Automatic(model, gearbox, controls, chassis.inputs.machine.train_mass)
+    mass, demands = chassis.inputs.machine.train_mass, chassis.scratch.machine.demands
+    automatic = Automatic(model, gearbox, controls, mass, demands.throttle, demands.brake)
     is_grounded = watch_road(automatic, wheels, state.clutch.torque * gearbox.ratio, dt)
     gear = choose_gear(automatic, is_grounded)
     engage(model.gearbox, gearbox, gear, controls.low_range, gearbox.control.road_speed)

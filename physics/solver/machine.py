@@ -1,8 +1,11 @@
 """`Machine`: the parts that a vehicle adds to a group of wheels."""
 
 from physics.body.hitch import Coupler, Hitch
+from physics.control.arcade import Arcade
 from physics.control.commands import Brakes, DriverControls, Steering, Turret
+from physics.control.cruise import Cruise
 from physics.control.rider import Rider
+from physics.control.stability import Stability
 from physics.core.records import Part
 from physics.powertrain.records import Powertrain
 from physics.tracks.records import Tracks
@@ -14,6 +17,9 @@ class Machine(Powertrain):
     controls = Part(DriverControls, "What the driver does.")
     steering = Part(Steering, "Ackermann steering.")
     brakes = Part(Brakes, "Brakes, shared out by axle.")
+    esc = Part(Stability, "Stability control.")
+    cruise = Part(Cruise, "Cruise control.")
+    arcade = Part(Arcade, "Arcade aids.")
     turret = Part(Turret, "A turret.")
     hitch = Part(Hitch, "For towing.")
     coupler = Part(Coupler, "For being towed.")

@@ -48,7 +48,8 @@ def is_at_rest(chassis: Chassis, wheels: Wheels) -> bool:
         return False
     idle = IDLE_TOLERANCE * engine.idle_rpm * RPM_TO_ANGULAR_VELOCITY
     is_revving = engine.is_fitted and chassis.state.machine.engine.speed > idle
-    if controls.throttle != 0.0 or controls.turret != 0.0 or is_revving:
+    is_cruising = engine.is_fitted and controls.cruise_speed != 0.0
+    if controls.throttle != 0.0 or controls.turret != 0.0 or is_revving or is_cruising:
         return False
     for index in range(wheels.size):
         wheel = wheel_at(wheels, index)

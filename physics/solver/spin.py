@@ -38,8 +38,8 @@ def _prepare(shaft: Shaft, wheel: WheelRows, turns_alone: bool, step: float) -> 
     brake = brake_torque(wheel)
     no_slip_control(shaft)
     if turns_alone and state.is_grounded:
-        drive, radius = controls.motor_torque + state.drive_torque, outputs.patch.radius
-        brake = control_slip(shaft, model.stability_control, state.tire, radius, brake, drive, step)
+        aids, drive = model.stability_control, controls.motor_torque + state.drive_torque
+        brake = control_slip(shaft, aids, state.tire, outputs, brake, drive, step)
     prepare_shaft(shaft, wheel, brake, step)
 
 

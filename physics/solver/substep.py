@@ -9,12 +9,13 @@ from physics.body.air import add_air_forces
 from physics.body.ground_bodies import integrate_ground_bodies
 from physics.body.gyroscopic import integrate_free_rotation
 from physics.body.rigid import integrate_velocity, shift_at
+from physics.control.arcade import assist
 from physics.control.rider import ride
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import ZERO
 from physics.ground.layout import Ground
 from physics.solver.chassis import NO_TRAILER
-from physics.solver.controls import bike_of
+from physics.solver.controls import bike_of, driver_of
 from physics.solver.island import collide_hull, solve_island
 from physics.solver.spin import solve_spins
 from physics.solver.tables import (
@@ -45,6 +46,7 @@ from physics.wheel.hub import measure_acceleration, suspend, update_lift
 from physics.wheel.readings import grip_multiplier
 from physics.wheel.record import WheelRows, Wheels, wheel_at
 from physics.wheel.spin import spin_wheel
+from physics.wheel.swivel import sweep_patch, swivel
 
 
 @shared_kernel
@@ -119,8 +121,22 @@ def _load_tires(
         )
     for index in range(wheels.size):
         _read_tread(wheel_at(wheels, index), files, chassis.outputs.elapsed == 0.0)
+    for index in range(wheels.size if model.has_swivels else 0):
+        wheel = wheel_at(wheels, index)
+        if wheel.model.swivels and wheel.state.is_grounded:
+            sweep_patch(wheel, wheel.state.swivel_rate)
     for index in range(wheels.size):
         _prepare_friction(wheel_at(wheels, index), model.contact_mass, step)
+    if model.has_swivels:
+        _swivel_wheels(chassis, wheels, step)
+
+
+@shared_kernel
+def _swivel_wheels(chassis: Chassis, wheels: Wheels, step: float) -> None:
+    for index in range(wheels.size):
+        wheel = wheel_at(wheels, index)
+        if wheel.model.swivels:
+            swivel(wheel, body_of(chassis).motion, step)
 
 
 @kernel
@@ -197,6 +213,9 @@ def _apply_forces(chassis: Chassis, wheels: Wheels, spans: Spans, step: float) -
     if chassis.model.machine.rider.is_fitted:
         front, rear = wheel_at(wheels, 0), wheel_at(wheels, 1)
         ride(bike_of(chassis), chassis.outputs.machine.rider, front, rear, step)
+    arcade = chassis.model.machine.arcade
+    if arcade.drift_assist + arcade.air_control > 0.0:
+        assist(arcade, driver_of(chassis), body, wheels, step)
     chassis.outputs.substep_force = body.motion.force
     chassis.outputs.substep_torque = body.motion.torque
     integrate_velocity(body, step)

@@ -6,15 +6,17 @@ the new motion, and the impulses on the ground bodies.
 
 from physics.body.rigid import Motion, orthonormalized
 from physics.control.slip_control import report_slip_control
+from physics.control.steering import handwheel_torque
 from physics.core.kernel import kernel
 from physics.core.roles import State
 from physics.ground.layout import Ground
 from physics.powertrain.shaft import Shaft
 from physics.solver.casting import cast_wheels
 from physics.solver.chassis import NO_TRAILER
-from physics.solver.controls import driver_of, run_controls
+from physics.solver.controls import run_controls
 from physics.solver.island import begin_hull
 from physics.solver.rest import update_hold
+from physics.solver.stability import plan_stability
 from physics.solver.tables import Tables, body_of, chassis_at, spans_of, wheels_of
 from physics.wheel.alignment import steering_moment, tire_shape
 from physics.wheel.contact import nearest_hits, place_hub
@@ -26,12 +28,12 @@ from physics.wheel.suspension import secant_rate
 
 @kernel
 def begin_tick(tables: Tables, ground: Ground, lead: int, dt: float) -> None:
-    index, driver = lead, driver_of(chassis_at(tables, lead))
+    index, is_stabilized = lead, plan_stability(tables, lead, dt)
     while index != NO_TRAILER:
         chassis = chassis_at(tables, index)
         wheels, spans = wheels_of(tables, chassis.inputs), spans_of(tables, chassis.inputs)
         chassis.outputs.elapsed = 0.0
-        run_controls(chassis, wheels, driver, dt)
+        run_controls(chassis, wheels, chassis_at(tables, lead), is_stabilized, dt)
         cast_wheels(chassis, wheels, spans, ground, dt)
         begin_hull(chassis, ground, dt)
         index = chassis.inputs.trailer
@@ -50,6 +52,9 @@ def end_tick(tables: Tables, lead: int, dt: float) -> None:
             _follow_body(wheel, motion, chassis.outputs.elapsed, step)
             _report(wheel, wheels.workspace.shafts[number], chassis.model.max_stiffness, step)
             take_damage(wheel.model, wheel.state, wheel.outputs.impact_force)
+        machine = chassis.model.machine
+        torque = handwheel_torque(machine.steering, machine.axles, machine.axle_count, wheels)
+        chassis.outputs.machine.steering.torque = torque
         update_hold(chassis, wheels)
         index = chassis.inputs.trailer
 

@@ -17,8 +17,11 @@ from physics.blueprint import Blueprint, rules
 from physics.body.hitch import Coupler, Hitch
 from physics.bullet.collisions import Collision
 from physics.bullet.deferred import do_all
+from physics.control.arcade import Arcade
 from physics.control.commands import Brakes, DriverControls, Steering, Turret
+from physics.control.cruise import Cruise
 from physics.control.rider import Rider
+from physics.control.stability import Stability
 from physics.controller import WheelController
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import FINITE, checked_number, checked_vector, checked_whole
@@ -169,6 +172,18 @@ class Vehicle(Strict):
     @property
     def steering(self) -> Steering:
         return self._machine.steering
+
+    @property
+    def esc(self) -> Stability:
+        return self._machine.esc
+
+    @property
+    def cruise(self) -> Cruise:
+        return self._machine.cruise
+
+    @property
+    def arcade(self) -> Arcade:
+        return self._machine.arcade
 
     @property
     def turret(self) -> Turret:

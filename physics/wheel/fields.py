@@ -43,7 +43,7 @@ class WheelFields(Record):
     ).reads_as(lambda w: w.motor_torque + w.drive_torque)
     brake_torque = Number(
         CONTROL, "N·m", "Opposes spin. It adds to the pedal's, and reads as their sum.", 0, TORQUES
-    ).reads_as(lambda w: w.brake_torque + w.brake_demand)
+    ).reads_as(lambda w: w.brake_torque + w.service_torque)
     handbrake_torque = Number(
         CONTROL, "N·m", "The same for the handbrake, which bypasses ABS.", 0, TORQUES
     ).reads_as(lambda w: w.handbrake_torque + w.handbrake_demand)
@@ -93,6 +93,10 @@ class WheelFields(Record):
         SETTING, "°", "Tilts the top of the steering axis inward.", 0, (-45, 45)
     )
     caster_offset = Number(SETTING, "m", "Moves the wheel back from its steering axis.", 0, (-1, 1))
+    swivels = Flag(SETTING, "Turns freely on its steering axis. Give it a caster_offset.")
+    swivel_damping = Number(
+        SETTING, "N·m·s/rad", "Of a wheel that swivels, against shimmy.", 0, (0, 1e9), True
+    )
     compliance_steer = Number(
         SETTING, "°/g", "Steers out of the turn, per static load of side force.", 0, (-10, 10), True
     )

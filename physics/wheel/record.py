@@ -92,6 +92,7 @@ class LooseGround(Record):
 class WheelRecord(WheelFields):
     inertia = Number(DERIVED)
     reaction_inertia = Number(DERIVED)  # the part of it that the chassis feels
+    swivel_inertia = Number(DERIVED)
     max_brake_torque = Number(DERIVED)  # at full pedal
     max_handbrake_torque = Number(DERIVED)
     drive_share = Number(DERIVED)  # of the gearbox's torque
@@ -100,7 +101,10 @@ class WheelRecord(WheelFields):
     is_driven = Flag(DERIVED)
     has_solid_axle = Flag(DERIVED)
 
-    brake_demand = Number(READING)  # N·m, from the pedal
+    brake_demand = Number(READING)  # N·m, from the pedal and the aids
+    allowed_slip = Number(READING)  # that stability control asks of ABS, if more than its own
+    service_torque = Number(STATE, within=(0, 1e9))  # N·m, that the pressure has built so far
+    swivel_rate = Number(STATE, within=(-1e5, 1e5))  # rad/s, positive to the right
     handbrake_demand = Number(READING)
     drive_torque = Number(STATE)  # N·m, from the powertrain
     drag_impulse = Number(STATE)  # the warm start of the brakes

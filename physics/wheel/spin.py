@@ -17,8 +17,8 @@ from physics.wheel.record import WheelRecord, WheelRows
 
 @kernel
 def brake_torque(wheel: WheelRows) -> float:
-    """The user's own command and the pedal's demand add up."""
-    return wheel.controls.brake_torque + wheel.outputs.brake_demand
+    """The user's own command and the pedal's add up."""
+    return wheel.controls.brake_torque + wheel.state.service_torque
 
 
 @kernel

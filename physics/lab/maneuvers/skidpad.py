@@ -38,6 +38,7 @@ def plan_skidpad(bench: Bench) -> Plan:
 
 
 def _circle(rig: Rig, expected_limit: float) -> Script[Findings]:
+    rig.vehicle.esc.enabled = False  # it would hide the balance
     driver, line, distance = rig.driver, Line(CIRCLE, closed=True), 0.0
     start, rise = START_FRACTION * expected_limit, expected_limit / RAMP_TIME
     yield from rig.launch(math.sqrt(start * RADIUS))

@@ -32,6 +32,7 @@ def plan_step_steer(bench: Bench) -> Plan:
 
 
 def _find_steer(speed: float, cornering: float, seconds: float, rig: Rig) -> Script[float]:
+    rig.vehicle.esc.enabled = False
     yield from rig.cruise(speed)
     for time in rig.during(seconds):
         rig.driver.turn(cornering / speed**2 * min(4 * time / seconds, 1.0))
@@ -41,6 +42,7 @@ def _find_steer(speed: float, cornering: float, seconds: float, rig: Rig) -> Scr
 
 
 def _step(speed: float, steer: float, hold: float, rig: Rig) -> Script[Findings]:
+    rig.vehicle.esc.enabled = False  # the response is to be the vehicle's own
     yield from rig.cruise(speed)
     recorder = rig.record()
     for time in rig.during(LEAD_TIME + hold):
