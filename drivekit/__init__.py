@@ -12,6 +12,7 @@ _MODULES = {
     "Effects": "effects",
     "Dial": "hud.dial",
     "Screen": "hud.screen",
+    "Calibration": "input.calibration",
     "Inputs": "input.inputs",
     "Player": "input.player",
     "Area": "level.level",
@@ -37,6 +38,7 @@ if TYPE_CHECKING:  # tools that freeze a game follow these imports too
     from drivekit.hud.dial import Dial as Dial
     from drivekit.hud.race_board import RaceBoard as RaceBoard
     from drivekit.hud.screen import Screen as Screen
+    from drivekit.input.calibration import Calibration as Calibration
     from drivekit.input.inputs import Inputs as Inputs
     from drivekit.input.player import Player as Player
     from drivekit.level.circuit import Circuit as Circuit

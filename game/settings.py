@@ -1,6 +1,7 @@
 """The player's preferences and bindings, and the file that keeps them."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from textwrap import wrap
@@ -8,21 +9,22 @@ from typing import Any
 
 from drivekit.cameras import CAMERAS
 from drivekit.input.actions import KEYS, PAD_INPUTS
-from drivekit.input.bindings import default_bindings
+from drivekit.input.bindings import WHEEL, default_bindings
+from drivekit.input.calibration import Travel, checked_travel
+from drivekit.input.racing_wheel import WheelSettings
 from drivekit.render.quality import QUALITIES
 from drivekit.units import METERS_PER_SECOND
 from game.actions import ACTIONS
 from physics.core import files, library
 from physics.core.errors import InputError, nearest
 from physics.core.fields import Choice, Flag, Integer, Number
-from physics.core.records import Record
 from physics.core.roles import SETTING
 
 AUTOMATIC = "auto"
 COMMENT_WIDTH = 96
 
 
-class Preferences(Record):
+class Preferences(WheelSettings):
     quality = Choice(SETTING, "Auto is low without a graphics card.", (AUTOMATIC, *QUALITIES))
     camera = Choice(SETTING, "The view at the start.", CAMERAS)
     speed_unit = Choice(SETTING, "Of the speedometer.", tuple(METERS_PER_SECOND))
@@ -50,6 +52,7 @@ class Settings:
         self.path = path or library.user_folder() / "settings.toml"
         self.preferences = Preferences()
         self.bindings = default_bindings(ACTIONS.values())
+        self.wheel: dict[str, Travel] = {}  # its calibration
         if self.path.exists():
             self._read(files.read_text(self.path))
         else:
@@ -58,9 +61,16 @@ class Settings:
 
     def change(self, name: str, value: Any) -> None:
         """Sets a preference and saves it. All else stays as the file has it at this moment."""
+        setattr(self.preferences, name, value)
+        self._save(name, value)
+
+    def change_wheel(self, travels: Mapping[str, Travel]) -> None:
+        self.wheel = dict(travels)
+        self._save(WHEEL, {name: travel._asdict() for name, travel in travels.items()})
+
+    def _save(self, name: str, value: Any) -> None:
         import tomlkit  # only for writing; it would slow every start
 
-        setattr(self.preferences, name, value)
         Settings(self.path)  # the player may have damaged the file since the start
         document = tomlkit.parse(files.read_text(self.path))
         document[name] = value
@@ -68,7 +78,7 @@ class Settings:
 
     def _read(self, text: str) -> None:
         for key, value in files.parse(text, self.path).items():
-            is_device = key in self.bindings and isinstance(value, dict)
+            is_device = key in (*self.bindings, WHEEL) and isinstance(value, dict)
             entries = [((key, a), v) for a, v in value.items()] if is_device else [((key,), value)]
             for keys, entry in entries:
                 try:
@@ -80,14 +90,16 @@ class Settings:
         name = keys[-1]
         if len(keys) == 2 and name in Preferences.fields and name not in ACTIONS:
             raise InputError(f"{name} belongs at the top of the file, above [{keys[0]}].")
-        if len(keys) == 2:
+        if len(keys) == 2 and keys[0] == WHEEL:
+            self.wheel[name] = checked_travel(name, value)
+        elif len(keys) == 2:
             self.bindings[keys[0]].bind(name, value)
-        elif name in self.bindings:
+        elif name in (*self.bindings, WHEEL):
             raise InputError(f"{name} must be a table of bindings, headed [{name}].")
         elif name in Preferences.fields:
             setattr(self.preferences, name, value)
         else:
-            offer = nearest(name, (*Preferences.fields, *self.bindings))
+            offer = nearest(name, (*Preferences.fields, *self.bindings, WHEEL))
             raise InputError(f"There is no setting named '{name}'. {offer}")
 
     def _template(self) -> str:
@@ -99,8 +111,8 @@ class Settings:
 
         lines = ["# Contact Patch's settings. Delete this file to get the defaults back."]
         lines.append(f"format = {files.FORMAT}")
-        for name, field in Preferences.fields.items():
-            allowed = ""
+        for name in sorted(Preferences.fields, key=WheelSettings.fields.__contains__):
+            field, allowed = Preferences.fields[name], ""
             if isinstance(field, Choice):
                 allowed = f" One of {', '.join(field.choices)}."
             elif isinstance(field, Number | Integer):

@@ -6,7 +6,7 @@ from typing import Any
 from drivekit.input.actions import KEYS, PAD_INPUTS, Action
 from physics.core.errors import InputError, nearest
 
-KEYBOARD, GAMEPAD = "keyboard", "gamepad"
+KEYBOARD, GAMEPAD, WHEEL = "keyboard", "gamepad", "wheel"
 
 
 class Bindings:

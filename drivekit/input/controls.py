@@ -40,29 +40,44 @@ class ControlMapper:
     def release(self) -> None:
         self._throttle = self._brake = self._backing = self._steer = 0.0
         self._braked_at_rest = 0.0  # s
+        self._gate = 0  # of an H shifter
 
     @property
     def is_driving(self) -> bool:
         """Whether a pedal or the steering is in use."""
         actions = ("throttle", "brake", "steer_left", "steer_right")
-        return any(map(self._inputs.is_held, actions))
+        pedals = map(self._inputs.wheel.amount, ("throttle", "brake"))
+        return any(map(self._inputs.is_held, actions)) or max(pedals) > PRESSED
 
     def drive(self, vehicle: Vehicle, has_steering_aid: bool) -> None:
         inputs, controls, dt = self._inputs, vehicle.controls, vehicle.simulation.dt
         self._throttle = THROTTLE.moved(self._throttle, inputs.key("throttle"), dt)
         self._brake = BRAKE.moved(self._brake, inputs.key("brake"), dt)
-        forward = max(self._throttle, inputs.analog("throttle"))
-        backward = max(self._brake, inputs.analog("brake"))
+        forward = max(self._throttle, self._pedal("throttle"))
+        backward = max(self._brake, self._pedal("brake"))
         self._choose_direction(vehicle, forward, backward)
         self._backing = BACKING.moved(self._backing, inputs.key("brake") * controls.reverse, dt)
         if controls.reverse:
-            forward, backward = max(self._eased_backing(vehicle), inputs.analog("brake")), forward
+            forward, backward = max(self._eased_backing(vehicle), self._pedal("brake")), forward
         controls.throttle, controls.brake = forward, backward
-        controls.handbrake = inputs.amount("handbrake")
+        controls.handbrake = max(inputs.amount("handbrake"), inputs.wheel.amount("handbrake"))
         if max(controls.brake, controls.handbrake) > PRESSED:
             controls.cruise_speed = 0.0
         controls.turret = inputs.axis("turret_left", "turret_right")
         controls.steer = self._steering(vehicle, has_steering_aid)
+        if inputs.wheel.travels:
+            self._work_gears(vehicle)
+
+    def _pedal(self, name: str) -> float:
+        return max(self._inputs.analog(name), self._inputs.wheel.amount(name))
+
+    def _work_gears(self, vehicle: Vehicle) -> None:
+        """An H shifter counts when it moves, so that paddles and the automatic still work."""
+        wheel = self._inputs.wheel
+        vehicle.controls.clutch = wheel.amount("clutch")
+        if wheel.gate != self._gate:
+            self._gate, vehicle.gearbox.automatic = wheel.gate, False
+            vehicle.controls.gear = wheel.gate if wheel.gate <= len(vehicle.gearbox.ratios) else 0
 
     def _eased_backing(self, vehicle: Vehicle) -> float:
         slow, fast = BACKING_SPEEDS
@@ -77,7 +92,7 @@ class ControlMapper:
         steer = clamp(self._steer + stick, -1.0, 1.0)
         if steer and has_aid:
             steer *= usable_steer(vehicle, steer)
-        return steer
+        return clamp(steer + inputs.wheel.steer_for(vehicle), -1.0, 1.0)
 
     def _choose_direction(self, vehicle: Vehicle, forward: float, backward: float) -> None:
         """Braking at rest selects reverse. With a manual gearbox, the player shifts into it."""

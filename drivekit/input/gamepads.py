@@ -29,6 +29,7 @@ class Gamepads:
     def __init__(self) -> None:
         self.values: dict[str, float] = {}  # from 0 to 1, of the inputs that are not at rest
         self.messages: list[str] = []  # about pads that came or went in the last poll
+        self._ignored: set[int] = set()
         self._pads: dict[int, Any] = {}
         self._active: Any = None
         self._pushed: set[str] = set()
@@ -52,8 +53,8 @@ class Gamepads:
                 self._open(event.cdevice.which)
             elif event.type == sdl2.SDL_CONTROLLERDEVICEREMOVED:
                 self._close(event.cdevice.which)
-            elif event.type == sdl2.SDL_CONTROLLERBUTTONDOWN:
-                self._active = self._pads.get(event.cbutton.which, self._active)
+            elif event.type == sdl2.SDL_CONTROLLERBUTTONDOWN and event.cbutton.which in self._pads:
+                self._active = self._pads[event.cbutton.which]
                 presses += PAD_BUTTONS[event.cbutton.button : event.cbutton.button + 1]
             elif event.type == sdl2.SDL_CONTROLLERAXISMOTION and abs(event.caxis.value) > TOUCHED:
                 self._active = self._pads.get(event.caxis.which, self._active)
@@ -64,6 +65,16 @@ class Gamepads:
         presses += sorted(pushed - self._pushed - set(PAD_BUTTONS))
         self._pushed = pushed
         return presses
+
+    def ignore(self, instances: set[int]) -> None:
+        """Leaves these devices to a racing wheel, and takes back those that it has given up."""
+        if instances != self._ignored:
+            self._ignored = instances
+            for instance in instances:
+                self._close(instance)
+            for device in filter(sdl2.SDL_IsGameController, range(sdl2.SDL_NumJoysticks())):
+                self._open(device)
+            self.values, self.messages = {}, []
 
     def rumble(self, heavy: float, light: float) -> None:
         """Runs the two motors, each from 0 to 1, for a moment."""
@@ -93,7 +104,8 @@ class Gamepads:
 
     def _open(self, device: int) -> None:
         instance = sdl2.SDL_JoystickGetDeviceInstanceID(device)
-        if instance not in self._pads and (pad := sdl2.SDL_GameControllerOpen(device)):
+        is_new = instance not in self._pads and instance not in self._ignored
+        if is_new and (pad := sdl2.SDL_GameControllerOpen(device)):
             self._pads[instance] = pad
             self._active = self._active or pad
             name = sdl2.SDL_GameControllerName(pad) or b"Gamepad"

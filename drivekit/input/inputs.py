@@ -8,9 +8,10 @@ from direct.showbase.ShowBase import ShowBase
 from panda3d.core import GraphicsWindow
 
 from drivekit.input.actions import STANDARD_ACTIONS
-from drivekit.input.bindings import GAMEPAD, KEYBOARD, Bindings, default_bindings
+from drivekit.input.bindings import GAMEPAD, KEYBOARD, WHEEL, Bindings, default_bindings
 from drivekit.input.gamepads import Gamepads
 from drivekit.input.keyboard import Keyboard
+from drivekit.input.racing_wheel import RacingWheel
 from physics.core.errors import InputError, check_kind
 
 Names = str | list[str]
@@ -37,7 +38,7 @@ class Inputs(DirectObject):
     def __init__(self, base: ShowBase, bindings: dict[str, Bindings] | None = None) -> None:
         check_kind("base", base, ShowBase)
         bindings = bindings or default_bindings(STANDARD_ACTIONS)
-        self.keyboard, self.gamepads = Keyboard(base), Gamepads()
+        self.keyboard, self.gamepads, self.wheel = Keyboard(base), Gamepads(), RacingWheel()
         self.last_device = KEYBOARD
         self.has_focus = True
         self.bindings = bindings
@@ -83,8 +84,10 @@ class Inputs(DirectObject):
         presses = [Press(KEYBOARD, key) for key in self.keyboard.take_presses()]
         pad_presses = self.gamepads.poll(self.dead_zone)
         presses += [Press(GAMEPAD, name) for name in pad_presses if self.has_focus]
+        presses += [Press(WHEEL, action) for action in self.wheel.poll(self.has_focus)]
+        self.gamepads.ignore(self.wheel.instances)
         for press in presses:
-            self.last_device = press.device
+            self.last_device = self.last_device if press.device == WHEEL else press.device
             self._consumed.discard(press)
             if intercept(press):
                 self._consumed.add(press)
@@ -101,6 +104,8 @@ class Inputs(DirectObject):
         self._pad_values = {n: v for n, v in values.items() if (GAMEPAD, n) not in self._consumed}
 
     def action_of(self, press: Press) -> str | None:
+        if press.device == WHEEL:
+            return press.name
         return self.bindings[press.device].action_of(press.name)
 
     def is_down(self, press: Press) -> bool:
@@ -144,6 +149,7 @@ class Inputs(DirectObject):
     def destroy(self) -> None:
         self.ignore_all()
         self.keyboard.destroy()
+        self.wheel.destroy()
         self.gamepads.destroy()
 
     def _notice_focus(self, window: GraphicsWindow) -> None:

@@ -1,4 +1,4 @@
-"""`Player`: drives one vehicle with the keyboard or a gamepad, and rumbles the pad."""
+"""`Player`: drives one vehicle with keys, a gamepad or a racing wheel, and feeds the road back."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,6 +6,7 @@ from functools import partial
 from direct.showbase.ShowBase import ShowBase
 
 from drivekit.input.controls import ControlMapper
+from drivekit.input.force_feedback import ForceFeedback
 from drivekit.input.inputs import Inputs
 from drivekit.input.rumble import Rumble
 from drivekit.parking import ground_point, park
@@ -30,6 +31,8 @@ class Player:
         self.inputs = Inputs(base) if inputs is None else inputs
         check_kind("inputs", self.inputs, Inputs)
         self.steering_aid = True  # limits the steering to what the tires can use
+        self.force_feedback = ForceFeedback(self.inputs.wheel)
+        self.has_force = True  # a game turns it off under its menus
         self.pilot: Callable[[], object] | None = None
         """If set, it is called before each tick in place of `drive`."""
         self._vehicle, self._simulation = vehicle, vehicle.simulation
@@ -55,6 +58,7 @@ class Player:
         self._vehicle = vehicle
         self._mapper.release()
         self._rumble.forget()
+        self.force_feedback.release()
         vehicle.controls.update(reverse=False, cruise_speed=0)
 
     @property
@@ -74,7 +78,13 @@ class Player:
     def update(self, dt: float) -> None:
         if self._owns_inputs:
             self.inputs.update()
-        strength = self.rumble * (self.inputs.has_focus and self._since_tick < PAUSE)
+        is_live = self.inputs.has_focus and self._since_tick < PAUSE
+        is_held = self.inputs.wheel.is_connected and not self._vehicle.is_removed
+        if is_live and is_held and self.has_force:
+            self.force_feedback.update(self._vehicle, dt)
+        else:
+            self.force_feedback.release()
+        strength = self.rumble * is_live
         self._since_tick += dt
         self.inputs.gamepads.rumble(strength * self._rumble.heavy, strength * self._rumble.light)
 
@@ -102,6 +112,7 @@ class Player:
             self.vehicle = self._vehicle
 
     def destroy(self) -> None:
+        self.force_feedback.release()
         self._simulation.before_tick.remove(self._before_tick)
         self._simulation.after_tick.remove(self._after_tick)
         self._rumble.forget()
@@ -117,6 +128,8 @@ class Player:
 
     def _after_tick(self) -> None:
         self._since_tick = 0.0
+        if not self._vehicle.is_removed:
+            self.force_feedback.feel(self._vehicle)
         if self.inputs.gamepads.is_connected and not self._vehicle.is_removed:
             self._rumble.feel(self._vehicle)
         else:

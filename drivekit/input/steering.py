@@ -6,13 +6,16 @@ from statistics import fmean
 from panda3d.core import LVecBase3f
 
 from physics import Vehicle
+from physics.control.stability import cornering_limit
 from physics.controller import record_of
 from physics.core.tolerances import TINY
 from physics.core.units import GRAVITY
 from physics.tire.summary import slip_for
+from physics.vehicle.vehicle import machine_of
 
 GRIP_FRACTION = 0.97  # of the front tires' peak; the last 3% takes half as much slip again
 TIPPING_FRACTION = 0.7  # of the cornering that would tip a rigid body; springs and tires give way
+ESC_FRACTION = 0.8  # of the cornering at which stability control fears a rollover
 LEAN_FRACTION = 0.85  # of a bike's grip, so that some is left for throttle and balance
 CRAWL = 1.0  # m/s, below which any steering is usable
 
@@ -41,6 +44,7 @@ def _usable_angle(vehicle: Vehicle, velocity: LVecBase3f, side: float) -> float:
     """
     hubs, tire = vehicle.blueprint.hubs, record_of(vehicle.wheels[0]).tire.grip.lateral
     cornering = min(GRIP_FRACTION * tire.peak, *map(_tipping_limit, vehicle.train))  # g
+    cornering = min(cornering, _allowed_by_esc(vehicle, tire.peak))
     geometric = math.atan((hubs[0].y - hubs[-1].y) * cornering * GRAVITY / velocity.y**2)
     front_slip = slip_for(tire, cornering) * _loaded_peak_slip(vehicle) / tire.peak_slip
     yaw_rate = vehicle.body.node().angular_velocity.z
@@ -54,6 +58,15 @@ def _loaded_peak_slip(vehicle: Vehicle) -> float:
     treads = [record_of(wheel).tire.tread.lateral for wheel in vehicle.wheels[:2]]
     weights = [tread.limit + TINY for tread in treads]
     return fmean([tread.peak_slip for tread in treads], weights)
+
+
+def _allowed_by_esc(vehicle: Vehicle, grip: float) -> float:
+    """Past this, stability control brakes, and a held key would slow the vehicle to a crawl."""
+    esc, units = machine_of(vehicle).esc, [machine_of(unit).esc for unit in vehicle.train]
+    if not esc.enabled:
+        return math.inf
+    least = min(cornering_limit(esc, unit, max(grip, TINY) * GRAVITY) for unit in units)
+    return ESC_FRACTION * least / GRAVITY
 
 
 def _tipping_limit(vehicle: Vehicle) -> float:

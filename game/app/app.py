@@ -106,6 +106,7 @@ class App:
         self.cameras.update(dt)
         self.stage.follow(self.garage.player.visual.get_pos(self.stage.scene))
         self.garage.choose_details()
+        self.driving.is_covered = self.is_covered
         for part in self.parts:
             part.update(dt)
 

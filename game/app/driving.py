@@ -28,6 +28,7 @@ class Driving(Part):
     ) -> None:
         self.script: Pilot | None = None
         self.player = player
+        self.is_covered = False  # by a menu or the sheet of controls
         self._garage, self._clock = garage, clock
         self._preferences, self._circuit = preferences, circuit
         self._autopilot: Pilot | None = None
@@ -48,6 +49,8 @@ class Driving(Part):
 
     def update(self, dt: float) -> None:
         self.player.rumble = self._preferences.rumble * (self._clock.rate > 0)
+        is_piloted = self.script or self._autopilot
+        self.player.has_force = self._clock.rate > 0 and not (is_piloted or self.is_covered)
         self.player.update(dt)
 
     def destroy(self) -> None:

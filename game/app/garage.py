@@ -132,5 +132,5 @@ class Garage:
 
 def _leave_parked(vehicle: Vehicle) -> None:
     has_handbrake = any(axle.handbrake for axle in vehicle.axles.values())
-    vehicle.controls.update(throttle=0, steer=0, turret=0, reverse=False, cruise_speed=0)
+    vehicle.controls.update(throttle=0, steer=0, turret=0, reverse=False, cruise_speed=0, clutch=0)
     vehicle.controls.update(handbrake=1, brake=float(not has_handbrake))

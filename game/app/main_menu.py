@@ -11,11 +11,12 @@ from game.app.app import App
 from game.app.props import Props
 from game.app.screenshots import Screenshots
 from game.app.vehicle_menu import VehicleMenu
+from game.app.wheel_menu import WheelMenu
 from game.interface.menu import Item, Page, switch, title_of
 from game.settings import Preferences
 from physics.core.vectors import clamp
 
-LEVEL_STEP, DEAD_ZONE_STEP = 0.1, 0.02
+LEVEL_STEP, DEAD_ZONE_STEP, FORCE_STEP, ROTATION_STEP = 0.1, 0.02, 0.05, 30
 
 
 class MainMenu:
@@ -23,6 +24,7 @@ class MainMenu:
         self, app: App, vehicles: VehicleMenu, props: Props, screenshots: Screenshots
     ) -> None:
         self._app, self._vehicles = app, vehicles
+        self._wheel_menu = app.add(WheelMenu(app))
         self._areas = Item("Go to an area", page=self._area_page, action="areas")
         self._controls = Item(
             "Controls", partial(setattr, app, "shows_controls", True), action="controls"
@@ -111,13 +113,19 @@ class MainMenu:
             app.stage.set_quality(_next_to(app.stage.quality.name, tuple(QUALITIES), step))
             app.settings.change("quality", app.stage.quality.name)
 
-        def stepped(size: float, most: float) -> Callable[[float, int], float]:
-            return lambda value, step: round(clamp(value + size * step, 0.0, most), 2)
+        def stepped(size: float, most: float, least: float = 0) -> Callable[[float, int], float]:
+            return lambda value, step: round(clamp(value + size * step, least, most), 2)
 
         def flipped(value: bool, _: int) -> bool:
             return not value
 
-        units = tuple(METERS_PER_SECOND)
+        units, (least, most) = tuple(METERS_PER_SECOND), Preferences.wheel_rotation.within
+        wheel = [
+            self._preference("Rotation", "wheel_rotation", stepped(ROTATION_STEP, most, least)),
+            self._preference("Force", "force_strength", stepped(FORCE_STEP, 1.0)),
+            self._preference("Force limit", "force_limit", stepped(FORCE_STEP, 1.0)),
+            self._preference("Invert force", "invert_force", flipped),
+        ]
         return [
             Item("Quality", adjust=change_quality, value=lambda: title_of(app.stage.quality.name)),
             self._fullscreen,
@@ -128,6 +136,7 @@ class MainMenu:
             self._preference("Steering aid", "steering_aid", flipped),
             self._preference("Dead zone", "dead_zone", stepped(DEAD_ZONE_STEP, 0.5)),
             self._preference("Rumble", "rumble", stepped(LEVEL_STEP, 1.0)),
+            self._wheel_menu.item(wheel),
         ]
 
     def _preference(self, label: str, name: str, changed: Callable[[Any, int], Any]) -> Item:
@@ -136,7 +145,7 @@ class MainMenu:
         return Item(
             label,
             adjust=lambda step: settings.change(name, changed(read(), step)),
-            value=lambda: _shown(read()),
+            value=lambda: _shown(read(), Preferences.fields[name].unit),
             note=Preferences.fields[name].help.rstrip("."),
         )
 
@@ -154,7 +163,9 @@ def _next_to(choice: str, choices: tuple[str, ...], step: int) -> str:
     return choices[(choices.index(choice) + step) % len(choices)]
 
 
-def _shown(value: bool | float | str) -> str:
+def _shown(value: bool | float | str, unit: str) -> str:
     if isinstance(value, bool):
         return "On" if value else "Off"
-    return value if isinstance(value, str) else f"{value:.0%}"
+    if isinstance(value, str):
+        return value
+    return f"{value:g}{unit}" if unit else f"{value:.0%}"

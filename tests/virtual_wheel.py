@@ -1,0 +1,78 @@
+"""SDL's virtual joystick as racing hardware, and a stand-in for its motor, which SDL lacks."""
+
+from drivekit.input.gamepads import FULL_AXIS, sdl2
+
+
+class VirtualDevice:
+    def __init__(self, name, rests, buttons=0, kind=sdl2.SDL_JOYSTICK_TYPE_WHEEL):
+        sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_JOYSTICK)
+        self.rests = rests
+        self._description = sdl2.SDL_VirtualJoystickDesc(
+            version=sdl2.SDL_VIRTUAL_JOYSTICK_DESC_VERSION,
+            type=kind,
+            naxes=len(rests),
+            nbuttons=buttons,
+            name=name.encode(),
+        )
+        self.plug_in()
+
+    def plug_in(self):
+        self._joystick = sdl2.SDL_JoystickOpen(sdl2.SDL_JoystickAttachVirtualEx(self._description))
+        for axis, rest in enumerate(self.rests):
+            self.axis(axis, rest)
+
+    def unplug(self):
+        if self._joystick:
+            instance = sdl2.SDL_JoystickInstanceID(self._joystick)
+            every = map(sdl2.SDL_JoystickGetDeviceInstanceID, range(sdl2.SDL_NumJoysticks()))
+            index = list(every).index(instance)
+            sdl2.SDL_JoystickClose(self._joystick)
+            sdl2.SDL_JoystickDetachVirtual(index)
+            self._joystick = None
+
+    def axis(self, axis, value):
+        sdl2.SDL_JoystickSetVirtualAxis(self._joystick, axis, round(value * FULL_AXIS))
+
+    def button(self, button, is_down):
+        sdl2.SDL_JoystickSetVirtualButton(self._joystick, button, int(is_down))
+
+    def close(self):
+        self.unplug()
+        sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_JOYSTICK)
+
+
+class RecordedMotor:
+    """Follows SDL_haptic.h: an effect plays only once it is run, and comes from its direction."""
+
+    def __init__(self, monkeypatch):
+        self.is_open = self._is_running = False
+        for name in ("OpenFromJoystick", "NewEffect", "UpdateEffect", "RunEffect", "StopEffect"):
+            monkeypatch.setattr(sdl2, f"SDL_Haptic{name}", getattr(self, f"_{name.lower()}"))
+        monkeypatch.setattr(sdl2, "SDL_HapticClose", lambda _: setattr(self, "is_open", False))
+
+    @property
+    def force(self):
+        """Toward the positive end of the axis."""
+        return -self._level / FULL_AXIS if self._is_running else 0.0
+
+    def _openfromjoystick(self, joystick):
+        self.is_open = True
+        return self
+
+    def _neweffect(self, haptic, effect):
+        return self._updateeffect(haptic, 0, effect)
+
+    def _updateeffect(self, haptic, number, effect):
+        assert self.is_open and effect.type == sdl2.SDL_HAPTIC_CONSTANT
+        assert effect.constant.direction.type == sdl2.SDL_HAPTIC_STEERING_AXIS
+        assert 0 < effect.constant.length <= 200
+        self._level = effect.constant.level
+        return 0
+
+    def _runeffect(self, haptic, number, iterations):
+        assert self.is_open and iterations == 1
+        self._is_running = True
+
+    def _stopeffect(self, haptic, number):
+        assert self.is_open
+        self._is_running = False
