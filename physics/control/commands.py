@@ -39,7 +39,7 @@ class Brakes(Record):
     handbrake_torque = Number(
         SETTING, "N·m", "Of all its wheels together.", 3000, TORQUES, derived=True
     )
-    build_time = Number(SETTING, "s", "To full pressure. It releases in half that.", 0.1, (0, 1))
+    build_time = Number(SETTING, "s", "To full pressure. It releases in half that.", 0, (0, 1))
     split_grip = Number(
         SETTING, "g", "Grip that ABS lets a steered wheel use beyond its partner's.", 0.25, (0, 5)
     )

@@ -43,7 +43,7 @@ def _plan(tables: Tables, chassis: Chassis, dt: float) -> bool:
     if speed < model.min_speed or is_backing or chassis.controls.machine.controls.handbrake > 0.0:
         return False
     asked, lag, grip = read_steering(wheels, speed)
-    if grip == 0.0:
+    if grip <= 0.0:
         return False
     banking = dot(body.inputs.gravity, motion.rotation.right)
     asked = clamp(asked, (banking - grip) / speed, (banking + grip) / speed)

@@ -82,7 +82,7 @@ class GripSummary(Struct):
 class Grip(Struct):
     """What other code may know of a tire on the surface under it."""
 
-    surface = Integer(default=NO_SURFACE)
+    surface = Integer(default=NO_SURFACE).local()  # the rest is saved, for the aids to read
     scale = Number()  # the fraction of grip that damage has left
     longitudinal = Part(GripSummary)
     lateral = Part(GripSummary)
@@ -200,7 +200,7 @@ class Tire(Record):
         STATE, default=1, within=(0.01, 1e6)
     )  # turns sliding into the slip that is reported
     aligning_torque = Number(STATE)  # N·m about the contact normal, so positive to the left
-    grip = Part(Grip, role=STATE).local()
+    grip = Part(Grip, role=STATE)
     tread = Part(Tread, role=STATE).local()
     curves = Part(Curves, role=STATE).local()
     samples = Part(Samples, role=STATE).local()

@@ -99,7 +99,7 @@ def test_hitch_holds_in_a_crash(heading):
 def test_trailer_brakes_follow_the_tractors():
     semi = spawn("semi")
     semi.controls.brake = 0.5
-    semi.simulation.tick()
+    semi.simulation.tick(round(semi.trailer.brakes.build_time * 100))
     total = sum(wheel.brake_torque for wheel in semi.trailer.wheels)
     assert total == approx(0.5 * semi.trailer.brakes.max_torque)
 

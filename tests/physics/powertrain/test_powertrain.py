@@ -262,7 +262,7 @@ def test_sedan_understeers_at_the_limit():
 
 
 def test_coupe_can_be_held_in_a_drift():
-    car = tuned("coupe", {"gearbox.automatic": False})
+    car = tuned("coupe", {"gearbox.automatic": False, "esc.enabled": False})
     roll_at(car, 13)
     car.controls.gear = 2
     car.simulation.tick(50)

@@ -7,7 +7,7 @@ import pytest
 from panda3d.core import Vec3
 
 from physics import Blueprint, Spring, Vehicle, Wheel, WheelController
-from tests.scenes import flat_world, trace, wheels_on_a_box
+from tests.scenes import G, flat_world, trace, wheels_on_a_box
 
 
 def cart(mass=40.0):
@@ -33,13 +33,16 @@ def cart(mass=40.0):
 def test_casters_swing_round_and_trail_a_pushed_cart(mass, direction):
     pushed = cart(mass)
     push = Vec3(math.sin(math.radians(direction)), math.cos(math.radians(direction)), 0)
+    speeds = []
     for _ in range(300):
         pushed.node.apply_central_force(push * mass)
         pushed.node.active = True
         pushed.sim.tick()
+        speeds.append(pushed.velocity @ push)
     angles = [wheel.steer_angle - pushed.body.get_h() for wheel in pushed.wheels]
     assert angles == pytest.approx([direction] * 4, abs=5)
-    assert 2.3 < pushed.velocity @ push < 3  # 1 m/s² for 3 s, less what rolling takes
+    # Only rolling resistance and the wheels' inertia then take from the push of 1 m/s².
+    assert speeds[-1] - speeds[-101] == pytest.approx((1 - 0.012 * G) / 1.03, rel=0.02)
 
 
 def test_a_cart_that_has_rolled_to_a_stop_sleeps():
