@@ -20,16 +20,18 @@ from physics.core.fields import Integer, Number, Vector
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Part, PartList, Struct
 from physics.core.tolerances import TINY
-from physics.core.vectors import ZERO, Vec3, cross, dot, limited, norm
+from physics.core.vectors import ZERO, Vec3, cross, dot, limited, norm, normalized
 from physics.ground.layout import Body
 
 MAX_GROUND_BODIES = 12
 FIXED = -1  # in place of a ground body's slot, for ground that does not move
+SHOVE_SPEED = 0.2  # m/s toward a wheel, beyond the way that a loaded prop shakes
 
 
 class GroundBody(Struct):
     index = Integer()  # among the bodies of the ground
     contact_count = Integer()  # in this substep
+    mass = Number()  # 0 if it is kinematic
     max_acceleration = Number()  # m/s² that the host lets loads give it
     load_impulse = Vector()  # from the tires' forces, in this tick
     load_angular_impulse = Vector()
@@ -79,6 +81,7 @@ def add_ground_body(bodies: GroundBodies, body: Body, index: int) -> None:
     copy = bodies.items[bodies.count]
     bodies.count += 1
     copy.index, copy.contact_count, copy.max_acceleration = index, 0, math.inf
+    copy.mass = 1.0 / body.inverse_mass if body.inverse_mass > 0.0 else 0.0
     copy.load_impulse = copy.load_angular_impulse = ZERO
     copy.impact_impulse = copy.impact_angular_impulse = ZERO
     motion, inputs = copy.motion, copy.inputs
@@ -104,6 +107,21 @@ def lag_velocity(copy: GroundBody, body: Body, point: Vec3, step: float) -> None
 @shared_kernel
 def ground_velocity(bodies: GroundBodies, slot: int, point: Vec3) -> Vec3:
     return ZERO if slot == FIXED else velocity_at(bodies.items[slot].motion, point)
+
+
+@kernel
+def max_load(prop: GroundBody, chassis: RigidBody, point: Vec3, normal: Vec3) -> float:
+    """The most that a prop can push on a tire.
+
+    A prop that lies on the floor bears any load, since the floor takes what the prop is spared.
+    One that is being shoved into the wheel has no floor behind it. If it pushed harder than it was
+    pushed, a trailer could drive a cone against its own tractor and so speed up the whole rig.
+    """
+    down = normalized(chassis.inputs.gravity)
+    level = normal - down * dot(normal, down)  # a prop that hops on a mesh still lies on it
+    own_speed = max(dot(velocity_at(chassis.motion, point), level), 0.0)
+    is_shoved = dot(prop.motion.velocity, level) > own_speed + SHOVE_SPEED
+    return prop.mass * prop.max_acceleration if is_shoved and prop.mass > 0.0 else math.inf
 
 
 @shared_kernel

@@ -41,7 +41,6 @@ one of them uses less of its friction."""
 class Prop(Struct):
     serial = Integer()
     body = Integer()  # among the bodies of the ground
-    is_grounded = Flag()  # it touches fixed ground
     is_held = Flag()
     load_fraction = Number()  # of the wheels' load, that it was given
     impulse = Vector()  # to be given
@@ -58,18 +57,15 @@ def predict_props(props: Any, count: int, copies: GroundBodies, bodies: Any, dt:
         body, inputs, copy.max_acceleration = bodies[copy.index], copy.inputs, MAX_ACCELERATION
         for index in range(count if body.is_dynamic else 0):
             prop = props[index]
-            if prop.serial == body.serial:
+            if prop.serial == body.serial and prop.is_held:
+                copy_mass(inputs, body, 0.0)
+                copy.motion.velocity = copy.motion.angular_velocity = ZERO
+            elif prop.serial == body.serial:
                 # A body that gets a fraction of its load moves as a heavier one would under all.
-                # The mass that it gains is the fixed ground's if it lies on that, and is at rest.
                 copy_mass(inputs, body, prop.load_fraction)
-                share, motion = prop.load_fraction if prop.is_grounded else 1.0, copy.motion
-                motion.velocity = body.velocity * share
-                motion.angular_velocity = body.angular_velocity * share
-                inputs.external_acceleration = (body.velocity - prop.written_velocity) * (
-                    share / dt
-                )
+                inputs.external_acceleration = (body.velocity - prop.written_velocity) * (1.0 / dt)
                 turn = body.angular_velocity - prop.written_angular_velocity
-                inputs.external_angular_acceleration = turn * (share / dt)
+                inputs.external_angular_acceleration = turn * (1.0 / dt)
 
 
 @kernel
@@ -139,8 +135,6 @@ def _pass_to_ground(
         prop.angular_impulse += cross(contact.point - body.position, impulse)
     speed = norm(motion.velocity) + norm(motion.angular_velocity) * norm(body.hull_half)
     prop.is_held = does_stick and speed < HELD_SPEED
-    prop.is_grounded = constraints.count > 0
-    prop.load_fraction = 0.0 if prop.is_held else prop.load_fraction
     if prop.is_held and not body.is_active:
         prop.impulse = prop.angular_impulse = ZERO
 
@@ -154,8 +148,7 @@ def settle_props(props: Any, chassis: Chassis, ground: Ground, dt: float) -> int
         body = ground.bodies[copy.index]
         if body.inverse_mass > 0.0:
             prop = props[count]
-            prop.serial, prop.body = body.serial, copy.index
-            prop.is_grounded = prop.is_held = False
+            prop.serial, prop.body, prop.is_held = body.serial, copy.index, False
             _cap_impulses(prop, body_of(chassis), copy, body, dt)
             is_pushed = prop.impulse != ZERO or prop.angular_impulse != ZERO
             if is_pushed and body.collision_group == 0:  # a chassis solves its own contacts
