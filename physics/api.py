@@ -1,5 +1,6 @@
 """The names that `physics` exports."""
 
+from physics.batch import Batch
 from physics.blueprint import Blueprint
 from physics.bullet.collisions import Collision
 from physics.controller import WheelController, WheelHit
@@ -33,6 +34,7 @@ from physics.wheel.parts import (
 Visuals.on_show_gizmos = pick
 
 __all__ = [
+    "Batch",
     "Blueprint",
     "BumpStop",
     "Collision",

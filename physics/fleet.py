@@ -1,27 +1,23 @@
 """`Fleet`: controls and readings of many vehicles at once, as NumPy arrays."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from physics.core.access import read_field, write_controls
 from physics.core.errors import InputError, check_kind, checked_list
 from physics.core.records import RemovedError
 from physics.core.tables import row_of
 from physics.group import WheelControllerGroup
+from physics.members import Array, Members, Selection, measure_ranges
 from physics.simulation import Simulation
-from physics.solver.machine import Machine
 from physics.vehicle import Vehicle
 
-Array = NDArray[Any]
 
+class Fleet(Members):
+    """Vehicles, or groups, of one simulation.
 
-class Fleet:
-    """Vehicles, or groups, of one simulation. Wheel arrays list each member's wheels in turn.
-
-    Readings are those that the wheels left, before any collision in the last tick.
+    Readings are those that the wheels left, before any collision in the last tick. A member's
+    rays see all bodies but those of its own train, as `Simulation.cast_ray` does.
     """
 
     def __init__(self, members: Iterable[Vehicle | WheelControllerGroup]) -> None:
@@ -38,64 +34,26 @@ class Fleet:
     def __len__(self) -> int:
         return len(self._groups)
 
-    def set_controls(self, **values: ArrayLike) -> None:
-        """Such as `throttle=array` with a value for each vehicle, or `brake=1` for all."""
-        self._locate()
-        write_controls(self._registry.chassis, self._chassis_rows, "machine.controls.", values)
-
-    def set_wheels(self, **values: ArrayLike) -> None:
-        """Such as `motor_torque=array`, with a value for each wheel."""
-        self._locate()
-        write_controls(self._registry.wheels, self._wheel_rows, "", values)
-
-    def read(self, name: str) -> Array:
-        """A field of each group or vehicle, such as `"state.velocity"` or `"gearbox.gear"`."""
-        check_kind("A field's name", name, str)
-        if name in ("speed", "heading"):
-            return self.speeds if name == "speed" else self.headings
-        self._locate()
-        path = f"machine.{name}" if name.partition(".")[0] in Machine.fields else name
-        return read_field(self._registry.chassis, self._chassis_rows, path)
-
-    def read_wheels(self, name: str) -> Array:
-        """A field of each wheel, such as `"load"`, `"slip_ratio"` or `"spring.length"`."""
-        check_kind("A field's name", name, str)
-        self._locate()
-        return read_field(self._registry.wheels, self._wheel_rows, name)
-
-    @property
-    def positions(self) -> Array:
-        """The centers of mass, shaped (members, 3)."""
-        return self.read("state.position")
-
-    @property
-    def rotations(self) -> Array:
-        """Shaped (members, 3, 3). The rows are right, forward and up, as in a Panda3D matrix."""
-        return self.read("state.rotation")
-
-    @property
-    def headings(self) -> Array:
-        """Degrees to the left of +Y, as `spawn` takes them."""
-        forward = self.rotations[:, 1]
-        headings: Array = np.degrees(np.arctan2(-forward[:, 0], forward[:, 1]))
-        return headings
-
-    @property
-    def speeds(self) -> Array:
-        """Forward speeds, in m/s."""
-        self._locate()
-        motion, rows = self._registry.chassis.rows["state"]["state"], self._chassis_rows
-        speeds: Array = np.einsum("ij,ij->i", motion["velocity"][rows], motion["rotation"][rows, 1])
-        return speeds
-
-    def _locate(self) -> None:
-        simulation = self._simulation
-        if self._registry.stale and not simulation.is_in_substep:
+    def _select(self) -> tuple[Selection, Selection]:
+        simulation, registry = self._simulation, self._registry
+        if registry.stale and not simulation.is_in_substep:
             simulation.runtime.take_in_changes()
-        if self._generation != self._registry.generation:
+        if self._generation != registry.generation:
             if any(group.simulation is not simulation for group in self._groups):
                 raise RemovedError("A member of this fleet was removed. Make a new fleet.")
             wheels = [wheel for group in self._groups for wheel in group.wheels]
-            self._chassis_rows = np.array(list(map(row_of, self._groups)), np.intp)
-            self._wheel_rows = np.array(list(map(row_of, wheels)), np.intp)
-            self._generation = self._registry.generation
+            self._selections = (
+                Selection(registry.chassis, np.array(list(map(row_of, self._groups)), np.intp)),
+                Selection(registry.wheels, np.array(list(map(row_of, wheels)), np.intp)),
+            )
+            self._generation = registry.generation
+        return self._selections
+
+    def _measure(self, rays: Array, reach: float, distances: Array) -> None:
+        """The mirror has the others where the last tick began, so it is brought up to date."""
+        runtime = self._simulation.runtime
+        if not self._simulation.is_in_substep:
+            runtime.sync()
+        table, rows = self._select()[0]
+        search = runtime.mirror.search()
+        measure_ranges(search, table.rows, rows, rays, reach, distances, 0, len(rows))

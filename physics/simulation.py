@@ -22,6 +22,7 @@ from physics.bullet.runtime import Runtime
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import FINITE, checked_number, checked_vector, checked_whole
 from physics.core.strict import Strict
+from physics.core.threads import THREADS
 from physics.core.units import GRAVITY
 from physics.core.vectors import ZERO
 from physics.events import EventSlot
@@ -143,7 +144,7 @@ class Simulation(Strict):
 
     @threads.setter
     def threads(self, count: int) -> None:
-        self._runtime.stepper.threads = checked_whole("threads", count, (1, 1024))
+        self._runtime.stepper.threads = checked_whole("threads", count, THREADS)
 
     @property
     def is_in_substep(self) -> bool:

@@ -11,11 +11,11 @@ from panda3d.core import NodePath
 from physics.bullet.coupling import Coupling
 from physics.core.records import Record, blank_of
 from physics.core.roles import Role
-from physics.core.vectors import ZERO, Frame, Vec3, to_world
+from physics.core.vectors import ZERO, Frame, Vec3
 from physics.events import Event
 from physics.ground.result import clear_cache
 from physics.model.chassis import USUAL_DT, fit_chassis
-from physics.model.state import follow_model, start_rolling
+from physics.model.state import follow_model, pose_wheel, start_rolling
 from physics.model.wheels import set_static_loads, share_weight
 from physics.solver.chassis import ChassisRecord
 from physics.tracks.records import Span
@@ -196,8 +196,5 @@ class Assembly:
 
     def pose_wheels(self) -> None:
         """Sets the readings of where the wheels are, for use before the next tick."""
-        position, rotation = self.chassis.state.position, self.chassis.state.rotation
         for wheel in self.wheels:
-            wheel.wheel_world_position = position + to_world(rotation, wheel.wheel_local_position)
-            wheel.up = to_world(rotation, wheel.strut.up)
-            wheel.wheel_right = to_world(rotation, wheel.alignment.axle)
+            pose_wheel(wheel, wheel, wheel, self.chassis.state)

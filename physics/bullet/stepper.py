@@ -1,10 +1,7 @@
 """Calls the kernels for one tick: whole, or split among threads and around Python callbacks."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
 
@@ -16,17 +13,12 @@ from physics.bullet.mirror import Mirror
 from physics.bullet.registry import Registry
 from physics.bullet.tick import Host, run
 from physics.core.tables import row_of
+from physics.core.threads import run_in_parts
 from physics.solver.tables import WORKSPACE, Tables
 from physics.surfaces import Surfaces
 from physics.tire.library import LIBRARY
 
 CHASSIS_PER_THREAD = 100  # fewer do not repay the cost of waking a thread
-
-
-@cache
-def _workers(process: int) -> ThreadPoolExecutor:
-    """One pool for each process, since a forked one inherits a pool without its threads."""
-    return ThreadPoolExecutor(thread_name_prefix="contact-patch")
 
 
 class Stepper:
@@ -88,14 +80,8 @@ class Stepper:
         run_here = self._runner(0)
         run_here(phases.READ, 0, 0, dt)
         parts = max(1, min(self.threads, count // CHASSIS_PER_THREAD))
-        own, *others = pairwise(count * part // parts for part in range(parts + 1))
-        jobs = [
-            _workers(os.getpid()).submit(self._runner(thread), phases.SOLVE, *rows, dt)
-            for thread, rows in enumerate(others, 1)
-        ]
-        run_here(phases.SOLVE, *own, dt)
-        for job in jobs:
-            job.result()
+        runners = list(map(self._runner, range(parts)))
+        run_in_parts(lambda part, *rows: runners[part](phases.SOLVE, *rows, dt), count, parts)
         self._deferred.is_open = True
         for lead in self._islands.stepped_by_python:
             self._step_with_callbacks(lead, run_here, dt)

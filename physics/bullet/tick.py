@@ -29,18 +29,16 @@ from physics.bullet.waking import is_awake, time_rest
 from physics.core.kernel import entry, kernel, prefetch, shared_kernel
 from physics.core.vectors import ZERO, greater, lesser
 from physics.ground.layout import Body, Ground
-from physics.solver.chassis import NO_HULL, NO_TRAILER, ChassisRecord
+from physics.solver.chassis import NO_HULL, NO_TRAILER
 from physics.solver.commands import expire_commands, follow_gear
 from physics.solver.substep import substep
-from physics.solver.tables import Chassis, Tables, body_of, chassis_at
+from physics.solver.tables import CHASSIS_BYTES, WHEEL_BYTES, Chassis, Tables, body_of, chassis_at
 from physics.solver.tick import begin_tick, end_tick
-from physics.wheel.record import WheelRecord
 
 WHOLE_TICK, READ, SOLVE, WRITE, BEGIN, SUBSTEP, END = range(7)
 """What one call of `run` does. READ, SOLVE and WRITE make up a whole tick, and only SOLVE may be
 split among threads. It skips islands with substep callbacks, which take BEGIN, SUBSTEP and END."""
 
-CHASSIS_BYTES, WHEEL_BYTES = ChassisRecord._layout.row.itemsize, WheelRecord._layout.row.itemsize
 COUPLING_BYTES = 448  # all but its props
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,9 +12,18 @@ from physics.core.errors import InputError
 from physics.core.fields import Choice, numbers_in
 from physics.core.records import Field, Layout, Part, Record, unknown_field
 from physics.core.roles import CONTROL
-from physics.core.tables import Table
 
 Array = NDArray[Any]
+
+
+class Rows(Protocol):
+    """Rows of one kind of record, and the models that they name."""
+
+    kind: type[Record]
+    rows: Array
+
+    @property
+    def models(self) -> Array: ...
 
 
 class _Found(NamedTuple):
@@ -48,7 +57,7 @@ def _public_field(kind: type[Record], name: str) -> Field[Any]:
     return kind.fields[name]
 
 
-def read_field(table: Table, rows: Array, path: str) -> Array:
+def read_field(table: Rows, rows: Array, path: str) -> Array:
     """A new array of what users would read on each of these records."""
     owner, parts, leaf = _find(table.kind._layout, path)
     source, field = Source(table.rows, table.models, rows), leaf.field
@@ -61,7 +70,7 @@ def read_field(table: Table, rows: Array, path: str) -> Array:
     )
 
 
-def write_controls(table: Table, rows: Array, prefix: str, values: Mapping[str, ArrayLike]) -> None:
+def write_controls(table: Rows, rows: Array, prefix: str, values: Mapping[str, ArrayLike]) -> None:
     """Each value is one for all rows, or one for each. If any is refused, none is written."""
     leaves = [_find(table.kind._layout, prefix + name).leaf for name in values]
     arrays = [_checked(x.field, v, len(rows)) for x, v in zip(leaves, values.values(), strict=True)]

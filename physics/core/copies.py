@@ -46,25 +46,27 @@ def _joined(kind: type[Record], chosen: Iterable[Leaf]) -> Offsets:
 
 
 @cache
-def _snapshot_span(layout: Layout) -> slice:
+def snapshot_span(layout: Layout) -> slice:
+    """The bytes of a row from its controls on."""
     tables = [table for table in (CONTROL.table, STATE.table) if table in layout.dtypes]
     return slice(layout.starts[tables[0]], None)
 
 
 def snapshot_bytes(record: Record) -> Bytes:
     """A view of its controls and state, and of the readings, so that they show that moment too."""
-    return row_bytes(record)[_snapshot_span(record._layout)]
+    return row_bytes(record)[snapshot_span(record._layout)]
 
 
 @cache
-def _reset_offsets(layout: Layout) -> Offsets:
+def reset_offsets(layout: Layout) -> Offsets:
+    """The bytes of a row that a reset replaces."""
     kind, tables = layout.kind, (STATE.table, READING.table)
     return _joined(kind, (x for x in leaves(kind) if x.table in tables and not x.field.is_kept))
 
 
 def reset_state(record: Record, template: Record) -> None:
     """Takes the state and readings of a record of the same kind, except what is `kept`."""
-    offsets = _reset_offsets(record._layout)
+    offsets = reset_offsets(record._layout)
     row_bytes(record)[offsets] = row_bytes(template)[offsets]
 
 
@@ -100,7 +102,7 @@ def pack(kind: type[Record], records: Sequence[Record]) -> bytes:
 
 def unpack(kind: type[Record], records: Sequence[Record], data: bytes) -> None:
     """The rest of their state, and their readings, go back to the defaults."""
-    offsets, span = saved_layout(kind).offsets, _snapshot_span(kind._layout)
+    offsets, span = saved_layout(kind).offsets, snapshot_span(kind._layout)
     blank = np.frombuffer(kind._layout.blank_row, np.uint8)[span]
     packed = np.frombuffer(data, np.uint8).reshape(len(records), len(offsets))
     for record, own in zip(records, packed, strict=True):

@@ -5,6 +5,7 @@ as plain Python.
 """
 
 import os
+import threading
 from collections.abc import Callable
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
@@ -75,7 +76,7 @@ class entry(Generic[Arguments, Result]):
     """
 
     def __init__(self, function: Callable[Arguments, Result]) -> None:
-        self._function = function
+        self._function, self._lock = function, threading.Lock()
         self._run: Callable[..., Result] = self._compile_and_run
 
     def __call__(self, *arguments: Arguments.args, **_: Arguments.kwargs) -> Result:
@@ -85,9 +86,14 @@ class entry(Generic[Arguments, Result]):
         if numba.config.DISABLE_JIT:
             with np.errstate(all="ignore"):
                 return cast(Callable[..., Result], self._function)(*map(interpret, arguments))
+        with self._lock:  # a second compile would free the machine code that the first is running
+            if self._run == self._compile_and_run:
+                self._compile(arguments)
+        return self._run(*arguments)
+
+    def _compile(self, arguments: tuple[Any, ...]) -> None:
         options = {**_OPTIONS, "nogil": True}
         key = cache_key(self._function, arguments, (options, RECORD_SUPPORT, register_inner))
         path = cache_folder() / "kernels" / f"{self._function.__name__}-{key}"
         self._dispatcher = entry_dispatcher(self._function, options, path)  # owns the machine code
         self._run = self._dispatcher.compile(tuple(map(type_of, arguments)))
-        return cast(Result, self._run(*arguments))

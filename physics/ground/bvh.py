@@ -3,8 +3,11 @@
 Queries walk it without a stack. Moving colliders have fat AABBs, and are refitted in place.
 """
 
+import math
+
 from physics.core.kernel import kernel
-from physics.core.vectors import Vec3, greater, lesser
+from physics.core.tolerances import TINY
+from physics.core.vectors import Vec3, greater, lesser, scaled
 from physics.ground.layout import Collider, Ground
 
 ROOT, END = 1, 0
@@ -22,6 +25,27 @@ def is_within(a: Vec3, b: Vec3) -> bool:
 @kernel
 def overlaps(aabb_min: Vec3, aabb_max: Vec3, other_min: Vec3, other_max: Vec3) -> bool:
     return is_within(aabb_min, other_max) & is_within(other_min, aabb_max)
+
+
+@kernel
+def reciprocal(direction: Vec3) -> Vec3:
+    """One over each component, kept finite."""
+    return Vec3(
+        1.0 / math.copysign(max(abs(direction.x), TINY), direction.x),
+        1.0 / math.copysign(max(abs(direction.y), TINY), direction.y),
+        1.0 / math.copysign(max(abs(direction.z), TINY), direction.z),
+    )
+
+
+@kernel
+def clip_ray(start: Vec3, inverse: Vec3, aabb_min: Vec3, aabb_max: Vec3) -> tuple[float, float]:
+    """The slab test: how far along a line enters an AABB and leaves it. A miss leaves first.
+
+    `inverse` is the `reciprocal` of its direction.
+    """
+    a, b = scaled(aabb_min - start, inverse), scaled(aabb_max - start, inverse)
+    near, far = lesser(a, b), greater(a, b)
+    return max(near.x, near.y, near.z), min(far.x, far.y, far.z)
 
 
 @kernel

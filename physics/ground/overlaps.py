@@ -1,7 +1,6 @@
 """The overlap query: which bodies cut into a convex hull. It finds room for a vehicle."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,26 +9,31 @@ from physics.core.kernel import entry, kernel, shared_kernel
 from physics.core.tolerances import PARALLEL_AXES
 from physics.core.vectors import Frame, Vec3, cross, dot, greater, lesser, norm, to_local, to_world
 from physics.ground.bvh import END
-from physics.ground.layout import Ground, load_vector
+from physics.ground.layout import load_vector
+from physics.ground.rays import Search
 from physics.ground.shape_cast import triangle_support
 from physics.ground.triangles import QueryBox, Triangle, begin_search, next_batch
 
 Points = NDArray[np.float32]  # flat, three to a point
+Marks = NDArray[np.bool_]  # one for each body
 
 
 @entry
 def mark_overlaps(
-    ground: Ground,
-    cast_filters: Any,
-    batches: Any,
-    points: Points,
-    origin: Vec3,
-    frame: Frame,
-    depth: float,
-    mask: int,
-    marks: NDArray[np.bool_],
+    search: Search, points: Points, origin: Vec3, frame: Frame, depth: float, marks: Marks
 ) -> None:
-    """Marks each body whose surface is more than `depth` into the hull of some local points."""
+    find_overlaps(search, points, origin, frame, depth, marks)
+
+
+@kernel
+def find_overlaps(
+    search: Search, points: Points, origin: Vec3, frame: Frame, depth: float, marks: Marks
+) -> bool:
+    """Marks each body whose surface is more than `depth` into the hull of some local points.
+
+    Returns whether it has set any mark.
+    """
+    ground, cast_filters, batches, mask = search
     aabb_min = aabb_max = load_vector(points, 0)
     for place in range(3, len(points), 3):
         aabb_min = lesser(aabb_min, load_vector(points, place))
@@ -40,7 +44,7 @@ def mark_overlaps(
         (aabb_max - aabb_min) * 0.5,
         0.0,
     )
-    batch = batches[0]
+    batch, has_marked = batches[0], False
     begin_search(batch)
     while batch.next_node != END:
         next_batch(ground, cast_filters[0], batch, box, 0.0, mask)
@@ -48,6 +52,8 @@ def mark_overlaps(
             triangle = batch.items[index]
             if not marks[triangle.body]:
                 marks[triangle.body] = _least_overlap(triangle, points, origin, frame) > depth
+                has_marked |= marks[triangle.body]
+    return has_marked
 
 
 @kernel

@@ -10,6 +10,7 @@ from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import PartList, Struct
 from physics.core.tolerances import SLIVER_AREA
 from physics.core.vectors import (
+    UP,
     ZERO,
     Frame,
     Vec3,
@@ -26,7 +27,7 @@ from physics.core.vectors import (
     to_world,
     unsigned,
 )
-from physics.ground.bvh import END, ROOT, overlaps, skip_subtree
+from physics.ground.bvh import END, ROOT, clip_ray, overlaps, reciprocal, skip_subtree
 from physics.ground.layout import (
     BOX_FLOATS,
     LEAF_TRIANGLES,
@@ -277,6 +278,41 @@ def _next_leaf(
             break
         node = 2 * node if is_near else skip_subtree(node)
     return node
+
+
+@kernel
+def next_along(ground: Ground, batch: TriangleBatch, collider_index: int, box: QueryBox) -> None:
+    """Refills `batch` with one collider's next triangles near a ray, from `batch.cursor` on.
+
+    The ray is a thin box along its Z. A long, slanted one has a large AABB, so a mesh's nodes get
+    the slab test instead.
+    """
+    collider = ground.colliders[collider_index]
+    transforms = _transforms_of(ground.bodies[collider.body], collider, box, 0.0)
+    (center, reach), shrink = _stored_box(collider, transforms), reciprocal(collider.scale)
+    inverse = reciprocal(scaled(to_local(transforms.box_axes, UP), scaled(shrink, shrink)))
+    margin = absolute(shrink) * (collider.radius + box.half.x)
+    batch.count, cursor = 0, batch.cursor
+    while cursor != END and batch.count + LEAF_TRIANGLES <= BATCH_CAPACITY:
+        if collider.kind == MESH:
+            offset = collider.start + BOX_FLOATS * cursor
+            low = load_vector(ground.geometry, offset) - margin
+            high = load_vector(ground.geometry, offset + 3) + margin
+            near, far = clip_ray(center, inverse, low, high)
+            is_pierced = (max(near, -box.half.z) <= min(far, box.half.z)) & (low.x <= high.x)
+            if is_pierced and cursor < collider.leaf_count:
+                cursor *= 2
+                continue
+            first = (cursor - collider.leaf_count) * LEAF_TRIANGLES
+            count = min(LEAF_TRIANGLES, collider.triangle_count - first) if is_pierced else 0
+            cursor = skip_subtree(cursor)
+        elif collider.kind == PLANE:
+            first, count, cursor = 0, 1, END
+        else:
+            (first, cursor), count = _next_cell(collider, cursor, center - reach, center + reach), 2
+        for index in range(first, first + count):
+            _add(ground, batch, collider_index, index, transforms, center, reach)
+    batch.cursor = cursor
 
 
 @kernel

@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
+from physics.body.rigid import Motion, world_point
 from physics.control.automatic import Automatic, best_gear
+from physics.control.commands import DriverControls
+from physics.core.kernel import kernel
+from physics.core.roles import Controls, Model, Outputs, State
 from physics.core.tolerances import MAX_SPIN
 from physics.core.units import RPM_TO_ANGULAR_VELOCITY
-from physics.core.vectors import clamp
+from physics.core.vectors import clamp, to_world
 from physics.model.wheels import hub_top, resting_deflection
 from physics.powertrain.gearbox import overall_ratio
 from physics.solver.machine import Machine
@@ -40,23 +44,50 @@ def forget_grip(wheels: Sequence[WheelRecord], spans: Sequence[Span]) -> None:
 def start_rolling(machine: Machine, wheels: Sequence[WheelRecord], speed: float) -> None:
     """Spins the wheels for this forward speed, with the gear and the engine speed to match."""
     for wheel in wheels:
-        wheel.angular_velocity = clamp(speed / wheel.wheel.radius, -MAX_SPIN, MAX_SPIN)
-        wheel.tire.longitudinal_speed = speed
-    if machine.tracks.is_fitted:
-        machine.tracks.left_speed = machine.tracks.right_speed = speed
-    if machine.engine.is_fitted and speed:
-        _match_powertrain(machine, speed)
+        roll_wheel(wheel, wheel, speed)
+    roll_machine(machine, machine, machine.controls, machine.train_mass, speed)
 
 
-def _match_powertrain(machine: Machine, speed: float) -> None:
-    controls, gearbox, engine = machine.controls, machine.gearbox, machine.engine
+@kernel
+def roll_wheel(model: Model[WheelRecord], state: State[WheelRecord], speed: float) -> None:
+    state.angular_velocity = clamp(speed / model.wheel.radius, -MAX_SPIN, MAX_SPIN)
+    state.tire.longitudinal_speed = speed
+
+
+@kernel
+def roll_machine(
+    model: Model[Machine],
+    state: State[Machine],
+    controls: Controls[DriverControls],
+    train_mass: float,
+    speed: float,
+) -> None:
+    if model.tracks.is_fitted:
+        state.tracks.left_speed = state.tracks.right_speed = speed
+    if not (model.engine.is_fitted and speed != 0.0):
+        return
+    gearbox, engine = state.gearbox, state.engine
     gearbox.control.road_speed = gearbox.control.tread_speed = speed
     controls.reverse = speed < 0
-    pedals = controls.throttle, controls.brake
-    gear = best_gear(Automatic(machine, gearbox, controls, machine.train_mass, *pedals), 1)
-    if not (controls.reverse or gearbox.automatic):
+    automatic = Automatic(model, gearbox, controls, train_mass, controls.throttle, controls.brake)
+    gear = best_gear(automatic, 1)
+    if not (controls.reverse or model.gearbox.automatic):
         controls.gear = gear
     gearbox.gear = 0 if controls.neutral else -1 if controls.reverse else gear
-    gearbox.ratio = overall_ratio(gearbox, gearbox.gear, controls.low_range)
-    matched = speed / machine.driven_radius * gearbox.ratio
-    engine.speed = clamp(matched, engine.speed, engine.max_rpm * RPM_TO_ANGULAR_VELOCITY)
+    gearbox.ratio = overall_ratio(model.gearbox, gearbox.gear, controls.low_range)
+    matched = speed / model.driven_radius * gearbox.ratio
+    engine.speed = clamp(matched, engine.speed, model.engine.max_rpm * RPM_TO_ANGULAR_VELOCITY)
+
+
+@kernel
+def pose_wheel(
+    model: Model[WheelRecord],
+    state: State[WheelRecord],
+    outputs: Outputs[WheelRecord],
+    body: State[Motion],
+) -> None:
+    """Sets the readings of where a wheel is, for use before the next tick."""
+    hub = state.alignment.top - model.strut.up * state.spring.length
+    outputs.wheel_world_position = world_point(body, hub)
+    outputs.up = to_world(body.rotation, model.strut.up)
+    outputs.wheel_right = to_world(body.rotation, state.alignment.axle)

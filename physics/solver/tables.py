@@ -26,6 +26,8 @@ WORKSPACE = np.dtype(
 )
 """The scratch of one chassis and all that is on it. Only the part that is used is ever touched."""
 
+CHASSIS_BYTES, WHEEL_BYTES = ChassisRecord._layout.row.itemsize, WheelRecord._layout.row.itemsize
+
 
 class Tables(NamedTuple):
     chassis_models: Any

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from panda3d.core import LQuaternion, NodePath
@@ -77,15 +77,38 @@ def _describe(layouts: Sequence[str]) -> str:
     return " towing ".join(f"({layout})" for layout in layouts)
 
 
-def _layout_of(assembly: VehicleAssembly) -> str:
-    machine = assembly.chassis.machine
+class Records(Protocol):
+    """The raw records of a tractor or one trailer."""
+
+    chassis: ChassisRecord
+    coupling: Coupling
+    wheels: tuple[WheelRecord, ...]
+    spans: tuple[Span, ...]
+
+
+def layout_of(records: Records) -> str:
+    machine = records.chassis.machine
     wheels = "+".join(str(axle.right - axle.left + 1) for axle in axles_of(machine))
     parts = [name for name in ("engine", "tracks", "rider") if getattr(machine, name).is_fitted]
     return ", ".join([f"{wheels} wheels", *parts])
 
 
-def _records_of(assembly: VehicleAssembly, body: BodyState) -> list[Sequence[Record]]:
-    return [[body], [assembly.chassis], [assembly.coupling], assembly.wheels, assembly.spans]
+def _by_kind(records: Records, body: BodyState) -> list[Sequence[Record]]:
+    return [[body], [records.chassis], [records.coupling], records.wheels, records.spans]
+
+
+def pack_unit(records: Records, body: BodyState) -> Unit:
+    kinds = zip(KINDS.values(), _by_kind(records, body), strict=True)
+    return Unit(layout_of(records), tuple(Part(len(own), pack(kind, own)) for kind, own in kinds))
+
+
+def unpack_unit(records: Records, unit: Unit) -> BodyState:
+    body = BodyState()
+    for kind, own, part in zip(KINDS.values(), _by_kind(records, body), unit.parts, strict=True):
+        unpack(kind, own, part.data)
+    for wheel in records.wheels:
+        wheel.contact.body = -1  # the next tick finds what it stands on
+    return body
 
 
 def capture(train: Sequence[VehicleAssembly]) -> VehicleState:
@@ -98,36 +121,27 @@ def capture(train: Sequence[VehicleAssembly]) -> VehicleState:
         )
         body.quaternion_axis, body.velocity = Vec3(*axis), Vec3(*node.linear_velocity)
         body.angular_velocity = Vec3(*node.angular_velocity)
-        records = zip(KINDS.values(), _records_of(assembly, body), strict=True)
-        parts = tuple(Part(len(own), pack(kind, own)) for kind, own in records)
-        units.append(Unit(_layout_of(assembly), parts))
+        units.append(pack_unit(assembly, body))
     return VehicleState(tuple(units))
 
 
-def check_layout(train: Sequence[VehicleAssembly], state: VehicleState) -> None:
-    own, saved = list(map(_layout_of, train)), [unit.layout for unit in state._units]
+def check_layout(train: Sequence[Records], state: VehicleState) -> None:
+    own, saved = list(map(layout_of, train)), [unit.layout for unit in state._units]
     if own != saved:
         reason = f"This state is of {_describe(saved)}, but the vehicle is {_describe(own)}."
         raise InputError(f"{reason} They must have the same layout.")
-    for assembly, unit in zip(train, state._units, strict=True):
-        counts = [len(records) for records in _records_of(assembly, BodyState())]
-        if counts != [part.size for part in unit.parts]:
+    for records, unit in zip(train, state._units, strict=True):
+        if list(map(len, _by_kind(records, BodyState()))) != [part.size for part in unit.parts]:
             raise InputError("This saved state is damaged: its parts do not match its layout.")
 
 
 def apply(train: Sequence[VehicleAssembly], state: VehicleState) -> None:
     for assembly, unit in zip(train, state._units, strict=True):
         assembly.refresh()
-        body = BodyState()
-        for kind, records, part in zip(
-            KINDS.values(), _records_of(assembly, body), unit.parts, strict=True
-        ):
-            unpack(kind, records, part.data)
+        body = unpack_unit(assembly, unit)
         _move_body(assembly, body)
         if not _is_consistent(assembly, body):
             assembly.forget_motion()
-        for wheel in assembly.wheels:
-            wheel.contact.body = -1  # the next tick finds what it stands on
         assembly.pose_wheels()
         assembly.wake()
         assembly.runtime.sleep.wake(assembly)

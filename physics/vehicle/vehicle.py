@@ -39,7 +39,8 @@ from physics.tracks.records import Tracks
 from physics.vehicle import state as saved
 from physics.vehicle.assembly import VehicleAssembly
 from physics.vehicle.joints import carrying, joined_bodies
-from physics.vehicle.standing import BURIED, overlapping, restart_joined, stand_train
+from physics.vehicle.room import BURIED
+from physics.vehicle.standing import overlapping, restart_joined, stand_train
 from physics.vehicle.state import VehicleState
 
 SPEEDS = (-150.0, 150.0)  # m/s

@@ -140,7 +140,7 @@ def set_velocity(exchange: Exchange, index: int, linear: Vec3, angular: Vec3) ->
 @kernel
 def set_pose(exchange: Exchange, index: int, position: Vec3, rotation: Frame) -> None:
     """Sets the pose that a chassis is handed back to Bullet with."""
-    real, imaginary = _quaternion_of(rotation)
+    real, imaginary = quaternion_of(rotation)
     exchange.quaternions[4 * index] = real
     _store_vector(exchange, index, 0, position)
     for axis in range(3):
@@ -149,7 +149,7 @@ def set_pose(exchange: Exchange, index: int, position: Vec3, rotation: Frame) ->
 
 
 @kernel
-def _quaternion_of(rotation: Frame) -> tuple[float, Vec3]:
+def quaternion_of(rotation: Frame) -> tuple[float, Vec3]:
     """Shepperd's method: each branch gives the quaternion times one of its largest components."""
     x, y, z = rotation
     if z.z >= 0.0 and x.x >= -y.y:

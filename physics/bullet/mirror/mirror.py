@@ -23,14 +23,11 @@ from physics.core.tables import blank_rows
 from physics.core.vectors import Frame, Vec3, normalized
 from physics.ground.layout import Ground
 from physics.ground.overlaps import Points, mark_overlaps
-from physics.ground.rays import cast_ray
+from physics.ground.rays import RayHit, Search, cast_ray
 from physics.ground.triangles import CastFilter, TriangleBatch
 
 FULL_POLL_TICKS = 8
 """Ticks between full polls, which check what seldom changes, such as a body's inertia."""
-
-LONGEST_RAY = 1e6
-"""m. A longer ray is cut short, so that an infinite one has a finite box."""
 
 _WORLD: Any = NodePath()
 
@@ -44,12 +41,6 @@ class QueryFilter(NamedTuple):
 
 
 ALL_BODIES = QueryFilter()
-
-
-class RayHit(NamedTuple):
-    distance: float
-    normal: Vec3
-    body: int
 
 
 class Mirror:
@@ -225,12 +216,9 @@ class Mirror:
         self, start: Vec3, direction: Vec3, reach: float, query_filter: QueryFilter = ALL_BODIES
     ) -> RayHit | None:
         """The first hit, as of the last tick or `sync`."""
-        origin, heading = Vec3(*map(float, start)), normalized(Vec3(*map(float, direction)))
-        reach = min(float(reach), LONGEST_RAY)
-        distance, *normal, body = cast_ray(
-            self.ground, *self._search_rows(query_filter), origin, heading, reach, query_filter.mask
-        )
-        return None if body < 0 else RayHit(float(distance), Vec3(*map(float, normal)), int(body))
+        heading = normalized(Vec3(*map(float, direction)))
+        hit = cast_ray(self.search(query_filter), start, heading, reach)
+        return None if hit.body < 0 else hit
 
     def overlapping(
         self,
@@ -241,18 +229,16 @@ class Mirror:
         query_filter: QueryFilter,
     ) -> list[Node]:
         """The bodies whose surfaces are more than `depth` into any of these hulls."""
-        ground, rows = self.ground, self._search_rows(query_filter)
-        marks = np.zeros(len(ground.bodies), np.bool_)
+        search, marks = self.search(query_filter), np.zeros(len(self.ground.bodies), np.bool_)
         for points in hulls:
-            mark_overlaps(
-                ground, *rows, points, origin, frame, float(depth), query_filter.mask, marks
-            )
+            mark_overlaps(search, points, origin, frame, float(depth), marks)
         return [self.node(index) for index in np.flatnonzero(marks).tolist()]
 
-    def _search_rows(self, query_filter: QueryFilter) -> tuple[NDArray[Any], NDArray[Any]]:
+    def search(self, query_filter: QueryFilter = ALL_BODIES) -> Search:
+        """The arguments of a query's kernel. They hold until the next query."""
         self._cast_filter.collision_group = query_filter.collision_group
         self.set_ignored(self._cast_filter, query_filter.ignored)
-        return self._filter_rows, self._batch_rows
+        return Search(self.ground, self._filter_rows, self._batch_rows, query_filter.mask)
 
     def set_ignored(self, cast_filter: Any, nodes: Sequence[Node]) -> bool:
         """Sets the bodies that a chassis or a query ignores. Returns whether that is a change."""

@@ -1,0 +1,72 @@
+"""`Design`: all that members with the same preset values share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from physics.batch.site import Site
+from physics.batch.standing import Footprint, footprint_of
+from physics.blueprint import Blueprint
+from physics.bullet.coupling import Coupling
+from physics.core.columns import Source
+from physics.core.records import Record, blank_of, copy_of
+from physics.core.vectors import Vec3
+from physics.model.chassis import USUAL_DT, fit_chassis
+from physics.model.state import follow_model
+from physics.model.tracks import span_count
+from physics.solver.chassis import ChassisRecord
+from physics.tracks.records import Span
+from physics.wheel.record import WheelRecord
+
+KINDS: tuple[type[Record], ...] = (ChassisRecord, WheelRecord, Span)
+COLLISION_GROUP = 1  # no body of the ground is in it
+
+
+@dataclass
+class Unit:
+    """The raw records of a tractor or one trailer. Only saved states have use for `coupling`."""
+
+    chassis: ChassisRecord
+    wheels: tuple[WheelRecord, ...]
+    spans: tuple[Span, ...]
+    coupling: Coupling = field(default_factory=lambda: blank_of(Coupling, is_raw=True))
+
+
+def by_kind(train: Sequence[Unit]) -> tuple[list[Any], ...]:
+    """A train's records, in the order of `KINDS` and of their rows."""
+    wheels = [wheel for unit in train for wheel in unit.wheels]
+    return [unit.chassis for unit in train], wheels, [span for unit in train for span in unit.spans]
+
+
+class Design:
+    """`values` are those by which `blueprint` differs from the batch's own."""
+
+    def __init__(
+        self, site: Site, blueprint: Blueprint, values: Mapping[str, Any], dt: float, substeps: int
+    ) -> None:
+        self.blueprint, self.values, self.key = blueprint, values, repr(values)
+        blueprints = blueprint.train
+        self.train = [_unit_of(each, site.gravity, dt) for each in blueprints]
+        for index, unit in enumerate(self.train):
+            unit.chassis.train_index, unit.chassis.substep_count = index, substeps
+        self.train[0].chassis.machine.train_mass = sum(each.body.mass for each in blueprints)
+        has_legs = [blueprint.machine.coupler.kind != "none"] + [False] * len(blueprints[1:])
+        self.hulls = list(map(site.read_hull, blueprints, has_legs))
+        self.footprint: Footprint = footprint_of(blueprints, has_legs)
+        self.sources = list(map(Source.copied_from, KINDS, by_kind(self.train)))
+        """For each of `KINDS`, a new member's rows and their models."""
+
+
+def _unit_of(blueprint: Blueprint, gravity: Vec3, dt: float) -> Unit:
+    chassis, body = copy_of(ChassisRecord, blueprint.chassis, is_raw=True), blueprint.body
+    wheels = tuple(copy_of(WheelRecord, wheel, is_raw=True) for wheel in blueprint.wheels)
+    count = span_count(blueprint.machine.tracks, len(wheels))
+    spans = tuple(blank_of(Span, is_raw=True) for _ in range(count))
+    if dt != USUAL_DT:
+        fit_chassis(chassis, wheels, body.mass, body.inertia, dt)
+    follow_model(chassis.machine, wheels, spans)
+    chassis.wheel_count, chassis.span_count = len(wheels), count
+    chassis.collision_group, chassis.body.gravity = COLLISION_GROUP, gravity
+    chassis.body.inverse_mass = Vec3(1.0, 1.0, 1.0) / body.mass
+    chassis.body.inverse_inertia = Vec3(*(1 / moment if moment else 0.0 for moment in body.inertia))
+    return Unit(chassis, wheels, spans)
