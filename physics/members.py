@@ -32,6 +32,9 @@ class Members(ABC):
     """
 
     @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
     def _select(self) -> tuple[Selection, Selection]:
         """The members' chassis and wheels, as they now are."""
 
@@ -90,7 +93,7 @@ class Members(ABC):
 
         `directions` are in the vehicle's frame, shaped (rays, 3) or (members, rays, 3).
         """
-        count, given = len(self._select()[0].rows), numbers_in(directions)
+        count, given = len(self), numbers_in(directions)
         reach = checked_number("reach", reach, (0, np.inf), "m")
         if given is None or given.shape[-1:] != (3,) or given.shape[:-2] not in ((), (count,)):
             raise InputError(f"directions must be shaped (rays, 3) or ({count}, rays, 3).")

@@ -17,6 +17,8 @@ SECTIONS = {
     "sleep": "ticks",
     "other_bodies": "ticks",
     "memory": "ticks",
+    "batch": "batches",
+    "learning": "batches",
     "access": "scripting",
     "changes": "scripting",
     "extras": "scripting",
