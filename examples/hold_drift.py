@@ -24,7 +24,7 @@ def motion(cars: Batch | Fleet) -> tuple[NDArray[np.float64], NDArray[np.float64
 sim, ground = Simulation(), BulletRigidBodyNode("ground")
 ground.add_shape(BulletPlaneShape((0, 0, 1), 0))
 sim.world.attach(ground)
-coupe = Blueprint.load("coupe", {"gearbox.automatic": False})
+coupe = Blueprint.load("coupe", {"gearbox.automatic": False, "esc.enabled": False})
 car, futures = Vehicle.spawn(sim, coupe, speed=SPEED), Batch(sim.world, coupe, ROLLOUTS)
 car.controls.gear = 2
 fleet, random = Fleet([car]), np.random.default_rng(0)

@@ -5,6 +5,7 @@ The policy is linear, so it is one small matrix. With --watch it drives in a win
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -71,15 +72,20 @@ def watch(weights: Array, seed: int) -> None:
     position, heading = track.poses(0)
     car = Vehicle.spawn(sim, "sedan", position, float(heading))
     sensors = Sensors(track, fleet := Fleet([car]))
-    sim.before_tick.add(lambda: sim.tick_count % 5 or act(fleet, drive(weights, sensors.read())))
+
+    def steer() -> None:
+        if sim.tick_count % 5 == 0:
+            act(fleet, drive(weights, sensors.read()))
+
+    sim.before_tick += steer
 
     left, right = np.pad(track.edges(), ((0, 0), (0, 0), (0, 1)))
     rise, white = np.array([0, 0, 2]), Paint("#e8e6df")
     meshes = [box((900, 900, 1), Paint("#79a857"), (0, 0, -0.55))]
     meshes += [sheet([right, left], Paint("#565b63")), sheet([left, left + rise], white)]
     meshes += [sheet([right + rise, right], white)]
-    parts = [kit.Cameras(base, car), kit.VehicleViews(base, sim), stage := kit.Stage(base)]
-    parts += [kit.Effects(base, sim), kit.Dial(base, car)]
+    parts: list[Any] = [kit.Cameras(base, car), kit.VehicleViews(base, sim)]
+    parts += [stage := kit.Stage(base), kit.Effects(base, sim), kit.Dial(base, car)]
     stage.add(merge(meshes).attach_to(base.render))
 
     def frame(task: object) -> int:

@@ -33,7 +33,7 @@ def batch() -> Iterator[Figure]:
     one, two, theirs = seconds_per_tick(*tickers, baseline_fleet(cars, "mesh").tick)
     note = f"{one * MICRO / (4 * COUNT):.2f} against {theirs * MICRO / (4 * COUNT):.2f} µs a wheel"
     yield Figure(f"{COUNT} sedans in a Batch", one / theirs, RATIO, 0.4, 0.24, note)
-    is_same = np.array_equal(*(each.positions for each in batches))
+    is_same = np.array_equal(batches[0].positions, batches[1].positions)
     note = "identical results" if is_same else "RESULTS DIFFER"
     yield Figure("The same on two threads", one / two, "× faster", 1.6, 1.9, note, True)
 

@@ -76,7 +76,9 @@ import gc, physics
 from physics.core.kernel import entry
 
 fractions = []
-physics.warm_up(fractions.append)
+physics.warm_up()
+assert physics.batch.tick.run_members._run == physics.batch.tick.run_members._compile_and_run
+physics.warm_up(fractions.append, batches=True)
 assert fractions[0] == 0 and fractions[-1] == 1 and fractions == sorted(fractions)
 entries = [each for each in gc.get_objects() if isinstance(each, entry)]
 assert entries
