@@ -14,6 +14,7 @@ from physics.scene.gizmos import Gizmos
 from physics.scene.gizmos.gizmos import pick
 from physics.scene.skid_marks import SkidMarks
 from physics.scenery import Scenery
+from physics.shipping import build_kernels, use_kernels
 from physics.simulation import Simulation
 from physics.snapshot import Snapshot
 from physics.surfaces import load_surface
@@ -60,6 +61,8 @@ __all__ = [
     "WheelController",
     "WheelControllerGroup",
     "WheelHit",
+    "build_kernels",
     "load_surface",
+    "use_kernels",
     "warm_up",
 ]

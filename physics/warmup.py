@@ -12,7 +12,7 @@ from physics.core.fields import checked_flag
 from physics.simulation import Simulation
 from physics.vehicle import Vehicle
 
-COMPILES_PER_STEP = 150  # functions, in which the progress covers 63% of what is left
+COMPILES_PER_STEP = 350  # functions, in which the progress covers 63% of what is left
 
 
 class _CompileCounter(event.Listener):  # type: ignore[misc]

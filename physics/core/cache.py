@@ -1,4 +1,4 @@
-"""The folder for what can be made again, such as compiled kernels."""
+"""The folders of compiled kernels: the user's cache, and those that a game ships."""
 
 import logging
 import os
@@ -9,6 +9,12 @@ import platformdirs
 
 from physics.core.errors import InputError
 from physics.core.files import write_atomically
+
+SHIPPED_FOLDERS = [Path(__file__).parents[1] / "kernels"]
+"""Where kernels for any processor are looked for. The PyInstaller hook fills the first."""
+
+IN_USE: dict[str, bytes] = {}
+"""The machine code that this process has loaded or compiled, by the name that it ships under."""
 
 
 def cache_folder() -> Path:

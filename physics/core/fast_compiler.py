@@ -5,6 +5,7 @@ Numba that it was tested with, and `compiler` does the same job on any other.
 """
 
 import pickle
+import sys
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -18,7 +19,7 @@ from numba.core.typed_passes import NoPythonSupportedFeatureValidation
 from numba.core.typing import templates
 from numba.extending import intrinsic
 
-from physics.core.cache import store
+from physics.core.cache import IN_USE, SHIPPED_FOLDERS, store
 
 IDLE_PASSES = (
     *("with_lifting", "inline_closure_likes", "inline_inlinables", "inline_overloads"),
@@ -122,16 +123,27 @@ class _DiskCache(caching.NullCache):  # type: ignore[misc]
         processor = str(context.codegen().magic_tuple())
         return self._folder / f"{zlib.crc32(processor.encode()):08x}"
 
+    def _shipped_name(self, context: Any) -> str:
+        """Not the whole target triple, which on macOS has the system's version."""
+        architecture = context.codegen().magic_tuple()[0].partition("-")[0]
+        return f"{self._folder.name}.{sys.platform}-{architecture}.kernel"
+
     def load_overload(self, arguments: Any, context: Any) -> Any:
-        try:
-            payload = zlib.decompress(self._path(context).read_bytes())
-        except (OSError, zlib.error):
-            return None
-        return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+        name = self._shipped_name(context)
+        for path in (*(folder / name for folder in SHIPPED_FOLDERS), self._path(context)):
+            try:
+                packed = path.read_bytes()
+                payload = zlib.decompress(packed)
+            except (OSError, zlib.error):
+                continue
+            IN_USE[name] = packed
+            return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+        return None
 
     def save_overload(self, arguments: Any, result: Any) -> None:
-        payload = zlib.compress(serialize.dumps(result._reduce()), 1)
-        store(self._path(result.target_context), payload)
+        packed = zlib.compress(serialize.dumps(result._reduce()), 1)
+        IN_USE[self._shipped_name(result.target_context)] = packed
+        store(self._path(result.target_context), packed)
 
 
 def entry_dispatcher(function: Any, options: dict[str, Any], path: Path) -> Any:

@@ -20,7 +20,11 @@ from physics.core.interpreted import interpret
 TESTED_SERIES = [(0, 68)]
 """The series of Numba whose internals `fast_compiler` was tested with."""
 
-if numba.version_info.short in TESTED_SERIES and os.getenv("CONTACT_PATCH_PUBLIC_NUMBA") != "1":
+USES_FAST_COMPILER = (
+    numba.version_info.short in TESTED_SERIES and os.getenv("CONTACT_PATCH_PUBLIC_NUMBA") != "1"
+)
+
+if USES_FAST_COMPILER:
     from physics.core.fast_compiler import entry_dispatcher, prefetch_line, register_inner
 else:
     from physics.core.compiler import entry_dispatcher, prefetch_line, register_inner

@@ -4,6 +4,7 @@ import math
 from itertools import product
 
 import numpy as np
+from manifold3d import Manifold
 
 from physics.bullet.mirror.bam import Floats
 
@@ -15,6 +16,9 @@ MIN_SIDES, MAX_SIDES = 128, 8192
 
 LARGE_RADIUS = 2.0
 """m. A wheel can roll along a larger curve at speed, where only the angle between sides matters."""
+
+FLAT = 1e-10
+"""Of a cloud's length. A lesser thickness is only the rounding of 64-bit arithmetic."""
 
 
 def side_count(radius: float) -> int:
@@ -56,14 +60,24 @@ def cone(sides: int) -> Floats:
 
 
 def hull(points: Floats) -> Floats:
+    """The convex hull. That of flat points is a polygon, and that of a line is a segment."""
     points = np.unique(points, axis=0)
-    if len(points) < 4:
-        return points[np.minimum([[0, 1, 2]], len(points) - 1)]
-    from scipy.spatial import ConvexHull  # takes a third of a second, and most worlds have no hull
-
-    # Joggling gives triangles, and lets the points be flat.
-    triangles: Floats = points[ConvexHull(points, qhull_options="QJ").simplices]
-    return triangles
+    spokes = points - points.mean(axis=0, dtype=float)
+    local = spokes @ np.linalg.eigh(spokes.T @ spokes)[1]  # from the thinnest axis to the longest
+    extents = np.ptp(local, axis=0)
+    is_flat = extents <= FLAT * extents.max()
+    if is_flat.sum() > 1:
+        return points.take([[local[:, 2].argmin(), *[local[:, 2].argmax()] * 2]], axis=0)
+    # Manifold loses corners of a very thin cloud, and stretching one keeps the same faces.
+    local /= np.where(is_flat, np.inf, extents)
+    if is_flat.any():  # the base of a pyramid
+        local = np.vstack([local, is_flat])
+    mesh = Manifold.hull_points(local).to_mesh64()
+    rows = {point: row for row, point in enumerate(map(tuple, local.tolist()))}
+    corners = np.array([rows[tuple(point)] for point in mesh.vert_properties.tolist()])
+    triangles = corners.take(mesh.tri_verts.astype(np.intp))
+    faces: Floats = points[triangles[triangles.max(axis=1) < len(points)]]
+    return faces
 
 
 def _ring(sides: int, height: float) -> Floats:

@@ -1,0 +1,3 @@
+"""Numba's own tests would bring Setuptools into each game."""
+
+excludedimports = ["numba.tests", "numba.cuda.testing"]
