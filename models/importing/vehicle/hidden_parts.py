@@ -12,6 +12,7 @@ from models.importing.vehicle.cylinders import is_sphere
 from models.importing.vehicle.wheel_layout import WheelLayout
 from models.mesh import Flags, Floats, area_vectors, unit
 
+_PAINT_WORDS = {"paint", "carpaint", "bodywork"}  # a part that is so called is meant to be seen
 _MAX_SHELL_TRIANGLES = 500
 _MAX_SHELLS = 4  # parts that are tested, largest first
 _RAY_ORIGINS = 300  # points on the body; they give the hidden fraction to within 3%
@@ -47,6 +48,7 @@ def find_unmarked_proxies(mesh: SceneMesh, body: Flags, layout: WheelLayout) -> 
     counts = np.bincount(mesh.part_of_triangle[body], minlength=len(mesh.parts))
     areas = np.bincount(mesh.part_of_triangle, mesh.areas * body)
     is_plain = np.array([part.material.texture is None for part in mesh.parts])
+    is_plain &= ~mesh.hinted(_PAINT_WORDS)
     simple = np.flatnonzero(is_plain & (counts >= 4) & (counts <= _MAX_SHELL_TRIANGLES))
     for part in simple[np.argsort(-areas[simple])[:_MAX_SHELLS]]:
         # Lamps and trim on a plain body have little area. The more detail the rest has, the less
@@ -56,7 +58,10 @@ def find_unmarked_proxies(mesh: SceneMesh, body: Flags, layout: WheelLayout) -> 
             own = mesh.part_of_triangle == part
             rest = mesh.sample(body & ~own, _RAY_ORIGINS).points
             shell = mesh.points[mesh.triangles[own]]
-            is_proxy[part] = _hides(shell @ layout.axes.T, rest @ layout.axes.T)
+            if _hides(shell @ layout.axes.T, rest @ layout.axes.T):
+                # A shell is no part of what the next one hides, or a body would go with its copy.
+                is_proxy[part], body = True, body & ~own
+                counts[part], areas[part] = 0, 0.0
     return is_proxy
 
 

@@ -41,6 +41,7 @@ def findings(rig: Rig, forward: Forward, scale: Scale, measured: Measurements) -
     if names := list(dict.fromkeys(repr(part.node.name) for part, is_proxy in pairs if is_proxy)):
         more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
         notes.append(f"Left out as collision shapes: {', '.join(names[:_MAX_LISTED])}{more}.")
+        notes.append("If one of them is the body, put 'paint' in its name.")
     return notes
 
 

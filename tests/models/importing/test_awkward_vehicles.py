@@ -105,6 +105,18 @@ def test_a_plain_body_with_windows_is_not_taken_for_a_shell(tmp_path):
     assert body_triangles(file, tmp_path) == len((walls + seats).triangles)
 
 
+@pytest.mark.parametrize("scale", [1, 1.03])
+def test_a_plain_body_stays_when_a_copy_of_it_is_the_shell(tmp_path, scale):
+    file = file_of(car() | {"object": body().scaled(scale, scale, scale)})
+    assert body_triangles(file, tmp_path) == len(body().triangles)
+
+
+def test_a_closed_body_that_is_called_paint_is_no_shell(imported, tmp_path):
+    assert "put 'paint' in its name" in imported(file_of(kart() | {"cover": kart_shell()}))[1]
+    painted = body_triangles(file_of(kart() | {"cover_paint": kart_shell()}), tmp_path)
+    assert painted == body_triangles(file_of(kart()), tmp_path) + len(kart_shell().triangles)
+
+
 def test_a_small_closed_car_is_not_taken_for_a_kart(imported):
     parts = {name: mesh.scaled(1, 0.62, 1) for name, mesh in car().items() if name == "body"}
     parts |= {str(y): wheel().moved(0.8, 0.62 * y, RADIUS).both_sides() for y in (1.35, -1.35)}
