@@ -20,7 +20,7 @@ from physics.body.rigid import RigidBody, angular_response, copy_motion, velocit
 from physics.core.fields import Flag, Integer, Number, Vector
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Struct
-from physics.core.tolerances import MAX_ITERATIONS, SPEED_TOLERANCE, TINY
+from physics.core.tolerances import MAX_ITERATIONS, RESTING_SPEED, SPEED_TOLERANCE, TINY
 from physics.core.vectors import ZERO, Vec3, cross, dot, norm
 from physics.ground.layout import Body, Ground
 from physics.solver.tables import Chassis, body_of
@@ -42,6 +42,7 @@ class Prop(Struct):
     serial = Integer()
     body = Integer()  # among the bodies of the ground
     is_held = Flag()
+    is_struck = Flag()  # most of its impulse is a blow, and not a load
     load_fraction = Number()  # of the wheels' load, that it was given
     impulse = Vector()  # to be given
     angular_impulse = Vector()
@@ -97,6 +98,7 @@ def _cap_impulses(prop: Prop, chassis: RigidBody, copy: GroundBody, body: Body, 
     prop.load_fraction = of_load = min(most / (by_load + TINY), 1.0)
     of_impact = _inelastic_fraction(chassis, copy, body, by_impact) + most / (by_impact + TINY)
     of_impact = min(of_impact, 1.0)
+    prop.is_struck = by_impact * of_impact > max(by_load * of_load, RESTING_SPEED)
     prop.impulse = copy.load_impulse * of_load + copy.impact_impulse * of_impact
     prop.angular_impulse = (
         copy.load_angular_impulse * of_load + copy.impact_angular_impulse * of_impact

@@ -22,12 +22,14 @@ from physics.bullet.mirror.exchange import (
     set_impulse_after_step,
     set_pose,
     set_velocity,
+    velocity_of,
 )
 from physics.bullet.neighbors import find_neighbors, hull_bounds
-from physics.bullet.props import predict_props, settle_props
+from physics.bullet.props import Prop, predict_props, settle_props
 from physics.bullet.waking import is_awake, time_rest
 from physics.core.kernel import entry, kernel, prefetch, shared_kernel
-from physics.core.vectors import ZERO, greater, lesser
+from physics.core.tolerances import TINY
+from physics.core.vectors import ZERO, clamp, dot, greater, lesser
 from physics.ground.layout import Body, Ground
 from physics.solver.chassis import NO_HULL, NO_TRAILER
 from physics.solver.commands import expire_commands, follow_gear
@@ -196,13 +198,26 @@ def _write(
             )
             if handover.needs_pose:
                 set_pose(exchange, inputs.body, state.step_position, state.step_rotation)
-        for number in range(state.prop_count):
-            prop = state.props[number]
-            if prop.impulse != ZERO or prop.angular_impulse != ZERO:
-                add_impulse(
-                    exchange, prop.body, prop.impulse, prop.angular_impulse, not prop.is_held
-                )
         if inputs.events != 0:
             host.eventful[eventful] = index
             eventful += 1
+    for index in range(count):
+        inputs, state = host.couplings[index].inputs, host.couplings[index].state
+        for number in range(0 if tables.chassis[index].state.is_asleep else state.prop_count):
+            _push_prop(exchange, ground, inputs.body, state.props[number])
     return eventful
+
+
+@kernel
+def _push_prop(exchange: Exchange, ground: Ground, pusher: int, prop: Prop) -> None:
+    """Another chassis may have solved the same blow itself, so it gets only what is still due."""
+    share = 1.0
+    if prop.is_struck and exchange.links[prop.body].is_driven:
+        closing = dot(
+            velocity_of(exchange, pusher) - velocity_of(exchange, prop.body), prop.impulse
+        )
+        change = dot(prop.impulse, prop.impulse) * ground.bodies[prop.body].inverse_mass
+        share = clamp(closing / (change + TINY), 0.0, 1.0)
+    if prop.impulse != ZERO or prop.angular_impulse != ZERO:
+        linear, angular = prop.impulse * share, prop.angular_impulse * share
+        add_impulse(exchange, prop.body, linear, angular, not prop.is_held)

@@ -74,6 +74,7 @@ class Collider(Struct):
     triangle_count = Integer()
     columns = Integer()
     rows = Integer()
+    is_box = Flag()
     is_diamond = Flag()  # the diagonals of its cells alternate
 
 

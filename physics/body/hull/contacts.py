@@ -14,7 +14,7 @@ from physics.body.hull.features import (
 )
 from physics.body.hull.manifold import NO_ROOM, Manifold, begin_manifold, slot_for, thin_out
 from physics.body.hull.parts import ConvexPart, part_at
-from physics.body.hull.surface import is_exposed
+from physics.body.hull.surface import is_exposed, way_out
 from physics.body.rigid import Motion, world_point
 from physics.core.fields import Flag, Number, Rotation, Vector
 from physics.core.kernel import kernel, shared_kernel
@@ -23,7 +23,7 @@ from physics.core.roles import State
 from physics.core.tolerances import CLEAR_MARGIN, CONTACT_LOOKAHEAD, CONTACT_MARGIN
 from physics.core.vectors import ZERO, Vec3, absolute, dot, norm, to_local, to_world
 from physics.ground.bvh import END, is_within
-from physics.ground.layout import Body, Ground
+from physics.ground.layout import Body, Collider, Ground
 from physics.ground.shape_cast import edge_count
 from physics.ground.sweep import Separation
 from physics.ground.triangles import (
@@ -131,7 +131,20 @@ def find_hull_contacts(
             triangle = batch.items[index]
             _to_body_frame(triangle, motion)
             for number in range(body.hull_part_count):
-                _collide(query, part_at(ground.geometry, body.hull_start, number), triangle, sweep)
+                part = part_at(ground.geometry, body.hull_start, number)
+                collider = ground.colliders[batch.colliders[index]]
+                _collide(query, _unburied(query, part, collider), triangle, sweep)
+
+
+@kernel
+def _unburied(query: _Query, part: ConvexPart, collider: Collider) -> ConvexPart:
+    """A part is pushed to its centroid's side of a triangle, so that must be outside a solid."""
+    owner, motion = query.ground.bodies[collider.body], query.motion
+    outward = to_local(
+        motion.rotation, way_out(owner, collider, world_point(motion, part.centroid))
+    )
+    centroid = part.centroid + outward * (2.0 * query.search.size)
+    return ConvexPart(part[0], part[1], part[2], part[3], part[4], part[5], centroid)
 
 
 @kernel

@@ -17,7 +17,19 @@ from physics.core.tolerances import (
     SEAM_WIDTH,
     TINY,
 )
-from physics.core.vectors import ZERO, Vec3, clamp, cross, dot, norm, normalized
+from physics.core.vectors import (
+    ZERO,
+    Vec3,
+    absolute,
+    clamp,
+    cross,
+    dot,
+    greater,
+    lesser,
+    norm,
+    normalized,
+)
+from physics.ground.bvh import overlaps
 from physics.ground.nearest import between_segments
 from physics.ground.shape_cast import facing_normal, is_over_face
 from physics.ground.triangles import Triangle
@@ -123,6 +135,11 @@ def edge_on_edge(
     """Their ends included, which is where the radii round them."""
     own_start, own_end = edge_at(part, index)
     own_edge, radius = own_end - own_start, part.radius + triangle.radius
+    reach = radius + CONTACT_MARGIN + sweep.swing
+    room = absolute(sweep.travel) + Vec3(reach, reach, reach)
+    low, high = lesser(own_start, own_end) - room, greater(own_start, own_end) + room
+    if not overlaps(low, high, lesser(start, start + edge), greater(start, start + edge)):
+        return MISS
     time, travel = 0.0, ZERO
     for _ in range(ADVANCEMENTS):
         s, t = between_segments(own_start + travel * time, own_edge, start, edge)

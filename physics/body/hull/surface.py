@@ -7,9 +7,23 @@ the seams between bodies.
 
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.tolerances import SEAM_ANGLE, SEAM_WIDTH
-from physics.core.vectors import FORWARD, RIGHT, UP, Frame, Vec3, absolute, dot, norm
+from physics.core.vectors import (
+    FORWARD,
+    RIGHT,
+    UP,
+    ZERO,
+    Frame,
+    Vec3,
+    absolute,
+    composed,
+    dot,
+    norm,
+    normalized,
+    to_local,
+    to_world,
+)
 from physics.ground.bvh import END
-from physics.ground.layout import Ground
+from physics.ground.layout import PLANE, Body, Collider, Ground
 from physics.ground.nearest import nearest_on_triangle
 from physics.ground.shape_cast import is_over_face
 from physics.ground.triangles import (
@@ -67,3 +81,18 @@ def _rises_beside(triangle: Triangle, point: Vec3, normal: Vec3) -> bool:
         run = norm(corner - foot)
         does_rise |= run > SEAM_WIDTH and dot(corner - foot, normal) > SEAM_ANGLE * run
     return does_rise and gap < SEAM_WIDTH
+
+
+@shared_kernel
+def way_out(body: Body, collider: Collider, point: Vec3) -> Vec3:
+    """For a point under a plane or inside a box, the nearest face's normal. Otherwise zero."""
+    axes = composed(body.rotation, collider.rotation)
+    local = to_local(axes, point - body.position - to_world(body.rotation, collider.position))
+    if collider.kind == PLANE:
+        return axes.up if local.z < 0.0 else ZERO
+    x, y, z = absolute(collider.scale) - absolute(local)
+    depth = min(x, y, z)
+    if not collider.is_box or depth < 0.0:
+        return ZERO
+    outward = axes.right * local.x if x == depth else axes.forward * local.y
+    return normalized(axes.up * local.z if z == depth else outward)

@@ -122,6 +122,12 @@ def _store_vector(exchange: Exchange, index: int, number: int, vector: Vec3) -> 
 
 
 @kernel
+def velocity_of(exchange: Exchange, index: int) -> Vec3:
+    """As it was read, or as it was set since."""
+    return load_vector(exchange.vectors, 3 * (BODY_VECTORS * index + 1))
+
+
+@kernel
 def set_impulse_after_step(exchange: Exchange, index: int, linear: Vec3, angular: Vec3) -> None:
     _store_vector(exchange, index, 3, linear)
     _store_vector(exchange, index, 4, angular)

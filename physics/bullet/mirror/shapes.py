@@ -40,6 +40,7 @@ class ColliderShape(NamedTuple):
     axes: NDArray[Any] = np.eye(3)  # rows, in the shape's frame
     origin: ArrayLike = (0.0, 0.0, 0.0)
     spin_mask: ArrayLike = (1.0, 1.0, 1.0)
+    is_box: bool = False
     is_diamond: bool = False
 
 
@@ -95,7 +96,7 @@ def _plane(shape: bullet.BulletPlaneShape, _scale: NDArray[Any], shared: Shared)
 
 def _box(shape: bullet.BulletBoxShape, _scale: NDArray[Any], shared: Shared) -> ColliderShape:
     return ColliderShape(
-        _primitive(shared, primitives.box), tuple(shape.get_half_extents_with_margin())
+        _primitive(shared, primitives.box), tuple(shape.get_half_extents_with_margin()), is_box=True
     )
 
 

@@ -170,6 +170,7 @@ class Store:
             radius=shape.radius,
             spin_mask=shape.spin_mask,
             start=geometry.start,
+            is_box=shape.is_box,
             is_diamond=shape.is_diamond,
             **geometry.layout,
         )

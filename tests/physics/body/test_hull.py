@@ -257,3 +257,13 @@ def test_a_car_creeps_the_right_way_far_from_the_origin(heading):
     assert abs(paths[0]) > 0.8
     assert abs(paths[1]) == approx(abs(paths[0]), rel=0.01)
     assert abs(np.angle(paths[1] / paths[0], deg=True)) < 0.5
+
+
+@pytest.mark.parametrize("is_plane", [True, False])
+def test_a_body_that_starts_half_buried_rises_out_of_a_plane_or_a_box(is_plane):
+    sim = Simulation()
+    add_plane(sim) if is_plane else add_box(sim, (50, 50, 2), (0, 0, -1))
+    body = add_box(sim, (1.2, 3, 0.3), (0, 0, -0.05), mass=600)
+    sim.add(WheelControllerGroup(body))
+    assert trace(sim, 1, body.get_z).max() == approx(0.15, abs=0.002)
+    assert body.get_z() == approx(0.15, abs=0.002)

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from panda3d.core import Vec3
 
-from tests.scenes import energy_per_mass, spawn, trace
+from physics import Vehicle
+from tests.scenes import energy_per_mass, flat_world, spawn, trace
 
 
 @pytest.mark.parametrize("preset", ["sedan", "truck"])
@@ -18,3 +19,13 @@ def test_friction_of_a_blow_does_not_act_again_after_it(preset):
         energies = trace(vehicle.simulation, 1.5, lambda: energy_per_mass(vehicle))
         rebound = energies - np.minimum.accumulate(energies)
         assert rebound.max() < 0.1 * energies[0]  # springs and Bullet's overlap give some back
+
+
+@pytest.mark.parametrize("speed", [20, 30, 40])
+def test_cars_that_meet_head_on_do_not_bounce_apart(speed):
+    for offset in np.linspace(0, 0.02 * speed, 6):  # every phase of a tick
+        sim = flat_world()
+        first = Vehicle.spawn(sim, "sedan", speed=speed).group.node
+        second = Vehicle.spawn(sim, "sedan", (0, 12 + offset, 0), 180, speed).group.node
+        apart = trace(sim, 0.45, lambda: second.linear_velocity.y - first.linear_velocity.y)  # noqa: B023
+        assert -1 < apart.max() < 0.3 * 2 * speed
