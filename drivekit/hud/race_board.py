@@ -14,6 +14,7 @@ from physics.core.errors import check_kind
 
 WIDTH, ROW, MOST_ROWS = 200.0, 24.0, 10  # of the standings
 GO_TIME, NOTICE_TIME = 1.0, 4.0  # s
+LONGEST_FRAME = 0.2  # s; a longer one is loading, in which nobody reads a notice
 
 
 class RaceBoard:
@@ -30,14 +31,14 @@ class RaceBoard:
         self._notice, self._notice_time = text, NOTICE_TIME
 
     def update(self, dt: float = 0.0) -> None:
-        self._notice_time -= dt
+        self._notice_time -= min(dt, LONGEST_FRAME)
         with self._screen.frame(dt) as pen:
             if self.visible:
                 self._display.draw_standings(pen, MARGIN, MARGIN)
                 self._display.draw_laps(pen, pen.width - MARGIN, MARGIN)
                 self._display.draw_banner(pen)
                 if self._notice_time > 0:
-                    _badge(pen, pen.height * 0.78, self._notice, 18, theme.TEXT, Face.BOLD)
+                    _badge(pen, pen.height * 0.87, self._notice, 18, theme.TEXT, Face.BOLD)
 
     def destroy(self) -> None:
         self._screen.destroy()
@@ -79,7 +80,7 @@ class RaceDisplay:
             pen.text(left + WIDTH - 12, y, time, 14, shade, Face.BOLD, RIGHT)
 
     def draw_banner(self, pen: Pen) -> None:
-        race, entrant, y = self._race, self._entrant, pen.height * 0.3
+        race, entrant, y = self._race, self._entrant, pen.height * 0.22
         if race.time < 0:
             _badge(pen, y, str(math.ceil(-race.time)), 84, theme.TEXT)
         elif race.time < GO_TIME:

@@ -147,6 +147,7 @@ def _phantom(blueprint: Blueprint) -> NodePath:
     depth.set_bin("fixed", 0, 1)
     model.set_bin("fixed", 1, 1)
     model.set_depth_offset(1)
+    model.set_color(1, 1, 1, 1, 1)
     root.set_transparency(TransparencyAttrib.M_alpha, 1)
     root.set_light_off(1)
     looks.draw_unlit(root)

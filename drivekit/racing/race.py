@@ -51,11 +51,14 @@ class Race:
         return bool(self.entrants) and all(each.finish_time for each in self.standings)
 
     def gap(self, entrant: Entrant) -> float:
-        """The seconds by which it trailed the first one through its last checkpoint."""
+        """Seconds behind the first one through its last checkpoint, or more if it is overdue."""
         self.check_entered(entrant)
-        count, times = len(entrant.timing.crossings), (e.timing.crossings for e in self.entrants)
-        rivals = [each[count - 1] for each in times if len(each) >= count > 0]
-        return entrant.timing.crossings[-1] - min(rivals) if rivals else 0.0
+        own, times = entrant.timing.crossings, [each.timing.crossings for each in self.entrants]
+
+        def lag(time: float, checkpoint: int) -> float:
+            return time - min((t[checkpoint] for t in times if len(t) > checkpoint), default=time)
+
+        return max(lag(own[-1], len(own) - 1) if own else 0.0, lag(self.time, len(own)))
 
     def enter(self, vehicle: Vehicle, name: str, skill: float | None = None) -> Entrant:
         """Stands it in the next place of the grid. With a `skill`, an opponent drives it."""

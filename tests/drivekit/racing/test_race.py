@@ -81,6 +81,7 @@ def test_laps_are_timed_from_the_start_and_the_first_home_wins():
     carry(race, second, np.arange(-4, LAP + 2, 2.0), offset=5)
     assert race.standings == [*heard, first] == [second, first] and not race.is_over
     assert second.laps == pytest.approx([0.01 * (1 + (LAP + 4) / 2)], abs=1e-3)
+    assert race.gap(first) > 0.9 * race.time  # it is still on the grid
     carry(race, first, np.arange(-4, LAP + 2, 2.0), offset=-5)
     assert race.is_over and race.standings == heard == [second, first]
     assert race.gap(first) == pytest.approx(first.finish_time - second.finish_time)
