@@ -29,6 +29,8 @@ INSIDE_GAIN = 0.05  # m/s that a lane is worth, per m to the inside and radian o
 DETOUR_GAIN = 1.0  # the same per m to the other side, after it was stuck
 URGENCY = 3.0  # 1/s of extra braking, per m/s over the speed that is safe in traffic
 ASTRAY = 0.6  # rad off the road's direction, beyond which it goes slowly
+AT_LIMIT = 0.75  # of the cornering limit, which is an estimate. From there on it may run wide
+WIDE, LIFT_RATE = 0.7, 1.0  # m outside its lane at which it then slows, and m/s for each further m
 SLIDE = 0.08  # rad of body slip, beyond which it adds no speed
 
 
@@ -149,6 +151,10 @@ class Opponent:
         self._swerve = move.swerve * (speed < 2 * tactics.CREEP)
         if abs(driver.body_slip) > SLIDE and speed > LOST_SPEED:
             wanted = min(wanted, speed)
+        turning = speed * driver.yaw_rate / handling.cornering_limit
+        wide = (self._aim - offset) * math.copysign(1, turning) - WIDE
+        if abs(turning) > AT_LIMIT and wide > 0:
+            wanted = min(wanted, speed - LIFT_RATE * wide)
         astray = abs(math.remainder(driver.bearing - bearing, math.tau))
         if astray > ASTRAY or abs(offset) > circuit.width / 2 + half_width:
             wanted, slowing = min(wanted, LOST_SPEED), 0.0

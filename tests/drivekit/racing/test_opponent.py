@@ -25,8 +25,10 @@ def test_skill_sets_the_fraction_of_grip_that_it_corners_with():
     """On a ring, v² / r is the effort times the cornering limit."""
     for skill, effort in ((0, 0.5), (1, 0.88)):
         opponent = racing(ring(40, width=3), skill=skill, speed=14)
-        sim_of(opponent).tick(500)
         car = opponent.vehicle
+        car.esc.enabled = False  # it would take the throttle away before that
+        sim_of(opponent).tick(900)
+        assert abs(car.body.get_pos().xy.length() - 40) < 1.5
         limit = Driver(car).handling.cornering_limit
         assert car.speed**2 / car.body.get_pos().xy.length() == pytest.approx(effort * limit, 0.1)
 
@@ -81,6 +83,7 @@ def test_it_passes_a_slower_opponent_with_room_between_them():
     fast = racing(circuit, skill=1, speed=15, offset=-4)
     sim = sim_of(fast)
     slow = racing(circuit, 14, skill=0, sim=sim, speed=15, offset=-4)
+    fast.vehicle.esc.enabled = False
     gaps = trace(sim, 9, lambda: fast.vehicle.body.get_distance(slow.vehicle.body))
     assert where(circuit, fast.vehicle).distance > where(circuit, slow.vehicle).distance + 5
     assert min(gaps) > 2.3  # they are 1.8 m wide
