@@ -20,11 +20,11 @@ class Checkpoints:
         self._gates: list[tuple[float, ...]] = [(*at.xy, *ahead_of(turn).xy) for at, turn in places]
         self.restart()
 
-    def restart(self, passed: int = 0) -> None:
+    def restart(self, passed: int = 0, time: float = -math.inf) -> None:
         self.passed = passed  # gates so far, over all laps
         self.past = math.inf  # m beyond the next gate, so negative before it
         self.range = self.spacing  # m from the middle of the next gate
-        self.time = -math.inf
+        self.time = time
 
     @property
     def is_off_course(self) -> bool:

@@ -99,7 +99,7 @@ class Race:
             is_on_course = short < self.circuit.length / 2 and not checkpoints.is_off_course
             distance = gate - max(short * is_on_course, CHECKPOINT_ROOM)
         put_back(entrant.vehicle, self.circuit, distance)
-        checkpoints.restart(checkpoints.passed)
+        checkpoints.restart(checkpoints.passed, self.time)
 
     def write(self, path: str | Path) -> None:
         """Saves the clock, the times and every vehicle's state. It replaces the file."""
@@ -124,7 +124,7 @@ class Race:
             _set_states([e.vehicle for e in entrants], list(map(VehicleState.from_bytes, states)))
         self.time = time
         for entrant, timing in zip(entrants, timings, strict=True):
-            _resume(entrant, timing)
+            _resume(entrant, timing, time)
 
     def save(self) -> tuple[Any, ...]:
         """For snapshots."""
@@ -169,7 +169,7 @@ class Race:
         for part in vehicle.train:
             part.repair()
         vehicle.controls.update(steer=0.0, handbrake=0.0, reverse=False)
-        _resume(entrant, Timing(lap_start=None if self.laps is None else 0.0))
+        _resume(entrant, Timing(lap_start=None if self.laps is None else 0.0), self.time)
 
     def _drive(self) -> None:
         if self.time >= 0:
@@ -199,9 +199,9 @@ class Race:
                     self.on_finish(entrant)
 
 
-def _resume(entrant: Entrant, timing: Timing) -> None:
+def _resume(entrant: Entrant, timing: Timing, time: float) -> None:
     entrant.timing = timing
-    entrant.checkpoints.restart(len(timing.crossings))
+    entrant.checkpoints.restart(len(timing.crossings), time)
     if entrant.opponent:
         entrant.opponent.forget()
 

@@ -95,6 +95,7 @@ def test_a_short_cut_gains_nothing_and_put_back_returns_to_the_missed_checkpoint
     carry(race, you, np.arange(LAP / 2, LAP / 2 + 20, 2.0))
     assert you.has_missed_checkpoint and you.distance < 24
     race.put_back(you)
+    assert you.running == race.time
     assert 15 < where(RING, you.vehicle).distance < 3 * LAP / 24
     lap(race, you, 2, start=21)
     assert len(you.laps) == 1 and not you.has_missed_checkpoint
