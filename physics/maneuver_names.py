@@ -1,5 +1,9 @@
 """The test lab's maneuvers by name. They stand here so that listing them loads no physics."""
 
+import inspect
+from collections.abc import Callable
+from typing import Any
+
 from physics.core.errors import InputError, check_kind, nearest
 
 MANEUVERS = {
@@ -14,7 +18,19 @@ MANEUVERS = {
     "curb": "The jolt of a curb at 10 km/h, and the tallest step that it crawls up.",
     "drop": "A fall onto its wheels: peak load, travel used and settling time.",
     "tire": "Force over slip, measured on the running wheels.",
+    "sine-dwell": "Ever harder swerves at 80 km/h: whether it straightens with the steering.",
+    "fishhook": "A hard steer one way and then the other: whether it lifts a side or rolls over.",
+    "frequency-response": "A swept sine of steer: the gain and lag of yaw rate and cornering.",
+    "ride": "An uneven road, by ISO 8608 class or from a CSV file: comfort and road holding.",
+    "split-braking": "A stop with ice under the left wheels: how far it turns.",
+    "trailer-sway": "A pulse of steer while towing: how quickly the trailer's swing dies away.",
+    "replay": "The controls in a CSV file, with the result plotted over what the file logged.",
 }
+
+
+def is_planner(function: Callable[..., Any]) -> bool:
+    """Whether a maneuver's function returns a plan, instead of being the script itself."""
+    return list(inspect.signature(function).parameters)[:1] == ["bench"]
 
 
 def find_maneuver(name: str) -> str:

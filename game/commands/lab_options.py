@@ -26,6 +26,10 @@ SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Override a value, as body.mass=1500."),
 ]
+WithOption = Annotated[
+    list[str] | None,
+    typer.Option("--with", metavar="NAME=VALUE", help="Set a maneuver's parameter, as speed=30."),
+]
 
 
 def _split(option: str, texts: Sequence[str] | None, form: str) -> dict[str, str]:
@@ -56,6 +60,11 @@ def _typed(text: str) -> Any:
 def read_values(texts: Sequence[str] | None) -> dict[str, Any]:
     pairs = _split("--set", texts, "KEY=VALUE, such as body.mass=1500")
     return {key: _typed(text) for key, text in pairs.items()}
+
+
+def read_parameters(texts: Sequence[str] | None) -> dict[str, Any]:
+    pairs = _split("--with", texts, "NAME=VALUE, such as speed=30")
+    return {name: _typed(text) for name, text in pairs.items()}
 
 
 def read_sweeps(texts: Sequence[str] | None) -> dict[str, list[Any]]:

@@ -1,31 +1,36 @@
 """The `run` command: one maneuver, or a sweep of it."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import typer
 
 from game.commands import lab_options
-from game.commands.lab_options import SetOption, SurfaceOption, VehicleArgument
+from game.commands.lab_options import SetOption, SurfaceOption, VehicleArgument, WithOption
+from game.commands.own_maneuver import read_maneuver
 from game.console.outputs import ForceOption, Output, checked_output
 from physics.core.errors import InputError
-from physics.maneuver_names import MANEUVERS, find_maneuver
+from physics.core.files import with_home
+from physics.maneuver_names import MANEUVERS
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+CHOICES = f"{', '.join(MANEUVERS)}, or your own as FILE.py:FUNCTION."
 
 
 class Request(NamedTuple):
-    maneuver: str
+    maneuver: str | Callable[..., Any]
     preset: str | Path
     surface: str | None
     values: dict[str, Any]
+    parameters: dict[str, Any]
     as_json: bool
     csv: Output | None
     plot: Output | None
 
 
 def run_maneuver(
-    maneuver: Annotated[str, typer.Argument(metavar="MANEUVER", help=f"{', '.join(MANEUVERS)}.")],
+    maneuver: Annotated[str, typer.Argument(metavar="MANEUVER", help=CHOICES)],
     vehicle: VehicleArgument,
     surface: SurfaceOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, in SI units.")] = False,
@@ -34,6 +39,7 @@ def run_maneuver(
         Path | None, typer.Option(metavar="FILE", help="Save plots as .png, .svg or .pdf.")
     ] = None,
     overrides: SetOption = None,
+    given: WithOption = None,
     sweep: Annotated[
         list[str] | None,
         typer.Option(metavar="KEY=A,B,C", help="Run once for each value, on all cores."),
@@ -44,18 +50,24 @@ def run_maneuver(
     """Put a vehicle through one test maneuver."""
     if vehicle in MANEUVERS and maneuver not in MANEUVERS:
         raise InputError(f"The maneuver comes first. Did you mean 'run {vehicle} {maneuver}'?")
-    maneuver = find_maneuver(maneuver)
+    named, parameters = read_maneuver(maneuver), lab_options.read_parameters(given)
     values, swept = lab_options.read_values(overrides), lab_options.read_sweeps(sweep)
     for key in values.keys() & swept.keys():
         raise InputError(f"{key} is in both --set and --sweep.")
+    for key in parameters.keys() & swept.keys():
+        raise InputError(f"{key} is in both --with and --sweep.")
     if watch and swept:
         raise InputError("--watch shows one run, so it cannot go with --sweep. Use --set.")
     table = checked_output("--csv", csv, force)
     picture = checked_output("--plot", plot, force, PLOT_SUFFIXES)
     if table and picture and table.path.resolve() == picture.path.resolve():
         raise InputError("--csv and --plot name the same file.")
+    for text in (value for value in parameters.values() if isinstance(value, str)):
+        if table and table.path.is_file() and table.path.resolve() == with_home(text).resolve():
+            raise InputError(f"--csv will not write over '{text}', which the maneuver reads.")
     preset = lab_options.preset_of(vehicle)
-    request = Request(maneuver, preset, surface, values, as_json, table, picture)
+    request = Request(named, preset, surface, values, parameters, as_json, table, picture)
+    _check_not_parameters(request)
     if swept:
         _sweep(request, swept)
     else:
@@ -63,7 +75,15 @@ def run_maneuver(
     if watch:
         from game.launch.watching import watch_maneuver
 
-        watch_maneuver(maneuver, preset, surface, values)
+        watch_maneuver(named, preset, surface, values, parameters)
+
+
+def _check_not_parameters(request: Request) -> None:
+    from physics.lab.maneuver import Maneuver
+
+    for key in request.values.keys() & Maneuver(request.maneuver).defaults.keys():
+        if key != "trailer":  # the one plain word that is a preset's value
+            raise InputError(f"{key} is a parameter of the maneuver. Use --with {key}=...")
 
 
 def _format(plot: Output) -> str:
@@ -76,7 +96,9 @@ def _run(request: Request) -> None:
     from physics.lab import run
 
     with compile_progress():
-        result = run(request.maneuver, request.preset, request.surface, request.values)
+        result = run(
+            request.maneuver, request.preset, request.surface, request.values, request.parameters
+        )
     if request.csv:
         request.csv.write(result.to_csv())
     if request.plot:
@@ -93,7 +115,8 @@ def _sweep(request: Request, swept: dict[str, list[Any]]) -> None:
     from game.reports import data, tables
     from physics.lab.batch import sweep_jobs
 
-    jobs, keys = sweep_jobs(request.maneuver, swept, request.values), list(swept)
+    jobs = sweep_jobs(request.maneuver, swept, request.values, request.parameters)
+    keys = list(swept)
     runs = lab_options.run_with_progress(jobs, request.preset, request.surface, bool(request.csv))
     results = [run.result for run in runs if run.result]
     if not results:

@@ -10,10 +10,16 @@ from game.interface.loading import Progress
 from game.launch.main_loop import show
 from game.level.lab_site import LabSite
 from physics.lab import ManeuverError, Trial
-from physics.maneuver_names import MANEUVERS
+from physics.lab.maneuver import Named
 
 LINGER_TIME = 2.0  # s from the end of the maneuver until the window closes
-SEEN_FROM_THE_SIDE = ("slope-hold", "climb", "curb", "drop")  # from behind, a slope looks level
+SEEN_FROM_THE_SIDE = (
+    "slope-hold",
+    "climb",
+    "curb",
+    "drop",
+    "ride",
+)  # from behind, a slope looks level
 SIDE_TURN = 40.0  # degrees further round than the orbit camera starts
 
 
@@ -26,7 +32,7 @@ class Watcher(Part):
         app.driving.script = self._step
         app.garage.on_change.add(self._hand_over)
         app.simulation.on_restore.add(self._hand_over)
-        app.notices.show(MANEUVERS[trial.maneuver])
+        app.notices.show(trial.description or trial.maneuver)
         if trial.maneuver in SEEN_FROM_THE_SIDE:
             app.cameras.mode = "orbit"
             app.cameras.turn(-SIDE_TURN, 0)
@@ -51,14 +57,15 @@ class Watcher(Part):
 
 
 def watch_maneuver(
-    maneuver: str,
+    maneuver: Named,
     preset: str | Path,
     surface: str | None = None,
     values: Mapping[str, Any] | None = None,
+    parameters: Mapping[str, Any] | None = None,
     **window: Any,
 ) -> Trial:
     """Returns when the window has closed. `window` are the options of `show`."""
-    trial = Trial(maneuver, preset, surface, values)
+    trial = Trial(maneuver, preset, surface, values, parameters)
     site = LabSite(trial.site, trial.surface, trial.simulation.world)
 
     def make_scene(progress: Progress) -> Scene:

@@ -34,8 +34,9 @@ def sweep_json(runs: Sequence[Run], swept: Sequence[str]) -> str:
     first = next(run.result for run in runs if run.result)
     values = _heading(first) | {"runs": len(runs)}
     for number, run in enumerate(runs, 1):
-        own = {key: run.values[key] for key in swept} | dict.fromkeys(first.figures)
+        own = dict.fromkeys([*swept, *first.figures])
         own |= (run.result.figures if run.result else {}) | {"failure": run.failure or None}
+        own |= {key: run.values[key] for key in swept}  # over a figure of the same name
         values |= {f"run_{number}.{key}": value for key, value in own.items()}
     return _flat_json(values)
 
@@ -44,9 +45,10 @@ def sweep_csv(runs: Sequence[Run], swept: Sequence[str]) -> str:
     """The ticks of one run after another, each row led by the swept values."""
     results = [run.result for run in runs if run.result]
     names = [name for name in results[0].channels if all(name in r.channels for r in results)]
-    parts = [csv_header([*swept, *names], results[0].units)]
+    titles = [f"parameters.{key}" if key in results[0].parameters else key for key in swept]
+    parts = [csv_header([*titles, *names], results[0].units)]
     for result in results:
-        values = (result.values[key] for key in swept)
+        values = (result.overrides[key] for key in swept)
         labels = [
             value if type(value) in (int, float) else wording.setting(value) for value in values
         ]

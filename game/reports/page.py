@@ -11,7 +11,6 @@ from game.reports.plots import plot_result
 from physics import Blueprint
 from physics.core.units import RPM_TO_ANGULAR_VELOCITY
 from physics.lab import Run, analyze_suspension
-from physics.maneuver_names import MANEUVERS
 
 TEMPLATE = Path(__file__).with_name("page.html")
 HEADLINES = (
@@ -35,8 +34,11 @@ CORNER_COLUMNS = {
 }
 
 
-def make_page(blueprint: Blueprint, conditions: str, runs: Sequence[Run]) -> str:
-    sections = {run.maneuver: _maneuver(run) for run in runs}
+def make_page(
+    blueprint: Blueprint, conditions: str, runs: Sequence[Run], descriptions: Sequence[str]
+) -> str:
+    pairs = zip(runs, descriptions, strict=True)
+    sections = {escape(run.maneuver): _maneuver(run, about) for run, about in pairs}
     sections["suspension"] = _suspension(blueprint)
     return Template(TEMPLATE.read_text("utf-8")).substitute(
         title=escape(conditions),
@@ -77,8 +79,8 @@ def _row(cell: str, texts: Iterable[str]) -> str:
     return "<tr>" + "".join(f"<{cell}>{escape(text)}</{cell}>" for text in texts) + "</tr>"
 
 
-def _maneuver(run: Run) -> str:
-    about, result = f'<p class="about">{escape(MANEUVERS[run.maneuver])}</p>', run.result
+def _maneuver(run: Run, description: str) -> str:
+    about, result = f'<p class="about">{escape(description)}</p>', run.result
     if result is None:
         return f'{about}\n<p class="failure">{escape(run.failure)}</p>'
     rows = "\n".join(_row("td", row) for row in wording.figure_rows(result))

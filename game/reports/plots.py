@@ -38,7 +38,8 @@ STYLE: dict[Any, Any] = {
     "axes.formatter.useoffset": False,
     "grid.color": "#e4e7eb",
     "lines.linewidth": 1.5,
-    "legend.frameon": False,
+    "legend.edgecolor": "none",
+    "legend.framealpha": 0.85,
 }
 
 
@@ -59,7 +60,7 @@ def plot_result(result: Result, file_format: str, has_title: bool = True) -> byt
 def plot_sweep(results: list[Result], swept: Sequence[str], file_format: str) -> bytes:
     """The leading figures over the swept values, and each chart's first trace for every run."""
     first, colors = results[0], _colors(len(results))
-    names = [plain(", ".join(wording.setting(r.values[key]) for key in swept)) for r in results]
+    names = [plain(", ".join(wording.setting(r.overrides[key]) for key in swept)) for r in results]
     numeric = [
         name
         for name in wording.varying_figures(results)
@@ -76,7 +77,7 @@ def plot_sweep(results: list[Result], swept: Sequence[str], file_format: str) ->
             lines = [
                 _draw_trace(axes, result, own, own.traces[0], color)
                 for result, color in zip(results, colors, strict=True)
-                for own in [result.charts[place]]
+                for own in result.charts[place : place + 1]
             ]
             _dress(axes, first, chart)
             if len(chart.traces) > 1:
@@ -144,7 +145,7 @@ def _draw_summary(
     unit = results[0].units[figure_name]
     heights = np.array([result.figures.get(figure_name) for result in results], np.float64)
     heights *= wording.shown_unit(unit)[1]
-    values = [result.values[swept[0]] for result in results]
+    values = [result.overrides[swept[0]] for result in results]
     if len(swept) == 1 and all(type(value) in (int, float) for value in values):
         places = np.array(values)
         axes.plot(np.sort(places), heights[places.argsort()], color=COLORS[-1], linewidth=1)

@@ -62,7 +62,7 @@ def conditions(vehicle: str, surface: str | None, overrides: str) -> str:
 
 
 def title(result: Result, swept: Iterable[str] = ()) -> str:
-    overrides = settings(result.values, swept)
+    overrides = settings(result.overrides, swept)
     surface = result.surface
     return f"{result.maneuver.capitalize()}: {conditions(result.vehicle, surface, overrides)}"
 

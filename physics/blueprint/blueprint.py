@@ -12,7 +12,7 @@ import numpy as np
 
 from physics.blueprint import derived, layers, rules
 from physics.blueprint.changes import FITTED_BY_TABLE
-from physics.blueprint.layers import WHEEL_TABLES
+from physics.blueprint.layers import TRAILER_VALUES, WHEEL_TABLES
 from physics.blueprint.parts import Body, Hull, Look, read_hull
 from physics.core import library
 from physics.core.errors import InputError, check_table, nearest
@@ -37,6 +37,7 @@ TOP_KEYS = (
     "description",
     "extends",
     "trailer",
+    TRAILER_VALUES,
     "look",
     "model",
     "body",
@@ -96,17 +97,21 @@ class Blueprint:
         self.trailer = self._read_trailer(towed_by)
 
     def with_values(self, values: Mapping[str, Any]) -> Blueprint:
-        """This blueprint with some values replaced, by dotted key. `None` leaves one out."""
+        """This blueprint with some values replaced, by dotted key. `None` leaves one out.
+
+        A key that starts with `trailer.` goes to the trailer.
+        """
         check_table("values", values)
-        layer = layers.nested(values)
+        own, towed = layers.split_off_trailer(values)
+        layer = layers.nested(own)
         if "extends" in layer:
             raise InputError("extends cannot be overridden. Name that preset as the vehicle.")
-        if isinstance(layer.get("trailer"), dict):
-            advice = "Write a preset that extends the trailer, and set trailer to that file."
-            raise InputError(f"A trailer's own values cannot be overridden. {advice}")
         self._check_top_keys(layer)
         layer = layers.anchored(layer, self.path, Path())
-        return Blueprint(layers.laid_over(self.table, layer), self.path)
+        table = layers.laid_over(self.table, layer)
+        if towed:
+            table[TRAILER_VALUES] = self._table(table, TRAILER_VALUES) | towed
+        return Blueprint(table, self.path)
 
     @property
     def train(self) -> list[Blueprint]:
@@ -258,11 +263,21 @@ class Blueprint:
         self.hulls = self.hulls or [derived.box_over_wheels(self.hubs)]
 
     def _read_trailer(self, towed_by: tuple[Path, ...]) -> Blueprint | None:
+        values = self._table(self.table, TRAILER_VALUES)
         if not self.table.get("trailer"):
+            if values:
+                reason = "there is no trailer to take this. Set trailer to a preset's name."
+                raise InputError(f"{self.path}: trailer.{next(iter(values))}: {reason}")
             return None
         chain = layers.check_chain(self.path, towed_by, "trailer")
         layers.check_chain(Path(self.table["trailer"]), chain, "trailer")
         trailer = _load(Path(self.table["trailer"]), chain)
+        if values:
+            try:
+                trailer = trailer.with_values(values)
+            except InputError as error:  # the trailer's file is not at fault
+                reason = str(error).removeprefix(f"{trailer.path}: ")
+                raise InputError(f"{self.path}: trailer.{reason}") from None
         if reason := rules.hitch_fault(self, trailer):
             raise InputError(f"{self.path}: trailer: {reason}")
         return trailer

@@ -15,6 +15,7 @@ MAX_DEPTH = 8  # of tables inside tables; the deepest real key has six parts
 RIVALS = {"rate": "max_force", "max_force": "rate"}
 """Pairs of keys that state the same thing. Setting one in a layer clears the other below it."""
 WHEEL_TABLES = ("wheels", "left", "right")
+TRAILER_VALUES = "trailer_values"  # a table of overrides for the trailer, by dotted key
 REPLACED_WHOLE = ({"profile", "width"}, {"center", "size"}, {"points"})
 
 
@@ -49,6 +50,8 @@ def _without(table: Any, layer: Any) -> Any:
 
 def laid_over(base: Table, layer: Table) -> Table:
     """Merges a preset over its base. Its values for all wheels beat the base's for single ones."""
+    if "trailer" in layer:  # another trailer starts from its own values
+        base = {key: value for key, value in base.items() if key != TRAILER_VALUES}
     result = merged(base, layer)  # first, as it refuses a layer that is nested too deeply
     axles, own_axles = base.get("axles"), layer.get("axles", {})
     if isinstance(axles, dict) and isinstance(own_axles, dict):
@@ -69,11 +72,23 @@ def nested(values: Mapping[str, Any]) -> Table:
         *parents, last = key.split(".")
         branch = table
         for parent in parents:
-            if not isinstance(branch.get(parent), dict):
-                branch[parent] = {}
+            inner = branch.get(parent)
+            branch[parent] = dict(inner) if isinstance(inner, dict) else {}
             branch = branch[parent]
         branch[last] = value
     return table
+
+
+def split_off_trailer(values: Mapping[str, Any]) -> tuple[Table, Table]:
+    """A vehicle's own overrides, and its trailer's without their prefix."""
+    own: Table = {}
+    towed: Table = {}
+    for key, value in values.items():
+        if key == "trailer" and isinstance(value, dict):
+            towed |= value
+        else:
+            (towed if key.startswith("trailer.") else own)[key.removeprefix("trailer.")] = value
+    return own, towed
 
 
 def check_chain(path: Path, chain: tuple[Path, ...], verb: str) -> tuple[Path, ...]:

@@ -21,24 +21,24 @@ QUOTED_LENGTH = 40  # characters on each side of a fault
 Table = dict[str, Any]
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     """A small file that describes something: a preset, settings or a tire."""
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
     except ValueError:
         raise InputError(f"{str(path)!r} cannot be the name of a file.") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path}: larger than the limit of 1 MB.")
+    if len(data) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit / 1e6:g} MB.")
     return data
 
 
-def read_text(path: Path) -> str:
-    """The text of a preset or a settings file."""
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    """The text of a preset, a settings file or a table."""
     try:
-        return read_bytes(path).decode("utf-8-sig")
+        return read_bytes(path, limit).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text. Save it again as UTF-8.") from None
 

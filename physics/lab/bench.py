@@ -3,25 +3,30 @@
 from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from physics.blueprint import Blueprint
 from physics.lab.channels import Floats
 from physics.lab.handling import Handling
-from physics.lab.result import Findings, ManeuverError
-from physics.lab.rig import Outcome, Rig, Script, Site
+from physics.lab.result import ManeuverError
+from physics.lab.rig import Outcome, Rig, Script
+from physics.lab.site import Site
+
+CRUISE_SLACK = 1.01  # a driver settles just under the asked speed, and that is no top speed
 
 
 class Plan(NamedTuple):
     """The one run of a maneuver that is recorded, and that `--watch` shows."""
 
     site: Site
-    script: Callable[[Rig], Script[Findings]]
+    script: Callable[[Rig], Script[Any]]
 
 
 class Bench:
+    """What a maneuver's planner works with."""
+
     def __init__(self, blueprint: Blueprint, surface: str | None) -> None:
         self.blueprint, self.surface = blueprint, surface
         self.rehearsed_time = 0.0
@@ -72,6 +77,16 @@ class Bench:
         self.need_engine()
         if not self.handling.can_steer:
             raise ManeuverError("it has no steering.")
+
+    def need_handwheel(self) -> None:
+        self.need_steering()
+        if self.handling.has_rider or self.handling.has_tracks:
+            raise ManeuverError("it steers by leaning or by tracks, and not by a handwheel.")
+
+    def reachable(self, speed: float) -> float:
+        """This speed, or the vehicle's top speed if that is lower."""
+        cruising = self.rehearse(Site(), lambda rig: rig.cruise(speed))
+        return min(speed, cruising * CRUISE_SLACK)
 
 
 def outline(blueprint: Blueprint) -> Floats:

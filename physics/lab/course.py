@@ -19,7 +19,8 @@ from physics.lab.handling import Handling, geared_top_speed
 from physics.lab.line import Line
 from physics.lab.recorder import Recorder
 from physics.lab.result import ManeuverError
-from physics.lab.rig import KM_PER_HOUR, Rig, Script, Site
+from physics.lab.rig import KM_PER_HOUR, Rig, Script
+from physics.lab.site import Site
 
 CONE_HEIGHT = 0.5  # m; what is higher passes over
 STATION_SPACING = 0.5  # m between the points of a line

@@ -19,6 +19,17 @@ def distance_run(recorder: Recorder) -> Floats:
     return np.concatenate([[0.0], np.cumsum(steps)])
 
 
+def turned(recorder: Recorder, prefix: str = "") -> Floats:
+    """Degrees to the right since the first sample, counting whole turns."""
+    heading = np.unwrap(recorder[prefix + "heading"], period=360)
+    since: Floats = heading[0] - heading
+    return since
+
+
+def rms(values: Floats) -> float:
+    return float(np.sqrt(np.mean(values * values)))
+
+
 def at_first(rising: Floats, level: float, values: Floats) -> float | None:
     """What `values` is when `rising` first gets to `level`, between samples. None if never."""
     after = int(np.argmax(rising >= level))

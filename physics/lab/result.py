@@ -54,7 +54,7 @@ class Findings:
     """What a maneuver's script hands back."""
 
     figures: list[Figure]
-    charts: list[Chart]
+    charts: list[Chart] = field(default_factory=list)
     channels: dict[str, tuple[Floats, str]] = field(default_factory=dict)  # more, with their units
     notes: list[str] = field(default_factory=list)
 
@@ -74,6 +74,12 @@ class Result:
     charts: list[Chart] = field(repr=False)
     notes: list[str]
     simulated_time: float  # s, with all the attempts that a search for a limit took
+    parameters: Mapping[str, Any] = field(default_factory=dict)  # those that were given
+
+    @property
+    def overrides(self) -> dict[str, Any]:
+        """The parameters and the preset's values that were given."""
+        return {**self.parameters, **self.values}
 
     def to_csv(self) -> str:
         """One row a tick, with units in the header."""

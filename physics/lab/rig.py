@@ -1,22 +1,18 @@
 """`Rig`: one vehicle with its driver on a bare test site, and the steps that maneuvers share."""
 
 import math
-from collections.abc import Generator, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Generator, Iterable, Iterator
 from typing import TypeVar
 
-import numpy as np
-from panda3d.bullet import BulletBoxShape, BulletPlaneShape, BulletRigidBodyNode, BulletShape
-from panda3d.core import NodePath, Vec3
-
 from physics.blueprint import Blueprint
-from physics.lab.channels import Floats
+from physics.core.vectors import clamp
 from physics.lab.driver import Driver
 from physics.lab.handling import geared_top_speed
 from physics.lab.line import Line
 from physics.lab.motion import BODY_CHANNELS
 from physics.lab.recorder import Recorder
 from physics.lab.result import ManeuverError
+from physics.lab.site import Site
 from physics.simulation import Simulation
 from physics.vehicle import Vehicle
 
@@ -25,7 +21,6 @@ Script = Generator[None, None, Outcome]
 """Sets the controls and yields, once for each tick. Whoever runs it does the ticking."""
 
 KM_PER_HOUR = 1 / 3.6  # m/s
-CURB_TOP = (60.0, 400.0)  # m across and along: more than any run can leave
 STRAIGHT_AHEAD = Line([(0, 0), (0, 1)])
 ROLLOVER_COSINE = 0.35  # the cosine of 70°, which is more than any rider leans
 ROLLING_TIME = 0.03  # s for the gearbox and the driver to notice a flying start
@@ -45,44 +40,23 @@ CHANNELS = (
 )
 
 
-def _nowhere() -> Floats:
-    return np.empty((0, 2))
-
-
-@dataclass(frozen=True, eq=False)
-class Site:
-    """Endless even ground. The vehicle starts at the origin, facing +Y."""
-
-    slope: float = 0.0  # degrees, rising toward +Y
-    curb_y: float = 0.0  # m; beyond here the ground is higher by curb_height
-    curb_height: float = 0.0
-    cones: Floats = field(default_factory=_nowhere)  # (n, 2); they are judged, and never collide
-    painted_line: Floats = field(default_factory=_nowhere)
-
-
 class Rig:
+    """What a maneuver's script works with: `vehicle`, `controls`, `driver` and `simulation`."""
+
     def __init__(self, blueprint: Blueprint, surface: str | None, site: Site) -> None:
-        self.site, self.simulation, self._surface = site, Simulation(), surface
-        self._lay(BulletPlaneShape(Vec3.up(), 0), Vec3.zero(), site.slope)
-        if site.curb_height:
-            half = Vec3(*CURB_TOP, site.curb_height + 1) / 2
-            self._lay(BulletBoxShape(half), Vec3(0, site.curb_y + half.y, half.z - 1), 0)
+        self.site, self.simulation = site, Simulation()
+        for node in site.bodies(surface):
+            self.simulation.world.attach(node)
         self.vehicle = Vehicle.spawn(self.simulation, blueprint)
         for vehicle in self.vehicle.train:
             vehicle.body.node().set_deactivation_enabled(False)  # sleep would hide creep
         self.controls, self.driver = self.vehicle.controls, Driver(self.vehicle)
         self.recorder: Recorder | None = None
 
-    def _lay(self, shape: BulletShape, position: Vec3, slope: float) -> None:
-        node = BulletRigidBodyNode("ground")
-        node.add_shape(shape)
-        if self._surface:
-            node.set_tag("surface", self._surface)
-        NodePath(node).set_pos_hpr(position, Vec3(0, slope, 0))
-        self.simulation.world.attach(node)
-
-    def record(self, channels: tuple[str, ...] = CHANNELS) -> Recorder:
+    def record(self, channels: Iterable[str] = CHANNELS) -> Recorder:
         """Starts the part that is measured, with a first sample of this moment."""
+        if self.recorder is not None:
+            self.recorder.stop()
         self.recorder = Recorder(self.vehicle, channels)
         self.recorder.sample()
         return self.recorder
@@ -106,6 +80,16 @@ class Rig:
     @property
     def fall(self) -> str:
         return "falls" if self.driver.handling.has_rider else "overturns"
+
+    @property
+    def handwheel_lock(self) -> float:
+        """The handwheel's angle at `steer = 1`, in degrees."""
+        steering = self.vehicle.steering
+        return steering.max_angle * steering.ratio
+
+    def turn_handwheel(self, angle: float) -> None:
+        """To this many degrees to the right, or to its stop."""
+        self.controls.steer = clamp(angle / self.handwheel_lock, -1.0, 1.0)
 
     def keep_straight(self) -> None:
         self.driver.follow(STRAIGHT_AHEAD, self.driver.y)

@@ -10,27 +10,29 @@ from physics.core import library
 from physics.core.errors import InputError, check_table
 from physics.lab.bench import Bench
 from physics.lab.channels import Floats
-from physics.lab.maneuvers import PLANNERS
+from physics.lab.findings import checked_findings
+from physics.lab.maneuver import Maneuver, Named
 from physics.lab.measures import elapsed
 from physics.lab.recorder import Recorder
-from physics.lab.result import Findings, ManeuverError, Result
-from physics.maneuver_names import find_maneuver
+from physics.lab.result import ManeuverError, Result
 from physics.surfaces import load_surface
 
 Preset = str | Path | Blueprint
 
 
 def run(
-    maneuver: str,
+    maneuver: Named,
     vehicle: Preset,
     surface: str | Path | None = None,
     values: Mapping[str, Any] | None = None,
+    parameters: Mapping[str, Any] | None = None,
 ) -> Result:
-    """Runs one maneuver. `values` override the preset's, by dotted key.
+    """Runs one maneuver, given by its name or as a function.
 
+    `values` override the preset's, by dotted key, and `parameters` are the maneuver's own.
     Raises `ManeuverError`, with the reason, if this vehicle cannot do it.
     """
-    return Trial(maneuver, vehicle, surface, values).finish()
+    return Trial(maneuver, vehicle, surface, values, parameters).finish()
 
 
 def load(vehicle: Preset, values: Mapping[str, Any] | None = None) -> Blueprint:
@@ -67,20 +69,24 @@ class Trial:
 
     def __init__(
         self,
-        maneuver: str,
+        maneuver: Named,
         vehicle: Preset,
         surface: str | Path | None = None,
         values: Mapping[str, Any] | None = None,
+        parameters: Mapping[str, Any] | None = None,
     ) -> None:
-        self.maneuver, self._values = find_maneuver(maneuver), checked_values(values)
+        found = Maneuver(maneuver)
+        self.maneuver, self.description = found.name, found.description
+        self._values, self._parameters = checked_values(values), found.checked(parameters)
         path = find_surface(surface)
         self.surface = path.stem if path else None
         self._bench = Bench(load(vehicle, values), str(path) if path else None)
         with self._explained():
-            self.site, script = PLANNERS[self.maneuver](self._bench)
+            self.site, script = found.plan(self._bench, self._parameters)
         self._rig = self._bench.rig(self.site)
         self.simulation, self.vehicle = self._rig.simulation, self._rig.vehicle
         self.result: Result | None = None
+        self._rig.record()  # from the start, unless the script begins anew
         self._steps = self._performed(script(self._rig))
 
     def step(self) -> bool:
@@ -112,30 +118,31 @@ class Trial:
             except StopIteration as end:
                 self.result = self._sum_up(end.value)
 
-    def _sum_up(self, findings: Findings) -> Result:
-        recorder, figures = self._rig.recorder, findings.figures
+    def _sum_up(self, returned: Any) -> Result:
+        recorder = self._rig.recorder
         assert recorder is not None
         recorder.stop()
+        findings = checked_findings(returned, recorder)
+        figures = findings.figures
         more = {"time": (elapsed(recorder), "s"), **findings.channels}
         units = recorder.units | {name: unit for name, (_, unit) in more.items()}
+        for name, _, unit, _ in figures:
+            if unit and units.get(name, unit) != unit:
+                raise InputError(f"The figure '{name}' has a channel's name, but another unit.")
         return Result(
             self.maneuver,
             self._bench.blueprint.name,
             self.surface,
             self._values,
-            figures={figure.name: _plain(figure.value) for figure in figures},
+            figures={figure.name: figure.value for figure in figures},
             channels=_Channels(recorder, {name: values for name, (values, _) in more.items()}),
-            units=units | {figure.name: figure.unit for figure in figures},
+            units={figure.name: figure.unit for figure in figures} | units,
             labels={figure.name: figure.label for figure in figures},
             charts=findings.charts,
             notes=findings.notes,
             simulated_time=self._bench.rehearsed_time + self.simulation.time,
+            parameters=self._parameters,
         )
-
-
-def _plain(value: Any) -> Any:
-    """A NumPy number as Python's, without the last digits, which are only rounding."""
-    return float(f"{value:.12g}") if isinstance(value, float) else value
 
 
 class _Channels(Mapping[str, Floats]):

@@ -2,10 +2,24 @@
 
 from collections.abc import Callable
 
-from physics.lab.bench import Bench, Plan
-from physics.lab.maneuvers import bumps, cones, skidpad, slopes, step_steer, straight, tire
+from physics.lab.bench import Plan
+from physics.lab.maneuvers import (
+    bumps,
+    cones,
+    frequency_response,
+    replay,
+    ride,
+    skidpad,
+    slopes,
+    split_braking,
+    stability,
+    step_steer,
+    straight,
+    tire,
+    trailer_sway,
+)
 
-PLANNERS: dict[str, Callable[[Bench], Plan]] = {
+PLANNERS: dict[str, Callable[..., Plan]] = {
     "acceleration": straight.plan_acceleration,
     "braking": straight.plan_braking,
     "skidpad": skidpad.plan_skidpad,
@@ -17,4 +31,11 @@ PLANNERS: dict[str, Callable[[Bench], Plan]] = {
     "curb": bumps.plan_curb,
     "drop": bumps.plan_drop,
     "tire": tire.plan_tire,
+    "sine-dwell": stability.plan_sine_dwell,
+    "fishhook": stability.plan_fishhook,
+    "frequency-response": frequency_response.plan_frequency_response,
+    "ride": ride.plan_ride,
+    "split-braking": split_braking.plan_split_braking,
+    "trailer-sway": trailer_sway.plan_trailer_sway,
+    "replay": replay.plan_replay,
 }

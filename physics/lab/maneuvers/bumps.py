@@ -1,14 +1,17 @@
 """The maneuvers that work the suspension: `curb` and `drop`."""
 
 from functools import partial
+from typing import Annotated
 
 import numpy as np
 
 from physics.lab.bench import Bench, Plan, find_limit
 from physics.lab.measures import elapsed, end_wheels
+from physics.lab.parameters import Within
 from physics.lab.recorder import Recorder
 from physics.lab.result import Figure, Findings, ManeuverError, over_time
-from physics.lab.rig import KM_PER_HOUR, Rig, Script, Site
+from physics.lab.rig import KM_PER_HOUR, Rig, Script
+from physics.lab.site import Site
 
 CURB_HEIGHT, CURB_FRACTION = 0.1, 0.4  # m, or this fraction of a small wheel's radius
 CURB_SPEED = 10 * KM_PER_HOUR
@@ -16,12 +19,11 @@ CRAWL_SPEED = 1.0  # m/s
 RUN_UP_TIME, RUN_OUT_TIME = 1.5, 1.5  # s before the nose is at the curb, and after the tail
 STALL_TIME, HEADWAY = 4.0, 0.1  # s and m: it is stuck if it gains less in that time
 TALLEST, HEIGHT_STEP = 4.0, 0.01  # wheel radii, and m
-DROP_HEIGHT = 0.5  # m
 LONGEST_BOUNCE = 20  # s
 SETTLED = 0.005  # m from its final height
 
 
-def _travel_figures(rig: Rig, recorder: Recorder) -> list[Figure]:
+def travel_figures(rig: Rig, recorder: Recorder) -> list[Figure]:
     wheels = [wheel for vehicle in rig.vehicle.train for wheel in vehicle.wheels]
     named = list(zip(recorder.wheel_names, wheels, strict=True))
     loads = [(recorder[f"{name}.load"].max(), wheel.static_load) for name, wheel in named]
@@ -36,7 +38,11 @@ def _travel_figures(rig: Rig, recorder: Recorder) -> list[Figure]:
     ]
 
 
-def plan_curb(bench: Bench) -> Plan:
+def plan_curb(
+    bench: Bench,
+    speed: Annotated[float, Within(0.5, 40, "m/s")] = CURB_SPEED,
+    height: Annotated[float | None, Within(0.001, 2, "m")] = None,
+) -> Plan:
     bench.need_engine()
     radius, (rear, front) = bench.blueprint.wheels[0].wheel.radius, bench.extent
 
@@ -47,8 +53,8 @@ def plan_curb(bench: Bench) -> Plan:
         return bench.rehearse(site(height, CRAWL_SPEED), partial(_crawl, rear))
 
     tallest = find_limit(crawls_up, TALLEST * radius, HEIGHT_STEP)
-    height = min(CURB_HEIGHT, CURB_FRACTION * radius)
-    return Plan(site(height, CURB_SPEED), partial(_jolt, rear, tallest))
+    height = height or min(CURB_HEIGHT, CURB_FRACTION * radius)
+    return Plan(site(height, speed), partial(_jolt, speed, rear, tallest))
 
 
 def _mounts(speed: float, tail: float, rig: Rig) -> Script[bool]:
@@ -72,17 +78,17 @@ def _crawl(tail: float, rig: Rig) -> Script[bool]:
     return (yield from _mounts(CRAWL_SPEED, tail, rig))
 
 
-def _jolt(tail: float, tallest: float, rig: Rig) -> Script[Findings]:
-    height = rig.site.curb_height
-    yield from rig.launch(CURB_SPEED)
+def _jolt(speed: float, tail: float, tallest: float, rig: Rig) -> Script[Findings]:
+    height, pace = rig.site.curb_height, f"{speed / KM_PER_HOUR:.3g} km/h"
+    yield from rig.launch(speed)
     recorder = rig.record()
-    if not (yield from _mounts(CURB_SPEED, tail - RUN_OUT_TIME * CURB_SPEED, rig)):
-        raise ManeuverError(f"it does not get over a curb {height:g} m high at 10 km/h.")
-    speed = recorder["speed"][round(RUN_UP_TIME / rig.simulation.dt) :]
+    if not (yield from _mounts(speed, tail - RUN_OUT_TIME * speed, rig)):
+        raise ManeuverError(f"it does not get over a curb {height:g} m high at {pace}.")
+    speeds = recorder["speed"][round(RUN_UP_TIME / rig.simulation.dt) :]
     figures = [
-        Figure("curb_height", height, "m", "Curb, met at 10 km/h"),
-        *_travel_figures(rig, recorder),
-        Figure("speed_lost", speed[0] - speed.min(), "m/s", "Speed lost"),
+        Figure("curb_height", height, "m", f"Curb, met at {pace}"),
+        *travel_figures(rig, recorder),
+        Figure("speed_lost", speeds[0] - speeds.min(), "m/s", "Speed lost"),
         Figure("max_height", tallest, "m", "Tallest step that it crawls up"),
     ]
     hubs, channels = [], {}
@@ -98,18 +104,18 @@ def _jolt(tail: float, tallest: float, rig: Rig) -> Script[Findings]:
     return Findings(figures, charts, channels)
 
 
-def plan_drop(bench: Bench) -> Plan:
-    return Plan(Site(), _drop)
+def plan_drop(bench: Bench, height: Annotated[float, Within(0.01, 20, "m")] = 0.5) -> Plan:
+    return Plan(Site(), partial(_drop, height))
 
 
-def _drop(rig: Rig) -> Script[Findings]:
+def _drop(fall: float, rig: Rig) -> Script[Findings]:
     """The height is from where it stands at rest. It is out of gear, with the brakes off."""
     rig.controls.neutral = True
     yield from rig.wait(1)
     body = rig.vehicle.body
     rest = body.get_z()
     for vehicle in rig.vehicle.train:
-        vehicle.body.set_z(vehicle.body.get_z() + DROP_HEIGHT)
+        vehicle.body.set_z(vehicle.body.get_z() + fall)
     yield
     recorder, notes = rig.record(), []
     for _ in range(LONGEST_BOUNCE):
@@ -126,8 +132,8 @@ def _drop(rig: Rig) -> Script[Findings]:
     moving = np.flatnonzero(np.abs(height - height[-1]) > SETTLED)[-1]
     settling = None if notes else max(times[moving] - times[landed], 0.0)
     figures = [
-        Figure("drop_height", DROP_HEIGHT, "m", "Dropped from"),
-        *_travel_figures(rig, recorder),
+        Figure("drop_height", fall, "m", "Dropped from"),
+        *travel_figures(rig, recorder),
         Figure("rebound_height", max(height[landed:].max(), 0.0), "m", "Rebound past ride height"),
         Figure("settling_time", settling, "s", f"Settles to {1000 * SETTLED:g} mm in"),
     ]

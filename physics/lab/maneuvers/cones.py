@@ -1,42 +1,50 @@
 """The courses of cones: `slalom` and `lane-change`."""
 
 from functools import partial
+from typing import Annotated
 
 import numpy as np
 
 from physics.lab.bench import Bench, Plan
 from physics.lab.course import Attempt, Course, Gate, attempt, fastest_clean, footprint
 from physics.lab.measures import at_first, elapsed
+from physics.lab.parameters import Within
 from physics.lab.recorder import Recorder
 from physics.lab.result import Chart, Figure, Findings, Trace, over_time
-from physics.lab.rig import Rig, Script, Site
+from physics.lab.rig import Rig, Script
+from physics.lab.site import Site
 
-SLALOM_CONES = 6
 SPACING, SPACING_BY_LENGTH = 18.0, 2.5  # m, or this many lengths of a long vehicle
 CONE_RADIUS = 0.15  # m
 SECTIONS = (12.0, 13.5, 11.0, 12.5, 12.0)  # m, of ISO 3888-2: gate, gap, gate, gap, gate
-LANE_GAP = 1.0  # m between the first gate and the second
 LIFT_OFF = 2.0  # m into the first gate, where the standard releases the throttle
 CONES_PER_SIDE = 5
 
 
-def plan_slalom(bench: Bench) -> Plan:
+def plan_slalom(
+    bench: Bench,
+    spacing: Annotated[float | None, Within(5, 100, "m")] = None,
+    cones: Annotated[int, Within(3, 20)] = 6,
+) -> Plan:
     bench.need_steering()
     rear, front = bench.extent
-    spacing = max(SPACING, float(round(SPACING_BY_LENGTH * (front - rear))))
-    places = spacing * np.arange(SLALOM_CONES)
+    spacing = spacing or max(SPACING, float(round(SPACING_BY_LENGTH * (front - rear))))
+    places = spacing * np.arange(cones)
     sides = [(CONE_RADIUS, np.inf), (-np.inf, -CONE_RADIUS)]
     gates = [Gate(y - CONE_RADIUS, y + CONE_RADIUS, *sides[n % 2]) for n, y in enumerate(places)]
-    course = Course(bench, gates, np.column_stack([np.zeros(SLALOM_CONES), places]), spacing)
+    course = Course(bench, gates, np.column_stack([np.zeros(cones), places]), spacing)
     return _plan(course, fastest_clean(bench, course), spacing)
 
 
-def plan_lane_change(bench: Bench) -> Plan:
-    """To the left and back. The last gate's right edge is in line with the first one's."""
+def plan_lane_change(bench: Bench, offset: Annotated[float, Within(0, 5, "m")] = 1.0) -> Plan:
+    """To the left and back, with `offset` between the first gate and the second.
+
+    The last gate's right edge is in line with the first one's.
+    """
     bench.need_steering()
     width = max(float(np.ptp(footprint(each)[:, 0])) for each in bench.blueprint.train)
     first, second, third = 1.1 * width + 0.25, width + 1, max(3.0, 1.3 * width + 0.25)
-    ends, near = np.cumsum((0, *SECTIONS)).tolist(), -first / 2 - LANE_GAP
+    ends, near = np.cumsum((0, *SECTIONS)).tolist(), -first / 2 - offset
     gates = [
         Gate(ends[0], ends[1], -first / 2, first / 2),
         Gate(ends[2], ends[3], near - second, near),

@@ -1,6 +1,8 @@
 """`skidpad`: a circle of one radius, ever so slowly faster, until the vehicle cannot stay on it."""
 
 import math
+from functools import partial
+from typing import Annotated
 
 import numpy as np
 
@@ -10,12 +12,13 @@ from physics.lab.bench import Bench, Plan
 from physics.lab.channels import Floats
 from physics.lab.line import Line
 from physics.lab.measures import smoothed
+from physics.lab.parameters import Within
 from physics.lab.recorder import Recorder
 from physics.lab.result import Chart, Figure, Findings, ManeuverError, Trace
-from physics.lab.rig import Rig, Script, Site
+from physics.lab.rig import Rig, Script
+from physics.lab.site import Site
 from physics.wheel.record import SLIP_THRESHOLD
 
-RADIUS = 40.0  # m
 LANE = 1.5  # m to either side of the circle, within which the vehicle is still on it
 START_FRACTION = 0.05  # of the expected limit
 RAMP_TIME = 50.0  # s from nothing to the expected limit: slow enough to be a steady state
@@ -27,39 +30,40 @@ SHIFT_LOSS = 0.5  # m/s on top of that, which a change of gear may cost
 FLAT_OUT = 0.95  # of the throttle
 LINEAR_RANGE = (0.1, 0.35)  # of the limit: where the understeer gradient is fitted
 LIFTED = 0.1  # of their static load: with less on the inner wheels it is about to tip
-_ANGLES = np.linspace(0, math.tau, 240, endpoint=False)
-CIRCLE = RADIUS * np.column_stack([1 - np.cos(_ANGLES), np.sin(_ANGLES)])  # to the right
+POINT_SPACING = math.tau / 6  # m along the circle
 
 
-def plan_skidpad(bench: Bench) -> Plan:
+def plan_skidpad(bench: Bench, radius: Annotated[float, Within(5, 500, "m")] = 40.0) -> Plan:
     bench.need_steering()
     limit = bench.handling.cornering_limit
-    return Plan(Site(painted_line=CIRCLE), lambda rig: _circle(rig, limit))
+    angles = np.linspace(0, math.tau, round(math.tau * radius / POINT_SPACING), endpoint=False)
+    circle = radius * np.column_stack([1 - np.cos(angles), np.sin(angles)])  # to the right
+    return Plan(Site(painted_line=circle), partial(_circle, radius, limit))
 
 
-def _circle(rig: Rig, expected_limit: float) -> Script[Findings]:
+def _circle(radius: float, expected_limit: float, rig: Rig) -> Script[Findings]:
     rig.vehicle.esc.enabled = False  # it would hide the balance
-    driver, line, distance = rig.driver, Line(CIRCLE, closed=True), 0.0
+    driver, line, distance = rig.driver, Line(rig.site.painted_line, closed=True), 0.0
     start, rise = START_FRACTION * expected_limit, expected_limit / RAMP_TIME
-    yield from rig.launch(math.sqrt(start * RADIUS))
+    yield from rig.launch(math.sqrt(start * radius))
     for _ in rig.during(SETTLING_TIME):
         distance = driver.follow(line, distance).distance
-        driver.hold_speed(math.sqrt(start * RADIUS))
+        driver.hold_speed(math.sqrt(start * radius))
         yield
     recorder, inner_sides = rig.record(), _inner_sides(rig)
     for time in rig.during(LONGEST_RAMP):
-        speed = math.sqrt((start + rise * time) * RADIUS)
+        speed = math.sqrt((start + rise * time) * radius)
         distance, offset, _ = driver.follow(line, distance)
-        driver.hold_speed(speed, rise * RADIUS / (2 * speed))
+        driver.hold_speed(speed, rise * radius / (2 * speed))
         is_behind = driver.speed < (1 - FALLING_BEHIND) * speed - SHIFT_LOSS
         has_tipped = not all(any(wheel.load for wheel in side) for side in inner_sides)
         if abs(offset) > LANE or is_behind or has_tipped or rig.is_upset:
             break
         yield
     window = round(LIMIT_TIME / rig.simulation.dt)
-    if recorder.sample_count < 2 * window or distance < RADIUS / 2:
-        raise ManeuverError(f"it cannot stay on a circle of {RADIUS:g} m radius at any speed.")
-    return _judge(rig, recorder, window, has_left=abs(offset) > LANE)
+    if recorder.sample_count < 2 * window or distance < radius / 2:
+        raise ManeuverError(f"it cannot stay on a circle of {radius:g} m radius at any speed.")
+    return _judge(rig, recorder, radius, window, has_left=abs(offset) > LANE)
 
 
 def _inner_sides(rig: Rig) -> list[list[WheelController]]:
@@ -71,7 +75,7 @@ def _inner_sides(rig: Rig) -> list[list[WheelController]]:
     return [side for side in sides if side]
 
 
-def _judge(rig: Rig, recorder: Recorder, window: int, has_left: bool) -> Findings:
+def _judge(rig: Rig, recorder: Recorder, radius: float, window: int, has_left: bool) -> Findings:
     slip = np.radians(recorder["body_slip"])
     inward = recorder["lateral_g"] * np.cos(slip) - recorder["longitudinal_g"] * np.sin(slip)
     cornering, speed = smoothed(inward, window), recorder["speed"] / np.cos(slip)
@@ -97,14 +101,14 @@ def _judge(rig: Rig, recorder: Recorder, window: int, has_left: bool) -> Finding
         extra *= math.copysign(1, handling.curvature_per_tangent)
         channels["extra_steer"] = extra, "°"
         understeer, steering = gradient(extra), chart("Steer beyond Ackermann", "extra_steer")
-    lap_speed = math.sqrt(max(cornering[best], 0.0) * GRAVITY * RADIUS)
+    lap_speed = math.sqrt(max(cornering[best], 0.0) * GRAVITY * radius)
     figures = [
         Figure("max_lateral_g", cornering[best], "g", "Cornering limit"),
         Figure("speed_at_limit", lap_speed, "m/s", "Speed at the limit"),
         Figure("limited_by", _cause(rig, recorder, has_left), "", "Limited by"),
         Figure("understeer_gradient", understeer, "°/g", "Understeer gradient"),
         Figure("roll_gradient", gradient(-recorder["roll"]), "°/g", "Outward roll"),
-        Figure("radius", RADIUS, "m", "Radius"),
+        Figure("radius", radius, "m", "Radius"),
     ]
     charts = [steering, chart("Roll", "roll"), chart("Body slip", "body_slip")]
     return Findings(figures, charts, channels, notes)

@@ -9,7 +9,8 @@ from physics.core.units import GRAVITY
 from physics.lab.bench import Bench, Plan, find_limit
 from physics.lab.measures import end_wheels
 from physics.lab.result import Figure, Findings, ManeuverError, over_time
-from physics.lab.rig import Rig, Script, Site
+from physics.lab.rig import Rig, Script
+from physics.lab.site import Site
 from physics.vehicle.vehicle import machine_of
 
 STEEPEST, SLOPE_STEP = 60.0, 0.25  # degrees

@@ -1,12 +1,17 @@
 """The straight-line maneuvers: `acceleration` and `braking`."""
 
+from functools import partial
+from typing import Annotated
+
 import numpy as np
 
 from physics.core.units import GRAVITY
 from physics.lab.bench import Bench, Plan
 from physics.lab.measures import at_first, distance_run, elapsed, end_wheels, smoothed
+from physics.lab.parameters import Speed, Within
 from physics.lab.result import Chart, Figure, Findings, ManeuverError, Trace, over_time
-from physics.lab.rig import KM_PER_HOUR, LEAST_CRUISE, Rig, Script, Site
+from physics.lab.rig import KM_PER_HOUR, LEAST_CRUISE, Rig, Script
+from physics.lab.site import Site
 
 QUARTER_MILE = 402.336  # m
 MARKS = (30, 60, 100)  # km/h
@@ -65,23 +70,29 @@ def _accelerate(rig: Rig) -> Script[Findings]:
     return Findings(figures, charts, {"distance": (distance, "m")}, notes)
 
 
-def plan_braking(bench: Bench) -> Plan:
+def plan_braking(
+    bench: Bench, speed: Speed = BRAKING_SPEED, pedal: Annotated[float, Within(0.01, 1)] = 1.0
+) -> Plan:
     bench.need_engine()
-    return Plan(Site(), _brake)
+    return Plan(Site(), partial(_brake, speed, pedal))
 
 
-def _brake(rig: Rig) -> Script[Findings]:
-    """The pedal goes straight to the floor, so wheels with no ABS may lock."""
-    node = rig.vehicle.body.node()
-    yield from rig.cruise(BRAKING_SPEED)
+def has_stopped(rig: Rig) -> bool:
+    """Along the road, since it may spin. A body on its springs rocks back once it has stopped."""
+    velocity = rig.vehicle.body.node().linear_velocity
+    return velocity.y < STOPPED and abs(velocity.x) < LEAST_CRUISE
+
+
+def _brake(speed: float, pedal: float, rig: Rig) -> Script[Findings]:
+    """The pedal goes straight down, so wheels with no ABS may lock."""
+    yield from rig.cruise(speed)
     recorder = rig.record()
-    rig.controls.update(throttle=0.0, brake=1.0)
+    rig.controls.update(throttle=0.0, brake=pedal)
     for _ in rig.during(LONGEST_RUN):
         rig.keep_straight()
         if rig.is_upset:
             raise ManeuverError(f"it {rig.fall} under full brakes.")
-        # Along the road, since it may spin. A body on its springs rocks back once it has stopped.
-        if node.linear_velocity.y < STOPPED and abs(node.linear_velocity.x) < LEAST_CRUISE:
+        if has_stopped(rig):
             break
         yield
     else:

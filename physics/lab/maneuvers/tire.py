@@ -4,6 +4,7 @@ The same tires are also plotted at other loads, from their models.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 from panda3d.core import Vec3
@@ -12,13 +13,14 @@ from physics.controller import WheelController
 from physics.lab.bench import Bench, Plan
 from physics.lab.channels import Floats
 from physics.lab.measures import end_wheels
+from physics.lab.parameters import Speed
 from physics.lab.recorder import Recorder
 from physics.lab.result import Chart, Figure, Findings, ManeuverError, Trace
-from physics.lab.rig import Rig, Script, Site
+from physics.lab.rig import Rig, Script
+from physics.lab.site import Site
 from physics.lab.tire_curves import LOADS, tire_curves
 from physics.wheel.parts import Wheel
 
-SPEED = 20.0  # m/s
 SETTLING_TIME, SWEEP_TIME = 1.0, 8.0  # s
 MAX_ANGLE = math.radians(30)
 PEAK_FRACTION = 0.995  # of peak grip: the part of a curve that is its top
@@ -26,10 +28,10 @@ CURVE_POINTS = 81
 SLOPE_RANGE = 0.15  # of peak grip: the part of a curve that is taken as straight
 
 
-def plan_tire(bench: Bench) -> Plan:
+def plan_tire(bench: Bench, speed: Speed = 20.0) -> Plan:
     # The rails do the balancing, so nobody may steer against them.
     bench.blueprint = bench.blueprint.with_values({"rider": None})
-    return Plan(Site(), _sweep)
+    return Plan(Site(), partial(_sweep, speed))
 
 
 def _eased(fraction: float) -> float:
@@ -38,7 +40,7 @@ def _eased(fraction: float) -> float:
     return across * (0.1 + 0.9 * across * across)
 
 
-def _sweep(rig: Rig) -> Script[Findings]:
+def _sweep(speed: float, rig: Rig) -> Script[Findings]:
     nodes = [vehicle.body.node() for vehicle in rig.vehicle.train]
     wheels = [(w, w.wheel.radius) for vehicle in rig.vehicle.train for w in vehicle.wheels]
     for node in nodes:  # free only to rise and fall
@@ -49,9 +51,9 @@ def _sweep(rig: Rig) -> Script[Findings]:
 
     def slip(ratio: float, angle: float) -> None:
         for node in nodes:
-            node.linear_velocity = Vec3(-SPEED * math.tan(angle), SPEED, node.linear_velocity.z)
+            node.linear_velocity = Vec3(-speed * math.tan(angle), speed, node.linear_velocity.z)
         for wheel, radius in wheels:
-            wheel.angular_velocity = SPEED * (1 + ratio) / radius
+            wheel.angular_velocity = speed * (1 + ratio) / radius
 
     count, lead_in = (round(time / rig.simulation.dt) for time in (SWEEP_TIME, SETTLING_TIME))
     fractions = [_eased(step / count) for step in range(count + 1)]

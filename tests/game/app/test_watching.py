@@ -52,6 +52,18 @@ def test_a_player_who_resets_the_vehicle_takes_it_over(watch):
     assert app.is_running and abs(trial.vehicle.speed) < 0.1
 
 
+def test_a_users_own_maneuver_is_watched_to_its_end(watch):
+    def pull_away(rig):
+        rig.controls.throttle = 1
+        yield from rig.wait(1)
+        return {"final_speed": rig.vehicle.speed}
+
+    app, trial = watch(pull_away)
+    while not trial.result:
+        app.update(0.1)
+    assert trial.result.figures == pytest.approx(run(pull_away, "sedan").figures, rel=1e-6)
+
+
 def test_a_slope_is_seen_from_the_side(watch):
     app, trial = watch("climb")
     app.update(0.0)

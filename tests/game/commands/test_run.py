@@ -18,6 +18,15 @@ from physics.core import library
 from physics.lab import run
 from physics.maneuver_names import MANEUVERS
 
+REPORTED = [name for name in MANEUVERS if name != "replay"]
+OWN = """
+def coast(rig, speed=20.0):
+    "Rolls <out> of gear."
+    yield from rig.launch(speed)
+    rig.controls.neutral = True
+    yield from rig.wait(1)
+    return {"final_speed": (rig.vehicle.speed, "m/s")}
+"""
 HOSTILE = "[red]$a^$ & 'b'"  # markup to a terminal, to a plot and to a page
 
 
@@ -94,6 +103,53 @@ def test_the_json_of_a_sweep_is_flat_even_where_the_swept_values_are_lists(comma
     assert (figures["runs"], figures["run_2.body.center_of_mass"]) == (2, "[0, 0, 0.6]")
 
 
+def test_a_parameter_is_set_and_swept_beside_a_trailers_value(command, tmp_path):
+    figures = json.loads(command("run braking sedan --with speed=36.1 --json")[1])
+    assert figures["initial_speed"] == pytest.approx(36.1, abs=0.05)
+    line = "run braking semi --sweep speed=10,20 --sweep trailer.brakes.max_torque=0,60000"
+    figures = json.loads(command(f"{line} --json --csv all.csv --plot all.png")[1])
+    distances = [figures[f"run_{number}.stopping_distance"] for number in (1, 2, 3, 4)]
+    assert distances[0] > 1.3 * distances[1]
+    assert distances[3] == pytest.approx(4 * distances[1], rel=0.1)
+    header = "parameters.speed,trailer.brakes.max_torque,time (s)"
+    assert (tmp_path / "all.csv").read_text().startswith(header)
+
+
+def test_a_users_own_maneuver_gets_tables_plots_sweeps_and_a_place_in_the_report(command, tmp_path):
+    (tmp_path / "mine.py").write_text(OWN)
+    status, out, _ = command("run mine.py:coast sedan --with speed=10 --plot own.svg")
+    assert status == 0 and "Coast: sedan, with speed = 10" in out
+    assert re.search(r"Final speed +35\.\d km/h", out)
+    assert "Speed (km/h)" in svg_texts((tmp_path / "own.svg").read_bytes())
+    figures = json.loads(command("run mine.py sedan --sweep speed=10,30 --json --plot s.png")[1])
+    assert 29 < figures["run_2.final_speed"] < 30
+    assert command("report utility_trailer --add mine.py --with coast.speed=5 --out r.html")[0] == 0
+    assert "Rolls <out> of gear." in Page(tmp_path / "r.html").text
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "message"),
+    [
+        (OWN, ":cost", "Did you mean 'coast'?"),
+        (OWN + OWN.replace("coast", "roll"), "", "Name one, as mine.py:coast"),
+        (OWN.replace("rig.launch", "rig.lunch"), "", "mine.py, line 4: AttributeError"),
+        (OWN.replace("neutral = True", "brake = 2"), "", "mine.py, line 5: brake must be"),
+        (OWN.replace("def coast(", "def coast(("), "", "SyntaxError"),
+        ("def coast(rig):\n    rig.controls.brake = 1", ":coast", "takes a rig, and yields"),
+    ],
+)
+def test_a_mistake_in_a_users_maneuver_is_one_line(command, tmp_path, text, name, message):
+    (tmp_path / "mine.py").write_text(text)
+    status, out, err = command(f"run mine.py{name} sedan")
+    assert (status, out, err.count("\n")) == (2, "", 1) and message in err
+
+
+def test_a_replay_does_not_write_over_its_own_log(command, tmp_path):
+    (tmp_path / "lap.csv").write_text(log := "time,throttle\n0,1\n1,1\n")
+    assert command("run replay sedan --with file=lap.csv --csv ./lap.csv --force")[0] == 2
+    assert (tmp_path / "lap.csv").read_text() == log
+
+
 def test_values_are_read_as_people_type_them():
     texts = ["a=1_500", "b = .5", "c=True", "d=locked", "e=[0, 0.1, 2]", 'f="x=y"', "g=-2e3"]
     assert list(read_values(texts).values()) == [
@@ -122,7 +178,23 @@ def test_values_are_read_as_people_type_them():
         ("run braking ~draft.toml", "~draft.toml: No such file"),
         ("run braking sedan --set mass=1500", "Did you mean 'body.mass'?"),
         ("run braking sedan --set extends=coupe", "cannot be overridden"),
-        ("run braking semi --set trailer.body.mass=1", "extends the trailer"),
+        ("run braking semi --set trailer.body.mas=1", "trailer.body.mas: there is no such"),
+        ("run braking sedan --set trailer.body.mass=900", "there is no trailer"),
+        ("run braking sedan --with sped=30", "Did you mean 'speed'?"),
+        ("run braking sedan --sweep sped=20,30", "Did you mean 'speed'?"),
+        ("run braking sedan --with speed=-1", "speed must be a number from 2 to 150 m/s"),
+        ("run braking sedan --set speed=30", "Use --with speed="),
+        ("run braking sedan --with body.mass=900", "goes in --set"),
+        ("run braking sedan --with speed=9 --sweep speed=8,7", "both --with and --sweep"),
+        ("run replay sedan", "--with file="),
+        ("run replay sedan --with file=lap.csv", "lap.csv: No such file"),
+        ("run ride sedan --with road=Z", "a class from A to H"),
+        ("run split-braking sedan --with left=icy", "Did you mean 'ice'?"),
+        ("run trailer-sway sedan", "--set trailer=utility_trailer"),
+        ("run sine-dwell tank", "not by a handwheel"),
+        ("run mine.py sedan", "mine.py: there is no such file"),
+        ("report sedan --with speed=30", "braking.speed=30"),
+        ("report sedan --with brakes.speed=30", "Did you mean 'braking'?"),
         ("report sedan --out notes.txt", "ends in .html"),
         ("run braking sedna", "Did you mean 'sedan'?"),
         ("run braking sedan --surface icy", "Did you mean 'ice'?"),
@@ -282,7 +354,7 @@ def test_the_report_is_one_page_that_needs_no_other_file(command, tmp_path):
     assert (status, out) == (0, "Wrote box-report-2.html\n")
     assert (tmp_path / "box-report.html").read_text() == "mine"
     page = Page(tmp_path / "box-report-2.html")
-    assert [a["id"] for tag, a in page.tags if tag == "section"] == [*MANEUVERS, "suspension"]
+    assert [a["id"] for tag, a in page.tags if tag == "section"] == [*REPORTED, "suspension"]
     assert description in page.text and "script" not in dict(page.tags)
     assert "box cannot do slalom: it has no engine." in page.text
     assert all(a["href"].startswith("#") for _, a in page.tags if "href" in a)

@@ -90,8 +90,8 @@ def test_ctrl_c_can_end_a_worker_while_it_runs_but_not_while_it_sends(monkeypatc
     """Half a result in the pipe would leave the pool waiting forever."""
     handlers = []
     monkeypatch.setattr(signal, "signal", lambda _, handler: handlers.append(handler))
-    monkeypatch.setattr(batch, "_perform", lambda: handlers[-1])
-    assert (batch._perform_in_worker(), handlers[-1]) == (signal.SIG_DFL, signal.SIG_IGN)
+    monkeypatch.setattr(batch, "_unpack", lambda _: handlers[-1])
+    assert (batch._perform_in_worker(b""), handlers[-1]) == (signal.SIG_DFL, signal.SIG_IGN)
 
 
 def test_a_sweep_with_a_bad_value_or_too_many_is_refused_before_it_runs():
