@@ -1,7 +1,6 @@
 """Checks what a script returns, and fills in what a short one leaves out."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -38,7 +37,7 @@ def checked_findings(returned: Any, recorder: Recorder) -> Findings:
         if name not in known:
             raise InputError(f"There is no channel '{name}' to plot. {nearest(name, known)}")
     figures = [figure._replace(value=_plain(figure)) for figure in returned.figures]
-    return replace(returned, figures=figures, charts=charts, channels=channels)
+    return Findings(figures, charts, channels, returned.notes)
 
 
 def _figure(name: str, given: Any) -> Figure:

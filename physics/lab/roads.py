@@ -66,7 +66,9 @@ def with_run_up(road: Floats, length: float) -> Floats:
     grade = _first_grade(road)
     before = np.linspace(-length / 2, 0, 100, endpoint=False)
     easing = np.column_stack([before, grade * before * (1 + 2 * before / length) ** 2])
-    return np.concatenate([easing, road]) + np.array([length, 0])
+    whole = np.concatenate([easing, road])
+    whole[:, 0] += length
+    return whole
 
 
 def roughness_index(road: Floats) -> float:

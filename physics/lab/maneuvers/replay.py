@@ -38,7 +38,8 @@ class Series(NamedTuple):
         return np.interp(times, self.times, self.values)
 
     def held(self, times: Floats) -> Floats:
-        return self.values[(np.searchsorted(self.times, times + ROUNDING) - 1).clip(0)]
+        rows = np.searchsorted(self.times, times + ROUNDING) - 1
+        return self.values.take(rows, mode="clip")
 
 
 class Log(NamedTuple):
@@ -123,7 +124,7 @@ def _check_range(sheet: Sheet, name: str, values: Floats) -> None:
 def _replay(log: Log, speed: float, rig: Rig) -> Script[Findings]:
     """A row's controls act during the tick that ends at its time, as in the lab's own files."""
     dt = rig.simulation.dt
-    ends = dt * np.arange(1, max(round(log.duration / dt), 1) + 1)
+    ends: Floats = dt * np.arange(1.0, max(round(log.duration / dt), 1) + 1)
     controls = {
         name: (series.held if isinstance(CONTROLS.get(name), Flag | Integer) else series.at)(ends)
         for name, series in log.controls.items()

@@ -58,14 +58,14 @@ def _ride(speed: float, road: Floats, start: float, rig: Rig) -> Script[Findings
 
 def comfort_weight(frequencies: Floats) -> Floats:
     """The gain of Wk, ISO 2631-1's weighting of vertical vibration for a seated person."""
-    s = 1j * frequencies
 
     def quadratic(corner: float, quality: float) -> Floats:
-        return np.abs(1 + s / (quality * corner) + (s / corner) ** 2)
+        ratio = frequencies / corner
+        return np.hypot(1 - ratio * ratio, ratio / quality)
 
     flat = math.sqrt(0.5)
     band = (frequencies / 0.4) ** 2 / (quadratic(0.4, flat) * quadratic(100, flat))
-    transition = np.abs(1 + s / 12.5) / quadratic(12.5, 0.63)
+    transition = np.hypot(1, frequencies / 12.5) / quadratic(12.5, 0.63)
     step = quadratic(2.37, 0.91) / quadratic(3.35, 0.91) * (2.37 / 3.35) ** 2
     weight: Floats = band * transition * step
     return weight
@@ -73,7 +73,7 @@ def comfort_weight(frequencies: Floats) -> Floats:
 
 def _judge(rig: Rig, recorder: Recorder, road: Floats, asked: float) -> Findings:
     jolt, speed = recorder["vertical_g"], recorder["speed"].mean()
-    weight = comfort_weight(np.fft.rfftfreq(len(jolt), rig.simulation.dt))
+    weight = comfort_weight(np.fft.rfftfreq(len(jolt), rig.simulation.dt).astype(np.float64))
     felt = GRAVITY * np.fft.irfft(np.fft.rfft(jolt) * weight, len(jolt))
     loads = [recorder[f"{name}.load"] for name in recorder.wheel_names]
     variation = max(100 * load.std() / load.mean() for load in loads if load.any())
