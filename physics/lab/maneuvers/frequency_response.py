@@ -30,7 +30,7 @@ def plan_frequency_response(
     bench: Bench,
     speed: Speed = SPEED,
     lateral_g: Annotated[float | None, Within(0.01, 1, "g")] = None,
-    max_frequency: Annotated[float, Within(1, 10, "Hz")] = 3.0,
+    max_frequency: Annotated[float, Within(1, 10, "Hz")] = 4.0,
 ) -> Plan:
     bench.need_handwheel()
     usual = min(CORNERING, LIMIT_FRACTION * bench.handling.cornering_limit / GRAVITY)

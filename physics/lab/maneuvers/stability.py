@@ -35,6 +35,7 @@ SLOWEST_HOOK = 20 * KM_PER_HOUR
 
 def _reference_angle(speed: float, rig: Rig) -> Script[float]:
     """A: the handwheel angle that gives 0.3 g when it is raised slowly."""
+    rig.vehicle.esc.enabled = False  # it would brake a tall vehicle before 0.3 g
     speed, driver = (yield from rig.cruise(speed)), rig.driver
     course = driver.course
     for time in rig.during(rig.handwheel_lock / RAMP_RATE):
@@ -103,11 +104,12 @@ def plan_sine_dwell(
     bench.need_handwheel()
     sine = Sine(speed, frequency, dwell)
     reference = bench.rehearse(Site(), partial(_reference_angle, speed))
-    last = clamp(LAST * reference, *LAST_ANGLES)
+    lock = bench.rig(Site()).handwheel_lock
+    last = min(clamp(LAST * reference, *LAST_ANGLES), lock)
     angles = [*np.arange(FIRST * reference, last, STEP * reference).tolist(), last]
     swerves = [
         bench.rehearse(Site(), partial(_swerve, sine, way * angle))
-        for angle in ([amplitude * reference] if amplitude else angles)
+        for angle in ([min(amplitude * reference, lock)] if amplitude else angles)
         for way in (1, -1)
     ]
     return Plan(Site(), partial(_judge_swerves, sine, reference, swerves))
@@ -200,7 +202,7 @@ def _hook(speed: float, angle: float, rig: Rig) -> Script[bool]:
 
 
 def _load_transfer(rig: Rig, recorder: Recorder) -> Floats:
-    """(right - left) / (right + left), of the vehicle or trailer in which it gets largest."""
+    """(right - left) / (right + left), of the vehicle or trailer that lifts longest or leans most."""
     ratios = []
     for place, vehicle in enumerate(rig.vehicle.train):
         names = ["trailer." * place + name for name in wheel_names(vehicle)]
@@ -209,7 +211,7 @@ def _load_transfer(rig: Rig, recorder: Recorder) -> Floats:
             for side in (".left", ".right")
         )
         ratios.append((right - left) / np.maximum(right + left, 1e-9))
-    return max(ratios, key=lambda ratio: float(np.sort(np.abs(ratio))[-len(ratio) // 20 :].mean()))
+    return max(ratios, key=lambda ratio: ((np.abs(ratio) == 1).sum(), np.abs(ratio).max()))
 
 
 def _judge_hook(speed: float, angle: float, lift: float | None, rig: Rig) -> Script[Findings]:
