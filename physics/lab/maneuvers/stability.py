@@ -202,7 +202,7 @@ def _hook(speed: float, angle: float, rig: Rig) -> Script[bool]:
 
 
 def _load_transfer(rig: Rig, recorder: Recorder) -> Floats:
-    """(right - left) / (right + left), of the vehicle or trailer that lifts longest or leans most."""
+    """(right - left) / (right + left), of the unit in the train that is nearest to tipping."""
     ratios = []
     for place, vehicle in enumerate(rig.vehicle.train):
         names = ["trailer." * place + name for name in wheel_names(vehicle)]

@@ -58,7 +58,7 @@ def _pulse(speed: float, cornering: float, rig: Rig) -> Script[Findings]:
     amplification = np.abs(recorder[last]).max() / np.abs(recorder["lateral_g"]).max()
     figures = [
         Figure("damping_ratio", damping, "", "Damping ratio of the sway"),
-        Figure("frequency", frequency, "Hz", "Its frequency"),
+        Figure("frequency", frequency, "Hz", "Frequency of the sway"),
         Figure("is_stable", not is_lost and (damping is None or damping > 0), "", "Dies away"),
         Figure("peak_articulation", np.abs(angle).max(), "°", "Peak angle at the hitch"),
         Figure("rearward_amplification", amplification, "", "Last trailer's peak g over tractor's"),
