@@ -30,7 +30,7 @@ car.controls.gear = 2
 fleet, random = Fleet([car]), np.random.default_rng(0)
 plan, slips = np.tile((-0.3, 1.0), (HORIZON, 1)), []
 
-for step in range(100):
+for step in range(60):
     wander = random.normal(0, NOISE, (ROLLOUTS, HORIZON, 2)).cumsum(axis=1)
     wander[0] = 0  # the last plan is tried again
     plans, costs = np.clip(plan + wander, LOW, HIGH), np.zeros(ROLLOUTS)

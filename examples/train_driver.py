@@ -17,8 +17,9 @@ from physics.learning import Sensors, Track, act
 
 Array = NDArray[np.floating]
 NAME = "physics.learning:ContactPatch/Circuit-v0"
-POPULATION, ELITE, STEPS = 192, 20, 300
-CRASH_COST = 100  # m of progress
+POPULATION, ELITE, STARTS, STEPS = 64, 10, 3, 200
+CRASH_COST = 200  # m of progress
+WIDTH, GRIP = 9, (0.7, 0.7)  # narrow and slippery tracks leave it a margin on others
 NEW_TRACK = 1000  # a seed that training does not use
 
 
@@ -34,18 +35,25 @@ def drive(weights: Array, observations: Array) -> Array:
 
 
 def train(generations: int) -> Array:
-    """Each generation drives a new track from one start. The best set the next one's weights."""
-    envs, random = gymnasium.make_vec(NAME, POPULATION), np.random.default_rng(0)
+    """Each generation drives a new track from a few starts. The best set the next one's weights."""
+    count, random = STARTS * POPULATION, np.random.default_rng(0)
+    envs = gymnasium.make_vec(NAME, count, width=WIDTH, grip=GRIP)
     mean, spread = np.zeros((2, 10)), np.ones((2, 10))
     for generation in progress_bar(range(generations), "Training"):
         weights = random.normal(mean, spread, (POPULATION, *mean.shape))
-        observations, _ = envs.reset(seed=generation, options={"distance": 0, "speed": 10})
-        scores, is_driving = np.zeros(POPULATION), np.ones(POPULATION, bool)
+        envs.reset(seed=generation)
+        for start in range(STARTS):
+            mask = np.arange(count) // POPULATION == start
+            observations, _ = envs.reset(
+                options={"distance": 220 * start, "speed": 15, "reset_mask": mask}
+            )
+        drivers, scores = np.tile(weights, (STARTS, 1, 1)), np.zeros(count)
+        is_driving = np.ones(count, bool)
         for _ in range(STEPS):
-            observations, rewards, crashed, _, _ = envs.step(drive(weights, observations))
+            observations, rewards, crashed, _, _ = envs.step(drive(drivers, observations))
             scores += (rewards - CRASH_COST * crashed) * is_driving
             is_driving &= ~crashed
-        elite = weights[np.argsort(scores)[-ELITE:]]
+        elite = weights[np.argsort(scores.reshape(STARTS, -1).sum(0))[-ELITE:]]
         mean, spread = elite.mean(0), elite.std(0) + 0.15 * (1 - generation / generations)
     return mean[None]
 
@@ -86,7 +94,9 @@ def watch(weights: Array, seed: int) -> None:
     meshes += [sheet([right + rise, right], white)]
     parts: list[Any] = [kit.Cameras(base, car), kit.VehicleViews(base, sim)]
     parts += [stage := kit.Stage(base), kit.Effects(base, sim), kit.Dial(base, car)]
-    stage.add(merge(meshes).attach_to(base.render))
+    scenery = merge(meshes).attach_to(base.render)
+    scenery.set_two_sided(True)
+    stage.add(scenery)
 
     def frame(task: object) -> int:
         sim.advance(base.clock.dt)
@@ -107,7 +117,7 @@ if __name__ == "__main__":
         default=Path("driver.npy"),
         help="the weights; it trains only if there is no such file",
     )
-    parser.add_argument("--generations", type=int, default=25)
+    parser.add_argument("--generations", type=int, default=16)
     parser.add_argument("--track", type=int, default=NEW_TRACK, help="the seed of the track to lap")
     parser.add_argument("--watch", action="store_true", help="show it driving in a window")
     options = parser.parse_args()

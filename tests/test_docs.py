@@ -3,6 +3,7 @@
 import os
 import pkgutil
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -107,6 +108,19 @@ def test_the_powertrain_example_turns_most_of_its_energy_into_speed():
     names = run_code(EXAMPLES / "custom_powertrain.py")
     kinetic = names["car"].blueprint.body.mass * names["car"].speed ** 2 / 2
     assert 0.75 < kinetic / names["drive"].energy < 1
+
+
+def test_the_drift_example_holds_its_slip_angle():
+    names = run_code(EXAMPLES / "hold_drift.py")
+    assert names["slips"][30:] == pytest.approx([names["SLIP"]] * 30, abs=5)
+
+
+def test_the_training_example_learns_to_drive_off():
+    train = runpy.run_path(str(EXAMPLES / "train_driver.py"))["train"]
+    names = train.__globals__
+    names.update(POPULATION=24, ELITE=4, STEPS=50)
+    laps = float(re.search(r"([\d.]+) laps", names["lap"](train(4), 1000))[1])
+    assert laps > 0.02
 
 
 def test_the_headless_example_passes():

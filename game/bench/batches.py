@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Iterator
-from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
 
 from game.bench.figure import Figure
-from game.bench.fleets import THROTTLE, baseline_fleet, our_fleet, seconds_per_tick
+from game.bench.fleets import BATCH, THROTTLE, baseline_fleet, our_fleet, seconds_per_tick
 from game.bench.grounds import world_with
 from game.bench.ticks import MICRO, RATIO
 from physics import Batch, Fleet, InputError
@@ -18,24 +17,29 @@ STEP_TICKS = 5
 
 
 def batch() -> Iterator[Figure]:
-    """The sedans of the `fleets` section, ticked one call at a time as the baseline is."""
-    cars = our_fleet(COUNT)
-    batches = [Batch(world_with("mesh"), "sedan", COUNT, threads=threads) for threads in (1, 2)]
+    """The sedans of the `fleets` section. A single tick finds their rows out of the cache."""
+    cars, world = our_fleet(COUNT), world_with("mesh")
+    batches = [Batch(world, "sedan", COUNT, threads=threads) for threads in (1, 2, 1)]
     for each in batches:
         each.reset(Fleet(cars).positions)
         each.set_controls(throttle=THROTTLE)
 
-    def single_ticks(own: Batch, count: int) -> None:
+    def tick_singly(count: int) -> None:
         for _ in range(count):
-            own.tick()
+            batches[2].tick()
 
-    tickers = [partial(single_ticks, each) for each in batches]
-    one, two, theirs = seconds_per_tick(*tickers, baseline_fleet(cars, "mesh").tick)
-    note = f"{one * MICRO / (4 * COUNT):.2f} against {theirs * MICRO / (4 * COUNT):.2f} µs a wheel"
-    yield Figure(f"{COUNT} sedans in a Batch", one / theirs, RATIO, 0.4, 0.24, note)
+    tickers = batches[0].tick, batches[1].tick, tick_singly, baseline_fleet(cars, "mesh").tick
+    one, two, singly, theirs = (cost * MICRO / (4 * COUNT) for cost in seconds_per_tick(*tickers))
+    for case, ours in ((f"{BATCH} ticks", one), ("1 tick", singly)):
+        note = f"{ours:.2f} against {theirs:.2f} µs a wheel"
+        yield Figure(
+            f"{COUNT} sedans in a Batch, {case} a call", ours / theirs, RATIO, 0.4, 0.24, note
+        )
     is_same = np.array_equal(batches[0].positions, batches[1].positions)
     note = "identical results" if is_same else "RESULTS DIFFER"
-    yield Figure("The same on two threads", one / two, "× faster", 1.6, 1.9, note, True)
+    yield Figure(
+        f"{COUNT} sedans in a Batch, two threads", one / two, "× faster", 1.6, 1.9, note, True
+    )
 
 
 def learning() -> Iterator[Figure]:

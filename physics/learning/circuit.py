@@ -64,7 +64,7 @@ class Circuit:
         self.track = track
         self.batch = Batch(track.world, self._blueprint, self._count, threads=self._threads)
         self.sensors = Sensors(track, self.batch, self._rays, self._reach)
-        self._starts = np.zeros(len(self.batch))
+        self._starts, self._fresh = np.zeros(len(self.batch)), self.batch.get_state(0)
 
     def reset(
         self, random: np.random.Generator, is_seeded: bool, options: Mapping[str, Any], where: Flags
@@ -128,8 +128,7 @@ class Circuit:
             distances[:] = distance
         if values := self._draw_values(random):
             batch.set_values(values, where)
-        pedals = ("steer", "throttle", "brake")
-        batch.set_controls(**{name: batch.read(f"controls.{name}") * ~where for name in pedals})
+        batch.set_state(self._fresh, where)  # a reset alone would keep controls and damage
         batch.reset(*track.poses(distances), speeds if speed is None else speed, where)
         self.sensors.distances = np.where(where, distances, self.sensors.distances)
         self._starts[where] = np.nan

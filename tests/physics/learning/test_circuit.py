@@ -81,6 +81,16 @@ def test_a_member_that_has_ended_restarts_in_the_next_step():
     assert masked[0] == pytest.approx(observations[-1][0], abs=1e-3) and masked[1, 0] == 0.5
 
 
+def test_an_episode_starts_with_no_damage_and_no_controls():
+    env = gymnasium.make(NAME)
+    env.reset()
+    env.step((1, 1))
+    batch = env.unwrapped.batch
+    batch.set_wheels(damage=0.5)
+    env.reset()
+    assert not batch.read_wheels("damage").any() and not batch.read("controls.throttle").any()
+
+
 def test_mass_and_grip_are_drawn_from_their_ranges():
     env = gymnasium.make_vec(NAME, 12, line=Line([(0, 0), (0, 900)]), mass=(1, 2), grip=(0.2, 0.5))
     env.reset(seed=0, options={"speed": 20})
