@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import random
-from collections import deque
 from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
@@ -14,18 +13,17 @@ from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import NodePath
 
 from game.level.proving_ground import FLAT_LAND, build_proving_ground
-from physics import Blueprint, Simulation, Vehicle
+from physics import Blueprint, InputError, Simulation, Vehicle
 from physics.controller import record_of
 from physics.core.records import raw
 from physics.core.units import GRAVITY
 
 CHECK_TICKS = 10
-REBOUND_CHECKS = 3  # energy that a crash took this recently may come back as a bounce
 MAX_OTHERS = 3
 LAUNCH_SPEED = 5.0
 """m/s. Gaining the energy of this much speed in a tenth of a second, beyond what the engine and
 the spin of the wheels can give, is a launch."""
-PUSH_DISTANCE = 5.0  # m between bounding spheres, within which another mover may be what pushed
+PUSH_DISTANCE = 5.0  # m between bounding spheres, within which another vehicle may be what pushed
 EDITS = (
     "body.mass",
     "wheels.spring.max_length",
@@ -51,7 +49,7 @@ class Soak:
         self._level = build_proving_ground(self.simulation.world)
         self._vehicle = Vehicle.spawn(self.simulation, blueprint)
         self._others: list[Vehicle] = []
-        self._energies: deque[float] = deque(maxlen=REBOUND_CHECKS)
+        self._energies: dict[Vehicle, float] = {}  # of each train, at the last check
         self.simulation.before_tick.add(self._move_level)
 
     def run(self, seconds: float) -> Iterator[Fault | None]:
@@ -106,12 +104,14 @@ class Soak:
             self._keep(trailer)
         elif vehicle.hitch.kind != "none":
             preset = "utility_trailer" if vehicle.hitch.kind == "ball" else "semi_trailer"
-            vehicle.attach_trailer(Vehicle.spawn(self.simulation, preset))
+            vehicle.attach_trailer(
+                Vehicle.spawn(self.simulation, self._blueprint.trailer or preset)
+            )
             vehicle.reset()
 
     def _spawn_other(self) -> None:
         x, y, z = self._vehicle.body.get_pos() + self._vehicle.body.get_quat().get_forward() * 25
-        preset = self._random.choice(("sedan", "truck", "motorcycle", "tank"))
+        preset = self._random.choice(("sedan", "truck", "motorcycle", "tank", "road_train"))
         self._keep(
             Vehicle.spawn(self.simulation, preset, (x, y, z + 5), self._random.uniform(0, 360))
         )
@@ -125,32 +125,45 @@ class Soak:
         key = self._random.choice(EDITS)
         suffix = key.removeprefix("wheels")
         value = next(s.value for s in self._blueprint.settings() if s.key.endswith(suffix))
-        self._vehicle.apply(
-            self._blueprint.with_values({key: value * self._random.uniform(0.7, 1.4)})
-        )
+        try:
+            edited = self._blueprint.with_values({key: value * self._random.uniform(0.7, 1.4)})
+        except InputError:  # the preset's value is near the end of its range
+            return
+        self._vehicle.apply(edited)
 
     def _find_fault(self) -> str:
-        train, engine = self._vehicle.train, self._vehicle.engine
-        energy = sum(map(energy_of, train))
-        if not math.isfinite(energy + sum(wheel.load for part in train for wheel in part.wheels)):
+        vehicle, train, former = self._vehicle, self._vehicle.train, self._energies
+        self._energies = {
+            lead: sum(map(energy_of, lead.train))
+            for lead in (vehicle, *self._others)
+            if lead is vehicle or _is_near(lead, vehicle)
+        }
+        loads = sum(wheel.load for part in train for wheel in part.wheels)
+        if not math.isfinite(self._energies[vehicle] + loads):
             return "a number that is not finite"
         if any(part.body.get_z() < self._level.fall_height for part in train):
             return "a fall through the ground"
-        gain = energy - max(self._energies, default=math.inf)
-        self._energies.append(energy)
-        power = max(engine.torque, raw(engine).full_torque) * raw(engine).speed
-        gain -= power * CHECK_TICKS * self.simulation.dt
+        gains = {
+            lead: energy - former[lead] - _most_work(lead)
+            for lead, energy in self._energies.items()
+            if lead in former
+        }
+        # Another vehicle can have given what it lost, and no more.
+        gain = gains.pop(vehicle, 0.0) + sum(min(each, 0.0) for each in gains.values())
         speed = math.sqrt(2 * max(gain, 0.0) / sum(part.group.node.mass for part in train))
-        is_launch = speed > LAUNCH_SPEED and not self._may_be_pushed()
-        return f"a launch of {speed:.1f} m/s" if is_launch else ""
+        return f"a launch of {speed:.1f} m/s" if speed > LAUNCH_SPEED else ""
 
-    def _may_be_pushed(self) -> bool:
-        pushers = [part.body for other in self._others for part in other.train]
-        pushers += [prop.body for prop in self._level.props if prop.motion]
-        return any(
-            _gap(part.body, pusher) < PUSH_DISTANCE
-            for part, pusher in product(self._vehicle.train, pushers)
-        )
+
+def _most_work(vehicle: Vehicle) -> float:
+    """What its engine can have done since the last check."""
+    engine = vehicle.engine
+    power = max(engine.torque, raw(engine).full_torque) * raw(engine).speed
+    return float(power * CHECK_TICKS * vehicle.simulation.dt)
+
+
+def _is_near(first: Vehicle, second: Vehicle) -> bool:
+    pairs = product(first.train, second.train)
+    return any(_gap(one.body, other.body) < PUSH_DISTANCE for one, other in pairs)
 
 
 def energy_of(vehicle: Vehicle) -> float:

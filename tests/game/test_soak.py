@@ -1,17 +1,18 @@
 """A short run of the soak, and faults of the kinds that it looks for."""
 
+from pathlib import Path
 from random import Random
 
 import pytest
 from panda3d.core import Point3, Vec3
 
 from game.level.proving_ground.props import hull_around
-from game.soak import Soak, energy_of
+from game.soak import LAUNCH_SPEED, Soak, energy_of
 from models.scenery.loose import traffic_cone
 from physics import Blueprint, Vehicle
 from physics.core.library import BUILT_IN
 from physics.group import assembly_of
-from tests.scenes import add_body, flat_world, trace
+from tests.scenes import TOY_CAR, add_body, flat_world, trace
 
 
 @pytest.mark.parametrize(
@@ -23,11 +24,36 @@ def test_random_play_finds_no_fault(preset):
     assert soak.simulation.time == pytest.approx(90)
 
 
+def test_random_play_with_a_toy_car_finds_no_fault():
+    assert not any(Soak(Blueprint(TOY_CAR, Path("toy.toml")), seed=1).run(90))
+
+
 def test_soak_notices_a_launch():
     soak = Soak(Blueprint.load("sedan"), seed=1)
     body = soak.simulation.groups[0].chassis.node()
     soak.simulation.after_tick += lambda: body.apply_central_impulse((0, 0, 2000))
     assert "a launch" in next(fault for fault in soak.run(3) if fault).what
+
+
+def beside(other, place, **how):
+    """A soak with no random actions, whose sedan stands at the origin of the yard."""
+    soak = Soak(Blueprint.load("sedan"), seed=1)
+    soak._act_at_random = lambda: None
+    soak._keep(Vehicle.spawn(soak.simulation, other, place, **how))
+    return soak, soak.simulation.groups[0].chassis.node()
+
+
+def test_a_parked_neighbor_does_not_excuse_a_launch():
+    soak, body = beside("sedan", (4, 0, 0))
+    soak.simulation.after_tick += lambda: body.apply_central_impulse((0, 0, 1000))
+    fault = next(fault for fault in soak.run(1) if fault)
+    assert "a launch" in fault.what and fault.time < 0.25
+
+
+def test_a_shove_from_a_truck_is_no_launch():
+    soak, body = beside("truck", (0, -12, 0), speed=15)
+    assert not any(soak.run(1))
+    assert body.linear_velocity.length() > 2 * LAUNCH_SPEED
 
 
 @pytest.mark.parametrize("seed", [4, 86, 222, 990])
