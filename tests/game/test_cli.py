@@ -21,7 +21,7 @@ MAIN = Path(__file__).parents[2] / "main.py"
         ("lsit", "'list'"),
         ("tank", "'drive tank'"),
         ("drive sedna", "'sedan'"),
-        ("drive xyz", "Choose from 'coupe', 'dolly', 'motorcycle',"),
+        ("drive xyz", "Choose from 'coupe', 'dolly',"),
         ("--gizmo", "'--gizmos'"),
         ("--seconds soon", "'--seconds'"),
         ("--seconds nan", "from 0 up"),

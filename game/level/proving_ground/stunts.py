@@ -107,7 +107,7 @@ def _wall_ride(plot: Plot) -> None:
 
     def swept(section: Floats) -> Floats:
         out, up = section.T[:, :, None]
-        return path[:, None] + out * outward[:, None] + up * (0, 0, 1)
+        return np.asarray(path[:, None] + out * outward[:, None] + up * (0, 0, 1))
 
     for section, paint in ((face, CONCRETE.paint), (band, WHITE), (back, TEAL)):
         plot.solid(sheet(swept(np.array(section))[:, ::-1], paint), CONCRETE)
