@@ -67,12 +67,12 @@ def test_a_vehicle_that_falls_off_the_world_comes_back(play):
 def test_the_next_vehicle_key_visits_every_preset_in_one_place(play):
     game = play()
     names = []
-    for _ in range(9):
+    for _ in range(10):
         game.tap("v")
         names.append(game.player.blueprint.name)
         assert game.player.body.get_pos().xy.length() < 1.5
         assert len(game.app.simulation.groups) == len(game.player.train)
-    assert len(set(names)) == 9 and names[-1] == "sedan"
+    assert len(set(names)) == 10 and names[-1] == "sedan"
 
 
 def test_a_broken_preset_is_reported_and_passed_over(play, home):
