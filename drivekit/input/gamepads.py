@@ -8,7 +8,7 @@ from drivekit.input.actions import PAD_AXES, PAD_BUTTONS
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # it announces which SDL library it has found
-    import sdl2
+    import sdl2 as sdl2  # the other devices take it from here
 
 FULL_AXIS, FULL_RUMBLE = 32767, 65535
 TOUCHED = FULL_AXIS // 2  # more than a worn stick drifts

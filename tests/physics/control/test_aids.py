@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from physics import Blueprint, Vehicle
-from tests.scenes import flat_world, spawn, trace
+from tests.scenes import add_box, flat_world, spawn, trace
 
 
 @pytest.mark.parametrize("slope", [4, -4])
@@ -77,6 +77,15 @@ def test_steering_torque_does_the_work_of_the_wheels_moments():
     work = (angles[1] - angles[0]) @ [wheel.aligning_moment for wheel in car.wheels]
     handwheel = 0.0001 * car.steering.max_angle * car.steering.ratio
     assert car.steering.torque == pytest.approx(work / handwheel, rel=1e-3)
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_curb_kicks_the_steering_toward_the_wheel_that_hits_it(side):
+    sim = flat_world()
+    add_box(sim, (3, 20, 0.16), (side * 1.9, 25, 0))
+    car = Vehicle.spawn(sim, "sedan", speed=10)
+    torques = side * trace(sim, 2, lambda: car.steering.torque)
+    assert np.abs(torques[:100]).max() < 0.01 and torques.max() > 5 > -torques.min()
 
 
 def body_slip(car):
