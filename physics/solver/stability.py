@@ -51,8 +51,9 @@ def _plan(tables: Tables, chassis: Chassis, dt: float) -> bool:
     rear = wheel_at(wheels, machine.axles[model.rear_axle].left)
     error = yaw_error(model, rear, yaw_rate, wanted, grip / speed)
 
-    # The steering gives warning of a rollover before the body has begun to lean.
-    cornering = max(abs(wanted * speed - banking), abs(yaw_rate * speed - banking))
+    # A move of the steering gives warning of a rollover before the body has begun to lean.
+    coming = yaw_rate + model.lookahead * (asked - wanted) / (lag + dt)
+    cornering = max(abs(coming * speed - banking), abs(yaw_rate * speed - banking))
     limit, swing = _watch_trailers(tables, chassis, speed, grip)
     state.swing = max(swing, state.swing * (1.0 - dt / model.sway_memory))
     rolling = model.rollover_braking * (min(cornering, grip) - min(limit, grip)) / GRAVITY

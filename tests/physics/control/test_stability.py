@@ -103,6 +103,13 @@ def test_it_does_nothing_in_a_steady_turn_at_half_the_limit(preset, cornering, s
     assert ends[0] == ends[1]
 
 
+@pytest.mark.parametrize(("preset", "cornering"), [("sedan", 0.78), ("offroader", 0.55)])
+def test_it_leaves_a_hard_but_steady_turn_alone(preset, cornering):
+    car = rolling(preset, 20)
+    steer_for(car, cornering)
+    assert not trace(car.simulation, 1, lambda: car.esc.is_active).any()
+
+
 def test_it_adds_no_force_so_without_brakes_it_cannot_stop_a_spin():
     ends = []
     for esc in (True, False):
