@@ -46,8 +46,8 @@ class Stability(Record):
     rollover = Number(
         SETTING, "", "Cornering allowed, of what would tip a rigid body.", 0.55, (0.1, 2)
     )
-    lookahead = Number(SETTING, "s", "How far ahead the steering warns of that.", 0.25, (0, 2))
-    rollover_braking = Number(SETTING, "", "Braking per cornering past that.", 3, (0, 20))
+    lookahead = Number(SETTING, "s", "How far ahead the steering warns of that.", 0.2, (0, 2))
+    rollover_braking = Number(SETTING, "", "Braking per cornering past that.", 2, (0, 20))
 
     is_active = Flag(READING, "Whether it is braking or taking throttle.")
     wanted_yaw_rate = Number(STATE, "°/s", "What the steering asks for, positive to the right.")
