@@ -16,10 +16,10 @@ RELEASE_RATE = 2.0  # times the rate of building; a line vents faster than it fi
 @kernel
 def demand_brakes(demands: Demands, wheels: Wheels) -> None:
     for index in range(wheels.size):
-        model, _, _, outputs, _ = wheel_at(wheels, index)
-        outputs.brake_demand = demands.brake * model.max_brake_torque
+        model, _, _, outputs, scratch = wheel_at(wheels, index)
+        scratch.brake_demand = demands.brake * model.max_brake_torque
         outputs.handbrake_demand = demands.handbrake * model.max_handbrake_torque
-        outputs.allowed_slip = 0.0
+        scratch.allowed_slip = 0.0
 
 
 @shared_kernel
@@ -35,7 +35,7 @@ def limit_split_braking(
         left, right = wheel_at(wheels, axle.left).state, wheel_at(wheels, axle.right).state
         on_left, on_right = left.tire.grip.longitudinal.peak, right.tire.grip.longitudinal.peak
         usable = min(on_left, on_right) + brakes.split_grip * abs(axle.steer)
-        model, _, state, outputs, _ = wheel_at(
+        model, _, state, _, scratch = wheel_at(
             wheels, axle.left if on_left > on_right else axle.right
         )
         aids, is_split = model.stability_control, max(on_left, on_right) > usable + SAME_GRIP
@@ -45,15 +45,15 @@ def limit_split_braking(
             and abs(state.tire.longitudinal_speed) > aids.abs_min_speed
         ):
             most = usable * state.load * model.wheel.radius
-            outputs.brake_demand = min(outputs.brake_demand, most)
+            scratch.brake_demand = min(scratch.brake_demand, most)
 
 
 @kernel
 def build_pressure(brakes: Model[Brakes], wheels: Wheels, dt: float) -> None:
     """Each brake's torque moves toward its demand at a limited rate."""
     for index in range(wheels.size):
-        model, _, state, outputs, _ = wheel_at(wheels, index)
-        torque, demand = state.service_torque, outputs.brake_demand
+        model, _, state, _, scratch = wheel_at(wheels, index)
+        torque, demand = state.service_torque, scratch.brake_demand
         if torque != demand:
             rise = max(model.max_brake_torque, torque) * dt / max(brakes.build_time, dt)
             state.service_torque = clamp(demand, torque - RELEASE_RATE * rise, torque + rise)

@@ -22,7 +22,8 @@ def control_slip(
     shaft: Shaft,
     settings: Model[StabilityControl],
     tire: State[Tire],
-    outputs: Outputs[WheelRecord],
+    radius: float,
+    allowed_slip: float,
     brake: float,
     drive: float,
     step: float,
@@ -30,7 +31,7 @@ def control_slip(
     """Sets up ABS or TCS for a grounded wheel. Returns the brake torque that acts plainly."""
     speed, peak = tire.longitudinal_speed, tire.grip.longitudinal.peak_slip
     if settings.abs_enabled and brake > 0.0 and abs(speed) > settings.abs_min_speed:
-        slip = min(max(settings.abs_slip * peak, outputs.allowed_slip), settings.max_slip)
+        slip = min(max(settings.abs_slip * peak, allowed_slip), settings.max_slip)
         tread_speed = speed * (1.0 - slip)
         limit, brake = -math.copysign(brake, speed) * step, 0.0
         shaft.is_braking = True
@@ -40,7 +41,7 @@ def control_slip(
         limit = -drive * step
     else:
         return brake
-    shaft.assist_target = tread_speed / outputs.patch.radius
+    shaft.assist_target = tread_speed / radius
     shaft.assist_min, shaft.assist_max = min(limit, 0.0), max(limit, 0.0)
     return brake
 

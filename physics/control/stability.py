@@ -163,13 +163,13 @@ def add_braking(outputs: Outputs[Stability], axles: Sequence[Model[Axle]], wheel
         braked = wheel_at(wheels, axle.right if is_right else axle.left)
         eased = wheel_at(wheels, axle.left if is_right else axle.right)
         torque = abs(outputs.yaw_moment) * 2.0 / axle.track * braked.model.wheel.radius
-        working = min(eased.outputs.brake_demand, _grip_torque(eased))
-        eased.outputs.brake_demand = max(working - torque, 0.0)
-        braked.outputs.allowed_slip = outputs.wheel_slip
-        _raise_demand(braked, braked.outputs.brake_demand + max(torque - working, 0.0))
+        working = min(eased.scratch.brake_demand, _grip_torque(eased))
+        eased.scratch.brake_demand = max(working - torque, 0.0)
+        braked.scratch.allowed_slip = outputs.wheel_slip
+        _raise_demand(braked, braked.scratch.brake_demand + max(torque - working, 0.0))
 
 
 @kernel
 def _raise_demand(wheel: WheelRows, torque: float) -> None:
     most = min(_grip_torque(wheel), wheel.model.max_brake_torque)
-    wheel.outputs.brake_demand = max(wheel.outputs.brake_demand, min(torque, most))
+    wheel.scratch.brake_demand = max(wheel.scratch.brake_demand, min(torque, most))

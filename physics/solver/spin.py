@@ -34,12 +34,13 @@ def solve_spins(chassis: Chassis, wheels: Wheels, spans: Spans, step: float) -> 
 
 @kernel
 def _prepare(shaft: Shaft, wheel: WheelRows, turns_alone: bool, step: float) -> None:
-    model, controls, state, outputs, _ = wheel
+    model, controls, state, outputs, scratch = wheel
     brake = brake_torque(wheel)
     no_slip_control(shaft)
     if turns_alone and state.is_grounded:
         aids, drive = model.stability_control, controls.motor_torque + state.drive_torque
-        brake = control_slip(shaft, aids, state.tire, outputs, brake, drive, step)
+        radius, slip = outputs.patch.radius, scratch.allowed_slip
+        brake = control_slip(shaft, aids, state.tire, radius, slip, brake, drive, step)
     prepare_shaft(shaft, wheel, brake, step)
 
 

@@ -102,8 +102,8 @@ class WheelRecord(WheelFields):
     is_driven = Flag(DERIVED)
     has_solid_axle = Flag(DERIVED)
 
-    brake_demand = Number(READING)  # N·m, from the pedal and the aids
-    allowed_slip = Number(READING)  # that stability control asks of ABS, if more than its own
+    brake_demand = Number(SCRATCH)  # N·m, from the pedal and the aids
+    allowed_slip = Number(SCRATCH)  # that stability control asks of ABS, if more than its own
     service_torque = Number(STATE, within=(0, 1e9))  # N·m, that the pressure has built so far
     swivel_rate = Number(STATE, within=(-1e5, 1e5))  # rad/s, positive to the right
     handbrake_demand = Number(READING)

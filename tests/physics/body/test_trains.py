@@ -48,7 +48,7 @@ def test_a_braked_rig_stays_put_and_sleeps(trailers, slope):
 )
 def test_an_overturning_rig_only_loses_energy(trailers, speed, brake):
     tractor = rig(sim := flat_world(), trailers, speed)
-    tractor.controls.neutral = True
+    tractor.controls.neutral, tractor.esc.enabled = True, False
     energies, roll = [], 0
     for turn in range(16):
         tractor.controls.steer, tractor.controls.brake = (-1) ** turn * 0.6, brake * (turn > 3)

@@ -60,6 +60,7 @@ def test_some_negative_camber_grips_best_and_the_roll_stays_the_same():
 def test_the_loaded_semi_lifts_its_trailers_inner_wheels_as_early_as_real_ones():
     sim = flat_world()
     semi = Vehicle.spawn(sim, "semi", speed=15)
+    semi.esc.enabled = False
     sim.tick()
     while any(wheel.load for wheel in semi.trailer.wheels[1::2]) and sim.time < 60:
         semi.controls.update(steer=0.004 * sim.time, throttle=np.clip(15.3 - semi.speed, 0, 1))
