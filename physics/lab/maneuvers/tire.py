@@ -29,8 +29,8 @@ SLOPE_RANGE = 0.15  # of peak grip: the part of a curve that is taken as straigh
 
 
 def plan_tire(bench: Bench, speed: Speed = 20.0) -> Plan:
-    # The rails do the balancing, so nobody may steer against them.
-    bench.blueprint = bench.blueprint.with_values({"rider": None})
+    # The rails do the balancing, so no rider or aid may work against them.
+    bench.blueprint = bench.blueprint.with_values({"rider": None, "esc": None, "arcade": None})
     return Plan(Site(), partial(_sweep, speed))
 
 
