@@ -85,7 +85,7 @@ def watch(weights: Array, seed: int) -> None:
         if sim.tick_count % 5 == 0:
             act(fleet, drive(weights, sensors.read()))
 
-    sim.before_tick += steer
+    sim.before_tick.add(steer)
 
     left, right = np.pad(track.edges(), ((0, 0), (0, 0), (0, 1)))
     rise, white = np.array([0, 0, 2]), Paint("#e8e6df")
