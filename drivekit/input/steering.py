@@ -15,7 +15,7 @@ from physics.vehicle.vehicle import machine_of
 
 GRIP_FRACTION = 0.97  # of the front tires' peak; the last 3% takes half as much slip again
 TIPPING_FRACTION = 0.7  # of the cornering that would tip a rigid body; springs and tires give way
-ESC_FRACTION = 0.8  # of the cornering at which stability control fears a rollover
+ESC_FRACTION = 0.9  # of the cornering at which stability control fears a rollover
 LEAN_FRACTION = 0.85  # of a bike's grip, so that some is left for throttle and balance
 CRAWL = 1.0  # m/s, below which any steering is usable
 
