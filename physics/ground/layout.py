@@ -114,3 +114,8 @@ def load_vector(floats: NDArray[np.float32], offset: int) -> Vec3:
         np.float64(floats[at + np.uint64(1)]),
         np.float64(floats[at + np.uint64(2)]),
     )
+
+
+@kernel
+def store_vector(floats: NDArray[np.float32], start: int, vector: Vec3) -> None:
+    floats[start], floats[start + 1], floats[start + 2] = vector

@@ -2,17 +2,20 @@
 
 import math
 
+import numpy as np
+
 from physics.body.constraints import HULL, ContactConstraint, ContactConstraints
 from physics.body.rigid import Motion
-from physics.core.fields import Integer, Number, Vector
+from physics.core.fields import Array, Integer, Number
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.records import PartList, Struct
+from physics.core.records import Struct
 from physics.core.roles import State
 from physics.core.tolerances import RESTING_SPEED, SAME_CONTACT, TINY
-from physics.core.vectors import Vec3, dot, limited, norm, to_local
+from physics.core.vectors import ZERO, Vec3, dot, limited, norm, to_local
+from physics.ground.layout import load_vector, store_vector
 
 NO_ROOM = -1
-MAX_RESTING = 6  # more seldom carry a load, and any more start from nothing
+MAX_RESTING = 7  # more seldom carry a load, and any more start from nothing
 
 
 class Manifold(Struct):
@@ -23,14 +26,12 @@ class Manifold(Struct):
     spacing = Number()
 
 
-class RestingContact(Struct):
-    point = Vector()  # in the body's frame
-    force = Vector()  # in the world
-
-
 class RestingContacts(Struct):
+    """The solver only starts from these, so 32 bits are enough."""
+
     count = Integer()
-    items = PartList(RestingContact, MAX_RESTING)
+    points = Array(np.float32, 3 * MAX_RESTING)  # in the body's frame
+    forces = Array(np.float32, 3 * MAX_RESTING)  # in the world
 
 
 @kernel
@@ -87,14 +88,13 @@ def recall_impulses(
         contact = constraints.items[slot]
         point = to_local(motion.rotation, contact.point - motion.position)
         for index in range(resting.count):
-            last = resting.items[index]
-            pressure = dot(last.force, contact.normal)
-            is_same = norm(last.point - point) < SAME_CONTACT * manifold.size
-            if is_same and pressure > TINY:
-                shear = limited(last.force - contact.normal * pressure, contact.friction * pressure)
+            force = load_vector(resting.forces, 3 * index)
+            pressure = dot(force, contact.normal)
+            apart = norm(load_vector(resting.points, 3 * index) - point)
+            if apart < SAME_CONTACT * manifold.size and pressure > TINY:
+                shear = limited(force - contact.normal * pressure, contact.friction * pressure)
                 contact.impulse, contact.friction_impulse = pressure * step, shear * step
-                resting.count -= 1
-                resting.items[index] = resting.items[resting.count]
+                store_vector(resting.forces, 3 * index, ZERO)
                 break
 
 
@@ -110,7 +110,8 @@ def remember_impulses(
             contact.wheel == HULL and contact.impulse > 0.0 and contact.speed < RESTING_SPEED
         )
         if is_resting and resting.count < MAX_RESTING:
-            last = resting.items[resting.count]
-            last.point = to_local(motion.rotation, contact.point - motion.position)
-            last.force = (contact.normal * contact.impulse + contact.friction_impulse) * (1 / step)
+            point = to_local(motion.rotation, contact.point - motion.position)
+            impulse = contact.normal * contact.impulse + contact.friction_impulse
+            store_vector(resting.points, 3 * resting.count, point)
+            store_vector(resting.forces, 3 * resting.count, impulse * (1.0 / step))
             resting.count += 1

@@ -12,7 +12,7 @@ from physics.core.records import Struct
 from physics.core.tolerances import TINY
 from physics.core.vectors import ZERO, Frame, Vec3, cross, dot, norm
 from physics.ground.bounds import update_colliders
-from physics.ground.layout import Body, Ground, load_vector
+from physics.ground.layout import Body, Ground, load_vector, store_vector
 
 BODY_VECTORS = 5
 """Vectors for each body in `Exchange.vectors`: its position, velocity and angular velocity, and the
@@ -117,8 +117,7 @@ def _move_kinematic(body: Body, link: BodyLink, position: Vec3, rotation: Frame,
 
 @kernel
 def _store_vector(exchange: Exchange, index: int, number: int, vector: Vec3) -> None:
-    at, floats = 3 * (BODY_VECTORS * index + number), exchange.vectors
-    floats[at], floats[at + 1], floats[at + 2] = vector
+    store_vector(exchange.vectors, 3 * (BODY_VECTORS * index + number), vector)
 
 
 @kernel
