@@ -34,8 +34,8 @@ def test_a_watched_maneuver_is_the_measured_one_and_then_the_game_ends(watch):
     while app.is_running:
         assert trial.simulation.time < 40
         app.update(0.1)
-    # The game's snapshots for rewinding round the poses.
-    assert trial.result.figures == pytest.approx(run("braking", "sedan", "sand").figures, rel=1e-6)
+    # The game's snapshots for rewinding round the pose by one bit, and ABS makes 1 mm of that.
+    assert trial.result.figures == pytest.approx(run("braking", "sedan", "sand").figures, rel=1e-4)
     picture = app.stage.capture().astype(float)
     red, _, blue = np.median(picture[len(picture) * 2 // 3 :], axis=(0, 1))[:3]
     assert red > blue + 30  # sand is still under it, far from where it started

@@ -107,6 +107,7 @@ def test_a_parameter_is_set_and_swept_beside_a_trailers_value(command, tmp_path)
     figures = json.loads(command("run braking sedan --with speed=36.1 --json")[1])
     assert figures["initial_speed"] == pytest.approx(36.1, abs=0.05)
     line = "run braking semi --sweep speed=10,20 --sweep trailer.brakes.max_torque=0,60000"
+    line += " --set brakes.build_time=0 --set trailer.brakes.build_time=0"  # so distance goes as v²
     figures = json.loads(command(f"{line} --json --csv all.csv --plot all.png")[1])
     distances = [figures[f"run_{number}.stopping_distance"] for number in (1, 2, 3, 4)]
     assert distances[0] > 1.3 * distances[1]
