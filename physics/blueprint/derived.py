@@ -1,5 +1,6 @@
 """What a preset leaves out, worked out from what it states."""
 
+import math
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -61,6 +62,9 @@ def place_struts(blueprint: Design) -> None:
         wheel_model.derive_settings(wheel, raw(blueprint.machine))
         length = wheel_model.rest_length(wheel)
         outward = wheel_model.hub_offset(wheel, hub.x)
+        camber = math.radians(wheel.camber)  # the offset leans with the axle
+        lift = -wheel.wheel.rim_offset * math.sin(camber)
+        outward = outward._replace(x=outward.x * math.cos(camber), z=lift)
         rise = length - wheel_model.resting_deflection(wheel)
         top = hub - body.center_of_mass - outward + wheel_model.strut_direction(wheel) * rise
         wheel.position, wheel.spring.length = top, length

@@ -21,7 +21,9 @@ def couple_pair(left: WheelRows, right: WheelRows, max_stiffness: float) -> None
     _twist_bar(left, right, roll, per_track, max_stiffness)
     _load_links(left, right, per_track)
     if left.model.has_solid_axle:
-        tilt = math.degrees(math.atan(roll))
+        # The hubs stand out along the beam, so its slope is that between the struts.
+        span = right.model.strut.mount.x - left.model.strut.mount.x
+        tilt = math.degrees(math.atan2(right.state.spring.length - left.state.spring.length, span))
         left.state.alignment.axle_tilt = right.state.alignment.axle_tilt = tilt
 
 
