@@ -28,8 +28,8 @@ def _beside_baseline(count: int, ground: str, limit: float, goal: float) -> Figu
 
 def fleets() -> Iterator[Figure]:
     yield _beside_baseline(1, "mesh", 2.5, 1.5)
-    yield _beside_baseline(100, "mesh", 1.4, 0.94)
-    yield _beside_baseline(1000, "mesh", 1.4, 0.94)
+    yield _beside_baseline(100, "mesh", 1.4, 0.6)
+    yield _beside_baseline(1000, "mesh", 1.4, 0.6)
 
 
 def grounds() -> Iterator[Figure]:
