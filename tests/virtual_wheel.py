@@ -46,8 +46,10 @@ class RecordedMotor:
 
     def __init__(self, monkeypatch):
         self.is_open = self._is_running = False
+        self.autocenter = 100
         for name in ("OpenFromJoystick", "NewEffect", "UpdateEffect", "RunEffect", "StopEffect"):
             monkeypatch.setattr(sdl2, f"SDL_Haptic{name}", getattr(self, f"_{name.lower()}"))
+        monkeypatch.setattr(sdl2, "SDL_HapticSetAutocenter", self._set_autocenter)
         monkeypatch.setattr(sdl2, "SDL_HapticClose", lambda _: setattr(self, "is_open", False))
 
     @property
@@ -59,7 +61,11 @@ class RecordedMotor:
         self.is_open = True
         return self
 
+    def _set_autocenter(self, haptic, percent):
+        self.autocenter = percent
+
     def _neweffect(self, haptic, effect):
+        assert self.autocenter == 0
         return self._updateeffect(haptic, 0, effect)
 
     def _updateeffect(self, haptic, number, effect):

@@ -7,8 +7,10 @@ from drivekit.input.gamepads import past_dead_zone
 from drivekit.input.racing_wheel import RacingWheel, lock_of
 from physics import Vehicle
 from physics.core.vectors import clamp
+from physics.group import assembly_of
 
 FADE_IN = 1.0  # s over which the force returns, so that it never starts with a jerk
+LONGEST_FRAME = 0.1  # s of the fade that one frame may count for
 END_STOP = 20.0  # degrees past the vehicle's lock, at which the wheel pushes back with its limit
 PEAK_TRAIL = 0.4  # a tire's greatest aligning torque, over its load and its trail at no slip
 LEAST_TRAIL = 0.02  # of the radius
@@ -19,7 +21,7 @@ class ForceFeedback:
     """Call `feel` after each tick and `update` once a frame. `force` is positive to the right."""
 
     def __init__(self, wheel: RacingWheel) -> None:
-        self._wheel = wheel
+        self._wheel, self._placements = wheel, 0
         self.release()
 
     @property
@@ -39,6 +41,10 @@ class ForceFeedback:
 
     def update(self, vehicle: Vehicle, dt: float) -> None:
         wheel, settings = self._wheel, self._wheel.settings
+        placements = assembly_of(vehicle.group).placements + vehicle.simulation.runtime.restores
+        if placements != self._placements:
+            self._placements = placements
+            self.release()
         if self._torques:
             self._road, self._torques = fmean(self._torques) / hard_turn_torque(vehicle), []
         road, limit = self._road * settings.force_strength, settings.force_limit
@@ -46,7 +52,7 @@ class ForceFeedback:
         past_lock = past_dead_zone((abs(wheel.angle) - lock_of(vehicle)) / END_STOP, 0.0)
         stop = math.copysign(past_lock * limit, wheel.angle) if settings.force_strength else 0.0
         self.force = clamp(clamp(road, -limit, limit) - stop, -limit, limit) * self._fade
-        self._fade = min(self._fade + dt / FADE_IN, 1.0)
+        self._fade = min(self._fade + min(dt, LONGEST_FRAME) / FADE_IN, 1.0)
         wheel.push(self.force)
 
 

@@ -17,7 +17,8 @@ class Motor:
         self._effect.type = sdl2.SDL_HAPTIC_CONSTANT
         self._effect.constant.direction.type = sdl2.SDL_HAPTIC_STEERING_AXIS
         self._effect.constant.length = FORCE_LIFE
-        if self._haptic:  # which has also turned the wheel's own centering spring off
+        if self._haptic:
+            sdl2.SDL_HapticSetAutocenter(self._haptic, 0)  # the wheel's own centering spring
             self._id = sdl2.SDL_HapticNewEffect(self._haptic, self._effect)
 
     @property

@@ -58,6 +58,7 @@ class Assembly:
     on_leave: Callable[[], None] | None = None
     design_mass = 0.0  # what springs are derived for; 0 follows the body, until the first tick
     fitting: Fitting | None = None  # what the derived settings hold for
+    placements = 0  # how often it was reset, or given a saved state
     revision = 0  # rises each time that they are worked out
 
     def __init__(self, path: NodePath[Any], chassis: ChassisRecord) -> None:

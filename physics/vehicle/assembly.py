@@ -81,6 +81,7 @@ class VehicleAssembly(Assembly):
     def restart(self, velocity: Vec3, speed: float) -> None:
         """All state but damage goes back to the blueprint's. Settings and controls stay."""
         self._reset_state()
+        self.placements += 1
         super().restart(velocity, speed)
         self.runtime.sleep.wake(self)
 

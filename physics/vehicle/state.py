@@ -140,6 +140,7 @@ def apply(train: Sequence[VehicleAssembly], state: VehicleState) -> None:
         assembly.refresh()
         body = unpack_unit(assembly, unit)
         _move_body(assembly, body)
+        assembly.placements += 1
         if not _is_consistent(assembly, body):
             assembly.forget_motion()
         assembly.pose_wheels()

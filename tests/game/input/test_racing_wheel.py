@@ -148,6 +148,16 @@ def test_the_force_centers_every_vehicles_wheel_alike(play, plug, motor, preset,
     assert not game.app.driving.player.force_feedback.is_clipping
 
 
+def test_the_force_fades_in_again_after_a_games_own_reset_and_a_slow_frame(play, plug, motor):
+    cornering(with_wheel(game := play()), plug("Wheel", [0, 1]), 60)
+    before, feedback = motor.force, game.app.driving.player.force_feedback
+    game.player.reset(speed=15)
+    for _ in range(2):
+        game.player.simulation.tick(50)
+        feedback.update(game.player, 1.0)
+    assert before < -0.15 and abs(motor.force) <= 0.1 * feedback._wheel.settings.force_limit
+
+
 def test_the_force_goes_light_as_the_front_tires_let_go(play, plug, motor):
     wheel, game = plug("Wheel", [0, 1]), with_wheel(play())
     game.player.esc.enabled = False
