@@ -50,7 +50,7 @@ def files(path, home, monkeypatch):
     """A page's TOML blocks, saved in the user's folder under the names in their first lines."""
     monkeypatch.chdir(home)
     track_file().save(home / "track.glb")
-    shutil.copy(DOCS / "touring.tir", home)
+    shutil.copy(DOCS.parent / "presets" / "tires" / "touring.tir", home)
     saved = []
     for number, text in enumerate(blocks(path, "toml")):
         name = re.match(r"\s*# (\S+\.toml)\n", text)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-TOURING = Path(__file__).parent.parent / "docs" / "touring.tir"
+TOURING = Path(__file__).parent.parent / "presets" / "tires" / "touring.tir"
 REFERENCES = Path(os.environ.get("CONTACT_PATCH_REFERENCES", ""), "tire")
 needs_references = pytest.mark.skipif(
     "CONTACT_PATCH_REFERENCES" not in os.environ, reason="needs the references"

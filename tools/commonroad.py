@@ -26,15 +26,17 @@ MANEUVERS = {
     "sine_dwell_2.5A": "Sine with dwell, 2.5 A",
 }
 STEP_TIME = 0.1  # s in which the step's steering rises; the runs are sampled too coarsely for it
-LIGHT_WHEEL = 0.1  # kg
 PICTURE = Path(__file__).parent.parent / "docs" / "commonroad.png"
 
 Floats = NDArray[np.float64]
 
 
 def _axle(car: dict[str, Any], end: str, y: float) -> dict[str, Any]:
-    """CommonRoad turns the whole mass about the sprung mass's center, yet stands each axle's own
-    mass on that axle. So its tires carry other loads than a rigid body's, and their grip is scaled.
+    """CommonRoad's yaw equation, `sumN`, leaves out the side force that turns each axle's own mass.
+
+    So its whole mass corners at the sprung mass's center, and ours is put there. Yet its axle
+    stands on the load `m_s · share + m_u`, where that rigid body's has `m · share`. Its tire forces
+    are proportional to load, so the ratio of the two is a factor on the axle's side force.
     """
     damping, share = car[f"K_sd{end}"], 1 - abs(y) / (car["a"] + car["b"])
     scale = (car["m_s"] * share + car[f"m_u{end}"]) / (car["m"] * share)
@@ -53,11 +55,8 @@ def _curve(tire: dict[str, float], axis: str) -> dict[str, float]:
     return {"b": abs(stiffness) / (c * d), "c": c, "d": d, "e": e}
 
 
-def blueprint_of(folder: Path, name: str, has_gyroscopes: bool = True) -> Blueprint:
-    """With all that CommonRoad's model lacks turned off.
-
-    Its wheels are no gyroscopes. Ours are, unless their inertia is moved into the body's yaw.
-    """
+def blueprint_of(folder: Path, name: str) -> Blueprint:
+    """With the settings that CommonRoad's model lacks turned off."""
     path = folder / f"commonroad_{name}.json"
     car = json.loads(path.read_text("utf-8"))["as_published"]
     radius, height = car["R_w"], car["h_cg"]
@@ -65,21 +64,17 @@ def blueprint_of(folder: Path, name: str, has_gyroscopes: bool = True) -> Bluepr
     upright = car["m_s"] * (car["h_s"] - height) ** 2 + (front + rear) * (height - radius) ** 2
     pitch = car["I_y_s"] + front * a**2 + rear * b**2 + upright
     roll = car["I_Phi_s"] + car["I_uf"] + car["I_ur"] + upright
-    wheel_mass, yaw = 2 * car["I_y_w"] / radius**2, car["I_z"]
-    if not has_gyroscopes:
-        yaw += wheel_mass * (car["T_f"] ** 2 + car["T_r"] ** 2) / 4
-        wheel_mass = LIGHT_WHEEL
     lacking = ("load_sensitivity", "stiffness_saturation", "camber_sensitivity", "pneumatic_trail")
     lacking_lengths = ("longitudinal_relaxation_length", "lateral_relaxation_length")
     curves = {"longitudinal": _curve(car["tire"], "x"), "lateral": _curve(car["tire"], "y")}
     table = {
         "body": {
             "mass": car["m"],
-            "inertia": [pitch, roll, yaw],
+            "inertia": [pitch, roll, car["I_z"]],
             "center_of_mass": [0, 0, height],
         },
         "wheels": {
-            "wheel": {"radius": radius, "mass": wheel_mass},
+            "wheel": {"radius": radius, "mass": 2 * car["I_y_w"] / radius**2},
             "friction": curves | dict.fromkeys(lacking + lacking_lengths, 0),
             "tire_stiffness": car["K_zt"],
             "tire_damping": 0,
@@ -98,12 +93,26 @@ def their_run(folder: Path, name: str, maneuver: str) -> Any:
     return rows[rows["maneuver"] == maneuver]
 
 
+def _start_high(car: Vehicle) -> None:
+    """CommonRoad's `init_mb` deflects the tires but does not lower the body with them.
+
+    So each of its runs starts with the body too high by that deflection, and it bounces.
+    """
+    front, rear = car.wheels[0], car.wheels[-1]
+    ahead, behind = (wheel.static_load / wheel.tire_stiffness for wheel in (front, rear))
+    slope = (ahead - behind) / (front.position.y - rear.position.y)
+    car.body.set_pos_hpr(
+        car.body, (0, 0, ahead - slope * front.position.y), (0, math.degrees(slope), 0)
+    )
+
+
 def our_run(blueprint: Blueprint, theirs: Any) -> tuple[Floats, Floats]:
     """The yaw rate and the roll under the same steering, at their times and with their signs."""
     simulation, ground = Simulation(), BulletRigidBodyNode("ground")
     ground.add_shape(BulletPlaneShape((0, 0, 1), 0))
     simulation.world.attach(ground)
     car = Vehicle.spawn(simulation, blueprint, speed=float(theirs["vx"][0]))
+    _start_high(car)
     steering = theirs["t"], theirs["steer"]
     if theirs["maneuver"][0] == "step":
         steering = [0, STEP_TIME], [0, theirs["steer"][-1]]
@@ -137,9 +146,8 @@ def plot(folder: Path) -> None:
                 dots = theirs["t"][::2], np.degrees(theirs[key][::2])
                 axes.plot(*dots, "o", color=color, ms=3, mfc="none", label=f"{label}, CommonRoad")
                 axes.plot(theirs["t"], np.degrees(values), color, lw=1, label=f"{label}, here")
-            plain = our_run(blueprint_of(folder, name, has_gyroscopes=False), theirs)
-            errors = [peak_error(run[0], theirs["yaw_rate"]) for run in (ours, plain)]
-            print(f"{label}, {title}: {errors[0]:.1%}, or {errors[1]:.1%} with no gyroscopes")
+            yaw, roll = peak_error(ours[0], theirs["yaw_rate"]), peak_error(ours[1], theirs["roll"])
+            print(f"{label}, {title}: yaw rate {yaw:.1%}, roll {roll:.1%}")
             if maneuver == "step":
                 print(f"    steady roll {ours[1][-1]:.4f} rad, against {theirs['roll'][-1]:.4f}")
     grid[0, 0].set_ylabel("Yaw rate (°/s)")

@@ -10,7 +10,7 @@ from panda3d.bullet import BulletRigidBodyNode, BulletVehicle, BulletWorld, ZUp
 from panda3d.core import NodePath, TransformState
 
 from game.bench.grounds import world_with
-from physics import Simulation, Vehicle
+from physics import Blueprint, Simulation, Vehicle
 from physics.core.vectors import RIGHT, UP
 from physics.vehicle.hulls import fit_body
 
@@ -32,7 +32,7 @@ class Baseline(NamedTuple):
 
 
 def our_fleet(
-    count: int, ground: str = "mesh", preset: str = "sedan", throttle: float = THROTTLE
+    count: int, ground: str = "mesh", preset: str | Blueprint = "sedan", throttle: float = THROTTLE
 ) -> list[Vehicle]:
     """Vehicles 7 m apart in rows 10 m apart, or further if they are long, on one thread."""
     sim = Simulation(world_with(ground), threads=1)

@@ -10,8 +10,8 @@ from panda3d.core import NodePath, Vec3
 from game.bench.figure import Figure
 from game.bench.fleets import Baseline, baseline_fleet, our_fleet, seconds_per_tick
 from game.bench.grounds import GROUNDS, world_with
-from physics import Fleet, Simulation
-from physics.core.library import catalog
+from physics import Blueprint, Fleet, Simulation
+from physics.core.library import BUILT_IN, catalog
 
 RATIO = "× BulletVehicle"
 MICRO = 1e6
@@ -47,6 +47,15 @@ def presets() -> Iterator[Figure]:
     for name, cost in per_wheel.items():
         note = f"{cost * MICRO:.2f} µs a wheel"
         yield Figure(name, cost / per_wheel["sedan"], "× sedan, per wheel", 3, note=note)
+
+
+def tires() -> Iterator[Figure]:
+    file = str(BUILT_IN / "tires" / "touring.tir")
+    presets = Blueprint.load("sedan", {"wheels.friction.file": file}), Blueprint.load("sedan")
+    fleets = [our_fleet(100, preset=preset) for preset in presets]
+    measured, simple = seconds_per_tick(*(fleet[0].simulation.tick for fleet in fleets))
+    note = f"{measured * MICRO / 400:.2f} against {simple * MICRO / 400:.2f} µs a wheel"
+    yield Figure("100 sedans on a .tir file", measured / simple, "× simple tire", 1.6, note=note)
 
 
 def threads() -> Iterator[Figure]:

@@ -13,6 +13,7 @@ SECTIONS = {
     "fleets": "ticks",
     "grounds": "ticks",
     "presets": "ticks",
+    "tires": "ticks",
     "threads": "ticks",
     "sleep": "ticks",
     "other_bodies": "ticks",

@@ -19,8 +19,7 @@ from tools import commonroad
 def test_commonroads_cars_turn_and_roll_as_in_its_multi_body_model(car, maneuver):
     folder = Path(os.environ["CONTACT_PATCH_REFERENCES"], "vehicles")
     theirs = commonroad.their_run(folder, car, maneuver)
-    has_gyroscopes = maneuver != "sine_dwell_2.5A"  # which CommonRoad lacks; in that one it shows
-    blueprint = commonroad.blueprint_of(folder, car, has_gyroscopes)
+    blueprint = commonroad.blueprint_of(folder, car)
     yaw_rates, rolls = commonroad.our_run(blueprint, theirs)
     assert commonroad.peak_error(yaw_rates, theirs["yaw_rate"]) < 0.05
     if maneuver == "step":
