@@ -45,8 +45,9 @@ class RecordedMotor:
     """Follows SDL_haptic.h: an effect plays only once it is run, and comes from its direction."""
 
     def __init__(self, monkeypatch):
-        self.is_open = self._is_running = False
-        self.autocenter = 100
+        self.is_open, self.autocenter = False, 100
+        self.kinds = [sdl2.SDL_HAPTIC_CONSTANT, sdl2.SDL_HAPTIC_DAMPER]  # that the wheel has
+        self._levels, self._running = {}, set()
         for name in ("OpenFromJoystick", "NewEffect", "UpdateEffect", "RunEffect", "StopEffect"):
             monkeypatch.setattr(sdl2, f"SDL_Haptic{name}", getattr(self, f"_{name.lower()}"))
         monkeypatch.setattr(sdl2, "SDL_HapticSetAutocenter", self._set_autocenter)
@@ -55,7 +56,11 @@ class RecordedMotor:
     @property
     def force(self):
         """Toward the positive end of the axis."""
-        return -self._level / FULL_AXIS if self._is_running else 0.0
+        return -self._levels[0] / FULL_AXIS if 0 in self._running else 0.0
+
+    @property
+    def damping(self):
+        return self._levels[1] / FULL_AXIS if 1 in self._running else 0.0
 
     def _openfromjoystick(self, joystick):
         self.is_open = True
@@ -66,19 +71,25 @@ class RecordedMotor:
 
     def _neweffect(self, haptic, effect):
         assert self.autocenter == 0
-        return self._updateeffect(haptic, 0, effect)
+        if effect.type not in self.kinds:
+            return -1
+        return self._updateeffect(haptic, self.kinds.index(effect.type), effect)
 
     def _updateeffect(self, haptic, number, effect):
-        assert self.is_open and effect.type == sdl2.SDL_HAPTIC_CONSTANT
-        assert effect.constant.direction.type == sdl2.SDL_HAPTIC_STEERING_AXIS
-        assert 0 < effect.constant.length <= 200
-        self._level = effect.constant.level
-        return 0
+        assert self.is_open and number == self.kinds.index(effect.type)
+        values = effect.condition if number else effect.constant
+        assert values.direction.type == sdl2.SDL_HAPTIC_STEERING_AXIS and 0 < values.length <= 200
+        if number:
+            assert values.left_coeff[0] == values.right_coeff[0] >= 0
+            assert values.left_sat[0] == values.right_sat[0]
+            assert values.left_sat[0] or not values.left_coeff[0]
+        self._levels[number] = values.left_coeff[0] if number else values.level
+        return number
 
     def _runeffect(self, haptic, number, iterations):
-        assert self.is_open and iterations == 1
-        self._is_running = True
+        assert self.is_open and iterations == 1 and number in self._levels
+        self._running.add(number)
 
     def _stopeffect(self, haptic, number):
-        assert self.is_open
-        self._is_running = False
+        assert self.is_open and number in self._levels
+        self._running.discard(number)

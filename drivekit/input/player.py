@@ -15,7 +15,7 @@ from physics.control.commands import DriverControls
 from physics.core.errors import check_kind
 from physics.core.fields import checked_number
 
-PAUSE = 0.25  # s without a tick, after which the motors stop
+PAUSE = 1.5  # ticks of real time in which the simulation stands still, before the motors stop
 LEAST_CRUISE, MOST_CRUISE = 1.0, DriverControls.cruise_speed.within[1]  # m/s
 
 
@@ -37,7 +37,9 @@ class Player:
         """If set, it is called before each tick in place of `drive`."""
         self._vehicle, self._simulation = vehicle, vehicle.simulation
         self._mapper, self._rumble = ControlMapper(self.inputs), Rumble()
-        self._rumble_strength, self._since_tick = 0.7, 0.0
+        self._rumble_strength, self._stood_still = 0.7, 0.0
+        self._has_advanced, self._share = False, 0.0
+        self._simulation.on_frame.add(self._on_frame)
         self._simulation.before_tick.add(self._before_tick)
         self._simulation.after_tick.add(self._after_tick)
         self.inputs.on("shift_up", partial(self.shift, 1))
@@ -78,14 +80,15 @@ class Player:
     def update(self, dt: float) -> None:
         if self._owns_inputs:
             self.inputs.update()
-        is_live = self.inputs.has_focus and self._since_tick < PAUSE
+        self._stood_still = 0.0 if self._has_advanced else self._stood_still + dt
+        self._has_advanced = False
+        is_live = self.inputs.has_focus and self._stood_still < PAUSE * self._simulation.dt
         is_held = self.inputs.wheel.is_connected and not self._vehicle.is_removed
         if is_live and is_held and self.has_force:
             self.force_feedback.update(self._vehicle, dt)
         else:
             self.force_feedback.release()
         strength = self.rumble * is_live
-        self._since_tick += dt
         self.inputs.gamepads.rumble(strength * self._rumble.heavy, strength * self._rumble.light)
 
     def drive(self) -> None:
@@ -113,6 +116,7 @@ class Player:
 
     def destroy(self) -> None:
         self.force_feedback.release()
+        self._simulation.on_frame.remove(self._on_frame)
         self._simulation.before_tick.remove(self._before_tick)
         self._simulation.after_tick.remove(self._after_tick)
         self._rumble.forget()
@@ -122,12 +126,19 @@ class Player:
     def _toggle_automatic(self) -> None:
         self._vehicle.gearbox.automatic = not self._vehicle.gearbox.automatic
 
+    def _on_frame(self, share: float) -> None:
+        """In slow motion, most frames bring only a part of a tick."""
+        self._has_advanced |= share != self._share
+        self._share = share
+
     def _before_tick(self) -> None:
+        if self._owns_inputs and not self._has_advanced:  # they were polled a frame ago
+            self.inputs.wheel.refresh_steering()
         if not self._vehicle.is_removed:
             (self.pilot or self.drive)()
 
     def _after_tick(self) -> None:
-        self._since_tick = 0.0
+        self._has_advanced = True
         if not self._vehicle.is_removed:
             self.force_feedback.feel(self._vehicle)
         if self.inputs.gamepads.is_connected and not self._vehicle.is_removed:

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any
 
 from drivekit.input.calibration import GATES, Calibration, Travel, checked_travel
-from drivekit.input.gamepads import PRESSED, past_dead_zone
+from drivekit.input.gamepads import PRESSED, past_dead_zone, sdl2
 from drivekit.input.haptics import Motor
 from drivekit.input.joysticks import Joysticks
 from physics import Vehicle
@@ -28,6 +28,7 @@ class WheelSettings(Record):
     )
     force_strength = Number(SETTING, "", "Of the wheel's motor, in a hard turn.", 0.35, (0, 1))
     force_limit = Number(SETTING, "", "The most that the wheel's motor ever gives.", 0.5, (0, 1))
+    force_damping = Number(SETTING, "", "How much the motor resists turning.", 0.5, (0, 1))
     invert_force = Flag(SETTING, "For a wheel that pulls away from the center.")
 
 
@@ -121,12 +122,24 @@ class RacingWheel:
                 self._values[name] = self._value(name, travel.fraction(readings[travel.source]))
         return [name for name in PADDLES if self.amount(name) > PRESSED >= before.get(name, 0.0)]
 
-    def push(self, force: float) -> None:
-        """Turns the wheel to the right for a moment, with a fraction of its motor's torque."""
+    def refresh_steering(self) -> None:
+        """Reads the angle again between polls. Each frame that it is old delays the force."""
+        if "steer" in self._values:
+            sdl2.SDL_JoystickUpdate()
+            travel = self._travels["steer"]
+            if (reading := self._joysticks.read().get(travel.source)) is not None:
+                self._values["steer"] = self._value("steer", travel.fraction(reading))
+
+    def push(self, force: float, damping: float = 0.0) -> None:
+        """Turns the wheel to the right for a moment, with a fraction of its motor's torque.
+
+        `damping`, from 0 to 1, is for the wheel's own damper, if it has one.
+        """
         for motor in self._motors.values():
             steer, limit = self._travels["steer"], self.settings.force_limit
             is_flipped = (steer.full < steer.rest) != self.settings.invert_force
             motor.push(clamp(-force if is_flipped else force, -limit, limit))
+            motor.damp(clamp(damping, 0.0, 1.0), limit)
 
     def destroy(self) -> None:
         for name in list(self._joysticks.handles):

@@ -22,6 +22,7 @@ from game.interface.menu_view import draw_menu
 from game.interface.notices import Notices
 from game.settings import AUTOMATIC, Settings
 from physics import InputError, Simulation, Vehicle
+from physics.bullet.deferred import do_all
 
 AnyPart = TypeVar("AnyPart", bound=Part)
 QUESTION = "Are you sure?"
@@ -130,12 +131,9 @@ class App:
 
     def destroy(self) -> None:
         """Gives back the window and the screen, which belong to the caller."""
-        for part in reversed(self.parts):
-            part.destroy()
-        self.inputs.destroy()
-        self.garage.destroy()
-        self.level.root.detach_node()
-        self.stage.destroy()
+        parts = [part.destroy for part in reversed(self.parts)]
+        rest = self.inputs.destroy, self.garage.destroy, self.level.root.detach_node
+        do_all((self.driving.player.force_feedback.release, *parts, *rest, self.stage.destroy))
 
     def _follow_player(self) -> None:
         self.cameras.vehicle = self.garage.player

@@ -124,6 +124,7 @@ class MainMenu:
             self._preference("Rotation", "wheel_rotation", stepped(ROTATION_STEP, most, least)),
             self._preference("Force", "force_strength", stepped(FORCE_STEP, 1.0)),
             self._preference("Force limit", "force_limit", stepped(FORCE_STEP, 1.0)),
+            self._preference("Damping", "force_damping", stepped(FORCE_STEP, 1.0)),
             self._preference("Invert force", "invert_force", flipped),
         ]
         return [

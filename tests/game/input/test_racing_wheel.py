@@ -5,9 +5,11 @@ import random
 import pytest
 
 from drivekit.input.gamepads import sdl2
+from game.app.part import Part
 from game.settings import Settings
 from physics import InputError
 from tests.playing import Game
+from tests.rendering import clear_scene
 from tests.virtual_wheel import RecordedMotor, VirtualDevice
 
 STEER = {"device": "Wheel", "control": "axis 0", "rest": 0, "full": 1}
@@ -189,7 +191,7 @@ def test_the_force_drops_within_a_frame_and_returns_gently(play, plug, motor, ev
     assert motor.force < -0.1
     game.app.inputs.set_focus(False) if event == "focus" else game.press(event)
     game.run(0)
-    assert motor.force == 0
+    assert motor.force == motor.damping == 0
     game.release(event)
     game.app.inputs.set_focus(True)
     game.app.menu.close()
@@ -203,6 +205,21 @@ def test_the_motor_is_stopped_and_closed_on_exit(play, plug, motor):
     force = motor.force
     game.close()
     assert force < -0.1 and motor.force == 0 and not motor.is_open
+
+
+def test_the_motor_is_let_go_even_if_another_part_fails_to_end(play, plug, motor):
+    class Broken(Part):
+        def destroy(self):
+            seen.append(motor.force)
+            raise RuntimeError("broken")
+
+    game, seen = cornering(with_wheel(Game()), plug("Wheel", [0, 1])), []
+    game.app.add(Broken())
+    with pytest.raises(RuntimeError, match="broken"):
+        game.app.destroy()
+    game.screen.destroy()
+    clear_scene()
+    assert seen == [0] and not motor.is_open
 
 
 def test_a_damaged_calibration_in_the_settings_is_refused_with_its_line(tmp_path):
