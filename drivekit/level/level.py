@@ -1,6 +1,7 @@
 """A place to drive: what is drawn, what collides, what moves and where vehicles start."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from direct.showbase.ShowBase import ShowBase
@@ -19,6 +20,7 @@ from physics.core.library import name_key
 KINEMATIC_MASK = BitMask32.bit(30)
 STATIC_MASK = ~KINEMATIC_MASK
 GROUND_FRICTION = 0.9  # for bodies that slide on the level; tires have their own
+AT_HOME = 0.05  # m and rad
 CIRCUIT_AREA = "Circuit"  # a level with a circuit has an area of this name, on the track
 
 
@@ -35,13 +37,23 @@ class Area:
 class Prop:
     """A body that moves, and its picture, which the app poses between ticks.
 
-    Both poses are in world space. A prop with a `motion` is kinematic.
+    Both poses are in world space. A prop with a `motion` is kinematic. One that `is_scenery`,
+    such as a sign, seldom moves, so its shadow is drawn with the level's and shows from afar.
     """
 
     body: "NodePath[BulletRigidBodyNode]"
     drawn: NodePath
     home: TransformState
     motion: Callable[[float], TransformState] | None = None
+    is_scenery: bool = False
+
+    @property
+    def is_home(self) -> bool:
+        pose = self.body.get_transform()
+        is_upright = abs(pose.get_norm_quat().dot(self.home.get_norm_quat())) > math.cos(
+            AT_HOME / 2
+        )
+        return is_upright and (pose.get_pos() - self.home.get_pos()).length() < AT_HOME
 
 
 @dataclass(eq=False)
@@ -93,29 +105,30 @@ class Level:
         drawn: NodePath,
         home: TransformState,
         motion: Callable[[float], TransformState] | None = None,
+        is_scenery: bool = False,
     ) -> Prop:
         """Add a loose body, asleep until touched, or one that `motion` poses by the clock."""
         if motion is not None:
             node.into_collide_mask = KINEMATIC_MASK
-        prop = Prop(self.add_body(node, home), drawn, home, motion)
+        prop = Prop(self.add_body(node, home), drawn, home, motion, is_scenery)
         # After posing it, or Bullet would give it the velocity of a move from the origin.
         node.set_kinematic(motion is not None)
         drawn.reparent_to(self.root)
         self.props.append(prop)
+        drawn.set_transform(home)
         _put_back(prop)
         return prop
 
     def show(self, base: ShowBase) -> None:
-        """Draws it. On a stage, all but its props casts shadows far into the distance."""
+        """Draws it. On a stage, all but its moving props casts shadows far into the distance."""
         check_kind("base", base, ShowBase)
         add_to_scene(base, self.root)
         self.root.show_through(looks.FAR_SHADOW)
         self.root.hide(looks.MOVER_SHADOW)
         for prop in self.props:
-            prop.drawn.show_through(looks.MOVER_SHADOW)
-            prop.drawn.hide(looks.FAR_SHADOW)
+            cast_shadow(prop, is_still=prop.is_scenery)
         self._base = base
-        self._redraw_shadows()
+        self.redraw_shadows()
 
     def remove(self) -> None:
         """Takes it out of the picture and its bodies out of the world, for good."""
@@ -123,7 +136,7 @@ class Level:
             self.world.remove(body.node())
             body.detach_node()
         self.root.detach_node()
-        self._redraw_shadows()
+        self.redraw_shadows()
 
     def find(self, name: str) -> NodePath:
         """The node that has this name in the level's file. Of several, it is the first."""
@@ -155,20 +168,30 @@ class Level:
             if prop.motion is not None:
                 prop.body.set_transform(prop.motion(time))
 
-    def reset_props(self) -> None:
-        """Put every loose prop back where it started, asleep."""
-        for prop in self.props:
+    def reset_props(self, props: Iterable[Prop] | None = None) -> None:
+        """Put these loose props, or all, back where they started, asleep."""
+        for prop in self.props if props is None else props:
             if prop.motion is None:
                 _put_back(prop)
+                if prop.drawn.get_parent() == self.root:  # else it is under a node that follows
+                    prop.drawn.set_transform(prop.home)
 
-    def _redraw_shadows(self) -> None:
+    def redraw_shadows(self) -> None:
         if self._base and (stage := stage_of(self._base)):
             stage.redraw_scenery_shadows()
 
 
+def cast_shadow(prop: Prop, is_still: bool) -> None:
+    """A still one is in the far shadow map, from the next time that the map is drawn."""
+    prop.drawn.hide(looks.FAR_SHADOW | looks.MOVER_SHADOW)
+    if is_still:
+        prop.drawn.show(looks.FAR_SHADOW)
+    else:
+        prop.drawn.show_through(looks.MOVER_SHADOW)
+
+
 def _put_back(prop: Prop) -> None:
     prop.body.set_transform(prop.home)
-    prop.drawn.set_transform(prop.home)
     node = prop.body.node()
     if prop.motion is None:
         node.set_linear_velocity(Vec3(0))

@@ -1,6 +1,7 @@
 """`App`: one frame of the sandbox, and the places where parts plug into it."""
 
 from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple, TypeVar
 
 from direct.showbase.ShowBase import ShowBase
@@ -55,6 +56,8 @@ class App:
         self.shows_controls = self.shows_gizmos = False
         self.is_running = True
         self.parts: list[Part] = []
+        self.replay: Callable[[], AbstractContextManager[object]] | None = None
+        """During a replay, each frame is posed and drawn inside the past moment that it gives."""
         player = Player(base, scene.vehicle, self.inputs)
         self.driving = self.add(
             Driving(self.garage, player, self.clock, preferences, self.level.circuit)
@@ -99,7 +102,14 @@ class App:
             self.notices.show(message, "gamepad")
         self.menu.update(dt)
         self.notices.update(dt)
-        self.clock.advance(dt, is_held=self.menu.is_open)
+        if not self.replay:
+            self.clock.advance(dt, is_held=self.menu.is_open)
+        with (self.replay or nullcontext)():
+            self._pose(dt)
+
+    def _pose(self, dt: float) -> None:
+        if self.replay:
+            self.simulation.advance(0.0)
         try:
             self.garage.update()
         except InputError as error:  # a live edit that cannot be drawn
@@ -108,13 +118,13 @@ class App:
         self.stage.follow(self.garage.player.visual.get_pos(self.stage.scene))
         self.garage.choose_details()
         self.driving.is_covered = self.is_covered
-        for part in self.parts:
+        for part in self._running_parts():
             part.update(dt)
 
     def draw_interface(self, dt: float) -> None:
         """Lays out the HUD, the panels and the menu for the next picture."""
-        with self.screen.frame(dt) as pen:
-            for part in self.parts:
+        with self.screen.frame(dt) as pen, (self.replay or nullcontext)():
+            for part in self._running_parts():
                 part.draw(pen)
             pen = pen.on_top()
             if self.shows_controls:
@@ -134,6 +144,9 @@ class App:
         parts = [part.destroy for part in reversed(self.parts)]
         rest = self.inputs.destroy, self.garage.destroy, self.level.root.detach_node
         do_all((self.driving.player.force_feedback.release, *parts, *rest, self.stage.destroy))
+
+    def _running_parts(self) -> list[Part]:
+        return [part for part in self.parts if part.runs_in_replay or not self.replay]
 
     def _follow_player(self) -> None:
         self.cameras.vehicle = self.garage.player

@@ -10,6 +10,8 @@ from physics import Vehicle
 class Part:
     """Override what you need, and hand it to `App.add`."""
 
+    runs_in_replay = False  # the others are neither updated nor drawn during one
+
     def update(self, dt: float) -> None:
         """Called each frame, once vehicles and camera are posed. `dt` is real time."""
 

@@ -66,6 +66,7 @@ class Racing(Part):
             if not vehicle.tractor and circuit.is_near(vehicle.body.get_pos()):
                 position, heading = circuit.place(0, 2 * circuit.width)
                 park(vehicle, position, heading)
+        app.level.reset_props(prop for prop in app.level.props if prop.is_scenery)
         self.race = race = Race(app.simulation, circuit, laps)
         self._ending.callback(race.destroy)
         for place, name in enumerate(NAMES[:opponents]):

@@ -34,6 +34,9 @@ class Lettering:
     cards: Mesh
     texcoords: Floats  # (n, 2), one for each of the cards' vertices
 
+    def moved(self, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> "Lettering":
+        return Lettering(self.cards.moved(x, y, z), self.texcoords)
+
 
 def text_width(text: str, height: float) -> float:
     return sum(map(_advance, text)) * height / CAPITAL_HEIGHT

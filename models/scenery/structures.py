@@ -4,9 +4,12 @@ import numpy as np
 
 from models.mesh import Mesh, Paint, merge
 from models.primitives import box, cylinder, extrusion, lathe
-from models.scenery.palette import BLACK, BLUE, NAVY, ORANGE, RED, STEEL, TEAL, WHITE, YELLOW
+from models.scenery.palette import BLACK, BLUE, NAVY, RED, STEEL, TEAL, WHITE, YELLOW
 
 WINDOW = Paint("#3f74a8")
+FOOT_HEIGHT = 0.1  # m
+TREE_COLORS = ("#ffae1f", "#ffae1f", "#ffae1f", "#35e06a")  # from the top
+DARK_LENS = Paint("#3d4049")
 
 
 def post(x: float, y: float, height: float, side: float, paint: Paint = STEEL) -> Mesh:
@@ -52,10 +55,21 @@ def control_tower() -> Mesh:
     return merge(lathe(profile, paint, sides=8) for profile, paint in bands)
 
 
-def flag(paint: Paint) -> Mesh:
-    """A tall banner on a pole."""
+def flag(paint: Paint) -> list[Mesh]:
+    """A tall banner, its pole and its foot."""
     cloth = [(0.06, 2.4), (0.9, 2.9), (1.15, 5.6), (0.8, 6.5), (0.06, 6.9)]
-    return post(0, 0, 7, 0.12, WHITE) + extrusion(cloth, -0.02, 0.02, paint, axis="y")
+    banner = extrusion(cloth, -0.02, 0.02, paint, axis="y")
+    return [banner, post(0, 0, 7, 0.12, WHITE), post(0, 0, FOOT_HEIGHT, 0.7, NAVY)]
+
+
+def fence_panel(length: float, paint: Paint) -> list[Mesh]:
+    """Rails on two posts that run along Y, and a foot under each post."""
+    ends = 0.2 - length / 2, length / 2 - 0.2
+    rails = [
+        box((0.05, length, 0.2), color, (0, 0, z)) for z, color in ((0.55, WHITE), (0.95, paint))
+    ]
+    frame = merge([*rails, *(post(0, y, 1.15, 0.12, WHITE) for y in ends)])
+    return [frame, *(box((0.6, 0.2, FOOT_HEIGHT), NAVY, (0, y, FOOT_HEIGHT / 2)) for y in ends)]
 
 
 def barrier(length: float, paint: Paint) -> Mesh:
@@ -72,11 +86,14 @@ def container(paint: Paint) -> Mesh:
     return merge([box((2.34, 6, 2.55), paint, (0, 0, 1.275)), *ribs])
 
 
-def starting_lights() -> Mesh:
-    """A drag strip's tree: three ambers and a green for each lane."""
-    lamps = [
-        cylinder(0.17, 0.2, paint, "y", sides=8).moved(x, -0.15, 3.6 - 0.45 * row)
-        for row, paint in enumerate((ORANGE, ORANGE, ORANGE, Paint("#35e06a")))
-        for x in (-0.25, 0.25)
-    ]
-    return merge([post(0, 0, 2, 0.2), box((1, 0.3, 2), BLACK, (0, 0, 2.92)), *lamps])
+def starting_tree() -> list[Mesh]:
+    """A drag strip's tree with its lamps off: the housing, the post and the foot."""
+    lenses = [tree_lamps(row, DARK_LENS) for row in range(len(TREE_COLORS))]
+    housing = merge([box((1.3, 0.3, 2.5), BLACK, (0, 0, 3.05)), *lenses])
+    return [housing, post(0, 0, 2, 0.2), post(0, 0, FOOT_HEIGHT, 0.9, NAVY)]
+
+
+def tree_lamps(row: int, paint: Paint, swell: float = 0.0) -> Mesh:
+    """One row of the tree, with a lamp for each lane. `swell` makes it cover the dark lenses."""
+    lamp = cylinder(0.24 + swell, 0.2 + 2 * swell, paint, "y", sides=10)
+    return lamp.moved(0.31, -0.15, 3.92 - 0.58 * row).both_sides()

@@ -4,7 +4,7 @@ import numpy as np
 
 from game.level.proving_ground.grounds import ASPHALT, BY_SURFACE, CONCRETE, ICE
 from game.level.proving_ground.markings import bars, checkers, chevrons, circle, dashes, lines
-from game.level.proving_ground.props import add_cones
+from game.level.proving_ground.props import add_cones, add_fence, add_standing
 from game.level.proving_ground.signs import gantry, lanes, signpost
 from game.level.proving_ground.site import Plot, Rectangle
 from models.mesh import merge
@@ -16,6 +16,7 @@ from models.scenery.palette import BLUE, ORANGE, RED, TEAL, WHITE, YELLOW
 SKIDPAD_RADII = (15, 30, 45)  # m
 CONE_SPACING = 18.0  # m, as in the usual slalom test
 QUARTER_MILE = 402.336  # m
+TREE_MASS = 80.0  # kg
 BAY_WIDTH, BAY_DEPTH = 5.0, 18.0  # m
 
 SURFACE_LANE_WIDTH = 7.0  # m
@@ -30,6 +31,7 @@ def build_skidpad(plot: Plot) -> None:
         plot.write(lettering(f"R {radius} M", 1.1, paint), radius + 3.2, 3)
     plot.paint(circle(1.5, RED, width=3) + circle(4.5, WHITE, width=1))
     signpost(plot.at(55, 30), "SKIDPAD", 1.6, TEAL)
+    add_fence(plot.at(53.5, -32), 6, TEAL)
 
 
 def build_slalom(plot: Plot) -> None:
@@ -49,7 +51,7 @@ def build_drag_strip(plot: Plot) -> None:
     plot.pave(Rectangle(-9, -8, 9, 40), CONCRETE)
     plot.paint(lines([-9, 9], 0, 580) + dashes(0, 20, 570, YELLOW) + bars(0, line, 18, 0.5, RED))
     plot.paint(checkers(line + QUARTER_MILE, 18))
-    plot.fixture(structures.starting_lights().moved(y=line + 6))
+    add_standing(plot.at(0, line + 6), "tree", structures.starting_tree(), TREE_MASS)
     gantry(plot.at(0, 28), "DRAG STRIP", 22, RED)
     gantry(plot.at(0, line + QUARTER_MILE), "1/4 MILE", 22, RED)
     for meters in (100, 200, 300):

@@ -6,14 +6,20 @@ from panda3d.bullet import BulletBoxShape, BulletConvexHullShape, BulletRigidBod
 from panda3d.core import NodePath, Point3, TransformState, Vec3
 
 from drivekit.level.level import Prop
-from drivekit.render.looks import Look, set_look
+from drivekit.render.looks import Layer, Look, draw_after_solids, draw_as_decal, set_look
 from game.level.proving_ground.site import Plot
-from models.mesh import Mesh, distinct_rows, merge
+from models.mesh import Mesh, Paint, distinct_rows, merge
+from models.scenery import structures
+from models.scenery.lettering import Lettering, lettering_node
 from models.scenery.loose import CONE_CENTER_HEIGHT, traffic_cone
 
 HULL_MARGIN = 0.005  # m; Bullet's default would make every hull 4 cm larger than it looks
 CONE_MASS = 4.0  # kg
+FLAG_MASS, FENCE_MASS = 45.0, 40.0  # kg; the second is of one panel
+FENCE_PANEL, FENCE_GAP = 4.0, 0.1  # m
 FRICTION = 0.7
+BALLAST = 0.3  # of a standing thing's height, where heavy feet put its center of mass
+THINNEST = 0.1  # m; a thinner box could fall through the ground within one tick
 
 
 def hull_around(mesh: Mesh) -> BulletShape:
@@ -55,3 +61,37 @@ def add_cones(plot: Plot, places: Iterable[tuple[float, float]]) -> None:
         set_look(cone.drawn, Look.MATTE)
         # Soft plastic does not roll for long.
         cone.body.node().angular_damping = 0.4
+
+
+def add_standing(
+    plot: Plot, name: str, parts: Sequence[Mesh], mass: float, words: Sequence[Lettering] = ()
+) -> Prop:
+    """Something that stands on the plot's origin until it is knocked down.
+
+    Each part collides as the box around it.
+    """
+    height = BALLAST * max(part.bounds()[1][2] for part in parts)
+    body, parts = BulletRigidBodyNode(name), [part.moved(z=-height) for part in parts]
+    for low, high in (part.bounds() for part in parts):
+        size, center = (high - low).clip(THINNEST), Point3(*(low + high) / 2)
+        body.add_shape(BulletBoxShape(Vec3(*size / 2)), TransformState.make_pos(center))
+    body.mass, body.friction = mass, FRICTION
+    drawn: NodePath = NodePath(name)
+    set_look(merge(parts).attach_to(drawn, name), Look.MATTE)
+    if words:
+        letters = lettering_node([line.moved(z=-height) for line in words])
+        letters.reparent_to(drawn)
+        draw_after_solids(letters, Layer.LETTERING)
+        draw_as_decal(letters)
+    return plot.site.level.add_prop(body, drawn, plot.pose(0, 0, height), is_scenery=True)
+
+
+def add_flag(plot: Plot, paint: Paint) -> None:
+    add_standing(plot, "flag", structures.flag(paint), FLAG_MASS)
+
+
+def add_fence(plot: Plot, panels: int, paint: Paint) -> None:
+    """A row of panels along the plot's +Y, which fall one by one."""
+    parts = structures.fence_panel(FENCE_PANEL - FENCE_GAP, paint)
+    for panel in range(panels):
+        add_standing(plot.at(0, (panel + 0.5) * FENCE_PANEL), "fence", parts, FENCE_MASS)

@@ -131,11 +131,12 @@ class Plot:
 
     def write(self, line: Lettering, x: float, y: float, z: float = 0, pitch: float = 0) -> None:
         """Put lettering on a face that is tilted up by `pitch`: 0 is a road and 90 a sign."""
-        stretch = 1 + ROAD_STRETCH * max(1 - pitch / 30, 0)
-        tilt = rotation(pitch=pitch)
-        slanted, lift = (
-            line.cards.transformed(np.diag([1, stretch, 1]) @ tilt),
-            2 * PAINT_LIFT * tilt[2],
-        )
-        cards = self.place(slanted.moved(*lift + np.array([x, y, z])))
+        cards = self.place(on_face(line, pitch).cards.moved(x, y, z))
         self.site.letterings.append(replace(line, cards=cards))
+
+
+def on_face(line: Lettering, pitch: float) -> Lettering:
+    """The line just clear of a face through the origin that is tilted up by `pitch`."""
+    stretch, tilt = 1 + ROAD_STRETCH * max(1 - pitch / 30, 0), rotation(pitch=pitch)
+    slanted = line.cards.transformed(np.diag([1, stretch, 1]) @ tilt)
+    return replace(line, cards=slanted.moved(*2 * PAINT_LIFT * tilt[2]))

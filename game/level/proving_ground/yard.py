@@ -3,7 +3,7 @@
 from game.level.proving_ground import forms
 from game.level.proving_ground.grounds import ASPHALT, CONCRETE
 from game.level.proving_ground.markings import bars, chevrons, dashes, lines
-from game.level.proving_ground.props import add_cones
+from game.level.proving_ground.props import add_cones, add_fence, add_flag
 from game.level.proving_ground.signs import gantry, signpost
 from game.level.proving_ground.site import Plot, Rectangle
 from models.scenery import structures
@@ -29,7 +29,10 @@ def build_yard(plot: Plot) -> None:
 
     for index, y in enumerate(range(-14, 88, 12)):
         paint = (ORANGE, TEAL, YELLOW, BLUE)[index % 4]
-        plot.fixture(structures.flag(paint).moved(21.5 if y < 60 else 8, y).both_sides())
+        for heading in (0, 180):
+            add_flag(plot.at(0, y, heading).at(21.5 if y < 60 else 8), paint)
+    for x in (-7, 7):
+        add_fence(plot.at(x, 60), 6, ORANGE)
     plot.at(-24, 68).fixture(structures.garages(3, ORANGE))
     plot.pave(Rectangle(-35, 60, -13, 68), CONCRETE)
     plot.clear(Rectangle(-35, 60, 32, 80))
