@@ -17,6 +17,7 @@ from physics.scenery import Scenery
 from physics.shipping import build_kernels, use_kernels
 from physics.simulation import Simulation
 from physics.snapshot import Snapshot
+from physics.surface_map import SurfaceMap
 from physics.surfaces import load_surface
 from physics.tire.magic_formula import MagicFormula
 from physics.tire.pacejka import Pacejka
@@ -55,6 +56,7 @@ __all__ = [
     "Spring",
     "StabilityControl",
     "Surface",
+    "SurfaceMap",
     "Vehicle",
     "VehicleState",
     "Wheel",

@@ -90,7 +90,7 @@ class WheelController(WheelFields, stored_as=WheelRecord):
         return next(iter(self.hits), None)
 
     def _hit(self, contact: Contact) -> WheelHit | None:
-        ground = self.group.simulation.runtime.ground_of(contact.body)
+        ground = self.group.simulation.runtime.ground_of(contact)
         slant = record_of(self).patch.cosine / max(dot(contact.normal, self.up), MIN_CONTACT_COSINE)
         load = self.load * contact.share * slant
         return WheelHit(contact.point, contact.normal, load, *ground) if ground else None

@@ -24,6 +24,16 @@ def load_surface(name: str | Path) -> Surface:
         raise InputError(f"{path}: {error}") from None
 
 
+def surface_tag(surface: str | Path | None) -> str | None:
+    """A known surface's name, or else the full path of its file."""
+    if surface is None:
+        return None
+    load_surface(surface)  # so that a bad one fails now, and not under a wheel
+    if isinstance(surface, str) and library.name_key(surface) in library.catalog("surfaces"):
+        return library.name_key(surface)
+    return str(library.find(surface, "surfaces").resolve())
+
+
 class Surfaces:
     """Row 0 is untagged ground, which leaves a tire as it is. `on_change` hears of each edit."""
 

@@ -1,6 +1,6 @@
 """Makes a level from a user's glTF scene or heightmap."""
 
-import itertools
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -10,6 +10,7 @@ import numpy as np
 from panda3d.bullet import BulletWorld
 from panda3d.core import LVecBase3f, Point3, TransformState, Vec3
 
+from drivekit.level.heightmap_view import draw_heightmap, patches
 from drivekit.level.level import Area, Level
 from drivekit.level.nodes import build_nodes
 from drivekit.level.shapes import heightfield_shape, mesh_shape
@@ -23,20 +24,22 @@ from models.importing.level.bodies import Body
 from models.importing.level.heightmap import Heightmap, read_heightmap
 from models.importing.level.open_ground import find_open_ground, ground_under, lowest_ground
 from models.importing.level.roads import Ground, RoadMap
+from models.importing.level.surface_image import DEFAULT_COLORS, read_surface_image
 from models.importing.level.surfaces import names_of
 from models.importing.level.terrain import Start, Terrain, level_frame, sort_scene, tiles
-from models.mesh import Floats, Mesh
+from models.mesh import Floats
 from models.name_patterns import matches
 from models.primitives import box
 from models.scenery.palette import GROUND_PAINTS
 from physics.core.errors import InputError, check_kind, check_table, checked_names, nearest
 from physics.core.fields import checked_flag, checked_number, checked_vector
 from physics.core.files import with_home
-from physics.core.library import catalog, find, name_key
-from physics.surfaces import load_surface
+from physics.surface_map import MOST_SURFACES, SurfaceMap
+from physics.surfaces import surface_tag
 
 Progress = Callable[[str, float], None]
 Report = Callable[[str], None]
+Colors = Mapping[str, str | Path | None]
 Surfaces = str | Path | Mapping[str, str | Path | None]
 
 SCALES = (1e-4, 1e4)  # m per unit or pixel, and m of height
@@ -45,7 +48,7 @@ SUSPICIOUS_SIZE = 10_000.0  # m; a level this large is more often in centimeters
 # Bullet's quantized BVH holds at most 2 million triangles, and smaller shapes let progress show.
 MOST_SHAPE_TRIANGLES = 2**18
 DRAWN_TRIANGLES = 30_000  # in a patch that is culled as one
-DRAWN_CELLS = 128  # the same for a heightmap, along a side
+SAME_SHAPE = 0.1  # relative, between the proportions of a heightmap and its surface map
 MOST_HEADING = 3600.0  # degrees
 PATH_TAG = "path"  # of a body: the names of its node and its ancestors, joined by slashes
 HEIGHTMAP_SURFACE = "dirt"
@@ -61,6 +64,8 @@ class _Options:
     surfaces: dict[str, str | None]  # surface tags, by patterns of names
     separate: list[str]
     find_start: bool
+    surface_map: Path | None
+    colors: dict[str, str | None]  # surface tags, by the colors of that map
 
 
 def load_level(
@@ -76,6 +81,8 @@ def load_level(
     surfaces: Surfaces | None = None,
     separate: str | Iterable[str] = (),
     find_start: bool = True,
+    surface_map: str | Path | None = None,
+    colors: Colors | None = None,
 ) -> Level:
     """Adds a file's ground to `world`, with its origin at `position`. A failure adds nothing.
 
@@ -84,6 +91,7 @@ def load_level(
     `surfaces` is one surface for all, or surfaces by patterns of node, mesh and material names.
     The nodes that match `separate` hold their own meshes, so that a game can hide or move them.
     Without `find_start`, as for a tile, the only areas are the file's spawn nodes.
+    `surface_map` is an image of a heightmap's surfaces, and `colors` says which color is which.
     """
     check_kind("path", path, str, PathLike)
     check_kind("world", world, BulletWorld)
@@ -96,7 +104,11 @@ def load_level(
         checked_names("separate", separate),
         checked_flag("find_start", find_start),
     )
-    options = _Options(progress, report, _surface_tags(surfaces), patterns, find_start)
+    if surface_map is not None:
+        check_kind("surface_map", surface_map, str, PathLike)
+        surface_map = with_home(surface_map)
+    tags, key = _surface_tags(surfaces), _color_key(colors, surface_map is not None)
+    options = _Options(progress, report, tags, patterns, find_start, surface_map, key)
     path = with_home(path)
     # In a world of its own, the search for a start meets nothing else.
     level = Level(BulletWorld(), path.stem)
@@ -106,10 +118,11 @@ def load_level(
         with reading(path):
             _check_reach(max(heightmap.size) / 2)
         _add_heightmap(level, heightmap, options)
-    elif height is None:
+    elif height is None and surface_map is None:
         _add_scene(level, path, scale or 1.0, options)
     else:
-        raise InputError(f"A height is for a heightmap, and {path} is a glTF scene.")
+        given = "surface map" if height is None else "height"
+        raise InputError(f"A {given} is for a heightmap, and {path} is a glTF scene.")
     progress("Ready", 1.0)
     _move_into(world, level, place, heading)
     return level
@@ -120,16 +133,16 @@ def _surface_tags(surfaces: Surfaces | None) -> dict[str, str | None]:
         return {}
     table = {"*": surfaces} if isinstance(surfaces, str | PathLike) else surfaces
     check_table("surfaces", table)
-    return {pattern: _surface_tag(surface) for pattern, surface in table.items()}
+    return {pattern: surface_tag(surface) for pattern, surface in table.items()}
 
 
-def _surface_tag(surface: str | Path | None) -> str | None:
-    """A known surface's name, or else the full path of its file."""
-    if surface is None:
-        return None
-    load_surface(surface)  # so that a bad one fails now, and not under a wheel
-    is_name = isinstance(surface, str) and name_key(surface) in catalog("surfaces")
-    return name_key(str(surface)) if is_name else str(find(surface, "surfaces").resolve())
+def _color_key(colors: Colors | None, has_map: bool) -> dict[str, str | None]:
+    if colors is None:
+        return DEFAULT_COLORS
+    check_table("colors", colors)
+    if not has_map or not 0 < len(colors) < MOST_SURFACES:
+        raise InputError(f"colors needs a surface_map, and from 1 to {MOST_SURFACES - 1} colors.")
+    return {color: surface_tag(surface) for color, surface in colors.items()}
 
 
 def _report_unused(option: str, patterns: Iterable[str], names: set[str], report: Report) -> None:
@@ -228,8 +241,12 @@ def _add_heightmap(level: Level, heightmap: Heightmap, options: _Options) -> Non
     _report_unused("surfaces", options.surfaces, {level.name}, report)
     stated = [tag for pattern, tag in options.surfaces.items() if matches(level.name, pattern)]
     surface = stated[0] if stated else HEIGHTMAP_SURFACE
-    look = surface if stated and surface in GROUND_PAINTS else None
-    (rows, columns), (width, length) = heightmap.samples.shape, heightmap.size
+    width, length = heightmap.size
+    cells, legend = np.zeros((1, 1), np.uint8), list[str | None]([None])
+    if options.surface_map:
+        cells, legend = read_surface_image(options.surface_map, options.colors)
+        if not math.isclose(cells.shape[1] / cells.shape[0], width / length, rel_tol=SAME_SHAPE):
+            report("The surface map has other proportions than the heightmap, so it is stretched.")
     report(
         f"The heightmap is {width:.0f} by {length:.0f} m, in cells of {heightmap.cell:.2f} m, "
         f"and white is {heightmap.height:.3g} m above black."
@@ -237,34 +254,22 @@ def _add_heightmap(level: Level, heightmap: Heightmap, options: _Options) -> Non
     progress("Building collision", 0.15)
     pose = TransformState.make_pos(Vec3(0, 0, heightmap.height / 2))
     pose = pose.set_scale(Vec3(heightmap.cell, heightmap.cell, 1))
-    level.add_ground(
-        heightfield_shape(heightmap.samples, heightmap.height), surface, pose, level.name
+    shape = heightfield_shape(heightmap.samples, heightmap.height)
+    body = level.add_ground(shape, surface, pose, level.name)
+    if options.surface_map:
+        SurfaceMap(cells, legend).apply(body)
+    looks = [each or (surface if stated or options.surface_map else None) for each in legend]
+    draw_heightmap(
+        heightmap,
+        cells,
+        looks,
+        level.root,
+        lambda done: progress("Building meshes", 0.3 + 0.65 * done),
     )
-    corners = list(itertools.product(*(range(0, n - 1, DRAWN_CELLS) for n in (rows, columns))))
-    ground = []
-    for number, corner in enumerate(corners):
-        progress("Building meshes", 0.3 + 0.65 * number / len(corners))
-        patch = heightmap.patch(*(slice(start, start + DRAWN_CELLS + 1) for start in corner))
-        draw_as_ground(
-            _painted(patch, heightmap.height, look).attach_to(level.root), look or "dirt"
-        )
-        ground.append(Geometry(patch.positions, patch.triangles))
+    ground = [Geometry(patch.positions, patch.triangles) for patch in patches(heightmap)]
     progress("Finding a place to start", 0.95)
     terrain = Terrain(solid={Body((level.name,), surface): [Ground(patch) for patch in ground]})
     _finish(level, [], terrain, RoadMap(), options)
-
-
-def _painted(patch: Geometry, height: float, surface: str | None) -> Mesh:
-    """Gray where it is steep. With no `surface`, it is green in hollows and bare on heights."""
-    assert patch.normals is not None
-    altitude = np.clip(2 * patch.positions[:, 2:] / height - 0.4, 0, 1)
-    steepness = np.clip((0.95 - patch.normals[:, 2:]) / 0.15, 0, 1)
-    grass, dirt, gravel = (GROUND_PAINTS[name].row() for name in ("grass", "dirt", "gravel"))
-    soil = grass * (1 - altitude) + dirt * altitude
-    soil = GROUND_PAINTS[surface].row() if surface else soil
-    paints = soil * (1 - steepness) + 0.7 * gravel * steepness
-    paints[:, 3] = 1
-    return Mesh(patch.positions, patch.normals, paints, patch.triangles)
 
 
 def _grounded(world: BulletWorld, starts: list[Start], report: Report) -> list[Start]:

@@ -110,5 +110,4 @@ class Pace:
             return 1.0  # a jump
         if simulation.group_of(hit[1]):
             return math.nan
-        surfaces = simulation.runtime.surfaces
-        return surfaces.records[surfaces.index(hit[1].get_tag("surface"))].grip
+        return simulation.runtime.surface_of(hit[1], start + Vec3.down() * hit[0]).grip

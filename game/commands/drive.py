@@ -28,6 +28,13 @@ def drive(
     level_height: Annotated[
         float | None, typer.Option(metavar="M", help="Meters from black to white in a heightmap.")
     ] = None,
+    level_surfaces: Annotated[
+        Path | None, typer.Option(metavar="IMAGE", help="A painted map of a heightmap's surfaces.")
+    ] = None,
+    level_color: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLOR=SURFACE", help="What a color of that map means, for each."),
+    ] = None,
     area: Annotated[str | None, typer.Option(metavar="NAME", help="Where to start.")] = None,
     gizmos: Annotated[bool, typer.Option("--gizmos", help="Start with the gizmos on.")] = False,
     autopilot: Annotated[bool, typer.Option("--autopilot", help="Lap the circuit.")] = False,
@@ -51,12 +58,19 @@ def drive(
         raise InputError(f"--seconds must be a number from 0 up, not {seconds:g}.")
     if level is None and (level_scale, level_height) != (None, None):
         raise InputError("--level-scale and --level-height need a --level.")
+    if level is None and level_surfaces is not None:
+        raise InputError("--level-surfaces needs a --level.")
+    if level_color and level_surfaces is None:
+        raise InputError("--level-color needs --level-surfaces.")
+    colors = dict(map(_color_and_surface, level_color)) if level_color else None
     level = level and with_home(level)
-    if level and not level.is_file():
-        raise InputError(f"--level: there is no file {level}.")
+    level_surfaces = level_surfaces and with_home(level_surfaces)
     picture = checked_output("--screenshot", screenshot, force, [".png"])
-    if picture and level and picture.path.exists() and picture.path.samefile(level):
-        raise InputError(f"--screenshot would replace the level, {level}.")
+    for option, file in (("--level", level), ("--level-surfaces", level_surfaces)):
+        if file and not file.is_file():
+            raise InputError(f"{option}: there is no file {file}.")
+        if picture and file and picture.path.exists() and picture.path.samefile(file):
+            raise InputError(f"--screenshot would replace the level, {file}.")
 
     gc.disable()  # imports make 200,000 objects and no garbage, so collecting is wasted
     try:
@@ -65,5 +79,14 @@ def drive(
         gc.freeze()
         gc.enable()
 
-    options = LaunchOptions(vehicle, level, level_scale, level_height, area, gizmos, autopilot)
+    options = LaunchOptions(
+        vehicle, level, level_scale, level_height, area, gizmos, autopilot, level_surfaces, colors
+    )
     options.run(offscreen, OFFSCREEN_SECONDS if offscreen and seconds is None else seconds, picture)
+
+
+def _color_and_surface(text: str) -> tuple[str, str]:
+    color, _, surface = text.partition("=")
+    if not surface:
+        raise InputError(f"--level-color takes COLOR=SURFACE, such as red=mud, not {text!r}.")
+    return color.strip(), surface.strip()

@@ -29,6 +29,8 @@ class LaunchOptions:
     area: str | None = None
     gizmos: bool = False
     autopilot: bool = False
+    level_surfaces: Path | None = None
+    level_colors: dict[str, str] | None = None
 
     def run(self, offscreen: bool, seconds: float | None, screenshot: Output | None) -> None:
         if self.autopilot and self.level:
@@ -64,7 +66,15 @@ class LaunchOptions:
             return build_proving_ground(simulation.world)
         from drivekit.level.loader import load_level
 
-        world = simulation.world
-        level = load_level(self.level, world, progress, tell, self.level_scale, self.level_height)
+        level = load_level(
+            self.level,
+            simulation.world,
+            progress,
+            tell,
+            self.level_scale,
+            self.level_height,
+            surface_map=self.level_surfaces,
+            colors=self.level_colors,
+        )
         add_circuit(level, tell)
         return level

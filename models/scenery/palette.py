@@ -1,6 +1,7 @@
 """The few colors that all scenery shares."""
 
 from models.mesh import Paint
+from physics.surfaces import load_surface
 
 WHITE = Paint("#f1f1ec")
 RED = Paint("#e2453c")
@@ -27,3 +28,15 @@ GROUND_PAINTS = {
     "concrete": Paint("#c2bfb6"),
 }
 """By the name of the ground texture that each is drawn with."""
+
+
+def surface_paint(surface: str) -> Paint:
+    """A user's own surface is drawn in its `color`."""
+    if surface in GROUND_PAINTS:
+        return GROUND_PAINTS[surface]
+    red, green, blue = load_surface(surface).color
+    return Paint((red, green, blue))
+
+
+def surface_texture(surface: str | None) -> str:
+    return surface if surface is not None and surface in GROUND_PAINTS else "dirt"

@@ -1,10 +1,9 @@
 """`Runtime`: the parts of one simulation, and the order in which a tick uses them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from numpy.typing import NDArray
-from panda3d.bullet import BulletRigidBodyNode, BulletWorld
+from panda3d.bullet import BulletBodyNode, BulletRigidBodyNode, BulletWorld
 from panda3d.core import TransformState
 
 from physics.bullet.assembly import Assembly
@@ -29,11 +28,15 @@ from physics.bullet.registry import Registry
 from physics.bullet.skipped_pairs import SkippedPairs
 from physics.bullet.sleep import Sleep
 from physics.bullet.stepper import Stepper
+from physics.core.interpreted import interpret
 from physics.core.roles import READING
+from physics.core.vectors import Vec3
 from physics.events import Event
+from physics.ground.surface_map import surface_at
 from physics.ground.surfaces import Surface
 from physics.model.state import forget_grip
 from physics.surfaces import Surfaces
+from physics.wheel.footprint import Contact
 
 UPKEEP_INTERVAL = 8  # ticks between sweeps of Panda3D's transform cache, which nobody else may do
 
@@ -115,17 +118,20 @@ class Runtime:
     def chassis_columns(self) -> Any:
         return self.registry.chassis.columns()
 
-    def surfaces_of(self, bodies: NDArray[Any]) -> NDArray[Any]:
-        """The surface's model for each of these bodies of the ground."""
-        surfaces: NDArray[Any] = self.surfaces.array[self.mirror.ground.bodies["surface"][bodies]]
-        return surfaces
+    def surface_row(self, body: int, point: Iterable[float]) -> int:
+        """The surface at a point of a body of the ground, where the last tick left that body."""
+        return surface_at(interpret(self.mirror.ground), body, Vec3(*point), self.dt)
 
-    def ground_of(self, index: int) -> tuple[BulletRigidBodyNode, str | None, Surface] | None:
-        """The node, surface name and surface of a body that a wheel touched, unless it has left."""
-        if not self.mirror.has_body(index):
+    def surface_of(self, node: BulletBodyNode, point: Iterable[float]) -> Surface:
+        body = self.mirror.index_of(node)
+        return self.surfaces.records[0 if body is None else self.surface_row(body, point)]
+
+    def ground_of(self, contact: Contact) -> tuple[BulletRigidBodyNode, str | None, Surface] | None:
+        """The node, surface name and surface that a wheel touched, unless the body has left."""
+        if not self.mirror.has_body(contact.body):
             return None
-        surface = self.mirror.ground.bodies["surface"][index]
-        return self.mirror.node(index), self.surfaces.names[surface], self.surfaces.records[surface]
+        row = self.surface_row(contact.body, contact.point)
+        return self.mirror.node(contact.body), self.surfaces.names[row], self.surfaces.records[row]
 
     def tick(self) -> list[Assembly]:
         """Returns the assemblies whose hold has broken."""

@@ -18,6 +18,8 @@ LEAF_TRIANGLES = 2
 
 BOX_FLOATS, TRIANGLE_FLOATS = 6, 9
 
+NO_MAP = -1
+
 
 class Body(Struct):
     """A rigid body at the start of the tick."""
@@ -30,6 +32,8 @@ class Body(Struct):
     inverse_mass = Number()
     inverse_inertia = Vector()
     surface = Integer()  # 0 is untagged
+    map_header = Integer(default=NO_MAP)  # its map of other surfaces, in `Ground.geometry`
+    map_cells = Integer()
     collision_group = Integer()  # wheels ignore bodies of their own group; 0 is none
     serial = Integer()  # unique to each attachment, so that a reused index is noticed
     mask = Integer()  # collision bits

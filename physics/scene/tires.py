@@ -50,7 +50,10 @@ class Tires:
         return True
 
     def surfaces(self) -> NDArray[Any]:
-        return self._simulation.runtime.surfaces_of(self.rows.contact.body)
+        """The model of the surface that each has touched last."""
+        table = self._simulation.runtime.surfaces.array
+        surfaces: NDArray[Any] = table[np.maximum(self.rows.tire.grip.surface, 0)]  # NO_SURFACE
+        return surfaces
 
     def pressure(self) -> Floats:
         """From 0 in the air to 1 under half the static load or more."""

@@ -14,6 +14,7 @@ from physics.control.rider import ride
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.vectors import ZERO
 from physics.ground.layout import Ground
+from physics.ground.surface_map import surface_at
 from physics.solver.chassis import NO_TRAILER
 from physics.solver.controls import bike_of, driver_of
 from physics.solver.island import collide_hull, solve_island
@@ -57,9 +58,9 @@ def substep(tables: Tables, ground: Ground, lead: int, step: float) -> None:
         wheels, spans = wheels_of(tables, chassis.inputs), spans_of(tables, chassis.inputs)
         _find_contacts(chassis, wheels, spans, step)
         surfaces, files = tables.surfaces, tables.tire_files
-        _load_tires(chassis, wheels, ground.bodies, surfaces, files, step)
+        _load_tires(chassis, wheels, ground, surfaces, files, step)
         if spans.size > 0:
-            _load_belts(chassis, wheels, spans, ground.bodies, surfaces, files, step)
+            _load_belts(chassis, wheels, spans, ground, surfaces, files, step)
         solve_spins(chassis, wheels, spans, step)
         _apply_forces(chassis, wheels, spans, step)
         collide_hull(chassis, ground, step)
@@ -102,7 +103,7 @@ def _find_contacts(chassis: Chassis, wheels: Wheels, spans: Spans, step: float) 
 
 @shared_kernel
 def _load_tires(
-    chassis: Chassis, wheels: Wheels, bodies: Any, surfaces: Any, files: Any, step: float
+    chassis: Chassis, wheels: Wheels, ground: Ground, surfaces: Any, files: Any, step: float
 ) -> None:
     """Each step waits on the last, so a short loop for each lets the processor overlap wheels."""
     model, moving = chassis.model, chassis.scratch.ground_bodies
@@ -114,7 +115,7 @@ def _load_tires(
             wheel.outputs.patch.ground_inverse_mass, wheel.state.loose_ground.body = 0.0, -1
         deflect_steering(wheel)
         if wheel.state.is_grounded:
-            _measure_slip(chassis, wheel, bodies, surfaces, files, step)
+            _measure_slip(chassis, wheel, ground, surfaces, files, step)
     for index in range(wheels.size):
         suspend(
             wheel_at(wheels, index), body_of(chassis), model.strut_mass, model.max_stiffness, step
@@ -141,10 +142,11 @@ def _swivel_wheels(chassis: Chassis, wheels: Wheels, step: float) -> None:
 
 @kernel
 def _measure_slip(
-    chassis: Chassis, wheel: WheelRows, bodies: Any, surfaces: Any, files: Any, step: float
+    chassis: Chassis, wheel: WheelRows, ground: Ground, surfaces: Any, files: Any, step: float
 ) -> None:
     model, _, state, outputs, scratch = wheel
-    surface, scale = bodies[outputs.contact.body].surface, grip_multiplier(model, state.damage)
+    contact, scale = outputs.contact, grip_multiplier(model, state.damage)
+    surface = surface_at(ground, contact.body, contact.point, chassis.outputs.elapsed)
     update_grip(state.tire, model.friction, files, surfaces[surface], surface, scale)
     patch, extension = outputs.patch, outputs.up * scratch.strut.ground_speed
     velocity = tread_velocity(
@@ -180,14 +182,16 @@ def _load_belts(
     chassis: Chassis,
     wheels: Wheels,
     spans: Spans,
-    bodies: Any,
+    ground: Ground,
     surfaces: Any,
     files: Any,
     step: float,
 ) -> None:
     motion, moving = body_of(chassis).motion, chassis.scratch.ground_bodies
-    mass = chassis.model.contact_mass
-    prepare_span_friction(spans, wheels, motion, moving, bodies, surfaces, files, mass, step)
+    mass, elapsed = chassis.model.contact_mass, chassis.outputs.elapsed
+    prepare_span_friction(
+        spans, wheels, motion, moving, ground, surfaces, files, mass, elapsed, step
+    )
 
 
 @shared_kernel

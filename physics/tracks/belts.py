@@ -7,6 +7,8 @@ from physics.body.rigid import Motion, shift_at
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import State
 from physics.core.vectors import ZERO
+from physics.ground.layout import Ground
+from physics.ground.surface_map import surface_at
 from physics.powertrain.shaft import Shafts
 from physics.tire.friction import prepare_friction, release_friction
 from physics.tire.slip import measure_slip
@@ -23,10 +25,11 @@ def prepare_span_friction(
     wheels: Wheels,
     chassis: State[Motion],
     moving: GroundBodies,
-    bodies: Any,
+    ground: Ground,
     surfaces: Any,
     files: Any,
     contact_mass: float,
+    elapsed: float,
     step: float,
 ) -> None:
     for index in range(spans.size):
@@ -36,7 +39,8 @@ def prepare_span_friction(
             release_friction(tire, span.tire)
             continue
         model, _, wheel, _, _ = wheel_at(wheels, index % SIDES)
-        surface, scale = bodies[outputs.contact.body].surface, grip_multiplier(model, wheel.damage)
+        contact, scale = outputs.contact, grip_multiplier(model, wheel.damage)
+        surface = surface_at(ground, contact.body, contact.point, elapsed)
         update_grip(tire, model.friction, files, surfaces[surface], surface, scale)
         giving = ground_inverse_mass(outputs.contact, moving)
         patch.ground_inverse_mass = giving * model.other_body_force_scale

@@ -38,6 +38,14 @@ class Heightmap:
         rows, columns = self.samples.shape
         return (columns - 1) * self.cell, (rows - 1) * self.cell
 
+    def subdivided(self, parts: int) -> "Heightmap":
+        """The same triangles, with each side of a cell cut into this many parts."""
+        if parts == 1:
+            return self
+        rows, columns = (np.arange((n - 1) * parts + 1) / parts for n in self.samples.shape)
+        samples = grid_heights(self.samples, *np.meshgrid(columns, rows))
+        return Heightmap(samples, self.cell / parts, self.height)
+
     def patch(self, rows: slice, columns: slice) -> Geometry:
         """A block of the grid, cut into triangles as Bullet cuts it."""
         row, column = (
@@ -65,6 +73,21 @@ class Heightmap:
         )
 
 
+def grid_heights(samples: Floats, x: Floats, y: Floats) -> Floats:
+    """The heights of `grid_triangles` at places that are measured in cells from the first point."""
+    row = np.clip(y.astype(int), 0, samples.shape[0] - 2)
+    column = np.clip(x.astype(int), 0, samples.shape[1] - 2)
+    east, north = x - column, y - row
+    beyond = east + north - 1  # the diagonal; positive in the cell's second triangle
+    corner = np.where(beyond > 0, samples[row + 1, column + 1], samples[row, column])
+    heights: Floats = (
+        np.abs(beyond) * corner
+        + np.minimum(east, 1 - north) * samples[row, column + 1]
+        + np.minimum(north, 1 - east) * samples[row + 1, column]
+    )
+    return heights
+
+
 def grid_triangles(rows: int, columns: int) -> NDArray[np.int32]:
     """Upward triangles over points that run along +X within a row, and rows along +Y."""
     corner = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)[:-1, :-1]
@@ -75,13 +98,7 @@ def grid_triangles(rows: int, columns: int) -> NDArray[np.int32]:
 def read_heightmap(path: Path, cell: float | None = None, height: float | None = None) -> Heightmap:
     """`cell` is meters per pixel, and `height` is meters from black to white."""
     with reading(path):
-        check_file(path)
-        if path.suffix.casefold() not in _SUFFIXES:
-            raise InputError(
-                f"a level is a .glb or .gltf scene, or a heightmap: {', '.join(_SUFFIXES)}"
-            )
-        image = decode_image(path.read_bytes(), MAX_HEIGHTMAP_PIXELS, "it")
-        ImageOps.exif_transpose(image, in_place=True)
+        image = open_image(path, "a level is a .glb or .gltf scene, or a heightmap")
         if min(image.size) < 2:
             raise InputError("a heightmap needs at least 2 by 2 pixels")
         is_8_bit = image.mode not in ("F", "I", "I;16", "I;16B")
@@ -101,6 +118,16 @@ def read_heightmap(path: Path, cell: float | None = None, height: float | None =
     return Heightmap(
         np.clip(grays[::-1], 0, 1).astype(float), side / (max(grays.shape) - 1), height
     )
+
+
+def open_image(path: Path, expected: str) -> Image.Image:
+    """An image the right way up. `expected` starts the message for a file of another kind."""
+    check_file(path)
+    if path.suffix.casefold() not in _SUFFIXES:
+        raise InputError(f"{expected}: {', '.join(_SUFFIXES)}")
+    image = decode_image(path.read_bytes(), MAX_HEIGHTMAP_PIXELS, "it")
+    ImageOps.exif_transpose(image, in_place=True)
+    return image
 
 
 def _grays(image: Image.Image) -> NDArray[np.float32]:

@@ -13,7 +13,9 @@ from physics.bullet.mirror.measuring import bounding_radius
 from physics.bullet.mirror.pool import Geometry
 from physics.bullet.mirror.shapes import read_shape
 from physics.bullet.mirror.store import Store, pose_of
+from physics.bullet.mirror.surface_maps import set_surface_map
 from physics.core.errors import InputError
+from physics.surface_map import MAP_TAG
 
 SCALE_TOLERANCE = 1e-5
 """Relative. Rounding changes a moving body's scale by less."""
@@ -71,6 +73,7 @@ class BodyProxy:
         self._children: list[Child] = []
         self._scale = LVecBase3f(1.0)
         self._hull: Geometry | None = None  # holds its block of the pool
+        self.map_blocks: tuple[Geometry, ...] = ()  # likewise, of its surface map
 
     def copy(self, index: int, new_colliders: dict[int, int]) -> "BodyProxy":
         """The same body for another store, in which it and its colliders have other indices."""
@@ -91,7 +94,14 @@ class BodyProxy:
     def _read_filter_data(self) -> tuple[Any, ...]:
         node = self.node
         mask = node.get_into_collide_mask().get_word() if node.get_collision_response() else 0
-        return node.get_tag("surface"), mask, node.get_shapes(), node.friction, node.restitution
+        return (
+            node.get_tag("surface"),
+            mask,
+            node.get_shapes(),
+            node.friction,
+            node.restitution,
+            node.get_python_tag(MAP_TAG),
+        )
 
     def has_visible_edit(self) -> bool:
         """Whether its material, mask, shapes or scale have changed. Only a neighbor can tell."""
@@ -106,6 +116,9 @@ class BodyProxy:
         self.path = NodePath.any_path(node)
         filter_data = self._read_filter_data()
         surface = surface_index(filter_data[0]) if filter_data[0] else 0
+        surface_map = filter_data[5]
+        tags = surface_map.surfaces if surface_map else ()
+        legend = [surface_index(tag) if tag else surface for tag in tags]
         is_kinematic = node.is_kinematic()
         is_dynamic = node.get_mass() > 0.0 and not (is_kinematic or node.is_static())
         try:
@@ -123,6 +136,10 @@ class BodyProxy:
         if is_dynamic and (is_reshaped or not self.is_dynamic):
             are_convex = [shape.is_convex() for shape, _ in self._children]
             self._hull = store.set_hull(self.index, self.colliders, are_convex)
+        if surface_map or self.map_blocks:
+            self.map_blocks = set_surface_map(
+                store, self.index, self.colliders, surface_map, legend
+            )
         if is_kinematic and self.is_dynamic:
             self.is_placed = False  # it has no previous pose to take a velocity from
         self._filter_data = filter_data
@@ -132,7 +149,7 @@ class BodyProxy:
         self.mass_properties = (node.get_mass(), node.get_inertia())
         body = store.ground.bodies[self.index]
         body["surface"], body["mask"] = surface, filter_data[1]
-        body["friction"], body["restitution"] = filter_data[3:]
+        body["friction"], body["restitution"] = filter_data[3:5]
         body["is_dynamic"], body["is_kinematic"] = is_dynamic, is_kinematic
         body["inverse_mass"] = node.get_inv_mass() * is_dynamic
         body["inverse_inertia"] = tuple(node.get_inv_inertia_diag_local() * is_dynamic)

@@ -93,7 +93,9 @@ class ChangeTracker:
             self.by_node[body.node] = self.by_index[index] = body
             self._shared_shapes.update(body)
             has_moved = body.path.get_net_transform() != body.followed_transform
-            if body.is_dynamic or body.is_kinematic or has_moved or body.has_changed_unseen():
+            # A map's legend has the staged rows of surfaces, so it is read again.
+            is_outdated = has_moved or body.map_blocks or body.has_changed_unseen()
+            if body.is_dynamic or body.is_kinematic or is_outdated:
                 body.is_placed = False
                 self.dirty.append(body)
             else:
