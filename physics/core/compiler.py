@@ -108,6 +108,10 @@ def register_inner(name: Any, choose: Callable[..., Any], options: dict[str, Any
     overload(name, jit_options=options, strict=False)(choose)
 
 
+BACK_END: Any = register_inner
+"""The code that decides what machine code a kernel becomes, for the cache's key."""
+
+
 def entry_dispatcher(function: Any, options: dict[str, Any], path: Path) -> Any:
     """A dispatcher that keeps its machine code at `path`.
 

@@ -1,25 +1,26 @@
 """Shortens the compile by using Numba's internals: one optimization pass, and only for entries.
 
-Everything that depends on those internals is in this file. It is imported only on the series of
-Numba that it was tested with, and `compiler` does the same job on any other.
+All that depends on those internals is here and in `instructions`. It is imported only on the series
+of Numba that it was tested with, and `compiler` does the same job on any other.
 """
 
+import gc
 import pickle
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numba
-from llvmlite import ir
-from numba.core import caching, cgutils, codegen, compiler, serialize, types
+from llvmlite import binding
+from numba.core import caching, cgutils, codegen, compiler, ir, serialize, types
 from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.typed_passes import NoPythonSupportedFeatureValidation
 from numba.core.typing import templates
-from numba.extending import intrinsic
+from numba.core.untyped_passes import TranslateByteCode
 
 from physics.core.cache import IN_USE, SHIPPED_FOLDERS, store
+from physics.core.instructions import IN_PLACE_OF
 
 IDLE_PASSES = (
     *("with_lifting", "inline_closure_likes", "inline_inlinables", "inline_overloads"),
@@ -28,66 +29,113 @@ IDLE_PASSES = (
 """Numba's passes for what kernels never have: closures, `with`, array expressions and the like."""
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch_line(_: Any, row: Any, offset: Any) -> Any:
-    """Asks the processor to start loading the cache line `offset` bytes into a row."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = builder.gep(builder.bitcast(arguments[0], cgutils.voidptr_t), [arguments[1]])
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(hint, [address, *map(cgutils.int32_t, (0, 2, 1))])  # read, into L2, data
-        return context.get_dummy_value()
-
-    return types.none(row, types.intp), emit
-
-
 class _InnerLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """Code that only other kernels call.
+    """Code that only other kernels call, which waits as text until an entry needs it.
 
-    Numba optimizes each function, with all that it calls, and turns it into machine code. In a
-    deep tree that repeats the same work at each level. Here only the entry pays for it.
+    Numba links and optimizes each function with all that it calls, and turns it into machine code.
+    In a deep tree that repeats the same work at each level. Here only the entry pays for it.
     """
 
-    def _optimize_functions(self, module: Any) -> None:
-        """As Numba does it, which also sets up the passes for each function that is only named."""
-        module.data_layout = self._codegen._data_layout
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.texts: list[str] = []
+
+    def add_ir_module(self, module: Any) -> None:
         for function in module.functions:
-            if not function.is_declaration:
-                passes, builder = self._codegen._function_pass_manager()
-                passes.run(function, builder)
+            if not function.is_declaration and "alwaysinline" not in function.attributes:
+                function.attributes.add("noinline")
+        self.texts.append(cgutils.normalize_ir_text(str(module)))
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
 
 
-@register_pass(mutates_CFG=False, analysis_only=True)
-class _DeferMachineCode(FunctionPass):  # type: ignore[misc]
-    _name = "defer_machine_code"
+class _EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """An entry and all that it calls, optimized as one program.
+
+    All else is private to it, so LLVM may drop the arguments and error codes that nothing uses.
+    """
+
+    def finalize(self) -> None:
+        program, libraries = self._final_module, list(self._reached(self, set()))
+        public = {function.name for function in program.functions if not function.is_declaration}
+        texts = [text for library in libraries for text in getattr(library, "texts", ())]
+        if texts:
+            program.link_in(_linked(texts))
+        for library in libraries:
+            if not isinstance(library, _InnerLibrary):  # Numba's own
+                program.link_in(library._get_module_for_linking(), preserve=True)
+        for function in program.functions:
+            if not (function.is_declaration or function.name in public):
+                function.linkage = "internal"
+        builder = self._codegen._pass_builder()
+        builder.getModulePassManager().run(program, builder)
+        program.verify()
+        self._finalize_final_module()
+
+    def _reached(self, caller: Any, seen: set[Any]) -> Iterator[Any]:
+        for library in caller._linking_libraries:
+            if library not in seen:
+                seen.add(library)
+                yield library
+                if isinstance(library, _InnerLibrary):
+                    yield from self._reached(library, seen)
+
+
+def _linked(texts: list[str]) -> Any:
+    """Links by halves, since each link takes time in proportion to all that is linked so far."""
+    if len(texts) == 1:
+        return binding.parse_assembly(texts[0])
+    module = _linked(texts[: len(texts) // 2])
+    module.link_in(_linked(texts[len(texts) // 2 :]))
+    return module
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _ReplaceBuiltIns(FunctionPass):  # type: ignore[misc]
+    _name = "replace_built_ins"
 
     def __init__(self) -> None:
         FunctionPass.__init__(self)
 
     def run_pass(self, state: Any) -> bool:
-        state.flags.no_compile = True
-        state.library = _InnerLibrary(state.targetctx.codegen(), state.func_id.func_qualname)
-        return False
+        for block in state.func_ir.blocks.values():
+            for read in (assignment.value for assignment in block.find_insts(ir.Assign)):
+                if isinstance(read, ir.Global) and read.name in IN_PLACE_OF:
+                    read.name, read.value = f"quick_{read.name}", IN_PLACE_OF[read.name]
+        return True
 
 
-class InnerPipeline(compiler.CompilerBase):  # type: ignore[misc]
-    """Numba's own pipeline, stopping short of machine code."""
+class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
+    """Numba's own, without the idle passes."""
 
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.passes = [each for each in passes.passes if each[0].name() not in IDLE_PASSES]
-        passes.add_pass_after(_DeferMachineCode, NoPythonSupportedFeatureValidation)
+        passes.add_pass_after(_ReplaceBuiltIns, TranslateByteCode)
         passes.finalize()
         return [passes]
 
+
+class _EntryPipeline(_Pipeline):
     def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _EntryLibrary(self.state.targetctx.codegen(), function.__name__)
+        self.state.library.enable_object_caching()
+        was_collecting = gc.isenabled()
+        gc.disable()  # a compile makes millions of objects, and frees few
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_collecting:
+                gc.enable()
+
+
+class InnerPipeline(_Pipeline):
+    """Stops short of machine code."""
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _InnerLibrary(self.state.targetctx.codegen(), function.__name__)
+        self.state.flags.no_compile = True
         result = super().compile_extra(function)
         key = [function].copy  # Numba files each function under some built-in callable
         result.target_context.insert_user_function(key, result.fndesc, [result.library])
@@ -111,6 +159,10 @@ def register_inner(name: Any, choose: Callable[..., Any], options: dict[str, Any
     template._impl_cache = _ForAnyCaller()
     templates.infer(template)
     templates.infer_global(name, types.Function(template))
+
+
+BACK_END: Any = register_inner, _Pipeline, _EntryPipeline
+"""The code that decides what machine code a kernel becomes, for the cache's key."""
 
 
 class _DiskCache(caching.NullCache):  # type: ignore[misc]
@@ -148,6 +200,6 @@ class _DiskCache(caching.NullCache):  # type: ignore[misc]
 
 def entry_dispatcher(function: Any, options: dict[str, Any], path: Path) -> Any:
     """A dispatcher that keeps its machine code at `path`."""
-    dispatcher = numba.njit(**options)(function)
+    dispatcher = numba.njit(pipeline_class=_EntryPipeline, **options)(function)
     dispatcher._cache = _DiskCache(path)
     return dispatcher

@@ -25,9 +25,10 @@ USES_FAST_COMPILER = (
 )
 
 if USES_FAST_COMPILER:
-    from physics.core.fast_compiler import entry_dispatcher, prefetch_line, register_inner
+    from physics.core.fast_compiler import BACK_END, entry_dispatcher, register_inner
+    from physics.core.instructions import prefetch_line
 else:
-    from physics.core.compiler import entry_dispatcher, prefetch_line, register_inner
+    from physics.core.compiler import BACK_END, entry_dispatcher, prefetch_line, register_inner
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -97,7 +98,7 @@ class entry(Generic[Arguments, Result]):
 
     def _compile(self, arguments: tuple[Any, ...]) -> None:
         options = {**_OPTIONS, "nogil": True}
-        key = cache_key(self._function, arguments, (options, RECORD_SUPPORT, register_inner))
+        key = cache_key(self._function, arguments, (options, RECORD_SUPPORT, BACK_END))
         path = cache_folder() / "kernels" / f"{self._function.__name__}-{key}"
         self._dispatcher = entry_dispatcher(self._function, options, path)  # owns the machine code
         self._run = self._dispatcher.compile(tuple(map(type_of, arguments)))
