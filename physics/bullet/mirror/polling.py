@@ -7,6 +7,7 @@ from typing import Any
 
 from panda3d.core import LVector3f
 
+from physics.bullet.mirror.edits import EditCounts
 from physics.bullet.mirror.exchange import BODY_VECTORS
 from physics.bullet.mirror.parents import Parents
 from physics.bullet.mirror.proxy import BodyProxy
@@ -51,6 +52,7 @@ class PollLists:
         self.still: PollList = {}  # static bodies, and others at rest
         self._idle: PollList = {}  # the kinematic ones in `still`, which a parent can move
         self._rare: PollList = {}
+        self._edits: EditCounts[BodyProxy] = EditCounts()  # of those in `still`
         self.kinematic: dict[BodyProxy, None] = {}  # moving or not
         self.parents = Parents(dirty)
         self._store, self._dirty = store, dirty
@@ -60,6 +62,7 @@ class PollLists:
             poll_list.pop(body, None)
         self.kinematic.pop(body, None)
         self.parents.drop(body)
+        self._edits.drop(body)
 
     def assign(self, body: BodyProxy, is_moving: bool) -> None:
         self.drop(body)
@@ -75,7 +78,8 @@ class PollLists:
         elif body.is_watched and body.is_dynamic:
             self.sleeping[body] = (node, node.get_mass())
         else:
-            self.still[body] = (node, node.get_bam_modified(), node.get_num_shapes())
+            self.still[body] = (node, node.get_num_shapes())
+            self._edits.watch(body, node)
             if body.is_kinematic:
                 self._idle[body] = (body.path, body.path.get_net_transform())
             return
@@ -83,9 +87,7 @@ class PollLists:
 
     def poll(self) -> None:
         dirty = self._dirty
-        for body, (node, edits, _) in self.still.items():
-            if node.get_bam_modified() != edits:  # rises with its pose, parent, tags and mask
-                dirty.append(body)
+        dirty += self._edits.edited()
         if self._idle:
             for body, (path, transform) in self._idle.items():
                 if path.get_net_transform() != transform:
@@ -121,7 +123,7 @@ class PollLists:
                 self._dirty.append(body)
 
     def poll_shapes(self) -> None:
-        for body, (node, _, count) in self.still.items():
+        for body, (node, count) in self.still.items():
             if node.get_num_shapes() != count:
                 self._dirty.append(body)
 
