@@ -9,6 +9,7 @@ from panda3d.bullet import BulletRigidBodyNode, BulletShape, BulletWorld
 from panda3d.core import BitMask32, NodePath, TransformState, Vec3
 
 from drivekit.level.circuit import Circuit
+from drivekit.level.trail import Trail
 from drivekit.render import looks
 from drivekit.render.stage import add_to_scene, stage_of
 from models.name_patterns import matches, natural_order
@@ -69,6 +70,7 @@ class Level:
     bodies: NodePath = field(default_factory=lambda: NodePath("bodies"))  # all that collides
     props: list[Prop] = field(default_factory=list)
     nodes: list[NodePath] = field(default_factory=list)  # its file's named nodes, under `root`
+    trail: Trail | None = None
     _base: ShowBase | None = field(default=None, init=False, repr=False)
 
     def add_body(

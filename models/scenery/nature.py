@@ -20,12 +20,12 @@ def pine(foliage: Paint) -> Mesh:
 
 def broadleaf(foliage: Paint) -> Mesh:
     crown = lathe([(0, 2.2), (2.3, 3.0), (2.8, 4.9), (1.7, 6.7), (0, 7.2)], foliage, sides=6)
-    return _trunk(0.36, 2.8) + _twisted(crown, 0.3)
+    return _trunk(0.36, 2.8) + twisted(crown, 0.3)
 
 
 def rock() -> Mesh:
     boulder = lathe([(1.3, -0.6), (1.1, 0.6), (0, 1.1)], Paint("#a3a39e"), sides=5)
-    return _twisted(boulder, 0.5).scaled(1.3, 0.9, 1.0)
+    return twisted(boulder, 0.5).scaled(1.3, 0.9, 1.0)
 
 
 def scatter(model: Mesh, places: Floats, random: np.random.Generator) -> Mesh:
@@ -42,7 +42,7 @@ def _trunk(radius: float, height: float) -> Mesh:
     return lathe([(1.3 * radius, -0.6), (0.8 * radius, height)], BARK, sides=4)
 
 
-def _twisted(mesh: Mesh, radians_per_meter: float) -> Mesh:
+def twisted(mesh: Mesh, radians_per_meter: float) -> Mesh:
     """Wrung about Z, which breaks a lathe's regular bands into facets."""
     x, y, z = mesh.vertices.T
     flat = (x + 1j * y) * np.exp(1j * radians_per_meter * z)

@@ -15,6 +15,7 @@ from game.level.proving_ground.markings import LINE_WIDTH, LONGEST_PIECE, bars, 
 from game.level.proving_ground.playground import build_playground
 from game.level.proving_ground.site import Plot, Rectangle, Site
 from game.level.proving_ground.stunts import build_stunts
+from game.level.proving_ground.trail import build_trail
 from game.level.proving_ground.yard import build_yard
 from models.mesh import Mesh
 
@@ -37,6 +38,7 @@ AREAS = (
     (handling.build_surfaces, -160, 0, 0),
     (build_playground, 152, 0, 0),
     (build_stunts, -280, -76, EAST),
+    (build_trail, 270, 137, 0),
 )
 
 ROAD_WIDTH = 12.0

@@ -3,16 +3,13 @@
 import math
 
 import numpy as np
-from panda3d.core import Vec3
 
-from drivekit.level.shapes import heightfield_shape
 from game.level.proving_ground import forms
 from game.level.proving_ground.grounds import ASPHALT, CONCRETE, DIRT
 from game.level.proving_ground.markings import bars, chevrons, lines
 from game.level.proving_ground.signs import gantry, lanes
 from game.level.proving_ground.site import Plot, Rectangle
-from models.mesh import Floats, Paint
-from models.primitives import sheet
+from models.mesh import Paint
 from models.scenery.palette import ORANGE, RED, TEAL, YELLOW
 from models.scenery.structures import container
 from physics.core.units import GRAVITY
@@ -75,17 +72,9 @@ def build_hills(plot: Plot) -> None:
     rolling = np.sin(0.19 * x + 1) * np.cos(0.17 * y) + 0.45 * np.sin(0.13 * y + 0.1 * x + 2)
     inland = np.clip((half - np.abs([x, y])) / 20, 0, 1)
     shore = (inland**2 * (3 - 2 * inland)).prod(axis=0)
-    _heightfield(plot.at(0, 4 + half), x, y, shore * (0.5 + rolling / 2.9))
-
-
-def _heightfield(plot: Plot, x: Floats, y: Floats, fractions: Floats) -> None:
-    """One grid of heights, as fractions of `HILL_HEIGHT`, for both Bullet and the picture."""
-    pose = plot.pose(0, 0, HILL_HEIGHT / 2).set_scale(Vec3(HILL_CELL, HILL_CELL, 1))
-    plot.site.level.add_ground(heightfield_shape(fractions, HILL_HEIGHT), DIRT.surface, pose)
-    # Bullet cuts each cell along the other diagonal than `sheet` does, so the grid is mirrored.
-    grid = np.stack([x, y, HILL_HEIGHT * fractions], axis=-1)
-    mesh = sheet(grid[:, ::-1], DIRT.paint).inside_out()
-    plot.site.heightfields[DIRT].append(plot.place(forms.in_relief(mesh, 0.8)))
+    middle, heights = plot.at(0, 4 + half), HILL_HEIGHT * shore * (0.5 + rolling / 2.9)
+    _, mesh = forms.heightfield(middle, heights, HILL_CELL, DIRT)
+    plot.site.heightfields[DIRT].append(middle.place(forms.in_relief(mesh.flat(), 0.8)))
 
 
 def build_trench(plot: Plot) -> None:

@@ -4,11 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
+from panda3d.bullet import BulletRigidBodyNode
+from panda3d.core import Vec3
 
+from drivekit.level.shapes import heightfield_shape
 from game.level.proving_ground.grounds import CONCRETE, Ground
 from game.level.proving_ground.markings import bars
 from game.level.proving_ground.site import Plot, Rectangle
-from models.mesh import Floats, Mesh, Paint
+from models.grids import grid_triangles
+from models.mesh import Floats, Mesh, Paint, unit
 from models.primitives import box, extrusion
 from models.scenery.lettering import lettering
 from models.scenery.palette import NAVY, YELLOW
@@ -83,6 +87,22 @@ def paint_lip(plot: Plot, ramp: Floats, marks: Mesh) -> None:
     """Lay paint, drawn back from y = 0, on the last face of a ramp's side view."""
     run, rise = ramp[-1] - ramp[-2]
     plot.paint(marks.turned(pitch=np.degrees(np.arctan2(rise, run))).moved(0, *ramp[-1]))
+
+
+def heightfield(
+    plot: Plot, heights: Floats, cell: float, ground: Ground
+) -> tuple[BulletRigidBodyNode, Mesh]:
+    """Adds a body for a grid of heights that is centered on the plot. Returns its picture too."""
+    low, span = heights.min(), float(np.ptp(heights))
+    pose = plot.pose(0, 0, low + span / 2).set_scale(Vec3(cell, cell, 1))
+    shape = heightfield_shape((heights - low) / span, span)
+    body = plot.site.level.add_ground(shape, ground.surface, pose)
+    y, x = np.meshgrid(*(cell * (np.arange(n) - (n - 1) / 2) for n in heights.shape), indexing="ij")
+    north, east = np.gradient(heights, cell)
+    points = np.column_stack([x.ravel(), y.ravel(), heights.ravel()])
+    normals = unit(np.column_stack([-east.ravel(), -north.ravel(), np.ones(heights.size)]))
+    paints = np.tile(ground.paint.row(), (heights.size, 1))
+    return body, Mesh(points, normals, paints, grid_triangles(*heights.shape))
 
 
 def in_relief(mesh: Mesh, contrast: float) -> Mesh:

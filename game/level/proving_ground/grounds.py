@@ -27,6 +27,8 @@ MUD = _ground("mud")
 SNOW = _ground("snow")
 ICE = _ground("ice")
 CONCRETE = Ground("asphalt", "concrete", GROUND_PAINTS["concrete"])
+ROCK = Ground("asphalt", "asphalt", Paint("#9d988f"))
+SLICKROCK = Ground("asphalt", "asphalt", Paint("#c9835c"))
 
 BY_SURFACE = {
     ground.surface: ground
