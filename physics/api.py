@@ -7,9 +7,11 @@ from physics.controller import WheelController, WheelHit
 from physics.core.errors import InputError
 from physics.core.records import RemovedError
 from physics.fleet import Fleet
+from physics.ground.soil import Soil
 from physics.ground.surfaces import Surface
 from physics.group import WheelControllerGroup
 from physics.rewind import Rewind
+from physics.ruts import Ruts, RutTiles
 from physics.scene.gizmos import Gizmos
 from physics.scene.gizmos.gizmos import pick
 from physics.scene.skid_marks import SkidMarks
@@ -49,10 +51,13 @@ __all__ = [
     "Pacejka",
     "RemovedError",
     "Rewind",
+    "RutTiles",
+    "Ruts",
     "Scenery",
     "Simulation",
     "SkidMarks",
     "Snapshot",
+    "Soil",
     "Spring",
     "StabilityControl",
     "Surface",

@@ -24,6 +24,7 @@ MANEUVERS = {
     "ride": "An uneven road, by ISO 8608 class or from a CSV file: comfort and road holding.",
     "split-braking": "A stop with ice under the left wheels: how far it turns.",
     "trailer-sway": "A pulse of steer while towing: how quickly the trailer's swing dies away.",
+    "drawbar": "The pull that is left for towing, over wheel slip. It is meant for soil.",
     "replay": "The controls in a CSV file, with the result plotted over what the file logged.",
 }
 

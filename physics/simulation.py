@@ -27,6 +27,7 @@ from physics.core.units import GRAVITY
 from physics.core.vectors import ZERO
 from physics.events import EventSlot
 from physics.group import WheelControllerGroup, assembly_of
+from physics.ruts import Ruts
 from physics.visuals.visuals import Visuals
 
 TICK_RATES, SUBSTEP_RATES = (20, 2000), (20, 10000)  # Hz
@@ -85,6 +86,11 @@ class Simulation(Strict):
     def participants(self) -> Participants:
         """Objects whose state snapshots save and restore. `add` one with `save` and `restore`."""
         return self._runtime.participants
+
+    @property
+    def ruts(self) -> Ruts:
+        """What wheels have pressed into soil."""
+        return self._runtime.ruts
 
     @property
     def visuals(self) -> Visuals:

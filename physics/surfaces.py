@@ -9,7 +9,10 @@ from numpy.typing import NDArray
 from physics.core import files, library
 from physics.core.columns import Source
 from physics.core.errors import InputError
+from physics.ground.soil import Soil, is_soil
 from physics.ground.surfaces import Surface
+
+SOIL_KEYS = ("n", "kc", "kphi", "cohesion", "friction_angle", "shear_modulus")
 
 
 def load_surface(name: str | Path) -> Surface:
@@ -19,9 +22,19 @@ def load_surface(name: str | Path) -> Surface:
     if not table:
         raise InputError(f"{path}: it states nothing. A surface needs at least a grip.")
     try:
-        return Surface(**table)
+        surface = Surface(**table)
+        if "soil" in table:
+            _check_soil(table["soil"], surface.soil)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    return surface
+
+
+def _check_soil(stated: dict[str, Any], soil: Soil) -> None:
+    if missing := [key for key in SOIL_KEYS if key not in stated]:
+        raise InputError(f"[soil] lacks {', '.join(missing)}. It needs {', '.join(SOIL_KEYS)}.")
+    if not is_soil(soil):
+        raise InputError("[soil] would bear no load. Its kphi or its kc must be above 0.")
 
 
 def surface_tag(surface: str | Path | None) -> str | None:
@@ -44,6 +57,10 @@ class Surfaces:
         self._by_tag = {"": 0}
         self._on_change = on_change
         self._add(None, Surface())
+
+    @property
+    def has_soil(self) -> bool:
+        return any(is_soil(surface.soil) for surface in self.records)
 
     def index(self, tag: str) -> int:
         if tag not in self._by_tag:

@@ -32,10 +32,14 @@ class Baseline(NamedTuple):
 
 
 def our_fleet(
-    count: int, ground: str = "mesh", preset: str | Blueprint = "sedan", throttle: float = THROTTLE
+    count: int,
+    ground: str = "mesh",
+    preset: str | Blueprint = "sedan",
+    throttle: float = THROTTLE,
+    surface: str = "",
 ) -> list[Vehicle]:
     """Vehicles 7 m apart in rows 10 m apart, or further if they are long, on one thread."""
-    sim = Simulation(world_with(ground), threads=1)
+    sim = Simulation(world_with(ground, surface), threads=1)
     per_row, vehicles, spacing = math.ceil(math.sqrt(count)), [], 10.0
     for place in range(count):
         row, column = divmod(place, per_row)

@@ -85,12 +85,14 @@ def _shapes(ground: str) -> Placed:
     return GROUNDS[ground]()
 
 
-def world_with(ground: str) -> BulletWorld:
+def world_with(ground: str, surface: str = "") -> BulletWorld:
     world = BulletWorld()
     world.set_gravity((0, 0, -9.81))
     for shape, position in _shapes(ground):
         node = BulletRigidBodyNode(ground)
         node.add_shape(shape)
+        if surface:
+            node.set_tag("surface", surface)
         NodePath(node).set_pos(position)
         world.attach(node)
     return world

@@ -15,6 +15,7 @@ from physics.core.library import BUILT_IN, catalog
 
 RATIO = "× BulletVehicle"
 MICRO = 1e6
+SOIL_SPEED = 5.0  # m/s
 
 
 def _beside_baseline(count: int, ground: str, limit: float, goal: float) -> Figure:
@@ -56,6 +57,20 @@ def tires() -> Iterator[Figure]:
     measured, simple = seconds_per_tick(*(fleet[0].simulation.tick for fleet in fleets))
     note = f"{measured * MICRO / 400:.2f} against {simple * MICRO / 400:.2f} µs a wheel"
     yield Figure("100 sedans on a .tir file", measured / simple, "× simple tire", 1.6, note=note)
+
+
+def soil() -> Iterator[Figure]:
+    """The same hills as sand and as asphalt, at the same speed. Every wheel leaves a rut."""
+    for preset, count in (("offroader", 1), ("offroader", 100), ("tank", 25)):
+        fleets = [our_fleet(count, preset=preset, surface=name) for name in ("sand", "asphalt")]
+        for fleet in fleets:
+            Fleet(fleet).set_controls(throttle=0, cruise_speed=SOIL_SPEED)
+            fleet[0].simulation.tick(500)
+        soft, hard = seconds_per_tick(*(fleet[0].simulation.tick for fleet in fleets))
+        per_wheel = MICRO / (count * len(fleets[0][0].wheels))
+        note = f"{soft * per_wheel:.2f} against {hard * per_wheel:.2f} µs a wheel"
+        case = f"{count} {preset}{'s' * (count > 1)} on sand"
+        yield Figure(case, soft / hard, "× on asphalt", 2, note=note)
 
 
 def threads() -> Iterator[Figure]:

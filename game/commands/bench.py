@@ -14,6 +14,7 @@ SECTIONS = {
     "grounds": "ticks",
     "presets": "ticks",
     "tires": "ticks",
+    "soil": "ticks",
     "threads": "ticks",
     "sleep": "ticks",
     "other_bodies": "ticks",

@@ -13,6 +13,7 @@ from physics.core.copies import reset_offsets, snapshot_span
 from physics.core.records import Record, view_of
 from physics.core.roles import CONTROL, MODEL_TABLE
 from physics.core.storage import Storage
+from physics.ruts import NO_RUTS
 from physics.solver.chassis import NO_TRAILER
 from physics.solver.tables import WORKSPACE, Tables
 from physics.tire.library import LIBRARY
@@ -82,7 +83,7 @@ class MemberTables:
         while len(self._workspaces) <= thread:
             self._workspaces.append(np.zeros(self.chassis.width, WORKSPACE))
         chassis, wheels, spans = self.blocks
-        shared = self._site.surfaces.array, LIBRARY.array, self._workspaces[thread]
+        shared = self._site.surfaces.array, LIBRARY.array, NO_RUTS, self._workspaces[thread]
         return Tables(chassis.models, chassis.rows, wheels.models, wheels.rows, spans.rows, *shared)
 
     def train(self, member: int) -> list[Unit]:

@@ -52,6 +52,7 @@ class ContactConstraint(Struct):
     inverse_mass = Number()  # along the normal
     friction_mass = Number()  # no more than the effective mass in any direction across it
     impulse = Number()
+    max_impulse = Number()  # finite on soil, which yields to more
     peak_impulse = Number()
     friction_impulse = Vector()
     wheel = Integer()
@@ -76,7 +77,7 @@ def set_constraint(
         scale,
     )
     contact.friction = contact.restitution = contact.impulse = contact.peak_impulse = 0.0
-    contact.friction_impulse = ZERO
+    contact.friction_impulse, contact.max_impulse = ZERO, math.inf
 
 
 @shared_kernel
@@ -143,6 +144,7 @@ def relax_constraints(
         normal, point = contact.normal, contact.point
         error = contact.min_speed - dot(_velocity_apart(contact, body, ground), normal)
         change = max(error / contact.inverse_mass, -contact.impulse)
+        change = min(change, contact.max_impulse - contact.impulse)
         if change != 0.0:
             residual = max(residual, abs(change) * contact.inverse_mass)
             contact.impulse += change
@@ -170,7 +172,7 @@ def prepare_push(constraints: ContactConstraints, body: RigidBody, step: float) 
         contact = constraints.items[index]
         contact.friction = contact.impulse = 0.0
         contact.min_speed = -math.inf
-        if contact.wheel == HULL:
+        if contact.wheel == HULL and contact.max_impulse == math.inf:
             travel = dot(velocity_at(body.motion, contact.point), contact.normal) * step
             depth = -contact.separation - travel
             push = min(max(depth - HULL_SLOP, 0.0) * PUSH_FRACTION / step, MAX_PUSH_SPEED)

@@ -35,6 +35,7 @@ from physics.events import Event
 from physics.ground.surface_map import surface_at
 from physics.ground.surfaces import Surface
 from physics.model.state import forget_grip
+from physics.ruts import Ruts
 from physics.surfaces import Surfaces
 from physics.wheel.footprint import Contact
 
@@ -61,7 +62,11 @@ class Runtime:
         self.participants.add(self.collisions)
         self._ground_pairs = SkippedPairs(world)
         self._colliding: list[Assembly] = []  # those that are listened to, and may in this tick
-        self.stepper = Stepper(self.registry, self.islands, mirror, self.surfaces, self.deferred)
+        self.ruts = Ruts(self._renew_tables)
+        self.participants.add(self.ruts)
+        self.stepper = Stepper(
+            self.registry, self.islands, mirror, self.surfaces, self.ruts, self.deferred
+        )
 
     @property
     def dt(self) -> float:
@@ -189,7 +194,11 @@ class Runtime:
         for assembly in self.assemblies:
             assembly.mark_changed()
 
+    def _renew_tables(self) -> None:
+        self.registry.has_moved = True
+
     def _take_surfaces(self) -> None:
+        self._renew_tables()  # one may have been given a soil
         for assembly in self.assemblies:
             forget_grip(assembly.wheels, assembly.spans)
             assembly.wake()

@@ -14,6 +14,7 @@ from physics.bullet.registry import Registry
 from physics.bullet.tick import Host, run
 from physics.core.tables import row_of
 from physics.core.threads import run_in_parts
+from physics.ruts import Ruts
 from physics.solver.tables import WORKSPACE, Tables
 from physics.surfaces import Surfaces
 from physics.tire.library import LIBRARY
@@ -28,11 +29,12 @@ class Stepper:
         islands: Islands,
         mirror: Mirror,
         surfaces: Surfaces,
+        ruts: Ruts,
         deferred: DeferredCommands,
     ) -> None:
         self.threads = 1
         self._registry, self._islands, self._mirror = registry, islands, mirror
-        self._surfaces, self._deferred = surfaces, deferred
+        self._surfaces, self._ruts, self._deferred = surfaces, ruts, deferred
         self.workspaces = [np.zeros(1, WORKSPACE)]  # for each thread
         self._gather_arrays()
 
@@ -64,6 +66,7 @@ class Stepper:
             registry.spans.rows,
             self._surfaces.array,
             LIBRARY.array,
+            self._ruts.table(self._surfaces.has_soil),
             self.workspaces[0],
         )
         self._host = Host(registry.couplings.rows, np.zeros(len(chassis.rows), np.int64))

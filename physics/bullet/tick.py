@@ -35,7 +35,7 @@ from physics.solver.chassis import NO_HULL, NO_TRAILER
 from physics.solver.commands import expire_commands, follow_gear
 from physics.solver.substep import substep
 from physics.solver.tables import CHASSIS_BYTES, WHEEL_BYTES, Chassis, Tables, body_of, chassis_at
-from physics.solver.tick import begin_tick, end_tick
+from physics.solver.tick import begin_tick, end_tick, leave_ruts
 
 WHOLE_TICK, READ, SOLVE, WRITE, BEGIN, SUBSTEP, END = range(7)
 """What one call of `run` does. READ, SOLVE and WRITE make up a whole tick, and only SOLVE may be
@@ -174,7 +174,7 @@ def _meet_neighbors(coupling: Any, chassis: Chassis, ground: Ground, body: Body,
 def _write(
     tables: Tables, host: Host, exchange: Exchange, ground: Ground, count: int, dt: float
 ) -> int:
-    """Hands out velocities and impulses in row order, whatever the threads did."""
+    """Hands out velocities, impulses and ruts in row order, whatever the threads did."""
     eventful = 0
     for index in range(count):
         chassis, inputs, state = (
@@ -198,6 +198,8 @@ def _write(
             )
             if handover.needs_pose:
                 set_pose(exchange, inputs.body, state.step_position, state.step_rotation)
+        if chassis.outputs.is_in_soil and len(tables.ruts) > 1:
+            leave_ruts(tables, index, dt)
         if inputs.events != 0:
             host.eventful[eventful] = index
             eventful += 1

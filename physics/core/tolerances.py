@@ -265,6 +265,17 @@ MIN_FILE_LOAD = 1e-6
 PEAK_BISECTIONS = 16
 """They find the slip of peak grip to 2e-5."""
 
+# Soil
+
+SINKAGE_BISECTIONS = 16
+"""They find a tire's static sinkage to 2e-5 of its radius."""
+
+SOIL_INERTIA = 0.5
+"""Of the mass that a strut may count on. A lighter floor would chatter against the dampers."""
+
+SOIL_DRAG_IMPULSE = 0.25
+"""Of the momentum of the mass that a wheel may count on: what `CARCASS_IMPULSE` leaves."""
+
 # The drivetrain
 
 DRIVETRAIN_ITERATIONS = 16

@@ -1,17 +1,19 @@
 """Any tire's steady forces at several loads, from the same model that its wheel runs on."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from physics.core.records import copy_of, formula_view
+from physics.ground.soil import is_soil
 from physics.ground.surfaces import Surface
 from physics.lab.channels import Floats
 from physics.model.tires import file_of
-from physics.tire import measured, simple
+from physics.tire import measured, simple, soil
 from physics.tire.friction import aligning_torque
-from physics.tire.records import Slip
+from physics.tire.records import Samples, Slip
 from physics.tire.slip import tread_slip
 from physics.wheel.fields import WheelFields
 from physics.wheel.record import WheelRecord
@@ -29,6 +31,20 @@ class TireCurves(NamedTuple):
     aligning_torque: Floats
 
 
+def _reader(record: WheelRecord, surface: Surface, slip: Slip) -> Callable[[float], None]:
+    """Fits the tire's model to a surface. Returns what reads that model at `slip` and a load."""
+    tire, friction, file, samples = record.tire, record.friction, file_of(record), Samples()
+    if is_soil(surface.soil):
+        soil.summarize(tire, friction, surface)
+        return lambda load: soil.read(tire, friction, slip, load)
+    if file:
+        coefficients = file.coefficients
+        measured.summarize(tire, friction, coefficients, surface)
+        return lambda load: measured.read(tire, friction, coefficients, slip, samples, load, True)
+    simple.summarize(tire, friction, surface)
+    return lambda load: simple.read(tire, friction, slip, load, True)
+
+
 def tire_curves(
     wheel: WheelFields,
     slip_ratios: Floats | float = 0.0,
@@ -37,17 +53,16 @@ def tire_curves(
 ) -> TireCurves:
     """For an upright wheel that has been fitted to a body. Angles are in degrees."""
     record = formula_view(copy_of(WheelRecord, wheel))
-    tire, friction, file, slip = record.tire, record.friction, file_of(record), Slip()
-    model, coefficients = (measured, file.coefficients) if file else (simple, None)
+    tire, slip = record.tire, Slip()
     tire.grip.scale, tire.longitudinal_speed = 1.0, SPEED
-    model.summarize(tire, friction, coefficients, surface or Surface())
+    read = _reader(record, surface or Surface(), slip)
     tread, loads, found = tire.tread, record.static_load * np.array(LOADS), []
     for ratio, angle in np.broadcast(slip_ratios, slip_angles):
         along = tire.longitudinal_sliding = SPEED * float(ratio)
         across = tire.lateral_sliding = SPEED * math.tan(math.radians(angle))
         tread_slip(slip, tire, 0.0)
         for load in loads.tolist():
-            model.read(tire, friction, coefficients, slip, load, True)
+            read(load)
             forward = tread.longitudinal.rate * along + tread.longitudinal.offset
             sideways = tread.lateral.rate * across + tread.lateral.offset
             found.append((forward, sideways, -aligning_torque(tread, sideways)))

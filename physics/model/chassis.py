@@ -33,6 +33,7 @@ def fit_chassis(
         derive(wheel, load_rating=rating / len(wheels))
         wheel_model.mount_strut(wheel)
         fit_tire(wheel, chassis.machine)
+        wheel_model.size_tire(wheel)
     if chassis.machine.axle_count:
         fit_machine(chassis.machine, wheels)
         _derive_steer(chassis.machine, wheels)

@@ -25,7 +25,11 @@ def fit_tracks(
         belt_mass=BELT_MASS * sum(wheel.static_load for wheel in wheels) / GRAVITY,
         pivot_speed=math.sqrt(PIVOT_ACCELERATION * GRAVITY * gauge / 2),
     )
+    places = [wheel.strut.mount.y for wheel in wheels]
+    pitch = (max(places) - min(places)) / max(len(wheels) // SIDES - 1, 1)
     for wheel in wheels:
+        size = wheel.friction.size
+        size.belt_pitch, size.belt_length = pitch, pitch * len(wheels) / SIDES
         wheel.inertia += tracks.belt_mass * wheel.wheel.radius**2 * SIDES / len(wheels)
         wheel.is_driven = True
 

@@ -77,6 +77,12 @@ def resting_deflection(wheel: WheelRecord) -> float:
     return min(push / strut.tire_stiffness, strut.rim_depth) if strut.tire_stiffness else 0.0
 
 
+def size_tire(wheel: WheelRecord) -> None:
+    size = wheel.friction.size
+    size.radius, size.width = wheel.wheel.radius, wheel.wheel.width
+    size.deflection, size.belt_pitch, size.belt_length = resting_deflection(wheel), 0.0, 0.0
+
+
 def _fit_tire(wheel: WheelRecord) -> None:
     """A raked strut moves 1 / cos as far as the tire deflects, and bears cos of its force."""
     strut, size, is_rigid = wheel.strut, wheel.wheel, wheel.tire_stiffness == 0

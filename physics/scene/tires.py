@@ -55,6 +55,12 @@ class Tires:
         surfaces: NDArray[Any] = table[np.maximum(self.rows.tire.grip.surface, 0)]  # NO_SURFACE
         return surfaces
 
+    def surface_points(self) -> Floats:
+        """Where each contact would be if the tire had not sunk into soil."""
+        rows = self.rows
+        points: Floats = rows.contact.point + rows.up * rows.sinking.depth[:, None]
+        return points
+
     def pressure(self) -> Floats:
         """From 0 in the air to 1 under half the static load or more."""
         rows = self.rows

@@ -57,6 +57,7 @@ class ChassisRecord(ChassisFields):
     reach_max = Vector(STATE).local()
     resting = Part(RestingContacts, role=STATE).local()
     touches = Part(Touches, role=READING)
+    is_in_soil = Flag(READING)  # whether any wheel was, in this tick
     has_broken_free = Flag(READING)  # whether the hold ended in this tick
 
     cast_filter = Part(CastFilter, role=SCRATCH)

@@ -5,10 +5,12 @@ loop then runs on pseudo-velocities, which take out penetration and gaps and add
 """
 
 import math
+from typing import Any
 
 from physics.body.chain import ROWS, Link, apply_link, eliminate, factor, substitute
 from physics.body.constraints import HULL, prepare_constraints, prepare_push, relax_constraints
 from physics.body.hitch import hitch_impulse, prepare_hitch, relax_stop
+from physics.body.hull.belly import soften_contacts
 from physics.body.hull.contacts import find_hull_contacts, is_still_clear, prove_clear
 from physics.body.hull.manifold import recall_impulses, remember_impulses
 from physics.body.rigid import swap_pseudo_velocity
@@ -37,12 +39,13 @@ def begin_hull(chassis: Chassis, ground: Ground, dt: float) -> None:
 
 
 @kernel
-def collide_hull(chassis: Chassis, ground: Ground, step: float) -> None:
+def collide_hull(chassis: Chassis, ground: Ground, surfaces: Any, step: float) -> None:
     search, constraints = chassis.scratch.hull_search, chassis.scratch.constraints
     if chassis.inputs.hull_body != NO_HULL:
         body, motion = ground.bodies[chassis.inputs.hull_body], body_of(chassis).motion
         if not is_still_clear(search, body, motion, step):
             find_hull_contacts(ground, search, constraints, body, motion, step)
+            soften_contacts(constraints, search.manifold.first, body, ground, surfaces, step)
             recall_impulses(chassis.state.resting, search.manifold, constraints, motion, step)
     chassis.state.resting.count = 0
 

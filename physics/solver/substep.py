@@ -46,6 +46,7 @@ from physics.wheel.footprint import add_tire_force, tread_velocity
 from physics.wheel.hub import measure_acceleration, suspend, update_lift
 from physics.wheel.readings import grip_multiplier
 from physics.wheel.record import WheelRows, Wheels, wheel_at
+from physics.wheel.sinkage import Mover, is_sinking, sink
 from physics.wheel.spin import spin_wheel
 from physics.wheel.swivel import sweep_patch, swivel
 
@@ -58,12 +59,14 @@ def substep(tables: Tables, ground: Ground, lead: int, step: float) -> None:
         wheels, spans = wheels_of(tables, chassis.inputs), spans_of(tables, chassis.inputs)
         _find_contacts(chassis, wheels, spans, step)
         surfaces, files = tables.surfaces, tables.tire_files
-        _load_tires(chassis, wheels, ground, surfaces, files, step)
+        if _measure_slips(chassis, wheels, ground, surfaces, files, step):
+            _sink_wheels(chassis, wheels, surfaces, tables.ruts, step)
+        _load_tires(chassis, wheels, files, step)
         if spans.size > 0:
             _load_belts(chassis, wheels, spans, ground, surfaces, files, step)
         solve_spins(chassis, wheels, spans, step)
         _apply_forces(chassis, wheels, spans, step)
-        collide_hull(chassis, ground, step)
+        collide_hull(chassis, ground, surfaces, step)
         index = chassis.inputs.trailer
         is_constrained |= index != NO_TRAILER or chassis.scratch.constraints.count > 0
     if is_constrained:
@@ -101,12 +104,12 @@ def _find_contacts(chassis: Chassis, wheels: Wheels, spans: Spans, step: float) 
         load_spans(chassis.model.machine.tracks, spans, wheels, around)
 
 
-@shared_kernel
-def _load_tires(
+@kernel
+def _measure_slips(
     chassis: Chassis, wheels: Wheels, ground: Ground, surfaces: Any, files: Any, step: float
-) -> None:
-    """Each step waits on the last, so a short loop for each lets the processor overlap wheels."""
-    model, moving = chassis.model, chassis.scratch.ground_bodies
+) -> bool:
+    """Returns whether any wheel is in soil."""
+    moving, is_in_soil = chassis.scratch.ground_bodies, False
     for index in range(wheels.size):
         wheel = wheel_at(wheels, index)
         if wheel.state.is_grounded and moving.count > 0 and is_on_moving_ground(wheel.outputs):
@@ -116,6 +119,24 @@ def _load_tires(
         deflect_steering(wheel)
         if wheel.state.is_grounded:
             _measure_slip(chassis, wheel, ground, surfaces, files, step)
+        is_in_soil |= is_sinking(wheel.state)
+    return is_in_soil
+
+
+@shared_kernel
+def _sink_wheels(chassis: Chassis, wheels: Wheels, surfaces: Any, ruts: Any, step: float) -> None:
+    model, motion, moving = chassis.model, body_of(chassis).motion, chassis.scratch.ground_bodies
+    body = Mover(motion, moving, model.contact_mass, model.strut_mass)
+    chassis.outputs.is_in_soil = True
+    for index in range(wheels.size):
+        if is_sinking(wheel_at(wheels, index).state):
+            sink(wheels, index, body, surfaces, ruts, step)
+
+
+@shared_kernel
+def _load_tires(chassis: Chassis, wheels: Wheels, files: Any, step: float) -> None:
+    """Each step waits on the last, so a short loop for each lets the processor overlap wheels."""
+    model = chassis.model
     for index in range(wheels.size):
         suspend(
             wheel_at(wheels, index), body_of(chassis), model.strut_mass, model.max_stiffness, step
@@ -163,7 +184,8 @@ def _read_tread(wheel: WheelRows, files: Any, is_new_tick: bool) -> None:
     model, controls, state, _, scratch = wheel
     if state.is_grounded:
         load = max(state.load + controls.runtime_extra_downforce, 0.0)
-        read_tread(state.tire, model.friction, files, scratch.tire.slip, load, is_new_tick)
+        slip, samples = scratch.tire.slip, scratch.tire.samples
+        read_tread(state.tire, model.friction, files, slip, samples, load, is_new_tick)
 
 
 @kernel

@@ -37,6 +37,7 @@ class Tables(NamedTuple):
     spans: Any
     surfaces: Any  # the models of surfaces
     tire_files: Any  # the coefficients of `.tir` files
+    ruts: Any  # rows of RutTile
     workspaces: Any  # this thread's: one for each chassis of the longest train
 
 

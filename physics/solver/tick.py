@@ -7,7 +7,7 @@ the new motion, and the impulses on the ground bodies.
 from physics.body.rigid import Motion, orthonormalized
 from physics.control.slip_control import report_slip_control
 from physics.control.steering import handwheel_torque
-from physics.core.kernel import kernel
+from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import State
 from physics.ground.layout import Ground
 from physics.powertrain.shaft import Shaft
@@ -23,6 +23,7 @@ from physics.wheel.contact import nearest_hits, place_hub
 from physics.wheel.damage import take_damage
 from physics.wheel.hub import measure_acceleration
 from physics.wheel.record import WheelRows, wheel_at
+from physics.wheel.sinkage import leave_rut
 from physics.wheel.suspension import secant_rate
 
 
@@ -32,7 +33,7 @@ def begin_tick(tables: Tables, ground: Ground, lead: int, dt: float) -> None:
     while index != NO_TRAILER:
         chassis = chassis_at(tables, index)
         wheels, spans = wheels_of(tables, chassis.inputs), spans_of(tables, chassis.inputs)
-        chassis.outputs.elapsed = 0.0
+        chassis.outputs.elapsed, chassis.outputs.is_in_soil = 0.0, False
         run_controls(chassis, wheels, chassis_at(tables, lead), is_stabilized, dt)
         cast_wheels(chassis, wheels, spans, ground, dt)
         begin_hull(chassis, ground, dt)
@@ -57,6 +58,14 @@ def end_tick(tables: Tables, lead: int, dt: float) -> None:
         chassis.outputs.machine.steering.torque = torque
         update_hold(chassis, wheels)
         index = chassis.inputs.trailer
+
+
+@shared_kernel
+def leave_ruts(tables: Tables, index: int, dt: float) -> None:
+    """Every island reads the ruts, so a host calls this after all have ended their tick."""
+    wheels = wheels_of(tables, tables.chassis[index].inputs)
+    for number in range(wheels.size):
+        leave_rut(wheel_at(wheels, number), tables.ruts, dt)
 
 
 @kernel

@@ -7,6 +7,6 @@
 | Carcass | `friction` | `Tread` | The force, relaxed, and the aligning torque |
 
 A model is a module with two kernels. `summarize` fills a `Grip` whenever the surface changes, and
-`read` fills the `Tread` in each substep. `simple` and `measured` are the models.
+`read` fills the `Tread` in each substep. `simple`, `measured` and `soil` are the models.
 Other code reads those two, and never coefficients.
 """

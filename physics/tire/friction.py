@@ -119,3 +119,4 @@ def release_friction(tire: State[Tire], scratch: Scratch[Tire]) -> None:
     tire.longitudinal_force = tire.lateral_force = tire.aligning_torque = 0.0
     tire.longitudinal_speed = tire.lateral_speed = 0.0
     scratch.force_at_rest = scratch.force_per_spin = 0.0
+    tire.scaling.load = -1.0

@@ -9,6 +9,7 @@ from physics.tire.pacejka import Pacejka
 
 NO_SURFACE = -1
 LENGTHS = (0, 10)  # m
+ROAD_TREAD = 0.3
 
 
 class Carcass(Record):
@@ -16,6 +17,16 @@ class Carcass(Record):
 
     stiffness = Number(DERIVED, default=RIGID_CARCASS)  # N/m
     per_length = Number(DERIVED)  # 1/m: one over the relaxation length, or 0 without one
+
+
+class TireSize(Record):
+    """What soil needs to know of a tire. Lengths are in m."""
+
+    radius = Number(DERIVED, default=0.33)
+    width = Number(DERIVED, default=0.22)
+    deflection = Number(DERIVED)  # under the static load
+    belt_pitch = Number(DERIVED)  # the length of track that one road wheel bears on; 0 for a tire
+    belt_length = Number(DERIVED)  # that all of a side's do
 
 
 class FrictionPreset(Record):
@@ -26,6 +37,7 @@ class FrictionPreset(Record):
     pressure = Number(SETTING, "Pa", "Of a file's tire, from version 6.", 0, (0, 1e7), derived=True)
     longitudinal = Part(Pacejka, "Grip over slip ratio.")
     lateral = Part(Pacejka, "Grip over slip angle.")
+    tread = Number(SETTING, "", "From 0, a slick, to 1, deep lugs for soil.", ROAD_TREAD, (0, 1))
     load_sensitivity = Number(
         SETTING, "", "How fast the coefficient falls as load rises.", 0.1, (0, 1)
     )
@@ -67,6 +79,7 @@ class FrictionPreset(Record):
     trail = Number(DERIVED)  # m, with no slip
     mirror = Number(DERIVED, default=1)  # -1 on the other side from the file's
     turns_body = Flag(DERIVED)  # whether the aligning torque acts, or is only a reading
+    size = Part(TireSize)
     longitudinal_carcass = Part(Carcass)
     lateral_carcass = Part(Carcass)
 
@@ -83,6 +96,7 @@ class Grip(Struct):
     """What other code may know of a tire on the surface under it."""
 
     surface = Integer(default=NO_SURFACE).local()  # the rest is saved, for the aids to read
+    is_soil = Flag().local()
     scale = Number()  # the fraction of grip that damage has left
     longitudinal = Part(GripSummary)
     lateral = Part(GripSummary)
@@ -148,20 +162,33 @@ class Sample(Struct):
     slope = Number()
     offset = Number()
     limit = Number()
-    peak_demand = Number()  # the slip of peak grip, in units of the peak over the stiffness
 
 
 class Samples(Struct):
+    """A file's formula where it was last evaluated, which is at least once a tick."""
+
+    longitudinal = Part(Sample)
+    lateral = Part(Sample)
+    lean = Number()
+    torque = Number()  # per load
+
+
+class Scaling(Struct):
     """The own state of a tire from a file."""
 
     grip = Number(default=1)  # the surface's factors, this one with damage
     stiffness = Number(default=1)
     falloff = Number(default=1)
-    longitudinal = Part(Sample)
-    lateral = Part(Sample)
-    load = Number()  # N
-    lean = Number()
-    torque = Number()  # per load
+    longitudinal_demand = Number()  # the slip of peak grip, in units of the peak over the stiffness
+    lateral_demand = Number()
+    load = Number()  # N, of the samples; negative while there are none
+
+
+class Shear(Struct):
+    """The own state of a tire on soil."""
+
+    cohesive_share = Number()  # of its grip under the static load
+    per_slip = Number()  # the contact's length over the soil's shear modulus
 
 
 class CarcassStep(Struct):
@@ -203,8 +230,10 @@ class Tire(Record):
     grip = Part(Grip, role=STATE)
     tread = Part(Tread, role=STATE).local()
     curves = Part(Curves, role=STATE).local()
-    samples = Part(Samples, role=STATE).local()
+    scaling = Part(Scaling, role=STATE).local()
+    shear = Part(Shear, role=STATE).local()
 
+    samples = Part(Samples, role=SCRATCH)
     slip = Part(Slip, role=SCRATCH)
     lateral_slip_speed = Number(SCRATCH)  # with camber thrust
     longitudinal_carcass = Part(CarcassStep, role=SCRATCH)

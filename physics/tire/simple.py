@@ -12,16 +12,21 @@ The second is the Magic Formula's `sin(2 atan(√q n))`, held at its top beyond 
 """
 
 import math
-from typing import Any
 
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import Model, State
 from physics.core.tolerances import SLOPE_TOLERANCE
 from physics.ground.surfaces import Surface
 from physics.tire.pacejka import Pacejka, magic_formula, peak_slip, shape_on
-from physics.tire.records import FrictionPreset, GripCurve, GripSummary, Slip, Tire
+from physics.tire.records import ROAD_TREAD, FrictionPreset, GripCurve, GripSummary, Slip, Tire
 
 MAX_CAMBER_SLIP = 0.5  # rad of slip angle per rad of lean, however soft the surface
+
+
+@kernel
+def grip_on(friction: Model[FrictionPreset], surface: Model[Surface]) -> float:
+    """A surface's factor on the peak grip of any tire with this tread."""
+    return surface.grip * (1.0 + surface.tread_gain * (friction.tread - ROAD_TREAD))
 
 
 @kernel
@@ -49,7 +54,7 @@ def slip_stiffnesses(friction: Model[FrictionPreset], load: float) -> tuple[floa
 @shared_kernel
 def _scale_curve(curve: GripCurve, own: Model[Pacejka], surface: Surface, scale: float) -> None:
     curve.b, curve.c = own.b * surface.stiffness, shape_on(own.c, surface.falloff)
-    curve.d, curve.e = own.d * surface.grip * scale, own.e
+    curve.d, curve.e = own.d * scale, own.e
     curve.peak_slip, curve.read_at = peak_slip(curve.b, curve.c, curve.e), -1.0
 
 
@@ -60,13 +65,12 @@ def _summarize_curve(grip: GripSummary, curve: GripCurve, factor: float, stiffen
 
 
 @kernel
-def summarize(
-    tire: State[Tire], friction: Model[FrictionPreset], file: Any, surface: Model[Surface]
-) -> None:
+def summarize(tire: State[Tire], friction: Model[FrictionPreset], surface: Model[Surface]) -> None:
     """Scales the curves by the surface and by damage."""
     grip, curves, load = tire.grip, tire.curves, friction.static_load
-    _scale_curve(curves.longitudinal, friction.longitudinal, surface, grip.scale)
-    _scale_curve(curves.lateral, friction.lateral, surface, grip.scale)
+    scale = grip_on(friction, surface) * grip.scale
+    _scale_curve(curves.longitudinal, friction.longitudinal, surface, scale)
+    _scale_curve(curves.lateral, friction.lateral, surface, scale)
     factor, stiffening = _load_factor(friction, load), _stiffening(friction, load)
     _summarize_curve(grip.longitudinal, curves.longitudinal, factor, 1.0)
     _summarize_curve(grip.lateral, curves.lateral, factor, stiffening)
@@ -110,7 +114,6 @@ def _follow_conditions(
 def read(
     tire: State[Tire],
     friction: Model[FrictionPreset],
-    file: Any,
     slip: Slip,
     load: float,
     is_new_tick: bool,

@@ -48,7 +48,7 @@ def prepare_span_friction(
         if wheel.is_static_friction:
             velocity += shift_at(chassis, patch.point) * (1.0 / step)
         measure_slip(tire, span.tire, patch, velocity, chassis.rotation.right)
-        read_tread(tire, model.friction, files, span.tire.slip, span.load, True)
+        read_tread(tire, model.friction, files, span.tire.slip, span.tire.samples, span.load, True)
         spin = wheel.angular_velocity
         prepare_friction(model.friction, tire, span.tire, patch, contact_mass, spin, step)
 

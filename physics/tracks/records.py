@@ -15,8 +15,8 @@ from physics.ground.triangle_cache import TriangleCache
 from physics.powertrain.records import FRACTIONS, MAX_WHEELS, TORQUES
 from physics.tire.records import Patch, Tire
 from physics.wheel.footprint import Contact
+from physics.wheel.record import SIDES as SIDES
 
-SIDES = 2
 MAX_SPANS = MAX_WHEELS + SIDES
 
 

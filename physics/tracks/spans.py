@@ -31,7 +31,8 @@ def _span_end(tracks: Model[Tracks], wheels: Wheels, chassis: State[Motion], ind
         return world_point(chassis, state.alignment.top - drop)
     end = tracks.local_idler if index < 0 else tracks.local_sprocket
     x = wheel_at(wheels, index % SIDES).model.strut.mount.x
-    return world_point(chassis, Vec3(x, end.y, end.z))
+    nearest = wheel_at(wheels, index + SIDES if index < 0 else index - SIDES)
+    return world_point(chassis, Vec3(x, end.y, end.z + nearest.state.sinking.depth))
 
 
 @kernel

@@ -62,14 +62,15 @@ def place_hub(wheel: WheelRows, shape: TireShape, hit_length: float) -> bool:
     """Puts the hub where its speed has taken it, or on its rim. Says whether the tire touches."""
     model, _, state, outputs, scratch = wheel
     strut, travel = state.strut, outputs.last_runtime_suspension_travel
-    ground, depth, reach = hit_length + strut.flattening, model.strut.rim_depth, strut.reach
+    ground = hit_length + strut.flattening + state.sinking.depth
+    depth, reach = model.strut.rim_depth, strut.reach
     if not strut.is_seated:
         depth, reach = min(state.tire_deflection, depth), travel
     is_stopped = ground + depth <= min(reach, travel)
     length = ground + depth if is_stopped else min(strut.free_length, travel)
     scratch.strut.is_on_rim = is_stopped and depth == model.strut.rim_depth
     scratch.strut.length, scratch.strut.deflection = length, max(length - ground, 0.0)
-    state.spring.length = max(length, 0.0)
+    outputs.strut.clearance, state.spring.length = ground - length, max(length, 0.0)
     state.tire_deflection = max(state.spring.length - ground, 0.0)
     outputs.wheel_world_position = shape.top - shape.up * state.spring.length
     outputs.up, outputs.wheel_right = shape.up, shape.axle
@@ -79,9 +80,12 @@ def place_hub(wheel: WheelRows, shape: TireShape, hit_length: float) -> bool:
 
 @kernel
 def tread_length(model: Model[WheelRecord], state: State[WheelRecord]) -> float:
-    """The strut's length at which the cast's rigid shape lies where the deflected tread does."""
+    """The strut's length at which the cast's rigid shape lies where the deflected tread does.
+
+    The cast knows only the untouched surface of soil, so a sunk tire is cast as if it stood there.
+    """
     give = min(state.tire_deflection, model.strut.rim_depth) + state.strut.flattening
-    length: float = state.spring.length - give
+    length: float = state.spring.length - give - state.sinking.depth
     return length
 
 
@@ -162,6 +166,11 @@ def _add_speculative_contacts(
 
 
 @kernel
+def _lowered(hit: CastHit, up: Vec3, depth: float) -> CastHit:
+    return CastHit(hit.length + depth, hit.normal, hit.point - up * depth, hit.is_edge)
+
+
+@kernel
 def find_patch(wheel: WheelRows, index: int, shape: TireShape, around: Surroundings) -> None:
     """Places the hub, and adds a contact constraint for each thing that the strut cannot ride."""
     model, _, state, outputs, scratch = wheel
@@ -171,11 +180,12 @@ def find_patch(wheel: WheelRows, index: int, shape: TireShape, around: Surroundi
     if first.length < math.inf and not first.is_edge:
         _flatten_tread(wheel, shape, first.normal, around.step)
     state.is_grounded = place_hub(wheel, shape, first.length)
-    scale = model.other_body_force_scale
+    scale, sunk = model.other_body_force_scale, state.sinking.depth
+    if sunk > 0.0:
+        first, second = _lowered(first, shape.up, sunk), _lowered(second, shape.up, sunk)
     if scratch.cast_result.speculative_count > 0:
-        _add_speculative_contacts(
-            scratch.cast_result, around, outputs.wheel_world_position, index, scale
-        )
+        hub = outputs.wheel_world_position + shape.up * sunk
+        _add_speculative_contacts(scratch.cast_result, around, hub, index, scale)
     patch, contact, motion = outputs.patch, outputs.contact, around.chassis.motion
     patch.radius, outputs.second_contact.share = shape.radius, 0.0
     if not state.is_grounded:

@@ -169,6 +169,15 @@ class WheelFields(Record):
     tcs_active = Flag(READING, "Whether TCS is taking torque.")
     load = Number(STATE, "N", "The ground's push along the contact normal.")
     tire_deflection = Number(STATE, "m", "How far the tire is pressed in, along the strut.")
+    sinkage = Computed(
+        float, "m", "The tire's depth below the untouched surface.", readings.sinkage
+    )
+    soil_resistance = Computed(
+        float,
+        "N",
+        "The drag of compacting and bulldozing soil, and of climbing out of it.",
+        lambda w: np.hypot(w.sinking.longitudinal_drag, w.sinking.lateral_drag),
+    )
     longitudinal_force = Computed(
         float, "N", "Friction, positive forward.", lambda w: w.tire.longitudinal_force
     )

@@ -66,6 +66,12 @@ def scrub(wheel: Any) -> Any:
     return np.minimum(np.maximum((slip - SLIP_THRESHOLD) / (1 - SLIP_THRESHOLD), 0.0), 1.0)
 
 
+def sinkage(wheel: Any) -> Any:
+    """A wheel may also hang in a hole that it has dug."""
+    hanging = np.maximum(wheel.sinking.depth - np.maximum(wheel.strut.clearance, 0.0), 0.0)
+    return np.where(wheel.is_grounded, wheel.sinking.depth * wheel.patch.cosine, hanging)
+
+
 def force_on_ground(wheel: Any) -> Any:
     scale = -wheel.other_body_force_scale * wheel.is_grounded
     return (wheel.suspension_force + wheel.friction_force) * scale
@@ -86,5 +92,5 @@ def rolling_resistance(model: Any, damage: Any, grip: Any, load: Any) -> Any:
     """The torque against spin: the tire's hysteresis, the bearing's friction and soft ground."""
     loading = BEARING_DRAG + (1.0 - BEARING_DRAG) * load / (model.static_load + TINY)
     wear = 1.0 + damage * (model.damage_rolling_resistance_multiplier - 1.0)
-    sinkage = grip.rolling_resistance * load * model.wheel.radius
-    return model.rolling_resistance_torque * loading * wear + sinkage
+    ground = grip.rolling_resistance * load * model.wheel.radius
+    return model.rolling_resistance_torque * loading * wear + ground

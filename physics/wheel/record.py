@@ -23,8 +23,16 @@ from physics.tire.records import Patch, Tire
 from physics.wheel.fields import WheelFields
 from physics.wheel.readings import SLIP_THRESHOLD
 
-__all__ = ["ANGULAR_VELOCITY_TO_RPM", "SLIP_THRESHOLD", "WheelRecord", "Wheels", "wheel_at"]
+__all__ = [
+    "ANGULAR_VELOCITY_TO_RPM",
+    "SIDES",
+    "SLIP_THRESHOLD",
+    "WheelRecord",
+    "Wheels",
+    "wheel_at",
+]
 
+SIDES = 2  # a track's road wheels are listed from the front, left then right
 NOT_ALIGNED = 1e6  # in place of an angle, so that the next substep works out the alignment
 
 
@@ -53,6 +61,7 @@ class Strut(Record):
     lateral_ratio = Number(STATE)
     length = Number(SCRATCH)  # negative while a rim forces the hub past the top
     deflection = Number(SCRATCH)  # of the tire, at that length
+    clearance = Number(READING)  # under a tire in the air; infinite if the cast found no ground
     is_on_rim = Flag(SCRATCH)
     ground_speed = Number(SCRATCH)  # the rate of extension that keeps the deflection as it is
     body_velocity = Vector(SCRATCH)  # at the hub, in the last substep
@@ -90,6 +99,15 @@ class LooseGround(Record):
     max_load = Number(SCRATCH)
 
 
+class Sinking(Struct):
+    """A wheel's place in soil."""
+
+    depth = Number(within=(0, 10))  # m along the strut, from the untouched surface to its floor
+    speed = Number(within=(-1e3, 1e3))  # at which the load drives that floor down
+    longitudinal_drag = Number()  # N, along the patch's forward and side
+    lateral_drag = Number()
+
+
 class WheelRecord(WheelFields):
     inertia = Number(DERIVED)
     reaction_inertia = Number(DERIVED)  # the part of it that the chassis feels
@@ -113,6 +131,7 @@ class WheelRecord(WheelFields):
 
     strut = Part(Strut)
     alignment = Part(Alignment, role=STATE)
+    sinking = Part(Sinking, role=STATE)
     tire = Part(Tire)
     loose_ground = Part(LooseGround)
     patch = Part(Patch, role=READING)

@@ -6,6 +6,7 @@ from physics.lab.bench import Plan
 from physics.lab.maneuvers import (
     bumps,
     cones,
+    drawbar,
     frequency_response,
     replay,
     ride,
@@ -37,5 +38,6 @@ PLANNERS: dict[str, Callable[..., Plan]] = {
     "ride": ride.plan_ride,
     "split-braking": split_braking.plan_split_braking,
     "trailer-sway": trailer_sway.plan_trailer_sway,
+    "drawbar": drawbar.plan_drawbar,
     "replay": replay.plan_replay,
 }

@@ -50,7 +50,7 @@ def cross_sections(tires: Tires, surfaces: NDArray[Any], skid: Floats, strength:
     drift = np.arctan2(rows.lateral_speed, ahead)[:, None]
     is_soft = surfaces["softness"] > 0.0
     sections = np.empty((len(tires.is_wheel), SECTION_SIZE))
-    sections[:, POINT], sections[:, NORMAL] = contact.point, contact.normal
+    sections[:, POINT], sections[:, NORMAL] = tires.surface_points(), contact.normal
     sections[:, ACROSS] = patch.side * np.cos(drift) - patch.forward * np.sin(drift)
     sections[:, COLOR][:, :3] = np.where(
         is_soft[:, None], surfaces["color"] ** 2 * RUT_SHADE, RUBBER_COLOR

@@ -110,19 +110,28 @@ def test_light_throttle_pulls_away_to_idle_speed_and_none_does_not(preset, rever
         assert share > 0.95 if throttle else abs(share) < 1e-3
 
 
+DRAGGING = {  # firm ground that drags as soil does, where a semi would bog down
+    "slimy": "grip = 0.36\nstiffness = 0.4\nfalloff = 0.3\nrolling_resistance = 0.12",
+    "loose": "grip = 0.55\nstiffness = 0.35\nfalloff = 0.2\nrolling_resistance = 0.16",
+}
+
+
 @pytest.mark.parametrize(
     ("preset", "surface", "slope", "throttle"),
     [
-        ("semi", "mud", 0, 1),
-        ("semi", "mud", 0, 0.8),
-        ("semi", "sand", 0, 1),
+        ("semi", "slimy", 0, 1),
+        ("semi", "slimy", 0, 0.8),
+        ("semi", "loose", 0, 1),
         ("semi", None, 5, 1),
         ("truck", "mud", 3, 1),
         ("offroader", "mud", 0, 1),
         ("tank", "mud", 0, 1),
     ],
 )
-def test_automatic_settles_where_the_next_gear_is_no_faster(preset, surface, slope, throttle):
+def test_automatic_settles_where_the_next_gear_is_no_faster(preset, surface, slope, throttle, home):
+    (home / "surfaces").mkdir()
+    for name, text in DRAGGING.items():
+        (home / "surfaces" / f"{name}.toml").write_text(text)
     vehicle = spawn(preset, slope=slope, surface=surface)
     vehicle.controls.throttle = throttle
     vehicle.simulation.tick(9000)

@@ -293,11 +293,11 @@ def test_better_tire_is_still_better_on_snow():
     assert racing.longitudinal_force == approx(1.5 * road.longitudinal_force, rel=0.01)
 
 
-def test_soft_ground_adds_rolling_resistance():
-    car = reference_car(flat_world(surface="sand"))
+def test_a_surface_adds_its_rolling_resistance():
+    car = reference_car(flat_world(surface="grass"))
     car.roll_at(10)
     car.run(2)
-    drag = load_surface("sand").rolling_resistance * MASS * G
+    drag = load_surface("grass").rolling_resistance * MASS * G
     assert 10 - car.speed == approx(2 * drag / EFFECTIVE_MASS, rel=0.03)
 
 

@@ -1,0 +1,170 @@
+"""Ruts: a sparse grid of depths over the world's X and Y, in a hash table of square tiles.
+
+Tiles are handed out in a ring. When it is full the next one is reused, unless a wheel has been
+there lately: the clock algorithm. Row 0 is no tile, so a link of 0 leads nowhere.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from physics.core.fields import Array, Integer
+from physics.core.kernel import kernel, shared_kernel
+from physics.core.records import Part, Struct
+from physics.core.vectors import Vec3, normalized
+
+CELL_SIZE = 0.1  # m
+TILE_BITS = 4
+TILE_CELLS = 1 << TILE_BITS  # along a side
+MARGIN = 2.01 * CELL_SIZE  # around a rut, in which the ground's height is kept for drawing
+SAME_FLOOR = 0.5  # m; ground further above or below a cell's is another story, such as a bridge
+MIN_UPRIGHTNESS = 0.5  # the cosine of the steepest ground that takes ruts
+FARTHEST = 1e7  # m from the origin
+MAX_SPARED = 64  # tiles that one search passes over, which bounds its time
+FADING_STEPS, FADING = 3, 0.6  # a tile's depths are scaled so often, and so much, before reuse
+FADING_SPACING = 1 / 64  # of the ring, between those steps
+
+
+class Cells(Struct):
+    """A tile's place and contents. Cells run along X first."""
+
+    column = Integer()
+    row = Integer()
+    depths = Array(np.float32, TILE_CELLS**2)
+    heights = Array(np.float32, TILE_CELLS**2)  # of the untouched ground, or NaN
+
+
+class Ledger(Struct):
+    count = Integer()  # of tiles in use, from row 1 on
+    hand = Integer()  # the row that was handed out last
+    made = Integer()  # tiles handed out so far, which is the clock that they age by
+    stamp = Integer()  # rises with each change
+
+
+class RutTile(Struct):
+    ledger = Part(Ledger)  # only row 0's is used
+    bucket = Integer()  # the first tile whose place hashes to this row
+    next = Integer()  # in its own bucket
+    visited = Integer()  # `made`, when a wheel was last here
+    stamp = Integer()  # of its last change
+    cells = Part(Cells)
+
+
+@kernel
+def bucket_of(column: Any, row: Any, size: int) -> Any:
+    return ((column * 73856093) ^ (row * 19349663)) % size
+
+
+@kernel
+def find_tile(tiles: Any, column: int, row: int) -> int:
+    index: int = tiles[bucket_of(column, row, len(tiles))].bucket
+    while index != 0 and (tiles[index].cells.column != column or tiles[index].cells.row != row):
+        index = tiles[index].next
+    return index
+
+
+@kernel
+def cell_of(coordinate: float) -> int:
+    return math.floor(coordinate * (1.0 / CELL_SIZE))
+
+
+@kernel
+def _within_tile(x: int, y: int) -> int:
+    return ((y & (TILE_CELLS - 1)) << TILE_BITS) + (x & (TILE_CELLS - 1))
+
+
+@shared_kernel
+def rut_depth(tiles: Any, point: Vec3) -> float:
+    """At a point of the untouched ground."""
+    x, y = cell_of(point.x), cell_of(point.y)
+    index, cell = find_tile(tiles, x >> TILE_BITS, y >> TILE_BITS), _within_tile(x, y)
+    cells = tiles[index].cells
+    is_here = index != 0 and abs(cells.heights[cell] - point.z) < SAME_FLOOR
+    return np.float64(cells.depths[cell]) if is_here else 0.0
+
+
+@kernel
+def _is_old(tiles: Any, index: int) -> bool:
+    is_old: bool = 2 * (tiles[0].ledger.made - tiles[index].visited) >= len(tiles)
+    return is_old
+
+
+@kernel
+def _mark_changed(tiles: Any, index: int) -> None:
+    tiles[0].ledger.stamp += 1
+    tiles[index].stamp = tiles[0].ledger.stamp
+
+
+@kernel
+def _unlink(tiles: Any, index: int) -> None:
+    tile = tiles[index]
+    head = tiles[bucket_of(tile.cells.column, tile.cells.row, len(tiles))]
+    before = head.bucket
+    if before == index:
+        head.bucket = tile.next
+        return
+    while tiles[before].next != index:
+        before = tiles[before].next
+    tiles[before].next = tile.next
+
+
+@shared_kernel
+def _new_tile(tiles: Any, column: int, row: int) -> int:
+    ledger, capacity = tiles[0].ledger, len(tiles) - 1
+    for _ in range(MAX_SPARED):
+        ledger.hand = ledger.hand % capacity + 1
+        if ledger.hand > ledger.count or _is_old(tiles, ledger.hand):
+            break
+    index: int = ledger.hand
+    if index <= ledger.count:
+        _unlink(tiles, index)
+    ledger.count, ledger.made = max(ledger.count, index), ledger.made + 1
+    tile, head = tiles[index], tiles[bucket_of(column, row, len(tiles))]
+    tile.cells.column, tile.cells.row, tile.next, head.bucket = column, row, head.bucket, index
+    for cell in range(TILE_CELLS * TILE_CELLS):
+        tile.cells.depths[cell], tile.cells.heights[cell] = 0.0, math.nan
+    for step in range(1, FADING_STEPS + 1):
+        doomed = (index + step * int(capacity * FADING_SPACING)) % capacity + 1
+        if doomed <= ledger.count and _is_old(tiles, doomed):
+            _mark_changed(tiles, doomed)
+            for cell in range(TILE_CELLS * TILE_CELLS):
+                tiles[doomed].cells.depths[cell] *= FADING
+    return index
+
+
+@shared_kernel
+def press_rut(tiles: Any, center: Vec3, normal: Vec3, forward: Vec3, half: Vec3) -> None:
+    """Deepens a rectangle of ground to `half.z`. Its half sizes are across and along `forward`."""
+    if not (normal.z > MIN_UPRIGHTNESS and abs(center.x) + abs(center.y) < FARTHEST):
+        return
+    ahead, slope = normalized(Vec3(forward.x, forward.y, 0.0)), normal * (-1.0 / normal.z)
+    reach_x = abs(ahead.x) * half.y + abs(ahead.y) * half.x + MARGIN - 0.5 * CELL_SIZE
+    reach_y = abs(ahead.y) * half.y + abs(ahead.x) * half.x + MARGIN - 0.5 * CELL_SIZE
+    left, right = cell_of(center.x - reach_x), cell_of(center.x + reach_x) + 1
+    near, far = cell_of(center.y - reach_y), cell_of(center.y + reach_y) + 1
+    depth = np.float32(half.z)
+    for row in range(near >> TILE_BITS, ((far - 1) >> TILE_BITS) + 1):
+        for column in range(left >> TILE_BITS, ((right - 1) >> TILE_BITS) + 1):
+            index = find_tile(tiles, column, row)
+            if index == 0:
+                index = _new_tile(tiles, column, row)
+            cells, has_changed = tiles[index].cells, False
+            tiles[index].visited = tiles[0].ledger.made
+            for y in range(max(near, row << TILE_BITS), min(far, (row + 1) << TILE_BITS)):
+                dy = (y + 0.5) * CELL_SIZE - center.y
+                first, last = max(left, column << TILE_BITS), min(right, (column + 1) << TILE_BITS)
+                for x in range(first, last):
+                    dx, cell = (x + 0.5) * CELL_SIZE - center.x, _within_tile(x, y)
+                    height = center.z + slope.x * dx + slope.y * dy
+                    if not abs(cells.heights[cell] - height) < SAME_FLOOR:
+                        cells.depths[cell], cells.heights[cell], has_changed = 0.0, height, True
+                    along, across = dx * ahead.x + dy * ahead.y, dx * ahead.y - dy * ahead.x
+                    if (
+                        abs(along) <= half.y
+                        and abs(across) <= half.x
+                        and cells.depths[cell] < depth
+                    ):
+                        cells.depths[cell], cells.heights[cell], has_changed = depth, height, True
+            if has_changed:
+                _mark_changed(tiles, index)

@@ -1,0 +1,227 @@
+"""A wheel in soil: how deep it rides, what holds it back, and the rut that it leaves.
+
+The cast finds the untouched surface, and the wheel stands on a floor that lies `depth` further down
+its strut. With the load `W`, and the load `B` that the soil bears at that depth, the floor
+
+    sinks   while W > B, against a damper, and while the tread digs
+    rises   while W < B, but only as the wheel travels, on a ramp that the drag pays for
+    follows the floor of a deeper rut
+
+Sinking takes energy from the vehicle, and rising gives back no more than the drag took. The drag is
+dry friction at the hub, behind a stiff spring so that it holds without creep. Its limit is the work
+of compacting the soil ahead from the rut's depth `d` to the wheel's `z`, per length of travel:
+
+    compaction = width · k (z^(n+1) - d^(n+1)) / (n + 1)
+
+That is found on each half of the width, and the difference pushes the wheel toward the deeper rut.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+from physics.body.ground_bodies import FIXED, GroundBodies, add_load
+from physics.body.rigid import Motion, add_force
+from physics.core.kernel import kernel, shared_kernel
+from physics.core.roles import Model, State
+from physics.core.tolerances import CARCASS_SPRING, SOIL_DRAG_IMPULSE, SOIL_INERTIA, TINY
+from physics.core.units import GRAVITY
+from physics.core.vectors import FORWARD, ZERO, Vec3, clamp, cross, dot, limited, norm
+from physics.ground.ruts import CELL_SIZE, press_rut, rut_depth
+from physics.ground.soil import Soil, bulldozing_force
+from physics.tire.slip import CRAWL_SPEED
+from physics.tire.soil import MAX_SINKAGE, Bearing, bearing_at
+from physics.wheel.fields import RAY
+from physics.wheel.record import SIDES, WheelRecord, WheelRows, Wheels, wheel_at
+
+SINKING_SPEED = 0.2  # times √(g r), at an overload of one static load: about critical damping
+MAX_RAMP = 0.3  # rise per run of the floor, out of a hole or up to firm ground
+MAX_RAMP_SPEED = 0.4  # times √(g r). A faster wheel plows through the ramp and is not thrown by it
+LOOKAHEAD = 0.75  # radii: about where a sunk wheel meets the soil
+MIN_LOOKAHEAD = 2.5 * CELL_SIZE  # clear of the cells that the wheel itself has pressed
+SAMPLE_SPREAD = 0.35  # of the width, to either side
+SIDE_AREA = 2 / 3  # of length times depth, for a circle's segment
+DIGGING_SLIP = 0.5  # of the ground speed; a tread that slides less only shears the soil
+MAX_RUT_STEP = 2.0  # m of rut in a tick
+
+
+class Mover(NamedTuple):
+    """The body that a wheel carries, and the masses that the wheel may count on."""
+
+    motion: State[Motion]
+    ground: GroundBodies
+    contact_mass: float
+    strut_mass: float
+
+
+class _Path(NamedTuple):
+    """The ground that a wheel is about to meet. Depths are the rut's, in m."""
+
+    width: float  # of the wheel, across its travel
+    length: float  # of its side, along the travel
+    distance: float  # to where the depths were read
+    left: float
+    right: float
+
+
+@kernel
+def is_sinking(state: State[WheelRecord]) -> bool:
+    """Whether a wheel is on soil, or has yet to climb out of it."""
+    return state.tire.grip.is_soil | (state.sinking.depth > 0.0)
+
+
+@kernel
+def _survey(wheels: Wheels, index: int, ruts: Any, heading: Vec3, length: float) -> _Path:
+    """`heading` is a unit vector in the patch's axes: X to the side, and Y forward."""
+    model, _, state, outputs, _ = wheel_at(wheels, index)
+    size, patch, left, right = model.friction.size, outputs.patch, 0.0, 0.0
+    along, across, side = abs(heading.y), abs(heading.x), max(SIDE_AREA * length, size.belt_pitch)
+    width, distance = (
+        along * size.width + across * side,
+        max(LOOKAHEAD * size.radius, MIN_LOOKAHEAD),
+    )
+    if state.tire.grip.is_soil and outputs.contact.ground_body == FIXED and len(ruts) > 1:
+        ahead = patch.side * heading.x + patch.forward * heading.y
+        edge = 0.5 * (along * size.belt_pitch + across * size.width)
+        point = patch.point + outputs.up * state.sinking.depth + ahead * (edge + distance)
+        spread = cross(ahead, patch.normal) * (SAMPLE_SPREAD * width)
+        left, right = rut_depth(ruts, point - spread), rut_depth(ruts, point + spread)
+    leader = index - SIDES if heading.y > 0.0 else index + SIDES
+    if size.belt_pitch > 0.0 and 0 <= leader < wheels.size:  # one belt runs in one trench
+        trench = wheel_at(wheels, leader).state.sinking.depth * patch.cosine * along * along
+        left, right = max(left, trench), max(right, trench)
+    return _Path(width, along * side + across * size.width, distance, left, right)
+
+
+@shared_kernel
+def _cutting_force(soil: Model[Soil], pressure: float, sinkage: float, rut: float) -> float:
+    """Compaction and bulldozing, per width."""
+    if rut >= sinkage:
+        return 0.0
+    fresh = 1.0 - (rut / sinkage) ** (soil.n + 1.0) if rut > 0.0 else 1.0
+    force: float = pressure * sinkage * fresh / (soil.n + 1.0)
+    return force + bulldozing_force(soil, sinkage - rut) if soil.bulldozing > 0.0 else force
+
+
+@kernel
+def _digging_speed(wheel: WheelRows, soil: Model[Soil]) -> float:
+    model, tire = wheel.model, wheel.state.tire
+    spin = abs(tire.longitudinal_sliding) - DIGGING_SLIP * abs(tire.longitudinal_speed)
+    bite = (0.5 + model.friction.tread) * min(wheel.state.load / model.static_load, 1.0)
+    return soil.digging * max(spin, 0.0) * bite
+
+
+@kernel
+def _sinking_speed(
+    wheel: WheelRows,
+    soil: Model[Soil],
+    capacity: float,
+    ramp_speed: float,
+    mass: float,
+    step: float,
+) -> float:
+    """Backward Euler on `m z'' = W - B - c z'`. The mass keeps it stable with the last load.
+
+    On the way up, `c` is such that a wheel with no load would rise at `ramp_speed`.
+    """
+    model, state = wheel.model, wheel.state
+    inertia = (SOIL_INERTIA * mass + model.strut.inertia) / step
+    rate = inertia + (soil.n + 0.5) * capacity / (state.sinking.depth + TINY) * step
+    excess: float = inertia * state.sinking.speed + state.load - capacity
+    if excess < 0.0:
+        return excess * ramp_speed / (rate * ramp_speed + capacity + TINY)
+    usual = SINKING_SPEED * math.sqrt(GRAVITY * model.wheel.radius)
+    return excess / (rate + model.static_load / usual)
+
+
+@kernel
+def _leave_soil(wheel: WheelRows, body: State[Motion], step: float) -> None:
+    """The floor under a wheel in the air is still a hole, until the wheel has moved on."""
+    sinking, up, clearance = wheel.state.sinking, wheel.outputs.up, wheel.outputs.strut.clearance
+    travel = norm(body.velocity - up * dot(body.velocity, up)) * step
+    rise = clamp(clearance, 0.0, MAX_RAMP * travel) if clearance < math.inf else sinking.depth
+    sinking.depth = max(sinking.depth - rise, 0.0)
+    sinking.speed = sinking.longitudinal_drag = sinking.lateral_drag = 0.0
+
+
+@kernel
+def sink(wheels: Wheels, index: int, body: Mover, surfaces: Any, ruts: Any, step: float) -> None:
+    """Moves the floor under a wheel that `is_sinking`, and drags the body."""
+    wheel = wheel_at(wheels, index)
+    model, _, state, outputs, scratch = wheel
+    if not state.is_grounded:
+        _leave_soil(wheel, body.motion, step)
+        return
+    sinking, patch, hub, load = (
+        state.sinking,
+        outputs.patch,
+        outputs.wheel_world_position,
+        state.load,
+    )
+    soil, radius, depth = surfaces[state.tire.grip.surface].soil, model.wheel.radius, sinking.depth
+    deepest = radius * (1.0 if model.cast_mode_index == RAY else MAX_SINKAGE)
+    firm = min(soil.depth / patch.cosine, deepest) if state.tire.grip.is_soil else 0.0
+    sinkage, bearing = min(depth, firm) * patch.cosine, Bearing(0.0, 0.0, 0.0)
+    if sinkage > 0.0:
+        bearing = bearing_at(soil, model.friction.size, sinkage, state.tire_deflection)
+    loading = min(load / (bearing.capacity + TINY), 1.0)
+
+    moving = patch.velocity + cross(body.motion.angular_velocity, hub - patch.point)
+    velocity = Vec3(dot(moving, patch.side), dot(moving, patch.forward), 0.0)
+    mass = body.contact_mass / (1.0 + body.contact_mass * patch.ground_inverse_mass)
+    rate = SOIL_DRAG_IMPULSE * mass / step
+    held = Vec3(sinking.lateral_drag, sinking.longitudinal_drag, 0.0)
+    stretched, wanted = held - velocity * (CARCASS_SPRING * rate), held - velocity * rate
+    heading = wanted * (-1.0 / norm(wanted)) if norm(wanted) > TINY else FORWARD
+    path = _survey(wheels, index, ruts, heading, bearing.length)
+    left = _cutting_force(soil, bearing.pressure, sinkage, path.left) * loading
+    right = _cutting_force(soil, bearing.pressure, sinkage, path.right) * loading
+
+    speed, floor = norm(velocity) + TINY, min(min(path.left, path.right) / patch.cosine, firm)
+    steepest = min(MAX_RAMP, MAX_RAMP_SPEED * math.sqrt(GRAVITY * radius) / speed)
+    ramp = clamp((depth - floor) / path.distance, -steepest, steepest)
+    climb = max(min(max(1.0 - loading, 0.0) * depth / path.distance, ramp), 0.0)
+    climb = max(climb, min(-sinking.speed / speed, ramp))
+    if depth > firm:
+        climb = min(math.sqrt((depth - firm) / radius), steepest)
+    limit = 0.5 * (left + right) * path.width + load * climb
+    held = limited(stretched, limit)
+    travel = min(norm(stretched - held) / (CARCASS_SPRING * rate), speed)  # 0 while the drag holds
+
+    if depth > firm:
+        sinking.speed, lowering = -climb * travel, 0.0
+    else:
+        ramp_speed = travel * depth / path.distance
+        free = _sinking_speed(wheel, soil, bearing.capacity, ramp_speed, body.strut_mass, step)
+        sinking.speed = clamp(free, -climb * travel, (firm - depth) / step)
+        lowering = _digging_speed(wheel, soil) + max(-ramp, 0.0) * travel
+    shallowest = firm if depth > firm else 0.0
+    sinking.depth = clamp(depth + (sinking.speed + lowering) * step, shallowest, max(depth, firm))
+    scratch.strut.ground_speed += (sinking.depth - depth) / step
+    if scratch.strut.is_on_rim:
+        state.spring.velocity = scratch.strut.ground_speed
+
+    wall = (left - right) * path.length * min(travel / CRAWL_SPEED, 1.0) / speed
+    drag = limited(wanted, limit) + Vec3(velocity.y, -velocity.x, 0.0) * wall  # which does no work
+    if sinking.depth == 0.0:
+        held, sinking.speed = ZERO, 0.0
+    sinking.lateral_drag, sinking.longitudinal_drag = held.x, held.y
+    force = patch.side * drag.x + patch.forward * drag.y
+    add_force(body.motion, force, hub)
+    reaction = force * -model.other_body_force_scale
+    add_load(body.ground, outputs.contact.ground_body, reaction, patch.point, step)
+
+
+@kernel
+def leave_rut(wheel: WheelRows, ruts: Any, dt: float) -> None:
+    """Presses the ground that a wheel has crossed in this tick."""
+    model, _, state, outputs, _ = wheel
+    size, patch, depth = model.friction.size, outputs.patch, state.sinking.depth
+    is_sunk = state.is_grounded and state.tire.grip.is_soil and depth > 0.0
+    if is_sunk and outputs.contact.ground_body == FIXED:
+        travel = limited(patch.velocity * dt, MAX_RUT_STEP)
+        travel -= patch.normal * dot(travel, patch.normal)
+        width = size.width + CELL_SIZE + abs(dot(travel, patch.side))
+        length = size.belt_pitch + 1.5 * CELL_SIZE + abs(dot(travel, patch.forward))
+        center = patch.point + outputs.up * depth - travel * 0.5
+        half = Vec3(0.5 * width, 0.5 * length, depth * patch.cosine)
+        press_rut(ruts, center, patch.normal, patch.forward, half)
