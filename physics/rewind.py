@@ -9,14 +9,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from panda3d.bullet import BulletRigidBodyNode
-from panda3d.core import NodePath, TransformState
+from panda3d.core import (
+    LQuaternion,
+    LVecBase3,
+    NodePath,
+    PTA_LVecBase3f,
+    PTA_LVecBase4f,
+    TransformState,
+)
 
 from physics.blending import nlerp, whole_turns
 from physics.bullet.motions import movable_bodies
 from physics.core.errors import check_kind
 from physics.core.fields import checked_number
 from physics.simulation import Simulation
-from physics.snapshot import Snapshot
+from physics.snapshot import Snapshot, audit
 
 SNAPSHOT_INTERVAL = 0.5  # s between the snapshots that a run can resume from
 KEYFRAME_INTERVAL = 0.05  # s between the keyframes that are shown while rewinding
@@ -24,13 +31,28 @@ TELEPORT_SPEED = 150.0  # m/s; a body that seems faster was teleported
 SAME_TIME = 1e-6  # s
 LENGTH, SPIN_ANGLE, SPIN_RATE, AXLE = 0, 1, 2, slice(3, 6)  # the columns of a keyframe's wheels
 
+Pose = tuple[LVecBase3, LQuaternion]
+
 
 class _Keyframe(NamedTuple):
     """The poses of the bodies and wheels at one time: enough to draw it, but not to resume."""
 
     time: float
-    poses: dict[BulletRigidBodyNode, TransformState]
+    bodies: list[BulletRigidBodyNode]
+    positions: Any  # not `TransformState`s, since Panda3D's sweeps of its cache visit each of those
+    rotations: Any
     wheels: NDArray[np.float32]
+
+    def poses(self) -> dict[BulletRigidBodyNode, Pose]:
+        poses = zip(self.positions, map(LQuaternion, self.rotations), strict=True)
+        return dict(zip(self.bodies, poses, strict=True))
+
+
+class _AuditedSnapshot(Snapshot):
+    """One whose audit was done a tick earlier, so that two ticks share the work."""
+
+    def _audit(self) -> None:
+        pass
 
 
 class _Segment(NamedTuple):
@@ -119,7 +141,7 @@ class Rewind:
             self._sim.on_restore()
 
     def _restart(self) -> None:
-        segment = self._new_segment()
+        segment = self._new_segment(Snapshot)
         self._segments.clear()
         self._segments.append(segment)
         self._shown_time, self._restores = None, self._sim.runtime.restores
@@ -129,14 +151,19 @@ class Rewind:
             self._restart()
         time, segment = self._sim.time + SAME_TIME, self._segments[-1]
         # On the clock's own grid, so that the replay of any other snapshot meets the same ones.
-        if time // SNAPSHOT_INTERVAL > (segment.start.time + SAME_TIME) // SNAPSHOT_INTERVAL:
-            self._segments.append(self._new_segment())
+        due = ((segment.start.time + SAME_TIME) // SNAPSHOT_INTERVAL + 1) * SNAPSHOT_INTERVAL
+        if time >= due:
+            self._segments.append(self._new_segment(_AuditedSnapshot))
         elif time >= segment.keyframes[-1].time + KEYFRAME_INTERVAL:
             segment.keyframes.append(self._keyframe())
+            segment.start.shrink()
+        if time < due <= time + self._sim.dt:
+            audit(self._sim, segment.start.is_exact)
 
-    def _new_segment(self) -> _Segment:
-        self._bodies = movable_bodies(self._sim.world)
-        return _Segment(Snapshot(self._sim, exact=True), [self._keyframe()])
+    def _new_segment(self, kind: type[Snapshot]) -> _Segment:
+        start = kind(self._sim, exact=True)
+        self._bodies = start.movable_bodies()
+        return _Segment(start, [self._keyframe()])
 
     def _restore(self, exact: bool) -> None:
         self._segments[-1].start.put_back(exact)
@@ -153,16 +180,20 @@ class Rewind:
         wheels[:, LENGTH], wheels[:, AXLE] = rows.spring.length, rows.alignment.axle
         wheels[:, SPIN_ANGLE] = np.radians(rows.angular_position)
         wheels[:, SPIN_RATE] = rows.angular_velocity
-        poses = dict(zip(bodies, map(BulletRigidBodyNode.get_transform, bodies), strict=True))
-        return _Keyframe(self._sim.time, poses, wheels)
+        transforms = list(map(BulletRigidBodyNode.get_transform, bodies))
+        positions = PTA_LVecBase3f(list(map(TransformState.get_pos, transforms)))
+        rotations = PTA_LVecBase4f(list(map(TransformState.get_quat, transforms)))  # type: ignore[arg-type]
+        return _Keyframe(self._sim.time, bodies, positions, rotations, wheels)
 
     def _show(self, before: _Keyframe, after: _Keyframe, time: float) -> None:
         duration = after.time - before.time
         alpha = min(max((time - before.time) / duration, 0.0), 1.0) if duration else 0.0
-        for node, first in before.poses.items():
-            pose = _between(first, after.poses.get(node, first), alpha, TELEPORT_SPEED * duration)
-            if pose != node.get_transform():
-                NodePath.any_path(node).set_transform(pose)
+        lasts = after.poses()
+        for node, first in before.poses().items():
+            pose = _between(first, lasts.get(node, first), alpha, TELEPORT_SPEED * duration)
+            transform = node.get_transform()
+            if pose != (transform.get_pos(), transform.get_quat()):
+                NodePath.any_path(node).set_pos_quat(*pose)
         known = min(len(before.wheels), len(after.wheels))
         indices = [row for row in self._segments[-1].start.wheel_rows() if row < known]
         wheels = _wheels_between(before.wheels[indices], after.wheels[indices], alpha, duration)
@@ -172,16 +203,11 @@ class Rewind:
         rows.alignment.axle[indices] = wheels[:, AXLE]
 
 
-def _between(
-    first: TransformState, last: TransformState, alpha: float, farthest: float
-) -> TransformState:
-    displacement = last.get_pos() - first.get_pos()
+def _between(first: Pose, last: Pose, alpha: float, farthest: float) -> Pose:
+    displacement = last[0] - first[0]
     if first == last or displacement.length() > farthest:
         return first
-    rotation = nlerp(first.get_norm_quat(), last.get_norm_quat(), alpha)
-    return TransformState.make_pos_quat_scale(
-        first.get_pos() + displacement * alpha, rotation, first.get_scale()
-    )
+    return first[0] + displacement * alpha, nlerp(first[1], last[1], alpha)
 
 
 def _wheels_between(

@@ -1,11 +1,12 @@
 """`Snapshot`: the state of a whole simulation at one time, to restore later."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import PandaNode
 
 from physics.bullet.assembly import Assembly
@@ -16,19 +17,25 @@ from physics.bullet.contact_memory import (
     members_of,
 )
 from physics.bullet.motions import Motions
-from physics.core.copies import snapshot_bytes
+from physics.bullet.registry import Registry
+from physics.bullet.runtime import Runtime
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import checked_flag
 from physics.core.records import Record
-from physics.core.tables import row_of
+from physics.core.table_copy import TableCopy, restore_run
+from physics.core.tables import Table, row_of
 from physics.model.state import forget_grip
 from physics.simulation import Simulation
 
 
-class _Rows(NamedTuple):
-    records: tuple[Record, ...]
+class _Entry(NamedTuple):
+    """What a snapshot holds of an assembly, besides its rows."""
+
+    row: int  # of its chassis and its coupling
+    wheels: tuple[Record, ...]
+    spans: tuple[Record, ...]
     first_wheel: int
-    packed: bytes
+    first_span: int
     revision: int
     trailer: Any
 
@@ -52,19 +59,21 @@ class Snapshot:
             raise InputError("Take a snapshot between ticks, not inside a substep callback.")
         runtime = sim.runtime
         self._sim, self._moment, self.time = sim, runtime.clock.now(), sim.time
-        for assembly in runtime.assemblies:
-            runtime.registry.check_body(assembly)
         self.is_exact = exact and can_replay_exactly(sim.world)
+        self._audit()
         if self.is_exact or runtime.registry.stale:
-            _take_in_edits(sim, self.is_exact)
+            _take_in_edits(sim)
         self._motions, self._order = Motions(sim.world), members_of(sim.world)
         if self.is_exact:
-            _start_afresh(sim, self._motions)
+            self._motions.round_off()
+            _start_afresh(sim)
             runtime.mirror.sort()
             runtime.fresh_start = runtime.fresh_start.followed_by(sim.tick_count)
         self._fresh_start = runtime.fresh_start
         self._ground = runtime.mirror.checkpoint()
-        self._saved = {assembly: _save(assembly) for assembly in runtime.assemblies}
+        _wake_commanded(runtime.registry)
+        self._entries = _entries_of(runtime)
+        self._tables = [TableCopy(table) for table in _tables_of(runtime.registry)]
         self._surfaces_revision = runtime.surfaces.revision
         self._participants = runtime.participants.save()
 
@@ -78,14 +87,25 @@ class Snapshot:
 
         self._sim.between_ticks(restore)
 
-    # The next two are called by the library, and are not for users.
+    def _audit(self) -> None:
+        audit(self._sim, self.is_exact)
+
+    # The rest is called by the library, and is not for users.
+
+    def movable_bodies(self) -> list[BulletRigidBodyNode]:
+        return self._motions.bodies
+
+    def shrink(self) -> None:
+        """Makes it take less memory, which takes about as long as half a tick."""
+        for table in self._tables:
+            table.shrink()
 
     def wheel_rows(self) -> list[int]:
         """The rows of the wheel table that still hold the same wheels as in the snapshot."""
         return [
             row_of(wheel)
-            for assembly, rows in self._present().items()
-            if (rows.records, rows.first_wheel) == (assembly.records, assembly.chassis.first_wheel)
+            for assembly, entry in self._present().items()
+            if (entry.wheels, entry.first_wheel) == (assembly.wheels, assembly.chassis.first_wheel)
             for wheel in assembly.wheels
         ]
 
@@ -93,9 +113,12 @@ class Snapshot:
         """Restores it, between ticks, and calls no listener."""
         runtime, is_exact = self._sim.runtime, exact and self.is_exact
         _restore_hitches(self._present())
-        _take_in_edits(self._sim, is_exact)
-        for assembly, rows in self._present().items():
-            _restore_rows(assembly, rows)
+        if is_exact:
+            runtime.mirror.audit()
+        _take_in_edits(self._sim)
+        tables = [table.rows() for table in self._tables]
+        for assembly, entry in self._present().items():
+            _restore_rows(assembly, entry, tables)
             if self._surfaces_revision != runtime.surfaces.revision:
                 forget_grip(assembly.wheels, assembly.spans)
                 assembly.wake()
@@ -105,7 +128,8 @@ class Snapshot:
         self._handle_ground_changes()
         self._restore_skipped_pairs()
         runtime.clock.go_to(self._moment)
-        _start_afresh(self._sim, self._motions, self._order)
+        self._motions.write()
+        _start_afresh(self._sim, self._order)
         runtime.mirror.reset_history()
         if is_exact:
             runtime.mirror.resume_from(self._ground)
@@ -139,9 +163,10 @@ class Snapshot:
                 neighbors.count = neighbors.signature = 0
             runtime.skip_fixed_ground(assembly)
 
-    def _present(self) -> dict[Assembly, _Rows]:
-        runtime = self._sim.runtime
-        return {each: rows for each, rows in self._saved.items() if each.host is runtime}
+    def _present(self) -> dict[Assembly, _Entry]:
+        runtime, (assemblies, *columns) = self._sim.runtime, self._entries
+        entries = zip(assemblies, map(_Entry, *columns), strict=True)
+        return {each: entry for each, entry in entries if each.host is runtime}
 
 
 @dataclass(frozen=True)
@@ -155,40 +180,64 @@ class _RepeatFreshStarts:
         while (start := runtime.fresh_start.next) and start.tick <= sim.tick_count:
             runtime.fresh_start = start
             if start.tick == sim.tick_count:
-                _take_in_edits(sim, is_exact=True)
-                _start_afresh(sim, Motions(sim.world))
+                runtime.mirror.audit()
+                _take_in_edits(sim)
+                Motions(sim.world).round_off()
+                _start_afresh(sim)
                 runtime.mirror.sort()
         if start is None:
             sim.after_tick.remove(self)
 
 
-def _take_in_edits(sim: Simulation, is_exact: bool) -> None:
-    """An edit that the first run noticed some ticks later would be old news to the replay."""
+def audit(sim: Simulation, is_exact: bool) -> None:
+    """Finds the edits of bodies that ticks come upon only later, but a replay knows at once."""
+    for assembly in sim.runtime.assemblies:
+        sim.runtime.registry.check_body(assembly)
     if is_exact:
         sim.runtime.mirror.audit()
+
+
+def _take_in_edits(sim: Simulation) -> None:
     sim.runtime.mirror.sync()
     sim.runtime.take_in_changes()
 
 
-def _start_afresh(sim: Simulation, motions: Motions, order: Sequence[PandaNode] = ()) -> None:
-    """Writes every body's motion and clears the contact caches, so no other history remains."""
-    motions.write()
-    for assembly in sim.runtime.assemblies:
-        assembly.forget_ground()
+def _start_afresh(sim: Simulation, order: Sequence[PandaNode] = ()) -> None:
+    """Clears the contact caches, the wheels' and Bullet's, so that no other history remains."""
+    sim.runtime.registry.forget_ground()
     forget_contacts(sim.world, order)
 
 
-def _save(assembly: Assembly) -> _Rows:
-    if assembly.chassis.is_asleep and assembly.has_new_commands:
-        assembly.wake()
-    packed = zlib.compress(b"".join(map(snapshot_bytes, assembly.records)), 1)  # type: ignore[arg-type]
-    vehicle = assembly.group.vehicle
-    first_wheel, trailer = assembly.chassis.first_wheel, vehicle and vehicle.trailer
-    return _Rows(assembly.records, first_wheel, packed, assembly.revision, trailer)
+def _wake_commanded(registry: Registry) -> None:
+    """Restoring clears the marks of new commands, so a sleeper that has some must wake now."""
+    for row in np.flatnonzero(registry.chassis.columns().is_asleep).tolist():
+        if registry.by_row[row].has_new_commands:
+            registry.by_row[row].wake()
 
 
-def _restore_hitches(saved: dict[Assembly, _Rows]) -> None:
-    vehicles = ((assembly.group.vehicle, rows.trailer) for assembly, rows in saved.items())
+def _tables_of(registry: Registry) -> tuple[Table, ...]:
+    return registry.chassis, registry.couplings, registry.wheels, registry.spans
+
+
+def _entries_of(runtime: Runtime) -> list[list[Any]]:
+    """The assemblies, and then a list for each field of `_Entry`, which is quicker to make."""
+    assemblies, chassis = runtime.assemblies, runtime.chassis_columns()
+    rows = [row_of(each.chassis) for each in assemblies]
+    trailers = map(runtime.islands.trailers.get, assemblies)
+    return [
+        assemblies,
+        rows,
+        [each.wheels for each in assemblies],
+        [each.spans for each in assemblies],
+        chassis.first_wheel[rows].tolist(),
+        chassis.first_span[rows].tolist(),
+        [each.revision for each in assemblies],
+        [each and each.group.vehicle for each in trailers],
+    ]
+
+
+def _restore_hitches(saved: dict[Assembly, _Entry]) -> None:
+    vehicles = ((assembly.group.vehicle, entry.trailer) for assembly, entry in saved.items())
     changed = [
         (each, trailer) for each, trailer in vehicles if each and each.trailer is not trailer
     ]
@@ -199,15 +248,16 @@ def _restore_hitches(saved: dict[Assembly, _Rows]) -> None:
             vehicle.attach_trailer(trailer)
 
 
-def _restore_rows(assembly: Assembly, rows: _Rows) -> None:
-    if rows.records != assembly.records:
+def _restore_rows(assembly: Assembly, entry: _Entry, tables: list[NDArray[np.uint8]]) -> None:
+    if (entry.wheels, entry.spans) != (assembly.wheels, assembly.spans):
         assembly.forget_sleep()
         return
-    data, start = np.frombuffer(zlib.decompress(rows.packed), np.uint8), 0
-    for own in map(snapshot_bytes, rows.records):
-        own[:] = data[start : start + len(own)]
-        start += len(own)
+    chassis, couplings, wheels, spans = tables
+    restore_run([assembly.chassis], chassis, entry.row)
+    restore_run([assembly.coupling], couplings, entry.row)
+    restore_run(entry.wheels, wheels, entry.first_wheel)
+    restore_run(entry.spans, spans, entry.first_span)
     assembly.clear_new_commands()
-    if rows.revision != assembly.revision:
+    if entry.revision != assembly.revision:
         assembly.follow_model()
         assembly.wake()

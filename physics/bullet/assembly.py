@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Protocol
 
 from panda3d.bullet import BulletRigidBodyNode
@@ -42,6 +42,14 @@ class Fitting(NamedTuple):
     mass: float
     inertia: Vec3
     dt: float
+
+
+def forget_ground(wheels: Iterable[Any], spans: Iterable[Any]) -> None:
+    """Empties the contact caches of records, or of whole tables as record arrays."""
+    for wheel in wheels:
+        clear_cache(wheel.contact_cache)
+    for span in spans:
+        span.triangles.generation = span.triangles.retry_ticks = 0
 
 
 class Assembly:
@@ -163,10 +171,7 @@ class Assembly:
         self.coupling.must_wake = True
 
     def forget_ground(self) -> None:
-        for wheel in self.wheels:
-            clear_cache(wheel.contact_cache)
-        for span in self.spans:
-            span.triangles.generation = span.triangles.retry_ticks = 0
+        forget_ground(self.wheels, self.spans)
 
     def forget_sleep(self) -> None:
         self.chassis.is_asleep = self.coupling.may_sleep = self.coupling.has_history = False

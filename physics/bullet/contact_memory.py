@@ -8,7 +8,7 @@ crate turns the least difference into meters. So two runs agree only if both sta
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
-from panda3d.bullet import BulletWorld
+from panda3d.bullet import BulletRigidBodyNode, BulletWorld
 from panda3d.core import PandaNode
 
 from physics.bullet.broadphase import Broadphase, broadphase_of
@@ -65,22 +65,22 @@ def forget_contacts(world: BulletWorld, order: Sequence[PandaNode]) -> None:
     broadphase = _resettable_broadphase(world)
     if broadphase is None:
         return
-    gravities = {node: node.get_gravity() for node in world.get_rigid_bodies()}
-    present = dict.fromkeys(members_of(world))
+    members = present = members_of(world)
+    if order:
+        members = list(dict.fromkeys([*filter(set(present).__contains__, order), *present]))
+    bodies = [node for node in members if isinstance(node, BulletRigidBodyNode)]
+    gravities = list(map(BulletRigidBodyNode.get_gravity, bodies))
     for node in reversed(present):
         world.remove(node)
     broadphase.reset()
-    members = {node: None for node in order if node in present} | present
     with broadphase.deferring_pairs():
-        for node in members:
-            if node in gravities:
-                world.attach(node)
+        for body, gravity in zip(bodies, gravities, strict=True):
+            world.attach(body)
+            if body.get_gravity() != gravity:
+                body.set_gravity(gravity)
     for node in members:
-        if node not in gravities:
+        if not isinstance(node, BulletRigidBodyNode):
             world.attach(node)
-    for body, gravity in gravities.items():
-        if body.gravity != gravity:
-            body.gravity = gravity
 
 
 def can_replay_exactly(world: BulletWorld) -> bool:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 from panda3d.bullet import BulletRigidBodyNode
 
 from physics.body.rigid import BodyInputs
-from physics.bullet.assembly import Assembly
+from physics.bullet.assembly import Assembly, forget_ground
 from physics.bullet.coupling import Coupling
 from physics.bullet.mirror import Mirror
 from physics.core.tables import Table, row_of
@@ -116,6 +117,13 @@ class Registry:
             and _traits_of(assembly.node) != self._entries[assembly].traits
         ):
             assembly.mark_changed()
+
+    def forget_ground(self) -> None:
+        """Empties every contact cache."""
+        wheels, spans = (
+            table.rows["state"].view(np.recarray) for table in (self.wheels, self.spans)
+        )
+        forget_ground([wheels], [spans])
 
     def resolve_ignored(self) -> None:
         """Serials change as bodies come and go, so they are looked up for each tick."""
