@@ -49,7 +49,8 @@ def test_a_front_heavy_car_from_its_spec_sheet_understeers_as_real_ones_do(
 
 def test_some_negative_camber_grips_best_and_the_roll_stays_the_same():
     cambers = (5, 0, -3, -8)
-    runs = [run("skidpad", Blueprint.load("sedan", {"wheels.camber": c})).figures for c in cambers]
+    plain = Blueprint.load("sedan", {"wheels.stability_control.tcs_enabled": False})
+    runs = [run("skidpad", plain, values={"wheels.camber": c}).figures for c in cambers]
     grips = [figures["max_lateral_g"] for figures in runs]
     assert max(grips) == grips[2] > 1.02 * grips[0]
     rolls = [figures["roll_gradient"] for figures in runs]
