@@ -1,11 +1,14 @@
-"""The four views: chase, hood, orbit, and a close-up of one wheel."""
+"""The five views: chase, hood, orbit, a close-up of one wheel, and from above."""
 
 import math
+from collections.abc import Callable
 
 from direct.showbase.ShowBase import ShowBase
+from panda3d.bullet import BulletBodyNode
 from panda3d.core import NodePath, Point3, Quat, Vec3
 
 from drivekit.input.inputs import Inputs
+from drivekit.parking import ahead_of
 from drivekit.render.stage import FIELD_OF_VIEW, NEAR
 from drivekit.vehicle_view import VehicleView, view_of
 from models.vehicles.dimensions import roof_eye
@@ -13,9 +16,9 @@ from physics import Vehicle
 from physics.core.errors import InputError, check_kind, nearest
 from physics.core.vectors import clamp
 
-CAMERAS = ("chase", "hood", "orbit", "wheel")
+CAMERAS = ("chase", "hood", "orbit", "wheel", "top")
 CLEARANCE = 0.35  # m from the ground; more than the corners of the near plane
-CHASE_PITCH, WHEEL_PITCH = 10.0, 8.0  # degrees down
+CHASE_PITCH, WHEEL_PITCH, TOP_PITCH = 10.0, 8.0, 84.0  # degrees down
 PITCHES = (-10.0, 85.0)  # degrees down, that the player can turn to
 BOOM_PITCHES = (-40.0, 85.0)  # the same, with a slope added
 ORBIT_TURN, WHEEL_TURN = 35.0, 72.0  # degrees from straight behind, at which those views start
@@ -23,6 +26,12 @@ SLOPE_FOLLOWING = 0.7  # the fraction of the vehicle's pitch that the chase came
 ZOOMS = (0.4, 6.0)
 SWING_RATE, BOB_RATE, TILT_RATE = 4.5, 9.0, 2.0  # 1/s at which heading, height and slope follow
 RECOVERY_RATE = 2.5  # 1/s at which the camera backs out again after an obstacle
+DUCK_RATE, CRANE_RATE = 4.0, 3.0  # 1/s at which it goes under a bridge, and up over the vehicle
+LOOK_AHEAD = 0.5  # s before the nose gets there, at which it starts to duck
+RUNG = 0.5  # m between the rays that look for a bridge
+TOP_MARGIN = 2.5  # m of ground that show past each end of the vehicle from above
+OVERTURNED = -0.2  # the up axis's height, below which the nose says nothing of where it goes
+TRAVELING = 3.0  # m/s over the ground, from which a flight has a direction
 GLANCE_RATE = 10.0  # 1/s
 ORBIT_SPEED = 130.0  # degrees/s at full stick
 GLANCE = (150.0, 30.0)  # degrees aside and up at full stick
@@ -33,6 +42,11 @@ THIN = 1.5  # m across: the widest thing that may come between camera and vehicl
 MOST_PASSED = 8  # loose bodies that one ray toward the ground may pass through
 SKIN = 0.05  # m inside such a body from which the ray continues
 TELEPORT, FASTEST = 3.0, 150.0  # m and m/s; a longer move in one frame is a reset, not driving
+
+
+def _is_ground(body: BulletBodyNode) -> bool:
+    """Loose things and vehicles are not."""
+    return body.static or body.kinematic
 
 
 class Cameras:
@@ -49,6 +63,7 @@ class Cameras:
         check_kind("vehicle", vehicle, Vehicle)
         self.wheel = 0  # the one in the close-up
         self.room_behind = 0.0  # m behind the tail that should be in view too
+        self.looks_down = False  # lifts the chase view over the vehicle, as for reversing
         self.is_held = False  # by the mouse, so that a glance does not return yet
         self._vehicle, self._inputs = vehicle, inputs
         self._last_position = Point3(0)
@@ -91,11 +106,12 @@ class Cameras:
         """Jumps to the vehicle in the next frame."""
         self._is_fresh = True
         self._heading = self._height = self._slope = self._widening = self._tail = 0.0
+        self._overhead = self._ducking = 0.0
         self._reach = 1.0
 
     def look(self, right: float, up: float, dt: float) -> None:
-        """Each from -1 to 1. In the chase and hood views, the camera turns back on release."""
-        if self.mode in ("chase", "hood"):
+        """Each from -1 to 1. The orbit and the close-up stay turned, and the others turn back."""
+        if self.mode not in ("orbit", "wheel"):
             blend = 0.0 if self.is_held else _approach(GLANCE_RATE, dt)
             self._turn += (-right * GLANCE[0] - self._turn) * blend
             self._rise += (-up * GLANCE[1] - self._rise) * blend
@@ -166,24 +182,72 @@ class Cameras:
 
     def _follow(self, vehicle: Vehicle, dt: float) -> None:
         scene, is_chase = self._scene, self.mode == "chase"
-        heading, slope = _heading_and_slope(vehicle.visual, scene)
-        if is_chase or self._is_fresh:
-            swing = (heading - self._heading + 180) % 360 - 180
-            self._heading += swing * _approach(SWING_RATE, dt)
-        self._slope += (SLOPE_FOLLOWING * slope * is_chase - self._slope) * _approach(TILT_RATE, dt)
+        self._swing(vehicle, dt)
         target = vehicle.visual.get_pos(scene)
         self._height += (target.z - self._height) * _approach(BOB_RATE, dt)
         self._height = clamp(self._height, target.z - MOST_LAG, target.z + MOST_LAG)
-        tail, top = _extent(vehicle)
-        above = (1.05 * top if is_chase else top / 2) - vehicle.blueprint.body.center_of_mass.z
-        target.z = self._height + above
+        (tail, top), center = _extent(vehicle), vehicle.blueprint.body.center_of_mass
+        nose = vehicle.blueprint.bounds[1].y - center.y
+        target.z = self._height + (1.05 * top if is_chase else top / 2) - center.z
         self._tail += (tail + self.room_behind - self._tail) * _approach(RECOVERY_RATE, dt)
         # Far enough that the tail is in view, down to the ground.
-        distance = 1.4 * self._tail + 2.3 * top + 0.8
-        self._aim(target, self._heading, CHASE_PITCH - self._slope, distance, dt)
+        distance, pitch = 1.4 * self._tail + 2.3 * top + 0.8, CHASE_PITCH - self._slope
+        if is_chase:
+            lead = nose + LOOK_AHEAD * max(vehicle.speed, 0.0)
+            ducking = self._angle_to_duck(target, pitch, distance * self._zoom, lead)
+            rate = DUCK_RATE if ducking > self._ducking else TILT_RATE
+            self._ducking += (ducking - self._ducking) * _approach(rate, dt)
+            pitch -= self._ducking
+        looks_down = self.mode == "top" or (is_chase and self.looks_down)
+        self._overhead += (looks_down - self._overhead) * _approach(CRANE_RATE, dt)
+        height = ((nose + self._tail) / 2 + TOP_MARGIN) / math.tan(math.radians(FIELD_OF_VIEW / 2))
+        target += ahead_of(self._heading) * ((nose - self._tail) / 2 * self._overhead)
+        pitch += (TOP_PITCH - pitch) * self._overhead
+        distance += (height - distance) * self._overhead
+        self._aim(target, self._heading, pitch, distance, dt)
         speed = min(vehicle.body.node().linear_velocity.length() / WIDEST_AT, 1.0) * is_chase
         self._widening += (SPEED_WIDENING * speed - self._widening) * _approach(TILT_RATE, dt)
         self._lens.set_min_fov(FIELD_OF_VIEW + self._widening)
+
+    def _swing(self, vehicle: Vehicle, dt: float) -> None:
+        """Turns after the nose on the ground, and after the flight path in the air.
+
+        The nose of a vehicle that rolls or loops sweeps round the compass while it goes one way.
+        """
+        heading, slope = _heading_and_slope(vehicle.visual, self._scene)
+        uprightness = vehicle.visual.get_quat(self._scene).get_up().z
+        rate = SWING_RATE * (self.mode != "orbit")
+        if uprightness > OVERTURNED and any(wheel.is_grounded for wheel in vehicle.wheels):
+            rate *= math.cos(math.radians(slope)) ** 2
+        elif not self._is_fresh:
+            x, y, _ = velocity = vehicle.body.node().linear_velocity
+            heading, slope = math.degrees(math.atan2(-x, y)), slope * max(uprightness, 0.0)
+            rate *= velocity.dot(ahead_of(self._heading)) > TRAVELING
+        swing = (heading - self._heading + 180) % 360 - 180
+        self._heading += swing * (1.0 if self._is_fresh else _approach(rate, dt))
+        wanted = SLOPE_FOLLOWING * slope * (self.mode == "chase")
+        self._slope += (wanted - self._slope) * _approach(TILT_RATE, dt)
+
+    def _angle_to_duck(self, target: Point3, pitch: float, distance: float, lead: float) -> float:
+        """Degrees by which the boom must drop, to pass under a sign or a bridge with the vehicle.
+
+        Rays run along the road at rising heights, from the camera to `lead` m past the target.
+        """
+        slope = self._slope / SLOPE_FOLLOWING
+        rotation = Quat()
+        rotation.set_hpr((self._heading, slope, 0))
+        ahead, up = rotation.get_forward(), rotation.get_up()
+
+        def is_clear(height: float) -> bool:
+            start, end = (target + up * height + ahead * way for way in (-distance, lead))
+            return self._free_fraction(start, end, self._is_no_vehicle) == 1
+
+        rungs = math.ceil(distance * math.sin(math.radians(pitch + slope)) / RUNG)
+        blocked = next((rung for rung in range(1, rungs + 2) if not is_clear(rung * RUNG)), 0)
+        if blocked < 2:  # nothing is there, or it is a wall or a hill, with no way under it
+            return 0.0
+        headroom = min(((blocked - 1) * RUNG - CLEARANCE) / distance, 1.0)
+        return max(pitch + slope - math.degrees(math.asin(headroom)), 0.0)
 
     def _aim(
         self, target: Point3, heading: float, pitch: float, distance: float, dt: float
@@ -212,8 +276,13 @@ class Cameras:
                     return 1.0
         return fraction
 
-    def _free_fraction(self, start: Point3, end: Point3) -> float:
-        """How much of a line is clear of the ground. Loose things and vehicles do not count."""
+    def _is_no_vehicle(self, body: BulletBodyNode) -> bool:
+        return all(body != group.node for group in self._vehicle.simulation.groups)
+
+    def _free_fraction(
+        self, start: Point3, end: Point3, counts: Callable[[BulletBodyNode], bool] = _is_ground
+    ) -> float:
+        """How much of a line is clear of the bodies that count."""
         direction, length, passed = (end - start).normalized(), (end - start).length(), 0.0
         for _ in range(MOST_PASSED):
             hit = self._vehicle.simulation.cast_ray(
@@ -221,7 +290,7 @@ class Cameras:
             )
             if hit is None:
                 break
-            if hit[1].static or hit[1].kinematic:
+            if counts(hit[1]):
                 return (passed + hit[0]) / length
             passed = min(passed + hit[0] + SKIN, length)
         return 1.0

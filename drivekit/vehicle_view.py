@@ -1,7 +1,7 @@
 """Vehicles as they are drawn, with their lamps, moving parts and levels of detail."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from operator import itemgetter
 from weakref import WeakValueDictionary
@@ -17,6 +17,8 @@ from models.vehicles.lod import LodProxy
 from models.vehicles.parts import Parts, parts_of
 from physics import Simulation, Vehicle
 from physics.core.errors import check_kind
+from physics.core.fields import checked_vector
+from physics.core.vectors import Vec3
 
 BRAKE_SWITCH = 0.02  # of the pedal's travel
 RAISED_LEGS = 0.4  # of their length
@@ -42,6 +44,7 @@ class VehicleView:
         self._moves: list[Callable[[], None]] = []
         self._blueprint, self._wheels = vehicle.blueprint, vehicle.wheels
         self.is_followed = False  # by a camera; it then keeps its detail at any distance
+        self.color: Vec3 | None = None  # from `repaint`
         self._shows_rider = self._is_whole = self._is_detailed = True
         self._build()
         self.update()
@@ -58,6 +61,11 @@ class VehicleView:
         self._lamps.set(1.0, driver.controls.brake > BRAKE_SWITCH, driver.gearbox.gear < 0)
         for move in self._moves if self._is_whole and self._is_detailed else ():
             move()
+
+    def repaint(self, color: Sequence[float]) -> None:
+        """Draws it in this sRGB color, until its preset's is edited. A glTF model is tinted."""
+        self.color = checked_vector("color", color, (0, 1), "")
+        self._follow_blueprint()
 
     def relative_distance(self) -> float:
         """Its distance from the camera, as a fraction of the range in which it has detail."""
@@ -98,14 +106,18 @@ class VehicleView:
     def _follow_blueprint(self) -> None:
         """If the new look cannot be built, this raises once and the old body stays."""
         was_shown = self._parts if self.vehicle.wheels is self._wheels and self._is_whole else None
+        if self.vehicle.blueprint.look.color != self._blueprint.look.color:
+            self.color = None
         self._blueprint, self._wheels = self.vehicle.blueprint, self.vehicle.wheels
         self._is_whole = False
-        self._parts = parts_of(self._blueprint)
+        self._parts = parts_of(self._blueprint, self.color)
         if self._parts is was_shown:
             self._place_body()
         else:
             self.destroy()
             self._build()
+        if self._blueprint.model:
+            self._frame.set_color_scale((*(self.color or Vec3(1, 1, 1)), 1))
         self._is_whole = True
 
     def _build(self) -> None:

@@ -1,15 +1,15 @@
 """The player's preferences and bindings, and the file that keeps them."""
 
 import re
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from textwrap import wrap
 from typing import Any
 
 from drivekit.cameras import CAMERAS
 from drivekit.input.actions import KEYS, PAD_INPUTS
-from drivekit.input.bindings import WHEEL, default_bindings
+from drivekit.input.bindings import KEYBOARD, WHEEL, default_bindings
 from drivekit.input.calibration import Travel, checked_travel
 from drivekit.input.racing_wheel import WheelSettings
 from drivekit.render.quality import QUALITIES
@@ -68,12 +68,34 @@ class Settings:
         self.wheel = dict(travels)
         self._save(WHEEL, {name: travel._asdict() for name, travel in travels.items()})
 
+    def rebind(self, device: str, action: str, name: str) -> list[str]:
+        """Swaps an input onto an action and saves that. Returns the actions that have changed."""
+        saved = Settings(self.path).bindings[device]
+        changed = saved.swap(action, name)
+        if device == KEYBOARD and not saved.inputs["menu"]:
+            raise InputError("That is the menu's only key. Give the menu another one first.")
+        with self._editing() as document:
+            document.setdefault(device, {}).update({each: saved.inputs[each] for each in changed})
+        self.bindings[device].inputs.update(saved.inputs)
+        return changed
+
+    def reset_bindings(self, device: str) -> None:
+        with self._editing() as document:
+            for action in list(document.get(device, ())):
+                del document[device][action]
+        self.bindings[device].inputs.update(default_bindings(ACTIONS.values())[device].inputs)
+
     def _save(self, name: str, value: Any) -> None:
+        with self._editing() as document:
+            document[name] = value
+
+    @contextmanager
+    def _editing(self) -> Iterator[Any]:
         import tomlkit  # only for writing; it would slow every start
 
         Settings(self.path)  # the player may have damaged the file since the start
         document = tomlkit.parse(files.read_text(self.path))
-        document[name] = value
+        yield document
         files.write_atomically(self.path.resolve(), document.as_string(), replace=True)
 
     def _read(self, text: str) -> None:

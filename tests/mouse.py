@@ -98,6 +98,12 @@ class Mouse:
         self.send(BUTTON_UP, "mouse1")
         self.frames()
 
+    def export(self):
+        """Saves the telemetry, which takes some frames."""
+        self.click("Export CSV")
+        while self.workshop.panels.telemetry.export:
+            self.game.run(0)
+
     def write(self, text):
         for letter in text:
             self.game.base.messenger.send(LETTER_TYPED, [letter])

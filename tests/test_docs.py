@@ -129,6 +129,7 @@ def test_the_headless_example_passes():
 
 def test_the_reference_is_current():
     is_current = reference.PAGE.read_text(encoding="utf-8") == reference.page_text()
+    is_current &= reference.CURES_PAGE.read_text(encoding="utf-8") == reference.cures_page_text()
     assert is_current, "Run `python -m tools.reference`."
 
 

@@ -1,9 +1,14 @@
-"""Writes docs/reference.md from the declared fields. Run it as `python -m tools.reference`."""
+"""Writes docs/reference.md from the declared fields, and the table of cures in docs/vehicles.md.
 
+Run it as `python -m tools.reference`.
+"""
+
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from game.workshop.cures import CURES
 from physics import Surface
 from physics.blueprint.blueprint import MACHINE_PARTS
 from physics.blueprint.derived import DERIVED_IN_PRESETS
@@ -22,6 +27,8 @@ from physics.wheel.fields import NOT_OVERRIDDEN
 from physics.wheel.record import WheelRecord
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
+CURES_PAGE = PAGE.with_name("vehicles.md")
+CURES_TABLE = re.compile(r"^(\| Symptom .*\n.*\n)(?:\|.*\n)*", re.M)
 REQUIRED = (WheelRecord.position, Body.mass, Axle.y, Axle.track)
 
 INTRODUCTION = """\
@@ -124,5 +131,15 @@ def page_text() -> str:
     return "\n".join(_blocks())
 
 
+def cures_page_text() -> str:
+    """The page as it stands, with the rows of its table of symptoms written anew."""
+    rows = "".join(
+        "| {} | {} | `{}` | `{}` | `{}` {} |\n".format(c.symptom, c.advice, c.example, *c.proof)
+        for c in CURES
+    )
+    return CURES_TABLE.sub(lambda table: table[1] + rows, CURES_PAGE.read_text(encoding="utf-8"))
+
+
 if __name__ == "__main__":
     PAGE.write_text(page_text(), encoding="utf-8", newline="\n")
+    CURES_PAGE.write_text(cures_page_text(), encoding="utf-8", newline="\n")

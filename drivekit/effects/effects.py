@@ -3,7 +3,7 @@
 from direct.showbase.ShowBase import ShowBase
 
 from drivekit.effects.emission import Emitter
-from drivekit.effects.particles import Particles
+from drivekit.effects.particles import BIRTH, Particles
 from drivekit.render.looks import draw_unlit
 from drivekit.render.stage import quality_of, stage_of
 from drivekit.render.window import is_srgb, shaded_window
@@ -24,7 +24,9 @@ class Effects:
         check_kind("simulation", simulation, Simulation)
         self._base, self._simulation = base, simulation
         self._time, self._frames = simulation.time, 0
-        self._build()
+        self.marks = SkidMarks(simulation, base.render, QUICK_MARKS)
+        draw_unlit(self.marks.root)
+        self._fit_quality()
 
     @property
     def enabled(self) -> bool:
@@ -40,10 +42,10 @@ class Effects:
         """Call it once a frame, after the simulation has advanced and the camera is posed."""
         simulation, base = self._simulation, self._base
         if self._needed_variant() != self._variant:
-            is_enabled = self.enabled
-            self.destroy()
-            self._build()
-            self.enabled = is_enabled
+            alive = self.particles.alive(simulation.time)
+            self._remove_particles()
+            self._fit_quality()
+            self.particles.add(alive[alive[:, BIRTH].argsort()][-self._emitter.capacity :])
         self._frames += 1
         if self._frames % EMISSION_INTERVAL == 0:
             elapsed, self._time = simulation.time - self._time, simulation.time
@@ -57,19 +59,21 @@ class Effects:
         self.particles.clear()
 
     def destroy(self) -> None:
-        self._simulation.on_restore.remove(self.particles.clear)
         self.marks.destroy()
+        self._remove_particles()
+
+    def _remove_particles(self) -> None:
+        self._simulation.on_restore.remove(self.particles.clear)
         self.particles.root.remove_node()
 
     def _needed_variant(self) -> tuple[bool, bool]:
         """Whether the quality is fine, and whether the target is sRGB, which a stage's is not."""
         return quality_of(self._base).fine, self._is_srgb and not stage_of(self._base)
 
-    def _build(self) -> None:
+    def _fit_quality(self) -> None:
         scene, self._variant = self._base.render, self._needed_variant()
         is_fine, is_srgb_target = self._variant
-        self.marks = SkidMarks(self._simulation, scene, FINE_MARKS if is_fine else QUICK_MARKS)
-        draw_unlit(self.marks.root)
+        self.marks.capacity = FINE_MARKS if is_fine else QUICK_MARKS
         self._emitter = Emitter(self._simulation, is_fine)
         self.particles = Particles(scene, self._emitter.capacity, is_fine, is_srgb_target)
         self._simulation.on_restore.add(self.particles.clear)

@@ -23,13 +23,19 @@ def draw_instruments(pen: Pen, right: float, vehicle: Vehicle, speed_unit: str) 
         _draw_revs(pen, (x, y), vehicle)
         pen.disc(x, y + 64, 21, theme.FAINT)
         pen.text(x, y + 64, gear_name(vehicle), 23, theme.ACCENT, Face.BOLD, CENTER)
-    speed = abs(vehicle.speed) / METERS_PER_SECOND[speed_unit]
+    speed = road_speed(vehicle) / METERS_PER_SECOND[speed_unit]
     pen.text(x - 1, y - 8, f"{speed:.0f}", 58, theme.TEXT, Face.ITALIC, CENTER)
     pen.text(x, y + 26, speed_unit, 14, theme.MUTED, Face.BOLD, CENTER)
     left, top = right - WIDTH, pen.height - MARGIN - SIDE_HEIGHT
     pen.box(left, top, SIDE_WIDTH, SIDE_HEIGHT, theme.GLASS, 12)
     _draw_lamps(pen, left + 10, top + 11, vehicle)
     _draw_pedals(pen, left + 68, top + 11, vehicle)
+
+
+def road_speed(vehicle: Vehicle) -> float:
+    """In m/s, with the part that is sideways, as most of it is in a donut."""
+    body = vehicle.body
+    return math.hypot(vehicle.speed, body.node().linear_velocity.dot(body.get_quat().get_right()))
 
 
 def gear_name(vehicle: Vehicle) -> str:

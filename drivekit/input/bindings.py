@@ -39,6 +39,18 @@ class Bindings:
         self.inputs[action] = names
         self._chosen.add(action)
 
+    def swap(self, action: str, name: str) -> list[str]:
+        """Makes `name` the action's first input. Any action that had it gets the one replaced.
+
+        Returns the actions that have changed.
+        """
+        owner, own = self.action_of(name), self.inputs[action]
+        if owner:
+            place = self.inputs[owner].index(name)
+            self.inputs[owner][place : place + 1] = own[:1]
+        own[:1] = [name]
+        return list(dict.fromkeys([action, owner or action]))
+
     def _checked(self, typed: Any) -> str:
         name = "_".join(str(typed).casefold().split())
         if name not in self._known:

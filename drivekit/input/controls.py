@@ -10,6 +10,10 @@ from physics.core.vectors import clamp
 AT_REST = 0.5  # m/s
 REVERSE_DELAY = 0.3  # s of brake at rest before it backs up, so that a stop stays a stop
 BACKING_SPEEDS = 4.0, 6.0  # m/s over which a key's throttle fades out in reverse
+TOWING_SPEEDS = 0.9, 1.6  # the same with a trailer: a walk, which leaves time to catch a jackknife
+OVERSPEED = 1.0  # m/s past those, as down a hill, at which the brake is full on
+ROLLING = 2.5  # m/s; a vehicle that is handed over faster than this is not held
+TOUCHED = 0.02  # of a pedal's travel
 PRESSED = 0.1  # of a pedal's travel
 STICK_LINEARITY = 0.45  # the rest of a stick's response is cubic, for fine control near center
 
@@ -31,7 +35,10 @@ BACKING = Ramp(0.25, 8)  # slow enough to stop at a trailer, yet it reaches full
 
 
 class ControlMapper:
-    """Keys ramp, sticks and triggers act at once, and the brake backs up from rest."""
+    """Keys ramp, sticks and triggers act at once, and the brake backs up from rest.
+
+    After a `release`, the brake holds a standing vehicle until the first input.
+    """
 
     def __init__(self, inputs: Inputs) -> None:
         self._inputs = inputs
@@ -41,6 +48,7 @@ class ControlMapper:
         self._throttle = self._brake = self._backing = self._steer = 0.0
         self._braked_at_rest = 0.0  # s
         self._gate = 0  # of an H shifter
+        self._is_holding = True
 
     @property
     def is_driving(self) -> bool:
@@ -58,7 +66,9 @@ class ControlMapper:
         self._choose_direction(vehicle, forward, backward)
         self._backing = BACKING.moved(self._backing, inputs.key("brake") * controls.reverse, dt)
         if controls.reverse:
-            forward, backward = max(self._eased_backing(vehicle), self._pedal("brake")), forward
+            throttle, brake = self._back_gently(vehicle)
+            trigger = self._pedal("brake")
+            forward, backward = max(throttle, trigger), max(forward, brake * (trigger < TOUCHED))
         controls.throttle, controls.brake = forward, backward
         controls.handbrake = max(inputs.amount("handbrake"), inputs.wheel.amount("handbrake"))
         if max(controls.brake, controls.handbrake) > PRESSED:
@@ -67,6 +77,16 @@ class ControlMapper:
         controls.steer = self._steering(vehicle, has_steering_aid)
         if inputs.wheel.travels:
             self._work_gears(vehicle)
+        if self._is_holding:
+            self._hold(vehicle)
+
+    def _hold(self, vehicle: Vehicle) -> None:
+        controls = vehicle.controls
+        is_touched = max(controls.throttle, controls.brake, controls.handbrake) > TOUCHED
+        is_driven = is_touched or abs(controls.steer) > PRESSED or controls.cruise_speed > 0
+        self._is_holding = not is_driven and abs(vehicle.speed) < ROLLING
+        if self._is_holding:
+            controls.brake = 1.0
 
     def _pedal(self, name: str) -> float:
         return max(self._inputs.analog(name), self._inputs.wheel.amount(name))
@@ -79,9 +99,12 @@ class ControlMapper:
             self._gate, vehicle.gearbox.automatic = wheel.gate, False
             vehicle.controls.gear = wheel.gate if wheel.gate <= len(vehicle.gearbox.ratios) else 0
 
-    def _eased_backing(self, vehicle: Vehicle) -> float:
-        slow, fast = BACKING_SPEEDS
-        return self._backing * clamp((fast + vehicle.speed) / (fast - slow), 0.0, 1.0)
+    def _back_gently(self, vehicle: Vehicle) -> tuple[float, float]:
+        """The throttle and the brake with which a held key keeps a low speed in reverse."""
+        slow, fast = TOWING_SPEEDS if vehicle.trailer else BACKING_SPEEDS
+        spare = fast + vehicle.speed
+        brake = clamp(-spare / OVERSPEED, 0.0, 1.0) * self._inputs.key("brake")
+        return self._backing * clamp(spare / (fast - slow), 0.0, 1.0), brake
 
     def _steering(self, vehicle: Vehicle, has_aid: bool) -> float:
         inputs = self._inputs

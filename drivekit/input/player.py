@@ -42,6 +42,7 @@ class Player:
         self._simulation.on_frame.add(self._on_frame)
         self._simulation.before_tick.add(self._before_tick)
         self._simulation.after_tick.add(self._after_tick)
+        self._simulation.on_restore.keep(self._rumble.forget)
         self.inputs.on("shift_up", partial(self.shift, 1))
         self.inputs.on("shift_down", partial(self.shift, -1))
         self.inputs.on("automatic", self._toggle_automatic)
@@ -119,6 +120,7 @@ class Player:
         self._simulation.on_frame.remove(self._on_frame)
         self._simulation.before_tick.remove(self._before_tick)
         self._simulation.after_tick.remove(self._after_tick)
+        self._simulation.on_restore.remove(self._rumble.forget)
         self._rumble.forget()
         if self._owns_inputs:
             self.inputs.destroy()

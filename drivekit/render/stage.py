@@ -2,6 +2,8 @@
 
 import io
 import math
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from direct.showbase.ShowBase import ShowBase
@@ -122,6 +124,13 @@ class Stage:
         if self._window_size() != self._fitted_size:
             remove_buffer(self._buffer)
             self._fit_window()
+
+    def pixels_of(self, points: Any, size: Sequence[float]) -> NDArray[np.float64]:
+        """Where (n, 3) points of the scene lie in a picture of that size. NaN is behind the eye."""
+        to_clip = np.array(self.scene.get_mat(self._view) * self.lens.get_projection_mat())
+        x, y, _, depth = (np.asarray(points, float) @ to_clip[:3] + to_clip[3]).T
+        depth = np.where(depth > self.lens.near, depth, np.nan)
+        return np.column_stack([(1 + x / depth) * size[0] / 2, (1 - y / depth) * size[1] / 2])
 
     def set_quality(self, name: str) -> None:
         self.quality = find_quality(name)

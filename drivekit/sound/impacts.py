@@ -31,10 +31,10 @@ class Impacts:
     def __init__(self, simulation: Simulation) -> None:
         self._simulation = simulation
         self._crashes = Crashes()
-        self._forces: Floats = np.zeros(0)
-        self._velocities: Floats = np.zeros((0, 3))
         self._hardest: dict[str, Impact] = {}
         self._last: dict[str, tuple[float, float]] = {}  # the time and strength of each sound
+        self._forget()
+        simulation.on_restore.keep(self._forget)
 
     def listen(self, vehicles: Sequence[Vehicle]) -> None:
         """Call it after each tick."""
@@ -47,11 +47,17 @@ class Impacts:
 
     def close(self) -> None:
         self._crashes.follow([])
+        self._simulation.on_restore.remove(self._forget)
 
     def take(self) -> list[Impact]:
         """The hardest impact of each kind since the last call."""
         impacts, self._hardest = list(self._hardest.values()), {}
         return impacts
+
+    def _forget(self) -> None:
+        """A load or a velocity that changes because time has jumped is no impact."""
+        self._forces: Floats = np.zeros(0)
+        self._velocities: Floats = np.zeros((0, 3))
 
     def _listen_to_wheels(self, vehicles: Sequence[Vehicle]) -> None:
         rows = self._simulation.runtime.wheel_columns()

@@ -53,6 +53,7 @@ class App:
         self.menu = Menu(self.inputs, self.notices)
         self.offers: list[Item] = []  # the rows that parts have added to the main menu
         self.insets = 0.0, 0.0  # pixels at the left and right that the HUD keeps out of
+        self.has_foot_covered = False  # by a panel, so that the HUD leaves its lower part out
         self.shows_controls = self.shows_gizmos = False
         self.is_running = True
         self.parts: list[Part] = []
@@ -87,7 +88,15 @@ class App:
         self.shows_controls = False  # or they would hide the question
         if self.menu.is_open and self.menu.pages[-1].title == QUESTION:
             self.menu.back()
-        items = Item("Go back", self.menu.back), Item("Discard and go on", action, closes=True)
+
+        def save() -> None:
+            for part in self.parts:
+                part.save_work(lost)
+            self.menu.close()
+            action()
+
+        discard = Item("Discard and go on", action, closes=True)
+        items = Item("Go back", self.menu.back), Item("Save and go on", save), discard
         self.menu.open(Page(QUESTION, items, objections))
 
     def quit(self) -> None:

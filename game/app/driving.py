@@ -34,6 +34,7 @@ class Driving(Part):
         self._autopilot: Pilot | None = None
         player.pilot = self._drive
         garage.on_change.add(self._start_afresh)
+        garage.player.simulation.on_restore.add(self._keep_autopilot_to_circuit)
 
     @property
     def has_autopilot(self) -> bool:
@@ -54,6 +55,7 @@ class Driving(Part):
         self.player.update(dt)
 
     def destroy(self) -> None:
+        self._garage.player.simulation.on_restore.remove(self._keep_autopilot_to_circuit)
         self.player.destroy()
 
     def _drive(self) -> None:
@@ -64,4 +66,10 @@ class Driving(Part):
 
     def _start_afresh(self) -> None:
         self.player.vehicle = self._garage.player
+        self._keep_autopilot_to_circuit()
         self.set_autopilot(self.has_autopilot)
+
+    def _keep_autopilot_to_circuit(self) -> None:
+        """It avoids no obstacles, so it does not drive back from somewhere else."""
+        if self._circuit and not self._circuit.is_near(self._garage.player.body.get_pos()):
+            self._autopilot = None

@@ -1,5 +1,6 @@
 """The vehicles in the sandbox, their pictures, and which one the player drives."""
 
+import colorsys
 from collections.abc import Callable, Sequence
 
 from direct.showbase.ShowBase import ShowBase
@@ -9,10 +10,13 @@ from drivekit.level.level import Area, Level
 from drivekit.parking import ground_point, park
 from drivekit.vehicle_view import VehicleView, choose_details
 from physics import Blueprint, InputError, Vehicle
+from physics.core.vectors import Vec3
 from physics.events import Event
 
 MOST_VEHICLES = 60
 FALL_CHECK_INTERVAL = 10  # ticks
+PAINTS = 8  # each has meshes of its own
+HUE_STEP, SATURATION, BRIGHTNESS = 0.382, 0.75, 0.85  # the golden angle keeps neighbors apart
 
 
 class Garage:
@@ -49,7 +53,20 @@ class Garage:
         return vehicle
 
     def spawn_beside_player(self, blueprint: Blueprint) -> Vehicle:
-        return self.spawn(blueprint, ground_point(self.player), self.player.heading)
+        vehicle = self.spawn(blueprint, ground_point(self.player), self.player.heading)
+        self.tell_apart(vehicle)
+        return vehicle
+
+    def tell_apart(self, vehicle: Vehicle) -> None:
+        """Gives it the color that the fewest other vehicles of its preset have."""
+        own = vehicle.blueprint.look.color
+        hue = colorsys.rgb_to_hsv(*own)[0]
+        hues = ((hue + turn * HUE_STEP) % 1 for turn in range(1, PAINTS))
+        colors = [own, *(Vec3(*colorsys.hsv_to_rgb(each, SATURATION, BRIGHTNESS)) for each in hues)]
+        twins = [v for v in self.views if v.blueprint.path == vehicle.blueprint.path]
+        used = [self.views[v].color or v.blueprint.look.color for v in twins if v is not vehicle]
+        if (color := min(colors, key=used.count)) != own:
+            self.views[vehicle].repaint(color)
 
     def remove(self, vehicle: Vehicle) -> None:
         """Takes it away, with all that it tows."""

@@ -2,23 +2,23 @@
 
 from functools import partial
 
-from drivekit.hud import theme
-from drivekit.hud.pen import MARGIN, Face, Pen
+from drivekit.hud.pen import MARGIN, Pen
 from drivekit.render import looks
 from game.app.app import App
 from game.app.part import Part
+from game.interface import gizmo_legend as legend
 from game.interface.menu import Item, Page, switch
-from game.interface.notices import SECOND_ROW
 from physics.scene.gizmos import LAYERS, Gizmos, Layer
 
-WIDTH, ROW, NAMES_AT = 262.0, 19.0, 152.0
-ROOM = (900, 720)  # units in which it clears the wheels below it and the lap times beside it
+FIRST_LAYERS = ("suspension", "forces", "grip")  # more are a tangle from the chase camera
 
 
 class GizmoSwitches(Part):
     def __init__(self, app: App) -> None:
         self._app = app
-        self.gizmos = Gizmos(app.simulation, app.stage.scene, visible=app.shows_gizmos)
+        self.gizmos = Gizmos(
+            app.simulation, app.stage.scene, FIRST_LAYERS, visible=app.shows_gizmos
+        )
         looks.draw_unlit(self.gizmos.root)
         show = partial(setattr, app, "shows_gizmos")
         master = switch("Show", lambda: app.shows_gizmos, show, "gizmos")
@@ -28,30 +28,28 @@ class GizmoSwitches(Part):
         app.offer(Item("Gizmos", page=lambda: Page("Gizmos", [master, *layers])))
 
     def update(self, dt: float) -> None:
-        if self.gizmos.visible != self._app.shows_gizmos:
-            self.gizmos.visible = self._app.shows_gizmos
-            self._app.simulation.advance(0.0)  # they are drawn as a frame is posed
+        app, gizmos = self._app, self.gizmos
+        wheels = app.garage.player.wheels
+        focus = wheels[app.cameras.wheel % len(wheels)] if app.cameras.mode == "wheel" else None
+        if gizmos.visible != app.shows_gizmos or gizmos.focus is not focus:
+            gizmos.visible, gizmos.focus = app.shows_gizmos, focus
+            app.simulation.advance(0.0)  # they are drawn as a frame is posed
 
     def draw(self, pen: Pen) -> None:
         app = self._app
         if app.is_covered or not (app.shows_gizmos and app.settings.preferences.hud):
             return
-        shown = self.gizmos.layers
-        heights = [ROW * (len(layer.legend) if layer.name in shown else 1) + 6 for layer in LAYERS]
-        corner = MARGIN * pen.scale + app.insets[0], SECOND_ROW * pen.scale  # pixels
-        pen = pen.fitting(*ROOM)
-        left, top = corner[0] / pen.scale, corner[1] / pen.scale
-        y = top + 19
-        pen.box(left, top, WIDTH, sum(heights) + 14, theme.GLASS, 12)
-        for number, (layer, height) in enumerate(zip(LAYERS, heights, strict=True), 1):
-            color = theme.TEXT if layer.name in shown else theme.faded(theme.TEXT, 0.4)
-            for key in app.inputs.labels(f"gizmo_layer_{number}")[:1]:
-                pen.text(left + 13, y, key, 14, theme.ACCENT, Face.BOLD)
-            pen.text(left + 30, y, layer.title, 15, color, Face.BOLD)
-            for row, entry in enumerate(layer.legend if layer.name in shown else ()):
-                pen.disc(left + NAMES_AT, y + row * ROW, 4.5, theme.rgb(*entry.color))
-                pen.text(left + NAMES_AT + 11, y + row * ROW, entry.name, 14)
-            y += height
+        left = MARGIN + app.insets[0] / pen.scale
+        right = pen.width - MARGIN - app.insets[1] / pen.scale
+        is_small = pen.width < legend.ROOM[0] or pen.height < legend.ROOM[1]
+        if is_small or any(app.insets) or app.has_foot_covered:
+            app.notices.top = legend.draw_strip(
+                pen, self.gizmos.layers, left, right, app.notices.top
+            )
+        else:
+            legend.draw_list(pen, self.gizmos.layers, app.inputs)
+        if self.gizmos.focus:
+            legend.draw_readings(pen, self.gizmos.focus, right, app.notices.top)
 
     def destroy(self) -> None:
         self.gizmos.destroy()

@@ -55,6 +55,8 @@ class Hud(Part):
         if not app.settings.preferences.hud:
             return
         self._draw_name(pen, left, state_left - GAP)
+        if app.has_foot_covered:
+            return
         self._draw_instruments(pen, left, right)
         free = left + wheel_display.WIDTH + GAP, right - instruments.WIDTH - GAP
         if free[0] - GAP < free[1]:

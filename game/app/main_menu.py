@@ -8,6 +8,7 @@ from drivekit.render.quality import QUALITIES
 from drivekit.render.window import set_fullscreen
 from drivekit.units import METERS_PER_SECOND
 from game.app.app import App
+from game.app.bindings_menu import BindingsMenu
 from game.app.props import Props
 from game.app.screenshots import Screenshots
 from game.app.vehicle_menu import VehicleMenu
@@ -24,7 +25,7 @@ class MainMenu:
         self, app: App, vehicles: VehicleMenu, props: Props, screenshots: Screenshots
     ) -> None:
         self._app, self._vehicles = app, vehicles
-        self._wheel_menu = app.add(WheelMenu(app))
+        self._wheel_menu, self._bindings = app.add(WheelMenu(app)), app.add(BindingsMenu(app))
         self._areas = Item("Go to an area", page=self._area_page, action="areas")
         self._controls = Item(
             "Controls", partial(setattr, app, "shows_controls", True), action="controls"
@@ -137,6 +138,7 @@ class MainMenu:
             self._preference("Steering aid", "steering_aid", flipped),
             self._preference("Dead zone", "dead_zone", stepped(DEAD_ZONE_STEP, 0.5)),
             self._preference("Rumble", "rumble", stepped(LEVEL_STEP, 1.0)),
+            *self._bindings.items,
             self._wheel_menu.item(wheel),
         ]
 

@@ -26,5 +26,8 @@ class Part:
         """What would be lost with these vehicles, as a sentence, or nothing."""
         return ""
 
+    def save_work(self, vehicles: Collection[Vehicle]) -> None:
+        """Saves what `objection` is about, or raises `InputError`."""
+
     def destroy(self) -> None:
         """Called once, when the app ends."""

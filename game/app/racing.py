@@ -1,6 +1,5 @@
 """Races and time trials on the level's circuit, and their page of the menu."""
 
-import colorsys
 from collections.abc import Callable
 from contextlib import ExitStack
 
@@ -13,14 +12,13 @@ from game.app.app import App
 from game.app.hud import Hud
 from game.app.part import Part
 from game.interface.menu import Item, Page
-from physics import Blueprint, Rewind, Vehicle
+from physics import Rewind, Vehicle
 from physics.events import Event
 
 NAMES = ("Ada", "Bruno", "Chen", "Dara", "Emil", "Farah", "Goran")
 SKILLS = {"Easy": 0.3, "Medium": 0.65, "Hard": 1.0}  # of the opponent on pole
 SKILL_SPREAD = 0.3  # down to the last one
 MOST_LAPS = 10
-HUE_STEP, SATURATION, BRIGHTNESS = 0.382, 0.75, 0.85  # the golden angle keeps neighbors apart
 
 
 class Racing(Part):
@@ -70,8 +68,9 @@ class Racing(Part):
         self.race = race = Race(app.simulation, circuit, laps)
         self._ending.callback(race.destroy)
         for place, name in enumerate(NAMES[:opponents]):
-            vehicle = garage.build(_repainted(garage.player.blueprint, place + 1))
+            vehicle = garage.build(garage.player.blueprint)
             self._ending.callback(self._remove, vehicle)
+            garage.tell_apart(vehicle)
             race.enter(vehicle, name, SKILLS[self.skill] - SKILL_SPREAD * place / len(NAMES))
         you = race.enter(garage.player, "You")
         if laps is None:
@@ -129,9 +128,3 @@ class Racing(Part):
         if self.race:
             items.append(Item("Leave the race", self.end, closes=True))
         return Page("Race", items)
-
-
-def _repainted(blueprint: Blueprint, turns: int) -> Blueprint:
-    hue, _, _ = colorsys.rgb_to_hsv(*blueprint.look.color)
-    color = colorsys.hsv_to_rgb((hue + turns * HUE_STEP) % 1, SATURATION, BRIGHTNESS)
-    return blueprint.with_values({"look.color": color})

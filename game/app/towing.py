@@ -2,30 +2,37 @@
 
 import math
 
-from drivekit.cameras import Cameras
+import numpy as np
+from panda3d.core import Point3
+
+from drivekit.hud import theme
 from drivekit.hud.pen import Pen
-from drivekit.input.inputs import Inputs
 from drivekit.parking import ahead_of
-from game.app.garage import Garage
+from game.app.app import App
 from game.app.part import Part
-from game.interface.notices import Notices, draw_prompt
+from game.interface.notices import Hint, draw_prompt
 from physics import Blueprint, InputError, Vehicle
 from physics.blueprint.rules import hitch_fault
 from physics.core import library
+from physics.core.vectors import Vec3
 
 REACH = 1.2  # m between hitch and coupler at which a hand can pull the trailer on
 NEARBY = 30.0  # m within which a trailer counts as the one that the player means
-IN_VIEW = 10.0  # m within which the camera backs out to show it, and the HUD counts down
+IN_VIEW = 10.0  # m within which the camera shows it, and the HUD counts down
 DRAWBAR = 2.5  # m of the trailer that it then shows
-PROMPT_Y = 190.0  # under the notices, and clear of the hitch
-WALKING_PACE = 2.5  # m/s
+BACKING_ROOM = 4.0  # m that it shows behind a trailer that is being backed
+PROMPT_RISE = 84.0  # from the window's foot, where it lies over the trailer and not the tractor
+WALKING_PACE, PULLING_AWAY, STANDING = 2.5, 2.0, 0.3  # m/s
 DELIVERY_GAP = 4.0  # m behind the hitch
 
 
 class Towing(Part):
-    def __init__(self, garage: Garage, cameras: Cameras, inputs: Inputs, notices: Notices) -> None:
-        self._cameras, self._gap = cameras, math.inf  # m to a trailer that could be hitched
-        self._garage, self._inputs, self._notices = garage, inputs, notices
+    """Near a trailer, and while backing one, the chase camera looks down from above."""
+
+    def __init__(self, app: App) -> None:
+        self._app, self._garage = app, app.garage
+        self._cameras, self._notices = app.cameras, app.notices
+        self._sought: Vehicle | None = None  # a trailer close by that could be hitched
 
     def refusal(self) -> str:
         return "This vehicle has no hitch." if self._garage.player.hitch.kind == "none" else ""
@@ -58,17 +65,42 @@ class Towing(Part):
         self._notices.show("A trailer is behind you. Back up to it")
 
     def update(self, dt: float) -> None:
-        player, self._gap = self._garage.player, math.inf
+        player, cameras = self._garage.player, self._cameras
         is_seeking = not player.trailer and abs(player.speed) < 2 * WALKING_PACE
-        if is_seeking and (trailer := self._nearest()):
-            self._gap = player.hitch_gap(trailer)
-        self._cameras.room_behind = self._gap + DRAWBAR if self._gap < IN_VIEW else 0.0
+        trailer = self._nearest() if is_seeking else None
+        self._sought = trailer if trailer and player.hitch_gap(trailer) < IN_VIEW else None
+        is_backing = player.gearbox.gear < 0
+        if not (self._sought or player.trailer) or player.speed > PULLING_AWAY:
+            cameras.looks_down = False
+        elif is_backing or (self._sought and abs(player.speed) < STANDING):
+            cameras.looks_down = True
+        cameras.room_behind = BACKING_ROOM * cameras.looks_down
+        if self._sought and cameras.looks_down:
+            cameras.room_behind = player.hitch_gap(self._sought) + DRAWBAR
 
     def draw(self, pen: Pen) -> None:
-        if self._gap <= REACH:
-            draw_prompt(pen, PROMPT_Y, [(self._inputs.labels("hitch")[:1], "Hitch")])
-        elif self._gap < IN_VIEW:
-            draw_prompt(pen, PROMPT_Y, [([], f"{self._gap:.1f} m to the trailer's coupler")])
+        player, trailer = self._garage.player, self._sought
+        if self._app.is_covered or not trailer or trailer.is_removed:
+            return
+        gap = player.hitch_gap(trailer)
+        if self._cameras.looks_down and self._cameras.mode != "hood":
+            self._mark_coupling(pen, trailer, theme.GREEN if gap <= REACH else theme.YELLOW)
+        hint: Hint = [], f"{gap:.1f} m to the trailer's coupler"
+        if gap <= REACH:
+            hint = self._app.inputs.labels("hitch")[:1], "Hitch"
+        draw_prompt(pen, pen.height - PROMPT_RISE, [hint])
+
+    def _mark_coupling(self, pen: Pen, trailer: Vehicle, color: theme.Color) -> None:
+        """Over the picture, since a fifth wheel and its kingpin are under the trailer."""
+        player = self._garage.player
+        ends = _drawn(player, player.hitch.position), _drawn(trailer, trailer.coupler.position)
+        pixels = self._app.stage.pixels_of(ends, (pen.width, pen.height))
+        if np.isfinite(pixels).all():
+            hitch, coupler = pixels.tolist()
+            for ink, edge in ((theme.GLASS, 3), (color, 0)):
+                pen.line([hitch, coupler], ink, 2 + edge)
+                pen.arc(hitch, 11, (0, math.tau), ink, 3 + edge)
+                pen.disc(coupler[0], coupler[1], 5 + edge / 2, ink)
 
     def _nearest(self) -> Vehicle | None:
         player = self._garage.player
@@ -89,3 +121,9 @@ class Towing(Part):
         if not fitting:
             raise InputError(f"No trailer preset fits a {tractor.machine.hitch.kind} hitch.")
         self.bring(min(fitting, key=lambda each: sum(part.body.mass for part in each.train)))
+
+
+def _drawn(vehicle: Vehicle, point: Vec3) -> Point3:
+    """A point of its preset, in the scene."""
+    local = Point3(*(point - vehicle.blueprint.body.center_of_mass))
+    return Point3(vehicle.visual.get_net_transform().get_mat().xform_point(local))

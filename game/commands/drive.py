@@ -16,9 +16,12 @@ OFFSCREEN_SECONDS = 2.0
 
 def drive(
     vehicle: Annotated[
-        str,
-        typer.Argument(metavar="VEHICLE", help="A preset's name, a TOML file or a glTF model."),
-    ] = "sedan",
+        str | None,
+        typer.Argument(
+            metavar="VEHICLE",
+            help="A preset's name, a TOML file or a glTF model. The last one driven, if none.",
+        ),
+    ] = None,
     level: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A glTF scene or a heightmap to drive on.")
     ] = None,

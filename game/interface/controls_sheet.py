@@ -29,7 +29,9 @@ def draw_controls(pen: Pen, inputs: Inputs, settings_path: str) -> None:
             pen.box(x - GUTTER / 2, top + 84, 1, height - 140, theme.FAINT)
         for row, action in enumerate(GROUPS[name]):
             _draw_action(pen, x, top + 124 + row * ROW, action, inputs)
-    advice = pen.shortened(f"Change them in {settings_path}", 14, width - 2 * PADDING)
+    advice = pen.shortened(
+        f"Change them under Settings in the menu, or in {settings_path}", 14, width - 2 * PADDING
+    )
     pen.text(left + PADDING, top + height - 28, advice, 14, theme.MUTED)
 
 

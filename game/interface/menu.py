@@ -50,6 +50,7 @@ class Page:
     text: str = ""
     selected: int = 0
     first_shown: int = 0
+    take: Callable[[Press], bool] | None = None  # is offered each press before the menu moves
 
 
 class Menu:
@@ -100,6 +101,9 @@ class Menu:
         """An open menu takes every press."""
         if not self.is_open:
             return False
+        if (take := self.pages[-1].take) and take(press):
+            self._repeating = None
+            return True
         move = MOVE_OF_LETTER.get(press) or MOVE_OF.get(press.name)
         if move:
             self._move(move)

@@ -43,7 +43,7 @@ def assemble(base: ShowBase, screen: Screen, settings: Settings, scene: Scene) -
     app.add(Pointer(app.cameras, app.menu))
     app.add(Racing(app, hud, app.add(Rewinder(app)).rewind))
     app.add(Workshop(app))
-    towing = app.add(Towing(app.garage, app.cameras, app.inputs, app.notices))
+    towing = app.add(Towing(app))
     MainMenu(app, VehicleMenu(app, towing), props, app.add(Screenshots(app)))
     return app
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from drivekit.level.level import CIRCUIT_AREA, Level
 from game.app.app import App, Scene
 from game.app.driving import NO_CIRCUIT
+from game.app.last_vehicle import FIRST, LastVehicle, last_vehicle
 from game.console.outputs import Output
 from game.console.terminal import tell
 from game.interface.loading import Progress
@@ -22,7 +23,7 @@ from physics import Blueprint, InputError, Simulation, Vehicle, warm_up
 
 @dataclass(frozen=True)
 class LaunchOptions:
-    vehicle: str = "sedan"
+    vehicle: str | None = None  # in a window, the one that was driven last
     level: Path | None = None
     level_scale: float | None = None
     level_height: float | None = None
@@ -35,15 +36,23 @@ class LaunchOptions:
     def run(self, offscreen: bool, seconds: float | None, screenshot: Output | None) -> None:
         if self.autopilot and self.level:
             raise InputError(NO_CIRCUIT)
-        build = partial(self.scene, self.blueprint())  # a mistake shows before a window opens
-        show(build, offscreen, seconds, screenshot, prepare=self.prepare)
+        is_resumed = self.vehicle is None and not offscreen
+        blueprint = last_vehicle() if is_resumed else self.blueprint()  # before a window opens
+
+        def prepare(app: App) -> None:
+            self.prepare(app)
+            if not offscreen:
+                app.add(LastVehicle(app.garage))
+
+        show(partial(self.scene, blueprint), offscreen, seconds, screenshot, prepare)
 
     def blueprint(self) -> Blueprint:
-        if not is_model(self.vehicle):
-            return Blueprint.load(self.vehicle)
+        vehicle = FIRST if self.vehicle is None else self.vehicle
+        if not is_model(vehicle):
+            return Blueprint.load(vehicle)
         from models.importing.preset_file import preset_for_model
 
-        return Blueprint.load(preset_for_model(Path(self.vehicle), tell))
+        return Blueprint.load(preset_for_model(Path(vehicle), tell))
 
     def scene(self, blueprint: Blueprint, progress: Progress) -> Scene:
         simulation = Simulation()

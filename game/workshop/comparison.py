@@ -10,7 +10,7 @@ from drivekit.parking import ahead_of
 from game.app.app import App
 from game.level.proving_ground import obstacles
 from game.workshop.sheet import ALL_WHEELS, Sheet
-from physics import Blueprint, InputError, Vehicle
+from physics import Blueprint, InputError, Vehicle, WheelController
 from physics.blueprint.changes import changed
 from physics.lab import Recorder
 from physics.lab.channels import Floats, wheel_names
@@ -28,6 +28,16 @@ VIEW_TURN, VIEW_PITCH = -125.0, 20.0  # degrees from the lane's heading, and dow
 VIEW_DISTANCE = 1.8  # times the vehicle's length and height
 FOLLOWED_GAP = 2.5  # m that the view moves toward the twin, at most
 MODES = ("cylinder", "ray")
+TWIN_COLOR = (1.0, 0.5, 0.85)  # no built-in vehicle is pink
+CLOSING, BRAKING = 4.0, 4.0  # m by which the twin may close up in single file, and its m/s²
+FARTHER = 2.0  # m by which one has passed what stopped the other
+EDGE = 0.02  # m; a lower one has not stopped a wheel
+ARRIVED = "Reached the end of the lane."
+RAY_PASSES = (
+    "The 3D wheels are right to stop. A real tire must climb an edge with its front. "
+    "A ray has no front, so it is lifted onto any step that its hub has passed."
+)
+RAY_FALLS = "A ray has no length, so it drops into a gap that a real tire bridges."
 NO_LANES = "The comparison needs the proving ground's obstacle lanes."
 
 
@@ -49,6 +59,9 @@ class Runner:
 
     def __init__(self, vehicle: Vehicle, start: Point3, ahead: Vec3, speed: float) -> None:
         self.vehicle, self.is_done = vehicle, False
+        self.outcome = ""  # how its run ended, as a sentence
+        self.is_stuck, self.reach = False, 0.0  # and the most `progress` that it has made
+        self.overrun = 0.0  # m that it drives on past the finish, to make room for a follower
         self._driver, self._speed = Driver(vehicle), speed
         self._line = Line(np.array([start, start + ahead * (FINISH - START)]))
         self._start, self._ahead = np.array(start), np.array(ahead)
@@ -68,11 +81,22 @@ class Runner:
         driver.hold_speed(self._speed)
         self._stuck_time = self._stuck_time + simulation.dt if driver.speed < STUCK_SPEED else 0.0
         is_late = self._recorder.sample_count * simulation.dt > LONGEST
-        if self._distance > self._line.length or self._stuck_time > STUCK_TIME or is_late:
-            self.finish()
+        self.reach = max(self.reach, self.progress)
+        if self.progress > self._line.length + self.overrun:
+            self.finish(ARRIVED)
+        elif self._stuck_time > STUCK_TIME:
+            self.is_stuck = self.progress < self._line.length
+            self.finish(_why_stuck(self.vehicle) if self.is_stuck else ARRIVED)
+        elif is_late:
+            self.finish("Ran out of time.")
 
-    def finish(self) -> None:
-        self.is_done = True
+    @property
+    def progress(self) -> float:
+        """m along the lane."""
+        return float((np.array(self.vehicle.body.get_pos()) - self._start) @ self._ahead)
+
+    def finish(self, outcome: str) -> None:
+        self.is_done, self.outcome = True, self.outcome or outcome
         self._recorder.stop()
 
     def trace(self) -> Trace:
@@ -96,15 +120,19 @@ class Comparison:
         middle = Point3(*area.position) + ahead * START + right * (across * obstacles.LANE_WIDTH)
         is_ray = player.wheels[0].cast_mode == "ray"
         aside, lead = _places(player)
-        own, other = middle + right * aside, middle - right * aside
+        own, other = middle - right * aside, middle + right * aside  # the view is from the left
         # The player's vehicle is moved first, or the twin could be placed on its roof.
-        player.reset(own - ahead * lead, area.heading)
+        player.reset(own, area.heading)
         blueprint = _with_wheels(player.blueprint, MODES[not is_ray])
         self._twin = twin = garage.spawn(blueprint, other, area.heading)
-        twin.reset(other, area.heading)
+        twin.reset(other - ahead * lead, area.heading)
+        for part in twin.train:
+            garage.views[part].repaint(TWIN_COLOR)
         self._heading, places = area.heading, {player: own, twin: other}
         garage.on_change()
         runners = [Runner(vehicle, place, ahead, speed) for vehicle, place in places.items()]
+        self._own, self._other = runners
+        self._own.overrun = self._lead = lead
         self.runners = runners[::-1] if is_ray else runners  # in the order of MODES
         self.is_running = True
         self._script, app.driving.script = app.driving.script, self._drive
@@ -119,7 +147,7 @@ class Comparison:
             app.garage.on_change.remove(self.stop)
             app.simulation.on_restore.remove(self.stop)
             for runner in self.runners:
-                runner.finish()
+                runner.finish("Was stopped early.")
             if not self._twin.is_removed and self._twin is not app.garage.player:
                 app.garage.remove(self._twin)
 
@@ -147,6 +175,43 @@ class Comparison:
         for runner in self.runners:
             if not runner.vehicle.is_removed:
                 runner.step()
+        if self._lead and not self._twin.is_removed:
+            self._keep_distance()
+
+    def _keep_distance(self) -> None:
+        """In single file, the twin waits where it has caught up."""
+        twin, gap = self._other, self._own.progress - self._other.progress
+        braking = twin.vehicle.speed**2 / (2 * BRAKING) * self._own.is_done
+        if gap - braking < self._lead - CLOSING:
+            twin.finish("Stopped behind the other, since both do not fit abreast.")
+
+    @property
+    def lesson(self) -> str:
+        """Why the two runs ended differently, if they did."""
+        tire, ray = self.runners
+        if tire.is_stuck and ray.reach > tire.reach + FARTHER:
+            return RAY_PASSES
+        return RAY_FALLS if ray.is_stuck and tire.reach > ray.reach + FARTHER else ""
+
+
+def _why_stuck(vehicle: Vehicle) -> str:
+    parts = vehicle.train
+    if any(part.contacts for part in parts):
+        return "Stuck: the body is caught on the obstacle."
+    edge = max(_edge_ahead(part, wheel) for part in parts for wheel in part.wheels)
+    place = f"at an edge {100 * edge:.0f} cm high" if edge > EDGE else "on the obstacle"
+    if any(wheel.tcs_active or wheel.is_skidding_longitudinally for wheel in vehicle.wheels):
+        return f"Stuck {place}: the driven tires lack the grip to climb it."
+    return f"Stuck {place}: the engine lacks the pull to climb it."
+
+
+def _edge_ahead(vehicle: Vehicle, wheel: WheelController) -> float:
+    """How much higher the ground is at the tire's front than at its back."""
+    hub, radius = Point3(*wheel.wheel_world_position), wheel.wheel.radius
+    reach = ahead_of(vehicle.heading) * radius
+    hits = (vehicle.simulation.cast_ray(hub + reach * s, Vec3.down(), 2 * radius) for s in (1, -1))
+    front, back = (hit[0] if hit else radius for hit in hits)
+    return back - front
 
 
 def _with_wheels(blueprint: Blueprint, cast_mode: str) -> Blueprint:
@@ -155,7 +220,7 @@ def _with_wheels(blueprint: Blueprint, cast_mode: str) -> Blueprint:
 
 
 def _places(vehicle: Vehicle) -> tuple[float, float]:
-    """How far each is from the lane's middle, and how far the twin leads if they do not fit."""
+    """How far each is from the lane's middle, and how far the twin follows if they do not fit."""
     sizes = [high - low for low, high in (part.blueprint.bounds for part in vehicle.train)]
     tires = (2 * abs(hub.x) + vehicle.wheels[0].wheel.width for hub in vehicle.blueprint.hubs)
     width = max(*tires, *(size.x for size in sizes))

@@ -6,21 +6,23 @@ from imgui_bundle import imgui, implot
 from drivekit.hud import theme
 from game.app.app import App
 from game.workshop import widgets
-from game.workshop.comparison import LANES, NO_LANES, Comparison, Trace, area_of
+from game.workshop.comparison import LANES, NO_LANES, TWIN_COLOR, Comparison, Trace, area_of
 from game.workshop.form import Form
 from game.workshop.slider import slider
 from game.workshop.telemetry import BINS, HEADROOM, thinned
+from game.workshop.units import shown_unit
 from physics.core.vectors import clamp
 from physics.lab.channels import Floats
 
-TITLES, COLORS = ("3D wheels", "Ray wheels"), (theme.GREEN, theme.YELLOW)
+TITLES, COLORS = ("3D wheels", "Ray wheels"), (theme.GREEN, theme.rgb(*TWIN_COLOR))
 LANE_TITLES = {name: name for name in LANES}
 SPEEDS, USUAL_SPEED = (0.5, 15.0), 3.0  # m/s
 CLOSE_UP, EDGE_RISE = 1.6, 0.01  # m across the plot, and m in a tick that mark an edge
 WINDOWS = {CLOSE_UP: "The last edge", 15.0: "The last 15 m", 100.0: "The whole lane"}
 PATH_LENGTH, PATH_POINTS = 8.0, 160  # m of each hub's path that is drawn over the scene
+LEAST_PLOT = 8  # heights of the font
 ABOUT = (
-    "Drives this vehicle over an obstacle lane, beside a twin whose wheels are single rays. "
+    "Drives this vehicle over an obstacle lane, beside a pink twin whose wheels are single rays. "
     "A ray meets a step only when the hub is over it, and drops into any slot."
 )
 
@@ -47,8 +49,10 @@ class ComparisonPanel:
         self._lane = widgets.choose("lane", self._lane, LANE_TITLES, widgets.item_width(3))
         imgui.same_line()
         imgui.set_next_item_width(widgets.item_width(2))
-        speed = slider("speed", self._speed, USUAL_SPEED, SPEEDS, "m/s") or self._speed
-        self._speed = clamp(speed, *SPEEDS)
+        unit, factor = shown_unit("speed", "m/s", form.speed_unit)
+        within = SPEEDS[0] * factor, SPEEDS[1] * factor
+        if speed := slider("speed", self._speed * factor, USUAL_SPEED * factor, within, unit):
+            self._speed = clamp(speed / factor, *SPEEDS)
         imgui.end_disabled()
         imgui.same_line()
         label = "Stop###run" if is_running else "Start###run"  # one button, so the cursor stays
@@ -58,6 +62,7 @@ class ComparisonPanel:
             self._turn = 1 - self._turn  # one trace a frame
             self._traces[self._turn] = self.comparison.runners[self._turn].trace()
             if all(len(trace.times) > 1 for trace in self._traces):
+                self._draw_outcomes(self.comparison)
                 self._draw_results()
                 if self.comparison.is_running:
                     self._draw_paths()
@@ -65,6 +70,13 @@ class ComparisonPanel:
     def _start(self) -> None:
         self.comparison = Comparison(self._app, self._lane, self._speed)
         self._traces = [runner.trace() for runner in self.comparison.runners]
+
+    def _draw_outcomes(self, comparison: Comparison) -> None:
+        for title, color, runner in zip(TITLES, COLORS, comparison.runners, strict=True):
+            if runner.outcome:
+                widgets.paragraph(f"{title}. {runner.outcome}", color)
+        if lesson := comparison.lesson:
+            widgets.paragraph(lesson, theme.TEXT)
 
     def _draw_results(self) -> None:
         if imgui.begin_table("peaks", 3, imgui.TableFlags_.borders_inner_h):
@@ -79,6 +91,7 @@ class ComparisonPanel:
             imgui.end_table()
         self._window = widgets.choose("window", self._window, WINDOWS)
         height = imgui.get_content_region_avail().y / 2 - imgui.get_style().item_spacing.y
+        height = max(height, widgets.em(LEAST_PLOT))
         if implot.begin_aligned_plots("traces"):
             self._plot("Hub height (m)", [trace.hub[:, 2] for trace in self._traces], height)
             self._plot("Load (kN)", [trace.load / 1000 for trace in self._traces], height)
@@ -114,15 +127,12 @@ class ComparisonPanel:
     def _draw_paths(self) -> None:
         """Over the picture rather than in it, where the bodies would hide them."""
         stage, size = self._app.stage, imgui.get_io().display_size
-        to_clip = np.array(stage.scene.get_mat(stage.camera) * stage.lens.get_projection_mat())
         drawing = imgui.get_background_draw_list()
         for trace, title, color in zip(self._traces, TITLES, COLORS, strict=True):
             hubs = trace.hub[trace.distance > trace.distance[-1] - PATH_LENGTH]
             hubs = hubs[:: -(len(hubs) // PATH_POINTS + 1)]
-            x, y, _, depth = (hubs @ to_clip[:3] + to_clip[3]).T
-            count = int(np.argmin(np.append(depth, 0.0) > stage.lens.near))  # those before the eye
-            pixels = np.column_stack([1 + x[:count] / depth[:count], 1 - y[:count] / depth[:count]])
-            points = (pixels * (size.x / 2, size.y / 2)).tolist()
+            pixels = stage.pixels_of(hubs, (size.x, size.y))
+            points = pixels[np.logical_and.accumulate(np.isfinite(pixels[:, 0]))].tolist()
             if points:
                 drawing.add_polyline(points, color, 3.0, 0)
                 drawing.add_circle_filled(points[0], 5.0, color)

@@ -42,6 +42,7 @@ class Cursor:
         self._inputs = inputs
         self._held: set[str] = set()  # pad buttons that ImGui believes to be down
         self._is_busy = False  # in a list, a text box or a slider, where Esc leaves only that
+        self._is_in_list = self._closes_list = False
         imgui.get_io().backend_flags |= imgui.BackendFlags_.has_gamepad
 
     @property
@@ -56,12 +57,15 @@ class Cursor:
 
     def switch(self, is_on: bool) -> None:
         self.is_on, self.tab_step = is_on, 0 if is_on else None
+        self._is_in_list = False
         imgui.get_io().config_flags &= ~NAVIGATION
         self._release(set(self._held))
 
     def take(self, press: Press) -> bool:
         if not self.is_on:
-            return False
+            is_taken = press in EXITS and self._is_in_list
+            self._closes_list |= is_taken
+            return is_taken
         if press in EXITS and not self._is_busy:
             self.switch(False)
         elif press in TAB_STEPS and not self._is_busy:
@@ -79,8 +83,11 @@ class Cursor:
         """Call it after the panels. ImGui navigates from the next frame on, so that it misses
         the press that switched the cursor on."""
         self.tab_step, self.wants_reset = None, False
-        is_in_list = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
-        self._is_busy = is_in_list or imgui.is_any_item_active()
+        if self._closes_list:  # ImGui does that by itself only while it navigates
+            imgui.internal.close_popups_except_modals()
+        self._closes_list = False
+        self._is_in_list = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+        self._is_busy = self._is_in_list or imgui.is_any_item_active()
         if self.is_on:
             imgui.get_io().config_flags |= NAVIGATION
         self._release({n for n in self._held if not self._inputs.is_down(Press(GAMEPAD, n))})

@@ -84,7 +84,7 @@ class CurveEditor:
         if entry.name != "torque_curve":
             _wheel_legend(form)
         widgets.paragraph(HINT)
-        edited = self._edit_chosen(form, entry, points) or edited
+        edited = self._edit_chosen(form, entry, edited or points) or edited
         is_camber = entry.name == "camber_curve"
         if edited:
             form.propose(entry, edited, camber_switch.set_to(True) if is_camber else None)
@@ -161,7 +161,7 @@ class CurveEditor:
         if is_adding and not is_over_point and len(points) < MAX_POINTS:
             mouse = implot.get_plot_mouse_pos()
             before = tuple(point for point in points if point[0] < mouse.x)
-            after = points[len(before) :]
+            after, self._chosen = points[len(before) :], len(before)
             edited = (*before, _placed(field, mouse.x, mouse.y, before, after, steps), *after)
         return edited
 

@@ -1,7 +1,8 @@
 """`Form`: a row of controls for any declared setting, which hands its edits to a `Tuning`."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from imgui_bundle import imgui
@@ -12,9 +13,11 @@ from game.workshop import widgets
 from game.workshop.sheet import ALL_WHEELS, Entry, Sheet, label_of
 from game.workshop.slider import slider
 from game.workshop.tuning import Tuning
+from game.workshop.units import shown_unit
 from physics import InputError
 from physics.blueprint.changes import Changes, Key
 from physics.core.fields import Choice, Curve, Flag, Mask, Numbers, Vector
+from physics.core.vectors import clamp
 from physics.tire.library import TireFile
 
 LABEL_WIDTH = 0.53  # of a row
@@ -22,6 +25,8 @@ QUICK_EDIT_TIME = 0.015  # s; an edit that rebuilds the vehicle's meshes takes l
 PAUSE = 0.12  # s
 NEXT_GEAR = 0.8  # of the top gear's ratio, for one that is added
 HINT = "Drag, or click and type. Right-click to reset."
+SPREAD_HINT = "A drag moves the wheels' values together. A typed value goes to them all."
+KEPT_SHEETS = 8  # of the preset and the tune, for the chosen wheels and those that cures name
 
 
 class Form:
@@ -30,21 +35,19 @@ class Form:
         self.wanted_curve = ""  # the name of a curve whose editor was asked for
         self.wants_reset = False  # of the row that has the cursor
         self._has_cursor = False  # of the row that is being drawn
-        self.sheet = Sheet(tuning.blueprint, ALL_WHEELS)
-        self._usual = Sheet(tuning.preset, ALL_WHEELS)
+        self.speed_unit = "km/h"
+        self._sheet_of = lru_cache(KEPT_SHEETS)(Sheet)
+        self.sheet = self._sheet_of(tuning.blueprint, ALL_WHEELS)
         self._switches: dict[str, bool] = {}
         self._drafts: dict[str, Any] = {}  # what a drag shows, by dotted key
+        self._spreads: dict[str, list[float]] = {}  # the wheels' differing values before a drag
         self._waiting: Changes = {}  # what it has yet to apply
         self._gesture, self._cost, self._moved_at = object(), 0.0, 0.0
 
     def begin(self, scope: Key | None = None) -> None:
         """Call before each frame's rows."""
-        tuning, scope = self.tuning, scope or self.sheet.scope
-        if self.sheet.blueprint is not tuning.blueprint or scope != self.sheet.scope:
-            self.sheet = Sheet(tuning.blueprint, scope)
-        if self._usual.blueprint is not tuning.preset or self._usual.scope != self.sheet.scope:
-            self._usual = Sheet(tuning.preset, self.sheet.scope)
-        self._switches = tuning.switches()
+        self.sheet = self.sheet_for(scope or self.sheet.scope)
+        self._switches = self.tuning.switches()
 
     def end(self, is_dragging: bool) -> None:
         """Applies the frame's edit. During a drag, a slow edit waits until the mouse pauses."""
@@ -55,7 +58,7 @@ class Form:
             self.attempt(lambda: self.tuning.edit(changes, self._gesture))
             self._cost = time.perf_counter() - start
         if not is_dragging:
-            self._drafts, self._gesture, self._cost = {}, object(), 0.0
+            self._drafts, self._spreads, self._gesture, self._cost = {}, {}, object(), 0.0
 
     def attempt(self, action: Callable[[], object]) -> None:
         """Does it, or shows why it cannot be done."""
@@ -69,14 +72,24 @@ class Form:
         return self._drafts.get(entry.dotted, entry.values[0])
 
     def propose(self, entry: Entry, value: Any, also: Changes | None = None) -> None:
+        """A drag keeps the differences between the wheels. A typed value goes to them all."""
         if self._drafts.get(entry.dotted) == value:
             return
         self._drafts[entry.dotted], self._moved_at = value, time.perf_counter()
-        self._waiting = {**self._waiting, **entry.set_to(value), **(also or {})}
+        spread = self._spreads.get(entry.dotted)
+        changes = entry.set_each(_moved(spread, value, entry)) if spread else entry.set_to(value)
+        self._waiting = {**self._waiting, **changes, **(also or {})}
 
     def usual(self, entry: Entry) -> Any:
         """Its value in the preset."""
-        return self._usual.entries.get(entry.dotted, entry).values[0]
+        return self._in_preset(entry).values[0]
+
+    def sheet_for(self, scope: Key) -> Sheet:
+        return self._sheet_of(self.tuning.blueprint, scope)
+
+    def _in_preset(self, entry: Entry) -> Entry:
+        sheet = self._sheet_of(self.tuning.preset, entry.table if entry.wider else ALL_WHEELS)
+        return sheet.entries.get(entry.dotted, entry)
 
     def choose_scope(self) -> None:
         sheet = self.sheet
@@ -100,7 +113,8 @@ class Form:
         self._has_cursor = False
         imgui.begin_group()
         if isinstance(field, Vector | Numbers) and field.name != "color":
-            widgets.text(label_of(entry.name) + (f" ({field.unit})" if field.unit else ""), color)
+            unit = f" ({field.unit})" if field.unit else ""
+            widgets.text((label or label_of(entry.name)) + unit, color)
             value = self._list(entry)
         else:
             self.label(label or label_of(entry.name), color)
@@ -153,10 +167,30 @@ class Form:
             )
             value = [round(part, 3) for part in value]
         else:
-            low, high = widgets.number(min(entry.values)), widgets.number(max(entry.values))
-            spread = f"{low} to {high}" if is_mixed and low != high else ""
-            return slider(entry.dotted, value, self.usual(entry), field.within, field.unit, spread)
+            return self._number(entry)
         return value if is_changed else None
+
+    def _number(self, entry: Entry) -> float | None:
+        """Where the wheels differ, the slider stands for the largest of their values."""
+        name, (unit, factor) = entry.dotted, self._unit(entry)
+        before = self._spreads.get(name, entry.all_values)
+        value, spread = self._drafts.get(name, _largest(before)), ""
+        is_mixed = len(set(before)) > 1 and (name in self._spreads or name not in self._drafts)
+        if is_mixed:
+            spread = _span(_moved(before, value, entry) if name in self._drafts else before, factor)
+        low, high = (limit * factor for limit in entry.field.within)
+        usual = _largest(self._in_preset(entry).values) * factor
+        edited = slider(name, value * factor, usual, (low, high), unit, spread * (" " in spread))
+        if edited is None:
+            return None
+        if imgui.get_io().want_text_input:
+            self._spreads.pop(name, None)
+        elif is_mixed:
+            self._spreads[name] = before
+        return edited if factor == 1 else float(f"{edited / factor:.5g}")
+
+    def _unit(self, entry: Entry) -> tuple[str, float]:
+        return shown_unit(entry.name, entry.field.unit, self.speed_unit)
 
     def _list(self, entry: Entry) -> list[float] | None:
         """Three to a line: a vector's parts, or a gearbox's ratios."""
@@ -182,17 +216,32 @@ class Form:
         return result
 
     def _explain(self, entry: Entry) -> None:
-        field, usual = entry.field, self.usual(entry)
-        low, high = map(widgets.number, field.within)
+        field, usual, (unit, factor) = entry.field, self._in_preset(entry).values, self._unit(entry)
         is_numeric = not isinstance(field, Flag | Choice | Curve | Mask | TireFile)
         notes = [
-            f"From {low} to {high} {field.unit}".rstrip() + "." if is_numeric else "",
-            f"The preset has {widgets.number(usual)}." if isinstance(usual, float) else "",
+            f"From {_span(field.within, factor)} {unit}".rstrip() + "." if is_numeric else "",
+            f"The preset has {_span(usual, factor)}." if isinstance(usual[0], float) else "",
+            SPREAD_HINT if isinstance(usual[0], float) and len(entry.values) > 1 else "",
             "It follows from the other settings, until you set it." if entry.is_derived else "",
         ]
         hint = HINT if is_numeric and not self._has_cursor else ""
         details = " ".join(filter(None, notes)), entry.dotted, hint
         widgets.explain(field.help, *details, is_under_cursor=self._has_cursor)
+
+
+def _largest(values: Sequence[float]) -> float:
+    return max(values, key=abs)
+
+
+def _span(values: Sequence[float], factor: float) -> str:
+    return " to ".join(dict.fromkeys(widgets.number(end(values) * factor) for end in (min, max)))
+
+
+def _moved(values: Sequence[float], largest: float, entry: Entry) -> list[float]:
+    """The values once their largest has gone there: scaled, or shifted if they can change sign."""
+    (low, high), start = entry.field.within, _largest(values)
+    moved = (v + largest - start if low < 0 else v * largest / start for v in values)
+    return [clamp(float(f"{value:.4g}"), low, high) for value in moved]
 
 
 def _bits(name: str, value: int) -> int | None:

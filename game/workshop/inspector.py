@@ -1,11 +1,12 @@
-"""The Settings tab: every setting that the vehicle has, in sections, with a search."""
+"""The Settings tab: every setting of the vehicle in sections, and a search by name or symptom."""
 
 from imgui_bundle import imgui
 
 from drivekit.hud import theme
 from game.workshop import widgets
+from game.workshop.cures import cures_for
 from game.workshop.form import Form
-from game.workshop.sheet import Entry, Section, label_of
+from game.workshop.sheet import ALL_WHEELS, Entry, Section, label_of
 
 OPEN_AT_FIRST = ("Springs", "Dampers")
 
@@ -17,13 +18,16 @@ class Inspector:
 
     def draw(self, form: Form) -> None:
         imgui.set_next_item_width(-widgets.em(6.5))
-        self._search = imgui.input_text_with_hint("##search", "Search", self._search)[1]
+        self._search = imgui.input_text_with_hint(
+            "##search", "Search: spring, understeer…", self._search
+        )[1]
         imgui.same_line()
         self._only_changed = imgui.checkbox("Changed", self._only_changed)[1]
         form.choose_scope()
         with widgets.pane("settings"):
             sheet = form.sheet
-            count = self._draw_group(form, sheet.scopes[sheet.scope], sheet.wheel_sections)
+            count = 0 if self._only_changed else _draw_cures(form, self._search)
+            count += self._draw_group(form, sheet.scopes[sheet.scope], sheet.wheel_sections)
             count += self._draw_group(form, "Body, powertrain and axles", sheet.part_sections)
             if not count:
                 widgets.paragraph("No setting matches." if self._search else "Nothing is changed.")
@@ -66,6 +70,39 @@ class Inspector:
         form.row(entry)
         spacing = imgui.get_style().item_spacing.y
         self._heights[entry.dotted] = imgui.get_cursor_pos_y() - top - spacing
+
+
+def _draw_cures(form: Form, search: str) -> int:
+    """Each with the settings that it names, of those that the vehicle has."""
+    count = 0
+    for cure in cures_for(search):
+        if rows := [row for key in cure.keys if (row := _row_for(form, key))]:
+            count += 1
+            imgui.push_id(cure.symptom)
+            imgui.separator_text(cure.symptom)
+            widgets.paragraph(cure.advice.replace("`", "") + ".", theme.BLUE)
+            for row in rows:
+                form.row(*row)
+            imgui.spacing()
+            imgui.pop_id()
+    return count
+
+
+def _row_for(form: Form, key: str) -> tuple[Entry, str] | None:
+    """The entry and label for a key of the sedan, whose axles stand for the first and the last."""
+    names, axle, scope = list(form.sheet.blueprint.axles), "", ALL_WHEELS
+    if key.startswith("axles."):
+        _, end, rest = key.split(".", 2)
+        axle = names[0 if end == "front" else -1]
+        key, scope = f"axles.{axle}.{rest}", ("axles", axle, "wheels")
+    entry = form.sheet_for(scope).entries.get(key)
+    if entry is None or not entry.has_effect(form.sheet.blueprint):
+        return None
+    return entry, label_of(f"{axle}_".lstrip("_") + _without_owner(entry.name).replace(".", "_"))
+
+
+def _without_owner(name: str) -> str:
+    return name.removeprefix("friction.").removeprefix("stability_control.")
 
 
 def _searched(title: str, entry: Entry) -> str:

@@ -1,7 +1,7 @@
 """The settings that a vehicle has, in sections, and the changes that set each in its preset."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -53,9 +53,14 @@ class Entry:
         return ".".join(self.key)
 
     @cached_property
+    def all_values(self) -> list[Any]:
+        """One for each record."""
+        return list(map(attrgetter(self.name), self.records))
+
+    @cached_property
     def values(self) -> list[Any]:
         """Each different value, in the records' order."""
-        return list(dict.fromkeys(map(attrgetter(self.name), self.records)))
+        return list(dict.fromkeys(self.all_values))
 
     @cached_property
     def is_derived(self) -> bool:
@@ -67,6 +72,26 @@ class Entry:
     def set_to(self, value: Any) -> Changes:
         """The changes that give all of its records this value, or a derived one for `None`."""
         return dict.fromkeys(self._keys_in(self.table, *self.narrower)) | {self.key: value}
+
+    def set_each(self, values: Sequence[float]) -> Changes:
+        """The changes that give each wheel its own value, stated once where an axle's agree."""
+        changes: dict[Key, Any] = {}
+        left = list(values)
+        for axle in (t for t in (self.table, *self.narrower) if t[2:] == ("wheels",)):
+            sides = [table for table in self.narrower if table[1] == axle[1] and table != axle]
+            own, left = left[: len(sides) or 1], left[len(sides) or 1 :]
+            changes |= replace(self, table=axle, narrower=sides).set_to(own[0])
+            if own[-1] != own[0]:
+                changes |= replace(self, table=sides[-1], narrower=()).set_to(own[-1])
+        return changes
+
+    def has_effect(self, blueprint: Blueprint) -> bool:
+        """False for the few settings of every wheel that this kind of vehicle ignores."""
+        if self.name.startswith(("arb", "roll_center")):
+            return any(axle.track for axle in blueprint.axles.values())
+        if self.name.startswith(("friction.lateral.", "friction.longitudinal.")):
+            return not all(wheel.friction.file for wheel in blueprint.wheels)
+        return not (self.name.startswith("stability") and blueprint.machine.tracks.is_fitted)
 
     def as_in(self, preset: Blueprint) -> Changes:
         return {key: stated(preset.table, key) for key in self._keys_in(self.table, *self.narrower)}

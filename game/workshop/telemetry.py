@@ -1,9 +1,7 @@
 """The Plots tab: any readings over the last seconds, and their export."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 from imgui_bundle import imgui, implot
@@ -11,16 +9,18 @@ from imgui_bundle import imgui, implot
 from drivekit.hud import theme
 from game.app.screenshots import time_stamp
 from game.workshop import widgets
+from game.workshop.export import Export
 from game.workshop.sheet import label_of
-from physics import Vehicle
+from game.workshop.units import shown_unit
+from physics import InputError, Vehicle
 from physics.blueprint.changes import FITTED_BY_TABLE
 from physics.core import library
-from physics.core.files import write_atomically
 from physics.group import assembly_of
 from physics.lab import Recorder
 from physics.lab.channels import Floats
 
 KEPT_TIME = 30.0  # s
+SPARE_TIME = 2.0  # s more, so that the oldest rows last until an export has read them
 SPANS = {0.5: "0.5 s", 2.0: "2 s", 10.0: "10 s", KEPT_TIME: "30 s"}
 FIRST_READINGS = ("speed", "load", "spring.compression")
 OPTIONAL = {*FITTED_BY_TABLE, "hitch", "turret"}  # the parts that bring channels of their own
@@ -51,7 +51,8 @@ class Telemetry:
         self._subject: object = None
         self._readings: dict[str, list[str]] = {}  # each one's channels
         self._span, self._search, self._turn = 10.0, "", 0
-        self._has_substeps = False
+        self._has_substeps, self._speed_unit = False, "km/h"
+        self.export: Export | None = None  # under way
 
     def follow(self, vehicle: Vehicle) -> Recorder:
         """Records this vehicle, anew if it has other wheels, parts or trailers than before."""
@@ -63,7 +64,9 @@ class Telemetry:
                 assembly_of(vehicle.group).chassis.substep_count if self._has_substeps else 1
             )
             self._recorder = Recorder(
-                vehicle, substeps=self._has_substeps, capacity=round(KEPT_TIME * rate)
+                vehicle,
+                substeps=self._has_substeps,
+                capacity=round((KEPT_TIME + SPARE_TIME) * rate),
             )
             self._subject, self._readings = subject, _readings_of(self._recorder)
             self.charts = [
@@ -77,21 +80,29 @@ class Telemetry:
             self._recorder.stop()
         self._recorder = None
 
-    def export(self, vehicle: Vehicle) -> Path:
-        """Writes every channel that is kept, into a new file in the user's folder."""
-        name = f"{vehicle.blueprint.name}-{time_stamp()}"
-        path = library.user_folder() / "telemetry" / f"{name}.csv"
-        write_atomically(path, self.follow(vehicle).to_csv())
-        return path
+    def advance_export(self) -> str:
+        """Does a frame's share of any export. Once that has ended, it says how."""
+        export, self.export = self.export, None
+        try:
+            if export and export.advance():
+                return f"Saved {export.path}"
+        except InputError as error:
+            return str(error)
+        self.export = export
+        return ""
 
-    def draw(self, vehicle: Vehicle, on_export: Callable[[], object]) -> None:
+    def draw(self, vehicle: Vehicle, speed_unit: str) -> None:
+        self._speed_unit = speed_unit
         self._span = widgets.choose("span", self._span, SPANS, widgets.em(4.6))
         imgui.same_line()
         self._has_substeps = imgui.checkbox("Substeps", self._has_substeps)[1]
         widgets.explain("Records every substep, so that nothing hides between ticks.")
         imgui.same_line()
-        if widgets.button("Export CSV", width=-1):
-            on_export()
+        label = f"Saving {self.export.progress:.0%}" if self.export else "Export CSV"
+        if widgets.button(f"{label}###export", width=-1) and not self.export:
+            name = f"{vehicle.blueprint.name}-{time_stamp()}.csv"
+            path = library.user_folder() / "telemetry" / name
+            self.export = Export(self.follow(vehicle), KEPT_TIME, path)
         widgets.explain(f"Saves every reading of the last {KEPT_TIME:g} seconds.")
         recorder = self.follow(vehicle)
         names = recorder.wheel_names
@@ -117,7 +128,7 @@ class Telemetry:
         """Refreshes one chart a frame, if it has a new time bin. The others lag a few pixels."""
         self._turn = (self._turn + 1) % len(self.charts)
         chart = self.charts[self._turn]
-        wanted = chart.reading, self._span, now // self._bin_width(chart)
+        wanted = chart.reading, self._span, self._speed_unit, now // self._bin_width(chart)
         if chart.read_for != wanted:
             chart.read_for = wanted
             self._read(recorder, chart)
@@ -134,14 +145,20 @@ class Telemetry:
         first = int(np.searchsorted(times, times[-1] - self._span))
         names, count = self._readings[chart.reading], len(times) - first
         series = np.array([recorder.newest(name, count) for name in names])
+        series *= self._unit(recorder, chart)[1]
         chart.times, values = thinned(times[first:], series, self._bin_width(chart))
         chart.lines = list(values)
         chart.low, chart.high = min(float(values.min()), 0.0), max(float(values.max()), 0.0)
         chart.latest = float(series[0, -1])
 
+    def _unit(self, recorder: Recorder, chart: Chart) -> tuple[str, float]:
+        unit = recorder.channels[self._readings[chart.reading][0]].unit
+        return shown_unit(chart.reading, unit, self._speed_unit)
+
     def _draw_heading(self, recorder: Recorder, chart: Chart) -> None:
         channel = recorder.channels[self._readings[chart.reading][0]]
-        title = _title(chart.reading) + (f" ({channel.unit})" if channel.unit else "")
+        unit = self._unit(recorder, chart)[0]
+        title = _title(chart.reading) + (f" ({unit})" if unit else "")
         if len(chart.lines) == 1:
             title += f":  {widgets.number(round(chart.latest, 2))}"
         imgui.set_next_item_width(-widgets.em(2.1))
@@ -168,7 +185,7 @@ class Telemetry:
                     if imgui.selectable(f"{title}##{reading}", reading == chart.reading)[0]:
                         chart.reading, chart.lines, is_chosen = reading, [], True
                     widgets.explain(recorder.channels[channels[0]].help)
-        if is_chosen:
+        if is_chosen or imgui.is_key_pressed(imgui.Key.escape):  # the search box has the keys
             imgui.close_current_popup()
 
     def _draw_chart(self, chart: Chart, now: float, height: float) -> None:

@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -101,11 +102,23 @@ class Tuning:
         """Saves the vehicle as it now drives. That file is its preset from then on."""
         from physics.blueprint.saving import save_preset  # tomlkit would slow every start
 
+        save_preset(Blueprint(self.as_driven(), self.preset.path), path, replace)
+        self._adopt(Blueprint.load(path), {})
+
+    def as_driven(self) -> Table:
+        """Its table, with what has been switched by key."""
         table = self.blueprint.table
         for name, is_on in self.switches().items():
             table = changed(table, self._switched(name, is_on))
-        save_preset(Blueprint(table, self.preset.path), path, replace)
-        self._adopt(Blueprint.load(path), {})
+        return table
+
+    def safe_destination(self) -> Path:
+        """Its own file if that is in the user's folder, and otherwise a new one there."""
+        if self.preset.path.is_relative_to(library.user_folder().resolve()):
+            return self.preset.path
+        stem = re.sub(r"[^\w\-]", "_", f"my_{self.preset.name}")[: LONGEST_NAME - 6]
+        paths = (self.destination(f"{stem}_{n}" if n > 1 else stem) for n in count(1))
+        return next(path for path in paths if not path.exists())
 
     def switches(self) -> dict[str, bool]:
         """Aids and gearbox mode, where keys have changed them from the preset. Edits keep these."""
@@ -177,7 +190,7 @@ class Tuning:
         self._stamps = self._read_stamps()
 
     def _read_stamps(self) -> list[tuple[int, int] | None]:
-        return [_stamp(path) for path in self._files]
+        return [file_stamp(path) for path in self._files]
 
 
 def wheel_tables(blueprint: Blueprint) -> dict[Key, list[Key]]:
@@ -198,7 +211,7 @@ def _switch_records(subject: Vehicle | Blueprint) -> dict[str, list[Record]]:
     return dict.fromkeys(ASSISTS, assists) | parts
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def file_stamp(path: Path) -> tuple[int, int] | None:
     try:
         status = path.stat()
     except OSError:

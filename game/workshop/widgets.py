@@ -77,9 +77,9 @@ def paragraph(words: str, color: Color = theme.MUTED, width: float = 0.0) -> Non
     imgui.pop_text_wrap_pos()
 
 
-def text_at_right(words: str, color: Color = theme.MUTED) -> None:
+def text_at_right(words: str, color: Color = theme.MUTED, gap: float = -1) -> None:
     """On the line of the last item."""
-    imgui.same_line()
+    imgui.same_line(0, gap)
     spare = imgui.get_content_region_avail().x - imgui.calc_text_size(words).x
     imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(spare, 0.0))
     text(words, color)

@@ -42,7 +42,7 @@ class Workshop(Part):
             from game.workshop.panels import Panels  # imported late, for a quicker start
 
             self._follow_player()
-            self.panels = Panels(self._app, self.tunings, self.cursor)
+            self.panels = Panels(self._app, self.tunings, self.cursor, self._announce_save)
         if not self.is_open:
             self.cursor.switch(False)
             self.panels.close()
@@ -58,8 +58,10 @@ class Workshop(Part):
             for tuning in self.tunings.values():
                 if message := tuning.reload_if_edited():
                     self._app.notices.show(message, "preset")
-        if self.panels and self.is_open:
-            self.panels.update()
+        if self.panels:
+            self.panels.work_in_background()
+            if self.is_open:
+                self.panels.update()
 
     def draw(self, pen: Pen) -> None:
         if self._app.is_covered:
@@ -69,14 +71,35 @@ class Workshop(Part):
             self.cursor.end_frame()
 
     def objection(self, vehicles: Collection[Vehicle]) -> str:
-        tunings = (*self.tunings.values(), *self._left.values())
-        names = [title_of(t.preset.name) for t in tunings if t.unsaved and t.vehicle in vehicles]
-        return f"The workshop has unsaved changes to: {', '.join(names)}." if names else ""
+        lines = [
+            f"{title_of(tuning.preset.name)} has unsaved changes. "
+            f"Saving puts them in {tuning.safe_destination().name}."
+            for tuning in self._tunings_of(vehicles)
+            if tuning.unsaved
+        ]
+        return "\n".join(lines)
+
+    def save_work(self, vehicles: Collection[Vehicle]) -> None:
+        """Trailers go first, since saving one changes its tractor."""
+        for tuning in sorted(self._tunings_of(vehicles), key=lambda t: len(t.vehicle.train)):
+            if tuning.unsaved:
+                tuning.save(tuning.safe_destination(), replace=True)
+                self._announce_save(tuning)
 
     def destroy(self) -> None:
         if self.panels:
             self.panels.close()
             self.panels.destroy()
+
+    def _tunings_of(self, vehicles: Collection[Vehicle]) -> list[Tuning]:
+        return [t for vehicle, t in (self.tunings | self._left).items() if vehicle in vehicles]
+
+    def _announce_save(self, tuning: Tuning) -> None:
+        self._app.notices.show(f"Saved {tuning.preset.path}", "preset")
+        tractor = tuning.vehicle.tractor
+        if tractor and tractor.blueprint.trailer:  # point its preset at the trailer's new file
+            for towing in self._tunings_of([tractor]):
+                towing.edit({("trailer",): str(tuning.preset.path)})
 
     def _choose(self) -> None:
         """Opening it with a pad turns the cursor on too."""

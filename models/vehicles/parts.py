@@ -1,6 +1,6 @@
 """A blueprint's drawn parts as nodes, built or imported once and then copied for each vehicle."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -57,13 +57,13 @@ class Parts:
     tracks: list[TrackParts] = field(default_factory=list)
 
 
-def parts_of(blueprint: Blueprint) -> Parts:
-    """The same object for all blueprints that look the same."""
+def parts_of(blueprint: Blueprint, color: Vec3 | None = None) -> Parts:
+    """The same object for all blueprints that look the same. `color` replaces the look's own."""
     dimensions = Dimensions.of(blueprint)
     try:
         if blueprint.model:
             return _imported(dimensions, _model_file(blueprint.model))
-        return _built(dimensions)
+        return _built(replace(dimensions, color=color) if color else dimensions)
     except InputError as error:
         raise InputError(f"{blueprint.path}: {error}") from None
 

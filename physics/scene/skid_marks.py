@@ -57,6 +57,16 @@ class SkidMarks(Strict):
     def enabled(self, is_enabled: bool) -> None:
         self._is_enabled = checked_flag("enabled", is_enabled)
 
+    @property
+    def capacity(self) -> int:
+        """Changing it keeps as many of the newest marks as fit."""
+        return self._buffer.size
+
+    @capacity.setter
+    def capacity(self, capacity: int) -> None:
+        self._buffer.resize(checked_whole("capacity", capacity, CAPACITIES, "quads"))
+        self._open[:] = -1
+
     def clear(self) -> None:
         """Removes every mark."""
         self._buffer.clear()

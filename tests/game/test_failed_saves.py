@@ -11,7 +11,7 @@ FULL_DISK = OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 SAVES = {
     "a setting": lambda game, mouse: game.choose("Settings", "Speed in"),
     "a preset": lambda game, mouse: mouse.click("Save…", "Save", "Replace it"),
-    "telemetry": lambda game, mouse: mouse.click("Export CSV"),
+    "telemetry": lambda game, mouse: mouse.export(),
     "a screenshot": lambda game, mouse: game.tap("f12"),
 }
 

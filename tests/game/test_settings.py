@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from drivekit.input.actions import KEYS, PAD_INPUTS
 from game.actions import ACTIONS
+from game.app.last_vehicle import LastVehicle, last_vehicle
 from game.settings import Settings
 from physics.core.errors import InputError
 
@@ -95,3 +96,58 @@ def test_any_file_loads_or_gets_a_message(tmp_path_factory, words):
     path.write_text(" ".join(words))
     with suppress(InputError):
         assert 0 <= Settings(path).preferences.volume <= 1
+
+
+def test_a_key_is_rebound_from_the_menu_swapped_saved_and_reset(play, file):
+    game = play()
+    game.choose("Settings", "Keys", "Driving", "Throttle")
+    game.tap("escape")
+    assert game.app.inputs.labels("throttle") == ["W", "Up"]
+    game.choose("Throttle")
+    game.tap("r")
+    assert game.app.menu.pages[-1].title == "Driving" and "Reset: W" in game.app.notices.texts[-1]
+    saved = Settings().bindings["keyboard"].inputs
+    assert (saved["throttle"], saved["reset"]) == (["r", "arrow_up"], ["w"])
+    game.app.menu.close()
+    game.hold("r", seconds=0.3)
+    assert game.player.controls.throttle == 1
+    game.choose("Settings", "Keys", "Back to the defaults")
+    assert game.app.inputs.labels("reset") == ["R"] and "# brake = " in file.read_text()
+    assert Settings().bindings["keyboard"].inputs["reset"] == ["r"]
+
+
+def test_a_pad_rebinds_its_own_buttons_and_a_request_times_out(play, pad):
+    game = play(frame_rate=10)
+    game.choose("Settings", "Pad buttons", "Driving", "ABS")
+    pad.set("b", 1)
+    game.run(0.2)
+    saved = Settings().bindings["gamepad"].inputs
+    assert (saved["abs"], saved["rewind"]) == (["b"], [])
+    game.choose("Low range")
+    game.run(7)
+    assert game.app.menu.pages[-1].title == "Driving"
+
+
+@settings(max_examples=15, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.tuples(st.sampled_from(list(ACTIONS)), st.sampled_from(KEYS[:8])), max_size=5))
+def test_any_swaps_leave_a_file_that_reads_back_the_same(tmp_path_factory, swaps):
+    running = Settings(tmp_path_factory.mktemp("swaps") / "settings.toml")
+    for action, key in swaps:
+        running.rebind("keyboard", action, key)
+    assert Settings(running.path).bindings["keyboard"].inputs == running.bindings["keyboard"].inputs
+
+
+def test_the_menu_cannot_lose_its_only_key(file):
+    file.write_text('[keyboard]\nmenu = "m"\n')
+    with pytest.raises(InputError, match="only key"):
+        Settings().rebind("keyboard", "automatic", "m")
+
+
+def test_the_next_start_is_in_the_last_vehicle_that_still_loads(play, home, capsys):
+    assert last_vehicle().name == "sedan"
+    path = home / "my car.toml"
+    path.write_text('extends = "kart"\n')
+    LastVehicle(play(path).app.garage).destroy()
+    assert last_vehicle().path == path
+    path.unlink()
+    assert last_vehicle().name == "sedan" and "my car.toml" in capsys.readouterr().err

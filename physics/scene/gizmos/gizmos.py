@@ -44,7 +44,7 @@ class Gizmos(Strict):
     ) -> None:
         check_kind("simulation", simulation, Simulation)
         check_kind("parent", parent, NodePath)
-        self.layers, self.visible = layers, visible
+        self.layers, self.visible, self.focus = layers, visible, None
         if former := Gizmos.of(simulation):
             former.destroy()
         self.root = overlay(parent, "gizmos")
@@ -75,6 +75,17 @@ class Gizmos(Strict):
     @visible.setter
     def visible(self, is_visible: bool) -> None:
         self._is_visible = checked_flag("visible", is_visible)
+
+    @property
+    def focus(self) -> WheelController | None:
+        """If set, the only wheel that `visible` draws, as for a close-up."""
+        return self._focus
+
+    @focus.setter
+    def focus(self, wheel: WheelController | None) -> None:
+        if wheel is not None:
+            check_kind("focus", wheel, WheelController)
+        self._focus = wheel
 
     @property
     def layers(self) -> frozenset[str]:
@@ -126,9 +137,12 @@ class Gizmos(Strict):
             self._shapes.keyframe()
 
     def _shown_rows(self) -> Indices:
-        if self.visible:
+        wheels, focus = set(self._picked), self._focus
+        if self.visible and not focus:
             return np.flatnonzero(self._tires.is_wheel)
-        return np.array(sorted(row for row in map(row_of, self._picked) if row >= 0), np.intp)
+        if self.visible and focus and focus.group and focus.group.simulation is self._simulation:
+            wheels.add(focus)
+        return np.array(sorted(row for row in map(row_of, wheels) if row >= 0), np.intp)
 
     def _draw(self, _share: float) -> None:
         self._follow_shown_groups()

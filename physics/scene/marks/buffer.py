@@ -9,7 +9,7 @@ from panda3d.core import CullBinManager, NodePath
 
 from physics.scene.canvas import Canvas, overlay, quad_triangles
 from physics.scene.marks.treads import tread_texture
-from physics.visuals.arrays import Indices
+from physics.visuals.arrays import Floats, Indices
 
 PAGES = 8  # only the pages that change are uploaded, and the oldest one fades out
 FADE_STEPS = 32  # each opacity is a render state of its own, which Panda3D keeps
@@ -22,9 +22,23 @@ class QuadBuffer:
     """A ring buffer of quads. They are numbered as they are taken, and stored at number % size."""
 
     def __init__(self, parent: NodePath, capacity: int) -> None:
+        self.root = _decal_root(parent)
+        self._allocate(capacity)
+
+    def resize(self, capacity: int) -> None:
+        """Keeps as many of the newest quads as fit, and numbers them anew."""
+        oldest = max(self._pages_for(self.taken) * self._page_size - self.size, 0)
+        places = np.arange(oldest, self.taken)[-(capacity - capacity % PAGES) :] % self.size
+        kept = self.quads[places], self.ground[places], self.times[places]
+        for page in self._pages:
+            page.path.remove_node()
+        self._allocate(capacity)
+        self.clear()
+        self.write(self.take(len(places)), *kept)
+
+    def _allocate(self, capacity: int) -> None:
         self._page_size = capacity // PAGES
         self.size = PAGES * self._page_size
-        self.root = _decal_root(parent)
         self.quads = np.zeros((self.size, 2, 2), VERTEX)  # as (place, end, side)
         self.ground = np.zeros(self.size, np.intp)  # the body under each
         self.times = np.zeros(self.size)  # when each was last written
@@ -48,7 +62,9 @@ class QuadBuffer:
             self._page_quads[page % PAGES][:] = 0
         return np.arange(first, self.taken)
 
-    def write(self, numbers: Indices, quads: NDArray[Any], ground: Indices, time: float) -> None:
+    def write(
+        self, numbers: Indices, quads: NDArray[Any], ground: Indices, time: float | Floats
+    ) -> None:
         places = numbers % self.size
         self.quads[places], self.ground[places], self.times[places] = quads, ground, time
         self._changed[places // self._page_size] = True

@@ -31,7 +31,7 @@ def test_a_race_against_seven_starts_after_its_countdown_and_can_be_left(game):
     game.choose("Race", "Opponents", "Opponents", "Start a race")
     race = game.part(Racing).race
     assert len(race.entrants) == len(game.app.garage.drivable) == 8
-    assert len({each.vehicle.blueprint.look.color for each in race.entrants}) == 8
+    assert len({game.app.garage.views[each.vehicle].color for each in race.entrants}) == 8
     game.hold("w", seconds=2.5)
     assert abs(game.player.speed) < 0.05
     game.hold("w", seconds=2)

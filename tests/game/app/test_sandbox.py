@@ -220,12 +220,15 @@ def test_spawned_vehicles_leave_the_players_lane_clear(play):
     assert all(abs(vehicle.body.get_x()) > 2 for vehicle in others)
 
 
-def test_the_autopilot_starts_on_the_circuit_when_it_is_far_away(play):
+def test_the_autopilot_jumps_to_the_circuit_and_switches_off_on_leaving_it(play):
     game = play(build_level=build_proving_ground)
     game.tap("u")
     game.run(2)
     assert game.app.driving.has_autopilot and game.player.speed > 2
     assert game.app.level.circuit.is_near(game.player.body.get_pos())
+    game.choose("Go to an area", "Obstacles")
+    game.run(0.5)
+    assert not game.app.driving.has_autopilot and abs(game.player.speed) < 0.1
 
 
 def test_full_screen_is_remembered_for_the_next_start(play):

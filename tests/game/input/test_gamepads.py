@@ -99,3 +99,20 @@ def test_the_button_that_closes_a_menu_does_not_pull_the_handbrake(play, pad):
 def test_playstation_pads_are_asked_to_rumble_over_bluetooth(play):
     play()
     assert sdl2.SDL_GetHint(b"SDL_JOYSTICK_HIDAPI_PS4_RUMBLE") == b"1"
+
+
+def test_a_rewind_to_before_a_crash_ends_its_rumble(play, pad):
+    def walled(world):
+        level = open_field(world)
+        add_block(level, (0, 20, 1), (20, 1, 2))
+        return level
+
+    game = play(build_level=walled)
+    game.launch(12)
+    asked = []
+    game.app.inputs.gamepads.rumble = lambda heavy, light: asked.append(heavy)
+    assert any(asked[-1] > 0.5 for _ in game.frames(3))
+    game.hold("backspace", seconds=0.5)
+    asked.clear()
+    game.run(0.6)
+    assert game.player.speed > 10 and max(asked) == 0

@@ -2,8 +2,11 @@
 
 import pytest
 
+from drivekit.hud.instruments import road_speed
+from drivekit.level.level import Area, Level
 from physics.core.library import BUILT_IN
 from physics.core.units import GRAVITY
+from tests.playing import add_block, open_field
 
 VEHICLES = sorted(path.stem for path in (BUILT_IN / "vehicles").glob("*.toml"))
 
@@ -121,7 +124,7 @@ def test_keys_switch_the_assists_and_say_what_a_vehicle_lacks(play):
     game = play()
     game.tap("b", "t", "l")
     aids = game.player.wheels[3].stability_control
-    assert (aids.abs_enabled, aids.tcs_enabled) == (False, True)
+    assert (aids.abs_enabled, aids.tcs_enabled) == (False, False)
     assert not game.player.controls.lock_differentials
     assert "no lockers" in game.app.notices.texts[-1]
     game = play("offroader")
@@ -143,3 +146,46 @@ def test_a_key_backs_up_gently(play, vehicle):
     speeds = [-game.player.speed for _ in game.frames(8)]
     assert max(speeds[:75]) < 2  # after 1.5 s it can still stop at a trailer
     assert 1.5 < speeds[-1] <= max(speeds) < 6.2
+
+
+def test_the_sedan_pulls_away_with_no_burnout_unless_traction_control_is_off(play):
+    def most_slip(*keys):
+        game = play()
+        game.tap(*keys)
+        game.press("w")
+        return max(game.player.wheels[0].sliding_speed for _ in game.frames(2))
+
+    assert most_slip() < 1.5 < most_slip("t")
+
+
+def hill(world):
+    level = Level(world, areas=[Area("Hill", (0, 0, 2))])
+    add_block(level, (0, 0, -1), (200, 200, 2), pitch=20)
+    return level
+
+
+@pytest.mark.parametrize("vehicle", ["sedan", "motorcycle"])
+def test_a_reset_on_a_slope_is_held_until_the_first_input(play, vehicle):
+    game = play(vehicle, hill)
+    game.hold("w", seconds=0.5)
+    game.tap("r")
+    start = game.player.body.get_pos()
+    game.run(2)
+    assert (game.player.body.get_pos() - start).length() < 0.15
+    game.hold("w", seconds=0.1)
+    game.run(1.5)
+    assert game.player.speed < -1
+
+
+@pytest.mark.parametrize("level", [open_field, hill])
+def test_a_key_backs_a_trailer_at_a_walk_even_downhill(play, level):
+    game = play("semi", level, frame_rate=20)
+    game.press("s")
+    speeds = [-game.player.speed for _ in game.frames(6)]
+    assert 1.2 < speeds[-1] < (1.7 if level is open_field else 2.5)
+
+
+def test_the_speedometer_counts_a_sideways_slide(play):
+    game = play()
+    game.player.body.node().linear_velocity = (4, 3, 0)
+    assert road_speed(game.player) == pytest.approx(5, rel=1e-3)

@@ -219,7 +219,7 @@ def test_the_foot_of_the_hud_keeps_clear_of_the_car_the_workshop_and_itself(
         game.app.draw_interface(0.01)
         plates.clear()
         game.app.draw_interface(0.01)
-        assert plates or any(game.app.insets)
+        assert plates or any(game.app.insets) or game.app.has_foot_covered
         edge = game.app.insets[0]
         for left, right, bottom in sorted(plates, key=tuple):
             assert left >= edge and bottom > 0.95 * size[1]

@@ -83,10 +83,11 @@ def test_the_cursor_reaches_each_row_below_the_window_in_turn(by_keys):
 def test_two_keys_go_round_the_tabs_of_both_columns(by_keys):
     game, mouse, _ = by_keys
     visited = []
-    for key in "eeeeeeq":
+    for key in "eeeeeeeq":
         mouse.keys(key)
         visited.append(mouse.under_cursor)
-    assert visited == ["Curves", "Suspension", "Plots", "Grip", "Compare", "Settings", "Compare"]
+    measuring = ["Plots", "Grip", "Test", "Compare"]
+    assert visited == ["Curves", "Suspension", *measuring, "Settings", "Compare"]
     assert game.player.gearbox.automatic
 
 

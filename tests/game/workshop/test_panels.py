@@ -4,13 +4,15 @@ import csv
 
 import numpy as np
 import pytest
+from imgui_bundle import imgui
 from pytest import approx
 
 from game.level.proving_ground import build_proving_ground
+from game.workshop.export import Export
 from game.workshop.telemetry import thinned
 from physics import Blueprint
 from physics.core import library
-from physics.lab import analyze_suspension
+from physics.lab import Recorder, analyze_suspension
 from tests.scenes import spawn
 from tests.tire_files import edited
 
@@ -27,9 +29,10 @@ def test_a_slider_changes_the_car_and_the_saved_preset_drives_the_same(open_work
     mouse.type("search", "target")
     mouse.drag("wheels.spring.target_position", -1000)
     mouse.type("search", "rate")
-    before = game.player.wheels[0].spring.rate
+    before = np.array([wheel.spring.rate for wheel in game.player.wheels])
     mouse.drag("wheels.spring.rate", 60)
-    assert all(wheel.spring.rate > 1.3 * before for wheel in game.player.wheels)
+    gains = [wheel.spring.rate for wheel in game.player.wheels] / before
+    assert gains[0] > 1.3 and gains == approx(gains[0], rel=1e-3)
     tuned = game.player.blueprint
     mouse.click("Save…")
     mouse.type("name", "stiff")
@@ -135,6 +138,9 @@ def test_curve_points_are_dragged_added_and_removed(open_workshop):
     assert engine.torque_curve[2][1] > before[2][1] + 10 and engine.torque_curve[3:] == before[3:]
     mouse.click(np.mean(mouse.points[1:3], axis=0).tolist(), times=2)
     assert len(engine.torque_curve) == len(before) + 1
+    added = engine.torque_curve[2]
+    mouse.click("Remove this point")
+    assert added not in engine.torque_curve and len(engine.torque_curve) == len(before)
     mouse.click(mouse.points[0], button="mouse3")
     assert engine.torque_curve[0] == before[1]
     mouse.drag(mouse.points[0], 1000)
@@ -155,7 +161,7 @@ def test_an_export_has_a_row_for_each_substep(open_workshop):
     game, mouse = open_workshop()
     mouse.click("Substeps")
     game.hold("w", seconds=1)
-    mouse.click("Export CSV")
+    mouse.export()
     (path,) = (library.user_folder() / "telemetry").iterdir()
     header, *rows = csv.reader(path.read_text("utf-8-sig").splitlines())
     times = np.array([float(row[0]) for row in rows])
@@ -255,3 +261,100 @@ def test_holding_the_rewind_key_goes_back_smoothly_and_drives_on(play):
     assert 2 < game.app.simulation.time < 3.2 and 0 < game.player.speed < speed
     game.hold("w", seconds=4)
     assert game.player.speed > speed
+
+
+def test_a_drag_shifts_values_of_either_sign_and_keeps_one_wheels_own(open_workshop, tmp_path):
+    lines = ['extends = "sedan"', "wheels.toe = 0.1", "axles.rear.right.toe = -0.5"]
+    (tmp_path / "car.toml").write_text("\n".join(lines))
+    game, mouse = open_workshop(tmp_path / "car.toml")
+    mouse.type("search", "toe")
+    mouse.drag("wheels.toe", 30)
+    toes = [wheel.toe for wheel in game.player.wheels]
+    assert toes[0] > 1 and np.subtract(toes, toes[0]) == approx([0, 0, 0, -0.6], abs=2e-3)
+    mouse.click("wheels.toe", button="mouse3")
+    mouse.click("Back to the preset's value")
+    assert "As saved" in mouse.text
+
+
+def test_speeds_are_in_the_speedometers_unit(open_workshop):
+    game, mouse = open_workshop()
+    game.app.settings.change("speed_unit", "mph")
+    mouse.type("search", "sway speed")
+    mouse.type("esc.sway_speed", "50")
+    assert game.player.esc.sway_speed == approx(22.352)
+    game.launch(22.352)
+    mouse.frames(12)
+    assert mouse.workshop.panels.telemetry.charts[0].latest == approx(50, rel=0.02)
+
+
+@pytest.mark.parametrize("opener", ["scope", "reading"])
+def test_escape_closes_an_open_list_and_only_then_opens_the_menu(open_workshop, opener):
+    game, mouse = open_workshop()
+    mouse.click(opener)
+    mouse.frames(2)
+    assert "Rear left" in mouse.places or "find" in mouse.places
+    mouse.keys("escape")
+    assert not ({"Rear left", "find"} & mouse.places.keys() or game.app.menu.is_open)
+    mouse.keys("escape")
+    assert game.app.menu.is_open
+
+
+@pytest.mark.parametrize("size", [(420, 700), (640, 400)])
+def test_a_small_window_shows_one_column_at_a_time_clear_of_the_car(open_workshop, size):
+    game, mouse = open_workshop()
+    game.lay_out_for(size)
+    mouse.frames(3)
+    assert "Undo" in mouse.places and "Plots" not in mouse.places
+    mouse.click("Measure")
+    assert "Plots" in mouse.places and "Undo" not in mouse.places
+    mouse.move(game.app.stage.pixels_of([game.player.body.get_pos()], size)[0].tolist())
+    assert not imgui.get_io().want_capture_mouse
+
+
+def test_the_prompt_saves_a_train_and_replaces_no_other_preset(open_workshop):
+    game, mouse = open_workshop("semi")
+    taken = library.user_folder() / "vehicles" / "my_semi.toml"
+    taken.parent.mkdir()
+    taken.write_text("precious")
+    mouse.click("subject", "Semi trailer")
+    mouse.type("wheels.spring.max_length", "0.3")
+    game.app.quit()
+    game.choose("Save and go on")
+    assert not game.app.is_running and taken.read_text() == "precious"
+    assert Blueprint.load("my_semi_2").trailer.wheels[0].spring.max_length == 0.3
+
+
+def test_a_save_that_fails_loses_nothing(open_workshop):
+    game, mouse = open_workshop()
+    (library.user_folder() / "vehicles").write_text("not a folder")
+    mouse.drag("wheels.spring.rate", 20)
+    game.app.quit()
+    game.choose("Save and go on")
+    assert game.app.is_running and "could not be written" in game.app.notices.texts[-1]
+
+
+def test_an_export_in_steps_holds_the_rows_of_its_start(tmp_path, monkeypatch):
+    monkeypatch.setattr("game.workshop.export.FRAME_SHARE", 0)
+    car = spawn("sedan")
+    car.controls.throttle = 1
+    recorder = Recorder(car, ["speed", "*.load"], capacity=120)
+    car.simulation.tick(200)
+    header, *rows = recorder.to_csv().splitlines()
+    export = Export(recorder, 0.995, tmp_path / "run.csv")
+    while not export.advance():
+        car.simulation.tick()
+    assert export.path.read_text().splitlines() == [header, *rows[-100:]]
+
+
+def test_the_comparison_says_why_a_step_stops_a_tire_and_not_a_ray(open_workshop):
+    game, mouse = open_workshop("sedan", build_proving_ground)
+    mouse.click("Compare", "Start")
+    comparison = mouse.workshop.panels.comparer.comparison
+    (twin,) = game.app.garage.others
+    eye = game.app.stage.camera.get_pos()
+    assert (twin.body.get_pos() - eye).length() > (game.player.body.get_pos() - eye).length()
+    assert game.app.garage.views[twin].color != game.player.blueprint.look.color
+    game.frame_time = 0.1
+    assert any(not comparison.is_running for _ in game.frames(60))
+    mouse.frames(2)
+    assert "3D wheels. Stuck" in mouse.text and "A ray has no front" in mouse.text
