@@ -25,6 +25,7 @@ from physics.powertrain.records import Axle
 from physics.wheel.record import WheelRows, Wheels, wheel_at
 
 FLYING = 0.3  # of the static load, under which the tires have too little to work with
+MOST_LEAN_GAIN = 1.5  # the load transfer of a body on soft springs and tires, over a rigid one's
 
 
 class Stability(Record):
@@ -43,11 +44,9 @@ class Stability(Record):
     sway_speed = Number(SETTING, "m/s", "Slower, a trailer may swing freely.", 14, (1, 100))
     sway_braking = Number(SETTING, "g", "Per multiple of sway, past twice that.", 0.15, (0, 1))
     sway_memory = Number(SETTING, "s", "Over which that braking fades.", 1, (0.1, 10))
-    rollover = Number(
-        SETTING, "", "Cornering allowed, of what would tip a rigid body.", 0.55, (0.1, 2)
-    )
+    rollover = Number(SETTING, "", "Load transfer allowed. 1 lifts one side.", 0.83, (0.1, 5))
     lookahead = Number(SETTING, "s", "How far ahead the steering warns of that.", 0.2, (0, 2))
-    rollover_braking = Number(SETTING, "", "Braking per cornering past that.", 2, (0, 20))
+    rollover_braking = Number(SETTING, "g", "Per load transfer past that.", 2, (0, 20))
 
     is_active = Flag(READING, "Whether it is braking or taking throttle.")
     wanted_yaw_rate = Number(STATE, "°/s", "What the steering asks for, positive to the right.")
@@ -105,10 +104,19 @@ def read_steering(wheels: Wheels, speed: float) -> tuple[float, float, float]:
 
 
 @kernel
-def cornering_limit(settings: Model[Stability], unit: Model[Stability], grip: float) -> float:
-    """In m/s², for one unit of a train. One that slides well before it tips needs less margin."""
-    tipping = unit.tipping * GRAVITY
-    return settings.rollover * tipping * max(tipping / grip, 1.0)
+def load_transfer(model: Model[Stability], wheels: Wheels, cornering: float) -> float:
+    """Of one unit of a train at this cornering in m/s², where 1 lifts one side.
+
+    A rigid body's is known ahead. The wheels' loads add what leaning brings, and bumps too, so they
+    count only up to a multiple of that.
+    """
+    difference = total = 0.0
+    for index in range(wheels.size):
+        wheel = wheel_at(wheels, index)
+        difference += wheel.model.strut.side * wheel.state.load
+        total += wheel.state.load
+    rigid = cornering / (model.tipping * GRAVITY)
+    return clamp(abs(difference) / (total + TINY), rigid, MOST_LEAN_GAIN * rigid)
 
 
 @kernel

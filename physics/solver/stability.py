@@ -5,8 +5,8 @@ import math
 from physics.control.stability import (
     ask_yaw_moment,
     beyond,
-    cornering_limit,
     follow_steering,
+    load_transfer,
     read_steering,
     rest,
     yaw_error,
@@ -54,9 +54,9 @@ def _plan(tables: Tables, chassis: Chassis, dt: float) -> bool:
     # A move of the steering gives warning of a rollover before the body has begun to lean.
     coming = yaw_rate + model.lookahead * (asked - wanted) / (lag + dt)
     cornering = max(abs(coming * speed - banking), abs(yaw_rate * speed - banking))
-    limit, swing = _watch_trailers(tables, chassis, speed, grip)
+    transfer, swing = _watch_train(tables, chassis, speed, min(cornering, grip))
     state.swing = max(swing, state.swing * (1.0 - dt / model.sway_memory))
-    rolling = model.rollover_braking * (min(cornering, grip) - min(limit, grip)) / GRAVITY
+    rolling = model.rollover_braking * (transfer - model.rollover)
     swaying = model.sway_braking * (state.swing / math.radians(model.sway) - 2.0)
     braking = clamp(max(rolling, swaying), 0.0, MAX_BRAKING * grip / GRAVITY)
 
@@ -74,15 +74,15 @@ def _plan(tables: Tables, chassis: Chassis, dt: float) -> bool:
 
 
 @kernel
-def _watch_trailers(
-    tables: Tables, lead: Chassis, speed: float, grip: float
+def _watch_train(
+    tables: Tables, lead: Chassis, speed: float, cornering: float
 ) -> tuple[float, float]:
     """Brakes one side of each trailer that swings on its hitch.
 
-    Returns the cornering that the tallest unit allows, and the fastest swing.
+    Returns the load transfer of the unit that is nearest to tipping, and the fastest swing.
     """
     settings, index = lead.model.machine.esc, lead.inputs.trailer
-    limit, fastest = cornering_limit(settings, settings, grip), 0.0
+    transfer, fastest = load_transfer(settings, wheels_of(tables, lead.inputs), cornering), 0.0
     ahead = yaw_rate_of(body_of(lead))
     while index != NO_TRAILER:
         trailer = chassis_at(tables, index)
@@ -94,6 +94,7 @@ def _watch_trailers(
             error = beyond(swing, math.radians(settings.sway))
             ask_yaw_moment(settings, outputs, body_of(trailer), error)
             outputs.braked_axle = model.rear_axle
-            limit = min(limit, cornering_limit(settings, model, grip))
+            wheels = wheels_of(tables, trailer.inputs)
+            transfer = max(transfer, load_transfer(model, wheels, cornering))
         ahead, fastest = own, max(fastest, abs(swing))
-    return limit, fastest
+    return transfer, fastest

@@ -88,6 +88,11 @@ def test_a_tail_heavy_car_passes_only_with_stability_control(preset):
     assert failed_runs(preset, True, TAIL_HEAVY[preset]) == []
 
 
+@pytest.mark.parametrize("center", [(0, -0.4, 0.85), (0, 0, 0.95)])
+def test_a_tall_car_is_still_allowed_to_swerve(center):
+    assert failed_runs("offroader", True, {"body.center_of_mass": center}) == []
+
+
 @pytest.mark.parametrize("speed", [8, 22])
 @pytest.mark.parametrize(
     ("preset", "cornering"),
