@@ -1,5 +1,7 @@
 """Writes a blueprint as a preset: its own file, with only the lines that differ changed."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from os import PathLike
@@ -18,6 +20,9 @@ from physics.core import files, library
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import checked_flag
 from physics.core.files import Table
+
+STRINGS = r'"""(?:\\.|[^\\])*?"{3,5}', r"'''.*?'{3,5}", r'"(?:\\.|[^\\"])*"', r"'[^']*'"
+COMMENTS = re.compile("|".join([*STRINGS, r"(#[^\n]*)"]), re.DOTALL)  # a string gives ""
 
 
 def save_preset(blueprint: Blueprint, path: str | Path, replace: bool = False) -> None:
@@ -70,8 +75,17 @@ def _rewritten(text: str, changes: Changes) -> str:
         _write(document, key, value)
         if is_new or value is None:
             _tidy_inline_table(document, key)
-        text = document.as_string()
+        text = _with_lost_comments(text, document.as_string())
     return text
+
+
+def _with_lost_comments(before: str, after: str) -> str:
+    """A comment that went with a value gets a line of its own, where the texts begin to differ."""
+    lost = Counter(filter(None, COMMENTS.findall(before))) - Counter(COMMENTS.findall(after))
+    pairs = zip(before, after, strict=False)
+    same = next((place for place, (old, new) in enumerate(pairs) if old != new), len(after))
+    place = after.rfind("\n", 0, same) + 1
+    return after[:place] + "".join(f"{comment}\n" for comment in lost.elements()) + after[place:]
 
 
 def _table_of(text: str, path: Path) -> Table:

@@ -132,3 +132,36 @@ def test_inline_table_is_spaced_evenly_when_a_key_comes_or_goes(tmp_path):
     assert "damper = { bump_rate = 4000.0 }\n" in text
     assert "stability_control = { abs_enabled = true, tcs_enabled = true }\n" in text
     assert "friction.longitudinal = { b = 13, c = 1.6, d = 1.05 }  # Pacejka" in text
+
+
+COMMENTED = """extends = "sedan"  # base
+description = "Car #1, the \\"red\\" one"  # it's mine
+[air]
+drag_area = 2  # measured
+downforce_area = 1
+[gearbox]
+ratios = [
+    3,  # low
+    1,  # high
+]  # two
+[wheels]
+friction.lateral = { b = 9 }  # soft
+"""
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {"air.drag_area": None},
+        {"description": None},
+        {"gearbox.ratios": None},
+        {"gearbox.ratios": [4, 2, 1]},
+        {"wheels.friction.lateral.b": None},
+        {"body.inertia": None},
+    ],
+)
+def test_a_value_that_goes_leaves_its_comments(edits, tmp_path):
+    text = saved(Blueprint.load(write(tmp_path / "a.toml", COMMENTED), edits), tmp_path / "b.toml")
+    for comment in ("# base", "# it's mine", "# measured", "# low", "# high", "# two", "# soft"):
+        assert text.count(comment) == 1
+    assert text.count("#1") == ("description" not in edits)
