@@ -37,7 +37,7 @@ class Bench:
     def rehearse(self, site: Site, script: Callable[[Rig], Script[Outcome]]) -> Outcome:
         """Runs a script to its end on a fresh rig, so that no attempt bears on the next."""
         rig = self.rig(site)
-        steps, tick = script(rig), rig.simulation.tick
+        steps, tick = rig.perform(script(rig)), rig.simulation.tick
         try:
             while True:
                 next(steps)

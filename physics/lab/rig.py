@@ -1,10 +1,13 @@
 """`Rig`: one vehicle with its driver on a bare test site, and the steps that maneuvers share."""
 
 import math
-from collections.abc import Generator, Iterable, Iterator
-from typing import TypeVar
+import weakref
+from collections.abc import Callable, Generator, Iterable
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from physics.blueprint import Blueprint
+from physics.core.errors import InputError
 from physics.core.vectors import clamp
 from physics.lab.driver import Driver
 from physics.lab.handling import geared_top_speed
@@ -17,6 +20,7 @@ from physics.simulation import Simulation
 from physics.vehicle import Vehicle
 
 Outcome = TypeVar("Outcome")
+Step = TypeVar("Step", bound=Callable[..., Generator[Any, None, Any]])
 Script = Generator[None, None, Outcome]
 """Sets the controls and yields, once for each tick. Whoever runs it does the ticking."""
 
@@ -40,6 +44,23 @@ CHANNELS = (
 )
 
 
+def _must_run(method: Step) -> Step:
+    """A generator that nobody iterates does nothing, so the rig lists those not yet started."""
+
+    @wraps(method)
+    def listed(rig: "Rig", *given: Any, **named: Any) -> Generator[Any, None, Any]:
+        def steps() -> Generator[Any, None, Any]:
+            rig._unstarted.remove(entry)
+            return (yield from own)
+
+        rig._check_steps(is_over=False)
+        own, script = method(rig, *given, **named), steps()
+        rig._unstarted.append(entry := (weakref.ref(script), method.__name__))
+        return script
+
+    return cast(Step, listed)
+
+
 class Rig:
     """What a maneuver's script works with: `vehicle`, `controls`, `driver` and `simulation`."""
 
@@ -52,6 +73,25 @@ class Rig:
             vehicle.body.node().set_deactivation_enabled(False)  # sleep would hide creep
         self.controls, self.driver = self.vehicle.controls, Driver(self.vehicle)
         self.recorder: Recorder | None = None
+        self._unstarted: list[tuple[weakref.ref[Any], str]] = []
+
+    def perform(self, script: Script[Outcome]) -> Script[Outcome]:
+        """The script, but one that leaves a step unrun is an error."""
+        try:
+            while True:
+                if isinstance(step := next(script), Generator):
+                    raise InputError("A maneuver yields a step. Write `yield from`, not `yield`.")
+                self._check_steps(is_over=False)
+                yield step
+        except StopIteration as end:
+            self._check_steps(is_over=True)
+            return cast(Outcome, end.value)
+
+    def _check_steps(self, is_over: bool) -> None:
+        for script, name in self._unstarted:
+            if is_over or script() is None:
+                use = "for time in" if name == "during" else "yield from"
+                raise InputError(f"rig.{name} never ran. Write `{use} rig.{name}(...)`.")
 
     def record(self, channels: Iterable[str] = CHANNELS) -> Recorder:
         """Starts the part that is measured, with a first sample of this moment."""
@@ -61,13 +101,15 @@ class Rig:
         self.recorder.sample()
         return self.recorder
 
-    def during(self, seconds: float) -> Iterator[float]:
+    @_must_run
+    def during(self, seconds: float) -> Generator[float, None, None]:
         """Yields the elapsed time before each tick, after the driver has read the motion."""
         dt, look = self.simulation.dt, self.driver.look
         for count in range(round(seconds / dt)):
             look()
             yield count * dt
 
+    @_must_run
     def wait(self, seconds: float) -> Script[None]:
         for _ in range(round(seconds / self.simulation.dt)):
             yield
@@ -94,6 +136,7 @@ class Rig:
     def keep_straight(self) -> None:
         self.driver.follow(STRAIGHT_AHEAD, self.driver.y)
 
+    @_must_run
     def launch(self, speed: float) -> Script[None]:
         """A flying start, no faster than its gears allow. It rolls out of gear for a moment."""
         speed = min(speed, geared_top_speed(self.vehicle))
@@ -105,6 +148,7 @@ class Rig:
         yield from self.wait(ROLLING_TIME)
         self.controls.neutral = False
 
+    @_must_run
     def cruise(self, speed: float) -> Script[float]:
         """Runs straight until the speed is steady: this one, or its top speed if that is lower."""
         driver = self.driver

@@ -87,7 +87,7 @@ class Trial:
         self.simulation, self.vehicle = self._rig.simulation, self._rig.vehicle
         self.result: Result | None = None
         self._rig.record()  # from the start, unless the script begins anew
-        self._steps = self._performed(script(self._rig))
+        self._steps = self._performed(self._rig.perform(script(self._rig)))
 
     def step(self) -> bool:
         """Works the controls for the next tick. False once the maneuver is over."""

@@ -84,6 +84,49 @@ def test_a_mistake_in_a_maneuver_or_its_parameters_is_named(maneuver, parameters
         run(maneuver, "sedan", parameters=parameters)
 
 
+def forgets(rig):
+    rig.launch(20)
+    yield from rig.wait(1)
+
+
+def forgets_at_the_end(rig):
+    yield
+    rig.during(1)
+
+
+def forgets_in_a_loop(rig):
+    while rig.vehicle.speed < 5:
+        rig.wait(1)
+    yield
+
+
+def yields_a_step(rig):
+    yield forgets(rig)
+
+
+@pytest.mark.parametrize(
+    ("maneuver", "message"),
+    [
+        (forgets, "yield from rig.launch"),
+        (forgets_at_the_end, "for time in rig.during"),
+        (forgets_in_a_loop, "yield from rig.wait"),
+        (yields_a_step, "`yield from`, not `yield`"),
+        (lambda bench: bench.rehearse(Site(), forgets), "yield from rig.launch"),
+    ],
+)
+def test_a_step_that_never_runs_is_an_error(maneuver, message):
+    with pytest.raises(InputError, match=message):
+        run(maneuver, "sedan")
+
+
+def test_steps_may_be_made_first_and_run_later():
+    def in_turn(rig):
+        for step in [rig.launch(20), rig.wait(0.5)]:
+            yield from step
+
+    assert run(in_turn, "sedan").channels["speed"][-1] > 19
+
+
 def check_sweep(**options):
     level, *sloped = sweep(roll_back, lab_car(), {"slope": [0, 3, 6]}, **options)
     assert level.failure == "reference cannot do roll-back: it is on the level."

@@ -99,7 +99,13 @@ def test_a_sine_road_from_a_file_is_felt_as_the_weighting_says(tmp_path):
     found = figures("ride", "sedan", road=file, speed=20)
     at_1_hz = 0.482 * G * found["rms_vertical_g"]
     assert found["weighted_acceleration"] == approx(at_1_hz, rel=0.05)
-    assert comfort_weight(np.array([0.5, 4, 8, 16])) == approx([0.418, 0.967, 1.036, 0.768], 0.005)
+
+
+def test_the_comfort_weighting_is_the_table_of_wk_in_iso_2631():
+    thirds_of_octaves = 10 ** (np.arange(-3, 20) / 10)  # 0.5 to 80 Hz
+    table = [418, 459, 477, 482, 484, 494, 531, 631, 804, 967, 1039, 1054, 1036, 988, 902, 768]
+    table += [636, 513, 405, 314, 246, 186, 132]
+    assert 1000 * comfort_weight(thirds_of_octaves) == approx(table, rel=0.015)
 
 
 def test_split_braking_turns_toward_the_grip_and_is_straight_without_a_split():
