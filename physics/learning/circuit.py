@@ -1,5 +1,6 @@
 """`Circuit`: the task that both environments pose, on the members of one batch."""
 
+import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,10 @@ from physics.batch import Batch
 from physics.blueprint import Blueprint
 from physics.core.errors import InputError, check_table, nearest
 from physics.core.fields import checked_items, checked_number, checked_whole
+from physics.lab.bench import Bench, outline
 from physics.lab.line import Line
 from physics.learning.sensors import LIMIT, RAYS, REACH, Sensors, act
-from physics.learning.track import WIDTH, Floats, Track
+from physics.learning.track import SPACING, WIDTH, Floats, Track
 from physics.model.tires import file_of
 
 Flags = NDArray[np.bool_]
@@ -25,6 +27,7 @@ FACTORS = (0.1, 10.0)  # of mass and grip
 LEVELS = 8  # of each that are drawn from, since each pair is a blueprint to build
 START_SPEEDS = (0.0, 10.0)  # m/s
 OPEN_STARTS = 0.5  # the fraction of an open line that episodes start on
+CLEARANCE, STRIDE = 1.0, 10.0  # m from a rig to the side at a start, and between points checked
 OVERTURNED = 0.3  # the cosine of a tilt that ends an episode
 OPTIONS = ("distance", "speed")
 
@@ -49,6 +52,9 @@ class Circuit:
         if world is not None and line is None:
             raise InputError("A world of your own needs a line too, to measure progress along.")
         self._blueprint = vehicle if isinstance(vehicle, Blueprint) else Blueprint.load(vehicle)
+        if not self._blueprint.machine.engine.is_fitted:
+            name = self._blueprint.name
+            raise InputError(f"{name} has no engine. Give it to a vehicle as its `trailer`.")
         self._masses, self._grips = _levels("mass", mass), _levels("grip", grip)
         if grip is not None and any(map(file_of, self._blueprint.wheels)):
             raise InputError("grip scales the simple tire, and this vehicle has a .tir file.")
@@ -65,6 +71,7 @@ class Circuit:
         self.batch = Batch(track.world, self._blueprint, self._count, threads=self._threads)
         self.sensors = Sensors(track, self.batch, self._rays, self._reach)
         self._starts, self._fresh = np.zeros(len(self.batch)), self.batch.get_state(0)
+        self._places = _start_places(track, self._blueprint)
 
     def reset(
         self, random: np.random.Generator, is_seeded: bool, options: Mapping[str, Any], where: Flags
@@ -122,7 +129,7 @@ class Circuit:
         speed: float | None = None,
     ) -> None:
         batch, track, count = self.batch, self.track, len(self.batch)
-        distances = random.uniform(0, track.length * (1 if track.closed else OPEN_STARTS), count)
+        distances = random.choice(self._places, count)
         speeds = random.uniform(*START_SPEEDS, count)
         if distance is not None:
             distances[:] = distance
@@ -143,6 +150,21 @@ class Circuit:
                 for way in ("longitudinal", "lateral"):
                     values[f"{key}.friction.{way}.d"] = getattr(wheel.friction, way).d * grips
         return values
+
+
+def _start_places(track: Track, blueprint: Blueprint) -> Floats:
+    """Distances at which a rig that stands straight fits the track, or else comes nearest to it."""
+    places = np.arange(0, track.length * (1 if track.closed else OPEN_STARTS), SPACING)
+    (origins, _), forward = track.poses(places), track.tangents(places)
+    rear, front = Bench(blueprint, None).extent
+    strays = np.zeros(len(places))
+    for along in np.linspace(rear, front, math.ceil((front - rear) / STRIDE) + 1):
+        points = origins[:, :2] + along * np.column_stack([forward.real, forward.imag])
+        strays = np.maximum(strays, np.abs(track.locate(points, places + along)[1]))
+    half_width = max(np.abs(outline(unit)[:, 0]).max() for unit in blueprint.train)
+    room = max(track.width / 2 - half_width - CLEARANCE, strays.min() + SPACING)
+    fitting: Floats = places[strays <= room]
+    return fitting
 
 
 def _levels(name: str, ends: Any) -> Floats | None:

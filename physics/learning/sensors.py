@@ -76,7 +76,9 @@ def act(members: Members, actions: ArrayLike) -> None:
     """Each row is the steer and one pedal, from -1 to 1. A negative pedal brakes."""
     check_kind("members (a Batch or a Fleet)", members, Members)
     rows = numbers_in(actions)
-    if rows is None or rows.shape != (len(members), 2) or np.isnan(rows).any():
+    if rows is None or rows.shape != (len(members), 2):
         raise InputError(f"Actions must be {len(members)} × 2 numbers: the steer and the pedal.")
+    for member, column in np.argwhere(np.isnan(rows))[:1]:
+        raise InputError(f"The {('steer', 'pedal')[column]} in action {member} is NaN.")
     steer, pedal = rows.astype(np.float64).clip(-1, 1).T
     members.set_controls(steer=steer, throttle=pedal.clip(0, 1), brake=(-pedal).clip(0, 1))

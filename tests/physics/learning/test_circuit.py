@@ -148,6 +148,22 @@ def test_the_picture_has_the_car_on_its_road():
     assert car.argmax() == 0 and np.ptp(behind) < 20 and beside.argmax() == 1
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_road_train_starts_clear_of_the_walls(seed):
+    env = gymnasium.make_vec(NAME, 64, vehicle="road_train")
+    observations, _ = env.reset(seed=seed)
+    assert np.ptp(env.unwrapped.track.nearest(env.unwrapped.batch.positions)) > 300
+    for _ in range(10):
+        observations, _, ended, _, _ = env.step(follow(observations))
+        assert not ended.any()
+
+
+def step_two(actions):
+    env = gymnasium.make_vec(NAME, 2)
+    env.reset()
+    env.step(actions)
+
+
 MISTAKES = {
     "Did you mean 'vehicle'": lambda: gymnasium.make(NAME, vehicel="sedan"),
     "needs a line too": lambda: gymnasium.make(NAME, world=deck),
@@ -155,11 +171,9 @@ MISTAKES = {
     "Did you mean 'speed'": lambda: gymnasium.make(NAME).reset(options={"sped": 1}),
     "rays must be": lambda: gymnasium.make(NAME, rays=-1),
     "list of .x, y. points": lambda: gymnasium.make(NAME, line=[1, 2]),
-    "Actions must be 2 × 2": lambda: (
-        env := gymnasium.make_vec(NAME, 2),
-        env.reset(),
-        env.step([(0, 0), (0, np.nan)]),
-    ),
+    "Actions must be 2 × 2": lambda: step_two([(0, 0)]),
+    "The pedal in action 1 is NaN": lambda: step_two([(0, 0), (0, np.nan)]),
+    "dolly has no engine": lambda: gymnasium.make(NAME, vehicle="dolly"),
 }
 
 
