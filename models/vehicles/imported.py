@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 from panda3d.core import NodePath
-from scipy.spatial import ConvexHull
 
+from models.convex import convex_polygon
 from models.importing.drawing import Painter
 from models.importing.geometry import Geometry, moved_points, transform
 from models.importing.gltf.container import reading
@@ -136,7 +136,7 @@ def _belt(track: Track, outline: Floats, scale: float, hubs: Floats, color: Floa
     rest = np.asarray(hubs[hubs[:, 0] * x > 0] @ (0, 1, 1j), complex)
     radius = float(rest.imag.mean())
     thickness = max(track.thickness * scale, _MIN_BELT_THICKNESS * radius)
-    profile = outline[ConvexHull(outline[:, 1:]).vertices, 1:]
+    profile = convex_polygon(outline[:, 1:])
     link, pad = (Paint(tuple(shade * color), gloss=0.2) for shade in (1.0, 0.65))
     path = skinned_path(profile, thickness, rest)
     return BeltShape(path, x, track.width * scale, thickness, PITCH * radius, link, pad)

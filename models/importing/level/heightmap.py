@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
-from scipy.ndimage import gaussian_filter
 
 from models.grids import grid_heights, grid_triangles
+from models.importing.filters import blurred
 from models.importing.geometry import Geometry
 from models.importing.gltf.container import check_file, reading
 from models.importing.gltf.textures import decode_image
@@ -92,7 +92,7 @@ def read_heightmap(path: Path, cell: float | None = None, height: float | None =
             Image.fromarray(grays).resize((columns, rows), Image.Resampling.BILINEAR)
         )
     if is_8_bit and side / longer < 2 * _TERRACE_BLUR:
-        grays = gaussian_filter(grays, _TERRACE_BLUR, mode="nearest")
+        grays = blurred(grays, _TERRACE_BLUR)
     height = height or min(_RELIEF * side, _MAX_RELIEF)
     return Heightmap(
         np.clip(grays[::-1], 0, 1).astype(float), side / (max(grays.shape) - 1), height

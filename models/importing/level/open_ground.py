@@ -14,9 +14,9 @@ import numpy as np
 from panda3d.bullet import BulletClosestHitRayResult as Hit
 from panda3d.bullet import BulletWorld
 from panda3d.core import Point3, Vec3
-from scipy.ndimage import label
 
 from models.importing.geometry import Geometry
+from models.importing.labels import label_cells
 from models.importing.level.roads import Ground, RoadMap
 from models.importing.level.terrain import Start, Terrain
 from models.mesh import Floats, area_vectors, unit
@@ -203,7 +203,7 @@ class _Search:
             walks.append(list(islice(zip(*lanes, strict=False), int(_MAX_RUN / _STEP))))
         runs = self._lengths_on_road(walks, 3, candidate, _STEP)
         # The road's axis is the middle of the widest fan of runs that are about the longest.
-        fans, _ = label(runs >= runs.max() - 2 * _STEP)
+        fans = label_cells(runs >= runs.max() - 2 * _STEP)
         best = int(np.median(np.flatnonzero(fans == 1 + np.bincount(fans)[1:].argmax())))
         return headings[best], float(runs[best])
 

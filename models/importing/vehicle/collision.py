@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.spatial import ConvexHull, QhullError
 
+from models.convex import convex_polygon, hull_volume, polygon_area
 from models.importing.vehicle.measurements import Measurements
 from models.importing.vehicle.outlines import convex_outline
 from models.mesh import Floats
@@ -89,10 +89,8 @@ def _prism_volume(points: Floats) -> float:
     """Infinite if the points are too flat to make a collision shape."""
     if len(points) < 3 or np.ptp(points, axis=0).min() < _MIN_THICKNESS:
         return math.inf
-    try:
-        return float(ConvexHull(points[:, 1:]).volume * 2 * np.abs(points[:, 0]).max())
-    except QhullError:
-        return math.inf
+    area = polygon_area(convex_polygon(points[:, 1:]))
+    return area * 2 * float(np.abs(points[:, 0]).max()) or math.inf
 
 
 def _prism(points: Floats) -> Shape:
@@ -100,7 +98,7 @@ def _prism(points: Floats) -> Shape:
     width = 2 * float(np.abs(points[:, 0]).max())
     corners = np.vstack([np.insert(profile, 0, x, axis=1) for x in (width / 2, -width / 2)])
     table = {"width": width, "profile": profile.tolist()}
-    return Shape(table, corners, float(ConvexHull(profile).volume * width))
+    return Shape(table, corners, polygon_area(profile) * width)
 
 
 def _tapered(prism: Shape) -> Shape:
@@ -121,4 +119,4 @@ def _frustum(points: Floats) -> Shape:
         plan = convex_outline((ring[:, None, :2] + margin).reshape(-1, 2), _OUTLINE_CORNERS)
         rings.append(np.insert(plan, 2, z, axis=1))
     corners = np.vstack(rings)
-    return Shape({"points": corners.tolist()}, corners, float(ConvexHull(corners).volume))
+    return Shape({"points": corners.tolist()}, corners, hull_volume(corners))

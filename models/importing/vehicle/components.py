@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from models.importing.geometry import Geometry, join
 from models.importing.gltf.scene import Part
+from models.importing.labels import label_components
 from models.importing.naming import hint_words
 from models.mesh import Flags, Floats, Integers, area_vectors
 
@@ -146,13 +145,6 @@ class Components:
         has_area = self.areas[:, None] > 0
         centers: Floats = (self.lows + self.highs) / 2
         return np.divide(np.column_stack(moments), self.areas[:, None], out=centers, where=has_area)
-
-
-def label_components(count: int, edges: Integers) -> Integers:
-    """The connected component label of each of `count` graph nodes."""
-    graph = coo_array((np.ones(len(edges), bool), edges.T), shape=(count, count))
-    labels: Integers = connected_components(graph, directed=False)[1]
-    return labels
 
 
 def _group(labels: Integers, count: int) -> tuple[Integers, Integers]:

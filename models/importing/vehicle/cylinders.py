@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial import ConvexHull, QhullError
 
+from models.convex import hull_depth
 from models.importing.vehicle.components import Components
 from models.mesh import Floats, area_vectors, unit
 
@@ -78,10 +78,7 @@ def is_sphere(points: Floats) -> bool:
     least_inradius = _SPHERICITY * np.linalg.norm(offsets, axis=1).max()
     if (high - low).min() <= 2 * least_inradius:
         return False
-    try:
-        return bool(-ConvexHull(offsets).equations[:, 3].max() > least_inradius)
-    except QhullError:
-        return False
+    return bool(hull_depth(offsets) > least_inradius)
 
 
 def fit_cylinders(components: Components, component: int, min_roundness: float) -> list[Cylinder]:

@@ -8,8 +8,8 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
+from models.convex import convex_polygon, depths_inside
 from models.importing.vehicle.collision import collision_shapes
 from models.importing.vehicle.measurements import Axle, Measurements
 from models.mesh import Floats
@@ -34,6 +34,8 @@ _MAX_STEER, _MAX_LEAN = 32, 38  # degrees
 _SAG = 0.4  # of the travel, at rest
 _DIVE = 0.6  # of the travel, in a hard stop; an axle that would dive more gets a stiffer spring
 _HARD_STOP = 0.85  # of the peak grip
+_BUILD_TIME, _AIR_BUILD_TIME = 0.1, 0.4  # s, of hydraulic brakes and of air brakes
+_AIR_BRAKED_MASS = 7500.0  # kg, above which a truck has those
 RAKE = 24  # degrees, of a fork; braking pushes along it too, and so adds to the dive
 _TORQUE_SHAPE = ((0.13, 0.6), (0.3, 0.88), (0.65, 1.0), (0.88, 0.92), (1.0, 0.75))  # over max_rpm
 _MIN_IDLE_RPM = 650
@@ -75,11 +77,13 @@ def design(measured: Measurements, mass: float | None = None) -> Table:
         **({"rider": {"max_lean": _MAX_LEAN}} if is_bike else {}),
         "air": {"drag_area": _DRAG_COEFFICIENT * size[0] * size[2]},
         **_powertrain(measured, mass, radius),
-        "brakes": {"max_torque": _braking(measured, center) * mass * GRAVITY * radius},
     }
+    brakes = tables["brakes"] = {"max_torque": _braking(measured, center) * mass * GRAVITY * radius}
     if measured.belt is not None:
         return tables | _track_tables(measured, measured.belt, mass, travel, sags.min())
+    brakes["build_time"] = _AIR_BUILD_TIME if mass > _AIR_BRAKED_MASS else _BUILD_TIME
     return tables | {
+        **({} if is_bike or measured.is_kart else {"esc": {"enabled": True}}),
         "steering": {"max_angle": _MAX_STEER},
         "wheels": {
             "spring": {"max_length": travel},
@@ -117,8 +121,7 @@ def _center_of_mass(measured: Measurements) -> tuple[float, float, float]:
     if measured.is_single_track:
         return 0.0, y, _BIKE_HEIGHT * measured.wheelbase
     # It tips when acceleration in g times this height exceeds the distance to the support polygon.
-    edges = ConvexHull(contacts).equations
-    to_nearest_edge = float(-(edges @ (0.0, y, 1.0)).max())
+    to_nearest_edge = float(depths_inside(convex_polygon(contacts), np.array([0.0, y])))
     height = max(float(measured.outline[:, 2].max()), 2 * measured.axles[0].radius)
     return 0.0, y, min(_CAR_HEIGHT * height, to_nearest_edge / (_TIPPING_MARGIN * _GRIP))
 

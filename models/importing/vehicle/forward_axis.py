@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from models.importing.gltf.textures import Images
+from models.importing.labels import label_near
 from models.importing.vehicle.colors import sample_colors
-from models.importing.vehicle.components import label_components
 from models.importing.vehicle.rig import Rig
 from models.importing.vehicle.segmentation import Segmentation
 from models.mesh import Flags, Floats
@@ -194,8 +193,7 @@ def _lamp_votes(view: _VehicleView, images: Images) -> Iterator[_Vote]:
 
 def _is_bulky(points: Floats, body_size: Floats) -> Flags:
     """Which points are in patches that are both deep and tall, as a seat with its driver is."""
-    pairs = KDTree(points).query_pairs(_PATCH_GAP * body_size[1], output_type="ndarray")
-    patches = label_components(len(points), pairs)
+    patches = label_near(points, _PATCH_GAP * body_size[1])
     is_bulky = np.zeros(len(points), bool)
     for patch in np.unique(patches):
         own = patches == patch

@@ -6,9 +6,10 @@ The model is sliced just above the ground, and a circle is fitted to each region
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.spatial import ConvexHull, QhullError
 
-from models.importing.vehicle.components import Components, label_components
+from models.convex import convex_polygon
+from models.importing.labels import label_components
+from models.importing.vehicle.components import Components
 from models.importing.vehicle.cylinders import Cylinder
 from models.mesh import Floats
 
@@ -62,9 +63,8 @@ def _cylinders_below(
 
 def _fit_arc(points: Floats, height: float) -> tuple[Floats, float] | None:
     """A least-squares circle (Kåsa's method) through a region's side outline, if it is an arc."""
-    try:
-        outline = points[ConvexHull(points).vertices]
-    except QhullError:
+    outline = convex_polygon(points)
+    if len(outline) < _MIN_ARC_POINTS:
         return None
     # The two ends of the cut are on the arc, but other points along the cut may not be.
     ends = outline[[outline[:, 0].argmin(), outline[:, 0].argmax()]]

@@ -1,9 +1,9 @@
 """Convex outlines and height maps of point sets."""
 
 import numpy as np
-from scipy import ndimage
-from scipy.spatial import ConvexHull
 
+from models.convex import convex_polygon
+from models.importing.filters import dilated, eroded
 from models.mesh import Floats, Integers
 
 _MAX_CELLS = 400  # along one side of a height map
@@ -11,7 +11,7 @@ _MAX_CELLS = 400  # along one side of a height map
 
 def convex_outline(points: Floats, max_corners: int) -> Floats:
     """The counterclockwise convex hull of 2D points, simplified by Visvalingam's method."""
-    outline: Floats = points[ConvexHull(points).vertices]
+    outline = convex_polygon(points)
     while len(outline) > max_corners:
         before, after = (np.roll(outline, step, axis=0) - outline for step in (1, -1))
         lost_areas = np.abs(before[:, 0] * after[:, 1] - before[:, 1] * after[:, 0])
@@ -34,7 +34,7 @@ class HeightMap:
         heights = np.zeros(self._shape)
         np.maximum.at(heights, self.cells(points), points[:, 2])
         # A closing fills the cells of a surface that happened to get no point.
-        return np.asarray(ndimage.grey_closing(heights, size=3))
+        return eroded(dilated(heights, 3), 3)
 
     def cells(self, points: Floats) -> tuple[Integers, Integers]:
         """The indices of the cell under each point, or else of the nearest one."""

@@ -18,6 +18,7 @@ _COMMENTS = {
     "tracks": "A belt joins the wheels of each side, whose radius is to the outside of the belt.",
     "rider": "Two wheels in line: a rider balances it, and turns `steer` into a lean.",
     "engine": "Pairs of [rpm, N·m], sized to the mass.",
+    "esc": "Stability control. Turn it off to drift.",
     "wheels": "Spring and damper rates follow from the mass, the travel and each target_position.",
     "axles.front": "Wheels as measured. A track of 0 is a single wheel.",
 }

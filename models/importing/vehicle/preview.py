@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Polygon, Rectangle
-from scipy.spatial import ConvexHull
 
+from models.convex import convex_polygon
 from models.importing.geometry import moved_points
 from models.importing.gltf.textures import Images
 from models.importing.vehicle.colors import sample_colors
@@ -107,8 +107,7 @@ def _picture(
 
 def _mark(plot: Axes, view: Floats, blueprint: Blueprint) -> None:
     for hull in blueprint.hulls:
-        points = hull @ view[:2].T
-        outline = points[ConvexHull(points).vertices]
+        outline = convex_polygon(hull @ view[:2].T)
         plot.add_patch(Polygon(outline, fill=False, color=HULL_COLOR, linewidth=2))
     for hub, wheel in zip(blueprint.hubs, blueprint.wheels, strict=True):
         (x, y), radius, width = view[:2] @ hub, wheel.wheel.radius, wheel.wheel.width

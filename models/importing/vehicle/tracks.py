@@ -8,10 +8,10 @@ longitudinal and up, from the bottom of the wheels, and constants are in wheel r
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial import ConvexHull, KDTree
 
+from models.convex import depths_inside, polygon_area
 from models.importing.geometry import moved_points
-from models.importing.vehicle.components import label_components
+from models.importing.labels import label_near
 from models.importing.vehicle.cylinders import Cylinder
 from models.importing.vehicle.frame import preset_frame
 from models.importing.vehicle.outlines import convex_outline
@@ -133,8 +133,7 @@ class TrackFinder:
         # A copy must be in the chain, which a spare link on the turret is not.
         spacing = _LINK_SPACING * (self._highs - self._lows)[belt, 1].max()
         middles = (self._lows + self._highs)[copies, 1:] / 2
-        pairs = KDTree(middles).query_pairs(min(spacing, 2 * self._radius), output_type="ndarray")
-        chains = label_components(len(copies), pairs)
+        chains = label_near(middles, min(spacing, 2 * self._radius))
         belt[copies[np.isin(chains, chains[belt[copies]])]] = True
         return belt
 
@@ -168,23 +167,22 @@ class TrackFinder:
         points = points[(points[:, 0] >= lane[0]) & (points[:, 0] <= lane[1])]
         profile = np.vstack([points[:, 1:], around_wheels[:, None].view(float)])
         outline = convex_outline(profile, _OUTLINE_CORNERS)
-        hull = ConvexHull(outline)
         triangles = np.flatnonzero(belt[components.of_triangle])
         side_area = np.abs(area_vectors(self._corners(triangles))[:, 0]).sum() / 2
-        if not in_lane[belt].all() or side_area > _SOLID * hull.volume:
+        if not in_lane[belt].all() or side_area > _SOLID * polygon_area(outline):
             triangles = triangles[:0]
         placed = self._in_file_frame(np.insert(outline, 0, np.mean(lane), axis=1))
-        rollers = self._rollers(hull, in_lane, belt)
+        rollers = self._rollers(outline, in_lane, belt)
         return Track(placed, float(lane[1] - lane[0]), float(thickness), triangles, rollers)
 
-    def _rollers(self, outline: ConvexHull, in_lane: Flags, belt: Flags) -> list[Wheel]:
+    def _rollers(self, outline: Floats, in_lane: Flags, belt: Flags) -> list[Wheel]:
         """The wheels inside a belt that are off the ground."""
         segments = self._segments
         cylinders = []
         for cylinder in segments.other_cylinders:
-            _, y, z = moved_points(cylinder.center, self._frame)
+            place = moved_points(cylinder.center, self._frame)[1:]
             own = list(cylinder.components)
-            is_inside = (outline.equations @ (y, z, 1)).max() < 0 and in_lane[own].any()
+            is_inside = depths_inside(outline, place) > 0 and in_lane[own].any()
             is_aligned = abs(cylinder.axis @ segments.layout.lateral) > 0.98
             if is_inside and is_aligned and not belt[own].any():
                 cylinders.append(cylinder)

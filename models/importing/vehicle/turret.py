@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
+from models.importing.filters import dilated, without_peaks
 from models.importing.geometry import moved_points
+from models.importing.labels import label_cells
 from models.importing.vehicle.frame import preset_frame
 from models.importing.vehicle.outlines import HeightMap
 from models.importing.vehicle.segmentation import Segmentation
@@ -82,13 +83,13 @@ def find_turret(segments: Segmentation) -> Turret | None:
 def _find_plateau(samples: Floats, width: float, opening: int) -> _Plateau | None:
     """The highest plateau of a body that is `width` wide, if it has a turret's proportions."""
     grid = HeightMap(samples, width / _CELLS)
-    opened = ndimage.grey_opening(grid.heights, size=opening)
+    opened = without_peaks(grid.heights, opening)
     is_hull, summit = opened > 0, np.unravel_index(opened.argmax(), opened.shape)
     if not is_hull.any():
         return None
 
     def region_above(heights: Floats, level: float) -> Flags:
-        labels = ndimage.label(heights > level, np.ones((3, 3)))[0]
+        labels = label_cells(heights > level)
         return np.asarray((labels == labels[summit]) & (labels > 0))
 
     upper = region_above(opened, (np.median(opened[is_hull]) + opened[summit]) / 2)
@@ -134,7 +135,7 @@ def _plateau_triangles(segments: Segmentation, points: Floats, frame: Floats) ->
 
 
 def _grown(region: Flags, cells: int) -> Flags:
-    return np.asarray(ndimage.maximum_filter(region, size=2 * cells + 1))
+    return dilated(region, 2 * cells + 1)
 
 
 def _is_compact(plateau: Flags, hull: Flags) -> bool:
@@ -146,7 +147,7 @@ def _core(samples: Floats) -> Floats:
     """The samples that are not on thin parts, or all of them if it has only thin parts."""
     size = np.ptp(np.percentile(samples[:, :2], [15, 85], axis=0), axis=0).min()
     grid = HeightMap(samples, max(size / 24, 1e-9))
-    opened = ndimage.maximum_filter(ndimage.grey_opening(grid.heights, size=12), size=5)
+    opened = dilated(without_peaks(grid.heights, 12), 5)
     core: Floats = samples[samples[:, 2] <= opened[grid.cells(samples)] + grid.cell]
     return core if 4 * len(core) > len(samples) else samples
 

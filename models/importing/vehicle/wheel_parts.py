@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from models.importing.vehicle.components import Components, label_components
+from models.importing.labels import label_components
+from models.importing.vehicle.components import Components
 from models.importing.vehicle.cylinders import Cylinder, perpendicular_basis
 from models.mesh import Flags, Floats, Integers
 
@@ -47,7 +47,8 @@ def assemble_wheels(tires: list[Cylinder], components: Components) -> tuple[list
     has_own_node = ~np.isin(components.nodes, components.nodes[~in_a_wheel])
     free = np.ones(len(components.of_triangle), bool)
     wheels = []
-    _, nearest_tire = KDTree([tire.center for tire in tires]).query(components.centroids)
+    distances = [np.linalg.norm(components.centroids - tire.center, axis=1) for tire in tires]
+    nearest_tire = np.argmin(distances, axis=0)
     for index, tire in enumerate(tires):
         wheel = _assemble_wheel(tire, components, has_own_node, is_nearest=nearest_tire == index)
         # Where two wheels are close, what lies between them goes to the first.
