@@ -1,6 +1,8 @@
 """Lap times. A lap counts if it passes gates all around the circuit, in order."""
 
 import math
+from copy import copy
+from typing import Any
 
 from drivekit.level.circuit import Circuit
 from drivekit.parking import ahead_of
@@ -44,7 +46,10 @@ class Checkpoints:
 
 
 class LapTimer:
-    """Call `track` after each tick. Times are in simulated seconds, finer than a tick."""
+    """Call `track` after each tick. Times are in simulated seconds, finer than a tick.
+
+    Add it to `sim.participants`, and snapshots restore it.
+    """
 
     def __init__(self, circuit: Circuit) -> None:
         self._checkpoints = Checkpoints(circuit)
@@ -64,10 +69,17 @@ class LapTimer:
         self._start: float | None = None
         self._checkpoints.restart()
 
+    def save(self) -> tuple[Any, ...]:
+        return tuple(self.laps), self._start, copy(self._checkpoints)
+
+    def restore(self, saved: tuple[Any, ...]) -> None:
+        laps, self._start, checkpoints = saved
+        self.laps[:], self._checkpoints = laps, copy(checkpoints)
+
     def track(self, x: float, y: float, time: float) -> float | None:
         """Returns the time of a lap that has just ended."""
         checkpoints = self._checkpoints
-        if time < checkpoints.time:  # a rewind
+        if time < checkpoints.time:  # a rewind that did not restore it
             self.abandon()
         crossing = checkpoints.track(x, y, time)
         if self._start is not None and checkpoints.is_off_course:

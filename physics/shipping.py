@@ -50,7 +50,7 @@ def _folder(folder: object) -> Path:
 
 
 def _export(folder: Path) -> None:
-    warm_up()
+    warm_up(batches=True)
     for name, code in IN_USE.items():
         for older in folder.glob("*" + "".join(Path(name).suffixes)):
             if older.name not in IN_USE:

@@ -1,30 +1,31 @@
 """Compiles or loads the kernels ahead of their first use, such as behind a loading screen."""
 
 import math
-import threading
 from collections.abc import Callable
+from concurrent.futures import wait
+from functools import partial
 
 from numba.core import event
 
 from physics.batch import Batch
 from physics.core.errors import InputError
 from physics.core.fields import checked_flag
+from physics.core.threads import in_background
 from physics.simulation import Simulation
 from physics.vehicle import Vehicle
 
-COMPILES_PER_STEP = 350  # functions, in which the progress covers 63% of what is left
+COMPILES_PER_STEP = 450  # functions, in which the progress covers 63% of what is left
+REPORT_TIME = 0.1  # s between reports
+COMPILES_PER_REPORT = 1  # that time itself counts for, so that it also rises while LLVM optimizes
 
 
 class _CompileCounter(event.Listener):  # type: ignore[misc]
-    """Estimates progress from the functions compiled, since Numba does not know their total."""
+    """Counts the functions compiled. Numba does not know their total."""
 
-    def __init__(self, progress: Callable[[float], object]) -> None:
-        self._progress, self._count, self._thread = progress, 0, threading.get_ident()
+    count = 0
 
     def on_start(self, _: object) -> None:
-        if threading.get_ident() == self._thread:
-            self._count += 1
-            self._progress(1.0 - math.exp(-self._count / COMPILES_PER_STEP))
+        self.count += 1
 
     def on_end(self, _: object) -> None:
         pass
@@ -38,11 +39,20 @@ def warm_up(progress: Callable[[float], object] | None = None, batches: bool = F
     """
     if progress is not None and not callable(progress):
         raise InputError(f"progress must be a function of one fraction, not {progress!r}.")
-    report = progress or (lambda fraction: None)
-    report(0.0)
-    with event.install_listener("numba:compile", _CompileCounter(report)):
-        _call_every_entry(checked_flag("batches", batches))
-    report(1.0)
+    work = partial(_call_every_entry, checked_flag("batches", batches))
+    _with_progress(work, progress) if progress else work()
+
+
+def _with_progress(work: Callable[[], None], progress: Callable[[float], object]) -> None:
+    """LLVM takes seconds for a single call, so the work gets a thread of its own."""
+    progress(0.0)
+    outcome, counter = in_background(work), _CompileCounter()
+    with event.install_listener("numba:compile", counter):
+        while not wait([outcome], REPORT_TIME).done:
+            counter.count += COMPILES_PER_REPORT
+            progress(1.0 - math.exp(-counter.count / COMPILES_PER_STEP))
+    outcome.result()
+    progress(1.0)
 
 
 def _call_every_entry(batches: bool) -> None:

@@ -6,6 +6,7 @@ wide region, and is drawn again only when the vehicle nears its edge.
 
 from panda3d.core import (
     BitMask32,
+    CallbackData,
     Camera,
     CullFaceAttrib,
     DepthWriteAttrib,
@@ -15,6 +16,7 @@ from panda3d.core import (
     OrthographicLens,
     Point3,
     PTA_LMatrix4f,
+    PythonCallbackObject,
     RenderState,
     Vec2,
     Vec3,
@@ -61,6 +63,7 @@ class ShadowMap:
         self._camera = scene.attach_new_node(camera)
         self._camera.look_at(Point3(-TOWARD_SUN))
         self._buffer = depth_buffer(window, self._camera, size)
+        self._region = self._buffer.get_active_display_region(0)
         # An array is shared with the shaders, so writing to it changes no render state.
         self._matrix = PTA_LMatrix4f.empty_array(1)
         scene.set_shader_input(f"{name}_map", self._buffer.get_texture())
@@ -78,10 +81,20 @@ class ShadowMap:
         self._matrix[0] = to_camera * self._lens.get_projection_mat() * self._clip_to_texture
 
     def draw_once(self) -> None:
-        """Draw in the next frame, and keep that picture until asked again."""
-        self._buffer.set_active(True)
-        self._buffer.set_one_shot(True)
+        """Draw in the next frame, and keep that picture until asked again.
+
+        Panda3D's own one-shot flag holds a frame's number, so a tick of the clock would cancel it.
+        """
+        buffer = self._buffer
+
+        def draw(data: CallbackData) -> None:
+            data.upcall()
+            buffer.set_active(False)
+
+        self._region.set_draw_callback(PythonCallbackObject(draw))
+        buffer.set_active(True)
 
     def destroy(self) -> None:
+        self._region.clear_draw_callback()
         remove_buffer(self._buffer)
         self._camera.remove_node()

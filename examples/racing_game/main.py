@@ -6,12 +6,14 @@ from pathlib import Path
 
 from assets import ROAD_WIDTH, make_car, make_track
 from direct.gui.OnscreenText import OnscreenText
+from platformdirs import user_data_path
 
 import drivekit as kit
 from models.importing.preset_file import import_vehicle
 from physics import Blueprint, InputError, Simulation, Vehicle, warm_up
 
 DATA = Path(__file__).parent / "data"
+SAVES = user_data_path("racing-game")  # a player may not write where the game is installed
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--offscreen", action="store_true", help="open no window, and drive by itself")
@@ -82,14 +84,14 @@ HELP = "WASD: drive    R: back on the road    F5: save    F9: load    Enter: res
 
 def attempt(action, file, message):
     try:
-        action(DATA / file)
+        action(SAVES / file)
         board.say(message)
     except InputError as error:
         board.say(str(error))
 
 
 board.say(HELP)
-if (DATA / "ghost.json").exists():
+if (SAVES / "ghost.json").exists():
     attempt(ghost.read, "ghost.json", HELP)
 if not options.offscreen:
     ghost.on_record.add(lambda: attempt(ghost.write, "ghost.json", "Your best lap"))

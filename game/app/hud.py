@@ -31,6 +31,7 @@ class Hud(Part):
         self.laps = self._lap_board = None
         if app.level.circuit:
             self.laps = LapTimer(app.level.circuit)
+            app.simulation.participants.add(self.laps)
             self._lap_board = LapBoard(app.level.circuit, self.laps)
         self.race: RaceDisplay | None = None  # takes the place of the lap board
         self._timed = app.garage.player

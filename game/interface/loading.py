@@ -2,8 +2,7 @@
 
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
-from threading import Thread
+from concurrent.futures import wait
 from typing import TypeVar
 
 from direct.showbase.ShowBase import ShowBase
@@ -12,6 +11,7 @@ from drivekit.hud import theme
 from drivekit.hud.pen import CENTER, Face, Pen
 from drivekit.hud.screen import Screen
 from game.console.progress import COMPILING, compile_progress
+from physics.core.threads import in_background
 
 Result = TypeVar("Result")
 Progress = Callable[[str, float], None]
@@ -26,21 +26,14 @@ def load_behind_screen(
     base: ShowBase, screen: Screen, work: Callable[[Progress], Result]
 ) -> Result:
     """Does `work` while the window stays alive."""
-    outcome: Future[Result] = Future()
     status = "Loading", 0.0
 
     def report(stage: str, fraction: float) -> None:
         nonlocal status
         status = stage, fraction
 
-    def run() -> None:
-        try:
-            outcome.set_result(work(report))
-        except BaseException as error:
-            outcome.set_exception(error)
-
     with compile_progress() as compiler:
-        Thread(target=run, daemon=True).start()  # so that closing the window need not wait
+        outcome = in_background(lambda: work(report))
         started = time.monotonic()
         while not wait([outcome], FRAME_TIME).done:
             elapsed = time.monotonic() - started

@@ -1,11 +1,14 @@
-"""Splits a range of rows among threads. Entries release the GIL, so they run side by side."""
+"""Runs work on other threads. Entries release the GIL, so they run side by side."""
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from itertools import pairwise
+from threading import Thread
+from typing import TypeVar
 
+Result = TypeVar("Result")
 THREADS = (1, 1024)
 
 
@@ -25,3 +28,17 @@ def run_in_parts(work: Callable[[int, int, int], object], count: int, parts: int
         wait(jobs)
     for job in jobs:
         job.result()
+
+
+def in_background(work: Callable[[], Result]) -> Future[Result]:
+    """On a daemon thread, so that a program that is closed need not wait for it."""
+    outcome: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return outcome

@@ -8,6 +8,7 @@ import pytest
 from drivekit.hud.lap_board import lap_time
 from drivekit.laps import LapTimer
 from drivekit.level.circuit import Circuit
+from physics import Simulation, Snapshot
 
 RADIUS, SPEED = 100.0, 23.0
 
@@ -18,8 +19,8 @@ def timer():
     return LapTimer(Circuit(RADIUS * np.c_[np.cos(angles), np.sin(angles), 0 * angles], 10))
 
 
-def drive(timer, turns, radius=lambda angle: RADIUS, direction=1):
-    for tick in range(round(turns * math.tau * RADIUS / SPEED * 100)):
+def drive(timer, turns, radius=lambda angle: RADIUS, direction=1, first_tick=0):
+    for tick in range(first_tick, round(turns * math.tau * RADIUS / SPEED * 100)):
         angle = direction * (tick / 100 * SPEED / RADIUS - 0.1)
         timer.track(radius(angle) * math.cos(angle), radius(angle) * math.sin(angle), tick / 100)
 
@@ -39,7 +40,19 @@ def test_the_wrong_way_is_no_lap(timer):
     assert timer.laps == []
 
 
-def test_a_rewind_ends_the_lap(timer):
+def test_a_snapshot_takes_back_later_laps_and_goes_on_with_its_own(timer):
+    sim = Simulation()
+    sim.participants.add(timer)
+    drive(timer, 1.5)
+    snapshot, running = Snapshot(sim), timer.running
+    for _ in range(2):
+        drive(timer, 3.1, first_tick=round(1.5 * math.tau * RADIUS / SPEED * 100))
+        assert timer.laps == pytest.approx([math.tau * RADIUS / SPEED] * 3, abs=1e-4)
+        snapshot.restore()
+        assert len(timer.laps) == 1 and timer.running == running
+
+
+def test_a_rewind_that_does_not_restore_it_ends_the_lap(timer):
     drive(timer, 0.5)
     timer.track(0, RADIUS, 1.0)
     assert timer.running is None

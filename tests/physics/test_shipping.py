@@ -24,8 +24,19 @@ def play():
 from pathlib import Path
 from physics import shipping, use_kernels
 """
-BUILD = "shipping.warm_up = play; shipping._export(Path('kernels'))"
+BUILD = "shipping.warm_up = lambda batches: play(); shipping._export(Path('kernels'))"
 PLAY = "use_kernels('kernels'); play()"
+RAYS = """
+from numba.core import event
+from physics import Batch, Fleet, Simulation, Vehicle, use_kernels
+
+use_kernels("kernels")
+with event.install_recorder("numba:compile") as compiles:
+    sim = Simulation()
+    Fleet([Vehicle.spawn(sim, "coupe")]).cast_rays([(0, 1, 0)], 10)
+    Batch(sim.world, "tank", 3).tick()
+print("compiled" if compiles.buffer else "loaded")
+"""
 
 
 def run(code, folder, **variables):
@@ -71,3 +82,9 @@ def test_a_wrong_folder_is_refused(tmp_path):
         for folder in (None, tmp_path / "file"):
             with pytest.raises(InputError):
                 call(folder)
+
+
+@pytest.mark.skipif(not shipping.USES_FAST_COMPILER, reason="this Numba's kernels cannot ship")
+def test_the_kernels_of_a_batch_and_of_a_fleets_rays_ship_too(tmp_path):
+    run("from physics.shipping import Path, _export; _export(Path('kernels'))", tmp_path)
+    assert run(RAYS, tmp_path, CONTACT_PATCH_CACHE="player") == "loaded\n"

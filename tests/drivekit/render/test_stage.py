@@ -81,6 +81,22 @@ def test_vehicle_and_scenery_cast_shadows_at_every_quality_and_far_from_the_orig
             assert shadow_ratio(stage, (900, -12, 0)) == pytest.approx(1, abs=0.03)
 
 
+def test_the_scenerys_shadows_are_drawn_once_even_if_the_clock_ticks_first():
+    level = Level(BulletWorld())
+    box((300, 300, 1), GRAY, (0, 0, -0.5)).attach_to(level.root)
+    roof = box((1.5, 1.5, 0.2), GRAY, (0, 12, 3)).attach_to(level.root)
+    with empty_stage() as stage:
+        stage.set_quality("low")
+        level.show(stage.base)
+        stage.base.clock.tick()
+        assert shadow_ratio(stage, (0, 12, 0)) < 0.75
+        roof.hide()
+        assert shadow_ratio(stage, (0, 12, 0)) < 0.75
+        stage.redraw_scenery_shadows()
+        stage.base.clock.tick()
+        assert shadow_ratio(stage, (0, 12, 0)) == pytest.approx(1, abs=0.03)
+
+
 @pytest.mark.parametrize("quality", ["low", "high"])
 @pytest.mark.parametrize("look", [Look.PAINT, Look.MATTE])
 def test_sunlit_level_ground_shows_about_the_color_it_was_painted(quality, look):
