@@ -6,7 +6,7 @@ from statistics import fmean
 from panda3d.core import LVecBase3f
 
 from physics import Vehicle
-from physics.control.stability import cornering_limit
+from physics.control.stability import MOST_LEAN_GAIN
 from physics.controller import record_of
 from physics.core.tolerances import TINY
 from physics.core.units import GRAVITY
@@ -61,12 +61,16 @@ def _loaded_peak_slip(vehicle: Vehicle) -> float:
 
 
 def _allowed_by_esc(vehicle: Vehicle, grip: float) -> float:
-    """Past this, stability control brakes, and a held key would slow the vehicle to a crawl."""
+    """Past this, stability control brakes, and a held key would slow the vehicle to a crawl.
+
+    A vehicle that slides well before it tips leans less, and so needs less margin.
+    """
     esc, units = machine_of(vehicle).esc, [machine_of(unit).esc for unit in vehicle.train]
     if not esc.enabled:
         return math.inf
-    least = min(cornering_limit(esc, unit, max(grip, TINY) * GRAVITY) for unit in units)
-    return ESC_FRACTION * least / GRAVITY
+    tipping = min(unit.tipping for unit in units)
+    lean_gain = MOST_LEAN_GAIN * min(max(grip, TINY) / tipping, 1.0)
+    return ESC_FRACTION * esc.rollover * tipping / lean_gain
 
 
 def _tipping_limit(vehicle: Vehicle) -> float:

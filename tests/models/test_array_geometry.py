@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import ConvexHull, KDTree
 
 from models.convex import convex_polygon, depths_inside, hull_depth, hull_volume, polygon_area
-from models.importing.filters import blurred, dilated, without_peaks
+from models.importing.filters import blurred, dilated, filled, without_peaks
 from models.importing.labels import label_cells, label_components, label_near
 
 
@@ -66,3 +66,10 @@ def test_a_grids_labels_and_filters_are_ndimages(random):
     assert blurred(grid, 1.5) == approx(ndimage.gaussian_filter(grid, 1.5, mode="nearest"))
     for size in (3, 4):
         assert (without_peaks(grid, size) == ndimage.grey_opening(grid, size)).all()
+
+
+def test_an_unknown_cell_is_filled_from_a_nearest_known_one(random):
+    is_known, places = random.uniform(size=(30, 20)) < 0.03, np.indices((30, 20))
+    sources = np.array([filled(place, is_known) for place in places])
+    steps = ndimage.distance_transform_cdt(~is_known, "taxicab")
+    assert is_known[tuple(sources)].all() and (np.abs(sources - places).sum(axis=0) == steps).all()

@@ -6,9 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor
-from scipy.ndimage import binary_erosion, distance_transform_edt, maximum_filter, minimum_filter
-from scipy.spatial import KDTree
 
+from models.importing.filters import dilated, eroded, filled
 from models.importing.gltf.container import reading
 from models.importing.level.heightmap import LARGEST_GRID, open_image
 from models.mesh import Flags
@@ -53,11 +52,11 @@ def read_surface_image(
         pixels = _pixels(open_image(path, "a surface map is an image"))
         rgb, is_clear = pixels[..., :3], pixels[..., 3] < OPAQUE
         distances, nearest = _nearest_colors(rgb, key)
-        spread = maximum_filter(rgb, (3, 3, 1)) - minimum_filter(rgb, (3, 3, 1))
+        spread = dilated(rgb, 3) - eroded(rgb, 3)
         is_flat = spread.max(axis=2) <= NOISE
         is_exact = (distances <= NOISE) & ~_is_blend(rgb)
         is_known = is_clear | is_exact | (is_flat & (distances <= TOLERANCE))
-        is_stray = binary_erosion(is_flat & ~is_known, border_value=1)
+        is_stray = eroded(is_flat & ~is_known, 3)
         if is_stray.any() or is_known.mean() < LEAST_KNOWN:
             row, column = np.argwhere(is_stray if is_stray.any() else ~is_known)[0]
             color, surface = list(colors.items())[nearest[row, column]]
@@ -68,8 +67,7 @@ def read_surface_image(
             )
     indices = np.array([surfaces.index(surface) for surface in colors.values()], np.uint8)
     cells = np.where(is_clear, np.uint8(0), indices[nearest])
-    sources = distance_transform_edt(~is_known, return_distances=False, return_indices=True)
-    return cells[tuple(sources)][::-1], surfaces
+    return filled(cells, is_known)[::-1], surfaces
 
 
 def _rgb(color: str) -> tuple[int, ...]:
@@ -95,7 +93,11 @@ def _nearest_colors(
     """Each pixel's distance to the nearest color of the key, and that color's index."""
     packed = rgb @ np.array([1 << 16, 1 << 8, 1], np.int32)
     distinct = np.unique(packed)
-    distances, nearest = KDTree(key).query(distinct[:, None] >> [16, 8, 0] & 0xFF)
+    shades = distinct[:, None] >> [16, 8, 0] & 0xFF
+    distances, nearest = np.full(len(shades), np.inf), np.zeros(len(shades), int)
+    for index, color in enumerate(key):
+        own = np.linalg.norm(shades - color, axis=1)
+        distances, nearest = np.minimum(own, distances), np.where(own < distances, index, nearest)
     places = np.searchsorted(distinct, packed)
     return np.asarray(distances, np.float32)[places], np.asarray(nearest, np.int16)[places]
 

@@ -2,11 +2,15 @@
 
 import math
 from itertools import product
+from typing import TypeVar
 
 import numpy as np
 from manifold3d import Manifold
+from numpy.typing import NDArray
 
 from physics.bullet.mirror.bam import Floats
+
+Precision = TypeVar("Precision", np.float32, np.float64)
 
 CHORD_ERROR = 2e-4
 """m. How far a flat side may lie inside the curve that it stands for."""
@@ -59,7 +63,7 @@ def cone(sides: int) -> Floats:
     return np.concatenate([np.stack([base, np.roll(base, -1, axis=0), apex], 1), _disc(base)])
 
 
-def hull(points: Floats) -> Floats:
+def hull(points: NDArray[Precision]) -> NDArray[Precision]:
     """The convex hull. That of flat points is a polygon, and that of a line is a segment."""
     points = np.unique(points, axis=0)
     spokes = points - points.mean(axis=0, dtype=float)
@@ -76,7 +80,7 @@ def hull(points: Floats) -> Floats:
     rows = {point: row for row, point in enumerate(map(tuple, local.tolist()))}
     corners = np.array([rows[tuple(point)] for point in mesh.vert_properties.tolist()])
     triangles = corners.take(mesh.tri_verts.astype(np.intp))
-    faces: Floats = points[triangles[triangles.max(axis=1) < len(points)]]
+    faces: NDArray[Precision] = points[triangles[triangles.max(axis=1) < len(points)]]
     return faces
 
 

@@ -78,6 +78,9 @@ def test_an_import_drives_with_its_model_gone(tmp_path, name):
     import_vehicle(model, tmp_path / "a.toml", Overrides(length=length))
     model.unlink()
     assert_drives(tmp_path / "a.toml")
+    machine = Blueprint.load(tmp_path / "a.toml").machine
+    assert machine.esc.enabled == (name not in ("motorcycle", "kart"))
+    assert machine.brakes.build_time == (0.4 if name == "eight-wheeler" else 0.1)
 
 
 @pytest.mark.parametrize(
