@@ -2,7 +2,7 @@
 
 import math
 from itertools import product
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from manifold3d import Manifold
@@ -67,7 +67,7 @@ def hull(points: NDArray[Precision]) -> NDArray[Precision]:
     """The convex hull. That of flat points is a polygon, and that of a line is a segment."""
     points = np.unique(points, axis=0)
     spokes = points - points.mean(axis=0, dtype=float)
-    local = spokes @ np.linalg.eigh(spokes.T @ spokes)[1]  # from the thinnest axis to the longest
+    local: NDArray[Any] = spokes @ np.linalg.eigh(spokes.T @ spokes)[1]  # the thinnest axis first
     extents = np.ptp(local, axis=0)
     is_flat = extents <= FLAT * extents.max()
     if is_flat.sum() > 1:
