@@ -9,7 +9,10 @@ from typing import TYPE_CHECKING
 
 _MODULES = {
     "Cameras": "cameras",
+    "Dents": "dents",
     "Effects": "effects",
+    "Sparks": "effects.sparks",
+    "Trackside": "trackside",
     "Dial": "hud.dial",
     "Screen": "hud.screen",
     "Calibration": "input.calibration",
@@ -34,7 +37,9 @@ _MODULES = {
 
 if TYPE_CHECKING:  # tools that freeze a game follow these imports too
     from drivekit.cameras import Cameras as Cameras
+    from drivekit.dents import Dents as Dents
     from drivekit.effects import Effects as Effects
+    from drivekit.effects.sparks import Sparks as Sparks
     from drivekit.hud.dial import Dial as Dial
     from drivekit.hud.race_board import RaceBoard as RaceBoard
     from drivekit.hud.screen import Screen as Screen
@@ -53,6 +58,7 @@ if TYPE_CHECKING:  # tools that freeze a game follow these imports too
     from drivekit.render.stage import Stage as Stage
     from drivekit.render.window import open_window as open_window
     from drivekit.sound import Sound as Sound
+    from drivekit.trackside import Trackside as Trackside
     from drivekit.vehicle_view import VehicleView as VehicleView
     from drivekit.vehicle_view import VehicleViews as VehicleViews
 else:

@@ -6,6 +6,7 @@ from functools import partial
 from operator import itemgetter
 from weakref import WeakValueDictionary
 
+import numpy as np
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import NodePath, Point3
 
@@ -13,7 +14,9 @@ from drivekit.render import looks
 from drivekit.render.stage import add_to_scene, quality_of
 from drivekit.track_view import TrackView
 from models.lamps import Lamps
+from models.vehicles.crumpling import Dent
 from models.vehicles.lod import LodProxy
+from models.vehicles.panels import Panels
 from models.vehicles.parts import Parts, parts_of
 from physics import Simulation, Vehicle
 from physics.core.errors import check_kind
@@ -22,6 +25,7 @@ from physics.core.vectors import Vec3
 
 BRAKE_SWITCH = 0.02  # of the pedal's travel
 RAISED_LEGS = 0.4  # of their length
+GRAIN = 0.05  # of the mean of a body's width and length: the size of a dent's facets
 DETAIL_REACH = 10.0  # widths or heights away, at the lowest quality; a car is then 40 pixels wide
 DETAIL_HYSTERESIS = 1.1  # detail goes this many times as far away as it comes back
 
@@ -42,6 +46,8 @@ class VehicleView:
         self._attached: list[NodePath] = []
         self._details: list[NodePath] = []  # those of them that the LOD proxy replaces
         self._moves: list[Callable[[], None]] = []
+        self._dents: Sequence[Dent] = ()
+        self._panels: dict[bool, Panels] = {}  # by whether they are those with detail
         self._blueprint, self._wheels = vehicle.blueprint, vehicle.wheels
         self.is_followed = False  # by a camera; it then keeps its detail at any distance
         self.color: Vec3 | None = None  # from `repaint`
@@ -86,13 +92,32 @@ class VehicleView:
         if rider := self._moving.get("rider"):
             rider.show() if is_shown else rider.hide()
 
+    def show_dents(self, dents: Sequence[Dent]) -> None:
+        """They are in the preset's frame. Its other level of detail gets them when it shows."""
+        self._dents = dents
+        if self._attached and (dents or self._panels):
+            self._panels_of(self._is_detailed).show(dents)
+
+    def nearest_panel(self, point: Vec3) -> Vec3:
+        """The place on the undamaged body that is nearest to a point of the preset's frame."""
+        return Vec3(*self._panels_of(True).nearest(np.array(point)).tolist())
+
     def destroy(self) -> None:
+        self._dents = ()
         self.show_detail(True)
         for node in self._attached:
             node.remove_node()
         self._attached.clear()
         self._details.clear()
         _views.pop(self.vehicle, None)
+
+    def _panels_of(self, is_detailed: bool) -> Panels:
+        if is_detailed not in self._panels:
+            low, high = self.bounds
+            roots = self._body if is_detailed or not self._distant else [self._distant]
+            grain = GRAIN * math.sqrt((high.x - low.x) * (high.y - low.y))
+            self._panels[is_detailed] = Panels(roots, grain if is_detailed else 2 * grain)
+        return self._panels[is_detailed]
 
     def _set_detail(self, is_detailed: bool) -> None:
         if self._distant and self._attached:
@@ -102,6 +127,7 @@ class VehicleView:
             self._distant.stash() if is_detailed else self._distant.unstash()
             if not self.vehicle.is_removed:
                 self.vehicle.simulation.visuals.freeze_wheels(self.vehicle.group, not is_detailed)
+            self.show_dents(self._dents)
 
     def _follow_blueprint(self) -> None:
         """If the new look cannot be built, this raises once and the old body stays."""
@@ -114,8 +140,10 @@ class VehicleView:
         if self._parts is was_shown:
             self._place_body()
         else:
+            dents = self._dents
             self.destroy()
             self._build()
+            self.show_dents(dents)
         if self._blueprint.model:
             self._frame.set_color_scale((*(self.color or Vec3(1, 1, 1)), 1))
         self._is_whole = True
@@ -126,6 +154,7 @@ class VehicleView:
         self._attached.append(self._frame)
         self._place_body()
         self._copy(parts.body, self._frame, parts.caster)
+        self._body, self._panels = list(self._frame.children), {}
         self._moving = {name: node.copy_to(self._frame) for name, node in parts.moving.items()}
         for wheel, nodes in zip(self._wheels, parts.wheels, strict=True):
             self._copy(nodes.rotating, wheel.visual.rotating, nodes.caster)

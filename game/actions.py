@@ -28,6 +28,7 @@ GROUPS = {
         Action("step", "Step one tick", "."),
         Action("slow_motion", "Slow motion", ","),
         Action("rewind", "Rewind (hold)", "backspace", "b"),
+        Action("replay", "Replay", "enter"),
         Action("workshop", "Workshop", "f2"),
         Action("cursor", "Workshop cursor", "f3", "left_stick"),
     ),

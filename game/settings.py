@@ -29,7 +29,7 @@ class Preferences(WheelSettings):
     camera = Choice(SETTING, "The view at the start.", CAMERAS)
     speed_unit = Choice(SETTING, "Of the speedometer.", tuple(METERS_PER_SECOND))
     hud = Flag(SETTING, "Shows the instruments.", True)
-    effects = Flag(SETTING, "Shows skid marks, smoke, dust and spray.", True)
+    effects = Flag(SETTING, "Shows skid marks, smoke, dust, spray and sparks.", True)
     volume = Number(SETTING, "", "Of all sound.", 0.8, (0, 1))
     steering_aid = Flag(SETTING, "Limits the steering to what the tires can use.", True)
     dead_zone = Number(

@@ -16,6 +16,7 @@ from panda3d.core import (
     NodePath,
     RenderState,
     ShaderAttrib,
+    TextureAttrib,
     Vec4,
 )
 
@@ -37,6 +38,20 @@ def lamp_state(state: RenderState, lamp: Lamp, emission: Iterable[float]) -> Ren
     red, green, blue = emission
     wiring = ShaderAttrib.make().set_shader_input(LAMP_INPUT, Vec4(red, green, blue, lamp))
     return _with_emission(state.add_attrib(wiring), Vec4(0))
+
+
+def is_lamp(state: RenderState) -> bool:
+    """Whether it is wired to a switch, or glows all over."""
+    own = state.get_attrib(MaterialAttrib)
+    glows = isinstance(own, MaterialAttrib) and own.material.get_emission().xyz.length() > 0
+    return _light_of(state) is not None or (glows and not state.has_attrib(TextureAttrib))
+
+
+def broken_state(state: RenderState) -> RenderState:
+    """`state` with no light and no switch."""
+    if isinstance(wiring := state.get_attrib(ShaderAttrib), ShaderAttrib):
+        state = state.add_attrib(wiring.clear_shader_input(LAMP_INPUT))
+    return _with_emission(state, Vec4(0)) if state.has_attrib(MaterialAttrib) else state
 
 
 class Lamps:

@@ -180,7 +180,7 @@ class Mesh:
     def node(self, name: str = "mesh") -> GeomNode:
         """One Geom, and one more for each switch that has lamps. They share their vertices."""
         rows = np.hstack([self.vertices, self.normals, self.paints], dtype=np.float32)
-        data = _vertex_data(name, _vertex_format(FINISH_COLUMN, 4, Geom.C_other), rows)
+        data = vertex_data(name, _vertex_format(FINISH_COLUMN, 4, Geom.C_other), rows)
         node, switches = GeomNode(name), self.paints[self.triangles[:, 0], -1]
         for lamp in map(Lamp, np.unique(switches).astype(int)):
             triangles, state = self.triangles[switches == lamp], RenderState.make_empty()
@@ -188,7 +188,7 @@ class Mesh:
                 paints = self.paints[triangles.ravel()]
                 glow = (paints[:, :3] * paints[:, -2:-1]).mean(axis=0)
                 state = lamp_state(state, lamp, LAMP_BRIGHTNESS * glow)
-            node.add_geom(_geom(data, triangles), state)
+            node.add_geom(indexed_geom(data, triangles), state)
         return node
 
     def attach_to(self, parent: NodePath, name: str = "mesh") -> NodePath:
@@ -214,23 +214,31 @@ def geom_node(
 ) -> GeomNode:
     """A node of triangles over vertex rows whose columns, all floats, follow `layout`."""
     node = GeomNode(name)
-    node.add_geom(_geom(_vertex_data(name, layout, rows), triangles))
+    node.add_geom(indexed_geom(vertex_data(name, layout, rows), triangles))
     return node
 
 
-def _vertex_data(name: str, layout: GeomVertexFormat, rows: ArrayLike) -> GeomVertexData:
+def vertex_data(name: str, layout: GeomVertexFormat, rows: ArrayLike) -> GeomVertexData:
     data = GeomVertexData(name, layout, Geom.UH_static)
     data.modify_array_handle(0).set_data(np.asarray(rows, dtype=np.float32).tobytes())
     return data
 
 
-def _geom(data: GeomVertexData, triangles: Integers) -> Geom:
+def indexed_geom(data: GeomVertexData, triangles: Integers) -> Geom:
     primitive = GeomTriangles(Geom.UH_static)
     primitive.set_index_type(Geom.NT_uint32)
     primitive.modify_vertices().modify_handle().set_data(triangles.astype(np.uint32).tobytes())
     geom = Geom(data)
     geom.add_primitive(primitive)
     return geom
+
+
+def geom_arrays(geom: Geom) -> tuple[NDArray[Any], Integers]:
+    """Views of the vertex rows and the triangles of a Geom that this module has made."""
+    data = geom.get_vertex_data()
+    arrays: tuple[Any, Any] = data.get_array(0), geom.get_primitive(0).get_vertices()
+    rows = np.frombuffer(arrays[0], np.float32).reshape(data.get_num_rows(), -1)
+    return rows, np.frombuffer(arrays[1], np.uint32).reshape(-1, 3)
 
 
 def rotation(heading: float = 0.0, pitch: float = 0.0, roll: float = 0.0) -> Floats:

@@ -10,6 +10,7 @@ from physics.fleet import Fleet
 from physics.ground.soil import Soil
 from physics.ground.surfaces import Surface
 from physics.group import WheelControllerGroup
+from physics.playback import Playback
 from physics.rewind import Rewind
 from physics.ruts import Ruts, RutTiles
 from physics.scene.gizmos import Gizmos
@@ -49,6 +50,7 @@ __all__ = [
     "InputError",
     "MagicFormula",
     "Pacejka",
+    "Playback",
     "RemovedError",
     "Rewind",
     "RutTiles",

@@ -11,27 +11,22 @@ from numpy.typing import NDArray
 from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import (
     LQuaternion,
-    LVecBase3,
     NodePath,
     PTA_LVecBase3f,
     PTA_LVecBase4f,
     TransformState,
 )
 
-from physics.blending import nlerp, whole_turns
 from physics.bullet.motions import movable_bodies
 from physics.core.errors import check_kind
 from physics.core.fields import checked_number
+from physics.keyframes import Pose, pose_between, read_wheels, wheels_between, write_wheels
 from physics.simulation import Simulation
 from physics.snapshot import Snapshot, audit
 
 SNAPSHOT_INTERVAL = 0.5  # s between the snapshots that a run can resume from
 KEYFRAME_INTERVAL = 0.05  # s between the keyframes that are shown while rewinding
-TELEPORT_SPEED = 150.0  # m/s; a body that seems faster was teleported
 SAME_TIME = 1e-6  # s
-LENGTH, SPIN_ANGLE, SPIN_RATE, AXLE = 0, 1, 2, slice(3, 6)  # the columns of a keyframe's wheels
-
-Pose = tuple[LVecBase3, LQuaternion]
 
 
 class _Keyframe(NamedTuple):
@@ -175,11 +170,7 @@ class Rewind:
             self._restart()
 
     def _keyframe(self) -> _Keyframe:
-        rows, bodies = self._sim.runtime.wheel_columns(), self._bodies
-        wheels = np.empty((len(rows.load), AXLE.stop), np.float32)
-        wheels[:, LENGTH], wheels[:, AXLE] = rows.spring.length, rows.alignment.axle
-        wheels[:, SPIN_ANGLE] = np.radians(rows.angular_position)
-        wheels[:, SPIN_RATE] = rows.angular_velocity
+        wheels, bodies = read_wheels(self._sim.runtime.wheel_columns()), self._bodies
         transforms = list(map(BulletRigidBodyNode.get_transform, bodies))
         positions = PTA_LVecBase3f(list(map(TransformState.get_pos, transforms)))
         rotations = PTA_LVecBase4f(list(map(TransformState.get_quat, transforms)))  # type: ignore[arg-type]
@@ -190,30 +181,11 @@ class Rewind:
         alpha = min(max((time - before.time) / duration, 0.0), 1.0) if duration else 0.0
         lasts = after.poses()
         for node, first in before.poses().items():
-            pose = _between(first, lasts.get(node, first), alpha, TELEPORT_SPEED * duration)
+            pose = pose_between(first, lasts.get(node, first), alpha, duration)
             transform = node.get_transform()
             if pose != (transform.get_pos(), transform.get_quat()):
                 NodePath.any_path(node).set_pos_quat(*pose)
         known = min(len(before.wheels), len(after.wheels))
         indices = [row for row in self._segments[-1].start.wheel_rows() if row < known]
-        wheels = _wheels_between(before.wheels[indices], after.wheels[indices], alpha, duration)
-        rows = self._sim.runtime.wheel_columns()
-        rows.spring.length[indices] = wheels[:, LENGTH]
-        rows.angular_position[indices] = np.degrees(wheels[:, SPIN_ANGLE])
-        rows.alignment.axle[indices] = wheels[:, AXLE]
-
-
-def _between(first: Pose, last: Pose, alpha: float, farthest: float) -> Pose:
-    displacement = last[0] - first[0]
-    if first == last or displacement.length() > farthest:
-        return first
-    return first[0] + displacement * alpha, nlerp(first[1], last[1], alpha)
-
-
-def _wheels_between(
-    first: NDArray[Any], last: NDArray[Any], alpha: float, duration: float
-) -> NDArray[Any]:
-    change, mean_rate = last - first, (first[:, SPIN_RATE] + last[:, SPIN_RATE]) / 2
-    change[:, SPIN_ANGLE] += whole_turns(change[:, SPIN_ANGLE], mean_rate, duration)
-    wheels: NDArray[Any] = first + change * alpha
-    return wheels
+        wheels = wheels_between(before.wheels[indices], after.wheels[indices], alpha, duration)
+        write_wheels(self._sim.runtime.wheel_columns(), indices, wheels)

@@ -30,10 +30,15 @@ TEXELS = 64
 
 class Particles:
     def __init__(
-        self, parent: NodePath, capacity: int, is_fine: bool, is_srgb_target: bool
+        self,
+        parent: NodePath,
+        capacity: int,
+        is_fine: bool,
+        is_srgb_target: bool,
+        kind: str = "particle",
     ) -> None:
         self.root = overlay(parent, "particles")
-        shader = program("particle", *["FINE"] * is_fine, *["SRGB_TARGET"] * is_srgb_target)
+        shader = program(kind, *["FINE"] * is_fine, *["SRGB_TARGET"] * is_srgb_target)
         self.root.set_state(self.root.get_state().compose(shader))
         self.root.set_bin("fixed", 0)
         self.root.set_texture(_puff_texture())

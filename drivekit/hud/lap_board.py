@@ -1,6 +1,6 @@
 """The lap times, beside a map of the circuit."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from panda3d.core import Point3
@@ -27,6 +27,7 @@ class LapBoard:
         self, circuit: Circuit, timer: LapTimer | Entrant, laps: int | None = None
     ) -> None:
         self._laps = laps
+        self.record: Callable[[], float | None] = lambda: timer.best  # what shows as the best
         line = circuit.center_line[:, :2]
         self._timer, self._start, self._near = timer, line[0].tolist(), 2 * circuit.width
         self._center = ((line.min(axis=0) + line.max(axis=0)) / 2).tolist()
@@ -58,7 +59,7 @@ class LapBoard:
         pen.text(left, top + 18, title, 13, theme.ACCENT, Face.BOLD)
         pen.text(left, top + 43, lap_time(timer.running or 0.0), 34, face=Face.ITALIC)
         last = timer.laps[-1] if timer.laps else None
-        for row, (name, time) in enumerate((("LAST", last), ("BEST", timer.best))):
+        for row, (name, time) in enumerate((("LAST", last), ("BEST", self.record()))):
             y = top + 73 + 20 * row
             pen.text(left, y, name, 12, theme.MUTED, Face.BOLD)
             pen.text(edge, y, lap_time(time), 16, theme.TEXT, Face.BOLD, RIGHT)

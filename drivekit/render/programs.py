@@ -30,6 +30,7 @@ QUICK_PROGRAMS = PROGRAMS | {
     Look.GROUND: ("quick", "TILED"),
 }
 SUNLIT = ("lit", "quick")
+FLYING = ("particle", "spark")
 
 
 @cache
@@ -44,7 +45,8 @@ def sources(name: str, *switches: str) -> tuple[str, str]:
     header = "#version 150\n" + "".join(f"#define {switch}\n" for switch in switches)
     header += _source("daylight.glsl")
     coat, placing = (_source("coat.glsl"), _source("placing.glsl")) if name in SUNLIT else ("", "")
-    vertex = header + coat + placing + _source(f"{name}.vert")
+    flight = _source("flight.glsl") if name in FLYING else ""
+    vertex = header + coat + placing + flight + _source(f"{name}.vert")
     return vertex, header + coat + _source(f"{name}.frag")
 
 

@@ -117,6 +117,9 @@ class Stage:
     def follow(self, target: LVecBase3f | tuple[float, float, float]) -> None:
         """Keep the shadows around `target`, and the picture fitted to the window."""
         point = Point3(*target)
+        zoom = max(FIELD_OF_VIEW / self.lens.get_min_fov(), 1.0)  # a long lens shows far detail
+        # Panda3D multiplies squared distances by it.
+        self._view.node().lod_scale = (self.quality.detail_reach * zoom) ** -2
         self._near_shadow.center_on(point)
         if (point - self._far_shadow.center).length() > FAR_SHADOW_DRIFT:
             self._far_shadow.center_on(point)
@@ -180,7 +183,7 @@ class Stage:
     def _apply_quality(self) -> None:
         quality, camera = self.quality, self._view.node()
         camera.initial_state = look_program(Look.PAINT, quality.fine)
-        camera.lod_scale = quality.detail_reach**-2  # Panda3D multiplies squared distances by it
+        camera.lod_scale = quality.detail_reach**-2
         for look in Look:
             camera.set_tag_state(look.value, look_program(look, quality.fine))
         casters = looks.NEAR_SHADOW if quality.fine else looks.MOVER_SHADOW

@@ -18,6 +18,8 @@ NO_CIRCUIT = "The autopilot follows a circuit, and this level has none."
 class Driving(Part):
     """The player drives, unless the autopilot is on or a `script` has the controls."""
 
+    runs_in_replay = True
+
     def __init__(
         self,
         garage: Garage,

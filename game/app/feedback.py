@@ -1,15 +1,21 @@
-"""Skid marks, particles and sound, as the settings ask for them."""
+"""Skid marks, particles, dents and sound, as the settings ask for them."""
 
+from drivekit.dents import Dents
 from drivekit.effects import Effects
+from drivekit.effects.sparks import Sparks
 from drivekit.sound import Sound
 from game.app.app import App
 from game.app.part import Part
 
 
 class Feedback(Part):
+    runs_in_replay = True
+
     def __init__(self, app: App) -> None:
         self._app = app
         self.effects = Effects(app.base, app.simulation)
+        self.dents, self.sparks = Dents(app.base, app.simulation), Sparks(app.base, app.simulation)
+        self.replay_rate = 0.0
         self.sound = Sound(app.base, app.simulation)
 
     def update(self, dt: float) -> None:
@@ -17,10 +23,16 @@ class Feedback(Part):
         if self.effects.enabled != preferences.effects:
             self.effects.enabled = preferences.effects
         self.effects.update()
+        self.sparks.enabled = preferences.effects
+        self.sparks.update()
+        self.dents.update()
         self.sound.volume = preferences.volume
-        self.sound.vehicle, self.sound.time_scale = app.garage.player, app.clock.rate
+        self.sound.vehicle = app.garage.player
+        self.sound.time_scale = self.replay_rate if app.replay else app.clock.rate
         self.sound.update()
 
     def destroy(self) -> None:
         self.effects.destroy()
+        self.sparks.destroy()
+        self.dents.destroy()
         self.sound.destroy()

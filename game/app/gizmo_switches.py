@@ -14,6 +14,8 @@ FIRST_LAYERS = ("suspension", "forces", "grip")  # more are a tangle from the ch
 
 
 class GizmoSwitches(Part):
+    runs_in_replay = True
+
     def __init__(self, app: App) -> None:
         self._app = app
         self.gizmos = Gizmos(

@@ -28,13 +28,13 @@ class Hud(Part):
     def __init__(self, app: App) -> None:
         self._app = app
         self._hint_time = HINT_TIME
-        self.laps = self._lap_board = None
+        self.laps = self.lap_board = None
         if app.level.circuit:
             self.laps = LapTimer(app.level.circuit)
             app.simulation.participants.add(self.laps)
-            self._lap_board = LapBoard(app.level.circuit, self.laps)
+            self.lap_board = LapBoard(app.level.circuit, self.laps)
         self.race: RaceDisplay | None = None  # takes the place of the lap board
-        self._timed = app.garage.player
+        self._timed, self.shows_laps = app.garage.player, False
         app.simulation.after_tick.add(self._time_lap)
         app.garage.on_change.add(self._abandon_lap)
 
@@ -63,13 +63,16 @@ class Hud(Part):
         if free[0] - GAP < free[1]:
             wheel_display.draw_wheels(pen, left, player)
         position = player.body.get_pos()
-        if self._lap_board and (self.race or self._lap_board.is_shown_at(position)):
+        self.shows_laps = bool(
+            self.lap_board and (self.race or self.lap_board.is_shown_at(position))
+        )
+        if self.lap_board and self.shows_laps:
             top = SECOND_ROW if is_crowded else MARGIN
             if self.race:
                 self.race.draw_standings(pen, left, SECOND_ROW)
                 self.race.draw_laps(pen, right, top)
             else:
-                self._lap_board.draw(pen, right, top, position)
+                self.lap_board.draw(pen, right, top, position)
             if is_crowded:
                 app.notices.top = top + lap_board.HEIGHT + GAP
         draw_prompt(pen, pen.height / 2 + 120, self.remedies())
@@ -141,7 +144,7 @@ class Hud(Part):
         elif self.laps:
             x, y, _ = self._app.garage.player.body.get_pos()
             if self.laps.track(x, y, self._app.simulation.time):
-                self.announce_lap(self.laps.laps)
+                self.announce_lap(self.laps.laps[-1:])
 
     def _abandon_lap(self) -> None:
         if self.laps:

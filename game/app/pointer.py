@@ -12,6 +12,8 @@ ZOOM_STEP = 0.88
 
 
 class Pointer(Part):
+    runs_in_replay = True
+
     def __init__(self, cameras: Cameras, menu: Menu) -> None:
         self._cameras, self._menu = cameras, menu
 

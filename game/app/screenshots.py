@@ -19,6 +19,8 @@ def time_stamp() -> str:
 class Screenshots(Part):
     """A picture waits for the next update: a click on the menu comes in the middle of drawing."""
 
+    runs_in_replay = True
+
     def __init__(self, app: App) -> None:
         self._app, self._is_wanted = app, False
         note = "Saves this view into your Pictures folder"

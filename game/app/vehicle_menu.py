@@ -115,7 +115,9 @@ class VehicleMenu:
                 "autopilot",
                 "Laps the circuit, until you steer or press a pedal",
             ),
-            Item("Repair", self._repair, action="repair", note="Mends bent wheels"),
+            Item(
+                "Repair", self._repair, action="repair", note="Mends dents, lamps and bent wheels"
+            ),
         ]
 
     def _cruise_speed(self) -> str:

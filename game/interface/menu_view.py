@@ -9,7 +9,7 @@ from drivekit.input.inputs import Inputs
 from game.interface.menu import Item, Menu, Page
 from game.interface.notices import draw_hints
 
-WIDTH, INDENT, ROW, TOP, FOOT = 420.0, 36.0, 36.0, 122.0, 128.0
+WIDTH, INDENT, ROW, TOP, FOOT = 420.0, 36.0, 32.0, 114.0, 124.0
 INNER = WIDTH - 2 * INDENT
 VALUE_WIDTH = 132.0  # between an adjustable value's two arrows
 KEY_HINTS = [(["Up", "Down"], "Move"), (["Enter"], "Choose"), (["Esc"], "Back")]

@@ -19,12 +19,14 @@ from game.app.main_menu import MainMenu
 from game.app.pointer import Pointer
 from game.app.props import Props
 from game.app.racing import Racing
+from game.app.replay import Replay
 from game.app.screenshots import Screenshots
 from game.app.towing import Towing
 from game.app.vehicle_menu import VehicleMenu
 from game.console.outputs import Output
 from game.console.progress import compile_progress
 from game.interface.loading import Progress, load_behind_screen
+from game.scores.scoreboard import Scoreboard
 from game.settings import Settings
 from game.workshop.rewinder import Rewinder
 from game.workshop.workshop import Workshop
@@ -37,11 +39,13 @@ CLOSE_REQUEST = "close-request"
 def assemble(base: ShowBase, screen: Screen, settings: Settings, scene: Scene) -> App:
     app = App(base, screen, settings, scene)
     props = app.add(Props(app.simulation, app.level))
-    app.add(Feedback(app))
+    feedback = app.add(Feedback(app))
     hud = app.add(Hud(app))
+    app.add(Scoreboard(app, hud))
     app.add(GizmoSwitches(app))
     app.add(Pointer(app.cameras, app.menu))
     app.add(Racing(app, hud, app.add(Rewinder(app)).rewind))
+    app.add(Replay(app, feedback))
     app.add(Workshop(app))
     towing = app.add(Towing(app))
     MainMenu(app, VehicleMenu(app, towing), props, app.add(Screenshots(app)))

@@ -1,6 +1,8 @@
 """Simulated time, counted in whole ticks so that it gathers no rounding."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 MAX_FRAME_TIME = 0.25  # s; a longer stall drops time, or catching up would cause the next stall
@@ -35,6 +37,15 @@ class Clock:
         self.ticks = moment.ticks
         if not math.isclose(self.time, moment.time):  # the rate has changed since
             self._origin = moment
+
+    @contextmanager
+    def showing(self, time: float) -> Iterator[None]:
+        """It reads this time for a while."""
+        origin, self._origin = self._origin, Moment(self.ticks, time)
+        try:
+            yield
+        finally:
+            self._origin = origin
 
     def set_rate(self, rate: float) -> None:
         self._origin, self._unspent = self.now(), self.share / rate

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from panda3d.bullet import BulletWorld
-from panda3d.core import PandaNode
+from panda3d.core import PandaNode, TransformState
 
 from physics.bullet.assembly import Assembly
 from physics.bullet.event_queue import EventQueue
@@ -25,6 +25,8 @@ class Collision(NamedTuple):
     normal: Vec3  # toward this chassis
     speed: float  # m/s of approach
     impulse: float  # N·s
+    local_point: Vec3  # in the chassis's frame, as it stood at that instant
+    local_normal: Vec3
 
 
 @dataclass(slots=True)
@@ -33,15 +35,19 @@ class _Touch:
     normal: Vec3
     speed: float
     impulse: Vec3
+    pose: TransformState  # of the chassis
     age: float = 0.0
 
     def add(self, other: "_Touch") -> None:
         self.impulse += other.impulse
         if other.speed > self.speed:
             self.point, self.normal, self.speed = other.point, other.normal, other.speed
+            self.pose = other.pose
 
     def collision(self, body: PandaNode) -> Collision:
-        return Collision(body, self.point, self.normal, max(self.speed, 0.0), norm(self.impulse))
+        inverse, speed = self.pose.get_inverse().get_mat(), max(self.speed, 0.0)
+        local = Vec3(*inverse.xform_point(self.point)), Vec3(*inverse.xform_vec(self.normal))
+        return Collision(body, self.point, self.normal, speed, norm(self.impulse), *local)
 
 
 Pair = tuple[Assembly, PandaNode]
@@ -92,7 +98,13 @@ class Collisions:
             touches = assembly.chassis.touches
             for each in touches.items[: touches.count] if touches.count else ():
                 if self._mirror.has_body(each.body):
-                    touch = _Touch(each.point, each.normal, each.speed, each.impulse)
+                    touch = _Touch(
+                        each.point,
+                        each.normal,
+                        each.speed,
+                        each.impulse,
+                        assembly.path.get_net_transform(),
+                    )
                     yield (assembly, self._mirror.node(each.body)), touch
 
     def _in_bullet(self, assemblies: dict[PandaNode, Assembly]) -> Iterator[tuple[Pair, _Touch]]:
@@ -110,7 +122,12 @@ class Collisions:
                             self._velocity(other, point) - self._velocity(own, point), normal
                         )
                         impulse = normal * contact.applied_impulse
-                        yield (assembly, other), _Touch(point, normal, speed, impulse)
+                        yield (
+                            (assembly, other),
+                            _Touch(
+                                point, normal, speed, impulse, assembly.path.get_net_transform()
+                            ),
+                        )
 
     def _velocity(self, node: PandaNode, point: Vec3) -> Vec3:
         """As it was when the tick began."""

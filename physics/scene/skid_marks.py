@@ -42,7 +42,7 @@ class SkidMarks(Strict):
         self.root = self._buffer.root
         self._simulation, self._tires = simulation, Tires(simulation)
         self._ground_poses: dict[int, bytes] = {}
-        self._generation = -1
+        self._generation, self._was_past = -1, False
         self.clear()
         simulation.after_tick.keep(self._lay)
         simulation.on_frame.keep(self._draw)
@@ -170,4 +170,8 @@ class SkidMarks(Strict):
         if generation != self._generation:
             self._generation = generation
             self._erase_orphans()
+        is_past = bool(self._simulation.visuals.past_poses)
+        if is_past or self._was_past:
+            self._buffer.hide_after(self._simulation.time if is_past else np.inf)
+        self._was_past = is_past
         self._buffer.upload()

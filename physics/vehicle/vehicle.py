@@ -28,7 +28,7 @@ from physics.core.fields import FINITE, checked_number, checked_vector, checked_
 from physics.core.records import RemovedError
 from physics.core.strict import Strict
 from physics.core.vectors import Vec3, norm
-from physics.events import Event, Listener
+from physics.events import Event, EventSlot, Listener
 from physics.group import WheelControllerGroup
 from physics.model.machine import axles_of
 from physics.powertrain.records import Axle, Clutch, Differential, Engine, Gearbox
@@ -49,6 +49,8 @@ FAR = (-1e6, 1e6)  # m and degrees
 
 class Vehicle(Strict):
     """Make one with `Vehicle.spawn`, and drive it through `controls`."""
+
+    on_repair = EventSlot("Called by `repair`.")
 
     def __init__(self, simulation: Simulation, blueprint: Blueprint) -> None:
         if not (isinstance(simulation, Simulation) and isinstance(blueprint, Blueprint)):
@@ -301,6 +303,7 @@ class Vehicle(Strict):
     def repair(self) -> None:
         for wheel in self.wheels:
             wheel.damage = 0.0
+        self.on_repair()
 
     def shift(self, step: int) -> None:
         """Moves a manual gearbox's lever up or down."""

@@ -38,16 +38,23 @@ class InterpolatedNode:
         self.has_jumped = False
         """Whether the last `pose` found the body teleported, and so did not interpolate."""
         self._body, self._node = NodePath(body), NodePath(f"{body.name} visual")
-        self._keeps_scale = keeps_scale
+        self.body_node, self._keeps_scale = body.node(), keeps_scale
         self.snap()
 
     @property
     def node(self) -> NodePath[Any]:
         return NodePath(self._node)
 
+    def body_pose(self) -> TransformState:
+        return self._body.get_net_transform()
+
     def snap(self) -> None:
         """Shows the body where it is, and forgets where it came from."""
-        self._before = self._after = now = self._body.get_net_transform()
+        self.show(self.body_pose())
+
+    def show(self, now: TransformState) -> None:
+        """Shows it at any pose. The next `pose` takes the way back as a teleport."""
+        self._before = self._after = now
         self._motion: _Motion | None = None
         self._scale = LVecBase3(now.get_scale()) if self._keeps_scale else UNSCALED
         self._node.set_pos_quat_scale(WORLD, now.get_pos(), now.get_norm_quat(), self._scale)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 import numpy as np
 from panda3d.bullet import BulletBodyNode
-from panda3d.core import NodePath, PTA_LMatrix4f
+from panda3d.core import NodePath, PTA_LMatrix4f, TransformState
 
 from physics.bullet.clock import Clock
 from physics.bullet.nodes import node_of
@@ -29,6 +30,8 @@ class Visuals:
         self.alpha = 1.0
         """How far into the last tick the picture is, from 0 to 1."""
         self.gizmos: Any = None
+        self.past_poses: dict[BulletBodyNode, TransformState] = {}
+        """While a `Playback` shows a moment, bodies are drawn at these."""
         self._simulation, self._clock = simulation, clock
         self._root: NodePath[Any] = NodePath("visuals")
         self._bodies: dict[BulletBodyNode, InterpolatedNode] = {}
@@ -91,6 +94,18 @@ class Visuals:
             self._frozen ^= {group}
             self._containers = None
 
+    def body_poses(self) -> dict[BulletBodyNode, TransformState]:
+        """Of the bodies that it follows, at the last tick."""
+        return {each.body_node: each.body_pose() for each in self._bodies.values()}
+
+    @contextmanager
+    def showing(self, poses: dict[BulletBodyNode, TransformState]) -> Iterator[None]:
+        former, self.past_poses = self.past_poses, poses
+        try:
+            yield
+        finally:
+            self.past_poses = former
+
     def keyframe(self) -> None:
         """Stores every pose before the last tick of a frame, to interpolate from."""
         for interpolated in self._interpolated():
@@ -104,12 +119,18 @@ class Visuals:
         is_new_tick, self._has_keyframe = self._has_keyframe, False
         if ticks != self._ticks and not is_new_tick:
             self._was_stepped = True  # by a bare `tick`, which leaves no keyframe to start from
-        self._ticks, self.alpha = ticks, 1.0 if self._was_stepped else alpha
+        self._ticks, self.alpha = ticks, 1.0 if self._was_stepped or self.past_poses else alpha
         for node in [node for node, path in self._followed.items() if path.is_empty()]:
             self._drop(node)
         for interpolated in self._interpolated():
-            interpolated.pose(self.alpha, dt, is_new_tick)
+            self.pose_node(interpolated, is_new_tick)
         self._moving_containers().pose(self.alpha, dt)
+
+    def pose_node(self, interpolated: InterpolatedNode, is_new_tick: bool) -> None:
+        if self.past_poses and (past := self.past_poses.get(interpolated.body_node)):
+            interpolated.show(past)
+        else:
+            interpolated.pose(self.alpha, self._clock.dt, is_new_tick)
 
     def _interpolated(self) -> list[InterpolatedNode]:
         return [*self._bodies.values(), *(body.interpolated for body in self._groups.values())]

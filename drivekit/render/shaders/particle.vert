@@ -27,11 +27,9 @@ void main() {
     float age = time - launch.w;
     float progress = age / max(growth.z, 1e-3);
     float left = 1.0 - clamp(progress, 0.0, 1.0);
-    float drag = max(flight.x, 1e-3), solid = flight.z;
+    float solid = flight.z;
 
-    // The solution of v' = lift - drag v.
-    vec3 terminal = vec3(0.0, 0.0, flight.y / drag);
-    vec3 travel = (launch.xyz - terminal) * (1.0 - exp(-drag * age)) / drag + terminal * age;
+    vec3 travel = flown(launch.xyz, flight.x, flight.y, age);
     travel.z += 0.6 * growth.x;
     vec4 center = p3d_ModelViewMatrix * vec4(p3d_Vertex.xyz + travel, 1.0);
 

@@ -6,6 +6,7 @@ import numpy as np
 from panda3d.bullet import BulletWorld
 
 from drivekit.level.level import Level
+from game.level.courses import ScoredLevel
 from game.level.proving_ground import earthworks, handling, obstacles
 from game.level.proving_ground.assembly import assemble
 from game.level.proving_ground.circuit import build_circuit
@@ -53,7 +54,7 @@ ROADS = (  # x, y and heading of the start, and length
 
 def build_proving_ground(world: BulletWorld) -> Level:
     """Build the level, with its bodies in `world`."""
-    site = Site(Level(world, "Proving ground"), FLAT_LAND)
+    site = Site(ScoredLevel(world, "Proving ground"), FLAT_LAND)
     for x, y, heading, length in ROADS:
         road = Plot(site, x, y, heading)
         road.pave(Rectangle(-ROAD_WIDTH / 2, 0, ROAD_WIDTH / 2, length), ASPHALT)

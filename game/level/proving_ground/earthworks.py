@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from game.level.courses import Jumps
 from game.level.proving_ground import forms
 from game.level.proving_ground.grounds import ASPHALT, CONCRETE, DIRT
 from game.level.proving_ground.markings import bars, chevrons, lines
@@ -40,6 +41,7 @@ def build_slopes(plot: Plot) -> None:
 def build_jumps(plot: Plot) -> None:
     """Table tops, so that too little speed still lands. Each is labeled with enough to clear it."""
     plot.start("Jumps")
+    plot.score(Jumps(plot.zone(Rectangle(-22, -14, 22, 300))))
     plot.pave(Rectangle(-18, -14, 18, 274), ASPHALT)
     plot.paint(lines([-16.5, -5.5, 5.5, 16.5], 30, JUMP_RUN_UP))
     labels = [f"{_clearing_speed(angle, table)} KM/H" for angle, _, table in JUMPS]

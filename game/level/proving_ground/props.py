@@ -52,8 +52,8 @@ def add_prop(
     return plot.site.level.add_prop(body, drawn, home, motion)
 
 
-def add_cones(plot: Plot, places: Iterable[tuple[float, float]]) -> None:
-    parts = traffic_cone()
+def add_cones(plot: Plot, places: Iterable[tuple[float, float]]) -> list[Prop]:
+    parts, cones = traffic_cone(), []
     mesh, shapes = merge(parts), [hull_around(part) for part in parts]
     for x, y in places:
         home = plot.pose(x, y, CONE_CENTER_HEIGHT + HULL_MARGIN)
@@ -61,6 +61,8 @@ def add_cones(plot: Plot, places: Iterable[tuple[float, float]]) -> None:
         set_look(cone.drawn, Look.MATTE)
         # Soft plastic does not roll for long.
         cone.body.node().angular_damping = 0.4
+        cones.append(cone)
+    return cones
 
 
 def add_standing(

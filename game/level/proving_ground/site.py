@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from panda3d.core import Point3, TransformState, Vec3
 
-from drivekit.level.level import Area, Level
+from drivekit.level.level import Area
+from game.level.courses import Course, ScoredLevel, Zone
 from game.level.proving_ground.grounds import GRASS, Ground
 from models.mesh import Floats, Mesh, rotation
 from models.scenery.lettering import Lettering
@@ -43,7 +44,7 @@ class Rectangle(NamedTuple):
 class Site:
     """Everything that stands still, gathered in world space."""
 
-    level: Level
+    level: ScoredLevel
     land: Rectangle
     # Later patches replace what is under them, so no ground lies on other ground. None is a hole.
     patches: list[tuple[Rectangle, Ground | None]] = field(default_factory=list)
@@ -99,6 +100,12 @@ class Plot:
 
     def start(self, name: str, x: float = 0.0, y: float = 0.0) -> None:
         self.site.level.areas.append(Area(name, self.point(x, y), self.heading))
+
+    def zone(self, patch: Rectangle) -> Zone:
+        return Zone(self.x, self.y, self.heading, patch)
+
+    def score(self, course: Course) -> None:
+        self.site.level.courses.append(course)
 
     def clear(self, patch: Rectangle) -> None:
         self.site.clearings.append(self._on_site(patch))

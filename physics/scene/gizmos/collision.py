@@ -64,7 +64,7 @@ class CollisionShapes:
             self._generation = ground.status["generation"][0]
             self._rebuild(ground)
         for node, interpolated in self._moving:
-            interpolated.pose(simulation.visuals.alpha, simulation.dt, self._has_keyframe)
+            simulation.visuals.pose_node(interpolated, self._has_keyframe)
             node.set_transform(interpolated.node.get_transform())
         self._has_keyframe = False
 

@@ -46,6 +46,7 @@ class QuadBuffer:
         self._page_quads = np.split(self.quads, PAGES)
         self._pages = [Canvas(self.root, VERTEX) for _ in range(PAGES)]
         self._changed = np.zeros(PAGES, bool)
+        self._is_hidden = np.zeros((PAGES, self._page_size), bool)
         for page, quads in zip(self._pages, self._page_quads, strict=True):
             page.write(quads)
             page.connect(quad_triangles(self._page_size))
@@ -73,12 +74,22 @@ class QuadBuffer:
         self.quads[places], self.times[places] = 0, 0.0
         self._changed[places // self._page_size] = True
 
+    def hide_after(self, time: float) -> None:
+        """Shows only the quads that were finished by then."""
+        is_hidden = self.times.reshape(PAGES, -1) > time
+        self._changed |= (is_hidden != self._is_hidden).any(axis=1)
+        self._is_hidden = is_hidden
+
     def upload(self) -> None:
         """Shows what has changed since the last call."""
         if not self._changed.any():
             return
         for page in np.flatnonzero(self._changed).tolist():
-            self._pages[page].write(self._page_quads[page])
+            quads = self._page_quads[page]
+            if self._is_hidden[page].any():
+                quads = quads.copy()
+                quads[self._is_hidden[page]] = 0
+            self._pages[page].write(quads)
             self._pages[page].path.show()
         self._changed[:] = False
         newest, filled = divmod(self.taken - 1, self._page_size)
