@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from physics.core.curves import CURVE_DTYPE, MAX_POINTS
 from physics.core.errors import InputError, nearest
 from physics.core.records import ANY, Field, Range, Record, formula_view
-from physics.core.roles import READING, SETTING, STATE, Role
+from physics.core.roles import CONTROL, READING, SETTING, STATE, Role
 from physics.core.vectors import Frame, Vec3
 
 Points = tuple[tuple[float, float], ...]
@@ -22,8 +22,9 @@ FINITE: Range = (-1e12, 1e12)
 
 
 def checked_number(name: str, value: Any, within: Range, unit: str) -> float:
-    is_number = type(value) is float or (isinstance(value, Real) and not isinstance(value, bool))
-    if is_number and within[0] <= value <= within[1]:
+    if type(value) is float and within[0] <= value <= within[1]:
+        return value
+    if isinstance(value, Real) and not isinstance(value, bool) and within[0] <= value <= within[1]:
         return float(value)
     low, high = (f"{end:,.0f}" if 1e4 <= abs(end) < 1e12 else f"{end:g}" for end in within)
     allowed = f"{low} {unit} up" if within[1] == math.inf else f"{low} to {high} {unit}"
@@ -68,7 +69,7 @@ def numbers_in(value: Any) -> NDArray[Any] | None:
 
 
 class Number(Field[float]):
-    dtype, codec = np.dtype(np.float64), Codec("d")
+    dtype, codec, is_scalar = np.dtype(np.float64), Codec("d"), True
 
     def __init__(
         self,
@@ -85,6 +86,18 @@ class Number(Field[float]):
         if type(value) in (bool, np.bool_) and self.within == (0, 1) and self.role is not SETTING:
             return float(value)  # a pedal may be set from a key
         return checked_number(self.name, value, self.within, self.unit)
+
+    def __set__(self, record: Record, value: Any) -> None:
+        """Drivers set controls in every tick, so the usual case is written out here."""
+        storage, (low, high) = record._storage, self.within
+        is_control = self.public_role is CONTROL and not storage.refused
+        if is_control and type(value) is float and low <= value <= high:
+            data, start = storage.data, storage.base + record._starts[self.table] + self.offset
+            if value != self.codec.unpack_from(data, start)[0]:
+                self.codec.pack_into(data, start, value)
+                storage.is_touched = True
+        else:
+            super().__set__(record, value)
 
 
 class Computed(Field[Value]):
@@ -137,7 +150,7 @@ class Restated(Number):
 
 
 class Integer(Field[int]):
-    dtype, codec = np.dtype(np.int64), Codec("q")
+    dtype, codec, is_scalar = np.dtype(np.int64), Codec("q"), True
 
     def __init__(
         self, role: Role = STATE, help: str = "", default: int = 0, within: Range = ANY
@@ -162,7 +175,7 @@ class Mask(Integer):
 
 
 class Flag(Field[bool]):
-    dtype, codec = np.dtype(np.bool_), Codec("?")
+    dtype, codec, is_scalar = np.dtype(np.bool_), Codec("?"), True
 
     def __init__(self, role: Role = STATE, help: str = "", default: bool = False) -> None:
         super().__init__(role, "", help, default)

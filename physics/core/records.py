@@ -49,6 +49,7 @@ class Field(Generic[Value]):
     codec: Codec
     formula: Callable[[Any], Any] | None = None  # what users read, from the raw record
     is_structural = is_local = is_kept = False
+    is_scalar = False  # whether its slot holds just the value, with nothing to decode
     is_handle = False  # whether its slot is an index that means nothing in another process
 
     def __init__(
@@ -116,8 +117,10 @@ class Field(Generic[Value]):
     def load(self, record: "Record") -> Value:
         storage, start = record._storage, record._starts[self.table] + self.offset
         if self.table == MODEL_TABLE:
-            return self.decode(self.codec.unpack_from(storage.model, start))
-        return self.decode(self.codec.unpack_from(storage.data, storage.base + start))
+            numbers = self.codec.unpack_from(storage.model, start)
+        else:
+            numbers = self.codec.unpack_from(storage.data, storage.base + start)
+        return numbers[0] if self.is_scalar else self.decode(numbers)
 
     def held(self, record: "Record") -> Any:
         """What `store` takes to give the slot its present meaning. A handle's is its object."""
@@ -408,9 +411,10 @@ class PartList(Field[list[Kind]]):
 
 def view_of(kind: type[Kind], storage: Storage, starts: tuple[int, ...], is_raw: bool) -> Kind:
     view = kind.__new__(kind)
-    view.__dict__.update(_storage=storage, _starts=starts)
+    own = view.__dict__
+    own["_storage"], own["_starts"] = storage, starts
     if is_raw:
-        view.__dict__.update(_is_raw=True, _keeps_views=False)
+        own["_is_raw"], own["_keeps_views"] = True, False
     return view
 
 

@@ -5,6 +5,7 @@ A kernel's signature names the table of each record that it takes, as in
 """
 
 from enum import Enum
+from functools import cached_property
 from typing import Annotated, TypeAlias, TypeVar
 
 TABLES = ("model", "inputs", "controls", "state", "outputs", "scratch")
@@ -22,7 +23,7 @@ class Role(Enum):
     READING = "reading"  # written in a tick, and never read in a later one
     SCRATCH = "scratch"  # lives for one tick, in storage that a thread reuses for each island
 
-    @property
+    @cached_property
     def table(self) -> int:
         """The index of its table in `TABLES`."""
         return max(list(Role).index(self) - 1, MODEL_TABLE)

@@ -6,8 +6,11 @@ those bytes when they are asked for.
 
 import fnmatch
 import re
+import struct
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,18 +20,29 @@ from physics.core.columns import Leaf
 from physics.core.copies import offsets_of
 from physics.core.errors import InputError, check_kind, checked_names, nearest
 from physics.core.fields import FINITE, checked_flag, checked_whole
-from physics.core.records import Record
+from physics.core.records import Layout, Record
 from physics.core.roles import MODEL_TABLE
 from physics.core.storage import Storage
 from physics.group import WheelControllerGroup
-from physics.lab.channels import Channel, Floats, Subject, Tap, group_of, taps_in, wheel_names
+from physics.lab.blocks import Blocks
+from physics.lab.channels import (
+    Bytes,
+    Channel,
+    Floats,
+    Subject,
+    Tap,
+    group_of,
+    taps_in,
+    wheel_names,
+)
 from physics.lab.motion import BODY_CHANNELS, MOTION_LEAVES, Motion
 from physics.lab.spreadsheet import csv_header, csv_rows
 from physics.vehicle import Vehicle
 
 TIME = Channel("s", "The simulation's clock.")
-FIRST_CAPACITY = 1024  # samples; it doubles when full, unless the recorder is a ring
+WORD = 8  # bytes. Fields are aligned, so a sample is gathered in whole words
 MAX_CAPACITY = 1_000_000
+NUMBER = struct.Struct("d")
 
 
 class _Decoded(NamedTuple):
@@ -38,13 +52,40 @@ class _Decoded(NamedTuple):
     end: int
 
 
+class _Columns(NamedTuple):
+    """Where some fields are: their words in a sample, and their bytes in those words."""
+
+    words: NDArray[np.intp]
+    picks: NDArray[np.intp]
+
+
+_TIME_COLUMNS = _Columns(np.zeros(1, np.intp), np.arange(WORD))
 _Buffer = tuple[Storage, bool]  # a record's storage, and whether it is its model or its row
 
 
+@cache
+def _words_of(layout: Layout, leaf: Leaf) -> list[int]:
+    """The words of a row, or of a model, that hold a field."""
+    return sorted(set((offsets_of(layout, leaf) // WORD).tolist()))
+
+
+@cache
+def _picks_of(layout: Layout, leaves: tuple[Leaf, ...]) -> NDArray[np.intp]:
+    """Where these fields' bytes are, once the words of each are put in a row."""
+    picks, start = [], 0
+    for leaf in leaves:
+        words, offsets = _words_of(layout, leaf), offsets_of(layout, leaf)
+        picks += (
+            WORD * (start + np.searchsorted(words, offsets // WORD)) + offsets % WORD
+        ).tolist()
+        start += len(words)
+    return np.array(picks, np.intp)
+
+
 def _plan_gather(
-    needed: list[tuple[_Buffer, int]],
+    needed: Iterable[tuple[_Buffer, int]],
 ) -> tuple[list[tuple[Storage, bool, int, int]], NDArray[np.intp]]:
-    """The span of each buffer to copy, and where the needed bytes are once those are joined.
+    """The span of each buffer to copy, and where the needed words are once those follow the time.
 
     A row moves when its table grows, and an edit replaces a model, so spans are cut afresh for
     each sample.
@@ -52,12 +93,12 @@ def _plan_gather(
     by_buffer = defaultdict(list)
     for buffer, offset in needed:
         by_buffer[buffer].append(offset)
-    pieces, shifts, joined = [], {}, 0
+    pieces, shifts, joined = [], {}, 1
     for buffer, offsets in by_buffer.items():
         start, stop = min(offsets), max(offsets) + 1
-        pieces.append((*buffer, start, stop))
+        pieces.append((*buffer, WORD * start, WORD * stop))
         shifts[buffer], joined = joined - start, joined + stop - start
-    return pieces, np.array([shifts[buffer] + offset for buffer, offset in needed], np.intp)
+    return pieces, np.array([0, *(shifts[buffer] + offset for buffer, offset in needed)], np.intp)
 
 
 class Recorder(Mapping[str, Floats]):
@@ -78,18 +119,18 @@ class Recorder(Mapping[str, Floats]):
         if self._group.simulation is None:
             raise InputError("Only a vehicle or a group in a simulation can be recorded.")
         self._simulation = self._group.simulation
+        self._clock = self._simulation.runtime.clock
         self.channels = {"time": TIME}
         self.wheel_names: list[str] = []
-        self._needed: list[tuple[_Buffer, int]] = []  # the place of each byte of a sample
-        self._bodies: dict[str, tuple[slice, str]] = {}
-        self._taps: dict[str, tuple[slice, Tap]] = {}
+        self._needed: dict[tuple[_Buffer, int], int] = {}  # each word's place in a sample
+        self._bodies: dict[str, tuple[_Columns, str]] = {}
+        self._taps: dict[str, tuple[_Columns, Tap]] = {}
         self._decoded: dict[str, _Decoded] = {}
         self._choose(subject, checked_names("channels", channels))
 
-        self._is_ring = capacity is not None
-        room = checked_whole("capacity", capacity, (1, MAX_CAPACITY)) if self._is_ring else 0
-        self._times = np.empty(room or FIRST_CAPACITY)
-        self._samples = np.empty((len(self._times), len(self._needed)), np.uint8)
+        if capacity is not None:
+            capacity = checked_whole("capacity", capacity, (1, MAX_CAPACITY))
+        self._room, self._samples = capacity or sys.maxsize, Blocks(1 + len(self._needed), capacity)
         self._pieces, self._gather = _plan_gather(self._needed)
         self._first = self._end = 0  # counted from the start; a sample's slot is that modulo room
         simulation = self._simulation
@@ -125,15 +166,16 @@ class Recorder(Mapping[str, Floats]):
             if "*" not in pattern and not fnmatch.filter(self.channels, pattern):
                 raise InputError(f"There is no channel '{pattern}'. {nearest(pattern, known)}")
 
-    def _reserve(self, record: Record, leaves: tuple[Leaf, ...]) -> slice:
+    def _reserve(self, record: Record, leaves: tuple[Leaf, ...]) -> _Columns:
         """Adds these fields of a record to every sample, and says where they are in it."""
-        start = len(self._needed)
+        needed, layout, columns = self._needed, record._layout, []
         for leaf in leaves:
             buffer = record._storage, leaf.table == MODEL_TABLE
-            self._needed += [
-                (buffer, offset) for offset in offsets_of(record._layout, leaf).tolist()
+            columns += [
+                needed.setdefault((buffer, word), len(needed) + 1)
+                for word in _words_of(layout, leaf)
             ]
-        return slice(start, len(self._needed))
+        return _Columns(np.array(columns, np.intp), _picks_of(layout, leaves))
 
     @property
     def sample_count(self) -> int:
@@ -145,31 +187,20 @@ class Recorder(Mapping[str, Floats]):
 
     def sample(self, elapsed: float = 0.0) -> None:
         """Takes one sample, `elapsed` seconds into the tick."""
-        room = len(self._times)
-        if self._end - self._first == room:
-            if self._is_ring:
-                self._first += 1
-            else:
-                room = self._grow()
-        slot = self._end % room
-        pieces = [
-            own.model[start:stop] if is_model else own.data[own.base + start : own.base + stop]
-            for own, is_model, start, stop in self._pieces
-        ]
-        joined = np.frombuffer(b"".join(pieces), np.uint8)
-        joined.take(self._gather, None, self._samples[slot], "clip")  # "raise" would buffer
-        self._times[slot] = self._simulation.time + elapsed
-        self._end += 1
+        pieces: list[bytes | memoryview] = [NUMBER.pack(self._clock.time + elapsed)]
+        for own, is_model, start, stop in self._pieces:
+            base = own.base
+            pieces.append(
+                own.model[start:stop] if is_model else own.data[base + start : base + stop]
+            )
+        end, joined = self._end, np.frombuffer(b"".join(pieces), np.uint64)
+        joined.take(self._gather, None, self._samples.row(end % self._room), "clip")  # unbuffered
+        self._end = end + 1
+        if end - self._first == self._room:
+            self._first += 1
 
     def _sample_substep(self, _: float) -> None:
         self.sample(self._group.elapsed)
-
-    def _grow(self) -> int:
-        self._times = np.concatenate([self._times, np.empty_like(self._times)])
-        samples = np.empty((len(self._times), len(self._gather)), np.uint8)
-        samples[: self._end], self._samples = self._samples, samples
-        self._decoded.clear()
-        return len(self._times)
 
     def stop(self) -> None:
         """Takes no more samples, and keeps those that it has."""
@@ -191,8 +222,15 @@ class Recorder(Mapping[str, Floats]):
         if group is self._group:
             self.stop()
 
-    def _slots(self, first: int) -> NDArray[np.intp]:
-        return np.arange(max(first, self._first), self._end) % len(self._times)
+    def _slots(self, first: int) -> list[range]:
+        """Those of the samples from `first` on. They are two runs if a ring has wrapped."""
+        first = max(first, self._first)
+        start, stop = first % self._room, first % self._room + max(self._end - first, 0)
+        return [range(start, min(stop, self._room)), range(max(stop - self._room, 0))]
+
+    def _read(self, first: int, columns: _Columns) -> Bytes:
+        words = self._samples.read(self._slots(first), columns.words)
+        return words.view(np.uint8).take(columns.picks, 1)
 
     def __getitem__(self, name: str) -> Floats:
         return self.newest(name, self.sample_count)
@@ -201,27 +239,34 @@ class Recorder(Mapping[str, Floats]):
         """The last `count` samples of a channel, or all if there are fewer."""
         check_kind("A channel's name", name, str)
         count = checked_whole("count", count, FINITE)
-        values = self._times if name == "time" else self._by_slot(name)
-        count, room = min(max(count, 0), self.sample_count), len(values)
-        start = (self._end - count) % room
-        wrapped = max(start + count - room, 0)
-        return np.concatenate([values[start : start + count], values[:wrapped]])
+        values, runs = self._by_slot(name), self._slots(self._end - max(count, 0))
+        return np.concatenate([values[run.start : run.stop] for run in runs])
 
     def _by_slot(self, name: str) -> Floats:
         """A scrolling plot asks in every frame, so each sample is decoded only once."""
         if name not in self.channels:
             raise KeyError(f"No channel '{name}' was recorded. {nearest(name, self.channels)}")
-        values, end = self._decoded.get(name) or (np.empty_like(self._times), 0)
-        fresh = self._slots(end)
-        if name in self._taps:
-            columns, tap = self._taps[name]
-            values[fresh] = tap.decode(np.ascontiguousarray(self._samples[fresh, columns]))
-        else:  # an acceleration needs the sample before, and the very first one the next
-            (columns, own_name), wider = self._bodies[name], self._slots(end - 1)
-            motion = Motion(self._times[wider], np.ascontiguousarray(self._samples[wider, columns]))
-            values[fresh] = BODY_CHANNELS[own_name][1](motion)[len(wider) - len(fresh) :]
+        values, end = self._decoded.get(name) or (np.empty(0), 0)
+        if len(values) < min(self._end, self._room):
+            values = np.concatenate([values, np.empty(min(self._end, self._room - len(values)))])
+        if end < self._end:
+            fresh, (run, wrapped) = self._decode(name, end), self._slots(end)
+            turn = len(fresh) - len(wrapped)
+            values[run.start : run.stop] = fresh[turn - len(run) : turn]
+            values[: len(wrapped)] = fresh[turn:]
         self._decoded[name] = _Decoded(values, self._end if self.sample_count > 1 else 0)
         return values
+
+    def _decode(self, name: str, first: int) -> Floats:
+        """A channel's values from the sample `first` on, or from the one before."""
+        if name == "time":
+            return self._read(first, _TIME_COLUMNS).view(np.float64)[:, 0]
+        if name in self._taps:
+            columns, tap = self._taps[name]
+            return tap.decode(self._read(first, columns))
+        # An acceleration needs the sample before, and the very first one the next.
+        (columns, own_name), times = self._bodies[name], self._decode("time", first - 1)
+        return BODY_CHANNELS[own_name][1](Motion(times, self._read(first - 1, columns)))
 
     def __contains__(self, name: object) -> bool:
         return name in self.channels
