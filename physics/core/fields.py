@@ -24,7 +24,8 @@ FINITE: Range = (-1e12, 1e12)
 def checked_number(name: str, value: Any, within: Range, unit: str) -> float:
     if type(value) is float and within[0] <= value <= within[1]:
         return value
-    if isinstance(value, Real) and not isinstance(value, bool) and within[0] <= value <= within[1]:
+    is_number = isinstance(value, (float, int, Real)) and not isinstance(value, bool)
+    if is_number and within[0] <= value <= within[1]:
         return float(value)
     low, high = (f"{end:,.0f}" if 1e4 <= abs(end) < 1e12 else f"{end:g}" for end in within)
     allowed = f"{low} {unit} up" if within[1] == math.inf else f"{low} to {high} {unit}"

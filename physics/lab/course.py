@@ -191,7 +191,7 @@ def attempt(course: Course, tried: Attempt, rig: Rig) -> Script[bool]:
         distance, offset, _ = driver.follow(line, distance)
         is_coasting = driver.y > start + course.lift_off
         if is_coasting and driver.speed > COASTING_FLOOR * tried.speed:
-            rig.controls.update(throttle=0.0, brake=0.0)
+            rig.controls.throttle = rig.controls.brake = 0.0
         else:
             driver.hold_speed(tried.speed * (COASTING_FLOOR if is_coasting else 1.0))
         if rig.is_upset or abs(offset) > MAX_OFFSET:

@@ -9,11 +9,10 @@ from physics.core.fields import checked_number
 from physics.core.records import ANY
 from physics.core.tolerances import TINY
 from physics.core.units import ANGULAR_VELOCITY_TO_RPM, RPM_TO_ANGULAR_VELOCITY
-from physics.core.vectors import clamp
-from physics.lab.handling import Handling
+from physics.lab.handling import Handling, basis_of
 from physics.lab.line import Line, Place
 from physics.lab.motion import read_motion
-from physics.lab.traction import Traction
+from physics.lab.traction import Traction, clamp
 from physics.tire.records import NO_SURFACE
 from physics.vehicle import Vehicle
 from physics.vehicle.vehicle import machine_of
@@ -34,6 +33,11 @@ COASTING = 0.1  # m/s²; for less slowing than this the brake is left alone
 MANUAL_UPSHIFT, MANUAL_DOWNSHIFT = 0.92, 0.7  # of max_rpm
 
 
+def _bandwidth(lag: float) -> float:
+    bandwidth = MAX_PHASE_LAG / lag
+    return bandwidth if bandwidth < MAX_BANDWIDTH else MAX_BANDWIDTH
+
+
 class Driver:
     """Before each tick call `look`, and then one method that steers and one for the pedals."""
 
@@ -42,7 +46,9 @@ class Driver:
         self.vehicle = vehicle
         self._machine, self._state = machine_of(vehicle), vehicle.group.state
         self._controls, self._gearbox = vehicle.controls, self._machine.gearbox
-        self._engine, self._traction = self._machine.engine, Traction(vehicle)
+        self._engine, self._clutch = self._machine.engine, self._machine.clutch
+        self._traction = Traction(vehicle)
+        self._basis: list[object] = []  # what the estimates were made from
         self.x = self.y = self.bearing = self.course = self.yaw_rate = self.speed = 0.0
         self.uprightness = 1.0
         self.forget()
@@ -64,8 +70,17 @@ class Driver:
 
     def _estimate(self) -> None:
         vehicle = self.vehicle
-        self.handling, self._dt = Handling(vehicle), vehicle.simulation.dt
-        self._traction.estimate(self.handling)
+        if (basis := basis_of(vehicle)) != self._basis:
+            self._basis, self.handling = basis, Handling(vehicle)
+            self._traction.fit(self.handling)
+            self._read_settings()
+        self._traction.estimate()
+
+    def _read_settings(self) -> None:
+        self._dt, self._idle_rpm = self.vehicle.simulation.dt, self._engine.idle_rpm
+        control = self._clutch.control
+        self._creep_gain = control.creep_gain
+        self._max_creep = min(control.max_creep, control.creep_gain)
         self._mass, self._per_radius = self._machine.train_mass, 1 / self._machine.driven_radius
         self._drag_per_speed = self._engine.braking_torque / (
             self._engine.max_rpm * RPM_TO_ANGULAR_VELOCITY
@@ -98,22 +113,20 @@ class Driver:
     def follow(self, line: Line, near: float, offset: float = 0.0) -> Place:
         """Steers `offset` m right of a line, on which the vehicle is near the distance `near`."""
         check_kind("line", line, Line)
-        handling, speed = self.handling, max(self.speed, CRAWL)
+        handling, speed = self.handling, clamp(self.speed, CRAWL)
         place, lag = line.locate(self.x, self.y, near), handling.lag(speed)
         # Critically damped over a distance r: curvature = -2 · heading / r - offset / r².
-        lookahead = max(
-            speed / min(MAX_BANDWIDTH, MAX_PHASE_LAG / lag), MIN_LOOKAHEAD * handling.wheelbase
-        )
+        lookahead = clamp(speed / _bandwidth(lag), MIN_LOOKAHEAD * handling.wheelbase)
         approach = clamp((place.offset - offset) / (2 * lookahead), -MAX_APPROACH, MAX_APPROACH)
         heading_error = math.remainder(self.course - place.bearing + approach, math.tau)
         curvature = line.curvature(place.distance + speed * lag)
-        curvature /= max(1 - curvature * offset, TIGHTEST_LANE)
+        curvature /= clamp(1 - curvature * offset, TIGHTEST_LANE)
         self.turn(curvature - 2 * heading_error / lookahead)
         return place
 
     def turn(self, curvature: float) -> None:
         """Steers for a turn of this curvature: 1 over its radius, positive to the right."""
-        handling, speed = self.handling, max(self.speed, CRAWL)
+        handling, speed = self.handling, clamp(self.speed, CRAWL)
         most = MAX_DEMAND * handling.cornering_limit / (speed * speed)
         curvature = clamp(checked_number("curvature", curvature, ANY, "1/m"), -most, most)
         error = curvature - self.yaw_rate / speed
@@ -125,7 +138,7 @@ class Driver:
                 low, high = self._useful_steer(speed)
         steer = handling.steer_for(asked, speed)
         if low < steer < high or error * self._trim < 0:
-            bandwidth = min(MAX_BANDWIDTH, MAX_PHASE_LAG / handling.lag(speed))
+            bandwidth = _bandwidth(handling.lag(speed))
             self._trim += error * TRIM_RATE * bandwidth * self._dt * (self.speed > CRAWL)
         self._controls.steer = clamp(steer, low, high)
 
@@ -155,20 +168,18 @@ class Driver:
         if force <= 0:
             self._controls.throttle = 0.0
             return 0.0
-        force = min(
-            force, self._traction.force(self.speed, self.yaw_rate, self.uprightness, self._dt)
-        )
+        grip = self._traction.force(self.speed, self.yaw_rate, self.uprightness, self._dt)
         engine, per_torque = self._engine, abs(self._gearbox.ratio) * self._per_radius
-        full, drag = engine.full_torque, engine.speed * self._drag_per_speed
-        torque = min(force / per_torque, full) if per_torque else 0.0
-        clutch = self._machine.clutch
-        is_below_idle = engine.speed * ANGULAR_VELOCITY_TO_RPM - clutch.slip_rpm < engine.idle_rpm
+        full, engine_speed = engine.full_torque, engine.speed
+        torque = (grip if grip < force else force) / per_torque if per_torque else 0.0
+        torque = full if per_torque and full < torque else torque
         if (
-            is_below_idle
-            and torque < min(clutch.control.max_creep, clutch.control.creep_gain) * full
+            torque < self._max_creep * full
+            and engine_speed * ANGULAR_VELOCITY_TO_RPM - self._clutch.slip_rpm < self._idle_rpm
         ):
-            self._controls.throttle = torque / (clutch.control.creep_gain * full)
+            self._controls.throttle = torque / (self._creep_gain * full)
         else:
+            drag = engine_speed * self._drag_per_speed
             self._controls.throttle = clamp((torque + drag) / (full + drag + TINY), 0.0, 1.0)
         return torque * per_torque
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from physics.controller import record_of
 from physics.core.units import GRAVITY, RPM_TO_ANGULAR_VELOCITY
 from physics.core.vectors import clamp
+from physics.group import assembly_of
 from physics.model.machine import axles_of
 from physics.tire.records import NO_SURFACE
 from physics.vehicle import Vehicle
@@ -100,6 +101,16 @@ class _TireGrip(NamedTuple):
     def on(self, surface: float) -> "_TireGrip":
         scale = surface / max(self.surface, LEAST_GRIP)
         return _TireGrip(self.lateral * scale, self.longitudinal * scale, surface)
+
+
+def basis_of(vehicle: Vehicle) -> list[object]:
+    """All that a `Handling` is estimated from, in a form that is quick to compare."""
+    runtime, lead = vehicle.simulation.runtime, assembly_of(vehicle.group)
+    basis: list[object] = [runtime.dt, runtime.surfaces.revision, machine_of(vehicle).train_mass]
+    basis += (bytes(lead.wheels[end].tire.grip.memory) for end in (0, -1))
+    for unit in runtime.islands.train_of(lead):
+        basis += (unit.revision, unit.wheels, *(record._storage.model for record in unit.records))
+    return basis
 
 
 class Handling:

@@ -53,7 +53,7 @@ class Line:
         distance = checked_number("A distance along a line", distance, FINITE, "m")
         if self.closed:
             distance %= self.length
-        index = max(bisect_right(self._distances, distance) - 1, 0)
+        index = bisect_right(self._distances, distance, 1) - 1
         return index, distance - self._distances[index]
 
     def curvature(self, distance: float) -> float:

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from physics.body import rigid
 from physics.core.columns import Leaf
-from physics.core.records import read_bytes
 from physics.core.roles import STATE
 from physics.core.units import GRAVITY
 from physics.lab.channels import Bytes, Channel, Floats
@@ -25,7 +24,8 @@ SLIP_SPEED = 0.5  # m/s; slower, the direction of travel is only noise
 
 def read_motion(state: rigid.Motion) -> tuple[float, ...]:
     """Position, the right, forward and up axes, velocity and spin, in one read."""
-    return _NUMBERS.unpack_from(read_bytes(state, STATE.table))
+    storage = state._storage
+    return _NUMBERS.unpack_from(storage.data, storage.base + state._starts[STATE.table])
 
 
 class Motion:

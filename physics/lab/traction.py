@@ -3,7 +3,6 @@
 import math
 
 from physics.controller import record_of
-from physics.core.vectors import clamp
 from physics.lab.handling import Handling
 from physics.vehicle import Vehicle
 from physics.vehicle.vehicle import machine_of
@@ -19,6 +18,12 @@ WHEELIE_SPIN = 1.0  # m/s; a lifted front wheel is taken for this much wheelspin
 MIN_GRIP_LEFT = 0.15  # of the squared grip, kept for drive in the hardest turn
 
 
+def clamp(value: float, low: float, high: float = math.inf) -> float:
+    """The kernels' `clamp` calls `min` and `max`, which takes Python three times as long."""
+    value = low if value < low else value
+    return high if value > high else value
+
+
 class Traction:
     """Feeds forward the force that the tires' loads allow, with a PI controller on wheelspin.
 
@@ -27,40 +32,47 @@ class Traction:
 
     def __init__(self, vehicle: Vehicle) -> None:
         self._vehicle, self._machine = vehicle, machine_of(vehicle)
-        self._integral = 0.0
+        self._clutch, self._integral = self._machine.clutch, 0.0
 
-    def estimate(self, handling: Handling) -> None:
+    def fit(self, handling: Handling) -> None:
+        """Takes in the settings, and the grip of the present ground."""
         wheels = list(map(record_of, self._vehicle.wheels))
         self._handling, self._front = handling, wheels[0]
         driven = wheels[:2] if handling.has_tracks else [w for w in wheels if w.is_driven]
         self._tires = [(w.tire, w.tire.tread.longitudinal, w.drive_share or 1e-9) for w in driven]
-        turned = (wheel for wheel in wheels if wheel.is_driven)
-        self._rolling = sum(w.effective_rolling_resistance_torque / w.wheel.radius for w in turned)
+        self._turned = [(wheel, wheel.wheel.radius) for wheel in wheels if wheel.is_driven]
+        self._best_slip = min(handling.peak_slip, MAX_SLIP)
         self._belt_grip = (
             sum(wheel.static_load for wheel in wheels) * wheels[0].tire.grip.longitudinal.peak
         )
 
+    def estimate(self) -> None:
+        """Takes in the rolling resistance, which changes with load and speed."""
+        self._rolling = sum(w.effective_rolling_resistance_torque / r for w, r in self._turned)
+
     def force(self, speed: float, yaw_rate: float, uprightness: float, dt: float) -> float:
         """The most drive to ask of the engine, in N at the treads."""
-        handling, machine = self._handling, self._machine
-        if not self._tires:
+        handling, tires = self._handling, self._tires
+        if not tires:
             return math.inf
+        total, weakest, spin = 0.0, math.inf, 0.0
+        for tire, tread, split in tires:
+            limit = tread.limit
+            total, spin = total + limit, spin + tire.longitudinal_sliding
+            weakest = limit / split if limit / split < weakest else weakest
         if handling.has_tracks:
             grip = self._belt_grip * uprightness
-        elif machine.has_locks:
-            grip = sum([tread.limit for _, tread, _ in self._tires])
         else:  # open differentials give no wheel more than the first to spin can take
-            grip = min([tread.limit / split for _, tread, split in self._tires])
+            grip = total if self._machine.has_locks else weakest
         cornering = speed * yaw_rate / handling.cornering_limit
-        left = math.sqrt(max(1 - cornering * cornering, MIN_GRIP_LEFT))
-        spin = sum([tire.longitudinal_sliding for tire, _, _ in self._tires]) / len(self._tires)
-        spin_error = max(min(handling.peak_slip, MAX_SLIP) * left * speed, MIN_WHEELSPIN) - spin
+        left = math.sqrt(clamp(1 - cornering * cornering, MIN_GRIP_LEFT))
+        spin_error = clamp(self._best_slip * left * speed, MIN_WHEELSPIN) - spin / len(tires)
         if handling.has_rider and not self._front.is_grounded:  # a wheelie
             spin_error = -WHEELIE_SPIN
-        if abs(machine.clutch.slip_rpm) > CLUTCH_SLIP_RPM:
+        if abs(self._clutch.slip_rpm) > CLUTCH_SLIP_RPM:
             self._integral, spin_error = 0.0, min(spin_error, 0.0)
         self._integral = clamp(
             self._integral + SPIN_INTEGRAL_GAIN * spin_error * dt, -MAX_BACKOFF, MAX_INTEGRAL
         )
         fraction = GRIP_FRACTION + self._integral + SPIN_GAIN * spin_error
-        return max(grip * left * fraction + self._rolling, 0.0)
+        return clamp(grip * left * fraction + self._rolling, 0.0)
