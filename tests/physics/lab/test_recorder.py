@@ -150,3 +150,22 @@ def test_csv_has_units_in_the_header_and_a_row_for_each_sample():
 def test_a_name_that_looks_like_a_formula_stays_text_in_a_spreadsheet():
     text = csv_header(['=A1,"x".load'], {}) + csv_rows([np.array([-1.5])], ["@b", -2])
     assert list(csv.reader(io.StringIO(text))) == [['\'=A1,"x".load'], ["'@b", "-2", "-1.5"]]
+
+
+@pytest.mark.parametrize("capacity", [None, 700, 1024, 1500])
+def test_a_long_recording_is_whole_however_often_it_is_read(capacity):
+    car = spawn("sedan")
+    sim, speeds = car.simulation, []
+    car.controls.throttle = 0.3
+    watched, unwatched = (
+        Recorder(car, ["engine.rpm", "vertical_g"], capacity=capacity) for _ in "ab"
+    )
+    sim.after_tick.add(lambda: speeds.append(car.engine.rpm))
+    for ticks in (1, 690, 333, 1, 1100, 977):
+        sim.tick(ticks)
+        assert watched.newest("engine.rpm", 800).tolist() == speeds[-min(800, capacity or 800) :]
+        jolts = watched["vertical_g"]
+    kept = speeds[-(capacity or 0) :]
+    assert unwatched["engine.rpm"].tolist() == kept
+    assert unwatched["time"] == pytest.approx(sim.time - sim.dt * np.arange(len(kept))[::-1])
+    assert np.array_equal(jolts[1:], unwatched["vertical_g"][1:])
