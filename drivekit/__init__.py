@@ -30,6 +30,7 @@ _MODULES = {
     "Race": "racing.race",
     "Stage": "render.stage",
     "open_window": "render.window",
+    "RutView": "ruts",
     "Sound": "sound",
     "VehicleView": "vehicle_view",
     "VehicleViews": "vehicle_view",
@@ -57,6 +58,7 @@ if TYPE_CHECKING:  # tools that freeze a game follow these imports too
     from drivekit.racing.race import Race as Race
     from drivekit.render.stage import Stage as Stage
     from drivekit.render.window import open_window as open_window
+    from drivekit.ruts import RutView as RutView
     from drivekit.sound import Sound as Sound
     from drivekit.trackside import Trackside as Trackside
     from drivekit.vehicle_view import VehicleView as VehicleView

@@ -180,7 +180,7 @@ class Mesh:
     def node(self, name: str = "mesh") -> GeomNode:
         """One Geom, and one more for each switch that has lamps. They share their vertices."""
         rows = np.hstack([self.vertices, self.normals, self.paints], dtype=np.float32)
-        data = vertex_data(name, _vertex_format(FINISH_COLUMN, 4, Geom.C_other), rows)
+        data = vertex_data(name, mesh_format(), rows)
         node, switches = GeomNode(name), self.paints[self.triangles[:, 0], -1]
         for lamp in map(Lamp, np.unique(switches).astype(int)):
             triangles, state = self.triangles[switches == lamp], RenderState.make_empty()
@@ -301,6 +301,10 @@ def _corner_angles(corners: Floats) -> Floats:
     ahead = unit(np.roll(corners, -1, axis=1) - corners)
     behind = unit(np.roll(corners, 1, axis=1) - corners)
     return np.asarray(np.arccos(np.clip((ahead * behind).sum(axis=2), -1.0, 1.0)))
+
+
+def mesh_format() -> GeomVertexFormat:
+    return _vertex_format(FINISH_COLUMN, 4, Geom.C_other)
 
 
 def textured_format() -> GeomVertexFormat:

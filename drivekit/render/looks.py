@@ -45,6 +45,7 @@ class Look(StrEnum):
     COARSE = "coarse"  # the same for an LOD proxy, which the lowest quality lights per vertex
     MATTE = "matte"  # a `Mesh` by its color alone, which is cheaper
     GROUND = "ground"  # a `Mesh` times a tiling texture that needs no coordinates
+    RUT = "rut"  # ground with a `depth` for each vertex, which the ground above does not shade
     TEXTURED = "textured"  # any other model with no material: its color times its texture
     ROUGH = "rough"  # a glTF material with no shine, and at most a base color texture
     POLISHED = "polished"  # one that shines

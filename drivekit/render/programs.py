@@ -18,6 +18,7 @@ PROGRAMS = {
     Look.COARSE: ("lit", "FINISH", "GLOSSY"),
     Look.MATTE: ("lit",),
     Look.GROUND: ("lit", "FINISH", "GLOSSY", "TILED"),
+    Look.RUT: ("lit", "FINISH", "GLOSSY", "TILED", "SUNKEN"),
     Look.TEXTURED: ("lit", "TEXTURED"),
     Look.ROUGH: ("lit", "MATERIAL"),
     Look.POLISHED: ("lit", "MATERIAL", "GLOSSY"),
@@ -28,6 +29,7 @@ QUICK_PROGRAMS = PROGRAMS | {
     Look.COARSE: ("quick", "FINISH"),
     Look.MATTE: ("quick",),
     Look.GROUND: ("quick", "TILED"),
+    Look.RUT: ("quick", "TILED", "SUNKEN"),
 }
 SUNLIT = ("lit", "quick")
 FLYING = ("particle", "spark")

@@ -1,8 +1,9 @@
-"""Skid marks, particles, dents and sound, as the settings ask for them."""
+"""Ruts, skid marks, particles, dents and sound, as the settings ask for them."""
 
 from drivekit.dents import Dents
 from drivekit.effects import Effects
 from drivekit.effects.sparks import Sparks
+from drivekit.ruts import RutView
 from drivekit.sound import Sound
 from game.app.app import App
 from game.app.part import Part
@@ -16,6 +17,7 @@ class Feedback(Part):
         self.effects = Effects(app.base, app.simulation)
         self.dents, self.sparks = Dents(app.base, app.simulation), Sparks(app.base, app.simulation)
         self.replay_rate = 0.0
+        self.ruts = RutView(app.base, app.simulation, app.level)
         self.sound = Sound(app.base, app.simulation)
 
     def update(self, dt: float) -> None:
@@ -26,6 +28,7 @@ class Feedback(Part):
         self.sparks.enabled = preferences.effects
         self.sparks.update()
         self.dents.update()
+        self.ruts.update()
         self.sound.volume = preferences.volume
         self.sound.vehicle = app.garage.player
         self.sound.time_scale = self.replay_rate if app.replay else app.clock.rate
@@ -35,4 +38,5 @@ class Feedback(Part):
         self.effects.destroy()
         self.sparks.destroy()
         self.dents.destroy()
+        self.ruts.destroy()
         self.sound.destroy()

@@ -13,6 +13,10 @@ in vec4 p3d_Vertex;
 in vec3 p3d_Normal;
 in vec4 p3d_Color;
 
+#ifdef SUNKEN
+in float depth;  // m under the ground, which is in the shadow maps with no hole in it
+#endif
+
 const float TILE = 6.0;  // m of ground under one repeat of its texture
 
 #ifdef FINISH
@@ -34,12 +38,20 @@ vec3 world_normal() {
 
 // Lifting the point off its surface by about a texel keeps a face from shading itself.
 vec3 shadow_place(mat4 matrix, vec2 texel, vec3 position, vec3 facing) {
+#ifdef SUNKEN
+    position += toward_sun * (depth / toward_sun.z);
+    facing = vec3(0.0, 0.0, 2.0);
+#endif
     vec3 sunny_side = dot(facing, toward_sun) < 0.0 ? -facing : facing;
     return (matrix * vec4(position + (1.2 * sunny_side + 0.6 * toward_sun) * texel.x, 1.0)).xyz;
 }
 
 // A ground texture is laid on from above, or from the side where the face is a wall.
 vec2 tiled() {
+#ifdef SUNKEN
+    vec3 lean = vec3(0.0, 0.0, 1.0);
+#else
     vec3 lean = abs(p3d_Normal);
+#endif
     return (lean.z > 0.5 ? p3d_Vertex.xy : lean.x > lean.y ? p3d_Vertex.yz : p3d_Vertex.xz) / TILE;
 }

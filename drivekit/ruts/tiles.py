@@ -1,0 +1,107 @@
+"""`Tiles`: a copy of a simulation's ruts, which is read in the square patches that are drawn."""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drivekit.ruts.relief import MARGIN
+from models.mesh import Integers
+from physics.core.vectors import UP, Vec3
+from physics.simulation import Simulation
+
+PATCH_TILES = 3  # along a side
+LEAST_CHANGE = 0.002  # m of depth; a smaller one waits until it has grown
+PROBE = 0.05  # m above and below the untouched ground, between which a ray finds its body
+
+Key = tuple[int, int]
+
+
+class Tile(NamedTuple):
+    depths: NDArray[np.float32]
+    heights: NDArray[np.float32]
+    surface: int  # its row among the simulation's surfaces, or 0 if none is known
+
+
+class Patch(NamedTuple):
+    """Square grids, with a margin. The last row and column inside it are the next patches' too."""
+
+    first_cell: Integers
+    depths: NDArray[np.float32]
+    heights: NDArray[np.float32]
+    surfaces: Integers
+
+
+class Tiles:
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation, self._ruts = simulation, simulation.ruts
+        self._tiles: dict[Key, Tile] = {}
+        self._stamp = self._last_surface = 0
+        self._patch_cells = PATCH_TILES * self._ruts.tile_cells
+        self.patch_size = self._patch_cells * self._ruts.cell_size
+
+    def read(self) -> set[Key]:
+        """Takes in what has changed, and returns the patches that it bears on."""
+        outdated: set[Key] = set()
+        if self._ruts.stamp == self._stamp:
+            return outdated
+        changed = self._ruts.changed_since(self._stamp)
+        self._stamp = changed.stamp
+        for (i, j), depths, heights in zip(
+            changed.indices.tolist(), changed.depths, changed.heights, strict=True
+        ):
+            old = self._tiles.get((i, j))
+            is_changed = np.abs(depths - old.depths) > LEAST_CHANGE if old else depths > 0
+            if old and not is_changed.any():
+                self._tiles[i, j] = old._replace(heights=heights.copy())
+                continue
+            surface = (old and old.surface) or self._surface_under((i, j), depths, heights)
+            self._tiles[i, j] = Tile(depths.copy(), heights.copy(), surface)
+            outdated |= self._patches_near((i, j), is_changed)
+        if len(self._tiles) > len(changed.present):
+            for key in self._tiles.keys() - set(map(tuple, changed.present.tolist())):
+                outdated |= self._patches_near(key, self._tiles.pop(key).depths > 0)
+        return outdated
+
+    def patch(self, key: Key) -> Patch:
+        side, count = self._ruts.tile_cells, PATCH_TILES + 2
+        depths, heights = np.zeros((2, count * side, count * side), np.float32)
+        surfaces = np.zeros(depths.shape, np.intp)
+        heights[:] = np.nan
+        for i, j in itertools.product(range(count), repeat=2):
+            if tile := self._tiles.get(
+                (PATCH_TILES * key[0] + i - 1, PATCH_TILES * key[1] + j - 1)
+            ):
+                block = np.s_[j * side : (j + 1) * side, i * side : (i + 1) * side]
+                depths[block], heights[block], surfaces[block] = tile
+        kept = (slice(side - MARGIN, MARGIN + 1 - side),) * 2
+        surfaces[surfaces == 0] = surfaces.max() or self._last_surface
+        first_cell = np.array(key) * self._patch_cells - MARGIN
+        return Patch(first_cell, depths[kept], heights[kept], surfaces[kept])
+
+    def _patches_near(self, key: Key, is_changed: NDArray[np.bool_]) -> set[Key]:
+        if not is_changed.any():
+            return set()
+        spans = []
+        for index, cells in zip(key, np.nonzero(is_changed)[::-1], strict=True):
+            first = index * self._ruts.tile_cells
+            low, high = first + int(cells.min()) - MARGIN - 1, first + int(cells.max()) + MARGIN
+            spans.append(range(low // self._patch_cells, high // self._patch_cells + 1))
+        return {(i, j) for i in spans[0] for j in spans[1]}
+
+    def _surface_under(
+        self, key: Key, depths: NDArray[np.float32], heights: NDArray[np.float32]
+    ) -> int:
+        """That of the tile's deepest cell, unless a vehicle's belly is in the way."""
+        row, column = divmod(int(depths.argmax()), len(depths))
+        if depths[row, column] == 0:
+            return 0
+        x, y = (np.array(key) * len(depths) + (column + 0.5, row + 0.5)) * self._ruts.cell_size
+        start, runtime = Vec3(x, y, float(heights[row, column]) + PROBE), self._simulation.runtime
+        hit = runtime.mirror.ray(start, -UP, 2 * PROBE)
+        surface = runtime.surface_row(hit.body, start) if hit else 0
+        if not has_soil(runtime.surfaces.array)[surface]:
+            return 0
+        self._last_surface = surface
+        return surface

@@ -1,0 +1,158 @@
+"""`RutView`: the ruts of a whole simulation, drawn as grooves in the ground."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from direct.showbase.ShowBase import ShowBase
+from panda3d.core import Geom, GeomVertexArrayFormat, GeomVertexFormat, NodePath
+
+from drivekit.level.level import Level
+from drivekit.render.looks import Look, cast_no_shadow, draw_as_ground, set_look
+from drivekit.render.stage import add_to_scene, quality_of, stage_of
+from drivekit.render.window import is_srgb
+from drivekit.ruts.cutout import draw_after_lids, draw_as_before, draw_as_lids
+from drivekit.ruts.relief import Relief, shape_relief
+from drivekit.ruts.tiles import Key, Patch, Tiles
+from models.mesh import DISPLAY_GAMMA, Floats, Integers, Paint, geom_node, mesh_format
+from models.scenery.palette import GROUND_PAINTS, surface_texture
+from physics.core.errors import InputError, check_kind, check_table
+from physics.core.fields import checked_vector
+from physics.core.library import find
+from physics.simulation import Simulation
+
+DETAIL_RANGES = np.array([10.0, 22.0, 45.0])
+"""m from the camera, at the lowest quality, out to which every cell, every second one and every
+third one is a vertex. No rut is drawn beyond the last."""
+
+FARTHEST = 200.0  # m at any quality; there, a rut is narrower than a pixel
+PATCHES_PER_FRAME = 2  # the nearest that are out of date; and of a long queue:
+QUEUE_SHARE = 0.2
+HIDDEN = len(DETAIL_RANGES) + 1  # the stride of a patch that is out of range
+
+
+class RutView:
+    """`ground` is the level or the node that shows the ground, and holds no vehicle.
+
+    `colors` has sRGB colors by the names of surfaces, to match ground that is drawn your own way.
+    """
+
+    def __init__(
+        self,
+        base: ShowBase,
+        simulation: Simulation,
+        ground: Level | NodePath,
+        colors: Mapping[str, Sequence[float]] | None = None,
+    ) -> None:
+        check_kind("base", base, ShowBase)
+        check_kind("simulation", simulation, Simulation)
+        self._base, self._simulation, self._tiles = base, simulation, Tiles(simulation)
+        self._colors = _checked_colors({} if colors is None else colors)
+        self._has_kit_colors = isinstance(ground, Level)
+        self._grounds: list[NodePath] = []
+        self._opened = 0  # how many of those are drawn after the lids
+        self._strides: dict[Key, int] = {}  # of each patch that may have ruts; 0 if out of date
+        self._nodes: dict[Key, tuple[NodePath, NodePath]] = {}
+        self._is_linear = True
+        self.add_ground(ground)
+        self.root: NodePath = NodePath("ruts")
+        self._lids = self.root.attach_new_node("lids")
+        cast_no_shadow(self.root)
+        draw_as_lids(self._lids)
+        add_to_scene(base, self.root)
+        simulation.ruts.views += 1
+
+    def add_ground(self, ground: Level | NodePath) -> None:
+        """Lets ruts show in more ground, such as a tile that has just been loaded."""
+        check_kind("ground", ground, Level, NodePath)
+        node = ground.root if isinstance(ground, Level) else ground
+        if node.is_empty() or node == self._base.render:
+            raise InputError("ground must be the node of the ground alone, with no vehicles in it.")
+        self._grounds.append(node)
+
+    def update(self, dt: float = 0.0) -> None:
+        """Call it once a frame, after the simulation has advanced and the camera is posed."""
+        self._strides.update(dict.fromkeys(self._tiles.read(), 0))
+        if not self._strides:
+            return
+        while self._opened < len(self._grounds):
+            draw_after_lids(self._grounds[self._opened])
+            self._opened += 1
+        base = self._base
+        is_linear = bool(self._has_kit_colors or stage_of(base) or (base.win and is_srgb(base.win)))
+        if is_linear != self._is_linear:
+            self._is_linear, self._strides = is_linear, dict.fromkeys(self._strides, 0)
+        keys, size = list(self._strides), self._tiles.patch_size
+        offsets = (np.array(keys) + 0.5) * size - tuple(base.cam.get_pos(base.render).xy)
+        distances = np.hypot(*offsets.T)
+        ranges = np.minimum(DETAIL_RANGES * quality_of(base).detail_reach, FARTHEST)
+        strides = np.searchsorted(ranges, distances) + 1
+        due = np.flatnonzero(strides != list(self._strides.values()))
+        budget = PATCHES_PER_FRAME + int(QUEUE_SHARE * len(due))
+        for number, index in enumerate(due[np.argsort(distances[due])].tolist()):
+            if number < budget or strides[index] == HIDDEN or not len(self._simulation.ruts):
+                self._redraw(keys[index], int(strides[index]))
+
+    def destroy(self) -> None:
+        if self.root.is_empty():
+            return
+        self.root.remove_node()
+        self._simulation.ruts.views -= 1
+        for ground in self._grounds[: self._opened]:
+            if not ground.is_empty():
+                draw_as_before(ground)
+
+    def _redraw(self, key: Key, stride: int) -> None:
+        for node in self._nodes.pop(key, ()):
+            node.remove_node()
+        patch = self._tiles.patch(key)
+        if not patch.depths.any():
+            del self._strides[key]
+            return
+        self._strides[key], cell_size = stride, self._simulation.ruts.cell_size
+        if stride != HIDDEN:
+            relief = shape_relief(patch.depths, patch.heights, patch.first_cell, cell_size, stride)
+            if relief:
+                self._nodes[key] = self._draw_groove(relief, patch), self._draw_lid(relief)
+
+    def _draw_groove(self, relief: Relief, patch: Patch) -> NodePath:
+        surfaces: Integers = patch.surfaces.ravel()[relief.cells]
+        counts = np.bincount(surfaces)
+        paints = np.array([self._paint(row) for row in range(len(counts))])[surfaces]
+        paints[:, :3] *= relief.shades[:, None]
+        if not self._is_linear:
+            paints[:, :3] **= 1 / DISPLAY_GAMMA
+        rows = np.column_stack([relief.points, relief.normals, paints, relief.depths])
+        node = self.root.attach_new_node(geom_node("rut", _groove_format(), rows, relief.triangles))
+        name = self._simulation.runtime.surfaces.names[counts.argmax()]
+        set_look(draw_as_ground(node, surface_texture(name)), Look.RUT)
+        return node
+
+    def _draw_lid(self, relief: Relief) -> NodePath:
+        layout = GeomVertexFormat.get_v3()
+        return self._lids.attach_new_node(
+            geom_node("lid", layout, relief.lid_points, relief.lid_triangles)
+        )
+
+    def _paint(self, row: int) -> Floats:
+        surfaces = self._simulation.runtime.surfaces
+        name, (red, green, blue) = surfaces.names[row] or "", surfaces.records[row].color
+        paint = GROUND_PAINTS.get(name, Paint((red, green, blue)))
+        return replace(paint, color=self._colors.get(name, paint.color)).row()
+
+
+def _checked_colors(colors: Mapping[str, Sequence[float]]) -> dict[str, tuple[float, float, float]]:
+    check_table("colors", colors)
+    return {
+        find(name, "surfaces").stem: checked_vector(f"The color of {name}", color, (0, 1), "")
+        for name, color in colors.items()
+    }
+
+
+@cache
+def _groove_format() -> GeomVertexFormat:
+    """That of a `Mesh`, and each vertex's depth."""
+    columns = GeomVertexArrayFormat(mesh_format().get_array(0))
+    columns.add_column("depth", 1, Geom.NT_float32, Geom.C_other)
+    return GeomVertexFormat.register_format(GeomVertexFormat(columns))
