@@ -84,6 +84,11 @@ def _mud() -> Field:
     return 0.17 * np.tanh(clods) - 0.3 * _over(noise(3) + 0.2 * clods, 0.7) + 0.05
 
 
+def _churned() -> Field:
+    clods = _over(noise(80), 0.4, 0.8)
+    return 0.3 * (clods - np.roll(clods, 2, axis=(0, 1))) + 0.07 * noise(45) + 0.04 * noise(12)
+
+
 def _snow() -> Field:
     drifts = noise(12) - np.roll(noise(12), 6, axis=0)
     return np.asarray(0.025 * noise(170) + 0.05 * drifts + 0.02 * noise(3))
@@ -104,7 +109,9 @@ PATTERNS: dict[str, tuple[Callable[[], Field], tuple[float, float, float]]] = {
     "grass": (_grass, (1.6, 1.0, 0.6)),
     "sand": (_sand, (0.9, 1.0, 1.2)),
     "mud": (_mud, (1.1, 1.0, 0.9)),
+    "churned": (_churned, (1.0, 1.0, 1.0)),
     "snow": (_snow, (1.3, 1.0, 0.5)),
+    "deep_snow": (_snow, (1.3, 1.0, 0.5)),
     "ice": (_ice, (1.8, 0.9, 0.4)),
 }
 

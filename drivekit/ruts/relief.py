@@ -10,14 +10,19 @@ from models.grids import grid_triangles
 from models.mesh import Flags, Floats, Integers, renumber, unit
 
 MARGIN = 4  # cells around a patch that bear on its shape
-BERM_GAIN = 4.0  # makes an edge's crest 0.4 times as high as the rut is deep
+BERM_GAIN = 5.0  # makes an edge's crest half as high as the rut is deep
 DEEPEST_BERM = 0.22  # m; a deeper rut heaps no more
 CLODS = 0.45  # the share by which an edge's height varies
 LIFT = 0.006  # m by which the relief stands over the ground, so that it shows
 TOE = 0.025  # m under the ground at its rim, so that the two meet along a smooth line
 LID_LIFT = 0.02  # m; a rut's heights of the ground may be this far off
+RELIEF = 1.8  # by which slopes are overstated to the light, as a high sun flattens them
+CREST_LIGHT = 5.0  # 1/m; heaped soil is drier
 SKIRT = 0.3  # m that a patch's border hangs down, to close the gap to a coarser neighbor
-DARKEST, DARK_DEPTH = 0.5, 0.07  # the shade of a deep rut's floor, and the m at which it is halfway
+DARKEST, DARK_DEPTH = (
+    0.22,
+    0.035,
+)  # the shade of a deep rut's floor, and the m at which it is halfway
 
 
 class Relief(NamedTuple):
@@ -54,7 +59,7 @@ def shape_relief(
     nearness = np.minimum(wide @ (depths > 0) @ wide.T / 0.08, 1)
     offset += (LIFT + TOE) * nearness - TOE
     ground = _extended(heights)
-    north, east = np.gradient(ground + offset + TOE * (1 - nearness), cell_size)
+    north, east = np.gradient(ground + RELIEF * (offset + TOE * (1 - nearness)), cell_size)
 
     # The outermost vertices come twice, and the second of each hangs down.
     inner = np.arange(MARGIN, len(depths) - MARGIN, stride)
@@ -74,7 +79,8 @@ def shape_relief(
     )
     points = np.column_stack([(x + 0.5) * cell_size, (y + 0.5) * cell_size, ground + offset - drop])
     normals = unit(np.nan_to_num(np.column_stack([-east, -north, np.ones(len(cells))])))
-    shades = 1 - (1 - DARKEST) * groove / (groove + DARK_DEPTH) + clods * np.minimum(offset, 0.1)
+    shades = 1 - (1 - DARKEST) * groove / (groove + DARK_DEPTH)
+    shades += CREST_LIGHT * np.clip(offset, 0, 0.08)
 
     is_open = groove > 0
     lid = triangles[

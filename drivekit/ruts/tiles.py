@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivekit.ruts.relief import MARGIN
+from physics.ground.soil import is_soil
 from models.mesh import Integers
 from physics.core.vectors import UP, Vec3
 from physics.simulation import Simulation
@@ -64,7 +65,8 @@ class Tiles:
                 outdated |= self._patches_near(key, self._tiles.pop(key).depths > 0)
         return outdated
 
-    def patch(self, key: Key) -> Patch:
+    def patch(self, key: Key) -> Patch | None:
+        """None if it has no ruts."""
         side, count = self._ruts.tile_cells, PATCH_TILES + 2
         depths, heights = np.zeros((2, count * side, count * side), np.float32)
         surfaces = np.zeros(depths.shape, np.intp)
@@ -76,6 +78,8 @@ class Tiles:
                 block = np.s_[j * side : (j + 1) * side, i * side : (i + 1) * side]
                 depths[block], heights[block], surfaces[block] = tile
         kept = (slice(side - MARGIN, MARGIN + 1 - side),) * 2
+        if not depths[kept].any():
+            return None
         surfaces[surfaces == 0] = surfaces.max() or self._last_surface
         first_cell = np.array(key) * self._patch_cells - MARGIN
         return Patch(first_cell, depths[kept], heights[kept], surfaces[kept])
@@ -101,7 +105,7 @@ class Tiles:
         start, runtime = Vec3(x, y, float(heights[row, column]) + PROBE), self._simulation.runtime
         hit = runtime.mirror.ray(start, -UP, 2 * PROBE)
         surface = runtime.surface_row(hit.body, start) if hit else 0
-        if not has_soil(runtime.surfaces.array)[surface]:
+        if not is_soil(runtime.surfaces.records[surface].soil):
             return 0
         self._last_surface = surface
         return surface

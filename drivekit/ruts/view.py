@@ -16,7 +16,7 @@ from drivekit.ruts.cutout import draw_after_lids, draw_as_before, draw_as_lids
 from drivekit.ruts.relief import Relief, shape_relief
 from drivekit.ruts.tiles import Key, Patch, Tiles
 from models.mesh import DISPLAY_GAMMA, Floats, Integers, Paint, geom_node, mesh_format
-from models.scenery.palette import GROUND_PAINTS, surface_texture
+from models.scenery.palette import GROUND_PAINTS
 from physics.core.errors import InputError, check_kind, check_table
 from physics.core.fields import checked_vector
 from physics.core.library import find
@@ -27,8 +27,11 @@ DETAIL_RANGES = np.array([10.0, 22.0, 45.0])
 third one is a vertex. No rut is drawn beyond the last."""
 
 FARTHEST = 200.0  # m at any quality; there, a rut is narrower than a pixel
-PATCHES_PER_FRAME = 2  # the nearest that are out of date; and of a long queue:
-QUEUE_SHARE = 0.2
+PATCHES_PER_FRAME, QUEUE_SHARE = (
+    1,
+    0.34,
+)  # drawn anew in a frame: so many, and this share of the rest
+GLOSS = 0.5  # of the untouched ground's
 HIDDEN = len(DETAIL_RANGES) + 1  # the stride of a patch that is out of range
 
 
@@ -61,7 +64,7 @@ class RutView:
         cast_no_shadow(self.root)
         draw_as_lids(self._lids)
         add_to_scene(base, self.root)
-        simulation.ruts.views += 1
+        simulation.ruts.views.add(self)
 
     def add_ground(self, ground: Level | NodePath) -> None:
         """Lets ruts show in more ground, such as a tile that has just been loaded."""
@@ -88,17 +91,16 @@ class RutView:
         distances = np.hypot(*offsets.T)
         ranges = np.minimum(DETAIL_RANGES * quality_of(base).detail_reach, FARTHEST)
         strides = np.searchsorted(ranges, distances) + 1
-        due = np.flatnonzero(strides != list(self._strides.values()))
+        due = np.flatnonzero(strides != list(self._strides.values())).tolist()
         budget = PATCHES_PER_FRAME + int(QUEUE_SHARE * len(due))
-        for number, index in enumerate(due[np.argsort(distances[due])].tolist()):
-            if number < budget or strides[index] == HIDDEN or not len(self._simulation.ruts):
-                self._redraw(keys[index], int(strides[index]))
+        for index in due if not len(self._simulation.ruts) else due[:budget]:
+            self._redraw(keys[index], int(strides[index]))
 
     def destroy(self) -> None:
         if self.root.is_empty():
             return
         self.root.remove_node()
-        self._simulation.ruts.views -= 1
+        self._simulation.ruts.views.discard(self)
         for ground in self._grounds[: self._opened]:
             if not ground.is_empty():
                 draw_as_before(ground)
@@ -106,9 +108,8 @@ class RutView:
     def _redraw(self, key: Key, stride: int) -> None:
         for node in self._nodes.pop(key, ()):
             node.remove_node()
-        patch = self._tiles.patch(key)
-        if not patch.depths.any():
-            del self._strides[key]
+        del self._strides[key]  # it goes to the back of the queue
+        if (patch := self._tiles.patch(key)) is None:
             return
         self._strides[key], cell_size = stride, self._simulation.ruts.cell_size
         if stride != HIDDEN:
@@ -118,15 +119,14 @@ class RutView:
 
     def _draw_groove(self, relief: Relief, patch: Patch) -> NodePath:
         surfaces: Integers = patch.surfaces.ravel()[relief.cells]
-        counts = np.bincount(surfaces)
-        paints = np.array([self._paint(row) for row in range(len(counts))])[surfaces]
+        present, places = np.unique(surfaces, return_inverse=True)
+        paints = np.array([self._paint(row) for row in present])[places]
         paints[:, :3] *= relief.shades[:, None]
         if not self._is_linear:
             paints[:, :3] **= 1 / DISPLAY_GAMMA
         rows = np.column_stack([relief.points, relief.normals, paints, relief.depths])
         node = self.root.attach_new_node(geom_node("rut", _groove_format(), rows, relief.triangles))
-        name = self._simulation.runtime.surfaces.names[counts.argmax()]
-        set_look(draw_as_ground(node, surface_texture(name)), Look.RUT)
+        set_look(draw_as_ground(node, "churned"), Look.RUT)
         return node
 
     def _draw_lid(self, relief: Relief) -> NodePath:
@@ -139,7 +139,9 @@ class RutView:
         surfaces = self._simulation.runtime.surfaces
         name, (red, green, blue) = surfaces.names[row] or "", surfaces.records[row].color
         paint = GROUND_PAINTS.get(name, Paint((red, green, blue)))
-        return replace(paint, color=self._colors.get(name, paint.color)).row()
+        return replace(
+            paint, color=self._colors.get(name, paint.color), gloss=GLOSS * paint.gloss
+        ).row()
 
 
 def _checked_colors(colors: Mapping[str, Sequence[float]]) -> dict[str, tuple[float, float, float]]:

@@ -24,6 +24,7 @@ GROUND_PAINTS = {
     "sand": Paint("#e8cf92"),
     "mud": Paint("#62432c", 0.5),
     "snow": Paint("#ebf0f6"),
+    "deep_snow": Paint("#f4f7fc"),
     "ice": Paint("#9bd3ea", 0.9),
     "concrete": Paint("#c2bfb6"),
 }
