@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from physics.ground.soil import is_soil
 
 from drivekit.ruts.relief import MARGIN
-from physics.ground.soil import is_soil
 from models.mesh import Integers
 from physics.core.vectors import UP, Vec3
 from physics.simulation import Simulation
 
 PATCH_TILES = 3  # along a side
-LEAST_CHANGE = 0.002  # m of depth; a smaller one waits until it has grown
+LEAST_CHANGE = 0.005  # m of depth; a smaller one waits until it has grown
 PROBE = 0.05  # m above and below the untouched ground, between which a ray finds its body
 
 Key = tuple[int, int]

@@ -27,7 +27,7 @@ MUD = _ground("mud")
 SNOW = _ground("snow")
 ICE = _ground("ice")
 CONCRETE = Ground("asphalt", "concrete", GROUND_PAINTS["concrete"])
-ROCK = Ground("asphalt", "asphalt", Paint("#9d988f"))
+ROCK = Ground("asphalt", "asphalt", Paint("#8f7f6e"))
 SLICKROCK = Ground("asphalt", "asphalt", Paint("#c9835c"))
 
 BY_SURFACE = {

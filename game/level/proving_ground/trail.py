@@ -1,22 +1,20 @@
 """The off-road trail: its ground, rocks and trees, and the signs and markers that show the way."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from drivekit.level.trail import Trail
-from game.level.proving_ground import forms, trail_land
-from game.level.proving_ground.grounds import DIRT, GRASS, ROCK
+from game.level.proving_ground import trail_land
+from game.level.proving_ground.grounds import DIRT, ROCK
 from game.level.proving_ground.markings import checkers
 from game.level.proving_ground.signs import gantry, signpost
 from game.level.proving_ground.site import Plot, Rectangle
-from game.level.proving_ground.trail_land import CELL, GROUNDS, LAND, Land
+from game.level.proving_ground.trail_ground import lay_ground
+from game.level.proving_ground.trail_land import CELL, LAND, Land
 from models.grids import grid_heights
 from models.mesh import Floats, Paint, merge, rotations, unit
 from models.primitives import lathe
 from models.scenery.nature import broadleaf, pine, rock, scatter, twisted
 from models.scenery.palette import BLUE, ORANGE, RED, TEAL, WHITE, YELLOW
-from physics import SurfaceMap
 
 SECTIONS = {
     "Bog": (trail_land.BOG, BLUE),
@@ -27,12 +25,11 @@ SECTIONS = {
     "Steep hill": (trail_land.STEEP_HILL, RED),
 }
 WIDTH = 10.0  # m between the markers
-MARKER_SPACING = 9  # points of the route
+MARKER_SPACING = 12  # points of the route
 SIGN_OFFSET, SIGN_LEAD = 7.0, 4  # m to the right of the line, and before its section
 APRON = 37.0  # m of level dirt before the land
-TREE_OFFSET, TREE_TRIES = 9.3, 520  # the least m from the line
-ROCK_SPACING, ROCK_HEIGHTS = 1.7, (0.1, 0.34)  # m; the rocks grow from the first to the second
-CLIFF = Paint("#8d8478")
+TREE_OFFSET, TREE_TRIES = 9.3, 400  # the least m from the line
+ROCK_SPACING, ROCK_HEIGHTS = 2.0, (0.14, 0.38)  # m; the rocks grow from the first to the second
 
 
 def build_trail(plot: Plot) -> None:
@@ -47,7 +44,7 @@ def build_trail(plot: Plot) -> None:
     plot.pave(Rectangle(LAND.left, -APRON, LAND.right, 0), DIRT)
     plot.dig(LAND)
     plot.clear(LAND)
-    _lay_ground(plot, land)
+    lay_ground(plot, land)
     _lay_rocks(plot, land, line, right, random)
     _plant(plot, land, signs, random)
 
@@ -79,39 +76,20 @@ def _read(grid: Floats, places: Floats) -> Floats:
     return grid_heights(grid, *((places - LAND[:2]) / CELL).T)
 
 
-def _lay_ground(plot: Plot, land: Land) -> None:
-    middle = plot.at((LAND.left + LAND.right) / 2, (LAND.near + LAND.far) / 2)
-    body, mesh = forms.heightfield(middle, land.heights, CELL, GRASS)
-    size = CELL * np.array(land.grounds.shape[::-1])  # each point is in the middle of its cell
-    SurfaceMap(land.grounds, [ground.surface for ground in GROUNDS], size).apply(body)
-    kinds = land.grounds.ravel()
-    paints = np.array([ground.paint.row() for ground in GROUNDS])[kinds]
-    is_cliff = np.clip((0.85 - mesh.normals[:, 2:]) / 0.1, 0, 1) * (kinds == 0)[:, None]
-    paints += (CLIFF.row() - paints) * is_cliff
-    # Crests are lighter than hollows, which shows a shape that a high sun hides.
-    bulge = -sum(np.gradient(np.gradient(land.heights, axis=n), axis=n) for n in (0, 1))
-    paints[:, :3] *= 1 + np.clip(1.6 * np.reshape(bulge, (-1, 1)), -0.25, 0.2)
-    mesh, by_triangle = replace(mesh, paints=paints), np.median(kinds[mesh.triangles], axis=1)
-    for kind, ground in enumerate(GROUNDS):
-        plot.site.heightfields[ground].append(middle.place(mesh.only(by_triangle == kind)))
-
-
 def _lay_rocks(
     plot: Plot, land: Land, line: Floats, right: Floats, random: np.random.Generator
 ) -> None:
     """A bed of low boulders to drive over, between rows of large ones."""
     length = trail_land.ROCKS_LENGTH
-    grid = np.mgrid[6:length:ROCK_SPACING, -3.4:3.5:ROCK_SPACING].reshape(2, -1)
+    grid = np.mgrid[6:length:ROCK_SPACING, -3:3.1:ROCK_SPACING].reshape(2, -1)
     into, across = grid + random.uniform(-0.45, 0.45, grid.shape)
     stations = trail_land.ROCK_CRAWL + into
     places = np.column_stack([np.interp(stations, np.arange(len(line)), axis) for axis in line.T])
     places += across[:, None] * right[stations.astype(int)]
     count = len(places)
-    heights = np.interp(into, (6, 0.6 * length), ROCK_HEIGHTS) * random.uniform(0.45, 1, count)
+    heights = np.interp(into, (6, 0.6 * length), ROCK_HEIGHTS) * random.uniform(0.55, 1, count)
     sizes = np.column_stack([random.uniform(0.55, 1.2, (count, 2)), heights])
-    boulder = twisted(
-        lathe([(1.15, -1.0), (0.9, 0.3), (0.5, 0.85), (0, 1)], ROCK.paint, sides=5), 0.8
-    )
+    boulder = twisted(lathe([(1.2, -0.8), (0.62, 0.7), (0, 1)], ROCK.paint, sides=5), 0.25)
     matrices = sizes[:, :, None] * rotations(random.uniform(0, 2 * np.pi, count), axis=2)
     bed = boulder.copies(matrices, _on(land, places)[:, None]).flat()
     bed.paints[:, :3] *= random.uniform(0.6, 1.2, count).repeat(3 * len(boulder.triangles))[:, None]
@@ -119,7 +97,7 @@ def _lay_rocks(
     sides = [
         line[rows] + right[rows] * side * random.uniform(6.4, 8, (len(rows), 1)) for side in (-1, 1)
     ]
-    plot.solid(bed, ROCK)
+    plot.detail(bed, ROCK)
     plot.fixture(scatter(rock(), _on(land, np.vstack(sides)), random))
 
 

@@ -38,12 +38,14 @@ def heights(level, x, ys, top=5.0):
 
 
 def drawn_triangles(level):
-    """The corners of all that is drawn, less paint and props."""
+    """The corners of all that is drawn, less paint, props and what stands in from afar."""
     props = [prop.drawn for prop in level.props]
     for child in level.root.children:
         if child.name == "paint" or child in props:
             continue
         for path in [child, *child.find_all_matches("**/+GeomNode")]:
+            if path.name == "distant":
+                continue
             for geom in path.node().get_geoms() if path.node().is_geom_node() else ():
                 reader = GeomVertexReader(geom.get_vertex_data(), "vertex")
                 rows = geom.get_vertex_data().get_num_rows()
