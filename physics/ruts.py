@@ -51,11 +51,15 @@ class Ruts(Strict):
     tile_cells = TILE_CELLS
     """Cells along the side of a tile."""
 
+    views: set[object]
+    """Those that draw the ruts. While there is none, skid marks paint them."""
+
     def __init__(self, on_resize: Callable[[], None]) -> None:
         self._on_resize, self._max_tiles = on_resize, DEFAULT_TILES
         self._tiles = NO_RUTS.copy()
         self._frozen: list[bytes] = []  # each tile's cells, as they were at this stamp:
         self._frozen_at = 0
+        self.views = set()
 
     def __len__(self) -> int:
         return int(self._ledger["count"])

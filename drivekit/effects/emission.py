@@ -108,7 +108,7 @@ class Emitter:
         radius = np.minimum(size.radius[sources], LARGEST_SOURCE) * (0.65 + 0.7 * bulk)
 
         born = np.empty((count, column.SIZE), np.float32)
-        born[:, column.ORIGIN] = patch.point[sources] + across - travel * age[:, None]
+        born[:, column.ORIGIN] = tires.surface_points()[sources] + across - travel * age[:, None]
         born[:, column.VELOCITY] = velocity + scatter * (kind["scatter"] * strength)[:, None]
         born[:, column.BIRTH] = self._simulation.time - age
         born[:, column.OPACITY] = kind["opacity"] * np.maximum(strength, kind["is_solid"])

@@ -12,7 +12,7 @@ from models.mesh import Flags, Floats, Integers, renumber, unit
 MARGIN = 4  # cells around a patch that bear on its shape
 BERM_GAIN = 5.0  # makes an edge's crest half as high as the rut is deep
 DEEPEST_BERM = 0.22  # m; a deeper rut heaps no more
-CLODS = 0.45  # the share by which an edge's height varies
+CLODS = 0.35  # the share by which an edge's height varies
 LIFT = 0.006  # m by which the relief stands over the ground, so that it shows
 TOE = 0.025  # m under the ground at its rim, so that the two meet along a smooth line
 LID_LIFT = 0.02  # m; a rut's heights of the ground may be this far off
@@ -74,8 +74,8 @@ def shape_relief(
         return None
     used, triangles = renumber(triangles, len(cells))
     drop, cells = drop[used], cells[used]
-    x, y, ground, offset, groove, clods, north, east = (
-        grid.ravel()[cells] for grid in (x, y, ground, offset, groove, clods, north, east)
+    x, y, ground, offset, groove, heap, north, east = (
+        grid.ravel()[cells] for grid in (x, y, ground, offset, groove, heap, north, east)
     )
     points = np.column_stack([(x + 0.5) * cell_size, (y + 0.5) * cell_size, ground + offset - drop])
     normals = unit(np.nan_to_num(np.column_stack([-east, -north, np.ones(len(cells))])))
@@ -87,7 +87,9 @@ def shape_relief(
         (_corner_count(is_open, triangles) > 0) & (_corner_count(drop > 0, triangles) == 0)
     ]
     lid_points = points.copy()
-    lid_points[is_open, 2] = (ground + np.maximum(offset, LID_LIFT))[is_open]
+    # It stays under the raised edges, or a ray could pass through it and miss the groove.
+    lift = np.where(is_open, np.maximum(offset, LIFT + heap), offset)
+    lid_points[:, 2] = ground + np.minimum(lift, LID_LIFT)
     sunk = np.maximum(-offset, 0.0)
     return Relief(cells, points, normals, shades, sunk, triangles, lid_points, lid)
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from physics.ground.soil import is_soil
 
 from drivekit.ruts.relief import MARGIN
 from models.mesh import Integers
 from physics.core.vectors import UP, Vec3
+from physics.ground.soil import is_soil
 from physics.simulation import Simulation
 
 PATCH_TILES = 3  # along a side

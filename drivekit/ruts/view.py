@@ -57,7 +57,7 @@ class RutView:
         self._opened = 0  # how many of those are drawn after the lids
         self._strides: dict[Key, int] = {}  # of each patch that may have ruts; 0 if out of date
         self._nodes: dict[Key, tuple[NodePath, NodePath]] = {}
-        self._is_linear = True
+        self._variant = self._needed_variant()
         self.add_ground(ground)
         self.root: NodePath = NodePath("ruts")
         self._lids = self.root.attach_new_node("lids")
@@ -83,9 +83,8 @@ class RutView:
             draw_after_lids(self._grounds[self._opened])
             self._opened += 1
         base = self._base
-        is_linear = bool(self._has_kit_colors or stage_of(base) or (base.win and is_srgb(base.win)))
-        if is_linear != self._is_linear:
-            self._is_linear, self._strides = is_linear, dict.fromkeys(self._strides, 0)
+        if self._needed_variant() != self._variant:
+            self._variant, self._strides = self._needed_variant(), dict.fromkeys(self._strides, 0)
         keys, size = list(self._strides), self._tiles.patch_size
         offsets = (np.array(keys) + 0.5) * size - tuple(base.cam.get_pos(base.render).xy)
         distances = np.hypot(*offsets.T)
@@ -105,6 +104,11 @@ class RutView:
             if not ground.is_empty():
                 draw_as_before(ground)
 
+    def _needed_variant(self) -> tuple[bool, bool]:
+        """Whether there is a stage, and whether the ground is drawn in linear colors."""
+        base, has_stage = self._base, stage_of(self._base) is not None
+        return has_stage, has_stage or self._has_kit_colors or bool(base.win and is_srgb(base.win))
+
     def _redraw(self, key: Key, stride: int) -> None:
         for node in self._nodes.pop(key, ()):
             node.remove_node()
@@ -122,11 +126,12 @@ class RutView:
         present, places = np.unique(surfaces, return_inverse=True)
         paints = np.array([self._paint(row) for row in present])[places]
         paints[:, :3] *= relief.shades[:, None]
-        if not self._is_linear:
+        has_stage, is_linear = self._variant
+        if not is_linear:
             paints[:, :3] **= 1 / DISPLAY_GAMMA
         rows = np.column_stack([relief.points, relief.normals, paints, relief.depths])
         node = self.root.attach_new_node(geom_node("rut", _groove_format(), rows, relief.triangles))
-        set_look(draw_as_ground(node, "churned"), Look.RUT)
+        set_look(draw_as_ground(node, "churned") if has_stage else node, Look.RUT)
         return node
 
     def _draw_lid(self, relief: Relief) -> NodePath:

@@ -14,7 +14,7 @@ from physics.core.strict import Strict
 from physics.scene.marks import sections
 from physics.scene.marks.buffer import QuadBuffer
 from physics.scene.marks.sections import ACROSS, DISTANCE, POINT, SECTION_SIZE, STRENGTH
-from physics.scene.tires import Tires
+from physics.scene.tires import Tires, have_soil
 from physics.simulation import Simulation
 from physics.visuals.arrays import Floats, Indices, dots, lengths
 
@@ -103,6 +103,8 @@ class SkidMarks(Strict):
         tires, rows = self._tires, self._tires.rows
         surfaces, skid = tires.surfaces(), tires.skid()
         strength = sections.strengths(tires, surfaces, skid) * self.enabled
+        if self._simulation.ruts.views and self._simulation.ruts.max_tiles:
+            strength *= ~have_soil(surfaces)
         was_marking = self._tips[:, STRENGTH] > 0.0
         if not (strength.any() or was_marking.any()):
             return

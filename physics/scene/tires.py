@@ -86,6 +86,11 @@ class Tires:
         return ramp(self.slip(), SCUFFING_SLIP, FULL_SKID_SLIP) * by_speed
 
 
+def have_soil(surfaces: NDArray[Any]) -> NDArray[np.bool_]:
+    flags: NDArray[np.bool_] = np.maximum(surfaces["soil"]["kphi"], surfaces["soil"]["kc"]) > 0.0
+    return flags
+
+
 def hardness(surfaces: NDArray[Any]) -> Floats:
     """How well each surface rubs a tire: 1 for dry asphalt, less if wet, 0 if soft or icy."""
     firm = 1.0 - ramp(surfaces["softness"], 0.0, 0.25)

@@ -8,6 +8,7 @@ import sys
 
 import numpy as np
 from direct.showbase.ShowBase import ShowBase
+from panda3d.bullet import BulletPlaneShape, BulletRigidBodyNode
 from panda3d.core import AmbientLight, CardMaker, DirectionalLight, load_prc_file_data
 
 import drivekit
@@ -93,6 +94,31 @@ def effects_alone(car):
     return {"smoke": int((change > 40).sum()), "marks": int((change < -20).sum())}
 
 
+def ruts_alone():
+    """A card of the game's own, over mud. The middle of the picture is in the left rut."""
+    soft, maker = Simulation(), CardMaker("own ground")
+    mud = BulletRigidBodyNode("mud")
+    mud.add_shape(BulletPlaneShape((0, 0, 1), 0))
+    mud.set_tag("surface", "mud")
+    soft.world.attach(mud)
+    maker.set_frame(-50, 50, -50, 50)
+    maker.set_has_normals(True)
+    ground = base.render.attach_new_node(maker.generate())
+    ground.set_pos_hpr((500, 0, 0), (0, -90, 0))
+    ground.set_color(0.12, 0.055, 0.02, 1)
+    truck = Vehicle.spawn(soft, "truck", (500, 0, 0), speed=5)
+    look((499, 1, 4), (499, 1.01, 0))
+    before, ruts = picture(), drivekit.RutView(base, soft, ground)
+    soft.tick(60)
+    run(ruts, 0.3)
+    shade = picture()[100, :, 0] / before[100, :, 0]
+    ruts.destroy()
+    seen = {"floor": shade[150], "edge": shade.max(), "left": int(changed(before).sum())}
+    truck.remove()
+    ground.remove_node()
+    return seen
+
+
 def dial_alone(car):
     before, dial = picture(), drivekit.Dial(base, car, "mph")
     dial.update()
@@ -141,5 +167,6 @@ found["level"] = level_alone()
 found |= {preset: vehicle_alone(preset) for preset in ("coupe", "imported.toml")}
 for trial in (player_alone, cameras_alone, effects_alone, dial_alone):
     found[trial.__name__] = with_car(trial)
+found["ruts"] = ruts_alone()
 found["stage"] = stage_alone()
 print(json.dumps(found | {"imports game": "game" in sys.modules}))

@@ -85,6 +85,12 @@ def test_a_slide_leaves_smoke_and_marks(seen):
     assert min(seen["effects_alone"].values()) > 100
 
 
+def test_a_rut_has_a_dark_floor_and_a_lit_edge_under_the_games_lights(seen):
+    ruts = seen["ruts"]
+    assert 0.3 < ruts["floor"] < 0.8 and ruts["edge"] > 1.05
+    assert ruts["left"] == 0
+
+
 def test_the_dial_is_in_the_lower_right_corner(seen):
     dial = seen["dial_alone"]
     assert dial["pixels"] > 3000 and dial["top"] > 100 and dial["left"] > 150

@@ -36,7 +36,7 @@ AREAS = (
     (earthworks.build_hills, -260, 0, 0),
     (earthworks.build_trench, 214, 0, 0),
     (handling.build_trailer_bay, 272, 0, 0),
-    (handling.build_surfaces, -160, 0, 0),
+    (handling.build_surfaces, -161, 0, 0),
     (build_playground, 152, 0, 0),
     (build_stunts, -280, -76, EAST),
     (build_trail, 270, 137, 0),

@@ -25,6 +25,7 @@ GRASS = _ground("grass")
 SAND = _ground("sand")
 MUD = _ground("mud")
 SNOW = _ground("snow")
+DEEP_SNOW = _ground("deep_snow")
 ICE = _ground("ice")
 CONCRETE = Ground("asphalt", "concrete", GROUND_PAINTS["concrete"])
 ROCK = Ground("asphalt", "asphalt", Paint("#8f7f6e"))
@@ -32,5 +33,5 @@ SLICKROCK = Ground("asphalt", "asphalt", Paint("#c9835c"))
 
 BY_SURFACE = {
     ground.surface: ground
-    for ground in (ASPHALT, WET_ASPHALT, GRAVEL, DIRT, GRASS, SAND, MUD, SNOW, ICE)
+    for ground in (ASPHALT, WET_ASPHALT, GRAVEL, DIRT, GRASS, SAND, MUD, SNOW, DEEP_SNOW, ICE)
 }

@@ -78,9 +78,12 @@ def _add_tree(plot: Plot) -> list[NodePath]:
 
 
 def build_surfaces(plot: Plot) -> None:
-    plot.start("Surfaces", x=SURFACE_LANE_WIDTH / 2, y=-20)
-    plot.pave(Rectangle(-38, -24, 38, 88), ASPHALT)
-    labels = [*(name.split("_")[0].upper() for name in BY_SURFACE), "HALF ICE"]
+    plot.start("Surfaces", x=-SURFACE_LANE_WIDTH, y=-20)
+    plot.pave(Rectangle(-42, -24, 42, 88), ASPHALT)
+    labels = [
+        *(name.removesuffix("_asphalt").replace("_", " ").upper() for name in BY_SURFACE),
+        "HALF ICE",
+    ]
     *plots, split = lanes(plot.at(0, 8), "SURFACES", labels, SURFACE_LANE_WIDTH, BLUE)
     half = SURFACE_LANE_WIDTH / 2
     for lane, ground in zip(plots, BY_SURFACE.values(), strict=True):

@@ -26,7 +26,8 @@ BOG, DUNES, SIDE_SLOPES, TWISTERS, ROCK_CRAWL, STEEP_HILL = 22, 178, 334, 403, 4
 
 BOG_POOLS = ((BOG + 8, BOG + 38), (BOG + 52, BOG + 108))
 POOL_DEPTH = 0.35  # m under the banks
-DUNES_LENGTH, DUNE_LENGTH, DUNE_HEIGHTS = 110.0, 22.0, (0.6, 1.5)  # m; the first and the last
+HUMMOCK_LENGTH, HUMMOCK_HEIGHT = 15.0, 0.7  # m, in the last pool
+DUNES_LENGTH, DUNE_LENGTH, DUNE_HEIGHTS = 110.0, 22.0, (0.8, 2.0)  # m; the first and the last
 SIDE_SLOPE_LENGTH, SIDE_SLOPE_ANGLE = 32.0, 17.0  # m and degrees, of each of two
 TWISTERS_LENGTH, TWISTER_LENGTH, TWISTER_HEIGHT = 48.0, 6.0, 0.5  # m
 TWISTERS_RISE = 3.2  # m; they lead over a hill, where a lifted wheel must be driven past
@@ -97,6 +98,10 @@ def _route_coordinates(line: Floats, points: Floats) -> tuple[Floats, Floats]:
 def _features(along: Floats, across: Floats) -> Floats:
     pools = sum(_window(along, start - 4, end + 4, 8) for start, end in BOG_POOLS)
     heights = -POOL_DEPTH * pools * _smooth(-np.abs(across), -8.0, -4.0)
+
+    start, end = BOG_POOLS[-1]
+    hummocks = np.sin(np.pi * (along - start + 0.5 * across) / HUMMOCK_LENGTH) ** 2
+    heights += HUMMOCK_HEIGHT * hummocks * _window(along, start + 4, end, 6)
 
     into = along - DUNES - 4
     crests = np.sin(np.pi * (into + 0.35 * across) / DUNE_LENGTH) ** 2

@@ -24,6 +24,7 @@ DEFAULT_COLORS: dict[str, str | None] = {
         "grass": ("#00ff00", "#008000", "#50b04a"),
         "sand": ("#ffff00", "#e8cf92"),
         "snow": ("#ffffff",),
+        "deep_snow": ("#ff00ff",),
         "ice": ("#00ffff", "#9bd3ea"),
     }.items()
     for color in colors

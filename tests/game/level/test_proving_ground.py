@@ -107,10 +107,11 @@ def test_slopes_rise_at_their_marked_angles(level):
 
 def test_surface_lanes_carry_their_tags_and_one_is_ice_on_one_side(level):
     x, y, _ = level.area("surfaces").position
-    names = ["asphalt", "wet_asphalt", "gravel", "dirt", "grass", "sand", "mud", "snow", "ice"]
+    names = ["asphalt", "wet_asphalt", "gravel", "dirt", "grass", "sand", "mud", "snow"]
+    names += ["deep_snow", "ice"]
     expected = [(name, name) for name in names] + [("asphalt", "ice")]
     for lane, sides in enumerate(expected):
-        hits = [hit_below(level, x + 7 * (lane - 5) + side, y + 50) for side in (-0.8, 0.8)]
+        hits = [hit_below(level, x + 7 * (lane - 4) + side, y + 50) for side in (-0.8, 0.8)]
         assert tuple(hit.node.get_tag("surface") for hit in hits) == sides
 
 
