@@ -86,7 +86,9 @@ def _mud() -> Field:
 
 def _churned() -> Field:
     clods = _over(noise(80), 0.4, 0.8)
-    return 0.3 * (clods - np.roll(clods, 2, axis=(0, 1))) + 0.07 * noise(45) + 0.04 * noise(12)
+    return np.asarray(
+        0.3 * (clods - np.roll(clods, 2, axis=(0, 1))) + 0.07 * noise(45) + 0.04 * noise(12)
+    )
 
 
 def _snow() -> Field:

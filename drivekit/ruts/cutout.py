@@ -5,6 +5,8 @@ each rut, just above the ground, which writes depth and no color. The ground com
 the depth test wherever it is under a lid. That needs no stencil, and no change to its shaders.
 """
 
+from typing import Any
+
 from panda3d.core import (
     ColorWriteAttrib,
     CullBinAttrib,
@@ -52,7 +54,7 @@ def draw_as_before(ground: NodePath) -> None:
 
 
 def _geom_paths(root: NodePath) -> "list[NodePath[GeomNode]]":
-    paths = [root, *root.find_all_matches("**/+GeomNode")]
+    paths: list[Any] = [root, *root.find_all_matches("**/+GeomNode")]
     return [path for path in paths if isinstance(path.node(), GeomNode)]
 
 

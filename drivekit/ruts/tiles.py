@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivekit.ruts.relief import MARGIN
-from models.mesh import Integers
+from models.mesh import Floats, Integers
 from physics.core.vectors import UP, Vec3
 from physics.ground.soil import is_soil
 from physics.simulation import Simulation
@@ -23,6 +23,7 @@ class Tile(NamedTuple):
     depths: NDArray[np.float32]
     heights: NDArray[np.float32]
     surface: int  # its row among the simulation's surfaces, or 0 if none is known
+    times: Floats  # s; when each cell was first seen to be pressed
 
 
 class Patch(NamedTuple):
@@ -39,27 +40,24 @@ class Tiles:
         self._simulation, self._ruts = simulation, simulation.ruts
         self._tiles: dict[Key, Tile] = {}
         self._stamp = self._last_surface = 0
+        self._time = self._latest = (
+            simulation.time
+        )  # s: that which is shown, and of the last change
+        self._restores = simulation.runtime.restores
         self._patch_cells = PATCH_TILES * self._ruts.tile_cells
         self.patch_size = self._patch_cells * self._ruts.cell_size
 
     def read(self) -> set[Key]:
         """Takes in what has changed, and returns the patches that it bears on."""
-        outdated: set[Key] = set()
+        outdated = self._follow_clock()
         if self._ruts.stamp == self._stamp:
             return outdated
         changed = self._ruts.changed_since(self._stamp)
-        self._stamp = changed.stamp
+        self._stamp, self._latest = changed.stamp, max(self._latest, self._time)
         for (i, j), depths, heights in zip(
             changed.indices.tolist(), changed.depths, changed.heights, strict=True
         ):
-            old = self._tiles.get((i, j))
-            is_changed = np.abs(depths - old.depths) > LEAST_CHANGE if old else depths > 0
-            if old and not is_changed.any():
-                self._tiles[i, j] = old._replace(heights=heights.copy())
-                continue
-            surface = (old and old.surface) or self._surface_under((i, j), depths, heights)
-            self._tiles[i, j] = Tile(depths.copy(), heights.copy(), surface)
-            outdated |= self._patches_near((i, j), is_changed)
+            outdated |= self._take((i, j), depths.copy(), heights.copy())
         if len(self._tiles) > len(changed.present):
             for key in self._tiles.keys() - set(map(tuple, changed.present.tolist())):
                 outdated |= self._patches_near(key, self._tiles.pop(key).depths > 0)
@@ -76,13 +74,45 @@ class Tiles:
                 (PATCH_TILES * key[0] + i - 1, PATCH_TILES * key[1] + j - 1)
             ):
                 block = np.s_[j * side : (j + 1) * side, i * side : (i + 1) * side]
-                depths[block], heights[block], surfaces[block] = tile
+                depths[block] = tile.depths * (tile.times <= self._time)
+                heights[block], surfaces[block] = tile.heights, tile.surface
         kept = (slice(side - MARGIN, MARGIN + 1 - side),) * 2
         if not depths[kept].any():
             return None
         surfaces[surfaces == 0] = surfaces.max() or self._last_surface
         first_cell = np.array(key) * self._patch_cells - MARGIN
         return Patch(first_cell, depths[kept], heights[kept], surfaces[kept])
+
+    def _take(
+        self, key: Key, depths: NDArray[np.float32], heights: NDArray[np.float32]
+    ) -> set[Key]:
+        old = self._tiles.get(key) or Tile(0 * depths, heights, 0, np.zeros(depths.shape))
+        is_changed = (np.abs(depths - old.depths) > LEAST_CHANGE) | (
+            (depths > 0) != (old.depths > 0)
+        )
+        if not is_changed.any():
+            self._tiles[key] = old._replace(heights=heights)
+            return set()
+        surface = old.surface or self._surface_under(key, depths, heights)
+        times = np.where(old.depths > 0, old.times, self._time)
+        self._tiles[key] = Tile(depths, heights, surface, times)
+        return self._patches_near(key, is_changed)
+
+    def _follow_clock(self) -> set[Key]:
+        """A `Playback` shows an earlier time with the present ruts, so later cells are left out."""
+        (earlier, later), self._time = (
+            sorted((self._time, self._simulation.time)),
+            self._simulation.time,
+        )
+        outdated: set[Key] = set()
+        if earlier < min(later, self._latest):
+            for key, tile in self._tiles.items():
+                outdated |= self._patches_near(key, (earlier < tile.times) & (tile.times <= later))
+        if self._restores != self._simulation.runtime.restores:  # all that is left belongs to now
+            self._restores, self._latest = self._simulation.runtime.restores, self._time
+            for tile in self._tiles.values():
+                np.minimum(tile.times, self._time, out=tile.times)
+        return outdated
 
     def _patches_near(self, key: Key, is_changed: NDArray[np.bool_]) -> set[Key]:
         if not is_changed.any():

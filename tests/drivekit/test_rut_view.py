@@ -9,7 +9,7 @@ from panda3d.core import AmbientLight, CardMaker, DirectionalLight, GeomVertexRe
 from drivekit import RutView
 from models.mesh import Paint
 from models.primitives import box
-from physics import InputError, SkidMarks, Snapshot, Vehicle
+from physics import InputError, Playback, SkidMarks, Snapshot, Vehicle
 from tests.rendering import clear_scene, empty_stage, shared_base
 from tests.scenes import flat_world
 
@@ -135,6 +135,19 @@ def test_the_picture_follows_a_rewind_and_a_clear():
     field.sim.ruts.clear()
     field.view.update()
     assert np.array_equal(field.picture(), untouched)
+
+
+def test_a_playback_shows_no_rut_ahead_of_the_wheels():
+    field = Field()
+    playback, fronts = Playback(field.sim), []
+    for _ in range(3):
+        field.drive(0.6)
+        fronts.append(field.points()[:, 1].max())
+    with playback.at(0.61):
+        field.settle()
+        assert field.points()[:, 1].max() == fronts[0] < fronts[1] < fronts[2]
+    field.settle()
+    assert field.points()[:, 1].max() == fronts[2]
 
 
 def test_ruts_that_have_faded_are_drawn_no_more():

@@ -35,7 +35,7 @@ def lay_ground(plot: Plot, land: Land) -> None:
     draw_after_solids(root, Layer.GROUND)
     points, (rows, columns) = np.arange(land.heights.size).reshape(land.heights.shape), CHUNK_CELLS
     for row, column in itertools.product(
-        range(0, points.shape[0] - 1, rows), range(0, points.shape[1] - 1, columns)
+        range(0, len(points) - 1, rows), range(0, len(points[0]) - 1, columns)
     ):
         chunk = points[row : row + rows + 1, column : column + columns + 1]
         _draw_chunk(root, mesh, land.grounds.ravel(), chunk)

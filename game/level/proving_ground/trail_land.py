@@ -112,9 +112,9 @@ def _features(along: Floats, across: Floats) -> Floats:
     )
 
     for number, side in enumerate((1, -1)):
-        start = SIDE_SLOPES + 3 + number * SIDE_SLOPE_LENGTH
+        foot = SIDE_SLOPES + 3 + number * SIDE_SLOPE_LENGTH
         bank = np.tan(np.radians(SIDE_SLOPE_ANGLE)) * np.clip(side * across, -BENCH, BENCH)
-        heights += bank * _window(along, start, start + SIDE_SLOPE_LENGTH, 12)
+        heights += bank * _window(along, foot, foot + SIDE_SLOPE_LENGTH, 12)
 
     # Mounds under the left and right wheels by turns, which lift a diagonal pair.
     into = along - TWISTERS - 3
