@@ -1,5 +1,7 @@
 """What the calls that users' scripts make cost, on top of the tick."""
 
+import statistics
+import time
 import timeit
 from collections.abc import Callable, Iterator
 
@@ -11,6 +13,8 @@ from game.bench.figure import Figure
 from game.bench.fleets import our_fleet, seconds_per_tick
 from game.bench.ticks import MICRO, scatter_boxes
 from physics import Fleet, Simulation, Vehicle
+
+SAME = 1.25  # a ratio of two costs that are alike, but for the processor's caches
 
 
 def _microseconds(action: Callable[[], object], number: int = 20) -> float:
@@ -35,15 +39,25 @@ def access() -> Iterator[Figure]:
     yield Figure("Reading 400 wheels, as an array", cost, "µs")
 
 
+def _spawning(count: int) -> tuple[float, float]:
+    """The ms to spawn a sedan at the edge of a fleet just after a tick, and to remove it."""
+    first = our_fleet(count)[0]
+    sim, spawns, removals = first.simulation, [], []
+    for _ in range(21):
+        sim.tick()
+        start = time.perf_counter()
+        car = Vehicle.spawn(sim, "sedan", first.body.get_pos() + Vec3(3.5, 5, 0))
+        spawns.append(time.perf_counter() - start)
+        sim.tick()
+        removals.append(timeit.timeit(car.remove, number=1))
+    return 1000 * statistics.median(spawns), 1000 * statistics.median(removals)
+
+
 def changes() -> Iterator[Figure]:
-    sim = our_fleet(100)[0].simulation
-    sim.tick()
-    spawned: list[Vehicle] = []
-    places = ((100 + 7 * (n % 10), 10 * (n // 10), 1) for n in range(100))
-    cost = _microseconds(lambda: spawned.append(Vehicle.spawn(sim, "sedan", next(places))))
-    yield Figure("Spawning a sedan among 100", cost / 1000, "ms")
-    sim.tick()
-    yield Figure("Removing one", _microseconds(lambda: spawned.pop().remove()) / 1000, "ms")
+    (few, removal), (many, _) = _spawning(100), _spawning(3000)
+    yield Figure("Spawning a sedan among 100", few, "ms", goal=0.3)
+    yield Figure("Spawning one among 3000", many / few, "× that", SAME, 1, f"{many:.2f} ms")
+    yield Figure("Removing one among 100", removal, "ms")
 
     sim = our_fleet(1)[0].simulation
     scatter_boxes(sim.world, 3000)

@@ -25,6 +25,8 @@ SECTIONS = {
     "changes": "scripting",
     "extras": "scripting",
     "streaming": "streaming",
+    "stalls": "stalls",
+    "maneuvers": "maneuvers",
     "levels": "commands",
     "frames": "commands",
     "rendering": "commands",

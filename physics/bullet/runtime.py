@@ -170,6 +170,11 @@ class Runtime:
         self.mirror.sync()
         self._drop_lost()
 
+    def sync_near(self, point: Vec3, reach: float) -> None:
+        """The same, in a time that does not grow with the number of vehicles elsewhere."""
+        self.mirror.sync_near(point, reach)
+        self._drop_lost()
+
     def take_in_changes(self) -> None:
         """Brings the tables up to date with what the mirror has seen and users have set."""
         mirror, registry = self.mirror, self.registry

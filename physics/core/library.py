@@ -1,6 +1,7 @@
 """Finding presets by name, among the built-in ones and those in the user's folder."""
 
 import os
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -28,9 +29,17 @@ def name_key(name: str) -> str:
 
 def catalog(*kinds: Kind) -> dict[str, Path]:
     """Each preset's file by its name. A user's file never hides a built-in one."""
-    folders = [root / kind for root in (user_folder(), BUILT_IN) for kind in kinds]
-    files = (path for folder in folders for path in folder.glob(VISIBLE_TOML))
-    return dict(sorted({name_key(path.stem): path for path in files}.items()))
+    return dict(sorted((_listed(user_folder(), kinds) | _built_in(kinds)).items()))
+
+
+def _listed(root: Path, kinds: tuple[Kind, ...]) -> dict[str, Path]:
+    files = (path for kind in kinds for path in (root / kind).glob(VISIBLE_TOML))
+    return {name_key(path.stem): path for path in files}
+
+
+@cache
+def _built_in(kinds: tuple[Kind, ...]) -> dict[str, Path]:
+    return _listed(BUILT_IN, kinds)
 
 
 def find(name: str | Path, *kinds: Kind, beside: Path = Path()) -> Path:
@@ -41,7 +50,7 @@ def find(name: str | Path, *kinds: Kind, beside: Path = Path()) -> Path:
     path = Path(name)
     if not isinstance(name, str) or path.suffix.casefold() == ".toml" or len(path.parts) > 1:
         return beside / with_home(path)
-    known = catalog(*kinds)
+    known = _built_in(kinds) if name_key(name) in _built_in(kinds) else catalog(*kinds)
     if name_key(name) not in known:
         files = [file.name for file in beside.glob(VISIBLE_TOML) if file.stem == name]
         offer = nearest(name, files or known)

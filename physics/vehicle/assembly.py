@@ -76,7 +76,7 @@ class VehicleAssembly(Assembly):
         rotation.set_from_matrix(LMatrix3(*frame.right, *frame.forward, *frame.up))
         center = origin + to_world(frame, self.blueprint.body.center_of_mass)
         self.path.set_pos_quat(NodePath(), center, rotation)
-        self.runtime.mirror.is_outdated = True
+        self.runtime.mirror.note_move(self.node)
 
     def restart(self, velocity: Vec3, speed: float) -> None:
         """All state but damage goes back to the blueprint's. Settings and controls stay."""

@@ -11,19 +11,20 @@ from panda3d.core import NodePath
 
 from physics.bullet.mirror import Mirror, QueryFilter
 from physics.bullet.runtime import Runtime
-from physics.core.vectors import UP, Vec3
+from physics.core.vectors import UP, Vec3, norm
 from physics.vehicle.assembly import VehicleAssembly
 from physics.vehicle.hulls import envelope
 from physics.vehicle.joints import carrying, is_fixed, joined_bodies
 from physics.vehicle.placement import feet_of, stand_lead, stand_trailer
-from physics.vehicle.room import BURIED, Newcomer, find_room
+from physics.vehicle.room import BURIED, DISTANCES, Newcomer, find_room
 
 
 def stand_train(
     runtime: Runtime, lead: VehicleAssembly, position: Vec3, heading: float, speed: float
 ) -> None:
     """At `position` if there is room, or else nearby, or else on another floor, or else above."""
-    runtime.sync()
+    length = sum(norm(high - low) for low, high in (unit.blueprint.bounds for unit in lead.train))
+    runtime.sync_near(position, DISTANCES[-1] + length)
     if lead.host is None:  # its body has left the world
         return
     joined = joined_bodies(runtime.world, [unit.node for unit in lead.train])
@@ -59,6 +60,7 @@ def restart_joined(
         if assembly := runtime.registry.by_node.get(node):
             assembly.restart(velocity, velocity.dot(Vec3(*path.get_quat(NodePath()).get_forward())))
             runtime.sleep.wake(assembly)
+            runtime.mirror.note_move(node)
         node.set_linear_velocity(velocity)
         node.set_angular_velocity(root.angular_velocity)
         node.clear_forces()

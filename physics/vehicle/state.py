@@ -169,4 +169,4 @@ def _move_body(assembly: VehicleAssembly, body: BodyState) -> None:
     node.set_linear_velocity(body.velocity)
     node.set_angular_velocity(body.angular_velocity)
     node.clear_forces()
-    assembly.runtime.mirror.is_outdated = True
+    assembly.runtime.mirror.note_move(node)

@@ -5,7 +5,7 @@ import pytest
 from panda3d.bullet import BulletTriangleMesh, BulletTriangleMeshShape
 from pytest import approx
 
-from physics import Simulation, Vehicle
+from physics import Blueprint, Simulation, Vehicle
 from physics.group import assembly_of
 from tests.scenes import G, add_body, add_box, add_plane, flat_world, spawn
 
@@ -173,3 +173,25 @@ def test_vehicle_asked_for_in_a_garages_wall_stays_on_that_story():
     add_box(sim, (0.2, 20, 2.2), (0.5, 0, 1.1))
     car = Vehicle.spawn(sim, "offroader")
     assert origin_of(car)[2] == approx(0, abs=1e-3) and car.overlapping() == []
+
+
+def test_in_a_large_world_a_kart_stands_on_a_truck_wherever_that_has_just_gone():
+    sim = flat_world()
+    for place in range(70):
+        add_box(sim, (1, 1, 1), (500 + 3 * place, 0, 0))
+    deck = {"collision.deck": {"center": [0, 0, 3.5], "size": [2.4, 6, 0.2]}}
+    truck = Vehicle.spawn(sim, Blueprint.load("truck", deck))
+
+    def height_at(x):
+        kart = Vehicle.spawn(sim, "kart", (x, 0, 4))
+        height = kart.body.get_z()
+        kart.remove()
+        sim.tick()
+        return height
+
+    sim.tick()
+    truck.reset((200, 0, 0))
+    assert height_at(200) > 3.5
+    truck.body.set_x(100)
+    assert height_at(200) < 1
+    assert height_at(100) > 3.5

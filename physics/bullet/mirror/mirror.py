@@ -16,7 +16,7 @@ from physics.bullet.mirror.pool import GeometryPool
 from physics.bullet.mirror.proxy import BodyProxy
 from physics.bullet.mirror.staging import StagedBodies
 from physics.bullet.mirror.store import Store
-from physics.bullet.mirror.tracker import ChangeTracker
+from physics.bullet.mirror.tracker import SMALL_WORLD, ChangeTracker
 from physics.core.errors import InputError
 from physics.core.fields import Mask
 from physics.core.tables import blank_rows
@@ -28,6 +28,9 @@ from physics.ground.triangles import CastFilter, TriangleBatch
 
 FULL_POLL_TICKS = 8
 """Ticks between full polls, which check what seldom changes, such as a body's inertia."""
+
+TICK_TRAVEL = 2.0
+"""m that a chassis may be from where the last tick began."""
 
 _WORLD: Any = NodePath()
 
@@ -47,8 +50,7 @@ class Mirror:
     """The ground's arrays for one world. A watched body is a chassis, whose velocity is written.
 
     `removed` lists watched nodes that have left the world, and `mass_changed` those with a new mass
-    or inertia. Their reader empties them. Whoever moves a body between ticks may set `is_outdated`,
-    to ask for a `sync` before the next query.
+    or inertia. Their reader empties them. `is_outdated` asks for a `sync` before the next query.
     """
 
     def __init__(self, world: BulletWorld, surface_index: Callable[[str], int]) -> None:
@@ -57,10 +59,12 @@ class Mirror:
         self.removed, self.mass_changed = self._tracker.removed, self._tracker.mass_changed
         self.kinematic_bodies = self._tracker.polls.kinematic.keys()
         self.is_outdated = False
+        self._moved: set[Node] = set()  # by the library, since their motion was last read
         self._reads = self._restores = 0
         self._has_ticked = False
         self._driven: list[tuple[Node, Any, Any]] = []  # each with views of its velocity and spin
         self._corrected: list[tuple[Node, Any, Any]] = []  # the same, with those of impulses
+        self._views: dict[BodyProxy, tuple[Any, Any]] = {}  # each body's entries in those two
         self._viewed = self._store.vectors
         self._cast_filter, self._batch_rows = CastFilter(), blank_rows(TriangleBatch, 1)
         self._filter_rows = np.frombuffer(self._cast_filter.memory, CastFilter.dtype)
@@ -127,13 +131,20 @@ class Mirror:
             self.removed.remove(node)
         body.is_watched, body.is_asleep, body.mass_properties = True, False, ()
         self._tracker.read_body(body)
+        self._moved.add(node)
         return body.index
 
     def unwatch(self, node: Node) -> None:
+        self._moved.discard(node)
         body = self._tracker.by_node.get(node)
         if body is not None:
             body.is_watched = body.is_asleep = False
             self._tracker.dirty.append(body)
+
+    def note_move(self, node: Node) -> None:
+        """Has the next query see a chassis where the library itself has put it."""
+        self.is_outdated = True
+        self._moved.add(node)
 
     def read_again(self, node: Node) -> None:
         """Has the next tick or query read a body that the library itself has reshaped."""
@@ -166,12 +177,30 @@ class Mirror:
 
     def sync(self) -> None:
         """Updates the ground between ticks. The next tick still sees every change as new."""
+        self._sync(None)
+        self.is_outdated = False
+
+    def sync_near(self, point: Vec3, reach: float) -> None:
+        """The same, but in a large world it skips the chassis beyond `reach` on the level.
+
+        So it misses one that the user has just moved here from afar.
+        """
+        tracker, bodies = self._tracker, self.ground.bodies[: self._store.status.body_count]
+        if len(tracker.by_node) <= SMALL_WORLD or tracker.has_body_list_changed():
+            return self.sync()
+        (x, y, _), (width, length, _) = bodies["position"].T, bodies["hull_half"].T
+        is_near = np.hypot(x - point.x, y - point.y) < reach + TICK_TRAVEL + 2 * (width + length)
+        is_wanted = is_near | (bodies["is_moving"] & (bodies["collision_group"] == 0))
+        near = map(tracker.by_index.get, np.flatnonzero(is_wanted).tolist())
+        self._sync(list(filter(None, (*near, *map(tracker.by_node.get, self._moved)))))
+
+    def _sync(self, only: list[BodyProxy] | None) -> None:
         if self._has_ticked:
             self._clear_disturbances()
-        self._tracker.poll_changes(is_full_poll=True, is_tick=False)
+        self._tracker.poll_changes(is_full_poll=True, is_tick=False, only=only)
+        self._moved.clear()
         self._store.collect_garbage()
         refresh(self.exchange, self.ground)
-        self.is_outdated = False
 
     def audit(self) -> None:
         """Makes the next `sync` find the edits that ticks would come upon only later."""
@@ -260,12 +289,18 @@ class Mirror:
         bodies = [
             body for body in self._tracker.polls.moving if body.is_awake_chassis and body.is_dynamic
         ]
+        known = self._views if self._viewed is self._store.vectors else {}
         self._viewed = self._store.vectors
-        self._driven = [(body.node, *self._store.velocities(body.index)) for body in bodies]
-        self._corrected = [(body.node, *self._store.impulses(body.index)) for body in bodies]
+        self._views = {body: known.get(body) or self._views_of(body) for body in bodies}
+        self._driven = [driven for driven, _ in self._views.values()]
+        self._corrected = [corrected for _, corrected in self._views.values()]
         is_driven = self.exchange.links["is_driven"]
         is_driven[:] = self._tracker.has_moving_set_changed = False
         is_driven[[body.index for body in bodies]] = True
+
+    def _views_of(self, body: BodyProxy) -> tuple[Any, Any]:
+        node, index = body.node, body.index
+        return (node, *self._store.velocities(index)), (node, *self._store.impulses(index))
 
     def _write_links(self) -> None:
         links, store, by_index = self.exchange.links, self._store, self._tracker.by_index

@@ -43,6 +43,10 @@ def has_user_motion(node: Any) -> bool:
     )
 
 
+def _narrowed(poll_list: PollList, bodies: list[BodyProxy]) -> PollList:
+    return {body: poll_list[body] for body in bodies if body in poll_list}
+
+
 class PollLists:
     """The bodies, listed by what must be polled. A poll adds those that changed to `dirty`."""
 
@@ -52,13 +56,21 @@ class PollLists:
         self.still: PollList = {}  # static bodies, and others at rest
         self._idle: PollList = {}  # the kinematic ones in `still`, which a parent can move
         self._rare: PollList = {}
+        self._new: PollList = {}  # those of `_rare` that were read since the last tick
         self._edits: EditCounts[BodyProxy] = EditCounts()  # of those in `still`
         self.kinematic: dict[BodyProxy, None] = {}  # moving or not
         self.parents = Parents(dirty)
         self._store, self._dirty = store, dirty
 
     def drop(self, body: BodyProxy) -> None:
-        for poll_list in (self.moving, self.sleeping, self.still, self._idle, self._rare):
+        for poll_list in (
+            self.moving,
+            self.sleeping,
+            self.still,
+            self._idle,
+            self._rare,
+            self._new,
+        ):
             poll_list.pop(body, None)
         self.kinematic.pop(body, None)
         self.parents.drop(body)
@@ -83,24 +95,27 @@ class PollLists:
             if body.is_kinematic:
                 self._idle[body] = (body.path, body.path.get_net_transform())
             return
-        self._rare[body] = (node, _rare_properties(node))
+        self._rare[body] = self._new[body] = (node, _rare_properties(node))
 
-    def poll(self) -> None:
-        dirty = self._dirty
+    def poll(self, only: list[BodyProxy] | None = None) -> None:
+        """`only` narrows the moving and the sleeping bodies to these."""
+        dirty, sleeping, moving = self._dirty, self.sleeping, self.moving
+        if only is not None:
+            sleeping, moving = _narrowed(sleeping, only), _narrowed(moving, only)
         dirty += self._edits.edited()
         if self._idle:
             for body, (path, transform) in self._idle.items():
                 if path.get_net_transform() != transform:
                     dirty.append(body)
-        if self.sleeping:
-            for body, (node, mass) in self.sleeping.items():
+        if sleeping:
+            for body, (node, mass) in sleeping.items():
                 if node.is_active() or node.get_mass() != mass or has_user_motion(node):
                     dirty.append(body)  # a new pose makes it active
-        self._read_motion(self.moving)
+        self._read_motion(moving)
 
     def read_again(self, bodies: list[BodyProxy]) -> None:
         """Reads the motion of those bodies that are moving, as some began to after the poll."""
-        self._read_motion({body: self.moving[body] for body in bodies if body in self.moving})
+        self._read_motion(_narrowed(self.moving, bodies))
 
     def _read_motion(self, poll_list: PollList) -> None:
         vectors, quaternions = self._store.vectors, self._store.quaternions
@@ -127,7 +142,9 @@ class PollLists:
             if node.get_num_shapes() != count:
                 self._dirty.append(body)
 
-    def poll_rare(self) -> None:
-        for body, (node, properties) in self._rare.items():
+    def poll_rare(self, is_only_new: bool = False) -> None:
+        """A new body is often set up after it was attached, so its first tick looks at it again."""
+        for body, (node, properties) in (self._new if is_only_new else self._rare).items():
             if _rare_properties(node) != properties:
                 self._dirty.append(body)
+        self._new.clear()

@@ -45,21 +45,26 @@ class ChangeTracker:
         self._serials = count(1)
         self._audit_round = 0
 
-    def poll_changes(self, is_full_poll: bool, is_tick: bool = True) -> None:
-        """Mirrors every change. In a large world, some kinds are found only by a full poll."""
+    def poll_changes(
+        self, is_full_poll: bool, is_tick: bool = True, only: list[BodyProxy] | None = None
+    ) -> None:
+        """Mirrors every change. In a large world, some kinds are found only by a full poll.
+
+        `only` narrows the bodies that move, and the sleeping chassis, to these.
+        """
         world, polls, dirty = self._world, self.polls, self.dirty
         is_complete = is_full_poll or len(self._nodes) <= SMALL_WORLD
-        if is_complete or self.has_body_list_changed():
+        if (is_complete and only is None) or self.has_body_list_changed():
             nodes = world.get_rigid_bodies()
             if nodes != self._nodes or self._has_unlisted_bodies:
                 self._sync_body_list(nodes)
-        polls.poll()
+        polls.poll(only)
         if is_complete:
             polls.poll_shapes()
         if polls.parents.by_path and (is_full_poll or len(polls.parents.by_path) <= SMALL_WORLD):
             polls.parents.poll()
         if is_tick and (is_full_poll or self.has_moving_set_changed):
-            polls.poll_rare()
+            polls.poll_rare(is_only_new=not is_full_poll)
         if self._store.has_near_bodies():
             dirty += self._edited_neighbors()
         if dirty:
@@ -119,8 +124,11 @@ class ChangeTracker:
         if last < 0 or self._world.get_rigid_body(last) != node:
             self._sync_body_list(self._world.get_rigid_bodies())
         elif node not in self.by_node:
+            is_next = last == len(self._nodes) and not self._has_unlisted_bodies
             self._has_unlisted_bodies = True
             self._add_body(node)
+            if is_next and (last == 0 or self._world.get_rigid_body(last - 1) == self._nodes[-1]):
+                self._nodes, self._has_unlisted_bodies = (*self._nodes, node), False
         return self.by_node.get(node)
 
     def audit(self) -> None:
