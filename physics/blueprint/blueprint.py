@@ -18,7 +18,16 @@ from physics.core import library
 from physics.core.errors import InputError, check_table, nearest
 from physics.core.fields import checked_number
 from physics.core.files import Table
-from physics.core.records import Field, Part, Record, copy_tables, nearest_field, raw
+from physics.core.records import (
+    Field,
+    Part,
+    Record,
+    copy_of,
+    copy_tables,
+    nearest_field,
+    raw,
+    working_view,
+)
 from physics.core.roles import MODEL_TABLE, SETTING
 from physics.core.vectors import Vec3
 from physics.model.tires import derive_size, file_of
@@ -51,6 +60,10 @@ MODEL_KEYS = ("file", "scale", "forward", "wheels")
 MODEL_SCALES = (1e-9, 1e9)
 PLACED_BY_AXLE = ("position", "spring.anchor")
 MAX_SHAPES = 32
+
+
+Wheels = dict[tuple[str, ...], WheelRecord]
+"""Wheels as they were read, by the keys of the tables that made them."""
 
 
 class Setting(NamedTuple):
@@ -214,13 +227,13 @@ class Blueprint:
             reason = f"a vehicle needs wheels, on 1 to {MAX_AXLES} axles such as [axles.front]"
             raise InputError(f"{self.path}: axles: {reason}.")
         places = {name: self._read_axle(tables, name) for name in tables}
-        raw(self.machine).axle_count = len(places)
+        raw(self.machine).axle_count, known = len(places), Wheels()
         for place, name in enumerate(sorted(places, key=lambda name: -places[name].y)):
             axle = self.axles[name] = Machine.axles.part.view(self.machine, place)
             copy_tables(axle, places[name], MODEL_TABLE)
             raw(axle).left = len(self.wheels)
             for side in ("left", "right") if axle.track else ("wheels",):
-                self._read_wheel(name, side)
+                self._read_wheel(name, side, known)
             raw(axle).right = len(self.wheels) - 1
             if not axle.track and tables[name].keys() & {"left", "right"}:
                 raise InputError(f"{self.path}: axles.{name}: a single wheel has no left or right.")
@@ -234,19 +247,30 @@ class Blueprint:
             raise InputError(f"{self.path}: {key}: an axle needs {' and '.join(missing)}.{offer}")
         return axle
 
-    def _read_wheel(self, name: str, side: str) -> None:
+    def _stacked_wheel(self, stack: dict[str, Table], known: Wheels) -> WheelRecord:
+        """Each layer is filled in alone first, to name the table at fault."""
+        table, last = Table(), ""
+        for key, layer in stack.items():
+            if layer and (key,) not in known:
+                self._fill(known.setdefault((key,), WheelRecord()), layer, key)
+                if "position" in layer or "anchor" in layer.get("spring", {}):
+                    raise InputError(
+                        f"{self.path}: {key}: the axle's y and track place its wheels."
+                    )
+            table, last = layers.merged(table, layer), key
+        self._fill(wheel := WheelRecord(), table, last)
+        return wheel
+
+    def _read_wheel(self, name: str, side: str, known: Wheels) -> None:
         axle, prefix = self.axles[name], f"axles.{name}."
         stack = {"wheels": self._table(self.table, "wheels")}
         for key in ("wheels", side):
             stack[prefix + key] = self._table(self.table["axles"][name], key, prefix)
-        wheel, table = WheelRecord(), Table()
-        for key, layer in stack.items():
-            self._fill(WheelRecord(), layer, key)  # checked alone, to name the table at fault
-            if "position" in layer or "anchor" in layer.get("spring", {}):
-                raise InputError(f"{self.path}: {key}: the axle's y and track place its wheels.")
-            table = layers.merged(table, layer)
-        self._fill(wheel, table, prefix + side)
-        derive_size(raw(wheel))
+        in_use = tuple(key for key, layer in stack.items() if layer)
+        if in_use not in known:
+            known[in_use] = self._stacked_wheel(stack, known)
+        wheel = copy_of(WheelRecord, known[in_use])
+        derive_size(working_view(wheel))
         x = {"left": -axle.track / 2, "right": axle.track / 2, "wheels": 0.0}[side]
         self.wheels.append(wheel)
         self.wheel_keys.append(prefix + side)

@@ -8,7 +8,7 @@ import numpy as np
 
 from physics.blueprint.parts import Design, Hull, read_hull
 from physics.body.air import Air
-from physics.core.records import derive, raw
+from physics.core.records import derive, raw, working_view
 from physics.core.vectors import Vec3, clamp
 from physics.model import wheels as wheel_model
 from physics.model.chassis import USUAL_DT, fit_chassis
@@ -55,11 +55,12 @@ def place_struts(blueprint: Design) -> None:
 
     The hub then lies under its stated place by the tire's deflection.
     """
-    body, wheels = blueprint.body, list(map(raw, blueprint.wheels))
+    body, wheels = blueprint.body, list(map(working_view, blueprint.wheels))
+    chassis = working_view(blueprint.chassis)
     _place_parts(blueprint)
     wheel_model.set_static_loads(wheels, _wheel_loads(blueprint))
     for wheel, hub in zip(wheels, blueprint.hubs, strict=True):
-        wheel_model.derive_settings(wheel, raw(blueprint.machine))
+        wheel_model.derive_settings(wheel, chassis.machine)
         length = wheel_model.rest_length(wheel)
         outward = wheel_model.hub_offset(wheel, hub.x)
         camber = math.radians(wheel.camber)  # the offset leans with the axle
@@ -68,7 +69,6 @@ def place_struts(blueprint: Design) -> None:
         rise = length - wheel_model.resting_deflection(wheel)
         top = hub - body.center_of_mass - outward + wheel_model.strut_direction(wheel) * rise
         wheel.position, wheel.spring.length = top, length
-    chassis = raw(blueprint.chassis)
     chassis.mass = body.mass
     fit_chassis(chassis, wheels, body.mass, body.inertia, USUAL_DT)
     follow_model(chassis.machine, wheels, ())

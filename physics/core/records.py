@@ -130,6 +130,11 @@ class Field(Generic[Value]):
         """Writes with no checks and no notice."""
         write_bytes(record, self.table, self.offset, self.encode(value))
 
+    def follows_others(self, record: "Record") -> bool:
+        return (
+            self.derived and record._starts[MODEL_TABLE] + self.offset not in record._storage.given
+        )
+
     def store_default(self, record: "Record") -> None:
         if self.default is not None and self.dtype is not None and self.table != SCRATCH_TABLE:
             self.store(record, self.default)
@@ -166,6 +171,8 @@ class Field(Generic[Value]):
         elif self.is_structural and storage.on_change:
             how = "vehicle.apply(vehicle.blueprint.with_values(...))"
             raise UnknownFieldError(f"'{self.name}' reshapes the vehicle. Use {how}.")
+        elif self.dtype is not None and not storage.on_change:  # one write, with nothing to undo
+            self._change_setting(record, value)
         else:
             with storage.editing():
                 self._change_setting(record, value)
@@ -299,7 +306,7 @@ class Record:
         check_kind("The argument of is_derived", name, str)
         if (field := self.fields.get(name)) is None:
             raise unknown_field(type(self), name)
-        return field.derived and self._starts[MODEL_TABLE] + field.offset not in self._storage.given
+        return field.follows_others(self)
 
     def walk(self, *roles: Role) -> Iterator[tuple[str, "Record", Field[Any]]]:
         """Each public field of these roles, through all parts: (dotted path, its record, field)."""
@@ -442,13 +449,18 @@ def raw(record: Kind) -> Kind:
     return view
 
 
+def working_view(record: Kind) -> Kind:
+    """A new raw view that keeps the views of its parts. It is quicker, and takes more memory."""
+    view: Any = view_of(record._layout.kind, record._storage, record._starts, True)
+    view.__dict__["_keeps_views"] = True
+    return view  # type: ignore[no-any-return]
+
+
 def formula_view(record: Kind) -> Kind:
-    """A raw view for readings that users poll, which therefore keeps the views of its parts."""
+    """The one `working_view` of a record whose readings users poll."""
     view: Kind | None = record.__dict__.get("_formula_view")
     if view is None:
-        kind: Any = record._layout.kind
-        view = view_of(kind, record._storage, record._starts, True)
-        view.__dict__["_keeps_views"], record.__dict__["_formula_view"] = True, view
+        view = record.__dict__["_formula_view"] = working_view(record)
     return view
 
 
@@ -492,8 +504,8 @@ def _copy_model(record: Record, source: Record) -> None:
 def derive(record: Record, **values: Any) -> None:
     """Fills those of the named settings that the user has left out."""
     for name, value in values.items():
-        if record.is_derived(name):
-            record.fields[name].store(record, value)
+        if (field := record.fields[name]).follows_others(record):
+            field.store(record, value)
 
 
 def unknown_field(kind: type[Record], name: str) -> UnknownFieldError:
