@@ -17,6 +17,7 @@ from physics.events import Listener
 
 # Crush grows in step with the barrier speed that takes the same energy, beyond one that is elastic.
 ELASTIC_SPEED = 2.0  # m/s
+LEAST_SPEED = 2.7  # m/s; a slower one's dent would not show
 CRUSH_PER_SPEED = 0.03  # s
 DEEPEST = 0.2  # of the body's width
 NARROW, BROAD = 0.25, 1.3  # of the body's width: the radius of a post's dent, and of a wall's
@@ -119,7 +120,7 @@ class Dents:
         if not (self._is_enabled and view) or vehicle.is_removed:
             return
         barrier_speed = math.sqrt(collision.impulse * collision.speed / vehicle.group.node.mass)
-        if barrier_speed <= ELASTIC_SPEED or _is_under_a_wheel(vehicle, collision):
+        if barrier_speed < LEAST_SPEED or _is_under_a_wheel(vehicle, collision):
             return
         low, high = vehicle.blueprint.bounds
         width = high.x - low.x

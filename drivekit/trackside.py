@@ -2,8 +2,8 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
-from itertools import pairwise, product
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise, product
 
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import Point3, Vec3
@@ -18,7 +18,9 @@ SHOT_LENGTH = 45.0  # m of the path for each place, unless that is passed too qu
 JUMP = 8.0  # m between two points of the path, which only a teleport covers
 STAND_BACK = 5.0, 1.3  # m from the path, and vehicle sizes more
 HEIGHTS = 0.6, 3.0, 8.0  # m over the vehicle's center; the lowest with a clear view is taken
-SIGHT_LINES = 7
+STATIONS = 0.6, 0.8, 0.4  # how far through a shot the vehicle passes the camera
+ELBOW_ROOM = 6.0  # m; from nearer, a post would hide the whole vehicle
+SIGHT_LINES = 12
 FRAMING = 1.25  # vehicle sizes across the picture's shorter side
 NARROWEST = 9.0  # degrees
 
@@ -26,13 +28,19 @@ Path = Sequence[tuple[float, Point3]]
 
 
 class Trackside:
-    """Poses `base.camera` for what `playback` holds now. Call `update` inside `playback.at`."""
+    """Poses `base.camera` for what `playback` holds now. Call `update` inside `playback.at`.
 
-    def __init__(self, base: ShowBase, playback: Playback, vehicle: Vehicle) -> None:
+    It finds a clear view by rays, and keeps away from the points in `obstacles`, for things that
+    are drawn but are not in the Bullet world.
+    """
+
+    def __init__(
+        self, base: ShowBase, playback: Playback, vehicle: Vehicle, obstacles: Iterable[Point3] = ()
+    ) -> None:
         check_kind("base", base, ShowBase)
         check_kind("playback", playback, Playback)
         self._shots = _shots(playback.path_of(vehicle))
-        self._base, self._vehicle = base, vehicle
+        self._base, self._vehicle, self._obstacles = base, vehicle, list(obstacles)
         sizes = [high - low for low, high in (unit.blueprint.bounds for unit in vehicle.train)]
         self._size = math.hypot(sum(size.y for size in sizes), max(size.z for size in sizes))
         self._places: dict[int, Point3] = {}
@@ -59,15 +67,19 @@ class Trackside:
     def _place_for(self, number: int) -> Point3:
         """Of places on both sides, low and high, the one that sees the most of the shot."""
         points = [point for _, point in self._shots[number]]
-        middle, along = points[len(points) * 3 // 5], points[-1] - points[0]
+        covered = [0.0, *accumulate((b - a).length() for a, b in pairwise(points))]
+        middles = [points[bisect_right(covered, at * covered[-1]) - 1] for at in STATIONS]
+        along = points[-1] - points[0]
         along = Vec3(along.xy.normalized(), 0) if along.xy.length() > 1 else Vec3(0.6, 0.8, 0)
         aside = along.cross(Vec3.up()) * (STAND_BACK[0] + STAND_BACK[1] * self._size / 2)
         sides = (1, -1) if number % 2 else (-1, 1)
-        places = [middle + aside * side + Vec3(0, 0, z) for z, side in product(HEIGHTS, sides)]
+        choices = product(HEIGHTS, middles, sides)
+        places = [middle + aside * side + Vec3(0, 0, z) for z, middle, side in choices]
         samples = points[:: max(len(points) // SIGHT_LINES, 1)]
 
         def merit(place: Point3) -> int:
             is_clear = all((place - point).length() > self._size * 0.8 for point in points)
+            is_clear &= all((place - each).length() > ELBOW_ROOM for each in self._obstacles)
             return is_clear * (1 + sum(self._sees(point, place) for point in samples))
 
         return max(places, key=merit)

@@ -16,8 +16,8 @@ class Feedback(Part):
         self._app = app
         self.effects = Effects(app.base, app.simulation)
         self.dents, self.sparks = Dents(app.base, app.simulation), Sparks(app.base, app.simulation)
-        self.replay_rate = 0.0
         self.ruts = RutView(app.base, app.simulation, app.level)
+        self.replay_rate, self._has_told_of_repair = 0.0, False
         self.sound = Sound(app.base, app.simulation)
 
     def update(self, dt: float) -> None:
@@ -29,6 +29,10 @@ class Feedback(Part):
         self.sparks.update()
         self.dents.update()
         self.ruts.update()
+        if not self._has_told_of_repair and self.dents[app.garage.player]:
+            self._has_told_of_repair = True
+            key = "".join(app.inputs.labels("repair")[:1]) or "The menu"
+            app.notices.show(f"{key} repairs the damage")
         self.sound.volume = preferences.volume
         self.sound.vehicle = app.garage.player
         self.sound.time_scale = self.replay_rate if app.replay else app.clock.rate

@@ -1,6 +1,7 @@
 """`Replay`: shows the last half minute again, while the game waits."""
 
 from imgui_bundle import imgui
+from panda3d.core import Point3
 
 from drivekit.cameras import CAMERAS
 from drivekit.hud import theme
@@ -48,7 +49,13 @@ class Replay(Part):
     def start(self) -> None:
         app, playback = self._app, self.playback
         self._own_view, self.speed, self.is_playing = app.cameras.mode, 1.0, True
-        self._trackside = Trackside(app.base, playback, app.garage.player)
+        scenery = (prop.body for prop in app.level.props if prop.is_scenery)
+        posts = (
+            body.get_mat().xform_point(body.node().get_shape_pos(index))
+            for body in scenery
+            for index in range(body.node().get_num_shapes())
+        )
+        self._trackside = Trackside(app.base, playback, app.garage.player, map(Point3, posts))
         self._seek(playback.latest - FIRST_SHOWN)
         self._change_view(0)
         app.replay, app.clock.rate = lambda: playback.at(self.time), 0.0
@@ -162,7 +169,7 @@ class Replay(Part):
     def _hints(self) -> list[Hint]:
         uses = {
             "Pause" if self.is_playing else "Play": ("handbrake",),
-            "Back, on": ("steer_left", "steer_right"),
+            "Seek": ("steer_left", "steer_right"),
             "Slower, faster": ("brake", "throttle"),
             "View": ("camera",),
             "Gizmos": ("gizmos",),

@@ -44,7 +44,7 @@ class Bests:
 
     def enter(self, vehicle: str, score: Score, value: float) -> None:
         """Saves it, if it is a new best."""
-        if score.beats(value, self.best(vehicle, score)):
+        if 0 < value < LARGEST_SCORE and score.beats(value, self.best(vehicle, score)):
             self._unsaved.setdefault(vehicle, {})[score.key] = value
             self.sync()
 

@@ -9,7 +9,7 @@ from game.scores.kinds import DRIFT, SKIDPAD
 from physics.core.units import GRAVITY
 
 SMALLEST_RADIUS, SLOWEST_CIRCLING = 8.0, 2.0  # m and m/s
-SHOWN_FROM = 0.1  # of a circle
+SHOWN_FROM, LEAST_SHOWN = 0.1, 0.02  # of a circle; g
 DRIFT_ANGLE, SPIN_ANGLE = 15.0, 100.0  # degrees of body slip
 WIDEST_PAID = 60.0  # degrees; sliding broadside earns no more
 SLOWEST_DRIFT = 6.0  # m/s, which is over that of a donut
@@ -18,12 +18,16 @@ FEWEST_POINTS = 100.0
 
 
 class SkidpadJudge(CourseJudge[Skidpad]):
-    """The mean of v² / r over one circle of the pad's center, where v is the speed around it."""
+    """The mean acceleration toward the pad's center, over one circle of it.
+
+    That is v² / r - r'', where v is the speed around the center. So a spiral gains nothing.
+    """
 
     scores = (SKIDPAD,)
 
     def attempt(self) -> Iterator[None]:
         start, turned, gained = self.before.time, 0.0, 0.0
+        first_outward = self._outward(self.before)
         while abs(turned) < math.tau:
             (last_x, last_y), (x, y) = self.place(self.before), self.place()
             step = math.atan2(last_x * y - last_y * x, last_x * x + last_y * y)
@@ -32,12 +36,20 @@ class SkidpadJudge(CourseJudge[Skidpad]):
             if radius < SMALLEST_RADIUS or speed < SLOWEST_CIRCLING or step * turned < 0:
                 return
             turned, gained = turned + step, gained + speed * abs(step)
-            mean = gained / (self.now.time - start) / GRAVITY
-            if abs(turned) > SHOWN_FROM * math.tau:
+            inward = gained - (self._outward(self.now) - first_outward)
+            mean = max(inward, 0.0) / (self.now.time - start) / GRAVITY
+            if abs(turned) > SHOWN_FROM * math.tau and mean > LEAST_SHOWN:
                 self.live, self.hint = {SKIDPAD: mean}, f"{abs(turned) / math.tau:.0%} of a circle"
             if abs(turned) < math.tau:
                 yield
         self.report(Result(SKIDPAD, mean, speed=speed))
+
+    def _outward(self, motion: Motion) -> float:
+        """Its speed away from the center."""
+        here = self.place(motion)
+        soon = self.course.zone.local(motion.x + motion.east, motion.y + motion.north)
+        along = sum(a * (b - a) for a, b in zip(here, soon, strict=True))
+        return along / max(math.hypot(*here), SMALLEST_RADIUS)
 
     def leave(self) -> None:
         """Driving across the pad is no failure."""
@@ -57,7 +69,7 @@ class DriftJudge(Judge):
         return any(holds(motion) for holds in self._places)
 
     def attempt(self) -> Iterator[None]:
-        while self._slip() < DRIFT_ANGLE / 2 or self._slip() > DRIFT_ANGLE:
+        while not DRIFT_ANGLE / 2 < self._slip() < DRIFT_ANGLE:
             yield  # it starts from driving forward, so backing up or a spin's end is not one
         points, last_slide = 0.0, self.now.time
         while self.now.time < last_slide + LINK_TIME:
@@ -80,7 +92,7 @@ class DriftJudge(Judge):
         if now.speed < SLOWEST_CIRCLING:
             return 0.0
         travel = math.degrees(math.atan2(-now.east, now.north))
-        return abs(math.remainder(travel - now.vehicle.heading, 360))
+        return abs(math.remainder(travel - now.vehicle.body.get_h(), 360))
 
     def _has_crashed(self) -> bool:
         return any(contact.speed > 1.0 for contact in self.now.vehicle.contacts)

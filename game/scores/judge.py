@@ -25,8 +25,9 @@ class Motion(NamedTuple):
 
     @classmethod
     def of(cls, vehicle: Vehicle) -> "Motion":
-        state = vehicle.group.state
-        return cls(vehicle, vehicle.simulation.time, *state.position[:2], *state.velocity[:2])
+        node = vehicle.group.node
+        place, velocity = node.get_transform().get_pos(), node.get_linear_velocity()
+        return cls(vehicle, vehicle.simulation.time, place.x, place.y, velocity.x, velocity.y)
 
     @property
     def speed(self) -> float:

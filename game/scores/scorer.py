@@ -5,8 +5,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from panda3d.core import Point3
-
 from drivekit.level.circuit import Circuit
 from drivekit.level.level import Level
 from game.app.app import App
@@ -20,7 +18,7 @@ from game.scores.timed import LapJudge, ParkingJudge, SlalomJudge, TrailJudge
 from physics.events import Event
 
 TELEPORT = 0.5  # m in a tick, beyond what its speed explains
-LOOK_INTERVAL = 10  # ticks between looks at which judges' places the vehicle is in
+LOOK_INTERVAL = 20  # ticks between looks at which judges' places the vehicle is in
 DIGITS = 4
 
 
@@ -45,7 +43,7 @@ class Scorer:
         self.last: dict[Score, float] = {}  # of this vehicle, since the player got into it
         self.on_verdict = Event()
         self._before: Motion | None = None
-        self._vehicle = app.garage.player
+        self._vehicle, self._problem = app.garage.player, ""
         app.simulation.after_tick.add(self._watch)
         app.simulation.on_restore.add(self._interrupt)
         app.garage.on_change.add(self._interrupt)
@@ -109,7 +107,9 @@ class Scorer:
         self.on_verdict(verdict)
 
     def _report_problem(self) -> None:
-        if problem := self.bests.problem:
+        former, problem = self._problem, self.bests.problem
+        self._problem = problem
+        if problem and problem != former:
             self._app.notices.show(
                 f"{problem} It is left as it is, so bests are not saved.", "bests"
             )
@@ -152,4 +152,4 @@ def _judges_of(level: Level, report: Report) -> list[Judge]:
 
 
 def _is_on(circuit: Circuit, motion: Motion) -> bool:
-    return circuit.is_near(Point3(motion.vehicle.body.get_pos()))
+    return circuit.is_near(motion.vehicle.body.get_pos())

@@ -137,3 +137,24 @@ def test_both_of_two_cars_that_collide_are_dented(scene):
     parked = Vehicle.spawn(scene.sim, "sedan", (0, 5, 0), 90)
     scene.run(0.5)
     assert scene.dents[moving][0].point.y > 1.5 and scene.dents[parked][0].point.x < -0.6
+
+
+def test_a_distant_vehicles_coarse_mesh_is_dented_too_and_its_detail_when_it_nears(scene):
+    add_box(scene.sim, (10, 1, 3), (0, 304, 1.5))
+    car = Vehicle.spawn(scene.sim, "sedan", (0, 300, 0), speed=10)
+    scene.run(0.05)
+    coarse = car.visual.find("**/distant/**/near")
+    nose = coarse.get_tight_bounds()[1].y
+    scene.run(0.5)
+    assert coarse.get_tight_bounds()[1].y < nose - 0.1
+    assert scene.points(car)[:, 1].max() < nose - 0.1
+
+
+def test_frames_with_no_crash_look_at_no_vehicle(scene, monkeypatch):
+    Vehicle.spawn(scene.sim, "sedan", speed=10)
+    scene.run(0.1)
+    looks = []
+    monkeypatch.setattr(Vehicle, "contacts", property(looks.append))
+    monkeypatch.setattr("drivekit.dents.view_of", looks.append)
+    scene.run(0.5)
+    assert not looks and scene.sparks.particles.root.is_hidden()

@@ -145,6 +145,12 @@ def test_a_circle_of_the_skidpad_scores_its_speed_squared_over_its_radius(drive)
     assert result.value == pytest.approx(np.mean(speed**2 / np.hypot(x, y)) / GRAVITY, rel=0.03)
 
 
+def test_crossing_the_skidpad_in_a_straight_line_shows_no_cornering(drive):
+    driver = drive(only(handling.build_skidpad), rate=10)
+    driver.game.player.reset((12, -30, 0), 0, 30)
+    assert not any(judge.live for _ in driver.game.frames(2) for judge in driver.scorer.present)
+
+
 @pytest.mark.parametrize(("flick", "is_scored"), [(0.5, True), (2.5, False)])
 def test_a_slide_that_is_caught_scores_and_a_spin_does_not(drive, flick, is_scored):
     driver = drive(only(handling.build_skidpad), "rally")
