@@ -95,7 +95,7 @@ class ParkingJudge(CourseJudge[TrailerBays]):
         if askew > 90 or not -DOCK_REACH < gap < DOCK_IN_VIEW:
             return "Turn around, and back the trailer into a bay"
         if gap > DOCK_REACH:
-            return f"{gap:.1f} m to the dock"
+            return f"Keep backing: {gap:.1f} m to the dock"
         if not any(
             max(abs(x - middle) for x in xs) < course.width / 2 for middle in course.middles
         ):

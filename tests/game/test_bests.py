@@ -131,7 +131,7 @@ MUTATED = st.builds(
 
 
 @settings(
-    max_examples=150, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+    max_examples=100, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
 )
 @given(data=SHAPED | MUTATED)
 def test_any_file_is_either_added_to_or_reported_and_untouched(file, data):

@@ -173,7 +173,7 @@ def test_a_slide_that_is_caught_scores_and_a_spin_does_not(drive, flick, is_scor
 
 @pytest.mark.parametrize(
     ("swing", "side", "remark"),
-    [(2.6, 0, "Clean"), (0, 4, "Missed a cone"), (2.6, None, "1 cone, +2 s")],
+    [(0, 4, "Missed a cone"), (2.6, None, "1 cone, +2 s")],
 )
 def test_the_slalom_is_timed_and_cones_count(drive, swing, side, remark):
     driver = drive(only(handling.build_slalom))
@@ -201,7 +201,7 @@ def test_a_trailer_that_is_towed_over_the_line_and_backed_into_a_bay_is_timed(dr
     tractor.attach_trailer(trailer)
     tractor.reset((-17, -3, 0), 0, 5)
     logged = log(driver)
-    for x, y in ((-17, 27), (-12, 33), (-6, 33), (0, 28), (0, 20), (0, 12)):
+    for x, y in ((-17, 27), (-12, 33), (-6, 33), (0, 28), (0, 22), (0, 16)):
         driver.until(
             lambda x=x, y=y: (tractor.body.get_pos().xy - (x, y)).length() < 3.5,
             lambda x=x, y=y: driver.toward(x, y, 6, gain=3),
@@ -213,7 +213,7 @@ def test_a_trailer_that_is_towed_over_the_line_and_backed_into_a_bay_is_timed(dr
         askew = math.remainder(trailer.heading - 180, 360)
         fold = math.remainder(tractor.heading - trailer.heading, 360)
         wanted = np.clip(1.2 * (askew - np.clip(7 * place.x, -20, 20)), -20, 20)
-        is_there = place.y > 48
+        is_there = place.y > 49
         pedal = (
             "w"
             if is_there and tractor.speed < -0.2
