@@ -23,7 +23,7 @@ from models.importing.gltf.scene import read_scene
 from models.importing.level.bodies import Body
 from models.importing.level.heightmap import Heightmap, read_heightmap
 from models.importing.level.open_ground import find_open_ground, ground_under, lowest_ground
-from models.importing.level.roads import Ground, RoadMap
+from models.importing.level.roads import Ground, PaintedRoads, RoadMap
 from models.importing.level.surface_image import DEFAULT_COLORS, read_surface_image
 from models.importing.level.surfaces import names_of
 from models.importing.level.terrain import Start, Terrain, level_frame, sort_scene, tiles
@@ -269,7 +269,8 @@ def _add_heightmap(level: Level, heightmap: Heightmap, options: _Options) -> Non
     ground = [Geometry(patch.positions, patch.triangles) for patch in patches(heightmap)]
     progress("Finding a place to start", 0.95)
     terrain = Terrain(solid={Body((level.name,), surface): [Ground(patch) for patch in ground]})
-    _finish(level, [], terrain, RoadMap(), options)
+    roads = PaintedRoads(heightmap, cells, looks) if options.surface_map else RoadMap()
+    _finish(level, [], terrain, roads, options)
 
 
 def _grounded(world: BulletWorld, starts: list[Start], report: Report) -> list[Start]:

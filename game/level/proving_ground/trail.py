@@ -29,7 +29,7 @@ MARKER_SPACING = 12  # points of the route
 SIGN_OFFSET, SIGN_LEAD = 7.0, 4  # m to the right of the line, and before its section
 APRON = 37.0  # m of level dirt before the land
 TREE_OFFSET, TREE_TRIES = 9.3, 400  # the least m from the line
-ROCK_SPACING, ROCK_HEIGHTS = 2.0, (0.14, 0.38)  # m; the rocks grow from the first to the second
+ROCK_SPACING, ROCK_HEIGHTS = 2.0, (0.16, 0.48)  # m; the rocks grow from the first to the second
 
 
 def build_trail(plot: Plot) -> None:

@@ -14,8 +14,11 @@ from models.importing.geometry import Geometry
 from models.importing.gltf.materials import Material
 from models.importing.gltf.scene import Part
 from models.importing.gltf.textures import Images, TextureMap, sample_colors
+from models.importing.level.heightmap import Heightmap
 from models.importing.naming import node_words, words
 from models.mesh import DISPLAY_GAMMA, Floats, Integers
+from physics.ground.soil import is_soil
+from physics.surfaces import load_surface
 
 _ROAD = frozenset(
     {"road", "roads", "roadway", "street", "streets", "asphalt", "tarmac", "highway", "runway"}
@@ -30,6 +33,7 @@ _PAVED = (None, "asphalt", "wet_asphalt")
 # A score is the sum of one term for names and one for color. Ordinary ground has 0.
 _NAMED_ROAD, _NAMED_TRACK, _NAMED_BY_ANCESTOR, _NAMED_OTHER = 1.5, 0.5, 0.25, -0.5
 _ASPHALT_GRAY, _GRASS_GREEN = 0.8, -0.5
+_SOIL, _SOIL_CLEARANCE = -3.0, 2.0  # and the m along each axis within which soil counts
 _COLOR_MAP_SIDE = 1024  # pixels; larger textures are averaged down, which also removes grain
 
 
@@ -118,6 +122,33 @@ class RoadMap:
             return None
         factor = -(-max(image.size) // _COLOR_MAP_SIDE)
         return np.asarray(image.convert("RGB").reduce(factor))
+
+
+class PaintedRoads(RoadMap):
+    """The same for a heightmap with a map of surfaces. A car could stick in soil."""
+
+    def __init__(
+        self, heightmap: Heightmap, cells: NDArray[np.uint8], surfaces: Sequence[str | None]
+    ) -> None:
+        super().__init__()
+        self._heightmap, self._cells = heightmap, cells
+        self._scores = np.array([_score_surface(surface) for surface in surfaces])
+
+    def scores(self, hits: Sequence[BulletClosestHitRayResult]) -> Floats:
+        points = np.reshape([(*hit.hit_pos,) for hit in hits], (-1, 3))
+        here, *around = (
+            self._scores[
+                self._heightmap.look_up(self._cells, points + _SOIL_CLEARANCE * np.array(way))
+            ]
+            for way in ((0, 0, 0), (1, 1, 0), (1, -1, 0), (-1, 1, 0), (-1, -1, 0))
+        )
+        return np.asarray(here + np.minimum(np.min(around, axis=0), 0))
+
+
+def _score_surface(surface: str | None) -> float:
+    if surface is None or surface in _PAVED:
+        return _NAMED_ROAD
+    return _SOIL if is_soil(load_surface(surface).soil) else 0.0
 
 
 def _barycentric(corners: Floats, points: Floats) -> Floats:

@@ -81,6 +81,17 @@ def test_each_surface_is_drawn_where_it_is_painted(load):
     assert (*low.xy, *high.xy) == pytest.approx((-28, -5, 5, 28), abs=1.1)
 
 
+def test_a_fine_map_adds_triangles_only_along_its_borders(load):
+    nodes = load(painting("green", "yellow")).root.find_all_matches("**/+GeomNode")
+    count = sum(node.node().get_geom(0).get_primitive(0).get_num_primitives() for node in nodes)
+    assert 2 * 16**2 < count < 2 * SIDE**2 / 4
+
+
+def test_the_start_is_on_firm_ground_and_not_in_the_mud_around_it(load):
+    x, y, _ = load(painting("#804000", "green")).areas[0].position
+    assert np.hypot(x + 12, y - 12) < 16
+
+
 def test_a_color_that_is_no_surfaces_is_refused_with_its_place(load):
     with pytest.raises(InputError, match=r"map\.png.*x \d+, y \d+ is #ff0000.*#ff8000, for dirt"):
         load(painting(disc="red"))
