@@ -43,7 +43,7 @@ class Heightmap:
         """What a grid that is stretched over the whole has under each point."""
         counts = np.array(cells.shape[::-1])
         places = ((points[:, :2] / self.size + 0.5) * counts).astype(int)
-        return cells[tuple(np.clip(places, 0, counts - 1).T[::-1])]
+        return np.asarray(cells[tuple(np.clip(places, 0, counts - 1).T[::-1])])
 
     def subdivided(self, parts: int) -> "Heightmap":
         """The same triangles, with each side of a cell cut into this many parts."""
