@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Iterator
+from copy import copy
 from itertools import product
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import NodePath
 
 from game.level.proving_ground import FLAT_LAND, build_proving_ground
-from physics import Blueprint, InputError, Simulation, Vehicle
+from physics import Blueprint, InputError, Simulation, Soil, Surface, Vehicle, load_surface
 from physics.controller import record_of
 from physics.core.records import raw
 from physics.core.units import GRAVITY
@@ -34,6 +35,7 @@ EDITS = (
     "brakes.max_torque",
     "gearbox.final_drive",
 )
+SOILS = ("mud", "sand", "deep_snow")
 
 
 class Fault(NamedTuple):
@@ -50,6 +52,7 @@ class Soak:
         self._vehicle = Vehicle.spawn(self.simulation, blueprint)
         self._others: list[Vehicle] = []
         self._energies: dict[Vehicle, float] = {}  # of each train, at the last check
+        self._softened: tuple[Surface, Soil] | None = None  # and the soil that it had
         self.simulation.before_tick.add(self._move_level)
 
     def run(self, seconds: float) -> Iterator[Fault | None]:
@@ -84,7 +87,7 @@ class Soak:
                     lock_differentials=chance() < 0.2,
                 )
         actions = (self._teleport, vehicle.reset, self._hitch, self._spawn_other, self._edit)
-        for action in actions:
+        for action in (*actions, self._soften):
             if chance() < 0.04:
                 action()
                 self._energies.clear()
@@ -93,10 +96,20 @@ class Soak:
             self._teleport()
 
     def _teleport(self) -> None:
+        if self._softened:
+            surface, soil = self._softened
+            surface.soil, self._softened = soil, None
         area = self._random.choice(self._level.areas)
         self._vehicle.reset(area.position, area.heading + self._random.uniform(-25, 25))
         self._vehicle.repair()
         self._energies.clear()
+
+    def _soften(self) -> None:
+        """Turns the surface under the vehicle into soil, ramps and all, until the next teleport."""
+        if not self._softened and (hit := self._vehicle.wheels[0].wheel_hit):
+            surface = hit.surface_settings
+            self._softened = surface, copy(surface.soil)
+            surface.soil = load_surface(self._random.choice(SOILS)).soil
 
     def _hitch(self) -> None:
         vehicle = self._vehicle

@@ -133,17 +133,23 @@ def _new_tile(tiles: Any, column: int, row: int) -> int:
     return index
 
 
-@shared_kernel
+@kernel
 def press_rut(tiles: Any, center: Vec3, normal: Vec3, forward: Vec3, half: Vec3) -> None:
     """Deepens a rectangle of ground to `half.z`. Its half sizes are across and along `forward`."""
-    if not (normal.z > MIN_UPRIGHTNESS and abs(center.x) + abs(center.y) < FARTHEST):
-        return
-    ahead, slope = normalized(Vec3(forward.x, forward.y, 0.0)), normal * (-1.0 / normal.z)
-    reach_x = abs(ahead.x) * half.y + abs(ahead.y) * half.x + MARGIN - 0.5 * CELL_SIZE
-    reach_y = abs(ahead.y) * half.y + abs(ahead.x) * half.x + MARGIN - 0.5 * CELL_SIZE
+    if normal.z > MIN_UPRIGHTNESS and abs(center.x) + abs(center.y) < FARTHEST:
+        ahead, slope = normalized(Vec3(forward.x, forward.y, 0.0)), normal * (-1.0 / normal.z)
+        if _press(tiles, center, slope, ahead, half, 0.0):
+            _press(tiles, center, slope, ahead, half, MARGIN)
+
+
+@shared_kernel
+def _press(tiles: Any, center: Vec3, slope: Vec3, ahead: Vec3, half: Vec3, margin: float) -> bool:
+    """Also notes the ground's height, out to `margin`. Returns whether it broke new ground."""
+    reach_x = abs(ahead.x) * half.y + abs(ahead.y) * half.x + margin - 0.5 * CELL_SIZE
+    reach_y = abs(ahead.y) * half.y + abs(ahead.x) * half.x + margin - 0.5 * CELL_SIZE
     left, right = cell_of(center.x - reach_x), cell_of(center.x + reach_x) + 1
     near, far = cell_of(center.y - reach_y), cell_of(center.y + reach_y) + 1
-    depth = np.float32(half.z)
+    depth, is_new = np.float32(half.z), False
     for row in range(near >> TILE_BITS, ((far - 1) >> TILE_BITS) + 1):
         for column in range(left >> TILE_BITS, ((right - 1) >> TILE_BITS) + 1):
             index = find_tile(tiles, column, row)
@@ -151,20 +157,19 @@ def press_rut(tiles: Any, center: Vec3, normal: Vec3, forward: Vec3, half: Vec3)
                 index = _new_tile(tiles, column, row)
             cells, has_changed = tiles[index].cells, False
             tiles[index].visited = tiles[0].ledger.made
+            first, last = max(left, column << TILE_BITS), min(right, (column + 1) << TILE_BITS)
             for y in range(max(near, row << TILE_BITS), min(far, (row + 1) << TILE_BITS)):
                 dy = (y + 0.5) * CELL_SIZE - center.y
-                first, last = max(left, column << TILE_BITS), min(right, (column + 1) << TILE_BITS)
                 for x in range(first, last):
                     dx, cell = (x + 0.5) * CELL_SIZE - center.x, _within_tile(x, y)
                     height = center.z + slope.x * dx + slope.y * dy
                     if not abs(cells.heights[cell] - height) < SAME_FLOOR:
                         cells.depths[cell], cells.heights[cell], has_changed = 0.0, height, True
                     along, across = dx * ahead.x + dy * ahead.y, dx * ahead.y - dy * ahead.x
-                    if (
-                        abs(along) <= half.y
-                        and abs(across) <= half.x
-                        and cells.depths[cell] < depth
-                    ):
+                    is_under = abs(along) <= half.y and abs(across) <= half.x
+                    if is_under and cells.depths[cell] < depth:
+                        is_new |= cells.depths[cell] == 0.0
                         cells.depths[cell], cells.heights[cell], has_changed = depth, height, True
             if has_changed:
                 _mark_changed(tiles, index)
+    return is_new

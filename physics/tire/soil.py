@@ -20,7 +20,6 @@ from physics.ground.surfaces import Surface
 from physics.tire.records import FrictionPreset, Slip, Tire, TireSize
 from physics.tire.simple import grip_on
 
-GAUSS_POINTS = ((0.339981, 0.652145), (0.861136, 0.347855))  # half of the 4-point rule: (x, weight)
 MAX_SINKAGE = 1.5  # radii. Deeper, the ground's surface would leave the cast's reach
 PEAK_SHEAR = 5.0  # the `u` that aids take for the peak; it gives 80% of the strength
 PEAK_SLIPS = (0.1, 1.0)  # within which they do
@@ -39,6 +38,16 @@ def _half_chord(radius: float, depth: float) -> float:
     return math.sqrt(depth * (2.0 * radius - depth))
 
 
+@kernel
+def _mean_over_arc(n: float, depth: float) -> float:
+    """The mean pressure under a circle, over its deepest point's. `depth` is in radii.
+
+    It is a fit to the integral, within 1% down to the hub, which saves its several powers.
+    """
+    roundness = 1.0 - depth * (0.35 + 0.15 * depth) if depth < 1.0 else 0.5 / depth
+    return 1.0 / math.sqrt(1.0 + 1.25 * n * roundness)
+
+
 @shared_kernel
 def bearing_at(
     soil: Model[Soil], size: Model[TireSize], sinkage: float, deflection: float
@@ -51,13 +60,9 @@ def bearing_at(
     radius, pressure = size.radius, pressure_at(soil, size.width, sinkage)
     if size.belt_pitch > 0.0:
         return Bearing(pressure * size.width * size.belt_pitch, pressure, size.belt_pitch)
-    chord, mean = _half_chord(radius, sinkage), 0.0
-    for place, weight in GAUSS_POINTS:
-        square = (place * chord) ** 2
-        rise = square / (radius + math.sqrt(radius * radius - square))
-        mean += weight * (1.0 - rise / (sinkage + TINY)) ** soil.n
     length = _half_chord(radius, sinkage + deflection) + _half_chord(radius, deflection)
-    return Bearing(pressure * mean * size.width * length, pressure, length)
+    mean = pressure * _mean_over_arc(soil.n, sinkage / radius)
+    return Bearing(mean * size.width * length, pressure, length)
 
 
 @shared_kernel

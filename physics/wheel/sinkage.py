@@ -53,6 +53,16 @@ class Mover(NamedTuple):
     strut_mass: float
 
 
+class _Bed(NamedTuple):
+    """The soil under a wheel."""
+
+    soil: Model[Soil]
+    firm: float  # m along the strut, down to what does not yield; 0 on hard ground
+    sinkage: float  # m along the normal
+    bearing: Bearing
+    loading: float  # the load over the capacity, at most 1
+
+
 class _Path(NamedTuple):
     """The ground that a wheel is about to meet. Depths are the rut's, in m."""
 
@@ -93,13 +103,16 @@ def _survey(wheels: Wheels, index: int, ruts: Any, heading: Vec3, length: float)
 
 
 @shared_kernel
-def _cutting_force(soil: Model[Soil], pressure: float, sinkage: float, rut: float) -> float:
-    """Compaction and bulldozing, per width."""
+def _cutting_force(bed: _Bed, rut: float) -> float:
+    """Compaction and bulldozing, per width. A wheel that the soil could bear higher up rides up."""
+    soil, sinkage = bed.soil, bed.sinkage
     if rut >= sinkage:
         return 0.0
     fresh = 1.0 - (rut / sinkage) ** (soil.n + 1.0) if rut > 0.0 else 1.0
-    force: float = pressure * sinkage * fresh / (soil.n + 1.0)
-    return force + bulldozing_force(soil, sinkage - rut) if soil.bulldozing > 0.0 else force
+    force: float = bed.bearing.pressure * sinkage * fresh / (soil.n + 1.0)
+    if soil.bulldozing > 0.0:
+        force += bulldozing_force(soil, sinkage - rut)
+    return force * bed.loading
 
 
 @kernel
@@ -112,20 +125,15 @@ def _digging_speed(wheel: WheelRows, soil: Model[Soil]) -> float:
 
 @kernel
 def _sinking_speed(
-    wheel: WheelRows,
-    soil: Model[Soil],
-    capacity: float,
-    ramp_speed: float,
-    mass: float,
-    step: float,
+    wheel: WheelRows, bed: _Bed, ramp_speed: float, mass: float, step: float
 ) -> float:
     """Backward Euler on `m z'' = W - B - c z'`. The mass keeps it stable with the last load.
 
     On the way up, `c` is such that a wheel with no load would rise at `ramp_speed`.
     """
-    model, state = wheel.model, wheel.state
+    model, state, capacity = wheel.model, wheel.state, bed.bearing.capacity
     inertia = (SOIL_INERTIA * mass + model.strut.inertia) / step
-    rate = inertia + (soil.n + 0.5) * capacity / (state.sinking.depth + TINY) * step
+    rate = inertia + (bed.soil.n + 0.5) * capacity / (state.sinking.depth + TINY) * step
     excess: float = inertia * state.sinking.speed + state.load - capacity
     if excess < 0.0:
         return excess * ramp_speed / (rate * ramp_speed + capacity + TINY)
@@ -144,67 +152,81 @@ def _leave_soil(wheel: WheelRows, body: State[Motion], step: float) -> None:
 
 
 @kernel
-def sink(wheels: Wheels, index: int, body: Mover, surfaces: Any, ruts: Any, step: float) -> None:
-    """Moves the floor under a wheel that `is_sinking`, and drags the body."""
-    wheel = wheel_at(wheels, index)
-    model, _, state, outputs, scratch = wheel
-    if not state.is_grounded:
-        _leave_soil(wheel, body.motion, step)
-        return
-    sinking, patch, hub, load = (
-        state.sinking,
-        outputs.patch,
-        outputs.wheel_world_position,
-        state.load,
-    )
-    soil, radius, depth = surfaces[state.tire.grip.surface].soil, model.wheel.radius, sinking.depth
-    deepest = radius * (1.0 if model.cast_mode_index == RAY else MAX_SINKAGE)
-    firm = min(soil.depth / patch.cosine, deepest) if state.tire.grip.is_soil else 0.0
-    sinkage, bearing = min(depth, firm) * patch.cosine, Bearing(0.0, 0.0, 0.0)
+def _meet_soil(wheel: WheelRows, soil: Model[Soil]) -> _Bed:
+    model, _, state, outputs, _ = wheel
+    deepest = model.wheel.radius * (1.0 if model.cast_mode_index == RAY else MAX_SINKAGE)
+    firm = min(soil.depth / outputs.patch.cosine, deepest) if state.tire.grip.is_soil else 0.0
+    sinkage, bearing = min(state.sinking.depth, firm) * outputs.patch.cosine, Bearing(0.0, 0.0, 0.0)
     if sinkage > 0.0:
         bearing = bearing_at(soil, model.friction.size, sinkage, state.tire_deflection)
-    loading = min(load / (bearing.capacity + TINY), 1.0)
+    return _Bed(soil, firm, sinkage, bearing, min(state.load / (bearing.capacity + TINY), 1.0))
 
-    moving = patch.velocity + cross(body.motion.angular_velocity, hub - patch.point)
-    velocity = Vec3(dot(moving, patch.side), dot(moving, patch.forward), 0.0)
-    mass = body.contact_mass / (1.0 + body.contact_mass * patch.ground_inverse_mass)
-    rate = SOIL_DRAG_IMPULSE * mass / step
-    held = Vec3(sinking.lateral_drag, sinking.longitudinal_drag, 0.0)
-    stretched, wanted = held - velocity * (CARCASS_SPRING * rate), held - velocity * rate
-    heading = wanted * (-1.0 / norm(wanted)) if norm(wanted) > TINY else FORWARD
-    path = _survey(wheels, index, ruts, heading, bearing.length)
-    left = _cutting_force(soil, bearing.pressure, sinkage, path.left) * loading
-    right = _cutting_force(soil, bearing.pressure, sinkage, path.right) * loading
 
-    speed, floor = norm(velocity) + TINY, min(min(path.left, path.right) / patch.cosine, firm)
+@kernel
+def _floor_slope(wheel: WheelRows, bed: _Bed, path: _Path, speed: float) -> float:
+    """The most that the floor rises per travel. It is negative on the way down into a rut."""
+    sinking, radius = wheel.state.sinking, wheel.model.wheel.radius
     steepest = min(MAX_RAMP, MAX_RAMP_SPEED * math.sqrt(GRAVITY * radius) / speed)
-    ramp = clamp((depth - floor) / path.distance, -steepest, steepest)
-    climb = max(min(max(1.0 - loading, 0.0) * depth / path.distance, ramp), 0.0)
-    climb = max(climb, min(-sinking.speed / speed, ramp))
-    if depth > firm:
-        climb = min(math.sqrt((depth - firm) / radius), steepest)
-    limit = 0.5 * (left + right) * path.width + load * climb
-    held = limited(stretched, limit)
-    travel = min(norm(stretched - held) / (CARCASS_SPRING * rate), speed)  # 0 while the drag holds
+    if sinking.depth > bed.firm:  # it rolls up over the edge of harder ground
+        return min(math.sqrt((sinking.depth - bed.firm) / radius), steepest)
+    rut = min(min(path.left, path.right) / wheel.outputs.patch.cosine, bed.firm)
+    to_rut = clamp((sinking.depth - rut) / path.distance, -steepest, steepest)
+    unloaded = (1.0 - bed.loading) * sinking.depth / path.distance
+    slope: float = min(max(unloaded, -sinking.speed / speed), to_rut)
+    return slope
 
-    if depth > firm:
-        sinking.speed, lowering = -climb * travel, 0.0
+
+@kernel
+def _move_floor(
+    wheel: WheelRows, bed: _Bed, path: _Path, slope: float, travel: float, mass: float, step: float
+) -> None:
+    """`travel` is the wheel's speed through the soil."""
+    _, _, state, _, scratch = wheel
+    sinking, depth, rise = state.sinking, state.sinking.depth, slope * travel
+    if depth > bed.firm:
+        sinking.speed, sinking.depth = -rise, max(depth - rise * step, bed.firm)
     else:
-        ramp_speed = travel * depth / path.distance
-        free = _sinking_speed(wheel, soil, bearing.capacity, ramp_speed, body.strut_mass, step)
-        sinking.speed = clamp(free, -climb * travel, (firm - depth) / step)
-        lowering = _digging_speed(wheel, soil) + max(-ramp, 0.0) * travel
-    shallowest = firm if depth > firm else 0.0
-    sinking.depth = clamp(depth + (sinking.speed + lowering) * step, shallowest, max(depth, firm))
+        free = _sinking_speed(wheel, bed, travel * depth / path.distance, mass, step)
+        sinking.speed = clamp(free, min(-rise, 0.0), (bed.firm - depth) / step)
+        speed = sinking.speed + max(-rise, 0.0) + _digging_speed(wheel, bed.soil)
+        sinking.depth = clamp(depth + speed * step, 0.0, bed.firm)
     scratch.strut.ground_speed += (sinking.depth - depth) / step
     if scratch.strut.is_on_rim:
         state.spring.velocity = scratch.strut.ground_speed
 
-    wall = (left - right) * path.length * min(travel / CRAWL_SPEED, 1.0) / speed
-    drag = limited(wanted, limit) + Vec3(velocity.y, -velocity.x, 0.0) * wall  # which does no work
+
+@kernel
+def sink(wheels: Wheels, index: int, body: Mover, surfaces: Any, ruts: Any, step: float) -> None:
+    """Moves the floor under a wheel that `is_sinking`, and drags the body."""
+    wheel = wheel_at(wheels, index)
+    model, _, state, outputs, _ = wheel
+    if not state.is_grounded:
+        _leave_soil(wheel, body.motion, step)
+        return
+    sinking, patch, hub = state.sinking, outputs.patch, outputs.wheel_world_position
+    moving = patch.velocity + cross(body.motion.angular_velocity, hub - patch.point)
+    velocity = Vec3(dot(moving, patch.side), dot(moving, patch.forward), 0.0)
+    mass = body.contact_mass / (1.0 + body.contact_mass * patch.ground_inverse_mass)
+    rate, speed = SOIL_DRAG_IMPULSE * mass / step, norm(velocity) + TINY
+    held = Vec3(sinking.lateral_drag, sinking.longitudinal_drag, 0.0)
+    stretched, wanted = held - velocity * (CARCASS_SPRING * rate), held - velocity * rate
+    heading = wanted * (-1.0 / norm(wanted)) if norm(wanted) > TINY else FORWARD
+
+    bed = _meet_soil(wheel, surfaces[state.tire.grip.surface].soil)
+    path = _survey(wheels, index, ruts, heading, bed.bearing.length)
+    left = _cutting_force(bed, path.left)
+    right = left if path.right == path.left else _cutting_force(bed, path.right)
+    slope = _floor_slope(wheel, bed, path, speed)
+    limit = 0.5 * (left + right) * path.width + state.load * max(slope, 0.0)
+    held = limited(stretched, limit)
+    travel = min(norm(stretched - held) / (CARCASS_SPRING * rate), speed)  # 0 while the drag holds
+    _move_floor(wheel, bed, path, slope, travel, body.strut_mass, step)
     if sinking.depth == 0.0:
         held, sinking.speed = ZERO, 0.0
     sinking.lateral_drag, sinking.longitudinal_drag = held.x, held.y
+
+    wall = (left - right) * path.length * min(travel / CRAWL_SPEED, 1.0) / speed
+    drag = limited(wanted, limit) + Vec3(velocity.y, -velocity.x, 0.0) * wall  # which does no work
     force = patch.side * drag.x + patch.forward * drag.y
     add_force(body.motion, force, hub)
     reaction = force * -model.other_body_force_scale

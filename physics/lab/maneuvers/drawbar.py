@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from panda3d.core import Vec3
 
-from physics.controller import record_of
+from physics.controller import WheelController, record_of
 from physics.core.units import GRAVITY
 from physics.lab.bench import Bench, Plan
 from physics.lab.channels import Floats
@@ -30,6 +30,10 @@ def plan_drawbar(bench: Bench, speed: Annotated[float, Within(0.1, 20, "m/s")] =
     return Plan(Site(), partial(_sweep, speed, LEAD_IN + (front - rear) / speed))
 
 
+def _torque_taken(wheel: WheelController) -> float:
+    return wheel.counter_torque + wheel.effective_rolling_resistance_torque
+
+
 def _sweep(speed: float, lead_in: float, rig: Rig) -> Script[Findings]:
     """The vehicle is held level and at a steady speed. The pull is the momentum that this takes."""
     dt, nodes = rig.simulation.dt, [vehicle.body.node() for vehicle in rig.vehicle.train]
@@ -45,10 +49,10 @@ def _sweep(speed: float, lead_in: float, rig: Rig) -> Script[Findings]:
             node.linear_velocity = Vec3(0, speed, node.linear_velocity.z)
         for wheel in driven:
             wheel.angular_velocity = speed / (1 - slip) / wheel.wheel.radius
-            wheel.motor_torque = wheel.counter_torque
+            wheel.motor_torque = _torque_taken(wheel)
         yield
         pull = sum(node.mass * (node.linear_velocity.y - speed) for node in nodes) / dt
-        return pull, sum(wheel.longitudinal_force for wheel in driven)
+        return pull, sum(_torque_taken(wheel) / wheel.wheel.radius for wheel in driven)
 
     slips, forces = MAX_SLIP * np.linspace(0, 1, round(SWEEP_TIME / dt)) ** 2, []
     for _ in range(round(lead_in / dt)):
@@ -64,7 +68,7 @@ def _sweep(speed: float, lead_in: float, rig: Rig) -> Script[Findings]:
 def _judge(
     recorder: Recorder, slips: Floats, pull: Floats, thrust: Floats, weight: float
 ) -> Findings:
-    """Tractive efficiency is the power at the drawbar over the power at the driven treads."""
+    """Thrust is the driven wheels' torque over their radius. Efficiency is a ratio of powers."""
     efficiency = np.maximum(pull, 0) * (1 - slips) / np.maximum(thrust, LEAST_POWER * thrust.max())
     ends = end_wheels(recorder, "sinkage")
     sinkage = np.max([recorder[name] for name in ends], axis=0)

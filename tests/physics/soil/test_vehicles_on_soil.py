@@ -201,4 +201,10 @@ def test_the_drawbar_maneuver_finds_the_soils_strength_less_its_resistance(tmp_p
     assert 0.88 * strength < figures["max_pull"] + figures["motion_resistance"] < strength
     assert pull[0] < 0 < figures["pull_at_20_percent"] < figures["max_pull"]
     assert 0.3 < figures["peak_efficiency"] < 0.8 and len(result.charts) == 3
-    assert run("drawbar", "offroader").figures["max_pull_per_weight"] == approx(1, rel=0.05)
+
+
+def test_on_hard_ground_the_drawbar_pull_is_the_peak_grip_and_the_resistance_the_tracks_own():
+    figures = run("drawbar", "tank").figures
+    assert figures["max_pull_per_weight"] == approx(0.95, rel=0.02)
+    assert figures["motion_resistance"] == approx(14 * 560 / 0.38, rel=0.05)
+    assert figures["peak_efficiency"] < 1

@@ -5,11 +5,12 @@ from itertools import product
 import numpy as np
 import pytest
 
-from physics import Surface, Vehicle, WheelController
+from physics import Soil, Surface, Vehicle, WheelController
 from physics.core.fields import Curve, Number
 from physics.core.roles import CONTROL, SETTING
 from physics.simulation import SUBSTEP_RATES, TICK_RATES
 from tests.scenes import flat_world, reference_car, spawn
+from tests.soils import SAND, surface_of
 
 CONTROLS = {
     name: field.within
@@ -42,6 +43,13 @@ def test_vehicle_comes_to_rest_on_any_surface(name, tmp_path):
         path = tmp_path / f"end{place}.toml"
         path.write_text(f"{name} = {value}")
         assert fastest_after_a_drive(spawn("rally", surface=str(path))) < 0.15, value
+
+
+@pytest.mark.parametrize("name", Soil.fields)
+def test_vehicle_comes_to_rest_on_any_soil(name, tmp_path):
+    for value in Soil.fields[name].within:
+        surface = surface_of(tmp_path, SAND, **{name: value})
+        assert fastest_after_a_drive(spawn("rally", surface=surface)) < 0.15, value
 
 
 def test_any_curve_leaves_a_coasting_car_no_faster():
