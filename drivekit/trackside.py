@@ -85,8 +85,9 @@ class Trackside:
         return max(places, key=merit)
 
     def _sees(self, point: Point3, place: Point3) -> bool:
-        """Vehicles have moved on since, so they are not in the way."""
-        simulation, start = self._vehicle.simulation, point + Vec3(0, 0, 0.3)
+        """Whether its wheels show. Vehicles have moved on since, so they are not in the way."""
+        simulation = self._vehicle.simulation
+        start = point - Vec3(0, 0, self._vehicle.blueprint.body.center_of_mass.z / 2)
         hit = simulation.cast_ray(start, place - start, (place - start).length() + 1.0)
         return hit is None or simulation.group_of(hit[1]) is not None
 

@@ -71,6 +71,7 @@ class Level:
     props: list[Prop] = field(default_factory=list)
     nodes: list[NodePath] = field(default_factory=list)  # its file's named nodes, under `root`
     trail: Trail | None = None
+    _kinematic: list[Prop] = field(default_factory=list, init=False, repr=False)
     _base: ShowBase | None = field(default=None, init=False, repr=False)
 
     def add_body(
@@ -117,6 +118,8 @@ class Level:
         node.set_kinematic(motion is not None)
         drawn.reparent_to(self.root)
         self.props.append(prop)
+        if motion is not None:
+            self._kinematic.append(prop)
         drawn.set_transform(home)
         _put_back(prop)
         return prop
@@ -166,7 +169,7 @@ class Level:
 
         The poses depend on `time` alone, so they follow a rewind.
         """
-        for prop in self.props:
+        for prop in self._kinematic:
             if prop.motion is not None:
                 prop.body.set_transform(prop.motion(time))
 
