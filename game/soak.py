@@ -121,15 +121,6 @@ class Soak:
                 Vehicle.spawn(self.simulation, self._blueprint.trailer or preset)
             )
             vehicle.reset()
-            self._clear_room()
-
-    def _clear_room(self) -> None:
-        """Removes what the new trailers were put inside of, such as the ones left there before."""
-        inside = {node for unit in self._vehicle.train for node in unit.overlapping()}
-        for other in list(self._others):
-            if any(unit.group.node in inside for unit in other.train):
-                self._others.remove(other)
-                other.remove()
 
     def _spawn_other(self) -> None:
         x, y, z = self._vehicle.body.get_pos() + self._vehicle.body.get_quat().get_forward() * 25

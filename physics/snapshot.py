@@ -157,11 +157,15 @@ class Snapshot:
         """Bullet skips the ground near each chassis. If some has gone, a tick lists it anew."""
         runtime, replaced = self._sim.runtime, self._ground.replaced_bodies()
         for assembly in self._present():
-            neighbors = assembly.coupling.neighbors
-            bodies = neighbors.bodies[: neighbors.count].tolist()
+            neighbors, flags = (
+                assembly.coupling.neighbors,
+                runtime.mirror.ground.bodies["is_tangled"],
+            )
+            flags[assembly.coupling.body] = assembly.chassis.is_tangled
+            bodies = neighbors.bodies.items[: neighbors.bodies.count].tolist()
             if not (replaced.isdisjoint(bodies) and all(map(runtime.mirror.has_body, bodies))):
-                neighbors.count = neighbors.signature = 0
-            runtime.skip_fixed_ground(assembly)
+                neighbors.bodies.count = neighbors.signature = 0
+            runtime.skip_neighbors(assembly)
 
     def _present(self) -> dict[Assembly, _Entry]:
         runtime, (assemblies, *columns) = self._sim.runtime, self._entries

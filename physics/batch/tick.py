@@ -48,6 +48,8 @@ def _prefetch_chassis(tables: Tables, index: int, part: int, parts: int) -> None
 
 @shared_kernel
 def _begin(tables: Tables, ground: Ground, lead: int, dt: float) -> None:
+    for index in range(lead, lead + len(tables.workspaces)):
+        tables.chassis[index].outputs.touches.count = 0
     begin_tick(tables, ground, lead, dt)
 
 

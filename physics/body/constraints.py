@@ -46,6 +46,7 @@ class ContactConstraint(Struct):
     separation = Number()
     friction = Number()
     restitution = Number()
+    ground_move = Number()  # m that a static body may have been moved into the hull at once
     reaction_scale = Number()  # of the impulse, that the ground body takes
     speed = Number()  # of approach, before the solve
     min_speed = Number()  # apart, after it
@@ -77,7 +78,7 @@ def set_constraint(
         scale,
     )
     contact.friction = contact.restitution = contact.impulse = contact.peak_impulse = 0.0
-    contact.friction_impulse, contact.max_impulse = ZERO, math.inf
+    contact.friction_impulse, contact.max_impulse, contact.ground_move = ZERO, math.inf, 0.0
 
 
 @shared_kernel
@@ -99,6 +100,32 @@ def _velocity_apart(contact: ContactConstraint, body: RigidBody, ground: GroundB
 
 
 @kernel
+def _inverse_mass(
+    contact: ContactConstraint, body: RigidBody, ground: GroundBodies, axis: Vec3
+) -> float:
+    response = point_response(body, axis, contact.point)
+    if contact.ground_body != FIXED:
+        other = rigid_body_of(ground.items[contact.ground_body])
+        response += point_response(other, axis, contact.point) * contact.reaction_scale
+    return dot(response, axis)
+
+
+@kernel
+def _apply(
+    contact: ContactConstraint, body: RigidBody, ground: GroundBodies, impulse: Vec3
+) -> None:
+    apply_impulse(body, impulse, contact.point)
+    if contact.ground_body != FIXED:
+        reaction = impulse * -contact.reaction_scale
+        add_impact(ground.items[contact.ground_body], reaction, contact.point)
+
+
+@kernel
+def total_impulse(contact: ContactConstraint) -> Vec3:
+    return contact.normal * contact.impulse + contact.friction_impulse
+
+
+@kernel
 def _min_speed(contact: ContactConstraint, step: float) -> float:
     if contact.restitution > 0.0 and contact.speed > max(contact.separation / step, RESTING_SPEED):
         return contact.restitution * contact.speed
@@ -114,23 +141,19 @@ def prepare_constraints(
     """Sets each contact's masses and target, and then applies the impulses that it starts from."""
     for index in range(constraints.count):
         contact = constraints.items[index]
-        normal, point = contact.normal, contact.point
+        normal = contact.normal
         contact.speed = -dot(_velocity_apart(contact, body, ground), normal)
         contact.min_speed = _min_speed(contact, step)
-        contact.inverse_mass = dot(point_response(body, normal, point), normal) + TINY
-        if contact.ground_body != FIXED:
-            other = point_response(rigid_body_of(ground.items[contact.ground_body]), normal, point)
-            contact.inverse_mass += dot(other, normal) * contact.reaction_scale
+        contact.inverse_mass = _inverse_mass(contact, body, ground, normal) + TINY
         if contact.friction > 0.0:
             trace = 2.0 * TINY
             for axis in (RIGHT, FORWARD, UP):
-                trace += dot(point_response(body, axis, point), axis)
+                trace += _inverse_mass(contact, body, ground, axis)
             contact.friction_mass = 1.0 / max(trace - contact.inverse_mass, TINY)
     for index in range(constraints.count):
         contact = constraints.items[index]
         if contact.impulse > 0.0:
-            impulse = contact.normal * contact.impulse + contact.friction_impulse
-            apply_impulse(body, impulse, contact.point)
+            apply_impulse(body, total_impulse(contact), contact.point)
 
 
 @shared_kernel
@@ -141,7 +164,7 @@ def relax_constraints(
     residual = 0.0
     for index in range(constraints.count):
         contact = constraints.items[index]
-        normal, point = contact.normal, contact.point
+        normal = contact.normal
         error = contact.min_speed - dot(_velocity_apart(contact, body, ground), normal)
         change = max(error / contact.inverse_mass, -contact.impulse)
         change = min(change, contact.max_impulse - contact.impulse)
@@ -149,23 +172,22 @@ def relax_constraints(
             residual = max(residual, abs(change) * contact.inverse_mass)
             contact.impulse += change
             contact.peak_impulse = max(contact.peak_impulse, contact.impulse)
-            apply_impulse(body, normal * change, point)
-            if contact.ground_body != FIXED:
-                reaction = normal * (-change * contact.reaction_scale)
-                add_impact(ground.items[contact.ground_body], reaction, point)
+            _apply(contact, body, ground, normal * change)
         if contact.friction > 0.0 and (change != 0.0 or contact.impulse > 0.0):
-            velocity, before = velocity_at(body.motion, point), contact.friction_impulse
+            velocity, before = _velocity_apart(contact, body, ground), contact.friction_impulse
             wanted = before - (velocity - normal * dot(velocity, normal)) * contact.friction_mass
             contact.friction_impulse = limited(wanted, contact.friction * contact.impulse)
-            apply_impulse(body, contact.friction_impulse - before, point)
+            _apply(contact, body, ground, contact.friction_impulse - before)
             residual = max(
                 residual, norm(contact.friction_impulse - before) / contact.friction_mass
             )
     return residual
 
 
-@kernel
-def prepare_push(constraints: ContactConstraints, body: RigidBody, step: float) -> bool:
+@shared_kernel
+def prepare_push(
+    constraints: ContactConstraints, body: RigidBody, ground: GroundBodies, step: float
+) -> bool:
     """Turns solved contacts into those of the position pass. Returns whether any is too deep."""
     is_too_deep = False
     for index in range(constraints.count):
@@ -173,9 +195,12 @@ def prepare_push(constraints: ContactConstraints, body: RigidBody, step: float) 
         contact.friction = contact.impulse = 0.0
         contact.min_speed = -math.inf
         if contact.wheel == HULL and contact.max_impulse == math.inf:
-            travel = dot(velocity_at(body.motion, contact.point), contact.normal) * step
+            travel = dot(_velocity_apart(contact, body, ground), contact.normal) * step
             depth = -contact.separation - travel
-            push = min(max(depth - HULL_SLOP, 0.0) * PUSH_FRACTION / step, MAX_PUSH_SPEED)
+            most = MAX_PUSH_SPEED + contact.ground_move / step
+            push = min(max(depth - HULL_SLOP, 0.0) * PUSH_FRACTION / step, most)
             contact.min_speed = push + min(depth, 0.0) / step
             is_too_deep |= depth > 2.0 * HULL_SLOP
+            if contact.ground_body != FIXED and ground.items[contact.ground_body].mass == 0.0:
+                contact.ground_body = FIXED  # its velocity is no part of a move
     return is_too_deep

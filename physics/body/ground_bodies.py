@@ -20,12 +20,11 @@ from physics.core.fields import Integer, Number, Vector
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Part, PartList, Struct
 from physics.core.tolerances import TINY
-from physics.core.vectors import ZERO, Vec3, cross, dot, limited, norm, normalized
+from physics.core.vectors import ZERO, Vec3, cross, dot, limited, norm
 from physics.ground.layout import Body
 
 MAX_GROUND_BODIES = 12
 FIXED = -1  # in place of a ground body's slot, for ground that does not move
-SHOVE_SPEED = 0.2  # m/s toward a wheel, beyond the way that a loaded prop shakes
 
 
 class GroundBody(Struct):
@@ -73,12 +72,20 @@ def copy_mass(inputs: BodyInputs, body: Body, scale: float) -> None:
     inputs.inverse_inertia = body.inverse_inertia * scale
 
 
+@kernel
+def add_ground_body(bodies: GroundBodies, body: Body, index: int) -> int:
+    """The slot of a body's copy, which it makes if there is none."""
+    slot = find_ground_body(bodies, index)
+    return append_ground_body(bodies, body, index) if slot == FIXED else slot
+
+
 @shared_kernel
-def add_ground_body(bodies: GroundBodies, body: Body, index: int) -> None:
-    """Copies a body that a cast has found. One that does not fit is taken for fixed ground."""
-    if bodies.count == MAX_GROUND_BODIES or find_ground_body(bodies, index) != FIXED:
-        return
-    copy = bodies.items[bodies.count]
+def append_ground_body(bodies: GroundBodies, body: Body, index: int) -> int:
+    """Returns the slot of a new copy. A body that does not fit is taken for fixed ground."""
+    slot: int = bodies.count
+    if slot == MAX_GROUND_BODIES:
+        return FIXED
+    copy = bodies.items[slot]
     bodies.count += 1
     copy.index, copy.contact_count, copy.max_acceleration = index, 0, math.inf
     copy.mass = 1.0 / body.inverse_mass if body.inverse_mass > 0.0 else 0.0
@@ -90,6 +97,12 @@ def add_ground_body(bodies: GroundBodies, body: Body, index: int) -> None:
     motion.force = motion.torque = motion.shift = motion.twist = inputs.gravity = ZERO
     inputs.external_acceleration = inputs.external_angular_acceleration = ZERO
     inputs.angular_factor = Vec3(1.0, 1.0, 1.0)
+    return slot
+
+
+@kernel
+def _centripetal(body: Body, point: Vec3) -> Vec3:
+    return cross(body.angular_velocity, cross(body.angular_velocity, point - body.position))
 
 
 @kernel
@@ -99,29 +112,18 @@ def lag_velocity(copy: GroundBody, body: Body, point: Vec3, step: float) -> None
     That is what a chassis's own velocity is, in semi-implicit Euler. With any other, a braked car
     would spiral off a turntable.
     """
-    spin = body.angular_velocity
-    centripetal = cross(spin, cross(spin, point - body.position))
-    copy.motion.velocity -= (body.acceleration + centripetal * 0.5) * step
+    copy.motion.velocity -= (body.acceleration + _centripetal(body, point) * 0.5) * step
+
+
+@kernel
+def lead_velocity(copy: GroundBody, body: Body, point: Vec3, step: float) -> None:
+    """The same for a hull, whose contacts set the velocity of the substep to come."""
+    copy.motion.velocity += _centripetal(body, point) * (0.5 * step)
 
 
 @shared_kernel
 def ground_velocity(bodies: GroundBodies, slot: int, point: Vec3) -> Vec3:
     return ZERO if slot == FIXED else velocity_at(bodies.items[slot].motion, point)
-
-
-@kernel
-def max_load(prop: GroundBody, chassis: RigidBody, point: Vec3, normal: Vec3) -> float:
-    """The most that a prop can push on a tire.
-
-    A prop that lies on the floor bears any load, since the floor takes what the prop is spared.
-    One that is being shoved into the wheel has no floor behind it. If it pushed harder than it was
-    pushed, a trailer could drive a cone against its own tractor and so speed up the whole rig.
-    """
-    down = normalized(chassis.inputs.gravity)
-    level = normal - down * dot(normal, down)  # a prop that hops on a mesh still lies on it
-    own_speed = max(dot(velocity_at(chassis.motion, point), level), 0.0)
-    is_shoved = dot(prop.motion.velocity, level) > own_speed + SHOVE_SPEED
-    return prop.mass * prop.max_acceleration if is_shoved and prop.mass > 0.0 else math.inf
 
 
 @shared_kernel
@@ -135,7 +137,6 @@ def add_load(bodies: GroundBodies, slot: int, force: Vec3, point: Vec3, step: fl
 
 @kernel
 def add_impact(body: GroundBody, impulse: Vec3, point: Vec3) -> None:
-    """An impact only evens out two speeds, so it is kept apart from the loads, which are capped."""
     apply_impulse(rigid_body_of(body), impulse, point)
     body.impact_impulse += impulse
     body.impact_angular_impulse += cross(point - body.motion.position, impulse)

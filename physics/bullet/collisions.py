@@ -9,6 +9,7 @@ import numpy as np
 from panda3d.bullet import BulletWorld
 from panda3d.core import PandaNode, TransformState
 
+from physics.body.touches import IMPULSE, NORMAL, POINT, SPEED
 from physics.bullet.assembly import Assembly
 from physics.bullet.event_queue import EventQueue
 from physics.bullet.mirror import Mirror
@@ -98,13 +99,11 @@ class Collisions:
             touches = assembly.chassis.touches
             for each in touches.items[: touches.count] if touches.count else ():
                 if self._mirror.has_body(each.body):
-                    touch = _Touch(
-                        each.point,
-                        each.normal,
-                        each.speed,
-                        each.impulse,
-                        assembly.path.get_net_transform(),
+                    numbers, pose = each.numbers.tolist(), assembly.path.get_net_transform()
+                    point, normal, impulse = (
+                        Vec3(*numbers[at : at + 3]) for at in (POINT, NORMAL, IMPULSE)
                     )
+                    touch = _Touch(point, normal, numbers[SPEED], impulse, pose)
                     yield (assembly, self._mirror.node(each.body)), touch
 
     def _in_bullet(self, assemblies: dict[PandaNode, Assembly]) -> Iterator[tuple[Pair, _Touch]]:

@@ -64,13 +64,16 @@ class Coupling(Record):
     events = Integer(INPUT)
     is_stepped_by_python = Flag(INPUT)
     is_listened_to = Flag(INPUT)  # for collisions
+    is_placed = Flag(INPUT)  # the user has put it where it starts this tick
+    is_read = Flag(INPUT)  # already in this tick, for a pile
+    hull_min = Vector(INPUT)  # the world box that its neighbors were found in
+    hull_max = Vector(INPUT)
 
     has_history = Flag(STATE)  # whether the last tick gave Bullet a velocity
     neighbors = Part(Neighbors, role=STATE).local().kept()
-    is_left_to_bullet = Flag(STATE).local().kept()  # its hull: Bullet filters by more than masks
     must_wake = Flag(STATE).local()
     may_sleep = Flag(STATE).local()  # it has been at rest long enough for Bullet to decide
-    is_pinned = Flag(STATE).local()  # between fixed ground and a body that Bullet moves
+    is_pinned = Flag(STATE).local().kept()  # between fixed ground and a body that Bullet moves
     rest_time = Number(STATE).local()
     acceleration = Vector(STATE)  # predicted, beyond gravity
     angular_acceleration = Vector(STATE)
@@ -78,6 +81,8 @@ class Coupling(Record):
     written_angular_velocity = Vector(STATE)
     step_position = Vector(STATE)  # where Bullet's last step started, plus its correction
     step_rotation = Rotation(STATE)
+    pile_acceleration = Vector(STATE).local()  # predicted, from the vehicles that it leans on
+    pile_angular_acceleration = Vector(STATE).local()
     prop_count = Integer(STATE).local()
     props = PartList(Prop, MAX_PROPS, STATE).local()
 
@@ -111,15 +116,15 @@ def read_body(coupling: State[Coupling], rigid: RigidBody, body: Body, dt: float
     if coupling.has_history:
         linear = (body.velocity - coupling.written_velocity) * (1.0 / dt) - inputs.gravity
         angular = (body.angular_velocity - coupling.written_angular_velocity) * (1.0 / dt)
-        coupling.acceleration = _approach(coupling.acceleration, linear, dt)
-        coupling.angular_acceleration = _approach(coupling.angular_acceleration, angular, dt)
+        coupling.acceleration = approach(coupling.acceleration, linear, dt)
+        coupling.angular_acceleration = approach(coupling.angular_acceleration, angular, dt)
     inputs.external_acceleration = coupling.acceleration
     inputs.external_angular_acceleration = coupling.angular_acceleration
     return coupling.has_history and norm(surprise) > IMPACT_SPEED
 
 
 @kernel
-def _approach(estimate: Vec3, observed: Vec3, dt: float) -> Vec3:
+def approach(estimate: Vec3, observed: Vec3, dt: float) -> Vec3:
     return estimate + limited((observed - estimate) * 0.5, MAX_JERK * dt)
 
 
@@ -156,9 +161,9 @@ def prepare_step(
 ) -> Handover:
     """Takes out what Bullet is about to add, so that it counts once, and aims at our pose."""
     motion, inputs = rigid
-    linear = inputs.gravity + inputs.external_acceleration
+    linear = inputs.gravity + coupling.acceleration
     coupling.written_velocity = motion.velocity - linear * dt
-    angular = inputs.external_angular_acceleration
+    angular = coupling.angular_acceleration
     coupling.written_angular_velocity = motion.angular_velocity - angular * dt
     coupling.has_history = True
     position = motion.position - motion.velocity * dt

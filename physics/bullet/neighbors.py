@@ -1,47 +1,69 @@
-"""Lists the static bodies near a chassis, so that Bullet can be told to leave those pairs to us."""
+"""Lists the bodies near a chassis that the solver collides it with, so that Bullet can skip them.
 
-import numpy as np
+Those are the static and the kinematic ones. Bullet knows nothing of hitches, so where either of two
+bodies is a unit of a train, the solver also collides other vehicles and heavy props.
+"""
 
+from physics.body.hull.obstacles import BodyList, add_to_list
 from physics.body.rigid import Motion, world_point
-from physics.core.fields import Array, Flag, Integer
+from physics.core.fields import Flag, Integer
 from physics.core.kernel import kernel
-from physics.core.records import Struct
+from physics.core.records import Part, Struct
 from physics.core.roles import State
 from physics.core.vectors import Vec3, absolute, norm, to_world, unsigned
 from physics.ground.bvh import END, ROOT, overlaps, skip_subtree
 from physics.ground.layout import Body, Ground
 
-MAX_NEIGHBORS = 24
-"""Bullet goes on colliding a chassis with any more, beside the solver."""
-
 NEIGHBOR_MARGIN = 0.15
 """m. Bullet makes contacts a little before two shapes touch."""
 
+HEAVY_PROP = 0.05
+"""Of a unit's mass. A lighter prop at 33 m/s moves it by under 2 cm before the hitches act."""
+
 
 class Neighbors(Struct):
-    count = Integer()
     signature = Integer()  # a hash of their serials
-    has_movable = Flag()  # some body outside its island, that can move, is near too
-    bodies = Array(np.int32, MAX_NEIGHBORS)
+    has_loose = Flag()  # some dynamic body that Bullet collides it with is near
+    has_dynamic = Flag()  # among those listed
+    has_kinematic = Flag()
+    bodies = Part(BodyList)
+    filtered = Part(BodyList)  # those that the world's filter or a joint keeps it from
 
 
 @kernel
 def hull_bounds(body: Body, motion: State[Motion], dt: float) -> tuple[Vec3, Vec3]:
-    """An AABB around the hull, now and where Bullet's step starts it from."""
-    center = world_point(motion, body.hull_center) - motion.velocity * (0.5 * dt)
+    """An AABB around the hull in this tick and the next, which the filters are asked about now."""
+    center = world_point(motion, body.hull_center) + motion.velocity * dt
     swing = norm(motion.angular_velocity) * dt * norm(absolute(body.hull_center) + body.hull_half)
     half = to_world(unsigned(motion.rotation), body.hull_half)
-    half += absolute(motion.velocity) * (0.5 * dt) + Vec3(1.0, 1.0, 1.0) * (swing + NEIGHBOR_MARGIN)
+    half += absolute(motion.velocity) * dt + Vec3(1.0, 1.0, 1.0) * (swing + NEIGHBOR_MARGIN)
     return center - half, center + half
+
+
+@kernel
+def is_prop(body: Body) -> bool:
+    return bool(body.is_dynamic and body.collision_group == 0)
+
+
+@kernel
+def _is_solved_with(own: Body, other: Body) -> bool:
+    if not other.is_dynamic:
+        return True
+    if is_prop(other):
+        is_wanted = own.is_hitched and other.inverse_mass * HEAVY_PROP <= own.inverse_mass
+    else:
+        is_wanted = own.is_hitched or other.is_hitched
+    return bool(is_wanted and other.hull_part_count > 0)
 
 
 @kernel
 def find_neighbors(
     neighbors: Neighbors, ground: Ground, own: Body, aabb_min: Vec3, aabb_max: Vec3, mask: int
 ) -> bool:
-    """Lists the static bodies in a box that share a bit with `mask`. Returns if that is news."""
+    """Lists those in a box that share a bit with `mask`. Returns whether the list is a new one."""
     before, node = neighbors.signature, ROOT
-    neighbors.count, neighbors.signature, neighbors.has_movable = 0, 0, False
+    neighbors.bodies.count = neighbors.signature = 0
+    neighbors.has_loose = neighbors.has_dynamic = neighbors.has_kinematic = False
     while node != END:
         bvh_node = ground.tree[node]
         if overlaps(bvh_node.aabb_min, bvh_node.aabb_max, aabb_min, aabb_max):
@@ -52,20 +74,12 @@ def find_neighbors(
             body = ground.bodies[collider.body]
             is_near = overlaps(collider.aabb_min, collider.aabb_max, aabb_min, aabb_max)
             if is_near and collider.is_present and body.collision_group != own.collision_group:
-                if collider.is_movable:
-                    neighbors.has_movable = True
-                elif body.mask & mask:
-                    _add(neighbors, collider.body, body.serial)
+                is_solved = body.mask & mask != 0 and _is_solved_with(own, body)
+                if is_solved and add_to_list(neighbors.bodies, collider.body):
+                    serial = 2 * body.serial + body.is_dynamic
+                    neighbors.signature = (neighbors.signature * 1000003 + serial) % 0xFFFFFFFFFB
+                    neighbors.has_dynamic |= body.is_dynamic
+                    neighbors.has_kinematic |= body.is_kinematic
+                neighbors.has_loose |= is_prop(body) or (collider.is_movable and not is_solved)
         node = skip_subtree(node)
     return bool(neighbors.signature != before)
-
-
-@kernel
-def _add(neighbors: Neighbors, index: int, serial: int) -> None:
-    for slot in range(neighbors.count):
-        if neighbors.bodies[slot] == index:
-            return
-    if neighbors.count < MAX_NEIGHBORS:
-        neighbors.bodies[neighbors.count] = index
-        neighbors.count += 1
-        neighbors.signature = (neighbors.signature * 1000003 + serial) % 0xFFFFFFFFFB

@@ -60,7 +60,8 @@ class Registry:
         assembly.coupling.prop_count = assembly.chassis.wheel_count = (
             assembly.chassis.span_count
         ) = 0
-        assembly.coupling.neighbors.signature, assembly.coupling.is_left_to_bullet = 0, False
+        neighbors = assembly.coupling.neighbors
+        neighbors.signature = neighbors.filtered.count = 0
         assembly.chassis.touches.count = 0
         self._entries[assembly], self.stale[assembly] = _Entry(), None
         self.couplings.place([assembly.coupling])  # the two tables take and free the same rows

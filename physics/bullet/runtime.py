@@ -226,7 +226,7 @@ class Runtime:
             if events & STRUCK:
                 struck.add(assembly.node)
             if events & NEW_NEIGHBORS:
-                self.skip_fixed_ground(assembly)
+                self.skip_neighbors(assembly)
             if events & MAY_COLLIDE:
                 self._colliding.append(assembly)
         self._ground_pairs.clear_stale_contacts()
@@ -234,15 +234,26 @@ class Runtime:
             forget_friction(self.world, struck)
         return broke_free
 
-    def skip_fixed_ground(self, assembly: Assembly) -> None:
-        """Has Bullet skip the pairs of a chassis and the neighbors that its row lists."""
+    def skip_neighbors(self, assembly: Assembly) -> None:
+        """Has Bullet skip the pairs of a chassis and the neighbors that its row lists.
+
+        Bullet keeps a prop's pair, since only it knows the prop's joints and what it lies on.
+        """
         neighbors, pairs, node = assembly.coupling.neighbors, self._ground_pairs, assembly.node
         if self.deferred.is_open and self.mirror.has_body_list_changed():
             neighbors.signature = -1  # a callback may have taken one out, so wait for the next tick
             return
-        others = list(map(self.mirror.node, neighbors.bodies[: neighbors.count].tolist()))
-        if not all(pairs.would_collide(node, other) for other in others):
-            assembly.coupling.is_left_to_bullet, others = True, []
+        others, filtered, bodies = [], [], self.mirror.ground.bodies
+        for index in neighbors.bodies.items[: neighbors.bodies.count].tolist():
+            other = self.mirror.node(index)
+            if not pairs.would_collide(node, other):
+                filtered.append(index)
+            elif bodies["is_dynamic"][index]:
+                others += [other] if other in self.registry.by_node else []
+            elif not assembly.coupling.is_pinned:
+                others.append(other)
+        neighbors.filtered.items[: len(filtered)] = filtered
+        neighbors.filtered.count = len(filtered)
         pairs.skip(node, others)
 
     def _do_upkeep(self) -> None:

@@ -1,4 +1,4 @@
-"""Makes Bullet skip pairs of bodies: a chassis with fixed ground, or with its own trailers.
+"""Makes Bullet skip pairs of bodies: a chassis with its neighbors, or with its own trailers.
 
 Bullet stores "ignore this pair" on the two bodies when a joint between them is attached to any
 world. These joints are in one that is never stepped, where they cost nothing.
@@ -37,9 +37,12 @@ class SkippedPairs:
         self._exposed: set[Node] = set()  # bodies that may have contacts in pairs now skipped
         weakref.finalize(self, _remove_all, self._joints)
 
+    def _is_skipped(self, first: Any, second: Any) -> bool:
+        return second in self._joints.get(first, ()) or first in self._joints.get(second, ())
+
     def would_collide(self, node: Node, other: Node) -> bool:
         """Whether the world's filter and the user's own joints let these two meet."""
-        return other in self._joints.get(node, ()) or (
+        return self._is_skipped(node, other) or (
             self._world.filter_test(node, other) and node.check_collision_with(other)
         )
 
@@ -61,9 +64,7 @@ class SkippedPairs:
         """Bullet would go on using those that a pair had when it began to be skipped."""
         if self._exposed:
             for manifold in self._world.get_manifolds():
-                if manifold.get_num_manifold_points():
-                    first, second = manifold.node0, manifold.node1
-                    joints: Any = self._joints
-                    if second in joints.get(first, ()) or first in joints.get(second, ()):
-                        manifold.clear_manifold()
+                has_points = manifold.get_num_manifold_points()
+                if has_points and self._is_skipped(manifold.node0, manifold.node1):
+                    manifold.clear_manifold()
             self._exposed.clear()

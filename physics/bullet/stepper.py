@@ -10,6 +10,7 @@ from physics.bullet.assembly import Assembly
 from physics.bullet.deferred import DeferredCommands
 from physics.bullet.islands import Islands
 from physics.bullet.mirror import Mirror
+from physics.bullet.piles import PILE_ROOM, PILE_TRAINS, pile_arrays
 from physics.bullet.registry import Registry
 from physics.bullet.tick import Host, run
 from physics.core.tables import row_of
@@ -36,6 +37,7 @@ class Stepper:
         self._registry, self._islands, self._mirror = registry, islands, mirror
         self._surfaces, self._ruts, self._deferred = surfaces, ruts, deferred
         self.workspaces = [np.zeros(1, WORKSPACE)]  # for each thread
+        self._pile = pile_arrays(0)
         self._gather_arrays()
 
     def solve(self, dt: float) -> list[int]:
@@ -58,6 +60,7 @@ class Stepper:
         chassis, wheels, registry.has_moved = registry.chassis, registry.wheels, False
         if len(self.workspaces[0]) < self._islands.longest:
             self.workspaces = [np.zeros(self._islands.longest, WORKSPACE)]
+            self._pile = pile_arrays(PILE_TRAINS * self._islands.longest + PILE_ROOM)
         self._tables = Tables(
             chassis.models,
             chassis.rows,
@@ -69,7 +72,8 @@ class Stepper:
             self._ruts.table(self._surfaces.has_soil),
             self.workspaces[0],
         )
-        self._host = Host(registry.couplings.rows, np.zeros(len(chassis.rows), np.int64))
+        eventful = np.zeros(len(chassis.rows), np.int64)
+        self._host = Host(registry.couplings.rows, eventful, *self._pile)
 
     def _runner(self, thread: int) -> Callable[..., int]:
         while len(self.workspaces) <= thread:
@@ -81,7 +85,7 @@ class Stepper:
 
     def _solve_in_parts(self, count: int, dt: float) -> int:
         run_here = self._runner(0)
-        run_here(phases.READ, 0, 0, dt)
+        run_here(phases.READ, 0, count, dt)
         parts = max(1, min(self.threads, count // CHASSIS_PER_THREAD))
         runners = list(map(self._runner, range(parts)))
         run_in_parts(lambda part, *rows: runners[part](phases.SOLVE, *rows, dt), count, parts)

@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from physics.body.hull.obstacles import copy_list
 from physics.body.rigid import RigidBody
 from physics.bullet.coupling import (
     BROKE_FREE,
     MAY_COLLIDE,
     NEW_NEIGHBORS,
     STRUCK,
-    WOKE,
     prepare_step,
-    read_body,
 )
+from physics.bullet.intake import read_chassis, take_moving_ground
 from physics.bullet.mirror.exchange import (
     Exchange,
     add_impulse,
@@ -24,29 +24,31 @@ from physics.bullet.mirror.exchange import (
     set_velocity,
     velocity_of,
 )
-from physics.bullet.neighbors import find_neighbors, hull_bounds
-from physics.bullet.props import Prop, predict_props, settle_props
+from physics.bullet.piles import Pile, solve_piles
+from physics.bullet.props import Prop, load_pair, settle_props
 from physics.bullet.waking import is_awake, time_rest
 from physics.core.kernel import entry, kernel, prefetch, shared_kernel
 from physics.core.tolerances import TINY
 from physics.core.vectors import ZERO, clamp, dot, greater, lesser
 from physics.ground.layout import Body, Ground
-from physics.solver.chassis import NO_HULL, NO_TRAILER
+from physics.solver.chassis import NO_TRAILER
 from physics.solver.commands import expire_commands, follow_gear
 from physics.solver.substep import substep
-from physics.solver.tables import CHASSIS_BYTES, WHEEL_BYTES, Chassis, Tables, body_of, chassis_at
+from physics.solver.tables import CHASSIS_BYTES, WHEEL_BYTES, Chassis, Tables, chassis_at
 from physics.solver.tick import begin_tick, end_tick, leave_ruts
 
 WHOLE_TICK, READ, SOLVE, WRITE, BEGIN, SUBSTEP, END = range(7)
 """What one call of `run` does. READ, SOLVE and WRITE make up a whole tick, and only SOLVE may be
 split among threads. It skips islands with substep callbacks, which take BEGIN, SUBSTEP and END."""
 
-COUPLING_BYTES = 448  # all but its props
+COUPLING_BYTES = 576  # all but its props
 
 
 class Host(NamedTuple):
     couplings: Any
     eventful: NDArray[np.int64]  # the rows that have events for Python
+    members: Any  # those of a pile, and their scratch. Both are empty until there is a train
+    workspaces: Any
 
 
 @entry
@@ -66,6 +68,9 @@ def run(
     """
     if phase in (WHOLE_TICK, READ):
         receive(exchange, ground, dt)
+        if len(host.members) > 0:
+            pile = Pile(tables, host.couplings, ground, host.members, host.workspaces)
+            solve_piles(pile, exchange, last, dt)
     if phase in (WHOLE_TICK, SOLVE):
         _solve_islands(tables, host.couplings, ground, first, last, dt)
     elif phase == BEGIN:
@@ -113,23 +118,22 @@ def _begin(tables: Tables, couplings: Any, ground: Ground, lead: int, dt: float)
     index = lead
     while index != NO_TRAILER:
         chassis, coupling = chassis_at(tables, index), couplings[index]
-        body = ground.bodies[coupling.inputs.body]
-        has_hull = body.is_dynamic and body.hull_part_count and not coupling.state.is_left_to_bullet
-        chassis.inputs.hull_body = coupling.inputs.body if has_hull else NO_HULL
-        if read_body(coupling.state, body_of(chassis), body, dt):
-            coupling.inputs.events |= STRUCK
-        if body.is_dynamic and not body.is_active:
-            coupling.inputs.events |= WOKE
+        if not coupling.inputs.is_read:
+            read_chassis(chassis, coupling, ground, dt)
+            coupling.state.pile_acceleration = coupling.state.pile_angular_acceleration = ZERO
+        coupling.inputs.is_read = False
         index = chassis.inputs.trailer
     begin_tick(tables, ground, lead, dt)
     index = lead
     while index != NO_TRAILER:
-        chassis, state = chassis_at(tables, index), couplings[index].state
+        chassis, coupling = chassis_at(tables, index), couplings[index]
+        state, neighbors = chassis.state, coupling.state.neighbors
         follow_gear(chassis)
-        if chassis.scratch.ground_bodies.count > 0:
-            predict_props(
-                state.props, state.prop_count, chassis.scratch.ground_bodies, ground.bodies, dt
-            )
+        state.reach_min = lesser(state.reach_min, coupling.inputs.hull_min)
+        state.reach_max = greater(state.reach_max, coupling.inputs.hull_max)
+        copy_list(chassis.scratch.hull_search.filtered, neighbors.filtered)
+        if chassis.scratch.ground_bodies.count > 0 or neighbors.has_kinematic:
+            take_moving_ground(chassis, coupling, ground, dt)
         index = chassis.inputs.trailer
 
 
@@ -147,27 +151,26 @@ def _end(tables: Tables, couplings: Any, ground: Ground, lead: int, dt: float) -
         moving = chassis.scratch.ground_bodies
         if chassis.outputs.has_broken_free:
             inputs.events |= BROKE_FREE
-        _meet_neighbors(couplings[index], chassis, ground, ground.bodies[inputs.body], dt)
+        _note_touches(couplings[index], chassis, ground.bodies[inputs.body])
         state.prop_count = settle_props(state.props, chassis, ground, dt) if moving.count else 0
         expire_commands(tables, index)
         index = chassis.inputs.trailer
 
 
 @kernel
-def _meet_neighbors(coupling: Any, chassis: Chassis, ground: Ground, body: Body, dt: float) -> None:
-    """Bullet skips a chassis's pairs with fixed ground, unless another body pins it there."""
-    inputs, state, neighbors = coupling.inputs, coupling.state, coupling.state.neighbors
+def _note_touches(coupling: Any, chassis: Chassis, body: Body) -> None:
+    """Bullet skips a chassis's pairs with fixed ground, unless another body pins it there.
+
+    A unit of a train is never pinned, since Bullet's contacts would work against the hitches.
+    """
+    inputs, state, has_loose = coupling.inputs, coupling.state, coupling.state.neighbors.has_loose
     is_touching = chassis.outputs.touches.count > 0
     is_pushed = state.is_pinned or inputs.events & STRUCK != 0
-    state.is_pinned = is_pushed and is_touching and neighbors.has_movable
-    mask = 0 if state.is_pinned or chassis.inputs.hull_body == NO_HULL else body.mask
-    low, high = hull_bounds(body, body_of(chassis).motion, dt)
-    if find_neighbors(neighbors, ground, body, low, high, mask):
+    if state.is_pinned != (is_pushed and is_touching and has_loose and not body.is_hitched):
+        state.is_pinned = not state.is_pinned
         inputs.events |= NEW_NEIGHBORS
-    if inputs.is_listened_to and (is_touching or neighbors.has_movable or state.is_left_to_bullet):
+    if inputs.is_listened_to and (is_touching or has_loose):
         inputs.events |= MAY_COLLIDE
-    chassis.state.reach_min = lesser(chassis.state.reach_min, low)
-    chassis.state.reach_max = greater(chassis.state.reach_max, high)
 
 
 @kernel
@@ -212,14 +215,15 @@ def _write(
 
 @kernel
 def _push_prop(exchange: Exchange, ground: Ground, pusher: int, prop: Prop) -> None:
-    """Another chassis may have solved the same blow itself, so it gets only what is still due."""
-    share = 1.0
-    if prop.is_struck and exchange.links[prop.body].is_driven:
-        closing = dot(
-            velocity_of(exchange, pusher) - velocity_of(exchange, prop.body), prop.impulse
-        )
-        change = dot(prop.impulse, prop.impulse) * ground.bodies[prop.body].inverse_mass
+    """Another chassis may have solved the same blow itself, so it gets only what is still due.
+
+    A unit of a train gets all, since its own speed does not tell what the train has taken.
+    """
+    share, is_alone = 1.0, not ground.bodies[prop.body].is_hitched
+    linear, angular = load_pair(prop.impulses)
+    if prop.is_struck and exchange.links[prop.body].is_driven and is_alone:
+        closing = dot(velocity_of(exchange, pusher) - velocity_of(exchange, prop.body), linear)
+        change = dot(linear, linear) * ground.bodies[prop.body].inverse_mass
         share = clamp(closing / (change + TINY), 0.0, 1.0)
-    if prop.impulse != ZERO or prop.angular_impulse != ZERO:
-        linear, angular = prop.impulse * share, prop.angular_impulse * share
-        add_impulse(exchange, prop.body, linear, angular, not prop.is_held)
+    if linear != ZERO or angular != ZERO:
+        add_impulse(exchange, prop.body, linear * share, angular * share, not prop.is_held)

@@ -45,6 +45,9 @@ HITCH_SLOP = 1e-4
 RESTING_SPEED = 0.5
 """m/s of approach, under which a contact is no impact: it does not bounce, and is warm started."""
 
+MAX_WARM_START = 2.0
+"""m/s that a remembered impulse may give. Those on a crushed hull would grow without bound."""
+
 # The hull
 
 HULL_SLOP = 2e-4
@@ -64,6 +67,9 @@ ADVANCEMENTS = 4
 
 SAME_CONTACT = 0.005
 """Of the hull's size. Contacts that are nearer to each other are one."""
+
+TANGLED_DEPTH = 0.1
+"""Of the smaller hull's size. Two that are put deeper into each other are not pushed apart."""
 
 SEAM_WIDTH = 0.001
 """m. Triangles that come this close are one surface, however their corners were rounded."""

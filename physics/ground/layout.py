@@ -29,12 +29,15 @@ class Body(Struct):
     velocity = Vector()
     angular_velocity = Vector()
     acceleration = Vector()  # of a kinematic body, since the last tick
+    last_move = Number()  # m by which the user last moved a static body, unless that was a teleport
     inverse_mass = Number()
     inverse_inertia = Vector()
+    train_mass = Number()  # for a chassis, with all that it is hitched to
     surface = Integer()  # 0 is untagged
     map_header = Integer(default=NO_MAP)  # its map of other surfaces, in `Ground.geometry`
     map_cells = Integer()
     collision_group = Integer()  # wheels ignore bodies of their own group; 0 is none
+    lead = Integer()  # for a chassis, the row of the first unit of its train
     serial = Integer()  # unique to each attachment, so that a reused index is noticed
     mask = Integer()  # collision bits
     friction = Number()  # against a hull, as the product of both bodies' values
@@ -45,6 +48,8 @@ class Body(Struct):
     hull_half = Vector()
     is_dynamic = Flag()
     is_kinematic = Flag()
+    is_hitched = Flag()  # a chassis that tows or is towed
+    is_tangled = Flag()  # a chassis that was put inside another. Two such do not see each other
     is_moving = Flag()  # its pose may change in any tick, so its colliders' AABBs follow it
     is_active = Flag()  # not asleep
     can_sleep = Flag()

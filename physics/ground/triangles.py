@@ -49,6 +49,7 @@ class CastFilter(Struct):
 
     collision_group = Integer()
     has_movable = Flag()  # some body that can move is within reach
+    is_tangled = Flag()  # see `Body`
     filter_hash = Integer()  # changes with the collision group and the ignored bodies
     ignored_count = Integer()
     ignored = Array(np.int64, IGNORED_CAPACITY)  # body serials
@@ -111,6 +112,7 @@ def outer_half(box: QueryBox) -> Vec3:
 @kernel
 def is_visible(body: Body, cast_filter: CastFilter) -> bool:
     is_hidden = body.collision_group != 0 and body.collision_group == cast_filter.collision_group
+    is_hidden |= body.is_tangled & cast_filter.is_tangled
     for index in range(cast_filter.ignored_count):
         is_hidden |= cast_filter.ignored[index] == body.serial
     return not is_hidden

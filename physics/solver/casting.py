@@ -1,6 +1,6 @@
 """Once a tick: each wheel and span of a chassis is cast against the ground that it can reach."""
 
-from physics.body.ground_bodies import GroundBodies, add_ground_body, is_moving, lag_velocity
+from physics.body.ground_bodies import GroundBodies, add_ground_body, is_moving
 from physics.body.rigid import Motion, velocity_at, world_point
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import State
@@ -32,11 +32,6 @@ def cast_wheels(chassis: Chassis, wheels: Wheels, spans: Spans, ground: Ground, 
     cast_spans(chassis.model.machine.tracks, spans, wheels, motion, ground, near, dt)
     for index in range(spans.size):
         _collect_moving_ground(moving, span_at(spans, index).scratch.cast_result, ground)
-    for slot in range(moving.count):
-        copy = moving.items[slot]
-        if ground.bodies[copy.index].is_kinematic:
-            step = dt / chassis.inputs.substep_count
-            lag_velocity(copy, ground.bodies[copy.index], motion.position, step)
 
 
 @kernel
@@ -49,7 +44,7 @@ def _gather_ground(chassis: Chassis, ground: Ground, dt: float) -> None:
     extent = to_world(unsigned(motion.rotation), half)
     extent += absolute(motion.velocity) * (0.5 * dt) + Vec3(swing, swing, swing)
     state.reach_min, state.reach_max = center - extent, center + extent
-    near.ignored_count = inputs.ignored_count
+    near.ignored_count, near.is_tangled = inputs.ignored_count, state.is_tangled
     for index in range(inputs.ignored_count):
         near.ignored[index] = inputs.ignored[index]
     prepare_filter(ground, near, state.reach_min, state.reach_max, inputs.collision_group)

@@ -55,13 +55,15 @@ class ChassisRecord(ChassisFields):
 
     reach_min = Vector(STATE).local()  # the world box that the wheels could reach in the last tick
     reach_max = Vector(STATE).local()
+    is_tangled = Flag(STATE).local()  # the host's; see `Body`
     resting = Part(RestingContacts, role=STATE).local()
-    touches = Part(Touches, role=READING)
     is_in_soil = Flag(READING)  # whether any wheel was, in this tick
     has_broken_free = Flag(READING)  # whether the hold ended in this tick
 
     cast_filter = Part(CastFilter, role=SCRATCH)
     ground_bodies = Part(GroundBodies, role=SCRATCH)
+    supports = Part(GroundBodies, role=SCRATCH)  # what one of those leans on, for the host
     constraints = Part(ContactConstraints, role=SCRATCH)
     hull_search = Part(HullSearch, role=SCRATCH)
     machine = Part(Machine, "A vehicle's parts.")
+    touches = Part(Touches, role=READING)  # last, since few of its items are ever used

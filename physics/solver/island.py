@@ -11,8 +11,14 @@ from physics.body.chain import ROWS, Link, apply_link, eliminate, factor, substi
 from physics.body.constraints import HULL, prepare_constraints, prepare_push, relax_constraints
 from physics.body.hitch import hitch_impulse, prepare_hitch, relax_stop
 from physics.body.hull.belly import soften_contacts
-from physics.body.hull.contacts import find_hull_contacts, is_still_clear, prove_clear
+from physics.body.hull.contacts import (
+    begin_contacts,
+    find_hull_contacts,
+    is_still_clear,
+    prove_clear,
+)
 from physics.body.hull.manifold import recall_impulses, remember_impulses
+from physics.body.hull.obstacles import STATIC_GROUND, Obstacle, listed_at
 from physics.body.rigid import swap_pseudo_velocity
 from physics.body.touches import add_touch
 from physics.core.kernel import kernel, shared_kernel
@@ -32,22 +38,42 @@ from physics.wheel.record import wheel_at
 
 @kernel
 def begin_hull(chassis: Chassis, ground: Ground, dt: float) -> None:
-    chassis.outputs.touches.count = 0
+    search = chassis.scratch.hull_search
+    search.kinematic.count = search.filtered.count = 0
     if chassis.inputs.hull_body != NO_HULL:
         body, motion = ground.bodies[chassis.inputs.hull_body], body_of(chassis).motion
-        prove_clear(ground, chassis.scratch.hull_search, body, motion, dt)
+        prove_clear(ground, search, body, motion, dt)
 
 
 @kernel
 def collide_hull(chassis: Chassis, ground: Ground, surfaces: Any, step: float) -> None:
-    search, constraints = chassis.scratch.hull_search, chassis.scratch.constraints
+    search = chassis.scratch.hull_search
     if chassis.inputs.hull_body != NO_HULL:
         body, motion = ground.bodies[chassis.inputs.hull_body], body_of(chassis).motion
-        if not is_still_clear(search, body, motion, step):
-            find_hull_contacts(ground, search, constraints, body, motion, step)
-            soften_contacts(constraints, search.manifold.first, body, ground, surfaces, step)
-            recall_impulses(chassis.state.resting, search.manifold, constraints, motion, step)
+        is_clear = is_still_clear(search, body, motion, step)
+        if not is_clear or search.kinematic.count > 0:
+            _find_contacts(chassis, ground, surfaces, is_clear, step)
     chassis.state.resting.count = 0
+
+
+@shared_kernel
+def _find_contacts(
+    chassis: Chassis, ground: Ground, surfaces: Any, is_clear: bool, step: float
+) -> None:
+    search, constraints = chassis.scratch.hull_search, chassis.scratch.constraints
+    body, motion = ground.bodies[chassis.inputs.hull_body], body_of(chassis).motion
+    begin_contacts(search, constraints, body)
+    for number in range(search.kinematic.count):
+        index, slot = (
+            listed_at(search.kinematic, number),
+            search.kinematic_slots[number],
+        )
+        obstacle = Obstacle(index, slot, chassis.outputs.elapsed)
+        find_hull_contacts(ground, search, constraints, body, motion, obstacle, step)
+    if not is_clear:  # last, so that a hull that is crushed goes into the crusher
+        find_hull_contacts(ground, search, constraints, body, motion, STATIC_GROUND, step)
+    soften_contacts(constraints, search.manifold.first, body, ground, surfaces, step)
+    recall_impulses(chassis.state.resting, search.manifold, constraints, motion, step)
 
 
 @kernel
@@ -69,7 +95,7 @@ def solve_island(tables: Tables, lead: int, step: float) -> None:
         index, scratch = chassis.inputs.trailer, chassis.scratch
         prepare_constraints(scratch.constraints, body_of(chassis), scratch.ground_bodies, step)
         if index != NO_TRAILER:
-            _prepare_link(tables, chassis, chassis_at(tables, index))
+            prepare_link(tables, chassis)
     _iterate(tables, lead)
     index, needs_push = lead, False
     while index != NO_TRAILER:
@@ -83,8 +109,9 @@ def solve_island(tables: Tables, lead: int, step: float) -> None:
         _swap_pseudo_velocities(tables, lead, step)
 
 
-@kernel
-def _prepare_link(tables: Tables, tractor: Chassis, trailer: Chassis) -> None:
+@shared_kernel
+def prepare_link(tables: Tables, tractor: Chassis) -> None:
+    trailer = chassis_at(tables, tractor.inputs.trailer)
     hitch, coupler = tractor.model.machine.hitch, trailer.model.machine.coupler
     outputs, scratch = tractor.outputs.machine.hitch, tractor.scratch.machine.hitch
     prepare_hitch(hitch, coupler, outputs, scratch, body_of(tractor), body_of(trailer))
@@ -107,13 +134,13 @@ def _iterate(tables: Tables, lead: int) -> None:
                 change = relax_constraints(scratch.constraints, body, scratch.ground_bodies)
                 residual = max(residual, change)
         if tables.chassis[lead].inputs.trailer != NO_TRAILER and (iteration == 0 or residual > 0.0):
-            hitch_error = _solve_hitches(tables, lead)
+            hitch_error = solve_hitches(tables, lead)
         if max(residual, hitch_error) < SPEED_TOLERANCE:
             break
 
 
-@kernel
-def _solve_hitches(tables: Tables, lead: int) -> float:
+@shared_kernel
+def solve_hitches(tables: Tables, lead: int) -> float:
     """Returns the greatest error of speed that it found."""
     tractor, error = chassis_at(tables, lead), 0.0
     while tractor.inputs.trailer != NO_TRAILER:
@@ -139,7 +166,7 @@ def _report(tables: Tables, chassis: Chassis, step: float) -> None:
     for index in range(constraints.count):
         contact = constraints.items[index]
         if contact.impulse > 0.0:
-            add_touch(chassis.outputs.touches, contact)
+            add_touch(chassis.outputs.touches, contact, contact.body, 1.0)
         if contact.wheel != HULL:
             outputs = wheel_at(wheels_of(tables, chassis.inputs), contact.wheel).outputs
             outputs.impact_force = max(outputs.impact_force, contact.peak_impulse / step)
@@ -152,8 +179,9 @@ def _report(tables: Tables, chassis: Chassis, step: float) -> None:
 @kernel
 def _prepare_push(chassis: Chassis, step: float) -> bool:
     """Returns whether this chassis has need of the position pass."""
-    body, hitch = body_of(chassis), chassis.scratch.machine.hitch
-    is_needed = prepare_push(chassis.scratch.constraints, body, step)
+    body, scratch = body_of(chassis), chassis.scratch
+    is_needed = prepare_push(scratch.constraints, body, scratch.ground_bodies, step)
+    hitch = scratch.machine.hitch
     hitch.stop_rate, hitch.stop_impulse = math.inf, 0.0
     for index in range(0 if chassis.inputs.trailer == NO_TRAILER else ROWS):
         row = hitch.link.rows[index]

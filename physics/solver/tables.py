@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from physics.body.rigid import RigidBody
+from physics.body.touches import MAX_TOUCHES, BodyTouch
 from physics.core.indices import unsigned_index
 from physics.core.kernel import kernel
 from physics.core.roles import Controls, Inputs, Model, Outputs, Scratch, State
@@ -26,7 +27,8 @@ WORKSPACE = np.dtype(
 )
 """The scratch of one chassis and all that is on it. Only the part that is used is ever touched."""
 
-CHASSIS_BYTES, WHEEL_BYTES = ChassisRecord._layout.row.itemsize, WheelRecord._layout.row.itemsize
+CHASSIS_BYTES = ChassisRecord._layout.row.itemsize - MAX_TOUCHES * BodyTouch.dtype.itemsize
+WHEEL_BYTES = WheelRecord._layout.row.itemsize
 
 
 class Tables(NamedTuple):

@@ -96,7 +96,6 @@ class LooseGround(Record):
     body = Integer(STATE, default=-1).local()  # in the last substep, or -1
     share = Number(STATE)  # of the load that it carried then
     last_load = Number(SCRATCH)  # N
-    max_load = Number(SCRATCH)
 
 
 class Sinking(Struct):

@@ -1,9 +1,21 @@
-"""Finds a hull's contacts with fixed ground. In most ticks one search proves it to be clear."""
+"""Finds a hull's contacts. In most ticks one search proves it to be clear of static bodies."""
 
+import math
 from typing import NamedTuple
 
+import numpy as np
+
 from physics.body.constraints import HULL, MAX_HULL_CONTACTS, ContactConstraints, set_constraint
-from physics.body.ground_bodies import FIXED
+from physics.body.hull.culling import (
+    Culling,
+    add_to_bounds,
+    begin_culling,
+    check_floor,
+    is_beyond_a_face,
+    is_under_floor,
+    list_near,
+    note_face_touch,
+)
 from physics.body.hull.features import (
     Sweep,
     Touch,
@@ -13,17 +25,25 @@ from physics.body.hull.features import (
     vertex_on_face,
 )
 from physics.body.hull.manifold import NO_ROOM, Manifold, begin_manifold, slot_for, thin_out
+from physics.body.hull.obstacles import (
+    ALL_STATIC,
+    MAX_NEIGHBORS,
+    BodyList,
+    Obstacle,
+    is_listed,
+    set_relative,
+)
 from physics.body.hull.parts import ConvexPart, part_at
-from physics.body.hull.surface import is_exposed, way_out
+from physics.body.hull.surface import SurfaceQuery, is_exposed, way_out
 from physics.body.rigid import Motion, world_point
-from physics.core.fields import Flag, Number, Rotation, Vector
+from physics.core.fields import Array, Flag, Number, Rotation, Vector
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Part, Struct
 from physics.core.roles import State
 from physics.core.tolerances import CLEAR_MARGIN, CONTACT_LOOKAHEAD, CONTACT_MARGIN
 from physics.core.vectors import ZERO, Vec3, absolute, dot, norm, to_local, to_world
 from physics.ground.bvh import END, is_within
-from physics.ground.layout import Body, Collider, Ground
+from physics.ground.layout import PLANE, Body, Ground
 from physics.ground.shape_cast import edge_count
 from physics.ground.sweep import Separation
 from physics.ground.triangles import (
@@ -35,6 +55,8 @@ from physics.ground.triangles import (
     next_batch,
 )
 
+FAR = Vec3(math.inf, math.inf, math.inf)
+
 
 class HullSearch(Struct):
     is_clear = Flag()  # no fixed ground is in the box below
@@ -42,6 +64,11 @@ class HullSearch(Struct):
     clear_half = Vector()
     clear_axes = Rotation()
     size = Number()  # from the center of mass to the hull's farthest point, at most
+    kinematic = Part(BodyList)  # those that are near; the host lists them
+    kinematic_slots = Array(np.int64, MAX_NEIGHBORS)  # of their copies
+    filtered = Part(BodyList)  # those that the host lets the hull pass through
+    relative = Part(Motion)
+    culling = Part(Culling)
     manifold = Part(Manifold)
     cast_filter = Part(CastFilter)  # blank: a hull sees all that its mask does
     batch = Part(TriangleBatch)
@@ -54,13 +81,15 @@ class _Query(NamedTuple):
     constraints: ContactConstraints
     body: Body  # for its hull, mask and material
     motion: State[Motion]
+    relative: State[Motion]  # the same, among the obstacle's triangles
+    slot: int
 
 
 @kernel
 def _begin(search: HullSearch, body: Body) -> None:
     search.size = norm(absolute(body.hull_center) + body.hull_half)
-    search.cast_filter.collision_group = search.cast_filter.ignored_count = 0
-    search.batch.skips_movable = True
+    search.cast_filter.collision_group, search.cast_filter.ignored_count = body.collision_group, 0
+    search.batch.skips_movable, search.cast_filter.is_tangled = True, False
     begin_search(search.batch)
 
 
@@ -110,6 +139,13 @@ def is_still_clear(search: HullSearch, body: Body, motion: State[Motion], step: 
     return search.is_clear and is_within(spread, search.clear_half)
 
 
+@kernel
+def begin_contacts(search: HullSearch, constraints: ContactConstraints, body: Body) -> None:
+    """The contacts that are found from now on, with any obstacle, make one manifold."""
+    _begin(search, body)
+    begin_manifold(search.manifold, constraints, search.size)
+
+
 @shared_kernel
 def find_hull_contacts(
     ground: Ground,
@@ -117,29 +153,90 @@ def find_hull_contacts(
     constraints: ContactConstraints,
     body: Body,
     motion: State[Motion],
+    obstacle: Obstacle,
     step: float,
 ) -> None:
-    """Adds a constraint for each place where the hull touches fixed ground, or soon may."""
-    _begin(search, body)
-    sweep, batch = _sweep_of(search, motion, CONTACT_LOOKAHEAD * step), search.batch
-    box = _swept_box(body, motion, sweep, CONTACT_MARGIN)
-    query = _Query(ground, search, constraints, body, motion)
-    begin_manifold(search.manifold, constraints, search.size)
-    while batch.next_node != END:
-        next_batch(ground, search.cast_filter, batch, box, 0.0, body.mask)
-        for index in range(batch.count):
-            triangle = batch.items[index]
-            _to_body_frame(triangle, motion)
-            for number in range(body.hull_part_count):
-                part = part_at(ground.geometry, body.hull_start, number)
-                collider = ground.colliders[batch.colliders[index]]
-                _collide(query, _unburied(query, part, collider), triangle, sweep)
+    """Adds a constraint for each place where the hull touches an obstacle, or soon may."""
+    batch, relative, is_one = search.batch, motion, obstacle.body >= 0
+    if is_one:
+        relative = search.relative
+        set_relative(relative, motion, ground.bodies[obstacle.body], obstacle.elapsed)
+    sweep = _sweep_of(search, relative, CONTACT_LOOKAHEAD * step)
+    box = _swept_box(body, relative, sweep, CONTACT_MARGIN)
+    query = _Query(ground, search, constraints, body, motion, relative, obstacle.slot)
+    culling, batch.skips_movable = search.culling, obstacle.body == ALL_STATIC
+    begin_culling(culling, ground.geometry, body)
+    is_whole = False  # all the triangles are in the one batch, so the edges need no second search
+    for are_edges in (False, True):
+        begin_search(batch)
+        is_first = True
+        while is_first or not (is_whole or batch.next_node == END):
+            if not is_whole:
+                next_batch(ground, search.cast_filter, batch, box, 0.0, body.mask)
+                _take_batch(query, obstacle.body)
+            is_whole, is_first = is_first and (is_whole or batch.next_node == END), False
+            if are_edges:
+                _meet_edges(query, sweep)
+            else:
+                _meet_faces(query, sweep)
+        if not are_edges:
+            check_floor(culling, ground.geometry, body, sweep)
 
 
 @kernel
-def _unburied(query: _Query, part: ConvexPart, collider: Collider) -> ConvexPart:
+def _take_batch(query: _Query, wanted: int) -> None:
+    """Keeps the obstacle's triangles, in the hull's frame."""
+    batch, culling, kept = query.search.batch, query.search.culling, 0
+    culling.aabb_min, culling.aabb_max = FAR, -FAR
+    for index in range(batch.count):
+        triangle, collider = batch.items[index], query.ground.colliders[batch.colliders[index]]
+        is_wanted = wanted < 0 or triangle.body == wanted
+        if is_wanted and not is_listed(query.search.filtered, triangle.body):
+            _to_body_frame(triangle, query.relative)
+            add_to_bounds(culling, triangle, collider.kind == PLANE or collider.is_box)
+            batch.items[kept], batch.colliders[kept] = triangle, batch.colliders[index]
+            kept += 1
+    batch.count = kept
+
+
+@kernel
+def _meet_faces(query: _Query, sweep: Sweep) -> None:
+    batch, culling, first = query.search.batch, query.search.culling, 0
+    for number in range(query.body.hull_part_count if batch.count else 0):
+        part, listed = part_at(query.ground.geometry, query.body.hull_start, number), 0
+        while listed < part.vertex_count:
+            listed = list_near(culling, part, sweep, listed)
+            for index in range(batch.count if culling.near_count else 0):
+                triangle, outside = batch.items[index], _unburied(query, part, index)
+                for slot in range(culling.near_count if edge_count(triangle) > 1 else 0):
+                    touch = vertex_on_face(outside, culling.near[slot], triangle, sweep)
+                    if touch.normal != ZERO:
+                        note_face_touch(culling, touch, triangle.radius, first + culling.near[slot])
+                        _keep(query, touch, part.radius, triangle, True)
+        first += part.vertex_count
+
+
+@kernel
+def _meet_edges(query: _Query, sweep: Sweep) -> None:
+    batch, culling = query.search.batch, query.search.culling
+    for number in range(query.body.hull_part_count):
+        part = part_at(query.ground.geometry, query.body.hull_start, number)
+        for index in range(batch.count):
+            triangle = batch.items[index]
+            if not (
+                is_under_floor(culling, triangle)
+                or is_beyond_a_face(culling, part, number, triangle, sweep)
+            ):
+                _meet_edges_of(query, _unburied(query, part, index), triangle, sweep)
+
+
+@shared_kernel
+def _unburied(query: _Query, part: ConvexPart, index: int) -> ConvexPart:
     """A part is pushed to its centroid's side of a triangle, so that must be outside a solid."""
-    owner, motion = query.ground.bodies[collider.body], query.motion
+    collider = query.ground.colliders[query.search.batch.colliders[index]]
+    if collider.kind != PLANE and not collider.is_box:
+        return part
+    owner, motion = query.ground.bodies[collider.body], query.relative
     outward = to_local(
         motion.rotation, way_out(owner, collider, world_point(motion, part.centroid))
     )
@@ -156,11 +253,7 @@ def _to_body_frame(triangle: Triangle, motion: State[Motion]) -> None:
 
 
 @kernel
-def _collide(query: _Query, part: ConvexPart, triangle: Triangle, sweep: Sweep) -> None:
-    for index in range(part.vertex_count if edge_count(triangle) > 1 else 0):
-        touch = vertex_on_face(part, index, triangle, sweep)
-        if touch.normal != ZERO:
-            _keep(query, touch, part.radius, triangle, True)
+def _meet_edges_of(query: _Query, part: ConvexPart, triangle: Triangle, sweep: Sweep) -> None:
     a, b, c, radius = triangle.a, triangle.b, triangle.c, part.radius + triangle.radius
     for _ in range(3):  # a capsule's corners are its two ends
         if clip_edge(part, a, b, radius, sweep):
@@ -177,21 +270,26 @@ def _collide(query: _Query, part: ConvexPart, triangle: Triangle, sweep: Sweep) 
 @shared_kernel
 def _keep(query: _Query, touch: Touch, radius: float, triangle: Triangle, is_face: bool) -> None:
     """Adds a contact, if the manifold has use for it and it is on the outside of the ground."""
-    ground, search, constraints, body, motion = query
+    ground, search, constraints, body, motion, relative, ground_body = query
     normal, origin = to_world(motion.rotation, touch.normal), world_point(motion, touch.hull_point)
     gap = Separation(touch.separation, normal, origin - normal * radius)
     slot = slot_for(search.manifold, constraints, gap.point, normal, gap.distance)
     if slot == NO_ROOM:
         return
     if not is_face or gap.distance > CONTACT_MARGIN:
-        point = world_point(motion, touch.ground_point) + normal * triangle.radius
+        normal, origin = (
+            to_world(relative.rotation, touch.normal),
+            world_point(relative, touch.hull_point),
+        )
+        point = world_point(relative, touch.ground_point) + normal * triangle.radius
         if dot(origin - point, normal) < 0.0:
             origin = point
-        batch, mask = search.surface_batch, body.mask
-        if not is_exposed(ground, search.cast_filter, batch, mask, origin, point, normal, is_face):
+        around = SurfaceQuery(search.cast_filter, search.surface_batch, search.filtered, body.mask)
+        if not is_exposed(ground, around, triangle.body, origin, point, normal, is_face):
             return
     contact, other = constraints.items[slot], ground.bodies[triangle.body]
-    set_constraint(contact, gap, HULL, triangle.body, FIXED, 0.0)
+    set_constraint(contact, gap, HULL, triangle.body, ground_body, 1.0)
+    contact.ground_move = other.last_move
     contact.friction = body.friction * other.friction
     contact.restitution = body.restitution * other.restitution
     constraints.count = max(constraints.count, slot + 1)

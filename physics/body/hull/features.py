@@ -83,7 +83,7 @@ def vertex_on_face(part: ConvexPart, index: int, triangle: Triangle, sweep: Swee
 
 
 @shared_kernel
-def _outermost_face(part: ConvexPart, point: Vec3) -> tuple[float, Vec3]:
+def outermost_face(part: ConvexPart, point: Vec3) -> tuple[float, Vec3]:
     """The face that a point is furthest outside of, and how far."""
     height, outward = -math.inf, ZERO
     for index in range(part.face_count):
@@ -99,11 +99,11 @@ def corner_on_part(part: ConvexPart, corner: Vec3, radius: float, sweep: Sweep) 
     travel, time = travel_of(sweep, corner), 0.0
     for _ in range(ADVANCEMENTS):
         point = corner - travel * time
-        height, outward = _outermost_face(part, point)
+        height, outward = outermost_face(part, point)
         gap, closing = height - radius, dot(travel, outward)
         if gap < CONTACT_MARGIN:
             foot = point - outward * height
-            is_on_face = _outermost_face(part, foot)[0] < SEAM_WIDTH
+            is_on_face = outermost_face(part, foot)[0] < SEAM_WIDTH
             return Touch(gap + closing * time, -outward, foot, corner) if is_on_face else MISS
         time += gap / max(closing, TINY)
         if time > 1.0:

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from physics.body.constraints import HULL, ContactConstraint, ContactConstraints
+from physics.body.constraints import HULL, ContactConstraint, ContactConstraints, total_impulse
 from physics.body.rigid import Motion
 from physics.core.fields import Array, Integer, Number
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Struct
 from physics.core.roles import State
-from physics.core.tolerances import RESTING_SPEED, SAME_CONTACT, TINY
+from physics.core.tolerances import MAX_WARM_START, RESTING_SPEED, SAME_CONTACT, TINY
 from physics.core.vectors import ZERO, Vec3, dot, limited, norm, to_local
 from physics.ground.layout import load_vector, store_vector
 
@@ -109,9 +109,9 @@ def remember_impulses(
         is_resting = (
             contact.wheel == HULL and contact.impulse > 0.0 and contact.speed < RESTING_SPEED
         )
+        is_resting &= contact.impulse * contact.inverse_mass < MAX_WARM_START
         if is_resting and resting.count < MAX_RESTING:
             point = to_local(motion.rotation, contact.point - motion.position)
-            impulse = contact.normal * contact.impulse + contact.friction_impulse
             store_vector(resting.points, 3 * resting.count, point)
-            store_vector(resting.forces, 3 * resting.count, impulse * (1.0 / step))
+            store_vector(resting.forces, 3 * resting.count, total_impulse(contact) * (1.0 / step))
             resting.count += 1

@@ -5,6 +5,9 @@ body covers. Asking the triangles around the contact needs no adjacency, so it a
 the seams between bodies.
 """
 
+from typing import NamedTuple
+
+from physics.body.hull.obstacles import BodyList, is_listed
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.tolerances import SEAM_ANGLE, SEAM_WIDTH
 from physics.core.vectors import (
@@ -36,26 +39,39 @@ from physics.ground.triangles import (
 )
 
 
+class SurfaceQuery(NamedTuple):
+    cast_filter: CastFilter
+    batch: TriangleBatch
+    filtered: BodyList
+    mask: int
+
+
 @shared_kernel
 def is_exposed(
     ground: Ground,
-    cast_filter: CastFilter,
-    batch: TriangleBatch,
-    mask: int,
+    query: SurfaceQuery,
+    owner: int,
     viewpoint: Vec3,
     point: Vec3,
     normal: Vec3,
     is_face: bool,
 ) -> bool:
-    """Whether a point of the ground shows from `viewpoint`, and its surface has that normal."""
+    """Whether a point of the ground shows from `viewpoint`, and its surface has that normal.
+
+    Of the dynamic bodies, only the point's `owner` can hide it.
+    """
+    cast_filter, batch, filtered, mask = query
     half = absolute(point - viewpoint) * 0.5 + Vec3(SEAM_WIDTH, SEAM_WIDTH, SEAM_WIDTH)
     box = QueryBox((point + viewpoint) * 0.5, Frame(RIGHT, FORWARD, UP), half, 0.0)
     begin_search(batch)
-    batch.skips_movable = True
+    batch.skips_movable = False
     while batch.next_node != END:
         next_batch(ground, cast_filter, batch, box, 0.0, mask)
         for index in range(batch.count):
             triangle = batch.items[index]
+            is_loose = ground.bodies[triangle.body].is_dynamic and triangle.body != owner
+            if is_loose or is_listed(filtered, triangle.body):
+                continue
             if _is_between(triangle, viewpoint, point):
                 return False
             if not is_face and _rises_beside(triangle, point, normal):

@@ -23,6 +23,11 @@ SCALE_TOLERANCE = 1e-5
 SAME_POSE = 1e-9
 """m and rad. Poses this close differ only by rounding."""
 
+TELEPORT_DISTANCE = 3.0
+"""m. A static body that is moved further at once has not passed through what lies between."""
+
+MAX_REACH = 100.0  # m from its origin that a body is taken to reach; a plane has no bounds
+
 Child = tuple[BulletShape, TransformState]
 
 Size = tuple[float, ...]
@@ -160,11 +165,20 @@ class BodyProxy:
         position, rotation = pose_of(self.path.get_net_transform())
         body, link = store.ground.bodies[self.index], store.exchange.links[self.index]
         is_new = not (self.is_placed and _ends_at(link, position, rotation))
+        if is_new and self.is_placed and not (self.is_dynamic or self.is_kinematic):
+            move = self._farthest_move(store, position, rotation)
+            body["last_move"] = move if move < TELEPORT_DISTANCE else 0.0
         body["position"] = link["end_position"] = position
         body["rotation"] = link["end_rotation"] = rotation
         body["velocity"] = body["angular_velocity"] = body["acceleration"] = 0.0
         self.is_placed = True
         return is_new
+
+    def _farthest_move(self, store: Store, position: NDArray[Any], rotation: NDArray[Any]) -> float:
+        """Roughly how far any of the body's points is from where it will be in a new pose."""
+        body, reach = store.ground.bodies[self.index], self.node.get_shape_bounds().radius
+        turn = np.abs(rotation - body["rotation"]).max()
+        return float(np.linalg.norm(position - body["position"]) + turn * min(reach, MAX_REACH))
 
     def last_pose(self, store: Store) -> TransformState:
         """A kinematic body's pose at the last tick's end. It is the node's own, if unchanged."""

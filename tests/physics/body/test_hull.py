@@ -267,3 +267,16 @@ def test_a_body_that_starts_half_buried_rises_out_of_a_plane_or_a_box(is_plane):
     sim.add(WheelControllerGroup(body))
     assert trace(sim, 1, body.get_z).max() == approx(0.15, abs=0.002)
     assert body.get_z() == approx(0.15, abs=0.002)
+
+
+def test_a_hull_of_many_vertices_lies_on_a_fine_mesh_and_on_a_stud_that_is_part_of_it():
+    points = np.random.default_rng(0).normal(size=(400, 3))
+    points *= (0.9, 2, 0.6) / np.linalg.norm(points, axis=1, keepdims=True)
+    points[:, 2] = np.maximum(points[:, 2], -0.2)
+    for stud in (0, 0.05):
+        sim = Simulation()
+        add_body(sim, mesh_shape(terrain(lambda x, y: stud * (np.hypot(x, y) < 0.25), 3, 0.1)))  # noqa: B023
+        body = add_body(sim, hull_shape(points), (0, 0, 0.32), mass=500)
+        sim.add(WheelControllerGroup(body))
+        sim.tick(40)
+        assert body.get_z() == approx(0.2 + 0.04 + stud, abs=0.001)  # with Bullet's margin

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
+from panda3d.core import Vec3
 
-from physics import Blueprint, Vehicle
-from tests.scenes import add_box, energy_per_mass, flat_world, trace
+from physics import Blueprint, Snapshot, Vehicle
+from tests.scenes import G, add_box, energy_per_mass, flat_world, motion, trace
 
 
 def rig(sim, trailers, speed=0):
@@ -63,10 +64,106 @@ def test_an_overturning_rig_only_loses_energy(trailers, speed, brake):
 
 @pytest.mark.parametrize("trailers", [1, 3, 8])
 @pytest.mark.parametrize("heading", [0, 25])
-def test_hitches_hold_when_a_rig_hits_a_wall(trailers, heading):
+@pytest.mark.parametrize("kind", [{}, {"kinematic": True}, {"mass": 2e6}])
+def test_hitches_hold_when_a_rig_hits_a_wall(trailers, heading, kind):
     tractor = rig(sim := flat_world(), trailers, 33)
-    add_box(sim, (400, 2, 40), (0, 20, 0), hpr=(heading, 0, 0))
-    assert trace(sim, 4, lambda: widest_gap(tractor)).max() < 0.05
+    add_box(sim, (60, 6, 6), (0, 20, 3), hpr=(heading, 0, 0), **kind)
+    gaps, speeds = trace(sim, 2, lambda: (widest_gap(tractor), momentum(tractor).y)).T
+    assert gaps.max() < 0.05
+    assert -0.05 < speeds.min() / speeds[0] < 0.5
+
+
+def momentum(*tractors):
+    nodes = [unit.group.node for tractor in tractors for unit in tractor.train]
+    return sum((node.linear_velocity * node.mass for node in nodes), Vec3())
+
+
+def energy_rise(sim, seconds, *tractors):
+    """The most that it rose above an earlier value, as a fraction of the first."""
+    for tractor in tractors:
+        tractor.controls.neutral = True
+    units = [unit for tractor in tractors for unit in tractor.train]
+    energies = trace(
+        sim, seconds, lambda: sum(energy_per_mass(u) * u.group.node.mass for u in units)
+    )
+    return (energies - np.minimum.accumulate(energies)).max() / energies[0]
+
+
+def test_rigs_that_meet_head_on_keep_their_momentum_and_both_hear_it():
+    sim, heard = flat_world(), ([], [])
+    first = Vehicle.spawn(sim, "road_train", speed=30)
+    second = Vehicle.spawn(sim, "semi", (0, 8, 0), 180, 20)
+    for tractor, events in zip((first, second), heard, strict=True):
+        tractor.controls.neutral = True
+        tractor.on_collision += events.append
+    masses = [sum(unit.group.node.mass for unit in each.train) for each in (first, second)]
+    sim.tick(12)
+    common = (30 * masses[0] - 20 * masses[1]) / sum(masses)
+    assert momentum(first).y / masses[0] == pytest.approx(common, abs=1)
+    assert momentum(second).y / masses[1] == pytest.approx(common, abs=1)
+    assert heard[0][0].body == second.group.node and heard[1][0].body == first.group.node
+    assert heard[1][0].impulse == pytest.approx(masses[1] * (20 + common), rel=0.1)
+
+
+def test_rigs_that_crash_at_any_angle_gain_no_energy():
+    random = np.random.default_rng(2)
+    for _ in range(8):
+        first = Vehicle.spawn(sim := flat_world(), "road_train", speed=random.uniform(18, 33))
+        place, heading = (random.uniform(-2, 2), 45, 0), random.uniform(0, 360)
+        second = Vehicle.spawn(sim, "road_train", place, heading, random.uniform(0, 15))
+        assert energy_rise(sim, 3.5, first, second) < 0.01
+
+
+@pytest.mark.parametrize("heading", [5, 70, 185])
+def test_rigs_that_are_put_inside_each_other_rest_and_collide_again_once_apart(heading):
+    first = Vehicle.spawn(sim := flat_world(), "road_train")
+    second = Vehicle.spawn(sim, "semi", (100, 0, 0), heading)
+    move = first.trailer.body.get_pos() - second.trailer.body.get_pos()
+    for unit in second.train:
+        unit.body.set_pos(unit.body.get_pos() + Vec3(move.x + 0.4, move.y + 2, 0))
+    assert energy_rise(sim, 4, first, second) < 0.001
+    assert first.group.is_asleep and second.group.is_asleep
+    second.reset((0, 12, 0), 180, 10)
+    sim.tick(100)
+    assert first.speed < -1
+
+
+def test_a_rig_that_pushes_against_a_braked_one_stands_still():
+    pusher = Vehicle.spawn(sim := flat_world(), "road_train")
+    other = Vehicle.spawn(sim, "road_train", (0, 7, 0), 180)
+    pusher.controls.throttle, other.controls.brake = 0.6, 1
+    sim.tick(800)
+    assert [contact.body for contact in pusher.contacts] == [other.group.node]
+    assert np.ptp(trace(sim, 3, pusher.body.get_y)) < 0.001
+
+
+def test_a_car_on_its_roof_sleeps_on_a_trailer_and_rides_along():
+    semi = Vehicle.spawn(sim := flat_world(), "semi")
+    deck, semi.controls.handbrake = semi.trailer.body, 1
+    car = Vehicle.spawn(sim, "sedan", (0, deck.get_y(), 6))
+    car.body.set_pos_hpr(car.body.get_pos() + Vec3(0, 0, 0.7), (0, 0, 180))
+    sim.tick(900)
+    start = car.body.get_pos(deck)
+    assert car.group.is_asleep and start.z > 2
+    assert car.contacts[0].impulse == pytest.approx(car.group.node.mass * G * sim.dt, rel=0.01)
+    semi.controls.update(handbrake=0, throttle=0.3)
+    sim.tick(1000)
+    assert semi.speed > 2
+    assert (car.body.get_pos(deck) - start).length() < 0.001
+
+
+def test_a_crash_of_rigs_replays_bit_for_bit():
+    first = Vehicle.spawn(sim := flat_world(), "road_train", speed=20)
+    second = Vehicle.spawn(sim, "semi", (1, 12, 0), 140, 5)
+    while not any(unit.contacts for unit in second.train):
+        assert sim.time < 1
+        sim.tick()
+    snapshot, ends = Snapshot(sim, exact=True), []
+    for _ in range(2):
+        sim.tick(150)
+        ends.append([motion(unit.body) for unit in (*first.train, *second.train)])
+        snapshot.restore()
+    assert ends[0] == ends[1]
 
 
 def test_a_trailer_stands_on_its_legs_from_the_tick_after_it_is_unhitched():

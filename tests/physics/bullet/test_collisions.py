@@ -8,7 +8,7 @@ from panda3d.bullet import BulletGhostNode, BulletSphereShape, BulletSphericalCo
 from pytest import approx
 
 from physics import Simulation, Vehicle, WheelControllerGroup
-from tests.scenes import G, add_box, add_plane, flat_world
+from tests.scenes import G, add_body, add_box, add_plane, flat_world, trace
 
 
 def coasting(sim, preset="sedan", speed=20):
@@ -125,6 +125,20 @@ def test_a_users_joint_that_turns_a_pairs_collisions_off_is_respected():
     joint = BulletSphericalConstraint(car.group.node, wall.node(), (0, 0, 0), (0, 0, 0))
     joint.enabled = False
     sim.world.attach_constraint(joint, True)
-    sim.tick(150)
-    assert car.body.get_y() > 25
+    add_box(sim, (10, 0.05, 6), (0, 18, 0))  # near enough for both to be its neighbors at once
+    speeds = trace(sim, 1.5, lambda: car.group.node.linear_velocity.y)
+    assert 15 < car.body.get_y() < 18
+    assert speeds.min() > -1
     sim.world.remove(joint)
+
+
+def test_contacts_lists_every_body_that_a_hull_lies_on():
+    sim = Simulation()
+    rollers = [
+        add_body(sim, BulletSphereShape(0.1), (x, y, 0)) for x in (-1, 1) for y in (-1, 0, 1)
+    ]
+    body = add_box(sim, (3, 3, 0.2), (0, 0, 0.2), mass=100)
+    sim.add(group := WheelControllerGroup(body))
+    sim.tick(50)
+    assert 3 < len(group.contacts) <= len(rollers)
+    assert sum(each.impulse for each in group.contacts) == approx(100 * G * sim.dt, rel=0.01)
