@@ -3,6 +3,7 @@
 import math
 
 from physics.controller import record_of
+from physics.core.tolerances import TINY
 from physics.lab.handling import Handling
 from physics.vehicle import Vehicle
 from physics.vehicle.vehicle import machine_of
@@ -15,6 +16,7 @@ SPIN_GAIN, SPIN_INTEGRAL_GAIN = 0.3, 1.5  # fractions of the grip per m/s and pe
 MAX_INTEGRAL = 0.6  # of the grip; the extra only spins up the engine
 MAX_BACKOFF = 0.5  # of the grip, that the integral term may leave unused
 WHEELIE_SPIN = 1.0  # m/s; a lifted front wheel is taken for this much wheelspin
+FRONT_LOAD_PER_STEER, FRONT_LOAD = 4.0, 0.5  # of a bike's static one, kept to steer with; the most
 MIN_GRIP_LEFT = 0.15  # of the squared grip, kept for drive in the hardest turn
 
 
@@ -45,6 +47,8 @@ class Traction:
         self._belt_grip = (
             sum(wheel.static_load for wheel in wheels) * wheels[0].tire.grip.longitudinal.peak
         )
+        height = max(self._vehicle.blueprint.body.center_of_mass.z, TINY)
+        self._wheelie_force = wheels[0].static_load * handling.wheelbase / height
 
     def estimate(self) -> None:
         """Takes in the rolling resistance, which changes with load and speed."""
@@ -75,4 +79,8 @@ class Traction:
             self._integral + SPIN_INTEGRAL_GAIN * spin_error * dt, -MAX_BACKOFF, MAX_INTEGRAL
         )
         fraction = GRIP_FRACTION + self._integral + SPIN_GAIN * spin_error
-        return clamp(grip * left * fraction + self._rolling, 0.0)
+        force = grip * left * fraction
+        if handling.has_rider:  # it leans by steering, which takes a loaded front tire
+            kept = min(FRONT_LOAD_PER_STEER * abs(self._vehicle.controls.steer), FRONT_LOAD)
+            force = min(force, (1 - kept) * self._wheelie_force)
+        return clamp(force + self._rolling, 0.0)

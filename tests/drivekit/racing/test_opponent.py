@@ -4,8 +4,8 @@ import math
 
 import pytest
 
-from drivekit import Opponent
-from physics import InputError, Snapshot
+from drivekit import Opponent, Race
+from physics import InputError, Snapshot, Vehicle
 from physics.lab import Driver
 from tests.drivekit.racing.ovals import hits_of, place, racing, ring, stadium, where
 from tests.scenes import add_box, flat_world, trace
@@ -161,3 +161,13 @@ def test_a_mistake_is_named():
         Opponent(car, TRACK, 70)
     with pytest.raises(InputError, match="circuit must be a Circuit"):
         Opponent(car, TRACK.center_line)
+
+
+def test_motorcycles_keep_their_front_wheels_down_to_change_lanes_as_they_pull_away():
+    sim = flat_world()
+    race = Race(sim, TRACK, countdown=0)
+    bikes = [Vehicle.spawn(sim, "motorcycle") for _ in range(6)]
+    for number, bike in enumerate(bikes):
+        race.enter(bike, f"Rider {number}", skill=number / 5)
+    offsets = trace(sim, 8, lambda: [where(TRACK, bike).offset for bike in bikes])
+    assert abs(offsets).max() < TRACK.width / 2 and min(bike.speed for bike in bikes) > 15
