@@ -40,6 +40,7 @@ from physics.surfaces import Surfaces
 from physics.wheel.footprint import Contact
 
 UPKEEP_INTERVAL = 8  # ticks between sweeps of Panda3D's transform cache, which nobody else may do
+AABB_INTERVAL = 32  # ticks; Panda3D wakes no body for a new margin, or a shared shape's new size
 
 
 class Runtime:
@@ -51,7 +52,7 @@ class Runtime:
         self.simulation, self.world, self.clock = simulation, world, clock
         self.substep_rate = substep_rate
         self.restores, self.participants, self.fresh_start = 0, Participants(), FreshStart()
-        self._gravity = world.get_gravity()
+        self._gravity, self._fixed_edits = world.get_gravity(), 0
         self._on_remove: Event = simulation.on_remove
         self.surfaces = Surfaces(self._take_surfaces)
         self.events, self.deferred = EventQueue(), DeferredCommands()
@@ -150,7 +151,7 @@ class Runtime:
             eventful = self.stepper.solve(clock.dt)
             mirror.write()
             broke_free = self._take_events(eventful) if eventful else []
-            self.world.do_physics(clock.dt, 0)
+            self._step_bullet()
             mirror.write_after_step()
             clock.ticks += 1
             if self._colliding or self.collisions.impacts:
@@ -164,6 +165,24 @@ class Runtime:
             if self.deferred.is_open:
                 self.deferred.close()
         return broke_free
+
+    def _step_bullet(self) -> None:
+        """By default Bullet finds every body's AABB in each step, which is much of a large world's.
+
+        Panda3D wakes a body that is moved or reshaped, and Bullet still follows those. So the
+        others are skipped, but for when fixed ground was edited, and now and then to be safe.
+        """
+        world, edits = self.world, self.mirror.fixed_edits
+        is_due = edits != self._fixed_edits or self.clock.ticks % AABB_INTERVAL == 0
+        self._fixed_edits = edits
+        if is_due or not self.mirror.is_large or not world.force_update_all_aabbs:
+            world.do_physics(self.clock.dt, 0)
+            return
+        world.force_update_all_aabbs = False
+        try:
+            world.do_physics(self.clock.dt, 0)
+        finally:
+            world.force_update_all_aabbs = True
 
     def sync(self) -> None:
         """Sees the world as it is now, between ticks. Drops assemblies whose bodies have left."""

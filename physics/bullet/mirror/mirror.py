@@ -82,6 +82,15 @@ class Mirror:
         """Rises with each tick and each restore."""
         return self._reads + self._restores
 
+    @property
+    def fixed_edits(self) -> int:
+        """Rises with each edit of fixed ground."""
+        return self._store.fixed_edits
+
+    @property
+    def is_large(self) -> bool:
+        return len(self._tracker.by_node) > SMALL_WORLD
+
     def last_pose(self, body: BodyProxy) -> TransformState:
         """Where a kinematic body was when the last tick ended, or when it was first seen."""
         return body.last_pose(self._store)
