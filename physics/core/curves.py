@@ -17,7 +17,7 @@ def sample(curve: Any, x: float) -> float:
     index = 1
     while index < curve.count - 1 and x > points[index, 0]:
         index += 1
-    share = (x - points[index - 1, 0]) / (points[index, 0] - points[index - 1, 0])
-    rise = points[index, 1] - points[index - 1, 1]
-    height: float = points[index - 1, 1] + rise * min(max(share, 0.0), 1.0)
+    start, run = points[index - 1, 0], points[index, 0] - points[index - 1, 0]
+    slope = (points[index, 1] - points[index - 1, 1]) / run
+    height: float = points[index - 1, 1] + slope * min(max(x - start, 0.0), run)
     return height

@@ -2,25 +2,49 @@
 
 import math
 
-from physics.core.kernel import kernel
+from physics.core.kernel import kernel, shared_kernel
 from physics.core.tolerances import STILL_SHIFT, STILL_SPEED
 from physics.core.vectors import Vec3, dot, norm, to_world, unsigned
 from physics.ground.bvh import mark_changed, refit
 from physics.ground.layout import Collider, Ground
 
+LIST_END = -1
+
+
+@shared_kernel
+def list_changing(ground: Ground) -> None:
+    """Links the moving bodies and the changing colliders, so that a tick touches no others."""
+    status = ground.status[0]
+    if status.are_lists_valid:
+        return
+    status.first_moving = status.first_changing = LIST_END
+    for index in range(status.body_count - 1, -1, -1):
+        if ground.bodies[index].is_moving:
+            ground.bodies[index].next_moving, status.first_moving = status.first_moving, index
+    status.are_lists_valid = True
+    for index in range(status.collider_count - 1, -1, -1):
+        collider = ground.colliders[index]
+        if _is_changing(ground, collider, status.tick + 1):
+            collider.next_changing, status.first_changing = status.first_changing, index
+            status.are_lists_valid &= ground.bodies[collider.body].is_moving  # or it soon leaves
+
+
+@kernel
+def _is_changing(ground: Ground, collider: Collider, tick: int) -> bool:
+    is_settling = collider.changed_tick >= tick - 1
+    return bool(collider.is_stale or is_settling or ground.bodies[collider.body].is_moving)
+
 
 @kernel
 def update_colliders(ground: Ground, dt: float) -> None:
-    """Starts a tick, once the bodies are in place. A `dt` of 0 updates the AABBs between ticks."""
+    """Starts a tick, once the bodies are listed and in place. A `dt` of 0 starts none."""
     status = ground.status[0]
-    tick = status.tick + 1
+    tick, index = status.tick + 1, status.first_changing
     if dt > 0.0:
         status.tick = tick
-    for index in range(status.collider_count):
-        collider = ground.colliders[index]
-        is_settling = collider.changed_tick >= tick - 1
-        if collider.is_stale or is_settling or ground.bodies[collider.body].is_moving:
-            _update_aabb(ground, collider, dt, tick)
+    while index != LIST_END:
+        _update_aabb(ground, ground.colliders[index], dt, tick)
+        index = ground.colliders[index].next_changing
 
 
 @kernel

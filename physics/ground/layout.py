@@ -38,6 +38,7 @@ class Body(Struct):
     map_cells = Integer()
     collision_group = Integer()  # wheels ignore bodies of their own group; 0 is none
     lead = Integer()  # for a chassis, the row of the first unit of its train
+    next_moving = Integer()  # see `list_changing`
     serial = Integer()  # unique to each attachment, so that a reused index is noticed
     mask = Integer()  # collision bits
     friction = Number()  # against a hull, as the product of both bodies' values
@@ -63,6 +64,7 @@ class Collider(Struct):
     body = Integer()
     leaf = Integer()
     changed_tick = Integer()
+    next_changing = Integer()  # see `list_changing`
     is_present = Flag()
     is_stale = Flag()  # the host has changed it, and its AABB is out of date
     is_movable = Flag()
@@ -104,6 +106,9 @@ class Status(Struct):
     collider_count = Integer()
     refits = Integer()  # leaves that have moved since the tree was sorted
     has_near_bodies = Flag()
+    first_moving = Integer()  # body
+    first_changing = Integer()  # collider
+    are_lists_valid = Flag()  # the host clears it when it changes what they depend on
 
 
 class Ground(NamedTuple):

@@ -7,7 +7,7 @@ from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Struct
 from physics.core.tolerances import TINY
 from physics.core.vectors import ZERO, Vec3, absolute, norm, to_local, to_world, unsigned
-from physics.ground.bvh import END, ROOT, is_within, overlaps, skip_subtree
+from physics.ground.bvh import END, ROOT, overlaps, skip_subtree
 from physics.ground.layout import Ground
 from physics.ground.triangles import (
     BATCH_CAPACITY,
@@ -15,6 +15,7 @@ from physics.ground.triangles import (
     QueryBox,
     TriangleBatch,
     begin_search,
+    contains,
     is_visible,
     load_batch,
     next_batch,
@@ -115,15 +116,10 @@ def cache_triangles(
     Returns False if the triangles do not fit in one batch, and the caller must search in several.
     """
     generation, filter_hash = ground.status[0].generation, cast_filter.filter_hash ^ mask
-    if is_static and cache.generation == generation and cache.filter_hash == filter_hash:
-        axes, half = box.axes, outer_half(box)
-        spread = absolute(to_local(cache.axes, box.center - cache.center))
-        spread += absolute(to_local(cache.axes, axes.right)) * half.x
-        spread += absolute(to_local(cache.axes, axes.forward)) * half.y
-        spread += absolute(to_local(cache.axes, axes.up)) * half.z
-        if is_within(spread, cache.half):
-            load_batch(ground, batch, cache.colliders, cache.triangles, cache.count, box)
-            return True
+    is_valid = is_static and cache.generation == generation and cache.filter_hash == filter_hash
+    if is_valid and contains(cache.center, cache.axes, cache.half, box):
+        load_batch(ground, batch, cache.colliders, cache.triangles, cache.count, box)
+        return True
     batch.skips_movable, cache.generation = is_static, 0
     if cache.retry_ticks > 0:
         cache.retry_ticks -= 1

@@ -27,7 +27,7 @@ from physics.core.vectors import (
     to_world,
     unsigned,
 )
-from physics.ground.bvh import END, ROOT, clip_ray, overlaps, reciprocal, skip_subtree
+from physics.ground.bvh import END, ROOT, clip_ray, is_within, overlaps, reciprocal, skip_subtree
 from physics.ground.layout import (
     BOX_FLOATS,
     LEAF_TRIANGLES,
@@ -107,6 +107,16 @@ class _Transforms(NamedTuple):
 @kernel
 def outer_half(box: QueryBox) -> Vec3:
     return box.half + Vec3(0.0, box.convex_radius, box.convex_radius)
+
+
+@kernel
+def contains(center: Vec3, axes: Frame, half: Vec3, box: QueryBox) -> bool:
+    """Whether an oriented box holds all of a query box."""
+    inner, spread = outer_half(box), absolute(to_local(axes, box.center - center))
+    spread += absolute(to_local(axes, box.axes.right)) * inner.x
+    spread += absolute(to_local(axes, box.axes.forward)) * inner.y
+    spread += absolute(to_local(axes, box.axes.up)) * inner.z
+    return is_within(spread, half)
 
 
 @kernel

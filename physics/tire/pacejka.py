@@ -38,14 +38,17 @@ class Pacejka(Record):
 
 
 @kernel
-def arctangent(x: float) -> float:
-    """atan(x) for x ≥ 0, within 2e-6."""
-    z = x if x <= 1.0 else 1.0 / x
+def _small_arctangent(z: float) -> float:
     z2 = z * z
     z4 = z2 * z2
     tail = (0.19354346 - 0.11643287 * z2) + (0.05265332 - 0.0117212 * z2) * z4
-    angle = z * ((0.99997726 - 0.33262347 * z2) + tail * z4)
-    return angle if x <= 1.0 else math.pi / 2 - angle
+    return z * ((0.99997726 - 0.33262347 * z2) + tail * z4)
+
+
+@kernel
+def arctangent(x: float) -> float:
+    """atan(x) for x ≥ 0, within 2e-6."""
+    return _small_arctangent(x) if x <= 1.0 else math.pi / 2 - _small_arctangent(1.0 / x)
 
 
 @kernel

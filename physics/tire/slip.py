@@ -34,8 +34,9 @@ def camber_speed(tire: State[Tire], lean: float) -> float:
 def tread_slip(slip: Slip, tire: State[Tire], lean: float) -> None:
     along, across = abs(tire.longitudinal_sliding) + MIN_SLIDING_SPEED, abs(tire.lateral_sliding)
     slip.sliding = math.sqrt(along * along + across * across)
-    crawl = min(slip.sliding / tire.grip.longitudinal.peak_slip, CRAWL_SPEED)
-    speed = max(abs(tire.longitudinal_speed), crawl)
+    speed = abs(tire.longitudinal_speed)
+    if speed < CRAWL_SPEED:
+        speed = max(speed, min(slip.sliding / tire.grip.longitudinal.peak_slip, CRAWL_SPEED))
     tire.reference_speed = max(speed, CRAWL_SPEED)  # so that a tire at rest reads no slip
     slip.per_speed, slip.lean = 1.0 / speed, lean
     slip.rolling = min(max(tire.longitudinal_speed * (1.0 / CRAWL_SPEED), -1.0), 1.0)

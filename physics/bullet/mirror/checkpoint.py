@@ -47,6 +47,7 @@ class Checkpoint:
         colliders, leaves = ground.colliders, ground.colliders["leaf"]
         colliders["changed_tick"] = np.minimum(colliders["changed_tick"], tick)
         colliders["changed_tick"][self._changed] = tick + 1
+        self._store.status.are_lists_valid = False
         for name, values in self._previous.items():
             colliders[name][self._changed] = values
         ground.tree["changed_tick"][leaves] = colliders["changed_tick"]

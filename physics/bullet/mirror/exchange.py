@@ -11,7 +11,7 @@ from physics.core.kernel import entry, kernel
 from physics.core.records import Struct
 from physics.core.tolerances import TINY
 from physics.core.vectors import ZERO, Frame, Vec3, cross, dot, norm
-from physics.ground.bounds import update_colliders
+from physics.ground.bounds import LIST_END, list_changing, update_colliders
 from physics.ground.layout import Body, Ground, load_vector, store_vector
 
 BODY_VECTORS = 5
@@ -49,9 +49,11 @@ class Exchange(NamedTuple):
 @kernel
 def receive(exchange: Exchange, ground: Ground, dt: float) -> None:
     """Starts a tick with the motion that was read from Bullet. A `dt` of 0 starts no tick."""
-    for index in range(ground.status[0].body_count):
-        if ground.bodies[index].is_moving:
-            _receive_body(exchange, ground.bodies[index], index, dt)
+    list_changing(ground)
+    index = ground.status[0].first_moving
+    while index != LIST_END:
+        _receive_body(exchange, ground.bodies[index], index, dt)
+        index = ground.bodies[index].next_moving
     update_colliders(ground, dt)
 
 

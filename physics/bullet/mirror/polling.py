@@ -80,6 +80,7 @@ class PollLists:
         self.drop(body)
         node, index = body.node, body.index
         self._store.ground.bodies["is_moving"][index] = is_moving
+        self._store.status.are_lists_valid = False
         if body.is_kinematic:
             self.kinematic[body] = None
         elif not body.is_dynamic:

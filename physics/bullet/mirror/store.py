@@ -92,7 +92,7 @@ class Store:
         self.ground.bodies[index] = blank_rows(Body, 1)[0]
         self.exchange.links[index] = blank_rows(BodyLink, 1)[0]
         self._removed_bodies.append((self.status.tick, index))
-        self.has_garbage = True
+        self.has_garbage, self.status.are_lists_valid = True, False
 
     def _grow_bodies(self) -> None:
         capacity = max(2 * len(self.ground.bodies), FIRST_CAPACITY)
@@ -123,7 +123,7 @@ class Store:
         self.status.collider_count = end
         self.ground = self.ground._replace(geometry=self.pool.floats)  # it may have grown
         self._misplaced += count
-        self.has_garbage = True
+        self.has_garbage, self.status.are_lists_valid = True, False
         return [*reused, *range(first, end)]
 
     def copy_from(self, other: "Store", bodies: list[int]) -> tuple[list[int], dict[int, int]]:
@@ -213,6 +213,7 @@ class Store:
             if not (is_movable or collider["is_movable"]):
                 self.fixed_edits += 1
             collider["is_stale"], collider["is_movable"] = True, is_movable
+        self.status.are_lists_valid = False
         self.status.generation += 1
 
     def collect_garbage(self) -> None:
