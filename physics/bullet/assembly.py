@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import NodePath
 
+from physics.body.hull.clearance import forget_clearance
 from physics.bullet.coupling import Coupling
 from physics.core.records import Record, blank_of
 from physics.core.roles import Role
@@ -44,8 +45,9 @@ class Fitting(NamedTuple):
     dt: float
 
 
-def forget_ground(wheels: Iterable[Any], spans: Iterable[Any]) -> None:
+def forget_ground(chassis: Any, wheels: Iterable[Any], spans: Iterable[Any]) -> None:
     """Empties the contact caches of records, or of whole tables as record arrays."""
+    forget_clearance(chassis.clearance)
     for wheel in wheels:
         clear_cache(wheel.contact_cache)
     for span in spans:
@@ -171,7 +173,7 @@ class Assembly:
         self.coupling.must_wake = True
 
     def forget_ground(self) -> None:
-        forget_ground(self.wheels, self.spans)
+        forget_ground(self.chassis, self.wheels, self.spans)
 
     def forget_sleep(self) -> None:
         self.chassis.is_asleep = self.coupling.may_sleep = self.coupling.has_history = False

@@ -121,10 +121,9 @@ class Registry:
 
     def forget_ground(self) -> None:
         """Empties every contact cache."""
-        wheels, spans = (
-            table.rows["state"].view(np.recarray) for table in (self.wheels, self.spans)
-        )
-        forget_ground([wheels], [spans])
+        tables = self.chassis, self.wheels, self.spans
+        chassis, wheels, spans = (table.rows["state"].view(np.recarray) for table in tables)
+        forget_ground(chassis, [wheels], [spans])
 
     def resolve_ignored(self) -> None:
         """Serials change as bodies come and go, so they are looked up for each tick."""

@@ -5,6 +5,7 @@ import numpy as np
 from physics.body.air import Air
 from physics.body.constraints import ContactConstraints
 from physics.body.ground_bodies import GroundBodies
+from physics.body.hull.clearance import Clearance
 from physics.body.hull.contacts import HullSearch
 from physics.body.hull.manifold import RestingContacts
 from physics.body.rigid import BodyInputs, Motion
@@ -56,6 +57,7 @@ class ChassisRecord(ChassisFields):
     reach_min = Vector(STATE).local()  # the world box that the wheels could reach in the last tick
     reach_max = Vector(STATE).local()
     is_tangled = Flag(STATE).local()  # the host's; see `Body`
+    clearance = Part(Clearance, role=STATE).local()
     resting = Part(RestingContacts, role=STATE).local()
     is_in_soil = Flag(READING)  # whether any wheel was, in this tick
     has_broken_free = Flag(READING)  # whether the hold ended in this tick

@@ -11,11 +11,11 @@ from physics.body.chain import ROWS, Link, apply_link, eliminate, factor, substi
 from physics.body.constraints import HULL, prepare_constraints, prepare_push, relax_constraints
 from physics.body.hitch import hitch_impulse, prepare_hitch, relax_stop
 from physics.body.hull.belly import soften_contacts
+from physics.body.hull.clearance import prove_clear, stays_clear
 from physics.body.hull.contacts import (
     begin_contacts,
     find_hull_contacts,
-    is_still_clear,
-    prove_clear,
+    reset_filter,
 )
 from physics.body.hull.manifold import recall_impulses, remember_impulses
 from physics.body.hull.obstacles import STATIC_GROUND, Obstacle, listed_at
@@ -42,7 +42,9 @@ def begin_hull(chassis: Chassis, ground: Ground, dt: float) -> None:
     search.kinematic.count = search.filtered.count = 0
     if chassis.inputs.hull_body != NO_HULL:
         body, motion = ground.bodies[chassis.inputs.hull_body], body_of(chassis).motion
-        prove_clear(ground, search, body, motion, dt)
+        reset_filter(search.cast_filter, body)
+        clearance = chassis.state.clearance
+        prove_clear(ground, clearance, search.cast_filter, search.batch, body, motion, dt)
 
 
 @kernel
@@ -50,7 +52,7 @@ def collide_hull(chassis: Chassis, ground: Ground, surfaces: Any, step: float) -
     search = chassis.scratch.hull_search
     if chassis.inputs.hull_body != NO_HULL:
         body, motion = ground.bodies[chassis.inputs.hull_body], body_of(chassis).motion
-        is_clear = is_still_clear(search, body, motion, step)
+        is_clear = stays_clear(chassis.state.clearance, body, motion, step)
         if not is_clear or search.kinematic.count > 0:
             _find_contacts(chassis, ground, surfaces, is_clear, step)
     chassis.state.resting.count = 0

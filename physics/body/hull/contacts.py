@@ -1,4 +1,4 @@
-"""Finds a hull's contacts. In most ticks one search proves it to be clear of static bodies."""
+"""Finds a hull's contacts. Most substeps need not, as `clearance` shows."""
 
 import math
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from physics.body.constraints import HULL, MAX_HULL_CONTACTS, ContactConstraints, set_constraint
+from physics.body.hull.clearance import hull_size, sweep_of, swept_box
 from physics.body.hull.culling import (
     Culling,
     add_to_bounds,
@@ -36,19 +37,18 @@ from physics.body.hull.obstacles import (
 from physics.body.hull.parts import ConvexPart, part_at
 from physics.body.hull.surface import SurfaceQuery, is_exposed, way_out
 from physics.body.rigid import Motion, world_point
-from physics.core.fields import Array, Flag, Number, Rotation, Vector
+from physics.core.fields import Array, Number
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Part, Struct
 from physics.core.roles import State
-from physics.core.tolerances import CLEAR_MARGIN, CONTACT_LOOKAHEAD, CONTACT_MARGIN
-from physics.core.vectors import ZERO, Vec3, absolute, dot, norm, to_local, to_world
-from physics.ground.bvh import END, is_within
+from physics.core.tolerances import CONTACT_LOOKAHEAD, CONTACT_MARGIN
+from physics.core.vectors import ZERO, Vec3, dot, to_local, to_world
+from physics.ground.bvh import END
 from physics.ground.layout import PLANE, Body, Ground
 from physics.ground.shape_cast import edge_count
 from physics.ground.sweep import Separation
 from physics.ground.triangles import (
     CastFilter,
-    QueryBox,
     Triangle,
     TriangleBatch,
     begin_search,
@@ -59,10 +59,6 @@ FAR = Vec3(math.inf, math.inf, math.inf)
 
 
 class HullSearch(Struct):
-    is_clear = Flag()  # no fixed ground is in the box below
-    clear_center = Vector()
-    clear_half = Vector()
-    clear_axes = Rotation()
     size = Number()  # from the center of mass to the hull's farthest point, at most
     kinematic = Part(BodyList)  # those that are near; the host lists them
     kinematic_slots = Array(np.int64, MAX_NEIGHBORS)  # of their copies
@@ -86,63 +82,15 @@ class _Query(NamedTuple):
 
 
 @kernel
-def _begin(search: HullSearch, body: Body) -> None:
-    search.size = norm(absolute(body.hull_center) + body.hull_half)
-    search.cast_filter.collision_group, search.cast_filter.ignored_count = body.collision_group, 0
-    search.batch.skips_movable, search.cast_filter.is_tangled = True, False
-    begin_search(search.batch)
-
-
-@kernel
-def _sweep_of(search: HullSearch, motion: State[Motion], time: float) -> Sweep:
-    travel = to_local(motion.rotation, motion.velocity * time + motion.shift)
-    turn = to_local(motion.rotation, motion.angular_velocity * time + motion.twist)
-    return Sweep(travel, turn, norm(turn) * search.size)
-
-
-@kernel
-def _swept_box(body: Body, motion: State[Motion], sweep: Sweep, margin: float) -> QueryBox:
-    """A turn moves a point along an axis by no more than its lever from the other two allows."""
-    (x, y, z), turn = absolute(body.hull_center) + body.hull_half, absolute(sweep.turn)
-    swing = Vec3(turn.y * z + turn.z * y, turn.z * x + turn.x * z, turn.x * y + turn.y * x)
-    half = body.hull_half + absolute(sweep.travel) * 0.5 + swing + Vec3(margin, margin, margin)
-    center = world_point(motion, body.hull_center + sweep.travel * 0.5)
-    return QueryBox(center, motion.rotation, half, 0.0)
-
-
-@kernel
-def prove_clear(
-    ground: Ground, search: HullSearch, body: Body, motion: State[Motion], time: float
-) -> None:
-    """Looks for fixed ground in a box around where the hull is likely to go in some time."""
-    _begin(search, body)
-    margin = CONTACT_MARGIN + CLEAR_MARGIN * search.size
-    box, batch = _swept_box(body, motion, _sweep_of(search, motion, time), margin), search.batch
-    next_batch(ground, search.cast_filter, batch, box, 0.0, body.mask)
-    search.is_clear = batch.count == 0
-    for index in range(batch.count):
-        ground.bodies[batch.items[index].body].is_nearby = True
-        body.is_nearby = ground.status[0].has_near_bodies = True
-    search.clear_center, search.clear_half = box.center, box.half
-    search.clear_axes = box.axes
-
-
-@kernel
-def is_still_clear(search: HullSearch, body: Body, motion: State[Motion], step: float) -> bool:
-    """Whether the hull ends this step in the box that is clear."""
-    axes, sweep = search.clear_axes, _sweep_of(search, motion, step)
-    box = _swept_box(body, motion, sweep, 0.0)
-    spread = absolute(to_local(axes, box.center - search.clear_center))
-    spread += absolute(to_local(axes, box.axes.right)) * box.half.x
-    spread += absolute(to_local(axes, box.axes.forward)) * box.half.y
-    spread += absolute(to_local(axes, box.axes.up)) * box.half.z
-    return search.is_clear and is_within(spread, search.clear_half)
+def reset_filter(cast_filter: CastFilter, body: Body) -> None:
+    cast_filter.collision_group, cast_filter.ignored_count = body.collision_group, 0
+    cast_filter.is_tangled = False
 
 
 @kernel
 def begin_contacts(search: HullSearch, constraints: ContactConstraints, body: Body) -> None:
     """The contacts that are found from now on, with any obstacle, make one manifold."""
-    _begin(search, body)
+    search.size = hull_size(body)
     begin_manifold(search.manifold, constraints, search.size)
 
 
@@ -161,8 +109,8 @@ def find_hull_contacts(
     if is_one:
         relative = search.relative
         set_relative(relative, motion, ground.bodies[obstacle.body], obstacle.elapsed)
-    sweep = _sweep_of(search, relative, CONTACT_LOOKAHEAD * step)
-    box = _swept_box(body, relative, sweep, CONTACT_MARGIN)
+    sweep = sweep_of(search.size, relative, CONTACT_LOOKAHEAD * step)
+    box = swept_box(body, relative, sweep, CONTACT_MARGIN)
     query = _Query(ground, search, constraints, body, motion, relative, obstacle.slot)
     culling, batch.skips_movable = search.culling, obstacle.body == ALL_STATIC
     begin_culling(culling, ground.geometry, body)
