@@ -60,7 +60,7 @@ CONTACT_LOOKAHEAD = 2.0
 """Substeps of motion that contacts are found for. A blow at one end can speed up the other."""
 
 CLEAR_MARGIN = 0.002
-"""Of the hull's size. Room around its path, for what the tick's forces will add to that."""
+"""Of the hull's size. Room around its path for each tick ahead, for what forces will add to it."""
 
 ADVANCEMENTS = 4
 """Steps that follow two features to where they meet. Each about squares the error."""

@@ -23,13 +23,13 @@ class ChassisFields(Record):
     can_sleep = Flag(SETTING, "Whether it may be skipped while at rest.", True)
     substep_rate = Number(SETTING, "Hz", "0 follows the simulation's.", 0, (0, 10000))
     air = Part(Air, "Drag and downforce.")
+    state = Part(Motion, "The body as the substeps see it.")
     is_asleep = Flag(STATE, "Whether the group is being skipped.").local()
     is_static_friction = Flag(STATE, "Whether all grounded wheels hold the body at rest.")
     wheel_count = Integer(INPUT, "Registered wheels.")
     elapsed = Number(READING, "s", "Since the tick began.")
     substep_force = Vector(READING, "N", "All that acted in the last substep, but for gravity.")
     substep_torque = Vector(READING, "N·m", "The same, about the center of mass.")
-    state = Part(Motion, "The body as the substeps see it.")
 
 
 class ChassisRecord(ChassisFields):
@@ -54,9 +54,9 @@ class ChassisRecord(ChassisFields):
     ignored_count = Integer(INPUT)
     ignored = Array(np.int64, IGNORED_CAPACITY, INPUT)  # the serials of other bodies not to see
 
+    is_tangled = Flag(STATE).local()  # the host's; see `Body`
     reach_min = Vector(STATE).local()  # the world box that the wheels could reach in the last tick
     reach_max = Vector(STATE).local()
-    is_tangled = Flag(STATE).local()  # the host's; see `Body`
     clearance = Part(Clearance, role=STATE).local()
     resting = Part(RestingContacts, role=STATE).local()
     is_in_soil = Flag(READING)  # whether any wheel was, in this tick

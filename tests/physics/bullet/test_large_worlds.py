@@ -1,0 +1,43 @@
+"""A large world's tick skips what is at rest, and still misses no change."""
+
+import pytest
+from panda3d.core import NodePath
+from pytest import approx
+
+from physics import Vehicle
+from tests.scenes import add_box, flat_world
+
+
+@pytest.fixture
+def sim():
+    sim = flat_world()
+    for place in range(100):
+        add_box(sim, (1, 1, 1), (100 + 3 * place, 0, 0.5))
+    return sim
+
+
+@pytest.mark.parametrize("by_parent", [False, True])
+def test_bullet_meets_a_static_body_in_the_tick_after_it_has_moved(sim, by_parent):
+    parent, table = NodePath("parent"), add_box(sim, (2, 2, 1), (0, 50, 4.5))
+    table.reparent_to(parent)
+    sim.tick(3)
+    crate = add_box(sim, (1, 1, 1), (0, 0, 5.5), mass=10)
+    (parent if by_parent else table).set_y(-50 if by_parent else 0)
+    sim.tick(20)
+    assert crate.get_z() == approx(5.5, abs=0.005)
+
+
+def test_the_worlds_own_setting_for_aabbs_is_left_as_it_was(sim):
+    for setting in (True, False):
+        sim.world.force_update_all_aabbs = setting
+        sim.tick(3)
+        assert sim.world.force_update_all_aabbs is setting
+
+
+@pytest.mark.parametrize("ticks", range(20, 36, 5))
+def test_a_beam_that_is_put_just_ahead_of_a_moving_hull_stops_it(sim, ticks):
+    car, beam = Vehicle.spawn(sim, "sedan", speed=10), add_box(sim, (4, 0.1, 0.4), (50, 0, 0.8))
+    sim.tick(ticks)
+    beam.set_pos(0, car.body.get_y() + 2.6, 0.8)
+    sim.tick(10)
+    assert abs(car.speed) < 2
