@@ -277,7 +277,7 @@ class Cameras:
         return fraction
 
     def _is_no_vehicle(self, body: BulletBodyNode) -> bool:
-        return all(body != group.node for group in self._vehicle.simulation.groups)
+        return self._vehicle.simulation.group_of(body) is None
 
     def _free_fraction(
         self, start: Point3, end: Point3, counts: Callable[[BulletBodyNode], bool] = _is_ground

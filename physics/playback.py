@@ -12,7 +12,7 @@ from panda3d.bullet import BulletBodyNode
 from panda3d.core import LPoint3, LQuaternion, TransformState
 
 from physics.bullet.assembly import Assembly
-from physics.core.copies import Bytes, snapshot_bytes
+from physics.core.copies import snapshot_bytes
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import FINITE, checked_number
 from physics.core.records import Record
@@ -26,7 +26,7 @@ SAME_TIME = 1e-6  # s
 
 class _Rows(NamedTuple):
     records: tuple[Record, ...]
-    contents: list[Bytes]
+    contents: tuple[bytes, ...]
     is_asleep: bool
 
 
@@ -167,7 +167,7 @@ def _pose_of(transform: TransformState) -> Pose:
 
 def _copy(assembly: Assembly) -> _Rows:
     records = assembly.records
-    contents = [snapshot_bytes(record).copy() for record in records]
+    contents = tuple(map(bytes, map(snapshot_bytes, records)))
     return _Rows(records, contents, assembly.chassis.is_asleep)
 
 

@@ -5,8 +5,7 @@ from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-from panda3d.bullet import BulletWorld
+from panda3d.bullet import BulletPersistentManifold, BulletWorld
 from panda3d.core import PandaNode, TransformState
 
 from physics.body.touches import IMPULSE, NORMAL, POINT, SPEED
@@ -112,30 +111,27 @@ class Collisions:
                 continue
             first, second = manifold.node0, manifold.node1
             for own, other, side in ((first, second, 1.0), (second, first, -1.0)):
-                assembly = assemblies.get(own)
-                for contact in manifold.manifold_points if assembly else ():
-                    if assembly and contact.applied_impulse > 0.0:
-                        point = Vec3(*contact.position_world_on_b)
-                        normal = Vec3(*contact.normal_world_on_b) * side
-                        speed = dot(
-                            self._velocity(other, point) - self._velocity(own, point), normal
-                        )
-                        impulse = normal * contact.applied_impulse
-                        yield (
-                            (assembly, other),
-                            _Touch(
-                                point, normal, speed, impulse, assembly.path.get_net_transform()
-                            ),
-                        )
+                if assembly := assemblies.get(own):
+                    for touch in self._of_manifold(manifold, assembly, other, side):
+                        yield (assembly, other), touch
+
+    def _of_manifold(
+        self, manifold: BulletPersistentManifold, assembly: Assembly, other: PandaNode, side: float
+    ) -> Iterator[_Touch]:
+        for contact in manifold.manifold_points:
+            if (impulse := contact.applied_impulse) > 0.0:
+                at, way = contact.position_world_on_b, contact.normal_world_on_b * side
+                point, normal = Vec3(at.x, at.y, at.z), Vec3(way.x, way.y, way.z)
+                approach = self._velocity(other, point) - self._velocity(assembly.node, point)
+                pose = assembly.path.get_net_transform()
+                yield _Touch(point, normal, dot(approach, normal), normal * impulse, pose)
 
     def _velocity(self, node: PandaNode, point: Vec3) -> Vec3:
         """As it was when the tick began."""
         index = self._mirror.index_of(node)
         if index is None:
             return ZERO
-        body = self._mirror.ground.bodies[index]
-        position, velocity, spin = (
-            Vec3(*np.ravel(body[name]).tolist())
-            for name in ("position", "velocity", "angular_velocity")
-        )
-        return velocity + cross(spin, point - position)
+        bodies = self._mirror.ground.bodies
+        lever = point - bodies["position"][index].tolist()
+        spin = Vec3(*bodies["angular_velocity"][index].tolist())
+        return cross(spin, lever) + bodies["velocity"][index].tolist()

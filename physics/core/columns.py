@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from physics.core.fields import Choice, Rotation, Vector
 from physics.core.records import Field, Part, PartList, Record
 from physics.core.roles import MODEL_TABLE, TABLES
+from physics.core.storage import Storage
 from physics.core.vectors import Frame, Vec3
 
 Array = NDArray[Any]
@@ -37,8 +39,14 @@ def leaves(kind: type[Record]) -> Iterator[Leaf]:
             yield Leaf((field.slot,), field, field.table, field.is_local)
 
 
+def _joined_rows(storages: Sequence[Storage], size: int) -> bytearray:
+    return bytearray().join([each.data[each.base : each.base + size] for each in storages])
+
+
 class Source:
     """Rows, and the models that they name. `index` picks some of the rows."""
+
+    is_lasting = False  # whether what `read` has returned stays right, and so can be kept
 
     def __init__(self, rows: Array, models: Array, index: Array | slice = slice(None)) -> None:
         self.rows, self.models, self.index = rows, models, index
@@ -47,9 +55,7 @@ class Source:
     def copied_from(cls, kind: type[Record], records: Sequence[Record]) -> "Source":
         """A copy of whole records, wherever their rows are."""
         layout, storages = kind._layout, [record._storage for record in records]
-        size = layout.row.itemsize
-        data = bytearray().join([each.data[each.base : each.base + size] for each in storages])
-        rows = np.frombuffer(data, layout.row)
+        rows = np.frombuffer(_joined_rows(storages, layout.row.itemsize), layout.row)
         if MODEL_TABLE not in layout.dtypes:
             return cls(rows, rows[:0])
         rows["model"] = np.arange(len(rows))
@@ -67,6 +73,25 @@ class Source:
         index = self.rows["model"][self.index] if leaf.table == MODEL_TABLE else self.index
         values: Array = self.column(leaf)[index]
         return values
+
+
+class LastingSource(Source):
+    """Rows that are read as views. It holds for as long as no row gets another model."""
+
+    is_lasting = True
+
+    def read(self, leaf: Leaf) -> Array:
+        values = super().read(leaf)
+        values.flags.writeable = leaf.table != MODEL_TABLE  # those are copies, which readers share
+        return values
+
+
+@cache
+def _leaf_of(parts: tuple[Part[Any], ...], field: Field[Any]) -> Leaf:
+    table = field.table
+    for part in reversed(parts):
+        table = part.tables[table]
+    return Leaf((*(part.slot for part in parts), field.slot), field, table)
 
 
 class Columns:
@@ -90,7 +115,13 @@ class Columns:
             return inner
         if field.dtype is None:
             return self.evaluate(field)
-        values = self._source.read(self._leaf(field))
+        values = self._read(field)
+        if self._source.is_lasting and not isinstance(field, Choice):
+            self.__dict__[name] = values
+        return values
+
+    def _read(self, field: Field[Any]) -> Any:
+        values = self._source.read(_leaf_of(self._parts, field))
         if isinstance(field, Choice):
             return np.array(field.choices)[values]
         if self._has_tuples and isinstance(field, Vector):
@@ -99,15 +130,37 @@ class Columns:
             return Frame(*(Vec3(*axis) for axis in values.transpose(1, 2, 0)))
         return values
 
-    def _leaf(self, field: Field[Any]) -> Leaf:
-        table = field.table
-        for part in reversed(self._parts):
-            table = part.tables[table]
-        return Leaf((*(part.slot for part in self._parts), field.slot), field, table)
+    @cached_property
+    def _with_tuples(self) -> "Columns":
+        return Columns(self._kind, self._source, self._parts, has_tuples=True)
 
     def evaluate(self, field: Field[Any]) -> Any:
         """Applies a field's formula to all the records at once."""
         assert field.formula
-        values = field.formula(Columns(self._kind, self._source, self._parts, has_tuples=True))
+        values = field.formula(self if self._has_tuples else self._with_tuples)
         is_stacked = isinstance(values, tuple) and not self._has_tuples
         return np.stack(values, axis=-1) if is_stacked else values
+
+
+class CopiedColumns:
+    """The columns of some records, wherever their rows are. Settings are read once an edit."""
+
+    def __init__(self, kind: type[Record], records: Sequence[Record]) -> None:
+        self._kind, self._records = kind, records
+        self._storages = [record._storage for record in records]
+        self._models: list[bytes] | None = None
+
+    def read(self) -> Any:
+        """They hold until the next call."""
+        models = [storage.model for storage in self._storages]
+        if models != self._models:
+            self._models, self._source = (
+                models,
+                LastingSource.copied_from(self._kind, self._records),
+            )
+            self._columns = Columns(self._kind, self._source)
+        else:
+            rows = self._source.rows
+            rows.view(np.uint8).data[:] = _joined_rows(self._storages, rows.itemsize)
+            rows["model"] = np.arange(len(rows))
+        return self._columns

@@ -49,12 +49,13 @@ def _joined(kind: type[Record], chosen: Iterable[Leaf]) -> Offsets:
 def snapshot_span(layout: Layout) -> slice:
     """The bytes of a row from its controls on."""
     tables = [table for table in (CONTROL.table, STATE.table) if table in layout.dtypes]
-    return slice(layout.starts[tables[0]], None)
+    return slice(layout.starts[tables[0]], layout.row.itemsize)
 
 
-def snapshot_bytes(record: Record) -> Bytes:
+def snapshot_bytes(record: Record) -> memoryview:
     """A view of its controls and state, and of the readings, so that they show that moment too."""
-    return row_bytes(record)[snapshot_span(record._layout)]
+    storage, span = record._storage, snapshot_span(record._layout)
+    return storage.data[storage.base + span.start : storage.base + span.stop]
 
 
 @cache

@@ -48,7 +48,7 @@ def checked_flag(name: str, value: Any) -> bool:
 def checked_items(name: str, value: Any, count: tuple[int, int], what: str) -> list[Any]:
     """The items of a sequence. A set or a dict has no order to give them a meaning."""
     is_list = hasattr(value, "__len__") and hasattr(value, "__getitem__")
-    is_list &= not isinstance(value, str | bytes | Mapping) and getattr(value, "ndim", 1) > 0
+    is_list &= not isinstance(value, (str, bytes, Mapping)) and getattr(value, "ndim", 1) > 0
     if not is_list or not count[0] <= len(value) <= count[1]:
         size = count[0] if count[0] == count[1] else f"{count[0]} to {count[1]}"
         raise InputError(f"{name} must be a list of {size} {what}, not {value!r}.")
@@ -56,8 +56,9 @@ def checked_items(name: str, value: Any, count: tuple[int, int], what: str) -> l
 
 
 def checked_vector(name: str, value: Any, within: Range, unit: str) -> Vec3:
-    items = checked_items(name, value, (3, 3), "numbers")
-    return Vec3(*(checked_number(name, item, within, unit) for item in items))
+    is_plain = type(value) in (tuple, Vec3) and len(value) == 3
+    items = value if is_plain else checked_items(name, value, (3, 3), "numbers")
+    return Vec3(*[checked_number(name, item, within, unit) for item in items])
 
 
 def numbers_in(value: Any) -> NDArray[Any] | None:

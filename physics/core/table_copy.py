@@ -39,4 +39,4 @@ class TableCopy:
 def restore_run(records: Sequence[Record], rows: NDArray[np.uint8], first: int) -> None:
     """Gives records the saved rows from `first` on, wherever their own rows now are."""
     for index, record in enumerate(records, first):
-        snapshot_bytes(record)[:] = rows[index]
+        snapshot_bytes(record)[:] = rows[index].data

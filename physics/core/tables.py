@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.core.columns import Columns, Source
+from physics.core.columns import Columns, LastingSource
 from physics.core.records import Record, Struct
 from physics.core.roles import MODEL_TABLE, SCRATCH_TABLE
 from physics.core.storage import Storage
@@ -43,6 +43,7 @@ class Table:
         self.kind, layout = kind, kind._layout
         self.rows = np.zeros(FIRST_CAPACITY, layout.row)
         self.used = 0
+        self._columns: Columns | None = None
         self._memory = self.rows.view(np.uint8).data
         self._storages: dict[int, Storage] = {}
         self._free: defaultdict[int, list[int]] = defaultdict(list)  # first rows, by run length
@@ -52,14 +53,16 @@ class Table:
     def models(self) -> NDArray[Any]:
         return self._pool.array if self._pool else self.rows[:0]
 
-    def columns(self, index: NDArray[np.intp] | None = None) -> Any:
-        """These rows, or all up to the last in use, to read until the next tick."""
-        rows = slice(self.used) if index is None else index
-        return Columns(self.kind, Source(self.rows, self.models, rows))
+    def columns(self) -> Any:
+        """All rows up to the last in use, to read until the next tick."""
+        if self._columns is None:
+            source = LastingSource(self.rows, self.models, slice(self.used))
+            self._columns = Columns(self.kind, source)
+        return self._columns
 
     def place(self, records: Sequence[Record]) -> int:
         """Moves the records into consecutive rows, and returns the first."""
-        free, size = self._free[len(records)], self.rows.itemsize
+        free, size, self._columns = self._free[len(records)], self.rows.itemsize, None
         first = free.pop() if free else self._extend(len(records))
         for row, record in enumerate(records, first):
             storage = self._storages[row] = record._storage
@@ -71,7 +74,7 @@ class Table:
 
     def release(self, records: Sequence[Record]) -> None:
         """Gives a placed run its own storage again, so that it never sees its rows' next user."""
-        size = self.rows.itemsize
+        size, self._columns = self.rows.itemsize, None
         if records:
             self._free[len(records)].append(row_of(records[0]))
         for record in records:
@@ -85,7 +88,7 @@ class Table:
     def publish(self, record: Record) -> None:
         """Shows kernels a placed record's model as it is now."""
         assert self._pool
-        models, row = self.rows["model"], row_of(record)
+        models, row, self._columns = self.rows["model"], row_of(record), None
         former, models[row] = int(models[row]), self._pool.acquire(record._storage)
         self._pool.release(former)
 

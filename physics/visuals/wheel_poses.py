@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from physics.blending import whole_turns
-from physics.core.columns import Columns, Source
+from physics.core.columns import CopiedColumns
 from physics.visuals.arrays import Floats, crosses, units
 from physics.visuals.interpolated import InterpolatedNode
 from physics.wheel.record import WheelRecord
@@ -23,20 +23,21 @@ class WheelMotion:
     """The wheels of some bodies, at any moment of the last tick."""
 
     def __init__(self, wheels: Mapping[InterpolatedNode, Sequence[WheelRecord]]) -> None:
-        self._wheels: list[WheelRecord] = []
+        records: list[WheelRecord] = []
         self._spans: dict[InterpolatedNode, slice] = {}
         for body, own in wheels.items():
-            self._spans[body] = slice(len(self._wheels), len(self._wheels) + len(own))
-            self._wheels += own
+            self._spans[body] = slice(len(records), len(records) + len(own))
+            records += own
+        self._wheels = CopiedColumns(WheelRecord, records)  # they need not be in a simulation
         self._before: Floats | None = None
 
     def keyframe(self) -> None:
         """Notes where the wheels are before a tick."""
-        self._before = _read_frame(self._wheels)
+        self._before = _read_frame(self._wheels.read())
 
     def frame(self, alpha: float, dt: float) -> Floats:
         """The wheels `alpha` of the way through the tick. Pose their bodies' nodes first."""
-        after = _read_frame(self._wheels)
+        after = _read_frame(self._wheels.read())
         if self._before is None:
             self._before = after
         for body, span in self._spans.items():
@@ -45,15 +46,13 @@ class WheelMotion:
         return _between(self._before, after, alpha, dt)
 
 
-def _read_frame(wheels: Sequence[WheelRecord]) -> Floats:
-    """Reads copies of the wheels' rows, so the wheels need not be in a simulation."""
-    rows: Any = Columns(WheelRecord, Source.copied_from(WheelRecord, wheels))
+def _read_frame(rows: Any) -> Floats:
     spring, strut = rows.spring, rows.strut
     length, travel = spring.length, spring.max_length
     resting = travel * (1 - spring.target_position)
     # A wheel that hangs at full droop has no ground to sink into.
     sunk = np.minimum(length + rows.ground_penetration, np.maximum(length, travel))
-    frame = np.empty((len(wheels), FRAME_SIZE))
+    frame = np.empty((len(length), FRAME_SIZE))
     frame[:, TOP], frame[:, UNSTEERED_TOP] = rows.alignment.top, strut.mount + strut.offset
     frame[:, AXLE], frame[:, STRUT] = rows.alignment.axle, strut.up
     frame[:, LENGTH] = length

@@ -46,6 +46,7 @@ class QuadBuffer:
         self._page_quads = np.split(self.quads, PAGES)
         self._pages = [Canvas(self.root, VERTEX) for _ in range(PAGES)]
         self._changed = np.zeros(PAGES, bool)
+        self._fading = 0, -1.0  # the newest page and the oldest one's opacity, as last shown
         self._is_hidden = np.zeros((PAGES, self._page_size), bool)
         for page, quads in zip(self._pages, self._page_quads, strict=True):
             page.write(quads)
@@ -94,8 +95,10 @@ class QuadBuffer:
         self._changed[:] = False
         newest, filled = divmod(self.taken - 1, self._page_size)
         fading = round((1 - filled / self._page_size) * FADE_STEPS) / FADE_STEPS
-        for number, canvas in enumerate(self._pages):
-            canvas.path.set_alpha_scale(fading if number == (newest + 1) % PAGES else 1)
+        if (newest, fading) != self._fading:
+            self._fading = newest, fading
+            for number, canvas in enumerate(self._pages):
+                canvas.path.set_alpha_scale(fading if number == (newest + 1) % PAGES else 1)
 
     def _pages_for(self, count: int) -> int:
         return math.ceil(count / self._page_size)
