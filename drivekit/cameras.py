@@ -28,6 +28,7 @@ SWING_RATE, BOB_RATE, TILT_RATE = 4.5, 9.0, 2.0  # 1/s at which heading, height 
 RECOVERY_RATE = 2.5  # 1/s at which the camera backs out again after an obstacle
 DUCK_RATE, CRANE_RATE = 4.0, 3.0  # 1/s at which it goes under a bridge, and up over the vehicle
 LOOK_AHEAD = 0.5  # s before the nose gets there, at which it starts to duck
+LOOK_INTERVAL = 0.06  # s between looks for such a thing, since each takes several rays
 RUNG = 0.5  # m between the rays that look for a bridge
 TOP_MARGIN = 2.5  # m of ground that show past each end of the vehicle from above
 OVERTURNED = -0.2  # the up axis's height, below which the nose says nothing of where it goes
@@ -106,7 +107,7 @@ class Cameras:
         """Jumps to the vehicle in the next frame."""
         self._is_fresh = True
         self._heading = self._height = self._slope = self._widening = self._tail = 0.0
-        self._overhead = self._ducking = 0.0
+        self._overhead = self._ducking = self._needed_duck = self._until_look = 0.0
         self._reach = 1.0
 
     def look(self, right: float, up: float, dt: float) -> None:
@@ -193,10 +194,12 @@ class Cameras:
         # Far enough that the tail is in view, down to the ground.
         distance, pitch = 1.4 * self._tail + 2.3 * top + 0.8, CHASE_PITCH - self._slope
         if is_chase:
-            lead = nose + LOOK_AHEAD * max(vehicle.speed, 0.0)
-            ducking = self._angle_to_duck(target, pitch, distance * self._zoom, lead)
-            rate = DUCK_RATE if ducking > self._ducking else TILT_RATE
-            self._ducking += (ducking - self._ducking) * _approach(rate, dt)
+            self._until_look -= dt
+            if self._until_look <= 0:
+                lead, self._until_look = nose + LOOK_AHEAD * max(vehicle.speed, 0.0), LOOK_INTERVAL
+                self._needed_duck = self._angle_to_duck(target, pitch, distance * self._zoom, lead)
+            rate = DUCK_RATE if self._needed_duck > self._ducking else TILT_RATE
+            self._ducking += (self._needed_duck - self._ducking) * _approach(rate, dt)
             pitch -= self._ducking
         looks_down = self.mode == "top" or (is_chase and self.looks_down)
         self._overhead += (looks_down - self._overhead) * _approach(CRANE_RATE, dt)

@@ -155,6 +155,10 @@ class Field(Generic[Value]):
                 raise self._refusal(record)
             if self.formula:
                 return self.evaluate(record)
+        if self.is_scalar and self.table != MODEL_TABLE:  # the usual case, without a second call
+            storage = record._storage
+            start = storage.base + record._starts[self.table] + self.offset
+            return self.codec.unpack_from(storage.data, start)[0]  # type: ignore[no-any-return]
         return self.load(record)
 
     def __set__(self, record: "Record", value: Any) -> None:
