@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from drivekit.hud import instruments
 from drivekit.hud.pen import MARGIN, Pen
 from drivekit.render import looks
 from game.app.app import App
@@ -51,7 +52,9 @@ class GizmoSwitches(Part):
         else:
             legend.draw_list(pen, self.gizmos.layers, app.inputs)
         if self.gizmos.focus:
-            legend.draw_readings(pen, self.gizmos.focus, right, app.notices.top)
+            over_dial = pen.height - MARGIN - 2 * instruments.RADIUS - legend.READINGS_HEIGHT
+            top = app.notices.top if app.has_foot_covered else over_dial - legend.GAP
+            legend.draw_readings(pen, self.gizmos.focus, right, top)
 
     def destroy(self) -> None:
         self.gizmos.destroy()

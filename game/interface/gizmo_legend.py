@@ -11,7 +11,7 @@ from physics.scene.gizmos import LAYERS, legend
 
 WIDTH, ROW, NAMES_AT = 262.0, 19.0, 152.0
 ROOM = (1000, 660)  # units in which the list clears the vehicle beside it and the wheels below it
-READINGS_WIDTH = 186.0
+READINGS_WIDTH, READINGS_HEIGHT = 186.0, 6 * ROW + 14
 PADDING, GAP = 12.0, 8.0
 
 
@@ -61,7 +61,7 @@ def draw_readings(pen: Pen, wheel: WheelController, right: float, top: float) ->
         ("Travel used", wheel.spring.compression, "{:.0%}", legend.TRAVEL),
     )
     left = right - READINGS_WIDTH
-    pen.box(left, top, READINGS_WIDTH, len(rows) * ROW + 14, theme.PANEL, 10)
+    pen.box(left, top, READINGS_WIDTH, READINGS_HEIGHT, theme.PANEL, 10)
     for row, (name, value, form, entry) in enumerate(rows):
         y, color = top + 16 + row * ROW, theme.rgb(*entry.color)
         pen.text(left + PADDING, y, name, 14, color)

@@ -40,9 +40,8 @@ def draw_menu(pen: Pen, menu: Menu, inputs: Inputs) -> None:
     item = page.items[page.selected]
     note = item.refusal() or item.note
     pen.paragraph((INDENT, pen.height - FOOT + 14), note, 15, INNER, theme.MUTED)
-    draw_hints(
-        pen, INDENT, pen.height - 34, KEY_HINTS if inputs.last_device == KEYBOARD else PAD_HINTS
-    )
+    hints = KEY_HINTS if inputs.last_device == KEYBOARD else PAD_HINTS
+    draw_hints(pen, INDENT, pen.height - 34, KEY_HINTS[-1:] if page.take else hints)
     _follow_mouse(pen, menu, page, top, len(shown))
 
 

@@ -42,7 +42,7 @@ def assemble(base: ShowBase, screen: Screen, settings: Settings, scene: Scene) -
     feedback = app.add(Feedback(app))
     hud = app.add(Hud(app))
     app.add(Scoreboard(app, hud))
-    app.add(GizmoSwitches(app))
+    app.add(GizmoSwitches(app))  # after the scores, since its legend goes under them
     app.add(Pointer(app.cameras, app.menu))
     app.add(Racing(app, hud, app.add(Rewinder(app)).rewind))
     app.add(Replay(app, feedback))

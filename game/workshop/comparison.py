@@ -32,12 +32,14 @@ TWIN_COLOR = (1.0, 0.5, 0.85)  # no built-in vehicle is pink
 CLOSING, BRAKING = 4.0, 4.0  # m by which the twin may close up in single file, and its m/s²
 FARTHER = 2.0  # m by which one has passed what stopped the other
 EDGE = 0.02  # m; a lower one has not stopped a wheel
+PROBE = 2.0  # radii from a hub, at which the ground is measured
+FALLEN = 0.5  # the up axis's height, below which a vehicle lies on its side
 ARRIVED = "Reached the end of the lane."
 RAY_PASSES = (
     "The 3D wheels are right to stop. A real tire must climb an edge with its front. "
     "A ray has no front, so it is lifted onto any step that its hub has passed."
 )
-RAY_FALLS = "A ray has no length, so it drops into a gap that a real tire bridges."
+RAY_FALLS = "A ray has no size, so it hits steps and drops into gaps that a real tire rolls over."
 NO_LANES = "The comparison needs the proving ground's obstacle lanes."
 
 
@@ -196,22 +198,28 @@ class Comparison:
 
 def _why_stuck(vehicle: Vehicle) -> str:
     parts = vehicle.train
-    if any(part.contacts for part in parts):
-        return "Stuck: the body is caught on the obstacle."
+    if vehicle.rider.has_fallen or vehicle.body.get_quat().get_up().z < FALLEN:
+        return "Fell over."
+    if touches := [touch.point.z for part in parts for touch in part.contacts]:
+        road = min(
+            w.wheel_world_position.z - w.wheel.radius + w.tire_deflection for w in vehicle.wheels
+        )
+        return f"Stuck: the body is caught on an edge {100 * (max(touches) - road):.0f} cm high."
     edge = max(_edge_ahead(part, wheel) for part in parts for wheel in part.wheels)
-    place = f"at an edge {100 * edge:.0f} cm high" if edge > EDGE else "on the obstacle"
+    place = f"at an edge {100 * edge:.0f} cm high" if edge > EDGE else "on an obstacle"
     if any(wheel.tcs_active or wheel.is_skidding_longitudinally for wheel in vehicle.wheels):
         return f"Stuck {place}: the driven tires lack the grip to climb it."
     return f"Stuck {place}: the engine lacks the pull to climb it."
 
 
 def _edge_ahead(vehicle: Vehicle, wheel: WheelController) -> float:
-    """How much higher the ground is at the tire's front than at its back."""
+    """How much higher the ground is just ahead of the tire than just behind it."""
     hub, radius = Point3(*wheel.wheel_world_position), wheel.wheel.radius
-    reach = ahead_of(vehicle.heading) * radius
-    hits = (vehicle.simulation.cast_ray(hub + reach * s, Vec3.down(), 2 * radius) for s in (1, -1))
-    front, back = (hit[0] if hit else radius for hit in hits)
-    return back - front
+    reach = ahead_of(vehicle.heading) * (PROBE * radius)
+    front, back = (
+        vehicle.simulation.cast_ray(hub + reach * side, Vec3.down(), 4 * radius) for side in (1, -1)
+    )
+    return back[0] - front[0] if front and back and front[1].static and back[1].static else 0.0
 
 
 def _with_wheels(blueprint: Blueprint, cast_mode: str) -> Blueprint:

@@ -5,30 +5,25 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-import numpy as np
-
 from physics.core.files import write_atomically
 from physics.lab import Recorder
-from physics.lab.channels import Floats
 from physics.lab.spreadsheet import csv_header, csv_rows
 
-FRAME_SHARE = 0.006  # s of each frame
+FRAME_SHARE = 0.01  # s of each frame
 CELLS_AT_ONCE = 8000  # numbers that are put into text between two looks at the clock
 READING_SHARE = 0.15  # of the whole work
 
 
 class Export:
-    """Takes the `seconds` up to now. Call `advance` once a frame, until it returns true.
+    """Takes the samples up to now. Call `advance` once a frame, until it returns true.
 
     A thread would not do for the text, since it would hold Python's lock against the game.
     Only the disk is left to one.
     """
 
-    def __init__(self, recorder: Recorder, seconds: float, path: Path) -> None:
+    def __init__(self, recorder: Recorder, path: Path) -> None:
         self.path, self.progress = path, 0.0
-        self._recorder, times = recorder, recorder["time"]
-        self._times = times[times > times.max(initial=0.0) - seconds]
-        self._steps = self._work()
+        self._steps = self._work(recorder.copy())
         self._writing: Future[None] | None = None
 
     def advance(self) -> bool:
@@ -42,26 +37,17 @@ class Export:
             return True
         return False
 
-    def _work(self) -> Iterator[None]:
-        recorder = self._recorder
-        columns: list[tuple[int, Floats]] = []  # each with the number of its first row
-        first, end = 0, len(self._times)  # the rows that every column has
-        for name in recorder:
-            # Meanwhile the recording goes on and drops old rows, and a rewind drops new ones.
-            times, wanted = recorder["time"], self._times[:end]
-            start = int(np.searchsorted(wanted, times[0])) if len(times) else end
-            skipped = int(np.searchsorted(times, wanted[0])) if end else 0
-            values = recorder[name][skipped : skipped + end - start]
-            columns.append((start, values))
-            first, end = max(first, start), min(end, start + len(values))
+    def _work(self, recorder: Recorder) -> Iterator[None]:
+        columns = []
+        for column in recorder.values():
+            columns.append(column)
             self.progress = READING_SHARE * len(columns) / len(recorder)
             yield
-        pieces = [csv_header(recorder, recorder.units).encode()]
+        pieces, count = [csv_header(recorder, recorder.units).encode()], recorder.sample_count
         stride = CELLS_AT_ONCE // len(columns) + 1
-        for row in range(first, end, stride):
-            last = min(row + stride, end)
-            pieces.append(csv_rows(own[row - at : last - at] for at, own in columns).encode())
-            self.progress = READING_SHARE + (1 - READING_SHARE) * last / end
+        for row in range(0, count, stride):
+            pieces.append(csv_rows(column[row : row + stride] for column in columns).encode())
+            self.progress = READING_SHARE + (1 - READING_SHARE) * row / count
             yield
         writer = ThreadPoolExecutor(1)
         self._writing = writer.submit(lambda: write_atomically(self.path, b"".join(pieces)))

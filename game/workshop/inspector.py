@@ -98,11 +98,9 @@ def _row_for(form: Form, key: str) -> tuple[Entry, str] | None:
     entry = form.sheet_for(scope).entries.get(key)
     if entry is None or not entry.has_effect(form.sheet.blueprint):
         return None
-    return entry, label_of(f"{axle}_".lstrip("_") + _without_owner(entry.name).replace(".", "_"))
-
-
-def _without_owner(name: str) -> str:
-    return name.removeprefix("friction.").removeprefix("stability_control.")
+    owner = axle or ("" if entry.table == ALL_WHEELS else entry.table[0])
+    name = entry.name.removeprefix("friction.").removeprefix("stability_control.")
+    return entry, label_of(f"{owner}_{name}".strip("_").replace(".", "_"))
 
 
 def _searched(title: str, entry: Entry) -> str:

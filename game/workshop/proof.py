@@ -20,35 +20,36 @@ class Measure(NamedTuple):
     title: str
     figure: str
     better: int
+    decimals: int  # that are shown; a change in later ones is no change
 
 
 MEASURES = {
     "acceleration": (
-        Measure("0–60 km/h", "time_to_60", LESS),
-        Measure("0–100 km/h", "time_to_100", LESS),
-        Measure("Top speed", "top_speed", MORE),
+        Measure("0–60 km/h", "time_to_60", LESS, 2),
+        Measure("0–100 km/h", "time_to_100", LESS, 2),
+        Measure("Top speed", "top_speed", MORE, 1),
     ),
-    "braking": (Measure("Distance", "stopping_distance", LESS),),
+    "braking": (Measure("Distance", "stopping_distance", LESS, 1),),
     "skidpad": (
-        Measure("Cornering limit", "max_lateral_g", MORE),
-        Measure("Understeer", "understeer_gradient", NEITHER),
-        Measure("Body roll", "roll_gradient", NEITHER),
-        Measure("Limited by", "limited_by", NEITHER),
+        Measure("Cornering limit", "max_lateral_g", MORE, 3),
+        Measure("Understeer", "understeer_gradient", NEITHER, 2),
+        Measure("Body roll", "roll_gradient", NEITHER, 2),
+        Measure("Limited by", "limited_by", NEITHER, 0),
     ),
     "step-steer": (
-        Measure("Turns in within", "yaw_response_time", LESS),
-        Measure("Yaw overshoot", "yaw_overshoot", LESS),
+        Measure("Turns in within", "yaw_response_time", LESS, 2),
+        Measure("Yaw overshoot", "yaw_overshoot", LESS, 1),
     ),
-    "trailer-sway": (Measure("Sway damping", "damping_ratio", MORE),),
+    "trailer-sway": (Measure("Sway damping", "damping_ratio", MORE, 2),),
     "drop": (
-        Measure("Travel used", "travel_used", LESS),
-        Measure("Settles in", "settling_time", LESS),
+        Measure("Travel used", "travel_used", LESS, 0),
+        Measure("Settles in", "settling_time", LESS, 2),
     ),
     "curb": (
-        Measure("Jolt", "peak_vertical_g", LESS),
-        Measure("Tallest step", "max_height", MORE),
+        Measure("Jolt", "peak_vertical_g", LESS, 2),
+        Measure("Tallest step", "max_height", MORE, 2),
     ),
-    "slalom": (Measure("Clean speed", "max_speed", MORE),),
+    "slalom": (Measure("Clean speed", "max_speed", MORE, 1),),
 }
 """By maneuver, with the slowest last."""
 
@@ -69,7 +70,8 @@ class Row(NamedTuple):
         if not (isinstance(self.preset, int | float) and isinstance(self.tune, int | float)):
             return 0.0
         change = self.tune - self.preset
-        return change if abs(change) > NOISE * max(abs(self.preset), NOISE) else 0.0
+        least = max(NOISE * abs(self.preset), 10.0**-self.measure.decimals)
+        return change if abs(change) >= least else 0.0
 
     @property
     def verdict(self) -> int:
@@ -152,7 +154,11 @@ class Proof:
         rows, outcomes = [], self.outcomes(maneuver)
         for measure in MEASURES[maneuver]:
             values, units = zip(*(_figure(each, measure.figure) for each in outcomes), strict=True)
-            if values != (None, None):
+            is_lean = (
+                measure.figure == "roll_gradient"
+                and self._vehicles[0].blueprint.machine.rider.is_fitted
+            )
+            if values != (None, None) and not is_lean:
                 rows.append(Row(measure, max(units), *values))
         return rows
 

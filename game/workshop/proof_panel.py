@@ -6,7 +6,6 @@ from imgui_bundle import imgui
 
 from drivekit.hud import theme
 from game.interface.menu import title_of
-from game.reports import wording
 from game.workshop import widgets
 from game.workshop.form import Form
 from game.workshop.proof import Proof, Row
@@ -83,19 +82,17 @@ def _draw_row(row: Row, speed_unit: str) -> None:
     widgets.text(row.measure.title)
     imgui.same_line()
     widgets.text(unit, theme.MUTED)
-    color, (preset, tune) = VERDICT_COLORS[row.verdict], (row.preset, row.tune)
-    _draw_cell(_shown(preset, factor), theme.MUTED)
-    _draw_cell(_shown(tune, factor), color)
-    decimals = (
-        len(_shown(max(preset, tune, key=abs), factor).partition(".")[2]) if row.change else 0
-    )
-    _draw_cell(f"{row.change * factor:+.{decimals}f}" if row.change else "", color)
+    color, decimals = VERDICT_COLORS[row.verdict], row.measure.decimals
+    preset, tune = (_shown(value, factor, decimals) for value in (row.preset, row.tune))
+    _draw_cell(preset, theme.MUTED)
+    _draw_cell(tune, color)
+    _draw_cell(f"{float(tune) - float(preset):+.{decimals}f}" if row.change else "", color)
 
 
-def _shown(value: Any, factor: float) -> str:
-    if value is ...:
-        return "…"
-    return wording.number(value * factor if isinstance(value, float) else value)
+def _shown(value: Any, factor: float, decimals: int) -> str:
+    if isinstance(value, int | float):
+        return f"{value * factor:z.{decimals}f}"
+    return "…" if value is ... else value or "–"
 
 
 def _draw_cell(words: str, color: theme.Color) -> None:

@@ -20,7 +20,6 @@ from physics.lab import Recorder
 from physics.lab.channels import Floats
 
 KEPT_TIME = 30.0  # s
-SPARE_TIME = 2.0  # s more, so that the oldest rows last until an export has read them
 SPANS = {0.5: "0.5 s", 2.0: "2 s", 10.0: "10 s", KEPT_TIME: "30 s"}
 FIRST_READINGS = ("speed", "load", "spring.compression")
 OPTIONAL = {*FITTED_BY_TABLE, "hitch", "turret"}  # the parts that bring channels of their own
@@ -29,6 +28,7 @@ BINS = 90  # across a plot; each is drawn by its least and greatest sample
 MANY_LINES = 8  # in one plot; more hide each other's detail, and get half as many bins
 HEADROOM = 0.08
 LIST_HEIGHT = 18  # of the readings to choose from, in heights of the font
+LEAST_HEIGHT = 7  # of a plot, in the same unit; with less room the tab scrolls
 
 
 @dataclass
@@ -64,9 +64,7 @@ class Telemetry:
                 assembly_of(vehicle.group).chassis.substep_count if self._has_substeps else 1
             )
             self._recorder = Recorder(
-                vehicle,
-                substeps=self._has_substeps,
-                capacity=round((KEPT_TIME + SPARE_TIME) * rate),
+                vehicle, substeps=self._has_substeps, capacity=round(KEPT_TIME * rate)
             )
             self._subject, self._readings = subject, _readings_of(self._recorder)
             self.charts = [
@@ -102,7 +100,7 @@ class Telemetry:
         if widgets.button(f"{label}###export", width=-1) and not self.export:
             name = f"{vehicle.blueprint.name}-{time_stamp()}.csv"
             path = library.user_folder() / "telemetry" / name
-            self.export = Export(self.follow(vehicle), KEPT_TIME, path)
+            self.export = Export(self.follow(vehicle), path)
         widgets.explain(f"Saves every reading of the last {KEPT_TIME:g} seconds.")
         recorder = self.follow(vehicle)
         names = recorder.wheel_names
@@ -118,7 +116,9 @@ class Telemetry:
             for place, chart in enumerate(list(self.charts)):
                 imgui.push_id(place)
                 self._draw_heading(recorder, chart)
-                self._draw_chart(chart, vehicle.simulation.time, max(height, widgets.em(4)))
+                self._draw_chart(
+                    chart, vehicle.simulation.time, max(height, widgets.em(LEAST_HEIGHT))
+                )
                 imgui.pop_id()
             implot.end_aligned_plots()
         if has_room and widgets.button("Add a plot", width=-1):

@@ -1,5 +1,8 @@
 """`Blocks`: rows in blocks of a fixed size, so that adding one never copies the others."""
 
+import copy
+from typing import Self
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,12 +15,22 @@ class Blocks:
     def __init__(self, width: int, capacity: int | None = None) -> None:
         self._shape = min(capacity or BLOCK_ROWS, BLOCK_ROWS), width
         self._blocks: list[NDArray[np.uint64]] = []
+        self._shared: set[int] = set()  # the blocks that a copy reads too
+
+    def copy(self) -> Self:
+        """It takes no time, since a block is only copied when either side next writes to it."""
+        other, numbers = copy.copy(self), range(len(self._blocks))
+        other._blocks, other._shared, self._shared = list(self._blocks), set(numbers), set(numbers)
+        return other
 
     def row(self, slot: int) -> NDArray[np.uint64]:
         """A view to write to."""
         block, index = divmod(slot, BLOCK_ROWS)
         if block == len(self._blocks):
             self._blocks.append(np.empty(self._shape, np.uint64))
+        elif block in self._shared:
+            self._shared.remove(block)
+            self._blocks[block] = self._blocks[block].copy()
         row: NDArray[np.uint64] = self._blocks[block][index]
         return row
 

@@ -4,6 +4,7 @@ Taking a sample only copies bytes out of the solver's rows, in one gather. Chann
 those bytes when they are asked for.
 """
 
+import copy
 import fnmatch
 import re
 import struct
@@ -11,7 +12,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -206,6 +207,12 @@ class Recorder(Mapping[str, Floats]):
         """Takes no more samples, and keeps those that it has."""
         for event, listener in self._listening:
             event.remove(listener)
+
+    def copy(self) -> Self:
+        """A stopped recorder with the samples so far, which later ones and rewinds leave alone."""
+        other = copy.copy(self)
+        other._samples, other._decoded, other._listening = self._samples.copy(), {}, []
+        return other
 
     def clear(self) -> None:
         self._first = self._end = 0

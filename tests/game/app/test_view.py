@@ -1,6 +1,7 @@
 """Paint, effects and gizmos, as the player switches them."""
 
 import numpy as np
+import pytest
 from panda3d.core import Vec3
 
 from game.app.feedback import Feedback
@@ -49,3 +50,18 @@ def test_the_close_up_draws_the_gizmos_of_its_own_wheel_alone(play):
     low, high = root.get_tight_bounds()
     hub = game.player.wheels[1].wheel_world_position
     assert max(abs(corner[axis] - hub[axis]) for corner in (low, high) for axis in (0, 1)) < 0.6
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (640, 400)])
+def test_the_legend_leaves_the_car_in_view_beside_the_workshop(play, monkeypatch, size):
+    game, dots = play(), []
+    monkeypatch.setattr(
+        "game.interface.gizmo_legend._draw_entry", lambda pen, x, y, _: dots.append(y * pen.scale)
+    )
+    game.lay_out_for(size)
+    game.tap("f2", "g")
+    for _ in game.frames(0.06):
+        dots.clear()
+        game.app.draw_interface(game.frame_time)
+    roof = game.player.body.get_pos() + Vec3(0, 0, 0.92)
+    assert dots and max(dots) < game.app.stage.pixels_of([roof], size)[0, 1]

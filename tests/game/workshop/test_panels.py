@@ -1,6 +1,7 @@
 """The workshop in the real app, worked with an injected mouse."""
 
 import csv
+import re
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from imgui_bundle import imgui
 from pytest import approx
 
 from game.level.proving_ground import build_proving_ground
+from game.level.proving_ground.obstacles import STEP_HEIGHTS
 from game.workshop.export import Export
 from game.workshop.telemetry import thinned
 from physics import Blueprint
@@ -339,11 +341,10 @@ def test_an_export_in_steps_holds_the_rows_of_its_start(tmp_path, monkeypatch):
     car.controls.throttle = 1
     recorder = Recorder(car, ["speed", "*.load"], capacity=120)
     car.simulation.tick(200)
-    header, *rows = recorder.to_csv().splitlines()
-    export = Export(recorder, 0.995, tmp_path / "run.csv")
+    text, export = recorder.to_csv(), Export(recorder, tmp_path / "run.csv")
     while not export.advance():
-        car.simulation.tick()
-    assert export.path.read_text().splitlines() == [header, *rows[-100:]]
+        car.simulation.tick(50)
+    assert export.path.read_text() == text != recorder.to_csv()
 
 
 def test_the_comparison_says_why_a_step_stops_a_tire_and_not_a_ray(open_workshop):
@@ -357,4 +358,6 @@ def test_the_comparison_says_why_a_step_stops_a_tire_and_not_a_ray(open_workshop
     game.frame_time = 0.1
     assert any(not comparison.is_running for _ in game.frames(60))
     mouse.frames(2)
-    assert "3D wheels. Stuck" in mouse.text and "A ray has no front" in mouse.text
+    height = re.search(r"3D wheels\. Stuck.* (\d+) cm high", mouse.text)[1]
+    assert int(height) / 100 == approx(STEP_HEIGHTS[-1], abs=0.02)
+    assert "A ray has no front" in mouse.text
