@@ -57,7 +57,7 @@ class ControlMapper:
         pedals = map(self._inputs.wheel.amount, ("throttle", "brake"))
         return any(map(self._inputs.is_held, actions)) or max(pedals) > PRESSED
 
-    def drive(self, vehicle: Vehicle, has_steering_aid: bool) -> None:
+    def drive(self, vehicle: Vehicle, has_steering_aid: bool, is_hitching: bool) -> None:
         inputs, controls, dt = self._inputs, vehicle.controls, vehicle.simulation.dt
         self._throttle = THROTTLE.moved(self._throttle, inputs.key("throttle"), dt)
         self._brake = BRAKE.moved(self._brake, inputs.key("brake"), dt)
@@ -66,7 +66,7 @@ class ControlMapper:
         self._choose_direction(vehicle, forward, backward)
         self._backing = BACKING.moved(self._backing, inputs.key("brake") * controls.reverse, dt)
         if controls.reverse:
-            throttle, brake = self._back_gently(vehicle)
+            throttle, brake = self._back_gently(vehicle, is_hitching)
             trigger = self._pedal("brake")
             forward, backward = max(throttle, trigger), max(forward, brake * (trigger < TOUCHED))
         controls.throttle, controls.brake = forward, backward
@@ -99,9 +99,9 @@ class ControlMapper:
             self._gate, vehicle.gearbox.automatic = wheel.gate, False
             vehicle.controls.gear = wheel.gate if wheel.gate <= len(vehicle.gearbox.ratios) else 0
 
-    def _back_gently(self, vehicle: Vehicle) -> tuple[float, float]:
+    def _back_gently(self, vehicle: Vehicle, is_hitching: bool) -> tuple[float, float]:
         """The throttle and the brake with which a held key keeps a low speed in reverse."""
-        slow, fast = TOWING_SPEEDS if vehicle.trailer else BACKING_SPEEDS
+        slow, fast = TOWING_SPEEDS if vehicle.trailer or is_hitching else BACKING_SPEEDS
         spare = fast + vehicle.speed
         brake = clamp(-spare / OVERSPEED, 0.0, 1.0) * self._inputs.key("brake")
         return self._backing * clamp(spare / (fast - slow), 0.0, 1.0), brake

@@ -31,6 +31,7 @@ class Player:
         self.inputs = Inputs(base) if inputs is None else inputs
         check_kind("inputs", self.inputs, Inputs)
         self.steering_aid = True  # limits the steering to what the tires can use
+        self.is_hitching = False  # a key then backs up at a walk, as it does with a trailer
         self.force_feedback = ForceFeedback(self.inputs.wheel)
         self.has_force = True  # a game turns it off under its menus
         self.pilot: Callable[[], object] | None = None
@@ -94,7 +95,7 @@ class Player:
 
     def drive(self) -> None:
         """Sets the controls from the inputs, for one tick."""
-        self._mapper.drive(self._vehicle, self.steering_aid)
+        self._mapper.drive(self._vehicle, self.steering_aid, self.is_hitching)
 
     def shift(self, step: int) -> None:
         """Shifts up or down, and leaves the gearbox in manual."""

@@ -69,6 +69,7 @@ class Towing(Part):
         is_seeking = not player.trailer and abs(player.speed) < 2 * WALKING_PACE
         trailer = self._nearest() if is_seeking else None
         self._sought = trailer if trailer and player.hitch_gap(trailer) < IN_VIEW else None
+        self._app.driving.player.is_hitching = bool(self._sought)
         is_backing = player.gearbox.gear < 0
         if not (self._sought or player.trailer) or player.speed > PULLING_AWAY:
             cameras.looks_down = False

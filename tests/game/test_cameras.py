@@ -106,7 +106,8 @@ def test_the_semi_backs_under_its_trailer_in_a_view_from_above(play):
     hit = game.app.simulation.cast_ray(eye, (cab - eye).normalized(), 100)
     assert hit[1] == tractor.body.node()
     game.press("s")
-    assert any(tractor.hitch_gap(trailer) < 1 for _ in game.frames(6))
+    assert any(tractor.hitch_gap(trailer) < 1 for _ in game.frames(8))
+    assert -tractor.speed < 1.7
     game.tap("h")
     game.run(1)
     assert tractor.trailer is trailer and stage.camera.get_p() < -80
