@@ -76,7 +76,7 @@ def find_neighbors(
             if is_near and collider.is_present and body.collision_group != own.collision_group:
                 is_solved = body.mask & mask != 0 and _is_solved_with(own, body)
                 if is_solved and add_to_list(neighbors.bodies, collider.body):
-                    serial = 2 * body.serial + body.is_dynamic
+                    serial = 2 * body.serial + is_prop(body)  # Bullet skips no prop
                     neighbors.signature = (neighbors.signature * 1000003 + serial) % 0xFFFFFFFFFB
                     neighbors.has_dynamic |= body.is_dynamic
                     neighbors.has_kinematic |= body.is_kinematic

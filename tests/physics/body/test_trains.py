@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from panda3d.core import Vec3
 
-from physics import Blueprint, Snapshot, Vehicle
+from physics import Blueprint, Snapshot, Vehicle, WheelControllerGroup
 from tests.scenes import G, add_box, energy_per_mass, flat_world, motion, trace
 
 
@@ -150,6 +150,19 @@ def test_a_car_on_its_roof_sleeps_on_a_trailer_and_rides_along():
     sim.tick(1000)
     assert semi.speed > 2
     assert (car.body.get_pos(deck) - start).length() < 0.001
+
+
+def test_a_body_that_leaves_the_simulation_goes_on_lying_on_a_trailer():
+    semi = Vehicle.spawn(sim := flat_world(), "semi")
+    load = add_box(sim, (1, 1, 1), (0, semi.trailer.body.get_y(), 5), mass=3000)
+    load.node().set_deactivation_enabled(False)
+    sim.add(group := WheelControllerGroup(load))
+    sim.tick(300)
+    height = load.get_z()
+    sim.remove(group)
+    sim.tick(300)
+    assert height > 3
+    assert load.get_z() == pytest.approx(height, abs=0.02)
 
 
 def test_a_crash_of_rigs_replays_bit_for_bit():
