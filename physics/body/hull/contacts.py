@@ -18,11 +18,13 @@ from physics.body.hull.culling import (
     note_face_touch,
 )
 from physics.body.hull.features import (
+    MISS,
     Sweep,
     Touch,
     clip_edge,
     corner_on_part,
     edge_on_edge,
+    edge_room,
     vertex_on_face,
 )
 from physics.body.hull.manifold import NO_ROOM, Manifold, begin_manifold, slot_for, thin_out
@@ -34,7 +36,7 @@ from physics.body.hull.obstacles import (
     is_listed,
     set_relative,
 )
-from physics.body.hull.parts import ConvexPart, part_at
+from physics.body.hull.parts import EDGE_RUN, ConvexPart, part_at, run_bounds
 from physics.body.hull.surface import SurfaceQuery, is_exposed, way_out
 from physics.body.rigid import Motion, world_point
 from physics.core.fields import Array, Number
@@ -42,8 +44,8 @@ from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Part, Struct
 from physics.core.roles import State
 from physics.core.tolerances import CONTACT_LOOKAHEAD, CONTACT_MARGIN
-from physics.core.vectors import ZERO, Vec3, dot, to_local, to_world
-from physics.ground.bvh import END
+from physics.core.vectors import ZERO, Vec3, dot, greater, lesser, to_local, to_world
+from physics.ground.bvh import END, overlaps
 from physics.ground.layout import PLANE, Body, Ground
 from physics.ground.shape_cast import edge_count
 from physics.ground.sweep import Separation
@@ -54,6 +56,8 @@ from physics.ground.triangles import (
     begin_search,
     next_batch,
 )
+
+MAX_CLIPPED_FACES = 128  # with more, clipping an edge costs more than the tests that it spares
 
 FAR = Vec3(math.inf, math.inf, math.inf)
 
@@ -204,14 +208,23 @@ def _to_body_frame(triangle: Triangle, motion: State[Motion]) -> None:
 def _meet_edges_of(query: _Query, part: ConvexPart, triangle: Triangle, sweep: Sweep) -> None:
     a, b, c, radius = triangle.a, triangle.b, triangle.c, part.radius + triangle.radius
     for _ in range(3):  # a capsule's corners are its two ends
-        if clip_edge(part, a, b, radius, sweep):
-            for index in range(-min(part.face_count, 1), part.edge_count):
-                if index < 0:
-                    touch = corner_on_part(part, a, radius, sweep)
-                else:
+        if part.face_count > MAX_CLIPPED_FACES or clip_edge(part, a, b, radius, sweep):
+            touch = corner_on_part(part, a, radius, sweep) if part.face_count > 0 else MISS
+            if touch.normal != ZERO:
+                _keep(query, touch, part.radius, triangle, False)
+            room = edge_room(sweep, radius)
+            low, high = lesser(a, b) - room, greater(a, b) + room
+            for first in range(0, part.edge_count, EDGE_RUN):
+                run_min, run_max = run_bounds(part, first // EDGE_RUN)
+                count = (
+                    min(EDGE_RUN, part.edge_count - first)
+                    if overlaps(low, high, run_min, run_max)
+                    else 0
+                )
+                for index in range(first, first + count):
                     touch = edge_on_edge(part, index, a, b - a, triangle, sweep)
-                if touch.normal != ZERO:
-                    _keep(query, touch, part.radius, triangle, False)
+                    if touch.normal != ZERO:
+                        _keep(query, touch, part.radius, triangle, False)
         a, b, c = b, c, a
 
 

@@ -129,14 +129,20 @@ def clip_edge(part: ConvexPart, start: Vec3, end: Vec3, radius: float, sweep: Sw
 
 
 @kernel
+def edge_room(sweep: Sweep, radius: float) -> Vec3:
+    """Two edges whose AABBs are further apart do not meet."""
+    reach = radius + CONTACT_MARGIN + sweep.swing
+    return absolute(sweep.travel) + Vec3(reach, reach, reach)
+
+
+@kernel
 def edge_on_edge(
     part: ConvexPart, index: int, start: Vec3, edge: Vec3, triangle: Triangle, sweep: Sweep
 ) -> Touch:
     """Their ends included, which is where the radii round them."""
     own_start, own_end = edge_at(part, index)
     own_edge, radius = own_end - own_start, part.radius + triangle.radius
-    reach = radius + CONTACT_MARGIN + sweep.swing
-    room = absolute(sweep.travel) + Vec3(reach, reach, reach)
+    room = edge_room(sweep, radius)
     low, high = lesser(own_start, own_end) - room, greater(own_start, own_end) + room
     if not overlaps(low, high, lesser(start, start + edge), greater(start, start + edge)):
         return MISS

@@ -10,17 +10,20 @@ from numpy.typing import NDArray
 
 from physics.core.kernel import kernel
 from physics.core.vectors import Vec3
-from physics.ground.layout import load_vector
+from physics.ground.layout import BOX_FLOATS, load_vector
 
 HEADER_FLOATS = 8
 """The offset of the vertices, the counts of vertices, edges and faces, the radius, the centroid."""
 
 VERTEX_FLOATS, EDGE_FLOATS, FACE_FLOATS = 3, 6, 4
 
+EDGE_RUN = 16
+"""Edges that lie near each other are stored in runs of this many, and each run has an AABB."""
+
 
 class ConvexPart(NamedTuple):
     floats: NDArray[np.float32]
-    start: int  # of its vertices, which its edges and then its faces follow
+    start: int  # of its vertices, which its edges, its faces and its runs' AABBs follow
     vertex_count: int
     edge_count: int
     face_count: int
@@ -60,3 +63,10 @@ def face_at(part: ConvexPart, index: int) -> tuple[Vec3, float]:
     at = part.start + VERTEX_FLOATS * part.vertex_count + EDGE_FLOATS * part.edge_count
     at += FACE_FLOATS * index
     return load_vector(part.floats, at), np.float64(part.floats[at + 3])
+
+
+@kernel
+def run_bounds(part: ConvexPart, run: int) -> tuple[Vec3, Vec3]:
+    at = part.start + VERTEX_FLOATS * part.vertex_count + EDGE_FLOATS * part.edge_count
+    at += FACE_FLOATS * part.face_count + BOX_FLOATS * run
+    return load_vector(part.floats, at), load_vector(part.floats, at + 3)

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.body.hull.parts import HEADER_FLOATS
+from physics.body.hull.parts import EDGE_RUN, HEADER_FLOATS
 from physics.bullet.mirror import primitives
 from physics.bullet.mirror.bam import Floats
+from physics.bullet.mirror.packing import tree_order
 from physics.bullet.mirror.pool import Geometry
 
 SKIN, SKIN_FRACTION = 0.02, 0.1
@@ -48,7 +49,12 @@ def build_hull(solids: list[Solid]) -> tuple[Geometry, Floats]:
         faces = np.column_stack([normals, (vertices @ normals.T).max(axis=0)])
         counts = len(vertices), len(edges), len(faces)
         headers += [offset, *counts, radius, *vertices.mean(axis=0)]
-        blocks.append(np.concatenate([vertices.ravel(), vertices[edges].ravel(), faces.ravel()]))
+        ends, runs = vertices[edges], np.arange(0, len(edges), EDGE_RUN)
+        lows, highs = (
+            np.minimum.reduceat(ends.min(axis=1), runs),
+            np.maximum.reduceat(ends.max(axis=1), runs),
+        )
+        blocks.append(np.concatenate([vertices, ends, faces, np.hstack([lows, highs])], axis=None))
         offset += len(blocks[-1])
     low = np.min([part.vertices.min(axis=0) - radius for part, radius in parts], axis=0)
     high = np.max([part.vertices.max(axis=0) + radius for part, radius in parts], axis=0)
@@ -103,4 +109,8 @@ def _polytope(cloud: bytes) -> _Polytope:
     is_on = heights > heights.max(axis=0) - tolerance
     sides = np.sort(corners.reshape(-1, 3)[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
     edges = np.unique(sides, axis=0)
-    return _Polytope(vertices, edges[is_on[edges].all(axis=1).sum(axis=1) > 1], normals)
+    edges = edges[is_on[edges].all(axis=1).sum(axis=1) > 1]
+    if len(edges) > 4 * EDGE_RUN:
+        order = tree_order(vertices[edges].mean(axis=1), 1 << (len(edges) - 1).bit_length())
+        edges = edges[order[order < len(edges)]]
+    return _Polytope(vertices, edges, normals)
