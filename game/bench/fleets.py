@@ -37,6 +37,7 @@ def our_fleet(
     preset: str | Blueprint = "sedan",
     throttle: float = THROTTLE,
     surface: str = "",
+    speed: float = 0.0,
 ) -> list[Vehicle]:
     """Vehicles 7 m apart in rows 10 m apart, or further if they are long, on one thread."""
     sim = Simulation(world_with(ground, surface), threads=1)
@@ -44,7 +45,7 @@ def our_fleet(
     for place in range(count):
         row, column = divmod(place, per_row)
         position = (7 * (column - per_row / 2), spacing * (row - per_row / 2), 1)
-        vehicles.append(Vehicle.spawn(sim, preset, position))
+        vehicles.append(Vehicle.spawn(sim, preset, position, speed=speed))
         vehicles[-1].controls.throttle = throttle
         spacing = 25.0 if vehicles[-1].trailer else spacing
     return vehicles
@@ -58,6 +59,7 @@ def baseline_fleet(models: list[Vehicle], ground: str) -> Baseline:
         fit_body(node, model.blueprint)
         node.set_deactivation_enabled(False)
         NodePath(node).set_transform(model.body.get_transform())
+        node.linear_velocity = model.body.node().linear_velocity
         world.attach(node)
         vehicle = BulletVehicle(world, node)
         vehicle.set_coordinate_system(ZUp)

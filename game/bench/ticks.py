@@ -18,24 +18,27 @@ MICRO = 1e6
 SOIL_SPEED = 5.0  # m/s
 
 
-def _beside_baseline(count: int, ground: str, limit: float, goal: float) -> Figure:
-    cars = our_fleet(count, ground)
+def _beside_baseline(
+    count: int, ground: str, limit: float, goal: float, speed: float = 0.0
+) -> Figure:
+    cars = our_fleet(count, ground, speed=speed)
     ours, theirs = seconds_per_tick(cars[0].simulation.tick, baseline_fleet(cars, ground).tick)
     per_wheel = MICRO / (4 * count)
     note = f"{ours * per_wheel:.2f} against {theirs * per_wheel:.2f} µs a wheel"
-    case = f"{count} sedan{'s' * (count > 1)} on {ground}"
+    case = f"{count} sedan{'s' * (count > 1)} on {ground}" + (f" at {speed:g} m/s" if speed else "")
     return Figure(case, ours / theirs, RATIO, limit, goal, note)
 
 
 def fleets() -> Iterator[Figure]:
-    yield _beside_baseline(1, "mesh", 2.5, 1.5)
-    yield _beside_baseline(100, "mesh", 1.4, 0.6)
-    yield _beside_baseline(1000, "mesh", 1.4, 0.6)
+    yield _beside_baseline(1, "mesh", 1.4, 0.9)
+    yield _beside_baseline(100, "mesh", 0.75, 0.6)
+    yield _beside_baseline(100, "mesh", 0.85, 0.65, speed=25)
+    yield _beside_baseline(1000, "mesh", 0.75, 0.6)
 
 
 def grounds() -> Iterator[Figure]:
     for ground in list(GROUNDS)[1:]:
-        yield _beside_baseline(100, ground, 1.6, 1.0)
+        yield _beside_baseline(100, ground, 0.85, 0.7)
 
 
 def presets() -> Iterator[Figure]:

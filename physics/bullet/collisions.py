@@ -134,4 +134,4 @@ class Collisions:
         bodies = self._mirror.ground.bodies
         lever = point - bodies["position"][index].tolist()
         spin = Vec3(*bodies["angular_velocity"][index].tolist())
-        return cross(spin, lever) + bodies["velocity"][index].tolist()
+        return cross(spin, lever) + Vec3(*bodies["velocity"][index].tolist())

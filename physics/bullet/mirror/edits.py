@@ -43,7 +43,7 @@ def _words_from(first: int, last: int) -> NDArray[np.uint32]:
 class _Watch(NamedTuple):
     node: BulletRigidBodyNode  # held, so that the address stays valid
     address: int
-    count: int
+    edits: int
 
 
 class EditCounts(Generic[Key]):
