@@ -39,6 +39,7 @@ class _Saved(NamedTuple):
     max_tiles: int
     hand: int
     made: int
+    levelings: int
     visited: NDArray[np.int64]
     cells: tuple[bytes, ...]  # snapshots share the tiles that have not changed between them
 
@@ -59,6 +60,8 @@ class Ruts(Strict):
         self._tiles = NO_RUTS.copy()
         self._frozen: list[bytes] = []  # each tile's cells, as they were at this stamp:
         self._frozen_at = 0
+        self._levelings = 0
+        self._leveled_at: dict[int, int] = {}  # that count, when each body was last leveled
         self.views = set()
 
     def __len__(self) -> int:
@@ -116,13 +119,14 @@ class Ruts(Strict):
         if not len(self):
             return None
         hand, made = int(self._ledger["hand"]), int(self._ledger["made"])
-        return _Saved(self._max_tiles, hand, made, self._used["visited"].copy(), self._freeze())
+        visited = self._used["visited"].copy()
+        return _Saved(self._max_tiles, hand, made, self._levelings, visited, self._freeze())
 
     def restore(self, saved: _Saved | None) -> None:
         if saved is None or saved.max_tiles != self._max_tiles:
             if not len(self):
                 return
-            saved = _Saved(self._max_tiles, 0, 0, np.zeros(0, np.int64), ())
+            saved = _Saved(self._max_tiles, 0, 0, self._levelings, np.zeros(0, np.int64), ())
         tiles, present, stamp = self.table(bool(saved.cells)), self._freeze(), self.stamp + 1
         tiles["bucket"][self._buckets()] = 0
         for index, cells in enumerate(saved.cells):
@@ -132,7 +136,37 @@ class Ruts(Strict):
         tiles["ledger"][0] = len(saved.cells), saved.hand, saved.made, stamp
         self._used["visited"] = saved.visited
         self._frozen, self._frozen_at = list(saved.cells), stamp
-        heads, links = tiles["bucket"], tiles["next"]
+        self._link()
+        if changed := [body for body, at in self._leveled_at.items() if at > saved.levelings]:
+            self._erase(changed)
+
+    def level(self, bodies: list[int]) -> None:
+        """Takes away the ruts on these bodies of the ground, for earlier snapshots too."""
+        self._levelings += 1
+        self._leveled_at.update(dict.fromkeys(bodies, self._levelings))
+        self._erase(bodies)
+
+    def _erase(self, bodies: list[int]) -> None:
+        """Empties their cells. The tiles that still hold a rut close ranks, oldest first."""
+        used, ledger, cells = self._used, self._ledger, self._used["cells"]
+        is_gone = np.isin(cells["bodies"], bodies) & ~np.isnan(cells["heights"])
+        is_changed = is_gone.any(axis=1)
+        cells["depths"][is_gone], cells["heights"][is_gone] = 0.0, np.nan
+        ledger["stamp"] += 1
+        used["stamp"][is_changed] = self.stamp
+        frozen, is_kept = self._freeze(), ~is_changed | cells["depths"].any(axis=1)
+        order = np.roll(np.arange(len(used)), -ledger["hand"])
+        order = order[is_kept[order]]
+        self._tiles["bucket"][self._buckets()] = 0
+        for name in ("cells", "stamp", "visited"):
+            used[name][: len(order)] = used[name][order]
+        ledger["count"] = ledger["hand"] = len(order)
+        self._frozen = [frozen[index] for index in order.tolist()]
+        self._link()
+
+    def _link(self) -> None:
+        """Puts the tiles in use into the hash table, which must be empty."""
+        heads, links = self._tiles["bucket"], self._tiles["next"]
         for index, bucket in enumerate(self._buckets().tolist(), 1):
             links[index], heads[bucket] = heads[bucket], index
 

@@ -147,6 +147,9 @@ class Runtime:
         mirror.read(clock.dt)
         if registry.stale or mirror.removed or mirror.mass_changed or registry.ignoring:
             self.take_in_changes()
+        if mirror.stale_ruts:
+            self.ruts.level(mirror.stale_ruts)
+            mirror.stale_ruts.clear()
         try:
             eventful = self.stepper.solve(clock.dt)
             mirror.write()

@@ -202,7 +202,7 @@ def _write(
             if handover.needs_pose:
                 set_pose(exchange, inputs.body, state.step_position, state.step_rotation)
         if chassis.outputs.is_in_soil and len(tables.ruts) > 1:
-            leave_ruts(tables, index, dt)
+            leave_ruts(tables, ground, index, dt)
         if inputs.events != 0:
             host.eventful[eventful] = index
             eventful += 1

@@ -55,6 +55,7 @@ class Body(Struct):
     is_active = Flag()  # not asleep
     can_sleep = Flag()
     is_disturbed = Flag()  # changed by the user while it slept
+    has_ruts = Flag()  # so the host must level them if it is moved, changed or removed
     is_nearby = Flag()  # a wheel or a hull may meet it, so the host should check it for edits
 
 

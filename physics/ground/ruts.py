@@ -5,7 +5,7 @@ there lately: the clock algorithm. Row 0 is no tile, so a link of 0 leads nowher
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,7 @@ TILE_BITS = 4
 TILE_CELLS = 1 << TILE_BITS  # along a side
 MARGIN = 2.01 * CELL_SIZE  # around a rut, in which the ground's height is kept for drawing
 SAME_FLOOR = 0.5  # m; ground further above or below a cell's is another story, such as a bridge
+SAME_SEAM = 0.1  # m; the same for another body, which may adjoin the cell's or lie on top of it
 MIN_UPRIGHTNESS = 0.5  # the cosine of the steepest ground that takes ruts
 FARTHEST = 1e7  # m from the origin
 MAX_SPARED = 64  # tiles that one search passes over, which bounds its time
@@ -33,6 +34,7 @@ class Cells(Struct):
     row = Integer()
     depths = Array(np.float32, TILE_CELLS**2)
     heights = Array(np.float32, TILE_CELLS**2)  # of the untouched ground, or NaN
+    bodies = Array(np.int32, TILE_CELLS**2)  # that ground's index, where the height is known
 
 
 class Ledger(Struct):
@@ -49,6 +51,16 @@ class RutTile(Struct):
     visited = Integer()  # `made`, when a wheel was last here
     stamp = Integer()  # of its last change
     cells = Part(Cells)
+
+
+class Print(NamedTuple):
+    """A rectangle on a body's untouched surface, and how deep a wheel has pressed it."""
+
+    body: int
+    center: Vec3
+    half_width: float
+    half_length: float
+    depth: float
 
 
 @kernel
@@ -74,13 +86,20 @@ def _within_tile(x: int, y: int) -> int:
     return ((y & (TILE_CELLS - 1)) << TILE_BITS) + (x & (TILE_CELLS - 1))
 
 
+@kernel
+def _is_same_floor(cells: Any, cell: int, body: int, height: float) -> bool:
+    tolerance = SAME_FLOOR if cells.bodies[cell] == body else SAME_SEAM
+    is_same: bool = abs(cells.heights[cell] - height) < tolerance
+    return is_same
+
+
 @shared_kernel
-def rut_depth(tiles: Any, point: Vec3) -> float:
-    """At a point of the untouched ground."""
+def rut_depth(tiles: Any, body: int, point: Vec3) -> float:
+    """At a point of the untouched ground, for a wheel that stands on `body`."""
     x, y = cell_of(point.x), cell_of(point.y)
     index, cell = find_tile(tiles, x >> TILE_BITS, y >> TILE_BITS), _within_tile(x, y)
     cells = tiles[index].cells
-    is_here = index != 0 and abs(cells.heights[cell] - point.z) < SAME_FLOOR
+    is_here = index != 0 and _is_same_floor(cells, cell, body, point.z)
     return np.float64(cells.depths[cell]) if is_here else 0.0
 
 
@@ -134,22 +153,23 @@ def _new_tile(tiles: Any, column: int, row: int) -> int:
 
 
 @kernel
-def press_rut(tiles: Any, center: Vec3, normal: Vec3, forward: Vec3, half: Vec3) -> None:
-    """Deepens a rectangle of ground to `half.z`. Its half sizes are across and along `forward`."""
-    if normal.z > MIN_UPRIGHTNESS and abs(center.x) + abs(center.y) < FARTHEST:
+def press_rut(tiles: Any, mark: Print, normal: Vec3, forward: Vec3) -> None:
+    """Deepens the ground to a print, whose length lies along `forward`."""
+    if normal.z > MIN_UPRIGHTNESS and abs(mark.center.x) + abs(mark.center.y) < FARTHEST:
         ahead, slope = normalized(Vec3(forward.x, forward.y, 0.0)), normal * (-1.0 / normal.z)
-        if _press(tiles, center, slope, ahead, half, 0.0):
-            _press(tiles, center, slope, ahead, half, MARGIN)
+        if _press(tiles, mark, slope, ahead, 0.0):
+            _press(tiles, mark, slope, ahead, MARGIN)
 
 
 @shared_kernel
-def _press(tiles: Any, center: Vec3, slope: Vec3, ahead: Vec3, half: Vec3, margin: float) -> bool:
+def _press(tiles: Any, mark: Print, slope: Vec3, ahead: Vec3, margin: float) -> bool:
     """Also notes the ground's height, out to `margin`. Returns whether it broke new ground."""
-    reach_x = abs(ahead.x) * half.y + abs(ahead.y) * half.x + margin - 0.5 * CELL_SIZE
-    reach_y = abs(ahead.y) * half.y + abs(ahead.x) * half.x + margin - 0.5 * CELL_SIZE
+    body, center, half_width, half_length, _ = mark
+    reach_x = abs(ahead.x) * half_length + abs(ahead.y) * half_width + margin - 0.5 * CELL_SIZE
+    reach_y = abs(ahead.y) * half_length + abs(ahead.x) * half_width + margin - 0.5 * CELL_SIZE
     left, right = cell_of(center.x - reach_x), cell_of(center.x + reach_x) + 1
     near, far = cell_of(center.y - reach_y), cell_of(center.y + reach_y) + 1
-    depth, is_new = np.float32(half.z), False
+    depth, is_new = np.float32(mark.depth), False
     for row in range(near >> TILE_BITS, ((far - 1) >> TILE_BITS) + 1):
         for column in range(left >> TILE_BITS, ((right - 1) >> TILE_BITS) + 1):
             index = find_tile(tiles, column, row)
@@ -163,13 +183,15 @@ def _press(tiles: Any, center: Vec3, slope: Vec3, ahead: Vec3, half: Vec3, margi
                 for x in range(first, last):
                     dx, cell = (x + 0.5) * CELL_SIZE - center.x, _within_tile(x, y)
                     height = center.z + slope.x * dx + slope.y * dy
-                    if not abs(cells.heights[cell] - height) < SAME_FLOOR:
-                        cells.depths[cell], cells.heights[cell], has_changed = 0.0, height, True
+                    if not _is_same_floor(cells, cell, body, height):
+                        cells.depths[cell], cells.heights[cell] = 0.0, height
+                        cells.bodies[cell], has_changed = body, True
                     along, across = dx * ahead.x + dy * ahead.y, dx * ahead.y - dy * ahead.x
-                    is_under = abs(along) <= half.y and abs(across) <= half.x
+                    is_under = abs(along) <= half_length and abs(across) <= half_width
                     if is_under and cells.depths[cell] < depth:
                         is_new |= cells.depths[cell] == 0.0
-                        cells.depths[cell], cells.heights[cell], has_changed = depth, height, True
+                        cells.depths[cell], cells.heights[cell] = depth, height
+                        cells.bodies[cell], has_changed = body, True
             if has_changed:
                 _mark_changed(tiles, index)
     return is_new

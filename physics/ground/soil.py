@@ -9,7 +9,6 @@ from physics.core.fields import Number
 from physics.core.kernel import kernel
 from physics.core.records import Record
 from physics.core.roles import SETTING, Model
-from physics.core.units import GRAVITY
 
 MIN_MODULUS = 1.0  # a negative kc must not cancel kphi under a narrow tire
 
@@ -48,9 +47,9 @@ def internal_friction(soil: Model[Soil]) -> float:
 
 
 @kernel
-def bulldozing_force(soil: Model[Soil], height: float) -> float:
+def bulldozing_force(soil: Model[Soil], height: float, gravity: float) -> float:
     """Per width of a blade. It is Rankine's passive thrust, `γ h² N / 2 + 2 c h √N`."""
     tangent = internal_friction(soil)
     flow = tangent + math.sqrt(1.0 + tangent * tangent)  # √N = tan(45° + φ / 2)
-    weight = 0.5 * soil.density * GRAVITY * height * flow
+    weight = 0.5 * soil.density * gravity * height * flow
     return soil.bulldozing * height * flow * (weight + 2.0 * soil.cohesion)

@@ -12,7 +12,7 @@ from physics.body.rigid import integrate_velocity, shift_at
 from physics.control.arcade import assist
 from physics.control.rider import ride
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.vectors import ZERO
+from physics.core.vectors import ZERO, norm
 from physics.ground.layout import Ground
 from physics.ground.surface_map import surface_at
 from physics.solver.chassis import NO_TRAILER
@@ -125,8 +125,8 @@ def _measure_slips(
 
 @shared_kernel
 def _sink_wheels(chassis: Chassis, wheels: Wheels, surfaces: Any, ruts: Any, step: float) -> None:
-    model, motion, moving = chassis.model, body_of(chassis).motion, chassis.scratch.ground_bodies
-    body = Mover(motion, moving, model.contact_mass, model.strut_mass)
+    model, (motion, inputs), moving = chassis.model, body_of(chassis), chassis.scratch.ground_bodies
+    body = Mover(motion, moving, model.contact_mass, model.strut_mass, norm(inputs.gravity))
     chassis.outputs.is_in_soil = True
     for index in range(wheels.size):
         if is_sinking(wheel_at(wheels, index).state):

@@ -61,11 +61,11 @@ def end_tick(tables: Tables, lead: int, dt: float) -> None:
 
 
 @shared_kernel
-def leave_ruts(tables: Tables, index: int, dt: float) -> None:
+def leave_ruts(tables: Tables, ground: Ground, index: int, dt: float) -> None:
     """Every island reads the ruts, so a host calls this after all have ended their tick."""
     wheels = wheels_of(tables, tables.chassis[index].inputs)
     for number in range(wheels.size):
-        leave_rut(wheel_at(wheels, number), tables.ruts, dt)
+        leave_rut(wheel_at(wheels, number), ground, tables.ruts, dt)
 
 
 @kernel

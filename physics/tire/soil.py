@@ -23,6 +23,7 @@ from physics.tire.simple import grip_on
 MAX_SINKAGE = 1.5  # radii. Deeper, the ground's surface would leave the cast's reach
 PEAK_SHEAR = 5.0  # the `u` that aids take for the peak; it gives 80% of the strength
 PEAK_SLIPS = (0.1, 1.0)  # within which they do
+MIN_CONTACT = 0.25  # radii. A rigid wheel that hardly sinks would otherwise build no shear
 LINEAR_SHEAR = 1e-3  # the `u` under which the formula would cancel to rounding
 
 
@@ -80,7 +81,8 @@ def summarize(tire: State[Tire], friction: Model[FrictionPreset], surface: Model
     rubber = min(friction.longitudinal.d * grip_on(friction, surface), strength)
     peak = (rubber + (strength - rubber) * friction.tread) * grip.scale
     tire.shear.cohesive_share = cohesion / (strength + TINY)
-    tire.shear.per_slip = per_slip = max(length, size.belt_length) / soil.shear_modulus + TINY
+    sheared = max(length, size.belt_length, MIN_CONTACT * size.radius)
+    tire.shear.per_slip = per_slip = sheared / soil.shear_modulus
     along, across, tread = grip.longitudinal, grip.lateral, tire.tread
     along.peak = peak
     across.peak = peak * min(friction.lateral.d / (friction.longitudinal.d + TINY), 1.0)
@@ -102,8 +104,6 @@ def read(tire: State[Tire], friction: Model[FrictionPreset], slip: Slip, load: f
     built = 0.5 * shear if shear < LINEAR_SHEAR else 1.0 - (1.0 - math.exp(-shear)) / shear
     along, across = tread.longitudinal, tread.lateral
     along.limit, across.limit = carried * grip.longitudinal.peak, carried * grip.lateral.peak
-    along.rate, across.rate = (
-        along.limit * built / slip.sliding,
-        across.limit * built / slip.sliding,
-    )
+    along.rate = along.limit * built / slip.sliding
+    across.rate = across.limit * built / slip.sliding
     tread.trail = friction.trail * (1.0 - built) * slip.rolling

@@ -103,6 +103,7 @@ class Sinking(Struct):
 
     depth = Number(within=(0, 10))  # m along the strut, from the untouched surface to its floor
     speed = Number(within=(-1e3, 1e3))  # at which the load drives that floor down
+    was_on_soil = Flag()  # at its last contact
     longitudinal_drag = Number()  # N, along the patch's forward and side
     lateral_drag = Number()
 

@@ -26,7 +26,8 @@ from physics.core.roles import Model, State
 from physics.core.tolerances import CARCASS_SPRING, SOIL_DRAG_IMPULSE, SOIL_INERTIA, TINY
 from physics.core.units import GRAVITY
 from physics.core.vectors import FORWARD, ZERO, Vec3, clamp, cross, dot, limited, norm
-from physics.ground.ruts import CELL_SIZE, press_rut, rut_depth
+from physics.ground.layout import Ground
+from physics.ground.ruts import CELL_SIZE, Print, press_rut, rut_depth
 from physics.ground.soil import Soil, bulldozing_force
 from physics.tire.slip import CRAWL_SPEED
 from physics.tire.soil import MAX_SINKAGE, Bearing, bearing_at
@@ -42,6 +43,8 @@ SAMPLE_SPREAD = 0.35  # of the width, to either side
 SIDE_AREA = 2 / 3  # of length times depth, for a circle's segment
 DIGGING_SLIP = 0.5  # of the ground speed; a tread that slides less only shears the soil
 MAX_RUT_STEP = 2.0  # m of rut in a tick
+MIN_PRINT = 1.5 * CELL_SIZE  # long enough to cover a cell's center at any heading
+STANDSTILL = 1e-3  # m/s; a slower wheel has not rolled from soil onto firm ground
 
 
 class Mover(NamedTuple):
@@ -51,6 +54,7 @@ class Mover(NamedTuple):
     ground: GroundBodies
     contact_mass: float
     strut_mass: float
+    gravity: float  # m/s²
 
 
 class _Bed(NamedTuple):
@@ -85,16 +89,15 @@ def _survey(wheels: Wheels, index: int, ruts: Any, heading: Vec3, length: float)
     model, _, state, outputs, _ = wheel_at(wheels, index)
     size, patch, left, right = model.friction.size, outputs.patch, 0.0, 0.0
     along, across, side = abs(heading.y), abs(heading.x), max(SIDE_AREA * length, size.belt_pitch)
-    width, distance = (
-        along * size.width + across * side,
-        max(LOOKAHEAD * size.radius, MIN_LOOKAHEAD),
-    )
+    width = along * size.width + across * side
+    distance = max(LOOKAHEAD * size.radius, MIN_LOOKAHEAD)
     if state.tire.grip.is_soil and outputs.contact.ground_body == FIXED and len(ruts) > 1:
         ahead = patch.side * heading.x + patch.forward * heading.y
         edge = 0.5 * (along * size.belt_pitch + across * size.width)
         point = patch.point + outputs.up * state.sinking.depth + ahead * (edge + distance)
         spread = cross(ahead, patch.normal) * (SAMPLE_SPREAD * width)
-        left, right = rut_depth(ruts, point - spread), rut_depth(ruts, point + spread)
+        left = rut_depth(ruts, outputs.contact.body, point - spread)
+        right = rut_depth(ruts, outputs.contact.body, point + spread)
     leader = index - SIDES if heading.y > 0.0 else index + SIDES
     if size.belt_pitch > 0.0 and 0 <= leader < wheels.size:  # one belt runs in one trench
         trench = wheel_at(wheels, leader).state.sinking.depth * patch.cosine * along * along
@@ -103,7 +106,7 @@ def _survey(wheels: Wheels, index: int, ruts: Any, heading: Vec3, length: float)
 
 
 @shared_kernel
-def _cutting_force(bed: _Bed, rut: float) -> float:
+def _cutting_force(bed: _Bed, rut: float, gravity: float) -> float:
     """Compaction and bulldozing, per width. A wheel that the soil could bear higher up rides up."""
     soil, sinkage = bed.soil, bed.sinkage
     if rut >= sinkage:
@@ -111,7 +114,7 @@ def _cutting_force(bed: _Bed, rut: float) -> float:
     fresh = 1.0 - (rut / sinkage) ** (soil.n + 1.0) if rut > 0.0 else 1.0
     force: float = bed.bearing.pressure * sinkage * fresh / (soil.n + 1.0)
     if soil.bulldozing > 0.0:
-        force += bulldozing_force(soil, sinkage - rut)
+        force += bulldozing_force(soil, sinkage - rut, gravity)
     return force * bed.loading
 
 
@@ -212,10 +215,13 @@ def sink(wheels: Wheels, index: int, body: Mover, surfaces: Any, ruts: Any, step
     stretched, wanted = held - velocity * (CARCASS_SPRING * rate), held - velocity * rate
     heading = wanted * (-1.0 / norm(wanted)) if norm(wanted) > TINY else FORWARD
 
+    if sinking.was_on_soil and not state.tire.grip.is_soil and speed < STANDSTILL:
+        sinking.depth = 0.0  # it was put there, or the ground has changed, so there is no hole
+    sinking.was_on_soil = state.tire.grip.is_soil
     bed = _meet_soil(wheel, surfaces[state.tire.grip.surface].soil)
     path = _survey(wheels, index, ruts, heading, bed.bearing.length)
-    left = _cutting_force(bed, path.left)
-    right = left if path.right == path.left else _cutting_force(bed, path.right)
+    left = _cutting_force(bed, path.left, body.gravity)
+    right = left if path.right == path.left else _cutting_force(bed, path.right, body.gravity)
     slope = _floor_slope(wheel, bed, path, speed)
     limit = 0.5 * (left + right) * path.width + state.load * max(slope, 0.0)
     held = limited(stretched, limit)
@@ -234,16 +240,19 @@ def sink(wheels: Wheels, index: int, body: Mover, surfaces: Any, ruts: Any, step
 
 
 @kernel
-def leave_rut(wheel: WheelRows, ruts: Any, dt: float) -> None:
-    """Presses the ground that a wheel has crossed in this tick."""
+def leave_rut(wheel: WheelRows, ground: Ground, ruts: Any, dt: float) -> None:
+    """Presses the fixed ground that a wheel has crossed in this tick."""
     model, _, state, outputs, _ = wheel
     size, patch, depth = model.friction.size, outputs.patch, state.sinking.depth
-    is_sunk = state.is_grounded and state.tire.grip.is_soil and depth > 0.0
-    if is_sunk and outputs.contact.ground_body == FIXED:
+    if not (state.is_grounded and state.tire.grip.is_soil and depth > 0.0):
+        return
+    body = ground.bodies[outputs.contact.body]
+    if not (body.is_dynamic or body.is_kinematic):
         travel = limited(patch.velocity * dt, MAX_RUT_STEP)
         travel -= patch.normal * dot(travel, patch.normal)
         width = size.width + CELL_SIZE + abs(dot(travel, patch.side))
-        length = size.belt_pitch + 1.5 * CELL_SIZE + abs(dot(travel, patch.forward))
+        length = size.belt_pitch + MIN_PRINT + abs(dot(travel, patch.forward))
         center = patch.point + outputs.up * depth - travel * 0.5
-        half = Vec3(0.5 * width, 0.5 * length, depth * patch.cosine)
-        press_rut(ruts, center, patch.normal, patch.forward, half)
+        mark = Print(outputs.contact.body, center, 0.5 * width, 0.5 * length, depth * patch.cosine)
+        press_rut(ruts, mark, patch.normal, patch.forward)
+        body.has_ruts = True

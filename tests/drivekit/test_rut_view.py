@@ -193,3 +193,12 @@ def test_a_wrong_argument_is_refused_with_its_cause():
         RutView(base, sim, ground, {"mudd": BROWN})
     with pytest.raises(InputError, match="from 0 to 1"):
         RutView(base, sim, ground, {"mud": (255, 128, 0)})
+
+
+def test_ruts_are_no_longer_drawn_once_their_ground_has_left():
+    field = Field()
+    field.drive(2)
+    assert len(field.points())
+    field.sim.world.remove(field.truck.wheels[0].wheel_hit.body)
+    field.drive(0.01)
+    assert not len(field.points())

@@ -50,13 +50,15 @@ class Mirror:
     """The ground's arrays for one world. A watched body is a chassis, whose velocity is written.
 
     `removed` lists watched nodes that have left the world, and `mass_changed` those with a new mass
-    or inertia. Their reader empties them. `is_outdated` asks for a `sync` before the next query.
+    or inertia. `stale_ruts` lists the indices of rutted bodies that have changed or left. Their
+    reader empties all three. `is_outdated` asks for a `sync` before the next query.
     """
 
     def __init__(self, world: BulletWorld, surface_index: Callable[[str], int]) -> None:
         self._world, self._store = world, Store(GeometryPool())
         self._tracker = ChangeTracker(world, self._store, surface_index)
         self.removed, self.mass_changed = self._tracker.removed, self._tracker.mass_changed
+        self.stale_ruts = self._store.stale_ruts
         self.kinematic_bodies = self._tracker.polls.kinematic.keys()
         self.is_outdated = False
         self._moved: set[Node] = set()  # by the library, since their motion was last read

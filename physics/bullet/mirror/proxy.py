@@ -138,6 +138,11 @@ class BodyProxy:
             self.is_kinematic,
         ):
             store.invalidate_colliders(self.colliders, is_dynamic or is_kinematic)
+        has_new_surface = self._filter_data and (
+            self._filter_data[0] != filter_data[0] or self._filter_data[5] is not surface_map
+        )
+        if is_reshaped or has_new_surface or is_dynamic or is_kinematic:
+            store.invalidate_ruts(self.index)
         if is_dynamic and (is_reshaped or not self.is_dynamic):
             are_convex = [shape.is_convex() for shape, _ in self._children]
             self._hull = store.set_hull(self.index, self.colliders, are_convex)
@@ -172,6 +177,8 @@ class BodyProxy:
         body["rotation"] = link["end_rotation"] = rotation
         body["velocity"] = body["angular_velocity"] = body["acceleration"] = 0.0
         self.is_placed = True
+        if is_new:
+            store.invalidate_ruts(self.index)
         return is_new
 
     def _farthest_move(self, store: Store, position: NDArray[Any], rotation: NDArray[Any]) -> float:

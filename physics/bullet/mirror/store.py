@@ -76,6 +76,7 @@ class Store:
         self._misplaced = 0
         self.has_garbage = False
         self.fixed_edits = 0  # rises with each edit of fixed ground
+        self.stale_ruts: list[int] = []  # bodies whose ruts must go; their reader empties it
         self._grow_bodies()
         self._sort_tree(FIRST_CAPACITY)
 
@@ -88,7 +89,13 @@ class Store:
         self.status.body_count = index + 1
         return index
 
+    def invalidate_ruts(self, index: int) -> None:
+        if self.ground.bodies["has_ruts"][index]:
+            self.ground.bodies["has_ruts"][index] = False
+            self.stale_ruts.append(index)
+
     def remove_body(self, index: int) -> None:
+        self.invalidate_ruts(index)
         self.ground.bodies[index] = blank_rows(Body, 1)[0]
         self.exchange.links[index] = blank_rows(BodyLink, 1)[0]
         self._removed_bodies.append((self.status.tick, index))

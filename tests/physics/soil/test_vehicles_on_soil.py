@@ -27,10 +27,11 @@ BOG = {"n": 0.8, "kc": 2000, "kphi": 1.2e5, "cohesion": 1500, "friction_angle": 
 BOG |= {"shear_modulus": 0.02, "bulldozing": 0.5, "depth": 0.42}
 
 
-def distance_from_rest(preset, surface, seconds=10):
-    vehicle = spawn(preset, surface=surface)
+def distance_from_rest(preset, surface, seconds=10, slope=0):
+    vehicle = spawn(preset, slope, surface)
+    vehicle.controls.brake = 1
     vehicle.simulation.tick(100)
-    vehicle.controls.throttle = 1
+    vehicle.controls.update(brake=0, throttle=1)
     vehicle.simulation.tick(100 * seconds)
     return vehicle.body.get_y(), vehicle.speed
 
@@ -47,6 +48,13 @@ def test_the_tank_keeps_going_where_both_bog_down(tmp_path):
         assert distance < 3 and abs(speed) < 0.01
     distance, speed = distance_from_rest("tank", bog)
     assert distance > 20 and speed > 3
+
+
+@pytest.mark.parametrize("surface", ["mud", "deep_snow"])
+def test_on_a_slope_of_built_in_soil_only_the_tank_gets_going(surface):
+    for preset in ("coupe", "offroader"):
+        assert distance_from_rest(preset, surface, slope=12)[0] < 1
+    assert distance_from_rest("tank", surface, slope=12)[0] > 20
 
 
 def test_a_track_sinks_as_a_plate_of_its_length_and_cuts_one_trench(tmp_path):

@@ -80,12 +80,17 @@ def test_pull_rises_with_slip_as_janosi_says_and_stays_under_the_soils_strength(
     assert (np.diff(pulls) > 0).all() and pulls.max() < strength
 
 
-def test_bulldozing_adds_the_passive_thrust_of_the_soil_ahead(tmp_path):
+@pytest.mark.parametrize("gravity", [9.81, 1.62])
+def test_bulldozing_adds_the_passive_thrust_of_the_soil_ahead(gravity, tmp_path):
     wheel = WHEELS[2]
     sinkage, compaction = exact_circle(SAND, *wheel)
     flow = math.tan(math.radians(45 + 28 / 2))
-    thrust = 1600 * 9.81 * (sinkage * flow) ** 2 / 2 + 2 * 1040 * sinkage * flow
-    pull = SoilBin(surface_of(tmp_path, SAND, bulldozing=2), *wheel).run().pull
+    thrust = 1600 * gravity * (sinkage * flow) ** 2 / 2 + 2 * 1040 * sinkage * flow
+    rig = SoilBin(surface_of(tmp_path, SAND, bulldozing=2), *wheel)
+    rig.simulation.world.set_gravity((0, 0, -gravity))
+    rig.node.mass = wheel[0] / gravity
+    rig.run()
+    pull = rig.run().pull
     assert -pull - compaction == approx(2 * wheel[2] * thrust, rel=0.05)
 
 
@@ -95,6 +100,13 @@ def test_a_firm_layer_stops_a_wheel_however_it_spins(depth, tmp_path):
     work = (990 + 1528430 * 0.22) * depth**2.1 / 2.1
     assert rig.run() == approx((depth, -work), rel=0.03, abs=1e-9 if depth else 1)
     assert rig.run(slip=0.95).sinkage == approx(depth)
+
+
+@pytest.mark.parametrize("depth", [0, 0.001])
+def test_a_rigid_wheel_that_can_hardly_sink_still_grips(depth, tmp_path):
+    strength = WHEELS[2][0] * math.tan(math.radians(28))
+    pull = SoilBin(surface_of(tmp_path, SAND, depth=depth), *WHEELS[2]).run(slip=0.6).pull
+    assert 0.5 * strength < pull < strength
 
 
 def test_a_larger_wider_or_softer_tire_floats_better(tmp_path):
