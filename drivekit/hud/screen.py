@@ -23,6 +23,7 @@ BUTTON_DOWN, BUTTON_UP, LETTER_TYPED = "button-down", "button-up", "letter-typed
 DESIGN_SIZE = (1120, 720)  # units, in a window that is large enough
 LEAST_SIZE = (560, 480)  # units that fit in any window
 LEGIBLE = 0.8  # pixels per unit, below which the layout gives up room before text shrinks
+CURVE_ERROR = 0.5  # pixels; a software renderer pays for each thin triangle of a round corner
 MOUSE_BUTTONS = {"mouse1": 0, "mouse3": 1, "mouse2": 2}
 WHEEL_STEPS = {"wheel_up": 1.0, "wheel_down": -1.0}
 SHORTCUT_KEYS = ("control", "meta")  # with which a letter is a command, such as to paste
@@ -58,6 +59,7 @@ class Screen(DirectObject):
             for face in ("Regular", "Bold", "BoldItalic")
         ]
         theme.style_panels(imgui.get_style())
+        imgui.get_style().circle_tessellation_max_error = CURVE_ERROR
         self._thrower = add_button_thrower(base)
         if takes_input:
             thrower = self._thrower.node()

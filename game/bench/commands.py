@@ -91,11 +91,11 @@ def frames() -> Iterator[Figure]:
         app.draw_interface(FRAME_TIME)
         return (time.perf_counter() - start) * 1000
 
-    for case, limit in (("effects", 4), ("effects and gizmos", None)):
+    for case, limit, goal in (("effects", 4, 2), ("effects and gizmos", None, None)):
         app.shows_gizmos = limit is None
         costs = [frame() for _ in range(600)]
         yield Figure(
-            f"A frame with 20 vehicles and {case}", statistics.fmean(costs[300:]), "ms", limit
+            f"A frame with 20 vehicles and {case}", statistics.fmean(costs[300:]), "ms", limit, goal
         )
     base.destroy()
 

@@ -35,8 +35,8 @@ def lod_proxy(body: Mesh, width: float, tires: Sequence[Tire] = ()) -> LodProxy:
     """Each of `tires` adds a plain wheel."""
     wheels = merge(_plain_wheel(tire.radius, tire.width).moved(*tire.hub) for tire in tires)
     is_lamp = body.is_lamp()
-    near = _coarsened(body.only(~is_lamp), NEAR_CELL * width)
-    far = _coarsened(near, FAR_CELL * width)
+    near = coarsened(body.only(~is_lamp), NEAR_CELL * width)
+    far = coarsened(near, FAR_CELL * width)
     caster = _silhouette(near + wheels, PROXY_CASTER_CELL * width)
     whole = wheels + body.only(is_lamp)  # clustering would remove the small lamps
     levels = NodePath((near + whole).node("near")), NodePath((far + whole).node("far"))
@@ -74,7 +74,7 @@ def _switch(near: NodePath, far: NodePath, reach: float) -> NodePath:
     return root
 
 
-def _coarsened(mesh: Mesh, cell: float) -> Mesh:
+def coarsened(mesh: Mesh, cell: float) -> Mesh:
     """Each triangle that is left keeps its paint and its shading."""
     vertices, kept = thinned(mesh.vertices, mesh.triangles, cell)
     return replace(mesh, vertices=vertices).only(kept)

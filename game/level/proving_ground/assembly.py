@@ -1,7 +1,8 @@
 """Turns the site's description into a few Geoms and a few Bullet bodies, from the same meshes."""
 
 from collections import defaultdict
-from math import ceil
+from dataclasses import replace
+from math import ceil, inf
 
 import numpy as np
 from panda3d.core import LODNode, NodePath, Point3
@@ -22,6 +23,7 @@ from game.level.proving_ground.site import Rectangle, Site
 from models.mesh import Floats, Mesh, distinct_rows, merge
 from models.primitives import flat_corners
 from models.scenery.lettering import lettering_node
+from models.vehicles.lod import coarsened
 
 TILE = 40.0  # m; Bullet's contacts, which props rest on, get noisy on much larger triangles
 CHUNK = 180.0  # m along the side of a square that is drawn or culled as one
@@ -29,6 +31,8 @@ CHUNK_TRIANGLES = 1500  # a mesh with fewer is cheaper to draw whole than in chu
 CHUNKED_REACH = 400.0  # m from the origin
 DETAIL_CHUNK = 80.0  # m
 DETAIL_REACH = 65.0  # m within which paint and small stones show, at the lowest quality
+FINE_TRIANGLES = 500  # a piece with fewer is always drawn as it is
+COARSE_CELL = 1.2  # m between the vertices of a distant piece
 
 
 def assemble(site: Site, flat_ground: list[tuple[Rectangle, Ground]]) -> None:
@@ -46,9 +50,8 @@ def assemble(site: Site, flat_ground: list[tuple[Rectangle, Ground]]) -> None:
         colliding[ground.surface].append(mesh)
 
     for ground, meshes in site.solids.items():
-        mesh = merge(meshes)
-        _draw_ground(level, mesh, ground)
-        colliding[ground.surface].append(mesh)
+        draw_as_ground(_draw_pieces(level, meshes, ground.texture), ground.texture)
+        colliding[ground.surface] += meshes
     for ground, meshes in site.details.items():
         mesh = merge(meshes)
         cast_no_shadow(draw_as_ground(_draw_nearby(level, mesh), ground.texture))
@@ -56,9 +59,8 @@ def assemble(site: Site, flat_ground: list[tuple[Rectangle, Ground]]) -> None:
     for ground, meshes in site.heightfields.items():
         _draw_ground(level, merge(meshes), ground)
 
-    fixtures = merge(site.fixtures)
-    set_look(_draw(level, fixtures, "fixtures"), Look.MATTE)
-    colliding[None].append(fixtures)
+    set_look(_draw_pieces(level, site.fixtures, "fixtures"), Look.MATTE)
+    colliding[None] += site.fixtures
     _draw_paint(site)
 
     for surface, meshes in colliding.items():
@@ -97,15 +99,39 @@ def _draw(level: Level, mesh: Mesh, name: str) -> NodePath:
     return group
 
 
+def _draw_pieces(level: Level, pieces: list[Mesh], name: str) -> NodePath:
+    """A piece with many small facets, such as the loop, is drawn coarsely from afar."""
+    coarse = {  # rounding keeps the two sides of a seam in one cell
+        piece: coarsened(replace(piece, vertices=piece.vertices.round(6)), COARSE_CELL)
+        for piece in pieces
+        if len(piece.triangles) > FINE_TRIANGLES
+    }
+    coarse = {p: c for p, c in coarse.items() if 2 * len(c.triangles) < len(p.triangles)}
+    group = level.root.attach_new_node(name)
+    _draw(level, merge(p for p in pieces if p not in coarse), name).reparent_to(group)
+    for piece, distant in coarse.items():
+        _switch(piece, distant).reparent_to(group)
+    return group
+
+
+def _switch(mesh: Mesh, distant: Mesh | None = None) -> NodePath:
+    """Shows `mesh` nearby, and any `distant` beyond."""
+    (low, high), switch = mesh.bounds(), LODNode("nearby")
+    reach, path = DETAIL_REACH + float(np.linalg.norm(high - low)) / 2, NodePath(switch)
+    switch.center = Point3(*(low + high) / 2)
+    switch.add_switch(reach, 0)
+    mesh.attach_to(path)
+    if distant:
+        switch.add_switch(inf, reach)
+        distant.attach_to(path, "distant")
+    return path
+
+
 def _draw_nearby(level: Level, mesh: Mesh) -> NodePath:
     """Triangles smaller than a pixel cost a software renderer more than all the large ones."""
     group = level.root.attach_new_node("details")
     for chunk in _chunks(mesh, DETAIL_CHUNK):
-        low, high = chunk.bounds()
-        switch = LODNode("nearby")
-        switch.center = Point3(*(low + high) / 2)
-        switch.add_switch(DETAIL_REACH + float(np.linalg.norm(high - low)) / 2, 0)
-        chunk.attach_to(group.attach_new_node(switch))
+        _switch(chunk).reparent_to(group)
     return group
 
 

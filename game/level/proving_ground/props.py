@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from panda3d.bullet import BulletBoxShape, BulletConvexHullShape, BulletRigidBodyNode, BulletShape
-from panda3d.core import NodePath, Point3, TransformState, Vec3
+from panda3d.core import LODNode, NodePath, Point3, TransformState, Vec3
 
 from drivekit.level.level import Prop
 from drivekit.render.looks import Layer, Look, draw_after_solids, draw_as_decal, set_look
@@ -18,6 +18,7 @@ CONE_MASS = 4.0  # kg
 FLAG_MASS, FENCE_MASS = 45.0, 40.0  # kg; the second is of one panel
 FENCE_PANEL, FENCE_GAP = 4.0, 0.1  # m
 FRICTION = 0.7
+SEEN_FROM = 160.0  # times its size, at the lowest quality; it is then under 3 pixels across
 BALLAST = 0.3  # of a standing thing's height, where heavy feet put its center of mass
 THINNEST = 0.1  # m; a thinner box could fall through the ground within one tick
 
@@ -48,7 +49,9 @@ def add_prop(
     for shape in shapes:
         body.add_shape(shape)
     body.mass, body.friction = mass, FRICTION
-    drawn = NodePath(mesh.node(name))
+    switch, (low, high) = LODNode(name), mesh.bounds()
+    switch.add_switch(SEEN_FROM * float((high - low).max()), 0)
+    mesh.attach_to(drawn := NodePath(switch), name)
     return plot.site.level.add_prop(body, drawn, home, motion)
 
 

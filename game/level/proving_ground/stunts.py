@@ -109,7 +109,8 @@ def _wall_ride(plot: Plot) -> None:
         out, up = section.T[:, :, None]
         return np.asarray(path[:, None] + out * outward[:, None] + up * (0, 0, 1))
 
-    for section, paint in ((face, CONCRETE.paint), (band, WHITE), (back, TEAL)):
-        plot.solid(sheet(swept(np.array(section))[:, ::-1], paint), CONCRETE)
+    bands = (face, CONCRETE.paint), (band, WHITE), (back, TEAL)
+    # As one piece, it shows no cracks when it is drawn coarsely.
+    plot.solid(merge(sheet(swept(np.array(own))[:, ::-1], paint) for own, paint in bands), CONCRETE)
     ends = swept(np.vstack([face, back[1:]]))
     plot.fixture(polygon(ends[0], TEAL) + polygon(ends[-1, ::-1], TEAL))
