@@ -21,9 +21,11 @@ def test_commonroads_cars_turn_and_roll_as_in_its_multi_body_model(car, maneuver
     theirs = commonroad.their_run(folder, car, maneuver)
     blueprint = commonroad.blueprint_of(folder, car)
     yaw_rates, rolls = commonroad.our_run(blueprint, theirs)
-    assert commonroad.peak_error(yaw_rates, theirs["yaw_rate"]) < 0.05
+    error = commonroad.peak_error(yaw_rates, theirs["yaw_rate"])
+    assert error < 0.05
     if maneuver == "step":
-        assert rolls[-1] == approx(theirs["roll"][-1], rel=0.05)
+        assert error < 0.02
+        assert rolls[-1] == approx(theirs["roll"][-1], rel=0.04)
 
 
 @pytest.mark.parametrize(

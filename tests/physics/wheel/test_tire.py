@@ -45,14 +45,14 @@ def test_torque_accelerates_the_body_and_the_wheels(tick_rate, scale):
     car = reference_car(flat_world(tick_rate=tick_rate), heading=37, scale=scale)
     car.set_all(car.wheels[2:], motor_torque=200 * scale)
     car.run(5)
-    assert car.speed == approx(400 / RADIUS / EFFECTIVE_MASS * 5, rel=0.005)
+    assert car.speed == approx(400 / RADIUS / EFFECTIVE_MASS * 5, rel=0.002)
 
 
 @pytest.mark.parametrize("tick_rate", [50, 100, 200])
 @pytest.mark.parametrize("scale", [0.01, 1, 40])
 def test_locked_wheels_stop_on_sliding_friction(tick_rate, scale):
     car = reference_car(flat_world(tick_rate=tick_rate), heading=-110, scale=scale)
-    assert stopping_distance(car) == approx(HIGHWAY**2 / (2 * G * coefficient(1)), rel=0.02)
+    assert stopping_distance(car) == approx(HIGHWAY**2 / (2 * G * coefficient(1)), rel=0.002)
 
 
 def test_abs_stops_near_peak_grip_and_says_so():
@@ -110,7 +110,7 @@ def test_parked_car_holds_on_a_slope(heading, sleeps):
     car.run(3)
     start = car.position
     car.run(60)
-    assert np.linalg.norm(car.position - start) < 1e-4
+    assert np.linalg.norm(car.position - start) < 1e-5
     assert car.group.is_static_friction and all(w.is_static_friction for w in car.wheels)
     assert car.group.is_asleep == sleeps
 
@@ -355,8 +355,8 @@ def test_step_steer_matches_the_commonroad_bmw_320i():
         car.set_all(car.wheels[:2], steer_angle=math.degrees(0.02) * min((tick + 0.5) / 10, 1))
         car.sim.tick()
         yaw_rates.append(-car.node.angular_velocity.z)
-    assert yaw_rates[-1] == approx(0.1512, rel=0.05)
-    assert -math.radians(car.body.get_r()) == approx(0.0469, rel=0.12)
+    assert yaw_rates[-1] == approx(0.1512, rel=0.03)
+    assert -math.radians(car.body.get_r()) == approx(0.0469, rel=0.04)
     assert (np.argmax(np.array(yaw_rates) > 0.9 * yaw_rates[-1]) + 1) / 100 == approx(
         0.27, abs=0.08
     )
