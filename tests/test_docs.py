@@ -155,7 +155,7 @@ def stock_figures(maneuver):
     return run(maneuver, "sedan").figures
 
 
-@pytest.mark.parametrize("row", table_rows(DOCS / "vehicles.md", 5), ids=lambda row: row[0])
+@pytest.mark.parametrize("row", table_rows(DOCS / "tuning.md", 5), ids=lambda row: row[0])
 def test_each_cure_moves_its_figure_by_over_a_percent(row):
     change, maneuver, figure = CODE.findall(" ".join(row[2:]))
     key, value = change.split("=")

@@ -1,4 +1,4 @@
-"""Writes docs/reference.md from the declared fields, and the table of cures in docs/vehicles.md.
+"""Writes docs/reference.md from the declared fields, and the table of cures in docs/tuning.md.
 
 Run it as `python -m tools.reference`.
 """
@@ -27,7 +27,7 @@ from physics.wheel.fields import NOT_OVERRIDDEN
 from physics.wheel.record import WheelRecord
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
-CURES_PAGE = PAGE.with_name("vehicles.md")
+CURES_PAGE = PAGE.with_name("tuning.md")
 CURES_TABLE = re.compile(r"^(\| Symptom .*\n.*\n)(?:\|.*\n)*", re.M)
 REQUIRED = (WheelRecord.position, Body.mass, Axle.y, Axle.track)
 

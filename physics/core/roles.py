@@ -1,7 +1,7 @@
 """A field's role, which chooses the table that stores it.
 
 A kernel's signature names the table of each record that it takes, as in
-`def suspend(spring: Model[Spring], state: State[Spring])`. `docs/architecture.md` has the rules.
+`def suspend(spring: Model[Spring], state: State[Spring])`. `docs/kernels.md` has the rules.
 """
 
 from enum import Enum
