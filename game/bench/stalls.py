@@ -8,17 +8,12 @@ from numpy.typing import NDArray
 
 from game.bench.figure import Figure
 from game.bench.fleets import our_fleet
-from physics import Fleet, Rewind, Simulation, Vehicle
+from physics import Rewind, Simulation
 from physics.lab import Recorder
 
 RECORDED_TIME = 20 * 60  # s
 REWIND_TIME = 35  # s, so that the history fills and begins to be dropped
-
-
-def _circling(count: int) -> list[Vehicle]:
-    cars = our_fleet(count, throttle=0.15)
-    Fleet(cars).set_controls(steer=0.4)
-    return cars
+CRAWLING = 0.1  # throttle, at which the fleet stays on the mesh
 
 
 def _tick_times(sim: Simulation, seconds: float) -> NDArray[np.float64]:
@@ -32,7 +27,8 @@ def _tick_times(sim: Simulation, seconds: float) -> NDArray[np.float64]:
 
 
 def stalls() -> Iterator[Figure]:
-    car = _circling(1)[0]
+    (car,) = our_fleet(1, throttle=0.15)
+    car.controls.steer = 0.4
     car.simulation.tick(10)
     recorder = Recorder(car)
     longest = _tick_times(car.simulation, RECORDED_TIME).max()
@@ -41,7 +37,7 @@ def stalls() -> Iterator[Figure]:
     recorder.stop()
     del recorder
 
-    sim = _circling(300)[0].simulation
+    sim = our_fleet(300, throttle=CRAWLING)[0].simulation
     sim.tick(100)
     Rewind(sim)
     times = _tick_times(sim, REWIND_TIME)

@@ -1,6 +1,7 @@
 """`TableCopy`: a table's rows as they were at one time, for a snapshot."""
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,9 @@ from physics.core.copies import snapshot_bytes, snapshot_span
 from physics.core.records import Record
 from physics.core.tables import Table
 
+_SPARES: WeakKeyDictionary[Table, NDArray[np.uint64]] = WeakKeyDictionary()
+"""The memory that `shrink` has freed. Copying into new pages takes ten times as long."""
+
 
 class TableCopy:
     """Making one is a single copy of memory. `shrink` can follow when there is time for it."""
@@ -16,13 +20,16 @@ class TableCopy:
     def __init__(self, table: Table) -> None:
         self._shape = table.used, table.rows.itemsize
         self._span = snapshot_span(table.kind._layout)
-        self._words = table.rows[: table.used].view(np.uint64).copy()
+        self._table, words = table, table.rows[: table.used].view(np.uint64)
+        spare = _SPARES.pop(table, words[:0])
+        self._words = spare if 0 < len(spare) == len(words) else np.empty_like(words)
+        self._words[:] = words
         self._is_stored: NDArray[np.uint8] | None = None  # a bit for each word, once shrunk
 
     def shrink(self) -> None:
         """Leaves out the words that are zero, which are most of them."""
         if self._is_stored is None:
-            is_stored = self._words != 0
+            is_stored, _SPARES[self._table] = self._words != 0, self._words
             self._words, self._is_stored = self._words[is_stored], np.packbits(is_stored)
 
     def rows(self) -> NDArray[np.uint8]:

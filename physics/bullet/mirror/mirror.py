@@ -1,7 +1,7 @@
 """`Mirror`: reads a Bullet world into the ground before the solve, and writes back after it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -211,7 +211,8 @@ class Mirror:
         self._tracker.poll_changes(is_full_poll=True, is_tick=False, only=only)
         self._moved.clear()
         self._store.collect_garbage()
-        refresh(self.exchange, self.ground)
+        with nullcontext() if only is None else self._store.listing([each.index for each in only]):
+            refresh(self.exchange, self.ground)
 
     def audit(self) -> None:
         """Makes the next `sync` find the edits that ticks would come upon only later."""

@@ -2,6 +2,8 @@
 
 import heapq
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -17,6 +19,7 @@ from physics.bullet.mirror.shapes import ColliderShape
 from physics.core.records import Struct
 from physics.core.tables import blank_rows
 from physics.core.vectors import Vec3
+from physics.ground.bounds import LIST_END
 from physics.ground.layout import (
     BOX_FLOATS,
     MESH,
@@ -54,6 +57,13 @@ def pose_of(transform: TransformState) -> tuple[NDArray[Any], NDArray[Any]]:
     real, *axis = tuple(transform.get_quat())
     frame = rotation_of(real, Vec3(*axis))
     return np.array(tuple(transform.get_pos())), np.array(frame)
+
+
+def _link(following: NDArray[np.int64], is_member: NDArray[np.bool_]) -> int:
+    """Makes a linked list of the members, and returns its head."""
+    chain = np.append(np.flatnonzero(is_member), LIST_END)
+    following[chain[:-1]] = chain[1:]
+    return int(chain[0])
 
 
 class Store:
@@ -222,6 +232,24 @@ class Store:
             collider["is_stale"], collider["is_movable"] = True, is_movable
         self.status.are_lists_valid = False
         self.status.generation += 1
+
+    @contextmanager
+    def listing(self, chassis: list[int]) -> Iterator[None]:
+        """In this block, the lists of what changes leave out every chassis but these."""
+        status = self.status
+        bodies = self.ground.bodies[: status.body_count]
+        colliders = self.ground.colliders[: status.collider_count]
+        is_listed = bodies["collision_group"] == 0
+        is_listed[chassis] = True
+        is_listed &= bodies["is_moving"]
+        is_changing = colliders["is_stale"] | is_listed[colliders["body"]]
+        status.first_moving = _link(bodies["next_moving"], is_listed)
+        status.first_changing = _link(colliders["next_changing"], is_changing)
+        status.are_lists_valid = True
+        try:
+            yield
+        finally:
+            status.are_lists_valid = False
 
     def collect_garbage(self) -> None:
         """Frees the rows removed in earlier ticks, and rebuilds the BVH if it has degraded."""
