@@ -4,10 +4,12 @@ Run it as `python -m tools.ground_map`.
 """
 
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from matplotlib.figure import Figure
 from panda3d.bullet import BulletWorld
+from panda3d.core import LODNode
 
 from drivekit import Stage, open_window
 from game.level.proving_ground import FLAT_LAND, build_proving_ground
@@ -26,7 +28,7 @@ def main() -> None:
     level = build_proving_ground(BulletWorld())
     level.show(base)
     for path in level.root.find_all_matches("**/+LODNode"):
-        path.node().force_switch(path.node().get_highest_switch())  # paint shows only from nearby
+        cast(LODNode, path.node()).force_switch(0)  # the nearest level, which has the paint
     left, near, right, far = FLAT_LAND
     middle = ((left + right) / 2, (near + far) / 2, 0)
     base.camera.set_pos_hpr((*middle[:2], ALTITUDE), (0, -90, 0))

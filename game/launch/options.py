@@ -34,8 +34,6 @@ class LaunchOptions:
     level_colors: dict[str, str] | None = None
 
     def run(self, offscreen: bool, seconds: float | None, screenshot: Output | None) -> None:
-        if self.autopilot and self.level:
-            raise InputError(NO_CIRCUIT)
         is_resumed = self.vehicle is None and not offscreen
         blueprint = last_vehicle() if is_resumed else self.blueprint()  # before a window opens
 
@@ -57,6 +55,8 @@ class LaunchOptions:
     def scene(self, blueprint: Blueprint, progress: Progress) -> Scene:
         simulation = Simulation()
         level = self._level(simulation, progress)
+        if self.autopilot and level.circuit is None:
+            raise InputError(NO_CIRCUIT)
         name = self.area or (CIRCUIT_AREA if self.autopilot else None)
         start = level.area(name) if name else level.areas[0]
         progress("Starting the physics", 0.7)

@@ -5,11 +5,12 @@ import pytest
 
 from drivekit import load_level
 from game.app.racing import Racing
+from game.launch.options import LaunchOptions
 from game.level.waypoints import add_circuit
 from models.exporting import save_glb
 from models.mesh import Paint
 from models.primitives import box
-from physics import Simulation
+from physics import Blueprint, InputError, Simulation
 from tests.drivekit.racing.ovals import carry, ring, where
 from tests.playing import Game, open_field
 
@@ -77,15 +78,31 @@ def test_a_level_without_a_circuit_has_no_race():
         game.close()
 
 
-@pytest.mark.parametrize("count", [2, 4])
-def test_a_levels_waypoints_are_its_circuit(tmp_path, count):
+def marked_level(path, count):
     points = [(40, 0, 0), (0, 40, 0), (-40, 0, 0), (0, -40, 0)][:count]
     nodes = {f"Waypoint.{n:03}": point for n, point in enumerate(points)}
-    save_glb(tmp_path / "a.glb", nodes | {"Road": box((99, 99, 1), Paint("#555555"), (0, 0, -0.5))})
-    level, notes = load_level(tmp_path / "a.glb", Simulation().world), []
+    save_glb(path, nodes | {"Road": box((99, 99, 1), Paint("#555555"), (0, 0, -0.5))})
+    return path
+
+
+@pytest.mark.parametrize("count", [2, 4])
+def test_a_levels_waypoints_are_its_circuit(tmp_path, count):
+    level, notes = load_level(marked_level(tmp_path / "a.glb", count), Simulation().world), []
     add_circuit(level, notes.append)
     if count == 2:
         assert level.circuit is None and "three different" in notes[0]
     else:
         assert level.circuit.length == pytest.approx(2 * np.pi * 40, rel=0.02)
         assert level.area("circuit").position[1] == pytest.approx(-14, abs=2)
+
+
+def test_the_autopilot_option_needs_a_level_with_a_circuit(tmp_path):
+    def start(count):
+        options = LaunchOptions(
+            level=marked_level(tmp_path / f"{count}.glb", count), autopilot=True
+        )
+        return options.scene(Blueprint.load("sedan"), lambda *_: None)
+
+    with pytest.raises(InputError, match="has none"):
+        start(0)
+    assert start(4).vehicle.body.get_y() == pytest.approx(-14, abs=2)
