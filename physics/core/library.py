@@ -15,6 +15,13 @@ Kind = Literal["vehicles", "trailers", "surfaces"]
 BUILT_IN = Path(presets.__file__).parent
 VISIBLE_TOML = "[!.]*.[tT][oO][mM][lL]"  # macOS and editors leave hidden twins beside a file
 
+RESERVED = {
+    *("coupe", "motorcycle", "offroader", "rally", "sedan", "semi", "tank", "truck"),
+    *("semi_trailer", "utility_trailer"),
+    *("asphalt", "dirt", "grass", "gravel", "ice", "mud", "sand", "snow", "wet_asphalt"),
+}
+"""Names that always mean the built-in preset. Any other may be a user's from before we took it."""
+
 
 def user_folder() -> Path:
     """Where the user's settings and own presets are. `CONTACT_PATCH_HOME` moves it."""
@@ -28,8 +35,10 @@ def name_key(name: str) -> str:
 
 
 def catalog(*kinds: Kind) -> dict[str, Path]:
-    """Each preset's file by its name. A user's file never hides a built-in one."""
-    return dict(sorted((_listed(user_folder(), kinds) | _built_in(kinds)).items()))
+    """Each preset's file by its name. A user's file wins, unless the name is reserved."""
+    built_in, own = _built_in(kinds), _listed(user_folder(), kinds)
+    hidden = RESERVED & built_in.keys()
+    return dict(sorted((built_in | {name: own[name] for name in own.keys() - hidden}).items()))
 
 
 def _listed(root: Path, kinds: tuple[Kind, ...]) -> dict[str, Path]:
@@ -50,7 +59,8 @@ def find(name: str | Path, *kinds: Kind, beside: Path = Path()) -> Path:
     path = Path(name)
     if not isinstance(name, str) or path.suffix.casefold() == ".toml" or len(path.parts) > 1:
         return beside / with_home(path)
-    known = _built_in(kinds) if name_key(name) in _built_in(kinds) else catalog(*kinds)
+    is_ours = name_key(name) in RESERVED or beside.is_relative_to(BUILT_IN)
+    known = _built_in(kinds) if is_ours and name_key(name) in _built_in(kinds) else catalog(*kinds)
     if name_key(name) not in known:
         files = [file.name for file in beside.glob(VISIBLE_TOML) if file.stem == name]
         offer = nearest(name, files or known)

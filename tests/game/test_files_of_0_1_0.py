@@ -89,3 +89,13 @@ def test_an_imported_model_still_has_a_wheel_at_each_hub(home):
     file = home / "vehicles" / "hatchback.glb"
     model = load_vehicle_model(file, blueprint.hubs, stated["forward"], stated["scale"])
     assert np.allclose([wheel.radius for wheel in model.wheels], [RADIUS] * 4, atol=0.005)
+
+
+def test_a_players_preset_keeps_a_name_that_was_built_in_later(home):
+    (home / "trailers").mkdir(exist_ok=True)
+    (home / "vehicles" / "Kart.toml").write_text('extends = "coupe"\nbody.mass = 777')
+    (home / "vehicles" / "sedan.toml").write_text('extends = "coupe"\nbody.mass = 777')
+    (home / "trailers" / "dolly.toml").write_text('extends = "utility_trailer"\nbody.mass = 777')
+    masses = [Blueprint.load(name).body.mass for name in ("kart", "dolly", "sedan")]
+    assert [mass == 777 for mass in masses] == [True, True, False]
+    assert Blueprint.load("road_train").trailer.trailer.body.mass != 777
