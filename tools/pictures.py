@@ -37,7 +37,7 @@ class Studio:
         self.sim.world.attach(ground)
         self.car = Vehicle.spawn(self.sim, "sedan")
         self.views = VehicleViews(self.base, self.sim)
-        self.figure = Figure(np.divide(SIZE, DPI), dpi=DPI)
+        self.figure = Figure((SIZE[0] / DPI, SIZE[1] / DPI), dpi=DPI)
         self.axes: Axes = self.figure.add_axes((0, 0, 1, 1))
 
     def shoot(self, floor: str, paint: Any, eye: Any, target: Any) -> None:
