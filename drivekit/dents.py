@@ -1,6 +1,7 @@
 """`Dents`: turns the impacts of every vehicle into dents and broken lamps."""
 
 import math
+import time
 from bisect import bisect_right
 from functools import partial
 from operator import itemgetter
@@ -23,6 +24,7 @@ DEEPEST = 0.2  # of the body's width
 NARROW, BROAD = 0.25, 1.3  # of the body's width: the radius of a post's dent, and of a wall's
 PROBE_REACH = 0.4  # m in front of the point of impact, and behind it, for finding a wall
 SAME_PLACE, SAME_DIRECTION = 0.2, 0.7  # of the body's width; a cosine
+FRAME_SHARE = 0.2  # of each frame's time that may go to building new dents
 MOST_DENTS = 20  # on one body; the shallowest make way
 HISTORY = 600.0  # s for which a playback can show the dents that a body had
 
@@ -68,12 +70,17 @@ class Dents:
         self.restore(self._histories)
 
     def update(self, dt: float = 0.0) -> None:
+        """New dents are built over a few frames, or at once if no `dt` is given."""
         is_present = self._simulation.time >= self._last_change
         if not (is_present and self._is_current):
             self._is_current = is_present
             for vehicle in self._listeners:
                 if view := view_of(vehicle):
                     view.show_dents(self[vehicle])
+        deadline = time.perf_counter() + FRAME_SHARE * dt if dt else math.inf
+        for vehicle in self._histories:
+            if view := view_of(vehicle):
+                view.build_dents(deadline)
 
     def save(self) -> dict[Vehicle, History]:
         """For snapshots."""

@@ -46,7 +46,7 @@ class VehicleView:
         self._attached: list[NodePath] = []
         self._details: list[NodePath] = []  # those of them that the LOD proxy replaces
         self._moves: list[Callable[[], None]] = []
-        self._dents: Sequence[Dent] = ()
+        self._dents: tuple[Dent, ...] = ()
         self._panels: dict[bool, Panels] = {}  # by whether they are those with detail
         self._blueprint, self._wheels = vehicle.blueprint, vehicle.wheels
         self.is_followed = False  # by a camera; it then keeps its detail at any distance
@@ -92,11 +92,16 @@ class VehicleView:
         if rider := self._moving.get("rider"):
             rider.show() if is_shown else rider.hide()
 
-    def show_dents(self, dents: Sequence[Dent]) -> None:
+    def show_dents(self, dents: tuple[Dent, ...]) -> None:
         """They are in the preset's frame. Its other level of detail gets them when it shows."""
         self._dents = dents
         if self._attached and (dents or self._panels):
             self._panels_of(self._is_detailed).show(dents)
+
+    def build_dents(self, deadline: float) -> None:
+        """New dents show once this has had enough time, on the clock of `time.perf_counter`."""
+        if panels := self._panels.get(self._is_detailed):
+            panels.build(deadline)
 
     def nearest_panel(self, point: Vec3) -> Vec3:
         """The place on the undamaged body that is nearest to a point of the preset's frame."""

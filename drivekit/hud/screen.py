@@ -108,7 +108,11 @@ class Screen(DirectObject):
     def _button(self, is_down: bool, name: str) -> None:
         if name in MOUSE_BUTTONS:
             self._follow_pointer()
+            # A tab takes a press only if it was hovered a frame earlier. ImGui gives a touch that
+            # frame when it arrives together with a move, and does not give a mouse one.
+            self._io.add_mouse_source_event(imgui.MouseSource.touch_screen)
             self._io.add_mouse_button_event(MOUSE_BUTTONS[name], is_down)
+            self._io.add_mouse_source_event(imgui.MouseSource.mouse)
         elif name in WHEEL_STEPS and is_down and self._scrolling.admit():
             self._io.add_mouse_wheel_event(0.0, WHEEL_STEPS[name])
         elif name in KEYS:

@@ -27,7 +27,7 @@ class Feedback(Part):
         self.effects.update()
         self.sparks.enabled = preferences.effects
         self.sparks.update()
-        self.dents.update()
+        self.dents.update(dt)
         self.ruts.update()
         if not self._has_told_of_repair and self.dents[app.garage.player]:
             self._has_told_of_repair = True

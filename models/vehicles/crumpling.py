@@ -4,7 +4,7 @@ A dent is a displacement field, so panels, trim and lamps that meet still meet a
 Triangles here are (m, 3, columns) corners, whose first six columns are a position and a normal.
 """
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ FLAT_BOTTOM, WIDEST_RIM = 0.2, 5.0  # of the radius, at the least; grains
 WRINKLE_LENGTH = 3.3  # grains from crest to crest
 WRINKLING, BUCKLING = 0.35, 0.4  # of the displacement: along the blow, and in any direction
 MOST_DIVISIONS = 24
+BATCH = 1000  # triangles that are worked on at once, in about a millisecond
 WAVES = unit(np.random.default_rng(4).normal(size=(4, 3, 3)))  # three for each of four noises
 
 
@@ -48,8 +49,9 @@ def displacements(points: Floats, dents: Sequence[Dent], grain: float) -> Floats
 
 def may_be_dented(positions: Floats, dents: Sequence[Dent], grain: float) -> Flags:
     """Which of (m, 3, 3) triangles a dent may reach, judged by the spheres around them."""
-    centers = positions.mean(axis=1)
-    sizes = np.linalg.norm(positions - centers[:, None], axis=2).max(axis=1)
+    centers = (positions[:, 0] + positions[:, 1] + positions[:, 2]) / 3
+    arms = positions - centers[:, None]
+    sizes = np.sqrt(np.vecdot(arms, arms).max(axis=1))
     is_near = np.zeros(len(positions), bool)
     for dent in dents:
         behind, aside = _offsets(centers, dent)
@@ -57,24 +59,29 @@ def may_be_dented(positions: Floats, dents: Sequence[Dent], grain: float) -> Fla
     return is_near
 
 
-def divided(corners: Floats, dents: Sequence[Dent], grain: float) -> tuple[Floats, Integers]:
-    """Pieces with no edge over `grain` in a dent, and the triangle that each came from.
+def batches(count: int) -> list[slice]:
+    return [slice(start, start + BATCH) for start in range(0, count, BATCH)]
+
+
+def divided(
+    corners: Floats, dents: Sequence[Dent], grain: float
+) -> Generator[None, None, tuple[Floats, Integers]]:
+    """Returns pieces with no edge over `grain` in a dent, and the triangle that each came from.
 
     Longest-edge bisection halves an edge alike in both of its triangles, so no crack opens.
+    It yields after each batch.
     """
     sources, pieces, origins = np.arange(len(corners)), [], []
     for _ in range(MOST_DIVISIONS):
-        positions = corners[..., :3]
-        lengths = np.linalg.norm(np.roll(positions, -1, axis=1) - positions, axis=2)
-        is_long = lengths.max(axis=1) > grain
-        is_long[is_long] = may_be_dented(positions[is_long], dents, grain)
-        pieces.append(corners[~is_long])
-        origins.append(sources[~is_long])
-        order = (lengths[is_long].argmax(axis=1)[:, None] + np.arange(3)) % 3
-        first = np.take_along_axis(corners[is_long], order[..., None], axis=1)
-        second = first.copy()
-        first[:, 1] = second[:, 0] = (first[:, 0] + first[:, 1]) / 2
-        corners, sources = np.concatenate([first, second]), np.tile(sources[is_long], 2)
+        halves, parents = [], []
+        for batch in batches(len(corners)):
+            is_long, first, second = _halved(corners[batch], dents, grain)
+            pieces.append(corners[batch][~is_long])
+            origins.append(sources[batch][~is_long])
+            halves += first, second
+            parents += [sources[batch][is_long]] * 2
+            yield
+        corners, sources = np.concatenate(halves), np.concatenate(parents)
         if not len(corners):
             break
     return np.concatenate([*pieces, corners]), np.concatenate([*origins, sources])
@@ -100,6 +107,20 @@ def nearest_on(positions: Floats, point: Floats) -> Floats:
     is_inside = (np.vecdot(np.cross(edges, point - positions), normals[:, None]) > 0).all(axis=1)
     candidates = np.concatenate([on_edges, on_planes[is_inside]])
     return np.asarray(candidates[np.linalg.norm(candidates - point, axis=1).argmin()])
+
+
+def _halved(corners: Floats, dents: Sequence[Dent], grain: float) -> tuple[Flags, Floats, Floats]:
+    """Which triangles are too long, and the two halves of those."""
+    positions = corners[..., :3]
+    edges = positions[:, (1, 2, 0)] - positions
+    squares = np.vecdot(edges, edges)
+    is_long = squares.max(axis=1) > grain**2
+    is_long[is_long] = may_be_dented(positions[is_long], dents, grain)
+    order = (squares[is_long].argmax(axis=1)[:, None] + np.arange(3)) % 3
+    first = corners[np.flatnonzero(is_long)[:, None], order]
+    second = first.copy()
+    first[:, 1] = second[:, 0] = (first[:, 0] + first[:, 1]) / 2
+    return is_long, first, second
 
 
 def _offsets(points: Floats, dent: Dent) -> tuple[Floats, Floats]:

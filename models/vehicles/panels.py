@@ -1,6 +1,7 @@
 """`Panels`: shows dents and broken lamps on one copy of a built-in or imported body."""
 
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Generator, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,14 @@ from panda3d.core import Geom, GeomNode, NodePath, RenderState
 
 from models.lamps import broken_state, is_lamp
 from models.mesh import FINISH_COLUMN, Floats, Integers, geom_arrays, indexed_geom, vertex_data
-from models.vehicles.crumpling import Dent, divided, may_be_dented, nearest_on, pushed_in
+from models.vehicles.crumpling import Dent, batches, divided, may_be_dented, nearest_on, pushed_in
 
 COLOR, GLOSS, GLOW = slice(6, 9), 10, 12  # columns; only a `Mesh` has the last two
 SCUFFING = 0.5  # of the color and the gloss that a facet can lose
 SCUFFED_AT = 1.0  # grains of displacement
 LAMP_REACH = 3.5  # grains behind a dent to which a lamp that it touches breaks
 SHARD_SHARE, SHARD, HOLE = 0.3, 0.45, 0.02  # of a broken lens's facets; factors on its color
+KEPT_SHAPES = 4  # so that a replay or a rewind need not build them again
 
 
 class _Panel(NamedTuple):
@@ -26,6 +28,14 @@ class _Panel(NamedTuple):
     triangles: Integers
 
 
+class _Dented(NamedTuple):
+    """A panel in two Geoms. Nothing glows in the damaged one."""
+
+    panel: _Panel
+    whole: Geom
+    damaged: Geom
+
+
 class Panels:
     """The Geoms under `roots` are never changed. A dent swaps them for others in these nodes.
 
@@ -33,7 +43,10 @@ class Panels:
     """
 
     def __init__(self, roots: Iterable[NodePath], grain: float) -> None:
-        self.dents: Sequence[Dent] = ()
+        self._shown: tuple[Dent, ...] = ()
+        self._wanted = self._shown
+        self._shapes: dict[tuple[Dent, ...], list[_Dented]] = {}
+        self._job: Iterator[None] | None = None
         paths = (path for root in roots for path in (root, *root.find_all_matches("**/+GeomNode")))
         nodes = dict.fromkeys(n for path in paths if isinstance(n := path.node(), GeomNode))
         self._counts, self._grain = {node: node.get_num_geoms() for node in nodes}, grain
@@ -47,48 +60,80 @@ class Panels:
         """The point of the undamaged surface that is nearest to this one."""
         found = []
         for panel in filter(lambda panel: len(panel.triangles), self._panels):
-            positions = panel.rows[:, :3]
-            bound = np.linalg.norm(positions[panel.triangles[:, 0]] - point, axis=1).min()
-            corners = positions[panel.triangles]
-            gaps = np.maximum(corners.min(axis=1) - point, point - corners.max(axis=1)).max(axis=1)
-            found.append(nearest_on(corners[gaps <= bound + self._grain].astype(float), point))
+            corners = panel.rows[:, :3][panel.triangles]
+            a, b, c = (corners - point.astype(np.float32)).swapaxes(0, 1)
+            low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+            gaps = np.maximum(low, -high).clip(0)
+            is_near = np.vecdot(gaps, gaps) <= np.vecdot(a, a).min()
+            found.append(nearest_on(corners[is_near].astype(float), point))
         return min(found, key=lambda each: float(np.linalg.norm(each - point)), default=point)
 
-    def show(self, dents: Sequence[Dent]) -> None:
-        if dents == self.dents:
+    def show(self, dents: tuple[Dent, ...]) -> None:
+        """Dents that it has not shown lately wait for `build`."""
+        self._wanted = dents
+        if not dents or dents in self._shapes:
+            self._job = None
+            self._swap_in(dents)
+
+    def build(self, deadline: float) -> None:
+        """Works until `time.perf_counter` passes the deadline. The old shape shows meanwhile.
+
+        A shape is finished before the next is begun, so a long scrape shows as it goes on.
+        """
+        while self._shown != self._wanted and time.perf_counter() < deadline:
+            self._job = self._job or self._building(self._wanted)
+            next(self._job, None)
+
+    def _building(self, dents: tuple[Dent, ...]) -> Iterator[None]:
+        shape = []
+        for panel in self._panels:
+            if dented := (yield from _denting(panel, dents, self._grain)):
+                shape.append(dented)
+        self._job = None
+        self._shapes = dict([*self._shapes.items(), (dents, shape)][-KEPT_SHAPES:])
+        self._swap_in(dents)
+
+    def _swap_in(self, dents: tuple[Dent, ...]) -> None:
+        if dents == self._shown:
             return
-        self.dents = dents
+        self._shown = dents
         for node, count in self._counts.items():
             while node.get_num_geoms() > count:
                 node.remove_geom(count)
         for panel in self._panels:
-            self._dent(panel)
+            panel.node.set_geom(panel.place, panel.geom.make_copy())
+        for panel, whole, damaged in self._shapes.get(dents, ()):
+            panel.node.set_geom(panel.place, whole)
+            panel.node.add_geom(damaged, broken_state(panel.state))
 
-    def _dent(self, panel: _Panel) -> None:
-        """What is dented becomes a Geom of its own, in which nothing glows."""
-        dents, grain, data = self.dents, self._grain, panel.geom.get_vertex_data()
-        panel.node.set_geom(panel.place, panel.geom.make_copy())
-        glows = is_lamp(panel.state)
-        reach = LAMP_REACH * grain if glows else grain
-        near = np.flatnonzero(may_be_dented(panel.rows[:, :3][panel.triangles], dents, reach))
-        if not len(near):
-            return
-        pieces, sources = divided(panel.rows[panel.triangles[near]].astype(float), dents, grain)
-        pieces, shifts = pushed_in(pieces, dents, grain)
-        is_dented = np.zeros(len(panel.triangles), bool)
-        is_dented[near[sources[shifts.any(axis=1)]]] = True
-        is_dented[near] |= glows and is_dented.any()
-        kept = is_dented[near[sources]]
-        if not kept.any():
-            return
-        pieces = pieces[kept]
-        has_finish = data.has_column(FINISH_COLUMN)
-        _scuff(pieces, shifts[kept] / (SCUFFED_AT * grain), has_finish)
-        _break_lenses(pieces, glows, has_finish)
-        dented = vertex_data("dents", data.get_format(), pieces)
-        panel.node.set_geom(panel.place, indexed_geom(data, panel.triangles[~is_dented]))
-        soup = np.arange(3 * len(pieces)).reshape(-1, 3)
-        panel.node.add_geom(indexed_geom(dented, soup), broken_state(panel.state))
+
+def _denting(
+    panel: _Panel, dents: tuple[Dent, ...], grain: float
+) -> Generator[None, None, _Dented | None]:
+    """Yields after each batch of triangles."""
+    data, glows = panel.geom.get_vertex_data(), is_lamp(panel.state)
+    reach, is_near = LAMP_REACH * grain if glows else grain, np.zeros(len(panel.triangles), bool)
+    for batch in batches(len(is_near)):
+        is_near[batch] = may_be_dented(panel.rows[:, :3][panel.triangles[batch]], dents, reach)
+        yield
+    near = np.flatnonzero(is_near)
+    if not len(near):
+        return None
+    pieces, sources = yield from divided(panel.rows[panel.triangles[near]], dents, grain)
+    is_dented, has_finish = np.zeros_like(is_near), data.has_column(FINISH_COLUMN)
+    for batch in batches(len(pieces)):
+        pieces[batch], shifts = pushed_in(pieces[batch].astype(float), dents, grain)
+        is_dented[near[sources[batch][shifts.any(axis=1)]]] = True
+        _scuff(pieces[batch], shifts / (SCUFFED_AT * grain), has_finish)
+        _break_lenses(pieces[batch], glows, has_finish)
+        yield
+    if not is_dented.any():
+        return None
+    is_dented[near] |= glows
+    pieces = pieces[is_dented[near[sources]]]
+    soup = np.arange(3 * len(pieces)).reshape(-1, 3)
+    damaged = indexed_geom(vertex_data("dents", data.get_format(), pieces), soup)
+    return _Dented(panel, indexed_geom(data, panel.triangles[~is_dented]), damaged)
 
 
 def _chances(pieces: Floats) -> Floats:

@@ -1,5 +1,8 @@
 """Bodies dent where they were hit, lamps break, scraping throws sparks, and repair undoes it."""
 
+from functools import partial
+from itertools import count
+
 import numpy as np
 import pytest
 
@@ -28,6 +31,7 @@ class Scene:
     def geoms(self, car):
         """The corners and the state of each Geom of its body."""
         self.views[car].show_detail(True)
+        self.dents.update()
         body = car.visual.find("**/body")
         for path in (body, *body.find_all_matches("**/+GeomNode")):
             if path.node().is_geom_node():
@@ -73,6 +77,24 @@ def test_a_wall_crushes_the_nose_but_not_the_tail_or_a_twin_until_a_repair(scene
     car.repair()
     scene.run(0.05)
     assert np.array_equal(scene.points(car), whole)
+
+
+def test_a_dent_is_built_over_many_frames_to_the_shape_that_it_has_when_built_at_once(
+    scene, monkeypatch
+):
+    add_box(scene.sim, (20, 1, 3), (0, 5, 1.5))
+    car, twin = (Vehicle.spawn(scene.sim, "sedan", (x, 0, 0), speed=10) for x in (0, 4))
+    scene.run(0.05)
+    scene.sim.tick(55)
+    body, frames = car.visual.find("**/body"), 0
+    nose = body.get_tight_bounds()[1].y
+    monkeypatch.setattr("time.perf_counter", partial(next, count(step=0.001)))  # 1 ms a batch
+    while body.get_tight_bounds()[1].y == nose and frames < 60:
+        scene.dents.update(1 / 60)
+        frames += 1
+    assert 3 < frames < 30
+    scene.views[twin].show_dents(scene.dents[car])
+    assert np.array_equal(scene.points(car), scene.points(twin))
 
 
 def test_a_post_breaks_the_lamp_on_its_side_alone_and_a_restore_mends_it(scene):

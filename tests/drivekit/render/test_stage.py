@@ -225,7 +225,8 @@ def test_machine_with_no_opengl_gets_one_message(offscreen):
         f"try: open_window(offscreen={offscreen})\n"
         "except InputError as error: print(error)"
     )
-    hidden = {"DISPLAY": "", "__EGL_VENDOR_LIBRARY_FILENAMES": "", "ALSOFT_DRIVERS": "null"}
+    # An empty DISPLAY would mean :0. This one has no colon, so Xlib tries no connection at all.
+    hidden = {"DISPLAY": "none", "__EGL_VENDOR_LIBRARY_FILENAMES": "", "ALSOFT_DRIVERS": "null"}
     result = subprocess.run(
         [sys.executable, "-c", script],
         env=os.environ | hidden | {"PYTHONPATH": os.pathsep.join(sys.path)},
