@@ -49,7 +49,8 @@ class Circuit:
 
     def is_near(self, point: Point3) -> bool:
         """Whether it is within the track's width of the center line."""
-        return bool(np.linalg.norm(self.center_line - tuple(point), axis=1).min() < self.width)
+        offsets = self.center_line - (point[0], point[1], point[2])
+        return bool(np.vecdot(offsets, offsets).min() < self.width**2)
 
     def place(self, distance: float, offset: float = 0.0) -> tuple[Point3, float]:
         """The position and heading `distance` m past the start line, and `offset` m to the right.

@@ -7,6 +7,7 @@ from drivekit.cameras import CAMERAS
 from drivekit.hud import theme
 from drivekit.hud.pen import MARGIN, RIGHT, Face, Pen
 from drivekit.input.inputs import Press
+from drivekit.level.level import Level
 from drivekit.trackside import Trackside
 from drivekit.units import METERS_PER_SECOND
 from game.actions import GROUPS
@@ -22,6 +23,7 @@ KEPT_TIME, FIRST_SHOWN, SHORTEST = 30.0, 10.0, 0.5  # s
 SPEEDS = (0.02, 0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 SCRUB_RATE = 5.0  # times the speed of play
 END_PAUSE = 0.8  # s for which the last moment stays, before it starts over
+SLIGHT_RADIUS = 1.5  # m; smaller scenery, such as a trail's marker, hides too little to avoid
 TRACKSIDE = "trackside"
 VIEWS = (TRACKSIDE, "orbit", *(mode for mode in CAMERAS if mode != "orbit"))
 PASSED_ON = {"steer_left", "steer_right"} | {
@@ -49,13 +51,7 @@ class Replay(Part):
     def start(self) -> None:
         app, playback = self._app, self.playback
         self._own_view, self.speed, self.is_playing = app.cameras.mode, 1.0, True
-        scenery = (prop.body for prop in app.level.props if prop.is_scenery)
-        posts = (
-            body.get_mat().xform_point(body.node().get_shape_pos(index))
-            for body in scenery
-            for index in range(body.node().get_num_shapes())
-        )
-        self._trackside = Trackside(app.base, playback, app.garage.player, map(Point3, posts))
+        self._trackside = Trackside(app.base, playback, app.garage.player, _posts_of(app.level))
         self._seek(playback.latest - FIRST_SHOWN)
         self._change_view(0)
         app.replay, app.clock.rate = lambda: playback.at(self.time), 0.0
@@ -177,3 +173,14 @@ class Replay(Part):
         }
         labels = self._app.inputs.labels
         return [([key for a in own for key in labels(a)[:1]], use) for use, own in uses.items()]
+
+
+def _posts_of(level: Level) -> list[Point3]:
+    """The parts of the scenery that is large enough to hide a vehicle."""
+    scenery = (prop.body for prop in level.props if prop.is_scenery)
+    return [
+        Point3(body.get_mat().xform_point(body.node().get_shape_pos(index)))
+        for body in scenery
+        if body.node().shape_bounds.radius > SLIGHT_RADIUS
+        for index in range(body.node().get_num_shapes())
+    ]

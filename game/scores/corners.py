@@ -92,7 +92,7 @@ class DriftJudge(Judge):
         if now.speed < SLOWEST_CIRCLING:
             return 0.0
         travel = math.degrees(math.atan2(-now.east, now.north))
-        return abs(math.remainder(travel - now.vehicle.body.get_h(), 360))
+        return abs(math.remainder(travel - now.heading, 360))
 
     def _has_crashed(self) -> bool:
         return any(contact.speed > 1.0 for contact in self.now.vehicle.contacts)

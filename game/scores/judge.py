@@ -22,16 +22,16 @@ class Motion(NamedTuple):
     y: float
     east: float  # m/s
     north: float
+    speed: float
+    heading: float  # degrees
 
     @classmethod
     def of(cls, vehicle: Vehicle) -> "Motion":
         node = vehicle.group.node
-        place, velocity = node.get_transform().get_pos(), node.get_linear_velocity()
-        return cls(vehicle, vehicle.simulation.time, place.x, place.y, velocity.x, velocity.y)
-
-    @property
-    def speed(self) -> float:
-        return math.hypot(self.east, self.north)
+        pose, velocity = node.get_transform(), node.get_linear_velocity()
+        place, east, north = pose.get_pos(), velocity.x, velocity.y
+        time, speed = vehicle.simulation.time, math.hypot(east, north)
+        return cls(vehicle, time, place.x, place.y, east, north, speed, pose.get_hpr().x)
 
     @property
     def is_grounded(self) -> bool:

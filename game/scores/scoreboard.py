@@ -41,7 +41,7 @@ class Scoreboard(Part):
             self.verdict = None
         laps = self._hud.laps.laps if self._hud.laps else []
         if len(laps) > self._lap_count and LAP.beats(laps[-1] + 0.01, self.scorer.best(LAP)):
-            self._app.notices.show("A lap with a rewind or the autopilot is not kept as a best")
+            self._app.notices.show("A lap with a rewind, an edit or the autopilot is not a best")
         self._lap_count = len(laps)
 
     def draw(self, pen: Pen) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from drivekit.level.circuit import Circuit
@@ -15,6 +15,9 @@ from game.scores.judge import Judge, Motion, Report, Result
 from game.scores.kinds import SCORES, Score
 from game.scores.straights import BrakingJudge, JumpJudge, LaunchJudge
 from game.scores.timed import LapJudge, ParkingJudge, SlalomJudge, TrailJudge
+from game.workshop.tuning import is_tuned
+from physics import Blueprint
+from physics.core import library
 from physics.events import Event
 
 TELEPORT = 0.5  # m in a tick, beyond what its speed explains
@@ -33,7 +36,10 @@ class Verdict(NamedTuple):
 
 
 class Scorer:
-    """A reset, a teleport, a rewind and any driver but the player end all attempts."""
+    """A reset, a teleport, a rewind, another vehicle and another driver end all attempts.
+
+    A preset and its tune count as two vehicles.
+    """
 
     def __init__(self, app: App) -> None:
         self._app = app
@@ -43,7 +49,7 @@ class Scorer:
         self.last: dict[Score, float] = {}  # of this vehicle, since the player got into it
         self.on_verdict = Event()
         self._before: Motion | None = None
-        self._vehicle, self._problem = app.garage.player, ""
+        self._entered, self._problem = self.vehicle_name, ""
         app.simulation.after_tick.add(self._watch)
         app.simulation.on_restore.add(self._interrupt)
         app.garage.on_change.add(self._interrupt)
@@ -51,7 +57,7 @@ class Scorer:
 
     @property
     def vehicle_name(self) -> str:
-        return self._app.garage.player.blueprint.name
+        return _name_in_bests(self._app.garage.player.blueprint)
 
     @property
     def scores(self) -> list[Score]:
@@ -72,7 +78,7 @@ class Scorer:
             self._interrupt()
             return
         before, now = self._before, Motion.of(app.garage.player)
-        if before is None or _is_teleport(before, now):
+        if before is None or _is_teleport(before, now) or self.vehicle_name != self._entered:
             self._interrupt()
             self._look_around(now)
         else:
@@ -92,8 +98,8 @@ class Scorer:
         for judge in self.present:
             judge.abandon()
         self._before, self.present = None, []
-        if self._vehicle is not self._app.garage.player:
-            self._vehicle, self.last = self._app.garage.player, {}
+        if self._entered != self.vehicle_name:
+            self._entered, self.last = self.vehicle_name, {}
 
     def _take(self, result: Result) -> None:
         score, former = result.score, self.best(result.score)
@@ -118,6 +124,14 @@ class Scorer:
 def _is_teleport(before: Motion, now: Motion) -> bool:
     reach = TELEPORT + max(before.speed, now.speed) * (now.time - before.time)
     return now.vehicle is not before.vehicle or now.distance_to(before) > reach
+
+
+@lru_cache(maxsize=1)
+def _name_in_bests(blueprint: Blueprint) -> str:
+    """A preset's bests are safe from its unsaved tunes, and from other files of the same name."""
+    listed = library.catalog("vehicles").get(library.name_key(blueprint.name), blueprint.path)
+    marks = {"file": listed.resolve() != blueprint.path.resolve(), "tuned": is_tuned(blueprint)}
+    return " ".join((blueprint.name, *(f"({mark})" for mark in marks if marks[mark])))
 
 
 def _name_of(level: Level) -> str:

@@ -12,12 +12,12 @@ from game.interface.menu import title_of
 from game.workshop import widgets
 from game.workshop.sheet import ALL_WHEELS, Entry, Sheet, label_of
 from game.workshop.slider import slider
+from game.workshop.spreads import largest, moved
 from game.workshop.tuning import Tuning
 from game.workshop.units import shown_unit
 from physics import InputError
 from physics.blueprint.changes import Changes, Key
 from physics.core.fields import Choice, Curve, Flag, Mask, Numbers, Vector
-from physics.core.vectors import clamp
 from physics.tire.library import TireFile
 
 LABEL_WIDTH = 0.53  # of a row
@@ -40,7 +40,7 @@ class Form:
         self.sheet = self._sheet_of(tuning.blueprint, ALL_WHEELS)
         self._switches: dict[str, bool] = {}
         self._drafts: dict[str, Any] = {}  # what a drag shows, by dotted key
-        self._spreads: dict[str, list[float]] = {}  # the wheels' differing values before a drag
+        self._spreads: dict[str, list[Any]] = {}  # the wheels' differing values before a drag
         self._waiting: Changes = {}  # what it has yet to apply
         self._gesture, self._cost, self._moved_at = object(), 0.0, 0.0
 
@@ -76,8 +76,12 @@ class Form:
         if self._drafts.get(entry.dotted) == value:
             return
         self._drafts[entry.dotted], self._moved_at = value, time.perf_counter()
+        if isinstance(entry.field, Curve) and len(entry.values) > 1:
+            self._spreads.setdefault(entry.dotted, entry.all_values)
         spread = self._spreads.get(entry.dotted)
-        changes = entry.set_each(_moved(spread, value, entry)) if spread else entry.set_to(value)
+        changes = (
+            entry.set_each(moved(spread, value, entry.field)) if spread else entry.set_to(value)
+        )
         self._waiting = {**self._waiting, **changes, **(also or {})}
 
     def usual(self, entry: Entry) -> Any:
@@ -174,12 +178,14 @@ class Form:
         """Where the wheels differ, the slider stands for the largest of their values."""
         name, (unit, factor) = entry.dotted, self._unit(entry)
         before = self._spreads.get(name, entry.all_values)
-        value, spread = self._drafts.get(name, _largest(before)), ""
+        value, spread = self._drafts.get(name, largest(before)), ""
         is_mixed = len(set(before)) > 1 and (name in self._spreads or name not in self._drafts)
         if is_mixed:
-            spread = _span(_moved(before, value, entry) if name in self._drafts else before, factor)
+            spread = _span(
+                moved(before, value, entry.field) if name in self._drafts else before, factor
+            )
         low, high = (limit * factor for limit in entry.field.within)
-        usual = _largest(self._in_preset(entry).values) * factor
+        usual = largest(self._in_preset(entry).values) * factor
         edited = slider(name, value * factor, usual, (low, high), unit, spread * (" " in spread))
         if edited is None:
             return None
@@ -229,19 +235,8 @@ class Form:
         widgets.explain(field.help, *details, is_under_cursor=self._has_cursor)
 
 
-def _largest(values: Sequence[float]) -> float:
-    return max(values, key=abs)
-
-
 def _span(values: Sequence[float], factor: float) -> str:
     return " to ".join(dict.fromkeys(widgets.number(end(values) * factor) for end in (min, max)))
-
-
-def _moved(values: Sequence[float], largest: float, entry: Entry) -> list[float]:
-    """The values once their largest has gone there: scaled, or shifted if they can change sign."""
-    (low, high), start = entry.field.within, _largest(values)
-    moved = (v + largest - start if low < 0 else v * largest / start for v in values)
-    return [clamp(float(f"{value:.4g}"), low, high) for value in moved]
 
 
 def _bits(name: str, value: int) -> int | None:

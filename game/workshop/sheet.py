@@ -73,7 +73,7 @@ class Entry:
         """The changes that give all of its records this value, or a derived one for `None`."""
         return dict.fromkeys(self._keys_in(self.table, *self.narrower)) | {self.key: value}
 
-    def set_each(self, values: Sequence[float]) -> Changes:
+    def set_each(self, values: Sequence[Any]) -> Changes:
         """The changes that give each wheel its own value, stated once where an axle's agree."""
         changes: dict[Key, Any] = {}
         left = list(values)

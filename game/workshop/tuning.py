@@ -193,6 +193,11 @@ class Tuning:
         return [file_stamp(path) for path in self._files]
 
 
+def is_tuned(blueprint: Blueprint) -> bool:
+    """Whether it has changes that its preset's file lacks."""
+    return blueprint in _presets
+
+
 def wheel_tables(blueprint: Blueprint) -> dict[Key, list[Key]]:
     """Each table that can hold wheel settings, widest first, with the tables that override it."""
     tables: dict[Key, list[Key]] = {("wheels",): []}

@@ -8,6 +8,7 @@ from models.scenery.palette import BLACK, BLUE, NAVY, RED, STEEL, TEAL, WHITE, Y
 
 WINDOW = Paint("#3f74a8")
 FOOT_HEIGHT = 0.1  # m
+FOOT_DEPTH = 0.3  # m; what has fallen lies this high, and must pass under a tank's hull
 TREE_COLORS = ("#ffae1f", "#ffae1f", "#ffae1f", "#35e06a")  # from the top
 DARK_LENS = Paint("#3d4049")
 
@@ -62,6 +63,13 @@ def flag(paint: Paint) -> list[Mesh]:
     return [banner, post(0, 0, 7, 0.12, WHITE), post(0, 0, FOOT_HEIGHT, 0.7, NAVY)]
 
 
+def marker(paint: Paint) -> list[Mesh]:
+    """A trail's marker: its head, its pole and its foot."""
+    head = lathe([(0, 1.1), (0.17, 1.35), (0, 1.8)], paint, sides=4)
+    pole = lathe([(0.045, 0), (0.045, 1.2)], WHITE, sides=3)
+    return [head, pole, post(0, 0, FOOT_HEIGHT, 0.4, NAVY)]
+
+
 def fence_panel(length: float, paint: Paint) -> list[Mesh]:
     """Rails on two posts that run along Y, and a foot under each post."""
     ends = 0.2 - length / 2, length / 2 - 0.2
@@ -69,7 +77,7 @@ def fence_panel(length: float, paint: Paint) -> list[Mesh]:
         box((0.05, length, 0.2), color, (0, 0, z)) for z, color in ((0.55, WHITE), (0.95, paint))
     ]
     frame = merge([*rails, *(post(0, y, 1.15, 0.12, WHITE) for y in ends)])
-    return [frame, *(box((0.6, 0.2, FOOT_HEIGHT), NAVY, (0, y, FOOT_HEIGHT / 2)) for y in ends)]
+    return [frame, *(post(0, y, FOOT_HEIGHT, FOOT_DEPTH, NAVY) for y in ends)]
 
 
 def barrier(length: float, paint: Paint) -> Mesh:

@@ -1,5 +1,6 @@
 """Makes the bodies that move, each shaped by the mesh that shows it."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 
 from panda3d.bullet import BulletBoxShape, BulletConvexHullShape, BulletRigidBodyNode, BulletShape
@@ -8,7 +9,7 @@ from panda3d.core import LODNode, NodePath, Point3, TransformState, Vec3
 from drivekit.level.level import Prop
 from drivekit.render.looks import Layer, Look, draw_after_solids, draw_as_decal, set_look
 from game.level.proving_ground.site import Plot
-from models.mesh import Mesh, Paint, distinct_rows, merge
+from models.mesh import Floats, Mesh, Paint, distinct_rows, merge
 from models.scenery import structures
 from models.scenery.lettering import Lettering, lettering_node
 from models.scenery.loose import CONE_CENTER_HEIGHT, traffic_cone
@@ -21,6 +22,10 @@ FRICTION = 0.7
 SEEN_FROM = 160.0  # times its size, at the lowest quality; it is then under 3 pixels across
 BALLAST = 0.3  # of a standing thing's height, where heavy feet put its center of mass
 THINNEST = 0.1  # m; a thinner box could fall through the ground within one tick
+MARKER_MASS, MARKER_CENTER = 12.0, 0.25  # kg, and m up; a heavy foot keeps it up on a slope
+MARKER_REACH = 80.0  # m within which one is drawn, at the lowest quality
+
+PosedShape = tuple[BulletShape, TransformState]
 
 
 def hull_around(mesh: Mesh) -> BulletShape:
@@ -45,13 +50,9 @@ def add_prop(
     mass: float = 0.0,
     motion: Callable[[float], TransformState] | None = None,
 ) -> Prop:
-    body = BulletRigidBodyNode(name)
-    for shape in shapes:
-        body.add_shape(shape)
-    body.mass, body.friction = mass, FRICTION
-    switch, (low, high) = LODNode(name), mesh.bounds()
-    switch.add_switch(SEEN_FROM * float((high - low).max()), 0)
-    mesh.attach_to(drawn := NodePath(switch), name)
+    body = _body_of(name, [(shape, TransformState.make_identity()) for shape in shapes], mass)
+    low, high = mesh.bounds()
+    drawn = _drawn_within(SEEN_FROM * float((high - low).max()), name, mesh)
     return plot.site.level.add_prop(body, drawn, home, motion)
 
 
@@ -71,16 +72,9 @@ def add_cones(plot: Plot, places: Iterable[tuple[float, float]]) -> list[Prop]:
 def add_standing(
     plot: Plot, name: str, parts: Sequence[Mesh], mass: float, words: Sequence[Lettering] = ()
 ) -> Prop:
-    """Something that stands on the plot's origin until it is knocked down.
-
-    Each part collides as the box around it.
-    """
+    """Something that stands on the plot's origin until it is knocked down."""
     height = BALLAST * max(part.bounds()[1][2] for part in parts)
-    body, parts = BulletRigidBodyNode(name), [part.moved(z=-height) for part in parts]
-    for low, high in (part.bounds() for part in parts):
-        size, center = (high - low).clip(THINNEST), Point3(*(low + high) / 2)
-        body.add_shape(BulletBoxShape(Vec3(*size / 2)), TransformState.make_pos(center))
-    body.mass, body.friction = mass, FRICTION
+    parts = [part.moved(z=-height) for part in parts]
     drawn: NodePath = NodePath(name)
     set_look(merge(parts).attach_to(drawn, name), Look.MATTE)
     if words:
@@ -88,7 +82,20 @@ def add_standing(
         letters.reparent_to(drawn)
         draw_after_solids(letters, Layer.LETTERING)
         draw_as_decal(letters)
+    body = _body_of(name, _boxes_around(parts), mass)
     return plot.site.level.add_prop(body, drawn, plot.pose(0, 0, height), is_scenery=True)
+
+
+def add_markers(plot: Plot, places: Floats, normals: Floats, paint: Paint) -> None:
+    """Poles that stand square to uneven ground, and are drawn only from nearby."""
+    parts = [part.moved(z=-MARKER_CENTER) for part in structures.marker(paint)]
+    boxes, model = _boxes_around(parts), _drawn_within(MARKER_REACH, "marker", merge(parts))
+    set_look(model, Look.MATTE)
+    for center, (x, y, z) in zip(places + MARKER_CENTER * normals, normals.tolist(), strict=True):
+        pitch, roll = -math.degrees(math.asin(y)), math.degrees(math.atan2(x, z))
+        home = plot.pose(*center).compose(TransformState.make_hpr(Vec3(0, pitch, roll)))
+        body, drawn = _body_of("marker", boxes, MARKER_MASS), model.copy_to(NodePath())
+        plot.site.level.add_prop(body, drawn, home, is_scenery=True)
 
 
 def add_flag(plot: Plot, paint: Paint) -> None:
@@ -100,3 +107,26 @@ def add_fence(plot: Plot, panels: int, paint: Paint) -> None:
     parts = structures.fence_panel(FENCE_PANEL - FENCE_GAP, paint)
     for panel in range(panels):
         add_standing(plot.at(0, (panel + 0.5) * FENCE_PANEL), "fence", parts, FENCE_MASS)
+
+
+def _drawn_within(reach: float, name: str, mesh: Mesh) -> NodePath:
+    switch = LODNode(name)
+    switch.add_switch(reach, 0)
+    mesh.attach_to(drawn := NodePath(switch), name)
+    return drawn
+
+
+def _boxes_around(parts: Sequence[Mesh]) -> list[PosedShape]:
+    boxes: list[PosedShape] = []
+    for low, high in (part.bounds() for part in parts):
+        size, center = (high - low).clip(THINNEST), Point3(*(low + high) / 2)
+        boxes.append((BulletBoxShape(Vec3(*size / 2)), TransformState.make_pos(center)))
+    return boxes
+
+
+def _body_of(name: str, shapes: Sequence[PosedShape], mass: float) -> BulletRigidBodyNode:
+    body = BulletRigidBodyNode(name)
+    for shape, pose in shapes:
+        body.add_shape(shape, pose)
+    body.mass, body.friction = mass, FRICTION
+    return body

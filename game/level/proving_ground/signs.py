@@ -12,7 +12,7 @@ from models.mesh import Mesh, Paint
 from models.primitives import box
 from models.scenery.lettering import Lettering, lettering, text_width
 from models.scenery.palette import NAVY, STEEL, WHITE, YELLOW
-from models.scenery.structures import FOOT_HEIGHT, post
+from models.scenery.structures import FOOT_DEPTH, FOOT_HEIGHT, post
 
 HEADROOM = 5.6  # m under a gantry, enough for a semi-trailer
 SIGHT_LINE = 25.0  # m in front of a sign that is kept free of trees
@@ -34,10 +34,11 @@ def signpost(plot: Plot, text: str, height: float = 0.5, accent: Paint = YELLOW)
     width, _, face = np.ptp(board.mesh.vertices, axis=0).tolist()
     plot.clear(Rectangle(-width / 2, -SIGHT_LINE, width / 2, 0))
     side, x = 0.06 + 0.12 * height, 0.35 * width
-    leg = post(x, BOARD_DEPTH, bottom + height, side)
-    foot = box((2 * side, 0.6 * bottom, FOOT_HEIGHT), NAVY, (x, BOARD_DEPTH, FOOT_HEIGHT / 2))
-    parts = [board.mesh, *_pairs(leg, foot)]
-    add_standing(plot, "sign", parts, SIGN_MASS * width * face, [board.words])
+    leg = post(x, 0, bottom + height, side)
+    foot = box((2 * side, FOOT_DEPTH, FOOT_HEIGHT), NAVY, (x, 0, FOOT_HEIGHT / 2))
+    parts = [board.mesh.moved(y=-BOARD_DEPTH), *_pairs(leg, foot)]
+    words = board.words.moved(y=-BOARD_DEPTH)
+    add_standing(plot.at(0, BOARD_DEPTH), "sign", parts, SIGN_MASS * width * face, [words])
 
 
 def gantry(plot: Plot, title: str, span: float, accent: Paint) -> None:

@@ -6,6 +6,7 @@ from drivekit.level.trail import Trail
 from game.level.proving_ground import trail_land
 from game.level.proving_ground.grounds import DIRT, ROCK
 from game.level.proving_ground.markings import checkers
+from game.level.proving_ground.props import add_markers
 from game.level.proving_ground.signs import gantry, signpost
 from game.level.proving_ground.site import Plot, Rectangle
 from game.level.proving_ground.trail_ground import lay_ground
@@ -14,7 +15,7 @@ from models.grids import grid_heights
 from models.mesh import Floats, Paint, merge, rotations, unit
 from models.primitives import lathe
 from models.scenery.nature import broadleaf, pine, rock, scatter, twisted
-from models.scenery.palette import BLUE, ORANGE, RED, TEAL, WHITE, YELLOW
+from models.scenery.palette import BLUE, ORANGE, RED, TEAL, YELLOW
 
 SECTIONS = {
     "Bog": (trail_land.BOG, BLUE),
@@ -25,7 +26,10 @@ SECTIONS = {
     "Steep hill": (trail_land.STEEP_HILL, RED),
 }
 WIDTH = 10.0  # m between the markers
-MARKER_SPACING = 12  # points of the route
+MARKER_SPACING, MARKER_LEEWAY = 12, 3  # points of the route
+MARKER_FOOT = 0.2  # m to each side, over which the ground's slope is measured
+MARKER_STEEPEST = 0.55  # the slope on which its foot still holds; a worse place has no marker
+MARKER_CREASE = 0.03  # m of unevenness under the foot, which counts as much as a slope of 45°
 SIGN_OFFSET, SIGN_LEAD = 7.0, 4  # m to the right of the line, and before its section
 APRON = 37.0  # m of level dirt before the land
 TREE_OFFSET, TREE_TRIES = 9.3, 400  # the least m from the line
@@ -57,14 +61,27 @@ def build_trail(plot: Plot) -> None:
         heading = np.degrees(np.arctan2(-ahead[station, 0], ahead[station, 1]))
         signpost(plot.at(x, y, heading - 15), name.upper(), 0.45, accent)
     for side, paint in ((-1, YELLOW), (1, RED)):
-        places = (line + side * WIDTH / 2 * right)[MARKER_SPACING // 2 :: MARKER_SPACING]
-        wand = lathe([(0.045, -0.2), (0.045, 1.2)], WHITE, sides=3)
-        wand += lathe([(0, 1.1), (0.17, 1.35), (0, 1.8)], paint, sides=4)
-        plot.paint(wand.copies(np.tile(np.eye(3), (len(places), 1, 1)), _on(land, places)[:, None]))
+        _mark(plot, land, line + side * WIDTH / 2 * right, paint)
 
     points = np.array([plot.point(*point) for point in _on(land, line)])
     starts = {name: float(start) for name, (start, _) in SECTIONS.items()}
     plot.site.level.trail = Trail(points, WIDTH, starts)
+
+
+def _mark(plot: Plot, land: Land, edge: Floats, paint: Paint) -> None:
+    """Each marker takes the best of the points around its own: level, and with no crease."""
+    corners = MARKER_FOOT * np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)])
+    rises = np.column_stack([_read(land.heights, edge + corner) for corner in corners])
+    rises -= _read(land.heights, edge)[:, None]
+    slopes = rises @ np.linalg.pinv(corners).T
+    creases = np.abs(rises - slopes @ corners.T).max(axis=1)
+    faults = np.hypot(*slopes.T) + creases / MARKER_CREASE
+    stations = np.arange(MARKER_SPACING // 2, len(edge) - MARKER_LEEWAY, MARKER_SPACING)
+    around = stations[:, None] + np.arange(-MARKER_LEEWAY, MARKER_LEEWAY + 1)
+    chosen = around[np.arange(len(around)), faults[around].argmin(axis=1)]
+    chosen = chosen[faults[chosen] < MARKER_STEEPEST]
+    normals = unit(np.column_stack([-slopes, np.ones(len(edge))]))
+    add_markers(plot, _on(land, edge[chosen]), normals[chosen], paint)
 
 
 def _on(land: Land, places: Floats) -> Floats:

@@ -11,6 +11,8 @@ from drivekit.level.trail import Trail
 from game.app.hud import Hud
 from game.level.proving_ground import earthworks, handling
 from game.scores import kinds
+from game.workshop.workshop import Workshop
+from physics import Blueprint
 from tests.game.key_driver import KeyDriver, only
 from tests.playing import add_block, open_field
 
@@ -83,7 +85,11 @@ def script(game):
     game.app.driving.script = None
 
 
-@pytest.mark.parametrize("interrupt", [None, reset, teleport, rewind, script])
+def tune(game):
+    game.part(Workshop).tunings[game.player].edit({("body", "mass"): 1200})
+
+
+@pytest.mark.parametrize("interrupt", [None, reset, teleport, rewind, script, tune])
 def test_an_interrupted_stop_scores_nothing(drive, interrupt):
     driver = drive(only(handling.build_drag_strip), rate=10)
     game = driver.game
@@ -95,6 +101,23 @@ def test_an_interrupted_stop_scores_nothing(drive, interrupt):
     game.run(2.6)
     assert game.player.speed < 0.1
     assert (driver.scorer.best(kinds.BRAKING) is None) == bool(interrupt)
+
+
+def test_a_tune_and_another_file_of_the_same_name_leave_a_presets_bests_alone(drive, tmp_path):
+    def stop(driver):
+        driver.game.player.reset((4.5, 150, 0), 0, 29)
+        driver.until_result(kinds.BRAKING, lambda: driver.keys("s"), 5)
+        driver.keys()
+
+    driver = drive(only(handling.build_drag_strip), rate=10)
+    tune(driver.game)
+    stop(driver)
+    driver.game.part(Workshop).tunings[driver.game.player].revert()
+    assert driver.scorer.vehicle_name == "coupe" and driver.scorer.best(kinds.BRAKING) is None
+    (tmp_path / "coupe.toml").write_text('extends = "kart"\n')
+    driver.game.app.garage.switch(Blueprint.load(tmp_path / "coupe.toml"))
+    stop(driver)
+    assert driver.scorer.bests.vehicles == ["coupe (file)", "coupe (tuned)"]
 
 
 def test_a_wall_does_not_shorten_a_stop(drive):

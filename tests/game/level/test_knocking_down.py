@@ -7,6 +7,7 @@ from game.level.proving_ground.props import add_fence, add_flag
 from game.level.proving_ground.signs import gantry, signpost
 from game.level.proving_ground.site import Plot, Site
 from models.scenery.palette import RED
+from physics import Simulation, Vehicle
 from tests.playing import open_field
 
 THINGS = {
@@ -38,6 +39,17 @@ def test_it_gives_way_and_takes_about_its_share_of_the_momentum(play, vehicle, t
     mass = sum(part.body.node().mass for part in game.player.train)
     assert not prop.is_home
     assert game.player.speed > 12 * mass / (mass + prop.body.node().mass) - 2  # it also coasts
+
+
+def test_a_tank_at_a_walk_passes_over_a_fence_that_it_has_felled_and_does_not_throw_it():
+    sim = Simulation()
+    (fence,) = field_with("fence", 6)(sim.world).props
+    tank, highest = Vehicle.spawn(sim, "tank", (1.4, 0, 0), speed=2), 0.0
+    for _ in range(160):
+        tank.controls.throttle = float(tank.speed < 2)
+        sim.tick(5)
+        highest = max(highest, fence.body.get_z())
+    assert highest < 0.7 and fence.body.get_y() < tank.body.get_y() - 4
 
 
 def test_a_distant_sign_is_out_of_the_world_until_a_vehicle_nears_and_a_rewind_stands_it_up(play):

@@ -5,7 +5,7 @@ import pytest
 from panda3d.core import Vec3
 
 from game.level.proving_ground import build_proving_ground
-from physics import Simulation
+from physics import Simulation, Vehicle
 from tests.game.level.trail_driver import drive
 
 
@@ -32,6 +32,22 @@ def test_the_line_lies_on_the_ground_and_starts_ahead_of_the_area(ground):
     heights = [1 - sim.cast_ray(p + Vec3.up(), Vec3.down(), 2)[0] for p in trail.center_line[::5]]
     assert np.median(np.abs(heights)) < 1e-3
     assert -1e-3 < min(heights) <= max(heights) < 0.5  # on a boulder
+
+
+def test_markers_stay_up_on_their_slopes_when_woken_and_fall_when_hit():
+    sim = Simulation()
+    level = build_proving_ground(sim.world)
+    markers = [prop for prop in level.props if prop.body.name == "marker"]
+    for marker in markers:
+        marker.body.node().force_active(True)
+    sim.tick(100)
+    assert len(markers) > 80 and all(marker.is_home for marker in markers)
+    first = markers[0].body
+    ahead = Vec3(*(level.trail.center_line[1] - level.trail.center_line[0]))
+    heading = Vec3.forward().signed_angle_deg(ahead.normalized(), Vec3.up())
+    car = Vehicle.spawn(sim, "offroader", first.get_pos() - ahead * 4 - (0, 0, 0.25), heading, 6)
+    sim.tick(80)
+    assert not markers[0].is_home and car.speed > 4
 
 
 def test_the_offroader_drives_the_whole_trail_in_some_minutes(ground):

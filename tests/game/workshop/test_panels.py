@@ -8,6 +8,7 @@ import pytest
 from imgui_bundle import imgui
 from pytest import approx
 
+from drivekit.hud.screen import BUTTON_DOWN, BUTTON_UP
 from game.level.proving_ground import build_proving_ground
 from game.level.proving_ground.obstacles import STEP_HEIGHTS
 from game.workshop.export import Export
@@ -129,6 +130,29 @@ def test_closing_the_window_twice_asks_once_and_in_sight(open_workshop):
     game.app.quit()
     game.app.quit()
     assert len(game.app.menu.pages) == 1 and not game.app.shows_controls
+
+
+def test_dragging_a_curve_of_all_wheels_keeps_the_ratio_between_the_axles(open_workshop):
+    game, mouse = open_workshop("rally")
+    softer = ((0, 0), (0.3, 0.1), (0.55, 0.27), (1, 1))
+    key = ("axles", "rear", "wheels", "spring", "force_curve")
+    mouse.workshop.tunings[game.player].edit({key: softer})
+    mouse.click("Curves")
+    mouse.drag(mouse.points[1], 0, -20)
+    front, _, rear, rear_right = (wheel.spring.force_curve for wheel in game.player.wheels)
+    gain = front[1][1] / 0.36
+    assert gain > 1.2 and rear == rear_right
+    scaled = [(0, 0), (0.3, 0.1 * gain), (0.55, 0.27 * gain), (1, 1)]
+    assert np.array(rear) == approx(np.array(scaled), rel=1e-3)
+
+
+def test_a_click_in_the_same_frame_as_the_move_to_a_tab_opens_it(open_workshop):
+    game, mouse = open_workshop()
+    imgui.get_io().add_mouse_pos_event(*mouse.places["Curves"])
+    for event in (BUTTON_DOWN, BUTTON_UP):
+        game.base.messenger.send(event, ["mouse1"])
+    mouse.frames(4)
+    assert mouse.points
 
 
 def test_curve_points_are_dragged_added_and_removed(open_workshop):
