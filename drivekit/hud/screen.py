@@ -110,7 +110,8 @@ class Screen(DirectObject):
             self._follow_pointer()
             # A tab takes a press only if it was hovered a frame earlier. ImGui gives a touch that
             # frame when it arrives together with a move, and does not give a mouse one.
-            self._io.add_mouse_source_event(imgui.MouseSource.touch_screen)
+            if is_down:
+                self._io.add_mouse_source_event(imgui.MouseSource.touch_screen)
             self._io.add_mouse_button_event(MOUSE_BUTTONS[name], is_down)
             self._io.add_mouse_source_event(imgui.MouseSource.mouse)
         elif name in WHEEL_STEPS and is_down and self._scrolling.admit():

@@ -79,6 +79,11 @@ class App:
         self.offers.append(item)
         self.menu.bind(item)
 
+    def uncover_view(self) -> None:
+        """Takes back the room that was made for panels, until they are next drawn."""
+        self.insets, self.has_foot_covered = (0.0, 0.0), False
+        self.stage.lens.set_film_offset(0, 0)
+
     def unless_objected(self, action: Callable[[], object], lost: Collection[Vehicle]) -> None:
         """Does `action` now, or asks first if work would go with the vehicles that it removes."""
         objections = " ".join(filter(None, (part.objection(lost) for part in self.parts)))
@@ -166,4 +171,4 @@ class App:
         if self.shows_controls:
             self.shows_controls = False
             return self.menu.is_open or self.inputs.action_of(press) in ("controls", "menu")
-        return self.menu.take(press) or any(part.take(press) for part in self.parts)
+        return self.menu.take(press) or any(part.take(press) for part in self._running_parts())

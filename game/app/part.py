@@ -10,7 +10,7 @@ from physics import Vehicle
 class Part:
     """Override what you need, and hand it to `App.add`."""
 
-    runs_in_replay = False  # the others are neither updated nor drawn during one
+    runs_in_replay = False  # the others get no update, draw or press during one
 
     def update(self, dt: float) -> None:
         """Called each frame, once vehicles and camera are posed. `dt` is real time."""

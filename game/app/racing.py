@@ -24,6 +24,8 @@ MOST_LAPS = 10
 class Racing(Part):
     """Opponents drive copies of the player's vehicle, so any vehicle gets a fair race."""
 
+    runs_in_replay = True  # to hide the ghost, which is not recorded
+
     def __init__(self, app: App, hud: Hud, rewind: Rewind) -> None:
         self._app, self._hud, self._rewind = app, hud, rewind
         self.race: Race | None = None
@@ -44,6 +46,7 @@ class Racing(Part):
 
     def update(self, dt: float) -> None:
         if self.ghost:
+            self.ghost.visible = not self._app.replay
             self.ghost.update(dt)
 
     def destroy(self) -> None:

@@ -54,6 +54,7 @@ class Replay(Part):
         self._trackside = Trackside(app.base, playback, app.garage.player, _posts_of(app.level))
         self._seek(playback.latest - FIRST_SHOWN)
         self._change_view(0)
+        app.uncover_view()
         app.replay, app.clock.rate = lambda: playback.at(self.time), 0.0
 
     def stop(self) -> None:

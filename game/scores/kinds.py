@@ -16,6 +16,9 @@ class Score:
     advice: str
     is_higher_better: bool = False
 
+    def shown(self, value: float | None) -> str:
+        return "–" if value is None else self.written(value)
+
     def beats(self, value: float, best: float | None) -> bool:
         return best is None or (value > best if self.is_higher_better else value < best)
 

@@ -1,16 +1,16 @@
-"""`Scoreboard`: the scores of the place where the player is, each result, and the page of bests."""
+"""`Scoreboard`: the scores of the place where the player is, and each result."""
 
 from functools import partial
 
 from drivekit.hud import lap_board, theme
 from drivekit.hud.pen import CENTER, MARGIN, RIGHT, Face, Pen
-from drivekit.level.level import Area
 from drivekit.units import METERS_PER_SECOND
 from game.app.app import App
 from game.app.hud import GAP, ROOM_FOR_LAPS, Hud
 from game.app.part import Part
-from game.interface.menu import Item, Page, title_of
+from game.interface.menu import Item
 from game.interface.notices import SECOND_ROW
+from game.scores.bests_page import bests_page
 from game.scores.judge import Judge
 from game.scores.kinds import DRIFT, LAP, Score
 from game.scores.scorer import Scorer, Verdict
@@ -21,7 +21,6 @@ BANNER_TIME, FADE_TIME, FAILURE_TIME = 4.0, 0.3, 2.0  # s
 WIDTH, ROW, PADDING, HINT_SIZE = lap_board.WIDTH, 52.0, 14.0, 14
 BANNER_WIDTH, BANNER_HEIGHT = 280.0, 98.0
 ROOM_FOR_ALL = 640.0, 560.0  # with less, only what is being attempted shows
-NONE = "–"
 
 
 class Scoreboard(Part):
@@ -33,7 +32,8 @@ class Scoreboard(Part):
         if hud.lap_board:
             hud.lap_board.record = partial(self.scorer.best, LAP)
         if self.scorer.scores:
-            app.offer(Item("Bests", page=self._page, note="What there is to beat, and where"))
+            page = partial(bests_page, app.garage, app.level, self.scorer)
+            app.offer(Item("Bests", page=page, note="What there is to beat, and where"))
 
     def update(self, dt: float) -> None:
         self._time_left -= dt * (not self._app.is_covered)
@@ -64,10 +64,8 @@ class Scoreboard(Part):
             self._time_left = FAILURE_TIME if verdict.result.value is None else BANNER_TIME
 
     def _draw_card(self, pen: Pen) -> None:
-        app, present = (
-            self._app,
-            [judge for judge in self.scorer.present if LAP not in judge.scores],
-        )
+        app = self._app
+        present = [judge for judge in self.scorer.present if LAP not in judge.scores]
         right = pen.width - MARGIN - app.insets[1] / pen.scale
         room = right - MARGIN - app.insets[0] / pen.scale
         is_tight = room < ROOM_FOR_ALL[0] or pen.height < ROOM_FOR_ALL[1]
@@ -99,9 +97,9 @@ class Scoreboard(Part):
         value = judge.live[score] if is_live else self.scorer.last.get(score)
         title_color, color = (theme.ACCENT, theme.TEXT) if is_live else (theme.MUTED, theme.MUTED)
         pen.text(left, top + 18, score.title.upper(), 13, title_color, Face.BOLD)
-        pen.text(left, top + 40, _written(score, value), 28, color, Face.ITALIC)
+        pen.text(left, top + 40, score.shown(value), 28, color, Face.ITALIC)
         pen.text(right, top + 18, "BEST", 12, theme.MUTED, Face.BOLD, RIGHT)
-        best = _written(score, self.scorer.best(score))
+        best = score.shown(self.scorer.best(score))
         pen.text(right, top + 42, best, 16, theme.TEXT, Face.BOLD, RIGHT)
 
     def _draw_banner(self, pen: Pen, verdict: Verdict) -> None:
@@ -126,43 +124,6 @@ class Scoreboard(Part):
         pen.text(middle, top + 52, figure, 38, fade(theme.TEXT), Face.ITALIC, CENTER)
         pen.text(middle, top + 83, remark, 14, fade(theme.MUTED), Face.BOLD, CENTER)
         notices.top = top + height + GAP
-
-    def _page(self) -> Page:
-        bests, own = self.scorer.bests, self.scorer.vehicle_name
-        bests.sync()
-        names = [own, *(name for name in bests.vehicles if name != own)]
-
-        def turn(step: int) -> None:
-            names[:] = names[step:] + names[:step]
-
-        def row(score: Score) -> Item:
-            return Item(
-                score.title,
-                partial(self._app.garage.go_to, self._area_of(score)),
-                value=lambda: _written(score, bests.best(names[0], score)),
-                note=f"{score.advice}. {self._leader(score)}",
-                closes=True,
-            )
-
-        note = "Choose a score to go to its place"
-        vehicle = Item("Vehicle", adjust=turn, value=lambda: title_of(names[0]), note=note)
-        return Page("Bests", [vehicle, *map(row, self.scorer.scores)], bests.problem)
-
-    def _area_of(self, score: Score) -> Area:
-        by_name = {area.name: area for area in self._app.level.areas}
-        return by_name.get(score.area) or by_name.get(LAP.area) or self._app.garage.home
-
-    def _leader(self, score: Score) -> str:
-        bests = self.scorer.bests
-        entered = [(value, name) for name in bests.vehicles if (value := bests.best(name, score))]
-        if not entered:
-            return ""
-        value, name = (max if score.is_higher_better else min)(entered)
-        return f"The best of all is {score.written(value)}, in the {name.replace('_', ' ')}"
-
-
-def _written(score: Score, value: float | None) -> str:
-    return NONE if value is None else score.written(value)
 
 
 def _draw_tree(pen: Pen, right: float, y: float, judge: LaunchJudge) -> None:

@@ -106,8 +106,7 @@ class Panels:
         self._toolbar.close()
         self.telemetry.stop()
         self.comparer.stop()
-        self._app.insets, self._app.has_foot_covered = (0.0, 0.0), False
-        self._app.stage.lens.set_film_offset(0, 0)
+        self._app.uncover_view()
 
     def destroy(self) -> None:
         """Ends the tests, and completes an export."""

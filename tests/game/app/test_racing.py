@@ -67,6 +67,10 @@ def test_a_time_trial_shows_the_ghost_after_a_lap(game):
     with_ghost = game.picture()
     ghost.node.hide()
     assert (np.abs(game.picture() - with_ghost).max(axis=2) > 10).sum() > 30
+    game.run(0)
+    assert not ghost.node.is_hidden()
+    game.tap("enter")
+    assert game.app.replay and ghost.node.is_hidden()  # or it would stand frozen on the track
 
 
 def test_a_level_without_a_circuit_has_no_race():

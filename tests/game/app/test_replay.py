@@ -40,6 +40,21 @@ def test_it_plays_at_any_speed_and_leaves_the_player_exactly_where_they_were(gam
     assert player.visual.get_pos() == player.body.get_pos()
 
 
+def test_an_open_workshop_neither_shifts_the_replays_picture_nor_takes_its_keys(game):
+    replay, lens = game.part(Replay), game.app.stage.lens
+    game.tap("f3")
+    game.picture()
+    game.run(0)
+    shift = tuple(lens.film_offset)
+    replay.start()
+    game.tap("space")
+    start = replay.time
+    game.hold("arrow_right", seconds=0.2)
+    assert replay.time > start + 0.5 and tuple(lens.film_offset) == (0, 0) != shift
+    game.tap("escape")
+    assert tuple(lens.film_offset) == shift
+
+
 def test_the_trackside_camera_stands_still_and_sees_no_dent_or_mark_before_its_time(game):
     replay, camera, feedback = game.part(Replay), game.app.stage.camera, game.part(Feedback)
     game.tap("enter")
