@@ -73,7 +73,8 @@ def divided(
     """
     sources, pieces, origins = np.arange(len(corners)), [], []
     for _ in range(MOST_DIVISIONS):
-        halves, parents = [], []
+        halves: list[Floats] = []
+        parents: list[Integers] = []
         for batch in batches(len(corners)):
             is_long, first, second = _halved(corners[batch], dents, grain)
             pieces.append(corners[batch][~is_long])

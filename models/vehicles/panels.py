@@ -44,7 +44,7 @@ class Panels:
 
     def __init__(self, roots: Iterable[NodePath], grain: float) -> None:
         self._shown: tuple[Dent, ...] = ()
-        self._wanted = self._shown
+        self._wanted: tuple[Dent, ...] = ()
         self._shapes: dict[tuple[Dent, ...], list[_Dented]] = {}
         self._job: Iterator[None] | None = None
         paths = (path for root in roots for path in (root, *root.find_all_matches("**/+GeomNode")))

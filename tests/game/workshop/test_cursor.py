@@ -59,7 +59,7 @@ def test_the_cursor_takes_the_arrows_and_leaves_wasd_until_escape(by_keys):
 def test_keys_do_not_work_the_panels_while_the_cursor_is_off(by_keys):
     _, mouse, down_to = by_keys
     down_to("wheels.spring.rate")
-    mouse.keys("f3", "space", "arrow_right", "x", "enter")
+    mouse.keys("f3", "space", "arrow_right", "x", "enter", "enter")  # into a replay and out
     assert "As saved" in mouse.text and not mouse.game.screen.is_typing
 
 
