@@ -152,6 +152,8 @@ class Runtime:
             mirror.stale_ruts.clear()
         try:
             eventful = self.stepper.solve(clock.dt)
+            if self.deferred.is_open:  # a callback has run
+                mirror.note_user_moves()
             mirror.write()
             broke_free = self._take_events(eventful) if eventful else []
             self._step_bullet()

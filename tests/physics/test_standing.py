@@ -194,4 +194,15 @@ def test_in_a_large_world_a_kart_stands_on_a_truck_wherever_that_has_just_gone()
     assert height_at(200) > 3.5
     truck.body.set_x(100)
     assert height_at(200) < 1
-    assert height_at(100) > 3.5
+    truck.body.set_x(-100)
+    assert height_at(-100) > 3.5
+
+    truck.group.on_substep_complete.keep(move := lambda _: truck.body.set_x(300))
+    sim.tick()
+    truck.group.on_substep_complete.remove(move)
+    assert truck.body.get_x() == approx(300, abs=0.1) and height_at(300) > 3.5
+
+    sim.tick(600)
+    assert not truck.body.node().is_active()
+    truck.body.set_x(0)
+    assert height_at(0) > 3.5

@@ -4,12 +4,13 @@ A node counts its edits: of its pose, parent, tags and mask. `get_bam_modified` 
 in 90 ns. NumPy gathers the counts from the nodes' own memory in about 5 ns each.
 """
 
+import sys
+from array import array
 from collections.abc import Callable
 from ctypes import c_uint, sizeof
 from functools import cache, partial
-from itertools import compress
 from types import SimpleNamespace
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ from panda3d.bullet import BulletRigidBodyNode
 
 Key = TypeVar("Key")
 
+WORD = sizeof(c_uint)
 _SEARCHED_BYTES = 64  # the count belongs to a node's first base class
 
 
@@ -24,7 +26,7 @@ _SEARCHED_BYTES = 64  # the count belongs to a node's first base class
 def _count_offset() -> int:
     """Where a node keeps the count, found by watching one."""
     node: Any = BulletRigidBodyNode("probe")
-    offsets = set(range(0, _SEARCHED_BYTES, sizeof(c_uint)))
+    offsets = set(range(0, _SEARCHED_BYTES, WORD))
     for text in "abc":
         node.set_tag("probe", text)
         count = node.get_bam_modified().seq
@@ -33,47 +35,50 @@ def _count_offset() -> int:
     return offset
 
 
-def _words_from(first: int, last: int) -> NDArray[np.uint32]:
-    """All memory between two addresses, read-only. Only words known to exist may be read."""
-    shape = ((last - first) // sizeof(c_uint) + 1,)
-    interface = {"version": 3, "data": (first, True), "shape": shape, "typestr": "=u4"}
-    return np.asarray(SimpleNamespace(__array_interface__=interface))
-
-
-class _Watch(NamedTuple):
-    node: BulletRigidBodyNode  # held, so that the address stays valid
-    address: int
-    edits: int
+_ALL_WORDS = {"version": 3, "data": (WORD, True), "shape": (sys.maxsize // WORD,), "typestr": "=u4"}
+_MEMORY = SimpleNamespace(__array_interface__=_ALL_WORDS)
+"""All memory from the second word on, read-only. Only words known to exist may be read."""
 
 
 class EditCounts(Generic[Key]):
+    """Watching or dropping a node takes the same time however many are watched."""
+
     def __init__(self) -> None:
-        self._watched: dict[Key, _Watch] = {}
+        self._slots: dict[Key, int] = {}  # in the next three
+        self._watched: list[tuple[Key, Any]] = []  # a node is held, so that its address is valid
+        self._indices, self._seen = array("q"), array("I")
         self._read: Callable[[], NDArray[np.uint32]] | None = None  # all counts, in that order
-        self._seen = b""
 
     def watch(self, key: Key, node: Any) -> None:
-        self._watched[key] = _Watch(node, node.this + _count_offset(), node.get_bam_modified().seq)
-        self._read = None
+        self.drop(key)
+        self._slots[key], self._read = len(self._watched), None
+        self._watched.append((key, node))
+        self._indices.append((node.this + _count_offset()) // WORD - 1)
+        self._seen.append(node.get_bam_modified().seq)
 
     def drop(self, key: Key) -> None:
-        if self._watched.pop(key, None):
+        if key in self._slots:
+            slot = self._slots[self._watched[-1][0]] = self._slots[key]  # the last fills the gap
+            column: Any
+            for column in (self._watched, self._indices, self._seen):
+                column[slot] = column[-1]
+                column.pop()
+            del self._slots[key]
             self._read = None
 
     def edited(self) -> list[Key]:
-        """The keys of the nodes that were edited since `watch`."""
+        """The keys of the nodes that were edited since `watch` or `accept`."""
         if not self._watched:
             return []
         counts = (self._read or self._prepare())()
-        if counts.tobytes() == self._seen:
+        if counts.tobytes() == self._seen.tobytes():
             return []
-        differs = counts != np.frombuffer(self._seen, np.uint32)
-        return list(compress(self._watched, differs.tolist()))
+        return [self._watched[slot][0] for slot in np.flatnonzero(counts != self._seen).tolist()]
+
+    def accept(self) -> None:
+        """Takes every edit so far as seen."""
+        self._seen = array("I", (self._read or self._prepare())().tobytes())
 
     def _prepare(self) -> Callable[[], NDArray[np.uint32]]:
-        _, addresses, counts = zip(*self._watched.values(), strict=True)
-        first = min(addresses)
-        indices = (np.array(addresses) - first) // sizeof(c_uint)
-        self._read = partial(_words_from(first, max(addresses)).__getitem__, indices)
-        self._seen = np.array(counts, np.uint32).tobytes()
+        self._read = partial(np.asarray(_MEMORY).__getitem__, np.array(self._indices))
         return self._read

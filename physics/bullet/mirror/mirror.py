@@ -61,7 +61,8 @@ class Mirror:
         self.stale_ruts = self._store.stale_ruts
         self.kinematic_bodies = self._tracker.polls.kinematic.keys()
         self.is_outdated = False
-        self._moved: set[Node] = set()  # by the library, since their motion was last read
+        self._moved: set[Node] = set()  # other than by Bullet, since the last `sync`
+        self._chassis_edits = self._tracker.polls.chassis_edits
         self._reads = self._restores = 0
         self._has_ticked = False
         self._driven: list[tuple[Node, Any, Any]] = []  # each with views of its velocity and spin
@@ -157,6 +158,10 @@ class Mirror:
         self.is_outdated = True
         self._moved.add(node)
 
+    def note_user_moves(self) -> None:
+        """The same for each chassis whose node was edited since Bullet's last step."""
+        self._moved.update(body.node for body in self._chassis_edits.edited())
+
     def read_again(self, node: Node) -> None:
         """Has the next tick or query read a body that the library itself has reshaped."""
         self.is_outdated = True
@@ -192,13 +197,11 @@ class Mirror:
         self.is_outdated = False
 
     def sync_near(self, point: Vec3, reach: float) -> None:
-        """The same, but in a large world it skips the chassis beyond `reach` on the level.
-
-        So it misses one that the user has just moved here from afar.
-        """
+        """The same, but in a large world it skips the chassis beyond `reach` on the level."""
         tracker, bodies = self._tracker, self.ground.bodies[: self._store.status.body_count]
         if len(tracker.by_node) <= SMALL_WORLD or tracker.has_body_list_changed():
             return self.sync()
+        self.note_user_moves()
         (x, y, _), (width, length, _) = bodies["position"].T, bodies["hull_half"].T
         is_near = np.hypot(x - point.x, y - point.y) < reach + TICK_TRAVEL + 2 * (width + length)
         is_wanted = is_near | (bodies["is_moving"] & (bodies["collision_group"] == 0))
@@ -210,6 +213,7 @@ class Mirror:
             self._clear_disturbances()
         self._tracker.poll_changes(is_full_poll=True, is_tick=False, only=only)
         self._moved.clear()
+        self._chassis_edits.accept()
         self._store.collect_garbage()
         with nullcontext() if only is None else self._store.listing([each.index for each in only]):
             refresh(self.exchange, self.ground)
@@ -252,6 +256,8 @@ class Mirror:
         for node, impulse, angular_impulse in self._corrected:
             node.apply_central_impulse(impulse)
             node.apply_torque_impulse(angular_impulse)
+        if len(self._tracker.by_node) > SMALL_WORLD:
+            self._chassis_edits.accept()  # those of Bullet's step
 
     def ray(
         self, start: Vec3, direction: Vec3, reach: float, query_filter: QueryFilter = ALL_BODIES

@@ -58,6 +58,7 @@ class PollLists:
         self._rare: PollList = {}
         self._new: PollList = {}  # those of `_rare` that were read since the last tick
         self._edits: EditCounts[BodyProxy] = EditCounts()  # of those in `still`
+        self.chassis_edits: EditCounts[BodyProxy] = EditCounts()  # ticks do not poll these
         self.kinematic: dict[BodyProxy, None] = {}  # moving or not
         self.parents = Parents(dirty)
         self._store, self._dirty = store, dirty
@@ -75,12 +76,15 @@ class PollLists:
         self.kinematic.pop(body, None)
         self.parents.drop(body)
         self._edits.drop(body)
+        self.chassis_edits.drop(body)
 
     def assign(self, body: BodyProxy, is_moving: bool) -> None:
         self.drop(body)
         node, index = body.node, body.index
         self._store.ground.bodies["is_moving"][index] = is_moving
         self._store.status.are_lists_valid = False
+        if body.is_watched:
+            self.chassis_edits.watch(body, node)
         if body.is_kinematic:
             self.kinematic[body] = None
         elif not body.is_dynamic:
