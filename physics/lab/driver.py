@@ -30,6 +30,8 @@ TRIM_RATE = 0.25  # integral gain on the curvature error, over the bandwidth
 SPEED_GAIN = 2.0  # 1/s
 RESISTANCE_RATE = 2.0  # 1/s at which drag and slope are estimated
 COASTING = 0.1  # m/s²; for less slowing than this the brake is left alone
+STEADY_HOLD = 0.6  # of the time to build a slip angle; steering that is held twice as long shakes
+SPARE_GRIP = 1.1  # times the drive force; with less grip, wheelspin needs watching in each tick
 MANUAL_UPSHIFT, MANUAL_DOWNSHIFT = 0.92, 0.7  # of max_rpm
 
 
@@ -51,6 +53,7 @@ class Driver:
         self._basis: list[object] = []  # what the estimates were made from
         self.x = self.y = self.bearing = self.course = self.yaw_rate = self.speed = 0.0
         self.uprightness = 1.0
+        self.longest_hold = math.inf  # s for which the controls that it last set will do
         self.forget()
         self._estimate()
         vehicle.simulation.participants.add(self)
@@ -77,7 +80,8 @@ class Driver:
         self._traction.estimate()
 
     def _read_settings(self) -> None:
-        self._dt, self._idle_rpm = self.vehicle.simulation.dt, self._engine.idle_rpm
+        self._dt = self._tick = self.vehicle.simulation.dt
+        self._idle_rpm = self._engine.idle_rpm
         control = self._clutch.control
         self._creep_gain = control.creep_gain
         self._max_creep = min(control.max_creep, control.creep_gain)
@@ -87,13 +91,17 @@ class Driver:
         )
         self._is_manual = not self._gearbox.automatic
 
-    def look(self) -> None:
-        """Reads the vehicle's motion. Angles are in radians, and positive to the right."""
-        self._estimate_due -= self._dt
+    def look(self, ticks: int = 1) -> None:
+        """Reads the vehicle's motion, so many ticks after it last did.
+
+        Angles are in radians, and positive to the right.
+        """
+        self._estimate_due -= ticks * self._tick
         if self._estimate_due <= 0:
             self._estimate()
             has_touched = record_of(self.vehicle.wheels[-1]).tire.grip.surface != NO_SURFACE
             self._estimate_due = ESTIMATE_INTERVAL if has_touched else 0.0
+        self._dt, self.longest_hold = ticks * self._tick, math.inf
         motion, before = read_motion(self._state), self.speed
         self.x, self.y = motion[:2]
         nose_x, nose_y, nose_z, _, _, self.uprightness, east, north, rise, _, _, spin = motion[6:]
@@ -119,6 +127,7 @@ class Driver:
         lookahead = clamp(speed / _bandwidth(lag), MIN_LOOKAHEAD * handling.wheelbase)
         approach = clamp((place.offset - offset) / (2 * lookahead), -MAX_APPROACH, MAX_APPROACH)
         heading_error = math.remainder(self.course - place.bearing + approach, math.tau)
+        lag += (self._dt - self._tick) / 2  # the steering is held until it looks again
         curvature = line.curvature(place.distance + speed * lag)
         curvature /= clamp(1 - curvature * offset, TIGHTEST_LANE)
         self.turn(curvature - 2 * heading_error / lookahead)
@@ -141,6 +150,7 @@ class Driver:
             bandwidth = _bandwidth(handling.lag(speed))
             self._trim += error * TRIM_RATE * bandwidth * self._dt * (self.speed > CRAWL)
         self._controls.steer = clamp(steer, low, high)
+        self.longest_hold = clamp(STEADY_HOLD * handling.slip_time(speed), 0.0, self.longest_hold)
 
     def _useful_steer(self, speed: float) -> tuple[float, float]:
         """The range of `steer` that keeps the front tires within their peak slip angle."""
@@ -173,6 +183,9 @@ class Driver:
         full, engine_speed = engine.full_torque, engine.speed
         torque = (grip if grip < force else force) / per_torque if per_torque else 0.0
         torque = full if per_torque and full < torque else torque
+        is_between_gears = not per_torque or self._gearbox.shift_left > 0
+        if is_between_gears or grip <= SPARE_GRIP * torque * per_torque:
+            self.longest_hold = 0.0
         if (
             torque < self._max_creep * full
             and engine_speed * ANGULAR_VELOCITY_TO_RPM - self._clutch.slip_rpm < self._idle_rpm

@@ -166,7 +166,10 @@ class Handling:
 
     def lag(self, speed: float) -> float:
         """Seconds from steering to a change of course: the time to build up a slip angle."""
-        return self._turn_in_time + speed / self._stiffness
+        return self._turn_in_time + self.slip_time(speed)
+
+    def slip_time(self, speed: float) -> float:
+        return speed / self._stiffness
 
     def steer_for(self, curvature: float, speed: float) -> float:
         """The `steer` that holds a steady turn. It may lie beyond full lock."""

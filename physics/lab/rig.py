@@ -4,10 +4,12 @@ import math
 import weakref
 from collections.abc import Callable, Generator, Iterable
 from functools import wraps
+from itertools import repeat
 from typing import Any, TypeVar, cast
 
 from physics.blueprint import Blueprint
 from physics.core.errors import InputError
+from physics.core.fields import checked_whole
 from physics.core.vectors import clamp
 from physics.lab.driver import Driver
 from physics.lab.handling import geared_top_speed
@@ -31,6 +33,8 @@ ROLLING_TIME = 0.03  # s for the gearbox and the driver to notice a flying start
 STEADY_TOLERANCE = 0.02  # m/s that the speed may wander in a second of cruising
 LEAST_CRUISE = 1.0  # m/s
 LONGEST_SETTLING = 120  # s
+HOLDS = (1, 10)  # ticks; the driver's loops are not made for longer
+DECISION_TICKS = 4  # for which a driver holds the controls: 25 decisions a second
 WHEEL_CHANNELS = (
     *("load", "spring.length", "wheel_world_position.z", "angular_velocity", "steer_angle"),
     *("slip_ratio", "slip_angle", "longitudinal_force", "lateral_force", "aligning_torque"),
@@ -73,16 +77,22 @@ class Rig:
             vehicle.body.node().set_deactivation_enabled(False)  # sleep would hide creep
         self.controls, self.driver = self.vehicle.controls, Driver(self.vehicle)
         self.recorder: Recorder | None = None
+        self._hold = self._held = 1  # ticks that the script's next yield may last, and its last did
         self._unstarted: list[tuple[weakref.ref[Any], str]] = []
 
     def perform(self, script: Script[Outcome]) -> Script[Outcome]:
         """The script, but one that leaves a step unrun is an error."""
+        dt = self.simulation.dt
         try:
             while True:
                 if isinstance(step := next(script), Generator):
                     raise InputError("A maneuver yields a step. Write `yield from`, not `yield`.")
-                self._check_steps(is_over=False)
-                yield step
+                if self._unstarted:
+                    self._check_steps(is_over=False)
+                self._held, most = self._hold, self.driver.longest_hold / dt
+                if most < self._held:
+                    self._held = int(most) or 1
+                yield from repeat(step, self._held)
         except StopIteration as end:
             self._check_steps(is_over=True)
             return cast(Outcome, end.value)
@@ -102,12 +112,21 @@ class Rig:
         return self.recorder
 
     @_must_run
-    def during(self, seconds: float) -> Generator[float, None, None]:
-        """Yields the elapsed time before each tick, after the driver has read the motion."""
+    def during(self, seconds: float, hold: int = 1) -> Generator[float, None, None]:
+        """Yields the elapsed time before each tick, after the driver has read the motion.
+
+        With `hold`, each pass lasts that many ticks, or as many as the driver allows.
+        """
         dt, look = self.simulation.dt, self.driver.look
-        for count in range(round(seconds / dt)):
-            look()
-            yield count * dt
+        hold, count, total = checked_whole("hold", hold, HOLDS), 0, round(seconds / dt)
+        try:
+            while count < total:
+                look(self._held)
+                self._hold = hold if count + hold <= total else 1
+                yield count * dt
+                count += self._held if hold > 1 else 1
+        finally:
+            self._hold = 1
 
     @_must_run
     def wait(self, seconds: float) -> Script[None]:
@@ -155,7 +174,7 @@ class Rig:
         yield from self.launch(speed)
         for _ in range(LONGEST_SETTLING):
             speeds = []
-            for _ in self.during(1):
+            for _ in self.during(1, DECISION_TICKS):
                 self.keep_straight()
                 driver.hold_speed(speed)
                 speeds.append(driver.speed)

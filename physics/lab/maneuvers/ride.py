@@ -15,7 +15,7 @@ from physics.lab.measures import distance_run, end_wheels, rms
 from physics.lab.parameters import Speed, Within
 from physics.lab.recorder import Recorder
 from physics.lab.result import Chart, Figure, Findings, ManeuverError, Trace
-from physics.lab.rig import CHANNELS, KM_PER_HOUR, Rig, Script
+from physics.lab.rig import CHANNELS, DECISION_TICKS, KM_PER_HOUR, Rig, Script
 from physics.lab.site import ROAD_HALF_WIDTH, Site
 
 RUN_UP_TIME = 4.0  # s
@@ -42,7 +42,7 @@ def _ride(speed: float, road: Floats, start: float, rig: Rig) -> Script[Findings
     """It is measured while the front axle is on the profile."""
     driver, recorder, end = rig.driver, None, start + road[-1, 0]
     yield from rig.launch(speed)
-    for _ in rig.during(PATIENCE * end / speed):
+    for _ in rig.during(PATIENCE * end / speed, DECISION_TICKS):
         front = driver.y + driver.handling.front_lever
         if recorder is None and front >= start:
             recorder = rig.record((*CHANNELS, "*.spring.velocity"))

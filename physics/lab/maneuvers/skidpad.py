@@ -15,7 +15,7 @@ from physics.lab.measures import smoothed
 from physics.lab.parameters import Within
 from physics.lab.recorder import Recorder
 from physics.lab.result import Chart, Figure, Findings, ManeuverError, Trace
-from physics.lab.rig import Rig, Script
+from physics.lab.rig import DECISION_TICKS, Rig, Script
 from physics.lab.site import Site
 from physics.wheel.record import SLIP_THRESHOLD
 
@@ -46,12 +46,12 @@ def _circle(radius: float, expected_limit: float, rig: Rig) -> Script[Findings]:
     driver, line, distance = rig.driver, Line(rig.site.painted_line, closed=True), 0.0
     start, rise = START_FRACTION * expected_limit, expected_limit / RAMP_TIME
     yield from rig.launch(math.sqrt(start * radius))
-    for _ in rig.during(SETTLING_TIME):
+    for _ in rig.during(SETTLING_TIME, DECISION_TICKS):
         distance = driver.follow(line, distance).distance
         driver.hold_speed(math.sqrt(start * radius))
         yield
     recorder, inner_sides = rig.record(), _inner_sides(rig)
-    for time in rig.during(LONGEST_RAMP):
+    for time in rig.during(LONGEST_RAMP, DECISION_TICKS):
         speed = math.sqrt((start + rise * time) * radius)
         distance, offset, _ = driver.follow(line, distance)
         driver.hold_speed(speed, rise * radius / (2 * speed))

@@ -10,7 +10,7 @@ from physics.lab.bench import Bench, Plan
 from physics.lab.measures import at_first, elapsed
 from physics.lab.parameters import Speed, Within
 from physics.lab.result import Figure, Findings, ManeuverError, over_time
-from physics.lab.rig import KM_PER_HOUR, Rig, Script
+from physics.lab.rig import DECISION_TICKS, KM_PER_HOUR, Rig, Script
 from physics.lab.site import Site
 
 SPEED = 80 * KM_PER_HOUR
@@ -55,7 +55,7 @@ def check_control(rig: Rig, when: str) -> None:
 def _find_steer(speed: float, cornering: float, seconds: float, rig: Rig) -> Script[float]:
     rig.vehicle.esc.enabled = False
     yield from rig.cruise(speed)
-    for time in rig.during(seconds):
+    for time in rig.during(seconds, DECISION_TICKS):
         rig.driver.turn(cornering / speed**2 * min(4 * time / seconds, 1.0))
         rig.driver.hold_speed(speed)
         yield

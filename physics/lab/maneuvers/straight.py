@@ -10,7 +10,7 @@ from physics.lab.bench import Bench, Plan
 from physics.lab.measures import at_first, distance_run, elapsed, end_wheels, smoothed
 from physics.lab.parameters import Speed, Within
 from physics.lab.result import Chart, Figure, Findings, ManeuverError, Trace, over_time
-from physics.lab.rig import KM_PER_HOUR, LEAST_CRUISE, Rig, Script
+from physics.lab.rig import DECISION_TICKS, KM_PER_HOUR, LEAST_CRUISE, Rig, Script
 from physics.lab.site import Site
 
 QUARTER_MILE = 402.336  # m
@@ -33,7 +33,7 @@ def _accelerate(rig: Rig) -> Script[Findings]:
     recorder = rig.record()
     for _ in range(LONGEST_RUN // PLATEAU_TIME):
         before = fastest
-        for _ in rig.during(PLATEAU_TIME):
+        for _ in rig.during(PLATEAU_TIME, DECISION_TICKS):
             rig.keep_straight()
             driver.drive()
             fastest = max(fastest, driver.speed)

@@ -37,6 +37,20 @@ def returning(findings):
     return script
 
 
+def test_a_held_pass_lasts_its_ticks_and_the_loop_its_seconds():
+    def coast(rig):
+        passes = []
+        for time in rig.during(0.1, hold=4):
+            passes.append((time, rig.simulation.time))
+            yield
+        assert passes == [approx((time, time)) for time in (0, 0.04, 0.08, 0.09)]
+        for _ in rig.during(1, hold=4):
+            break
+        yield
+
+    assert run(coast, "sedan").simulated_time == approx(0.11)
+
+
 def test_a_function_that_only_works_the_controls_gets_channels_and_charts():
     def pull_away(rig, throttle=0.5):
         rig.controls.throttle = throttle
