@@ -173,8 +173,8 @@ class Batch(Members, Strict):
                 self._follow_design(member, former, design)
 
     def _variant(self, values: Mapping[str, Any]) -> Design:
-        design = self._design(self._blueprint.with_values(values), values)
         own = self._tables.designs[0]
+        design = self._design(self._blueprint.with_values(values), values, own)
         if list(map(layout_of, design.train)) != list(map(layout_of, own.train)):
             raise InputError(
                 "Members must all have the same wheels, parts and trailers. Make another Batch."

@@ -8,11 +8,12 @@ from physics.batch.site import Site
 from physics.batch.standing import Footprint, footprint_of
 from physics.blueprint import Blueprint
 from physics.bullet.coupling import Coupling
+from physics.bullet.mirror.staging import StagedBodies
 from physics.core.columns import Source
-from physics.core.records import Record, blank_of, copy_of
+from physics.core.records import Record, blank_of, copy_of, raw, working_view
 from physics.core.vectors import Vec3
 from physics.model.chassis import USUAL_DT, fit_chassis
-from physics.model.state import follow_model
+from physics.model.state import follow_model, forget_grip
 from physics.model.tracks import span_count
 from physics.solver.chassis import ChassisRecord
 from physics.tracks.records import Span
@@ -39,10 +40,20 @@ def by_kind(train: Sequence[Unit]) -> tuple[list[Any], ...]:
 
 
 class Design:
-    """`values` are those by which `blueprint` differs from the batch's own."""
+    """`values` are those by which `blueprint` differs from the batch's own.
+
+    It shares the hulls and the footprint of the design `like`, if both have the same outline.
+    """
 
     def __init__(
-        self, site: Site, blueprint: Blueprint, values: Mapping[str, Any], dt: float, substeps: int
+        self,
+        site: Site,
+        blueprint: Blueprint,
+        values: Mapping[str, Any],
+        like: "Design | None" = None,
+        *,
+        dt: float,
+        substeps: int,
     ) -> None:
         self.blueprint, self.values, self.key = blueprint, values, repr(values)
         blueprints = blueprint.train
@@ -51,10 +62,26 @@ class Design:
             unit.chassis.train_index, unit.chassis.substep_count = index, substeps
         self.train[0].chassis.machine.train_mass = sum(each.body.mass for each in blueprints)
         has_legs = [blueprint.machine.coupler.kind != "none"] + [False] * len(blueprints[1:])
-        self.hulls = list(map(site.read_hull, blueprints, has_legs))
-        self.footprint: Footprint = footprint_of(blueprints, has_legs)
+        self._outline: list[Any] = list(map(_outline_of, blueprints))
+        self.hulls: list[StagedBodies]
+        self.footprint: Footprint
+        if like and like._outline == self._outline:
+            self.hulls, self.footprint = like.hulls, like.footprint
+        else:
+            self.hulls = list(map(site.read_hull, blueprints, has_legs))
+            self.footprint = footprint_of(blueprints, has_legs)
         self.sources = list(map(Source.copied_from, KINDS, by_kind(self.train)))
         """For each of `KINDS`, a new member's rows and their models."""
+
+
+def _outline_of(blueprint: Blueprint) -> tuple[Any, ...]:
+    """All that its hull and its footprint follow from."""
+    machine, body = raw(blueprint.machine), blueprint.body
+    sizes = [(each.wheel.radius, each.wheel.width) for each in blueprint.wheels]
+    parts = [blueprint.table.get(name) for name in ("hitch", "coupler", "tracks")]
+    hulls = [hull.tobytes() for hull in blueprint.hulls]
+    has_rider = machine.rider.is_fitted
+    return hulls, blueprint.hubs, sizes, repr(parts), has_rider, body.center_of_mass, body.friction
 
 
 def _unit_of(blueprint: Blueprint, gravity: Vec3, dt: float) -> Unit:
@@ -62,9 +89,11 @@ def _unit_of(blueprint: Blueprint, gravity: Vec3, dt: float) -> Unit:
     wheels = tuple(copy_of(WheelRecord, wheel, is_raw=True) for wheel in blueprint.wheels)
     count = span_count(blueprint.machine.tracks, len(wheels))
     spans = tuple(blank_of(Span, is_raw=True) for _ in range(count))
-    if dt != USUAL_DT:
-        fit_chassis(chassis, wheels, body.mass, body.inertia, dt)
-    follow_model(chassis.machine, wheels, spans)
+    if dt != USUAL_DT:  # the blueprint is fitted to that one
+        views = list(map(working_view, wheels))
+        fit_chassis(working_view(chassis), views, body.mass, body.inertia, dt)
+        follow_model(chassis.machine, views, ())
+    forget_grip((), spans)
     chassis.wheel_count, chassis.span_count = len(wheels), count
     chassis.collision_group, chassis.body.gravity = COLLISION_GROUP, gravity
     chassis.body.inverse_mass = Vec3(1.0, 1.0, 1.0) / body.mass

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -88,10 +89,18 @@ class Blueprint:
         blueprint = _load(library.find(preset, "vehicles", "trailers"), ())
         return blueprint if values is None else blueprint.with_values(values)
 
-    def __init__(self, table: Table, path: Path, towed_by: tuple[Path, ...] = ()) -> None:
+    def __init__(
+        self,
+        table: Table,
+        path: Path,
+        towed_by: tuple[Path, ...] = (),
+        read: Mapping[str, Any] = MappingProxyType({}),
+    ) -> None:
+        """`read` has what another blueprint made of the tables that this one shares with it."""
         if not (isinstance(table, dict) and isinstance(path, Path)):
             raise InputError("A Blueprint takes a table and its Path. Use Blueprint.load(preset).")
         self.table, self.path, self.name = table, path, path.stem
+        self._read = dict(read)  # by top-level key, before anything is derived
         self.body, self.look, self.chassis = Body(), Look(), ChassisRecord()
         self.machine = self.chassis.machine
         self.axles: dict[str, Axle] = {}
@@ -124,7 +133,11 @@ class Blueprint:
         table = layers.laid_over(self.table, layer)
         if towed:
             table[TRAILER_VALUES] = self._table(table, TRAILER_VALUES) | towed
-        return Blueprint(table, self.path)
+        edited = set(layer)
+        if edited & {"wheels", "axles"} or not self._has_current_tires():
+            edited.add("axles")
+        read = {key: made for key, made in self._read.items() if key not in edited}
+        return Blueprint(table, self.path, read=read)
 
     @property
     def train(self) -> list[Blueprint]:
@@ -147,6 +160,9 @@ class Blueprint:
                 if not (isinstance(record, WheelRecord) and path in PLACED_BY_AXLE):
                     value, is_derived = field.load(part), part.is_derived(field.name)
                     yield Setting(f"{prefix}.{path}", field, value, is_derived)
+
+    def _has_current_tires(self) -> bool:
+        return all(map(_is_current, set(map(file_of, self.wheels))))
 
     def _parts(self) -> dict[str, Record]:
         """The records that a table of the same name fills."""
@@ -217,7 +233,12 @@ class Blueprint:
         self.description, self.style = self._text(table, "description"), self._text(look, "style")
         look.pop("style", None)
         for name, record in self._parts().items():
-            self._fill(record, look if name == "look" else self._table(table, name), name)
+            own = look if name == "look" else self._table(table, name)
+            if own and name not in self._read:
+                self._fill(record, own, name)
+                self._read[name] = copy_of(type(record), record)
+            elif own:
+                copy_tables(record, self._read[name], MODEL_TABLE)
         for name in FITTED_BY_TABLE:
             raw(getattr(machine, name)).is_fitted = name in table
 
@@ -226,8 +247,10 @@ class Blueprint:
         if not isinstance(tables, dict) or not 0 < len(tables) <= MAX_AXLES:
             reason = f"a vehicle needs wheels, on 1 to {MAX_AXLES} axles such as [axles.front]"
             raise InputError(f"{self.path}: axles: {reason}.")
-        places = {name: self._read_axle(tables, name) for name in tables}
-        raw(self.machine).axle_count, known = len(places), Wheels()
+        if "axles" not in self._read:
+            self._read["axles"] = {name: self._read_axle(tables, name) for name in tables}, Wheels()
+        places, known = self._read["axles"]
+        raw(self.machine).axle_count = len(places)
         for place, name in enumerate(sorted(places, key=lambda name: -places[name].y)):
             axle = self.axles[name] = Machine.axles.part.view(self.machine, place)
             copy_tables(axle, places[name], MODEL_TABLE)
@@ -280,11 +303,14 @@ class Blueprint:
         tables = self._table(self.table, "collision")
         if len(tables) > MAX_SHAPES:
             raise InputError(f"{self.path}: collision: at most {MAX_SHAPES} shapes.")
-        for name in tables:
-            table = self._table(tables, name, "collision.")
-            with self._at(f"collision.{name}"):
-                self.hulls.append(read_hull(table))
-        self.hulls = self.hulls or [derived.box_over_wheels(self.hubs)]
+        if "collision" not in self._read:
+            self._read["collision"] = [self._read_shape(tables, name) for name in tables]
+        self.hulls = list(self._read["collision"]) or [derived.box_over_wheels(self.hubs)]
+
+    def _read_shape(self, tables: Table, name: str) -> Hull:
+        table = self._table(tables, name, "collision.")
+        with self._at(f"collision.{name}"):
+            return read_hull(table)
 
     def _read_trailer(self, towed_by: tuple[Path, ...]) -> Blueprint | None:
         values = self._table(self.table, TRAILER_VALUES)
@@ -325,7 +351,7 @@ def _load(path: Path, towed_by: tuple[Path, ...]) -> Blueprint:
     """Files are read each time, so that an edit shows; only the checking is cached."""
     blueprint = _build(tuple(layers.read_layers(path.absolute())), towed_by)
     is_new_trailer = blueprint._read_trailer(towed_by) is not blueprint.trailer
-    if is_new_trailer or not all(map(_is_current, set(map(file_of, blueprint.wheels)))):
+    if is_new_trailer or not blueprint._has_current_tires():
         return Blueprint(blueprint.table, blueprint.path, towed_by)
     return blueprint
 

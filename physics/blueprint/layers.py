@@ -54,7 +54,7 @@ def laid_over(base: Table, layer: Table) -> Table:
         base = {key: value for key, value in base.items() if key != TRAILER_VALUES}
     result = merged(base, layer)  # first, as it refuses a layer that is nested too deeply
     axles, own_axles = base.get("axles"), layer.get("axles", {})
-    if isinstance(axles, dict) and isinstance(own_axles, dict):
+    if isinstance(axles, dict) and isinstance(own_axles, dict) and (own_axles or "wheels" in layer):
         cleared = {}
         for name, axle in axles.items():
             own = own_axles.get(name)

@@ -131,7 +131,7 @@ class Computed(Field[Value]):
 class Restated(Number):
     """A setting with no slot, which is another way to state stored ones."""
 
-    dtype = None  # type: ignore[assignment]
+    dtype, is_scalar = None, False  # type: ignore[assignment]
 
     def __init__(
         self,

@@ -128,7 +128,11 @@ class Field(Generic[Value]):
 
     def store(self, record: "Record", value: Value) -> None:
         """Writes with no checks and no notice."""
-        write_bytes(record, self.table, self.offset, self.encode(value))
+        data = self.codec.pack(value) if self.is_scalar else self.encode(value)
+        if self.table == MODEL_TABLE:
+            record._storage.write_model(record._starts[MODEL_TABLE] + self.offset, data)
+        else:
+            write_bytes(record, self.table, self.offset, data)
 
     def follows_others(self, record: "Record") -> bool:
         return (
@@ -155,11 +159,13 @@ class Field(Generic[Value]):
                 raise self._refusal(record)
             if self.formula:
                 return self.evaluate(record)
-        if self.is_scalar and self.table != MODEL_TABLE:  # the usual case, without a second call
-            storage = record._storage
-            start = storage.base + record._starts[self.table] + self.offset
-            return self.codec.unpack_from(storage.data, start)[0]  # type: ignore[no-any-return]
-        return self.load(record)
+        if not self.is_scalar:  # a record may have kept the view of a part
+            kept: Value | None = record.__dict__.get(self.name)
+            return self.load(record) if kept is None else kept
+        storage, start = record._storage, record._starts[self.table] + self.offset
+        if self.table == MODEL_TABLE:  # as `load` does, without a second call
+            return self.codec.unpack_from(storage.model, start)[0]  # type: ignore[no-any-return]
+        return self.codec.unpack_from(storage.data, storage.base + start)[0]  # type: ignore[no-any-return]
 
     def __set__(self, record: "Record", value: Any) -> None:
         storage, role = record._storage, self.public_role

@@ -145,6 +145,28 @@ def test_each_member_has_its_own_values():
     assert np.array_equal(readings(batch, 1), readings(alone, 0))
 
 
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"body.mass": 1900},
+        {"body.friction": 0.1},
+        {"wheels.wheel.width": 0.4},
+        {"axles.rear.y": -1.6},
+        {"engine.max_rpm": 3000},
+    ],
+)
+def test_a_members_values_act_as_in_a_preset_even_against_a_wall(values):
+    sim, base = flat_world(), Blueprint.load("sedan").with_values(values)
+    add_box(sim, (200, 2, 10), (0, 8, 0))
+    edited, fresh = Batch(sim.world, "sedan"), Batch(sim.world, Blueprint(base.table, base.path))
+    edited.set_values(values)
+    for batch in (edited, fresh):
+        batch.reset((0, 0, 0), 40, 15)
+        batch.set_controls(throttle=1)
+        batch.tick(100)
+    assert edited.collided[0] and np.array_equal(readings(edited, 0), readings(fresh, 0))
+
+
 def test_values_that_no_member_has_are_forgotten(monkeypatch):
     monkeypatch.setattr("physics.batch.tables.SPARE_DESIGNS", 1)
     batch = Batch(flat_world().world, "sedan", 2)
