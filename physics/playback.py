@@ -12,10 +12,9 @@ from panda3d.bullet import BulletBodyNode
 from panda3d.core import LPoint3, LQuaternion, TransformState
 
 from physics.bullet.assembly import Assembly
-from physics.core.copies import snapshot_bytes
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import FINITE, checked_number
-from physics.core.records import Record
+from physics.kept_rows import KeptRows, joined_rows, write_rows
 from physics.keyframes import Pose, pose_between, read_wheels, wheels_between, write_wheels
 from physics.simulation import Simulation
 from physics.vehicle import Vehicle
@@ -24,16 +23,10 @@ KEYFRAME_INTERVAL = 0.04  # s
 SAME_TIME = 1e-6  # s
 
 
-class _Rows(NamedTuple):
-    records: tuple[Record, ...]
-    contents: tuple[bytes, ...]
-    is_asleep: bool
-
-
 class _Keyframe(NamedTuple):
     time: float
     poses: dict[BulletBodyNode, Pose]
-    rows: dict[Assembly, _Rows]
+    rows: dict[Assembly, KeptRows]
 
 
 class Playback:
@@ -87,7 +80,7 @@ class Playback:
             for node, pose in poses.items()
             if node in self._transforms
         }
-        present = {assembly: _copy(assembly) for assembly in sim.runtime.assemblies}
+        present = [(each.records, joined_rows(each.records)) for each in sim.runtime.assemblies]
         refuse = partial(_refuse_to_tick)  # its own listener, as these may nest
         sim.before_tick.keep(refuse)
         try:
@@ -95,7 +88,8 @@ class Playback:
             with sim.runtime.clock.showing(time), sim.visuals.showing(transforms):
                 yield
         finally:
-            self._write(present)
+            for records, joined in present:
+                write_rows(records, joined)
             sim.before_tick.remove(refuse)
 
     def clear(self) -> None:
@@ -103,6 +97,7 @@ class Playback:
         self._keyframes.clear()
         self._transforms: dict[BulletBodyNode, TransformState] = {}  # at the last keyframe
         self._first_poses: dict[BulletBodyNode, Pose] = {}  # of bodies that came later
+        self._sleepers: set[Assembly] = set()  # at the last keyframe
         self._add_keyframe()
 
     def stop(self) -> None:
@@ -121,11 +116,14 @@ class Playback:
         """What is at rest shares its pose and its rows with the keyframe before."""
         transforms, rows = self._sim.visuals.body_poses(), {}
         former = self._keyframes[-1] if self._keyframes else _Keyframe(0.0, {}, {})
-        for assembly in self._sim.runtime.assemblies:
+        assemblies = self._sim.runtime.assemblies
+        sleepers = {assembly for assembly in assemblies if assembly.chassis.is_asleep}
+        for assembly in assemblies:
             transforms[assembly.node] = assembly.path.get_net_transform()
             last = former.rows.get(assembly)
-            is_same = last and last.is_asleep and assembly.chassis.is_asleep
-            rows[assembly] = last if last and is_same else _copy(assembly)
+            is_same = last and assembly in self._sleepers and assembly in sleepers
+            rows[assembly] = last if last and is_same else KeptRows.of(assembly.records, last)
+        self._sleepers = sleepers
         known, self._transforms = self._transforms, transforms
         poses = {
             node: former.poses[node] if node in known and known[node] == now else _pose_of(now)
@@ -139,7 +137,7 @@ class Playback:
     def _drop_the_future(self) -> None:
         keyframes, now = self._keyframes, self._sim.time
         del keyframes[bisect_left(keyframes, now - SAME_TIME, key=attrgetter("time")) :]
-        self._transforms = {}
+        self._transforms, self._sleepers = {}, set()
         self._add_keyframe()
 
     def _write_between(self, before: _Keyframe, after: _Keyframe, alpha: float) -> None:
@@ -154,21 +152,14 @@ class Playback:
         between = wheels_between(wheels[0], wheels[1], alpha, after.time - before.time)
         write_wheels(columns, used, between[used])
 
-    def _write(self, saved: dict[Assembly, _Rows]) -> None:
+    def _write(self, saved: dict[Assembly, KeptRows]) -> None:
         for assembly, rows in saved.items():
             if assembly.host is self._sim.runtime and rows.records == assembly.records:
-                for record, content in zip(rows.records, rows.contents, strict=True):
-                    snapshot_bytes(record)[:] = content
+                rows.write()
 
 
 def _pose_of(transform: TransformState) -> Pose:
     return LPoint3(transform.get_pos()), LQuaternion(transform.get_norm_quat())
-
-
-def _copy(assembly: Assembly) -> _Rows:
-    records = assembly.records
-    contents = tuple(map(bytes, map(snapshot_bytes, records)))
-    return _Rows(records, contents, assembly.chassis.is_asleep)
 
 
 def _refuse_to_tick() -> None:

@@ -1,9 +1,13 @@
 """A playback shows the past as it was, and leaves the run alone."""
 
+import tracemalloc
+
 import pytest
 from panda3d.core import NodePath
 
 from physics import Gizmos, InputError, Playback, Snapshot, Vehicle
+from physics.group import assembly_of
+from physics.kept_rows import joined_rows
 from tests.scenes import add_box, flat_world
 
 
@@ -20,6 +24,17 @@ def seen(car, drawn_crate):
     nodes = car.visual, drawn_crate, wheel.visual.rotating
     places = (value for node in nodes for value in node.get_net_transform().get_pos())
     return [car.simulation.time, car.group.state.velocity.y, car.engine.rpm, wheel.load, *places]
+
+
+def test_a_second_of_a_moving_car_takes_less_than_half_of_its_rows():
+    sim, car, _, _, playback = crash()
+    sim.tick(100)
+    size = len(joined_rows(assembly_of(car.group).records))
+    tracemalloc.start()
+    sim.tick(100)
+    used = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert playback.latest == pytest.approx(2) and used < 25 * size / 2
 
 
 def test_it_shows_the_poses_and_readings_of_the_past_and_moves_smoothly_between_them():
