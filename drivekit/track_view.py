@@ -25,6 +25,7 @@ class TrackView:
         self._belt = Belt(track.belt, self._laid[1]) if track.belt else None
         if self._belt:
             self._belt.node.reparent_to(frame)
+            looks.set_look(self._belt.node, looks.Look.COARSE)
             self._belt.node.hide(looks.MOVER_SHADOW)
         for roller, _ in self._rollers:
             roller.hide(looks.MOVER_SHADOW)  # at the lowest quality, the hull's shadow does

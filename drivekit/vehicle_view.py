@@ -162,7 +162,9 @@ class VehicleView:
         self._body, self._panels = list(self._frame.children), {}
         self._moving = {name: node.copy_to(self._frame) for name, node in parts.moving.items()}
         for wheel, nodes in zip(self._wheels, parts.wheels, strict=True):
-            self._copy(nodes.rotating, wheel.visual.rotating, nodes.caster)
+            tire = self._copy(nodes.rotating, wheel.visual.rotating, nodes.caster)
+            if parts.tracks and not self._blueprint.model:
+                looks.set_look(tire, looks.Look.COARSE)
             if nodes.non_rotating:
                 brake = self._copy(nodes.non_rotating, wheel.visual.non_rotating)
                 if nodes.caster:

@@ -15,6 +15,7 @@ from drivekit.hud.pen import Pen, scale_to_fit
 from drivekit.hud.renderer import Renderer
 from drivekit.input.keyboard import add_button_thrower
 from drivekit.input.scrolling import ScrollLimiter
+from drivekit.render.stage import quality_of
 from drivekit.render.window import shaded_window
 
 BUTTON_DOWN, BUTTON_UP, LETTER_TYPED = "button-down", "button-up", "letter-typed"
@@ -46,6 +47,7 @@ class Screen(DirectObject):
 
     def __init__(self, base: ShowBase, takes_input: bool = True) -> None:
         self.window = shaded_window(base, "The 2D layer")
+        self._base = base
         self._context = imgui.create_context()
         imgui.set_current_context(self._context)
         self._io = imgui.get_io()
@@ -88,6 +90,7 @@ class Screen(DirectObject):
         self._scrolling.advance(dt)
         scale = max(scale_to_fit(size, DESIGN_SIZE), min(scale_to_fit(size, LEAST_SIZE), LEGIBLE))
         imgui.get_style().font_scale_main = max(scale, LEGIBLE)
+        imgui.get_style().anti_aliased_fill = quality_of(self._base).fine
         imgui.new_frame()
         yield Pen(imgui.get_background_draw_list(), self._fonts, size, scale)
         imgui.render()

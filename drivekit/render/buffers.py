@@ -44,6 +44,7 @@ def color_buffer(
     properties.set_depth_bits(24)
     properties.set_multisamples(samples)
     buffer = _buffer(window, camera, size, properties, SCENE_SORT)
+    buffer.set_clear_color_active(False)  # the sky fills what nothing else does
     buffer.add_render_texture(_texture(), GraphicsOutput.RTM_bind_or_copy)
     return buffer
 

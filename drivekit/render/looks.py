@@ -42,7 +42,7 @@ GROUND_STAGE.set_mode(TextureStage.M_selector)
 
 class Look(StrEnum):
     PAINT = "paint"  # a `Mesh` with its whole finish; what an untagged node gets
-    COARSE = "coarse"  # the same for an LOD proxy, which the lowest quality lights per vertex
+    COARSE = "coarse"  # the same for small facets, which the lowest quality lights per vertex
     MATTE = "matte"  # a `Mesh` by its color alone, which is cheaper
     GROUND = "ground"  # a `Mesh` times a tiling texture that needs no coordinates
     RUT = "rut"  # ground with a `depth` for each vertex, which the ground above does not shade

@@ -18,6 +18,7 @@ from panda3d.core import (
     PTA_LMatrix4f,
     PythonCallbackObject,
     RenderState,
+    SamplerState,
     Vec2,
     Vec3,
 )
@@ -67,6 +68,9 @@ class ShadowMap:
         # An array is shared with the shaders, so writing to it changes no render state.
         self._matrix = PTA_LMatrix4f.empty_array(1)
         scene.set_shader_input(f"{name}_map", self._buffer.get_texture())
+        unfiltered = SamplerState(self._buffer.get_texture().default_sampler)
+        unfiltered.minfilter = unfiltered.magfilter = SamplerState.FT_nearest
+        scene.set_shader_input(f"{name}_depth", self._buffer.get_texture(), unfiltered)
         scene.set_shader_input(f"{name}_matrix", self._matrix)
         scene.set_shader_input(f"{name}_texel", Vec2(self._texel, 1 / size))
         self.center_on(self.center)

@@ -25,6 +25,7 @@ FONT_SIZE = 100  # pixels
 BOLDNESS = 3  # pixels added around each stroke
 CAPITAL_HEIGHT = 78  # pixels that a capital then measures
 SPACING = 9  # pixels between letters
+CARD_HEIGHT, OVERHANG = 108, 8  # pixels; a software renderer shades the empty part of a card too
 
 _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
@@ -49,10 +50,11 @@ def lettering(text: str, height: float, paint: Paint) -> Lettering:
     advances = np.array([_advance(character) for character in text])
     centers = np.cumsum(advances) - advances / 2 - advances.sum() / 2
     vertices = np.zeros((len(text), 4, 3))
-    vertices[..., :2] = CELL * _SQUARE
+    sizes = np.column_stack([advances + OVERHANG, np.full(len(text), CARD_HEIGHT)])
+    vertices[..., :2] = corners = sizes[:, None] * _SQUARE
     vertices[..., 0] += centers[:, None]
     row, column = np.divmod([CHARACTERS.index(character) for character in text], COLUMNS)
-    cells = np.column_stack([column, ROWS - 1 - row])[:, None] + 0.5 + _SQUARE
+    cells = np.column_stack([column, ROWS - 1 - row])[:, None] + 0.5 + corners / CELL
     count = 4 * len(text)
     cards = Mesh(
         vertices.reshape(-1, 3) * height / CAPITAL_HEIGHT,

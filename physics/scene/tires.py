@@ -52,7 +52,7 @@ class Tires:
     def surfaces(self) -> NDArray[Any]:
         """The model of the surface that each has touched last."""
         table = self._simulation.runtime.surfaces.array
-        surfaces: NDArray[Any] = table[np.maximum(self.rows.tire.grip.surface, 0)]  # NO_SURFACE
+        surfaces: NDArray[Any] = table.take(self.rows.tire.grip.surface, mode="clip")  # NO_SURFACE
         return surfaces
 
     def surface_points(self) -> Floats:

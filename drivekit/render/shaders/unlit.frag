@@ -6,6 +6,9 @@ uniform vec4 cutoff;
 #endif
 
 in vec4 color;
+#ifdef PICTURE
+noperspective
+#endif
 in vec2 texcoord;
 out vec4 fragment;
 

@@ -8,6 +8,9 @@ in vec4 p3d_Color;
 in vec2 p3d_MultiTexCoord0;
 
 out vec4 color;
+#ifdef PICTURE
+noperspective
+#endif
 out vec2 texcoord;
 
 void main() {

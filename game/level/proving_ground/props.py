@@ -19,7 +19,7 @@ CONE_MASS = 4.0  # kg
 FLAG_MASS, FENCE_MASS = 45.0, 40.0  # kg; the second is of one panel
 FENCE_PANEL, FENCE_GAP = 4.0, 0.1  # m
 FRICTION = 0.7
-SEEN_FROM = 160.0  # times its size, at the lowest quality; it is then under 3 pixels across
+SEEN_FROM = 160.0  # times its size, at the lowest quality; it then covers under 9 pixels
 BALLAST = 0.3  # of a standing thing's height, where heavy feet put its center of mass
 THINNEST = 0.1  # m; a thinner box could fall through the ground within one tick
 MARKER_MASS, MARKER_CENTER = 12.0, 0.25  # kg, and m up; a heavy foot keeps it up on a slope
@@ -52,7 +52,7 @@ def add_prop(
 ) -> Prop:
     body = _body_of(name, [(shape, TransformState.make_identity()) for shape in shapes], mass)
     low, high = mesh.bounds()
-    drawn = _drawn_within(SEEN_FROM * float((high - low).max()), name, mesh)
+    drawn = _drawn_within(SEEN_FROM * math.sqrt(math.prod(sorted(high - low)[1:])), name, mesh)
     return plot.site.level.add_prop(body, drawn, home, motion)
 
 
