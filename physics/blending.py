@@ -10,7 +10,8 @@ from panda3d.core import LQuaternion
 
 def nlerp(first: LQuaternion, last: LQuaternion, alpha: float) -> LQuaternion:
     """Normalized linear interpolation of two quaternions, the short way round."""
-    rotation = LQuaternion(first * (1 - alpha) + last * math.copysign(alpha, first.dot(last)))
+    rotation = first * (1 - alpha)
+    rotation += last * math.copysign(alpha, first.dot(last))
     rotation.normalize()
     return rotation
 

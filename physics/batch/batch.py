@@ -23,6 +23,7 @@ from physics.blueprint import Blueprint
 from physics.bullet.clock import Clock
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import Mask, checked_number, checked_whole
+from physics.core.records import working_view
 from physics.core.strict import Strict
 from physics.core.threads import THREADS, run_in_parts
 from physics.core.vectors import to_world
@@ -188,7 +189,7 @@ class Batch(Members, Strict):
         ):
             motion, shift = unit.chassis.state, new.body.center_of_mass - old.body.center_of_mass
             motion.position += to_world(motion.rotation, shift)
-            follow_model(unit.chassis.machine, unit.wheels, unit.spans)
+            follow_model(unit.chassis.machine, list(map(working_view, unit.wheels)), unit.spans)
 
     def _origins(self) -> Array:
         """Over each preset's origin, which a vehicle on its roof has in the air."""

@@ -11,7 +11,7 @@ from physics.body.air import Air
 from physics.core.records import derive, raw, working_view
 from physics.core.vectors import Vec3, clamp
 from physics.model import wheels as wheel_model
-from physics.model.chassis import USUAL_DT, fit_chassis
+from physics.model.chassis import USUAL_DT, mount_wheels
 from physics.model.state import follow_model
 from physics.powertrain.records import Engine
 
@@ -70,7 +70,7 @@ def place_struts(blueprint: Design) -> None:
         top = hub - body.center_of_mass - outward + wheel_model.strut_direction(wheel) * rise
         wheel.position, wheel.spring.length = top, length
     chassis.mass = body.mass
-    fit_chassis(chassis, wheels, body.mass, body.inertia, USUAL_DT)
+    mount_wheels(chassis, wheels, body.mass, body.inertia, USUAL_DT)
     follow_model(chassis.machine, wheels, ())
 
 

@@ -3,20 +3,23 @@
 from collections.abc import Collection, Iterator
 from copy import copy
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import NamedTuple
 
 from panda3d.bullet import BulletPersistentManifold, BulletWorld
-from panda3d.core import PandaNode, TransformState
+from panda3d.core import LVector3d, PandaNode, TransformState
 
 from physics.body.touches import IMPULSE, NORMAL, POINT, SPEED
 from physics.bullet.assembly import Assembly
 from physics.bullet.event_queue import EventQueue
 from physics.bullet.mirror import Mirror
 from physics.core.tolerances import RESTING_SPEED
-from physics.core.vectors import ZERO, Vec3, cross, dot, norm
+from physics.core.vectors import Vec3, norm
 
 MAX_IMPACT_TIME = 0.1
 """s. A longer one, such as a scrape along a rough wall, is reported in parts."""
+
+MOTION = ("position", "velocity", "angular_velocity")
 
 
 class Collision(NamedTuple):
@@ -110,28 +113,43 @@ class Collisions:
             if not manifold.get_num_manifold_points():
                 continue
             first, second = manifold.node0, manifold.node1
-            for own, other, side in ((first, second, 1.0), (second, first, -1.0)):
-                if assembly := assemblies.get(own):
-                    for touch in self._of_manifold(manifold, assembly, other, side):
+            if not (first in assemblies or second in assemblies):
+                continue
+            if found := self._of_manifold(manifold):
+                point, normal, speed, impulse = found
+                for own, other, side in ((first, second, 1.0), (second, first, -1.0)):
+                    if assembly := assemblies.get(own):
+                        pose = assembly.path.get_net_transform()
+                        touch = _Touch(point, normal * side, speed, impulse * side, pose)
                         yield (assembly, other), touch
 
     def _of_manifold(
-        self, manifold: BulletPersistentManifold, assembly: Assembly, other: PandaNode, side: float
-    ) -> Iterator[_Touch]:
-        for contact in manifold.manifold_points:
-            if (impulse := contact.applied_impulse) > 0.0:
-                at, way = contact.position_world_on_b, contact.normal_world_on_b * side
-                point, normal = Vec3(at.x, at.y, at.z), Vec3(way.x, way.y, way.z)
-                approach = self._velocity(other, point) - self._velocity(assembly.node, point)
-                pose = assembly.path.get_net_transform()
-                yield _Touch(point, normal, dot(approach, normal), normal * impulse, pose)
+        self, manifold: BulletPersistentManifold
+    ) -> tuple[Vec3, Vec3, float, Vec3] | None:
+        """The point, normal and speed of its fastest approach, and the impulse on `node0`."""
+        contacts = [each for each in manifold.manifold_points if each.applied_impulse > 0.0]
+        if not contacts:
+            return None
+        first, second = self._motion(manifold.node0), self._motion(manifold.node1)
+        velocity, spin = second[0] - first[0], second[1] - first[1]
+        impulse, approaches = LVector3d(), []
+        for contact in contacts:
+            at, way = contact.position_world_on_b, contact.normal_world_on_b
+            point, normal = LVector3d(at.x, at.y, at.z), LVector3d(way.x, way.y, way.z)
+            impulse += normal * contact.applied_impulse
+            approaches.append(((velocity + spin.cross(point)).dot(normal), point, normal))
+        speed, point, normal = max(approaches, key=itemgetter(0))
+        return _plain(point), _plain(normal), speed, _plain(impulse)
 
-    def _velocity(self, node: PandaNode, point: Vec3) -> Vec3:
-        """As it was when the tick began."""
+    def _motion(self, node: PandaNode) -> tuple[LVector3d, LVector3d]:
+        """A body's velocity at the world's origin, and its spin, as when the tick began."""
         index = self._mirror.index_of(node)
         if index is None:
-            return ZERO
-        bodies = self._mirror.ground.bodies
-        lever = point - bodies["position"][index].tolist()
-        spin = Vec3(*bodies["angular_velocity"][index].tolist())
-        return cross(spin, lever) + Vec3(*bodies["velocity"][index].tolist())
+            return LVector3d(), LVector3d()
+        body = self._mirror.ground.bodies[index]
+        position, velocity, spin = (LVector3d(*body[name].tolist()) for name in MOTION)
+        return velocity - spin.cross(position), spin
+
+
+def _plain(vector: LVector3d) -> Vec3:
+    return Vec3(vector.x, vector.y, vector.z)

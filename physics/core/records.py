@@ -382,7 +382,10 @@ class Part(Field[Kind]):
                 skipped = index * self.kind._layout.size(inner)
                 own[inner] = record._starts[outer] + self.offsets[outer] + skipped
             starts = self._starts[record._starts, index] = tuple(own)
-        return view_of(self.kind, record._storage, starts, record._is_raw)
+        view = view_of(self.kind, record._storage, starts, record._is_raw)
+        if record._keeps_views:
+            view.__dict__["_keeps_views"] = True
+        return view
 
     def load(self, record: Record) -> Kind:
         view: Kind | None = record.__dict__.get(self.name)
@@ -390,7 +393,6 @@ class Part(Field[Kind]):
             view = self.view(record)
             if record._keeps_views:
                 record.__dict__[self.name] = view
-                view.__dict__["_keeps_views"] = True
         return view
 
     def store(self, record: Record, value: Kind) -> None:

@@ -26,10 +26,22 @@ def fit_chassis(
     dt: float,
 ) -> None:
     """Derives all that follows from settings, in raw records. Static loads are `design_mass`'s."""
+    for wheel in wheels:
+        wheel_model.derive_settings(wheel, chassis.machine)
+    mount_wheels(chassis, wheels, design_mass, inertia, dt)
+
+
+def mount_wheels(
+    chassis: ChassisRecord,
+    wheels: Sequence[WheelRecord],
+    design_mass: float,
+    inertia: Vec3,
+    dt: float,
+) -> None:
+    """The rest of `fit_chassis`, for wheels whose own settings have been derived."""
     rating = 2 * sum(wheel.static_load for wheel in wheels) * chassis.mass / design_mass
     least_inertia = min((moment for moment in inertia if moment > 0), default=np.inf)
     for wheel in wheels:
-        wheel_model.derive_settings(wheel, chassis.machine)
         derive(wheel, load_rating=rating / len(wheels))
         wheel_model.mount_strut(wheel)
         fit_tire(wheel, chassis.machine)
