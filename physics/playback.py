@@ -11,10 +11,10 @@ import numpy as np
 from panda3d.bullet import BulletBodyNode
 from panda3d.core import LPoint3, LQuaternion, TransformState
 
-from physics.bullet.assembly import Assembly
+from physics.core.copies import snapshot_bytes
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import FINITE, checked_number
-from physics.kept_rows import KeptRows, joined_rows, write_rows
+from physics.kept_rows import KeptRows
 from physics.keyframes import Pose, pose_between, read_wheels, wheels_between, write_wheels
 from physics.simulation import Simulation
 from physics.vehicle import Vehicle
@@ -26,7 +26,7 @@ SAME_TIME = 1e-6  # s
 class _Keyframe(NamedTuple):
     time: float
     poses: dict[BulletBodyNode, Pose]
-    rows: dict[Assembly, KeptRows]
+    rows: KeptRows
 
 
 class Playback:
@@ -80,7 +80,11 @@ class Playback:
             for node, pose in poses.items()
             if node in self._transforms
         }
-        present = [(each.records, joined_rows(each.records)) for each in sim.runtime.assemblies]
+        present = [
+            (record, bytes(snapshot_bytes(record)))
+            for assembly in sim.runtime.assemblies
+            for record in assembly.records
+        ]
         refuse = partial(_refuse_to_tick)  # its own listener, as these may nest
         sim.before_tick.keep(refuse)
         try:
@@ -88,8 +92,8 @@ class Playback:
             with sim.runtime.clock.showing(time), sim.visuals.showing(transforms):
                 yield
         finally:
-            for records, joined in present:
-                write_rows(records, joined)
+            for record, content in present:
+                snapshot_bytes(record)[:] = content
             sim.before_tick.remove(refuse)
 
     def clear(self) -> None:
@@ -97,7 +101,6 @@ class Playback:
         self._keyframes.clear()
         self._transforms: dict[BulletBodyNode, TransformState] = {}  # at the last keyframe
         self._first_poses: dict[BulletBodyNode, Pose] = {}  # of bodies that came later
-        self._sleepers: set[Assembly] = set()  # at the last keyframe
         self._add_keyframe()
 
     def stop(self) -> None:
@@ -113,23 +116,18 @@ class Playback:
                 del keyframes[0]
 
     def _add_keyframe(self) -> None:
-        """What is at rest shares its pose and its rows with the keyframe before."""
-        transforms, rows = self._sim.visuals.body_poses(), {}
-        former = self._keyframes[-1] if self._keyframes else _Keyframe(0.0, {}, {})
-        assemblies = self._sim.runtime.assemblies
-        sleepers = {assembly for assembly in assemblies if assembly.chassis.is_asleep}
-        for assembly in assemblies:
+        """What is at rest shares its pose with the keyframe before."""
+        transforms, runtime = self._sim.visuals.body_poses(), self._sim.runtime
+        last = self._keyframes[-1] if self._keyframes else None
+        former, rows = last.poses if last else {}, KeptRows.of(runtime.registry, last and last.rows)
+        for assembly in runtime.assemblies:
             transforms[assembly.node] = assembly.path.get_net_transform()
-            last = former.rows.get(assembly)
-            is_same = last and assembly in self._sleepers and assembly in sleepers
-            rows[assembly] = last if last and is_same else KeptRows.of(assembly.records, last)
-        self._sleepers = sleepers
         known, self._transforms = self._transforms, transforms
         poses = {
-            node: former.poses[node] if node in known and known[node] == now else _pose_of(now)
+            node: former[node] if node in known and known[node] == now else _pose_of(now)
             for node, now in transforms.items()
         }
-        if poses.keys() != former.poses.keys():
+        if poses.keys() != former.keys():
             first = self._first_poses
             self._first_poses = {node: first.get(node, pose) for node, pose in poses.items()}
         self._keyframes.append(_Keyframe(self._sim.time, poses, rows))
@@ -137,25 +135,20 @@ class Playback:
     def _drop_the_future(self) -> None:
         keyframes, now = self._keyframes, self._sim.time
         del keyframes[bisect_left(keyframes, now - SAME_TIME, key=attrgetter("time")) :]
-        self._transforms, self._sleepers = {}, set()
+        self._transforms = {}
         self._add_keyframe()
 
     def _write_between(self, before: _Keyframe, after: _Keyframe, alpha: float) -> None:
         """The readings are those of the nearer keyframe. The wheels move smoothly."""
         columns, wheels = self._sim.runtime.wheel_columns(), []
         for keyframe in (before, after):
-            self._write(keyframe.rows)
+            keyframe.rows.write(self._sim.runtime.registry)
             wheels.append(read_wheels(columns))
         if alpha < 0.5:
-            self._write(before.rows)
+            before.rows.write(self._sim.runtime.registry)
         used = [row for each in self._sim.runtime.assemblies for row in np.r_[each.wheel_rows]]
         between = wheels_between(wheels[0], wheels[1], alpha, after.time - before.time)
         write_wheels(columns, used, between[used])
-
-    def _write(self, saved: dict[Assembly, KeptRows]) -> None:
-        for assembly, rows in saved.items():
-            if assembly.host is self._sim.runtime and rows.records == assembly.records:
-                rows.write()
 
 
 def _pose_of(transform: TransformState) -> Pose:

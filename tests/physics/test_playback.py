@@ -6,8 +6,8 @@ import pytest
 from panda3d.core import NodePath
 
 from physics import Gizmos, InputError, Playback, Snapshot, Vehicle
+from physics.core.copies import snapshot_bytes
 from physics.group import assembly_of
-from physics.kept_rows import joined_rows
 from tests.scenes import add_box, flat_world
 
 
@@ -29,7 +29,7 @@ def seen(car, drawn_crate):
 def test_a_second_of_a_moving_car_takes_less_than_half_of_its_rows():
     sim, car, _, _, playback = crash()
     sim.tick(100)
-    size = len(joined_rows(assembly_of(car.group).records))
+    size = sum(len(snapshot_bytes(record)) for record in assembly_of(car.group).records)
     tracemalloc.start()
     sim.tick(100)
     used = tracemalloc.get_traced_memory()[0]
