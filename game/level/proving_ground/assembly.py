@@ -32,7 +32,8 @@ CHUNKED_REACH = 400.0  # m from the origin
 DETAIL_CHUNK = 80.0  # m
 DETAIL_REACH = 65.0  # m within which paint and small stones show, at the lowest quality
 FINE_TRIANGLES = 500  # a piece with fewer is always drawn as it is
-COARSE_CELL = 1.2  # m between the vertices of a distant piece
+FINE_REACH = 30.0  # m within which such a piece has all its facets, at the lowest quality
+COARSE_CELL = 1.3  # m between the vertices of a distant piece
 
 
 def assemble(site: Site, flat_ground: list[tuple[Rectangle, Ground]]) -> None:
@@ -117,7 +118,8 @@ def _draw_pieces(level: Level, pieces: list[Mesh], name: str) -> NodePath:
 def _switch(mesh: Mesh, distant: Mesh | None = None) -> NodePath:
     """Shows `mesh` nearby, and any `distant` beyond."""
     (low, high), switch = mesh.bounds(), LODNode("nearby")
-    reach, path = DETAIL_REACH + float(np.linalg.norm(high - low)) / 2, NodePath(switch)
+    radius, path = float(np.linalg.norm(high - low)) / 2, NodePath(switch)
+    reach = radius + (FINE_REACH if distant else DETAIL_REACH)
     switch.center = Point3(*(low + high) / 2)
     switch.add_switch(reach, 0)
     mesh.attach_to(path)
