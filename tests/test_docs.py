@@ -164,6 +164,14 @@ def test_each_cure_moves_its_figure_by_over_a_percent(row):
     assert {"rises": ratio > 1.01, "falls": ratio < 0.99}[row[4].split()[-1]], ratio
 
 
+def test_the_presets_stop_in_their_stated_distances():
+    rows = table_rows(DOCS / "validation.md", 6) + table_rows(DOCS / "validation.md", 5)
+    stops = {row[0].strip("`"): float(row[3].split()[0]) for row in rows if row[0][0] == "`"}
+    assert len(stops) == 9
+    measured = {name: run("braking", name).figures["stopping_distance"] for name in stops}
+    assert measured == pytest.approx(stops, rel=0.01)
+
+
 def anchors(page):
     """As GitHub makes them from headings."""
     headings = re.findall(r"^#+ (.+)$", prose(page), re.M)
