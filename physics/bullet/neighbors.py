@@ -17,6 +17,9 @@ from physics.ground.layout import Body, Ground
 NEIGHBOR_MARGIN = 0.15
 """m. Bullet makes contacts a little before two shapes touch."""
 
+HYSTERESIS = 0.3
+"""m. Static bodies stay listed this much further away, so a bouncing hull makes no new lists."""
+
 HEAVY_PROP = 0.05
 """Of a unit's mass. A lighter prop at 33 m/s moves it by under 2 cm before the hitches act."""
 
@@ -62,17 +65,20 @@ def find_neighbors(
 ) -> bool:
     """Lists those in a box that share a bit with `mask`. Returns whether the list is a new one."""
     before, node = neighbors.signature, ROOT
+    room = Vec3(1.0, 1.0, 1.0) * (HYSTERESIS if neighbors.bodies.count > 0 else 0.0)
+    outer_min, outer_max = aabb_min - room, aabb_max + room
     neighbors.bodies.count = neighbors.signature = 0
     neighbors.has_loose = neighbors.has_dynamic = neighbors.has_kinematic = False
     while node != END:
         bvh_node = ground.tree[node]
-        if overlaps(bvh_node.aabb_min, bvh_node.aabb_max, aabb_min, aabb_max):
+        if overlaps(bvh_node.aabb_min, bvh_node.aabb_max, outer_min, outer_max):
             if bvh_node.collider < 0:
                 node *= 2
                 continue
             collider = ground.colliders[bvh_node.collider]
             body = ground.bodies[collider.body]
-            is_near = overlaps(collider.aabb_min, collider.aabb_max, aabb_min, aabb_max)
+            low, high = (aabb_min, aabb_max) if collider.is_movable else (outer_min, outer_max)
+            is_near = overlaps(collider.aabb_min, collider.aabb_max, low, high)
             if is_near and collider.is_present and body.collision_group != own.collision_group:
                 is_solved = body.mask & mask != 0 and _is_solved_with(own, body)
                 if is_solved and add_to_list(neighbors.bodies, collider.body):

@@ -13,10 +13,13 @@ from numba.extending import intrinsic
 
 @intrinsic  # type: ignore[untyped-decorator]
 def prefetch_line(_: Any, row: Any, offset: Any) -> Any:
-    """Asks the processor to start loading the cache line `offset` bytes into a row."""
+    """Asks the processor to start loading the cache line `offset` bytes into a row or array."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = builder.gep(builder.bitcast(arguments[0], cgutils.voidptr_t), [arguments[1]])
+        start = arguments[0]
+        if isinstance(row, types.Array):
+            start = context.make_array(row)(context, builder, start).data
+        address = builder.gep(builder.bitcast(start, cgutils.voidptr_t), [arguments[1]])
         kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(hint, [address, *map(cgutils.int32_t, (0, 2, 1))])  # read, into L2, data

@@ -61,13 +61,13 @@ def shared_kernel(function: Function) -> Function:
     return function
 
 
-def prefetch(record: Any, size: int) -> None:
-    """A hint that the first `size` bytes of a record are needed soon. It changes no result."""
+def prefetch(memory: Any, size: int, start: int = 0) -> None:
+    """A hint that `size` bytes of a record or an array are needed soon. It changes no result."""
 
 
-def _prefetch(record: Any, size: int) -> None:
+def _prefetch(memory: Any, size: int, start: int = 0) -> None:
     for offset in range(0, size, CACHE_LINE):
-        prefetch_line(record, offset)
+        prefetch_line(memory, start + offset)
 
 
 stand_in(prefetch, lambda *_: _prefetch)

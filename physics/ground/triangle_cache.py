@@ -15,11 +15,11 @@ from physics.ground.triangles import (
     QueryBox,
     TriangleBatch,
     begin_search,
-    contains,
     is_visible,
     load_batch,
     next_batch,
     outer_half,
+    room_around,
     shape_velocity_at,
 )
 
@@ -117,7 +117,7 @@ def cache_triangles(
     """
     generation, filter_hash = ground.status[0].generation, cast_filter.filter_hash ^ mask
     is_valid = is_static and cache.generation == generation and cache.filter_hash == filter_hash
-    if is_valid and contains(cache.center, cache.axes, cache.half, box):
+    if is_valid and room_around(cache.center, cache.axes, cache.half, box) >= 0.0:
         load_batch(ground, batch, cache.colliders, cache.triangles, cache.count, box)
         return True
     batch.skips_movable, cache.generation = is_static, 0

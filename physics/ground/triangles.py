@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from physics.core.fields import Array, Flag, Integer, Number, Vector
-from physics.core.kernel import kernel, shared_kernel
+from physics.core.kernel import kernel, prefetch, shared_kernel
 from physics.core.records import PartList, Struct
 from physics.core.tolerances import SLIVER_AREA
 from physics.core.vectors import (
@@ -27,7 +27,7 @@ from physics.core.vectors import (
     to_world,
     unsigned,
 )
-from physics.ground.bvh import END, ROOT, clip_ray, is_within, overlaps, reciprocal, skip_subtree
+from physics.ground.bvh import END, ROOT, clip_ray, overlaps, reciprocal, skip_subtree
 from physics.ground.layout import (
     BOX_FLOATS,
     LEAF_TRIANGLES,
@@ -42,6 +42,7 @@ from physics.ground.layout import (
 
 BATCH_CAPACITY = 20
 IGNORED_CAPACITY = 8
+FLOAT_BYTES = 4
 
 
 class CastFilter(Struct):
@@ -110,13 +111,14 @@ def outer_half(box: QueryBox) -> Vec3:
 
 
 @kernel
-def contains(center: Vec3, axes: Frame, half: Vec3, box: QueryBox) -> bool:
-    """Whether an oriented box holds all of a query box."""
+def room_around(center: Vec3, axes: Frame, half: Vec3, box: QueryBox) -> float:
+    """How far a query box could move inside an oriented box. Negative if it sticks out."""
     inner, spread = outer_half(box), absolute(to_local(axes, box.center - center))
     spread += absolute(to_local(axes, box.axes.right)) * inner.x
     spread += absolute(to_local(axes, box.axes.forward)) * inner.y
     spread += absolute(to_local(axes, box.axes.up)) * inner.z
-    return is_within(spread, half)
+    room = half - spread
+    return min(room.x, room.y, room.z)
 
 
 @kernel
@@ -225,6 +227,9 @@ def load_batch(
 ) -> None:
     """Fills `batch` with those cached triangles that are in a query box."""
     batch.count, batch.next_node, entry = 0, END, 0
+    for number in range(count):
+        offset = _triangle_offset(ground.colliders[colliders[number]], triangles[number])
+        prefetch(ground.geometry, 1, FLOAT_BYTES * offset)
     while entry < count:
         collider_index = int(colliders[entry])
         collider = ground.colliders[collider_index]
@@ -288,8 +293,27 @@ def _next_leaf(
             is_near = _overlaps_box(transforms, transforms.box_origin + middle, half)
         if is_near and node >= collider.leaf_count:
             break
+        if is_near:
+            _prefetch_below(ground, collider, node)
         node = 2 * node if is_near else skip_subtree(node)
     return node
+
+
+@kernel
+def _triangle_offset(collider: Collider, index: int) -> int:
+    offset: int = collider.start + 2 * BOX_FLOATS * collider.leaf_count + TRIANGLE_FLOATS * index
+    return offset
+
+
+@kernel
+def _prefetch_below(ground: Ground, collider: Collider, node: int) -> None:
+    """A large mesh is not in the cache. This asks for what lies three levels further down."""
+    if 4 * node < collider.leaf_count:
+        offset = collider.start + BOX_FLOATS * 8 * node
+        prefetch(ground.geometry, FLOAT_BYTES * BOX_FLOATS * 10, FLOAT_BYTES * offset)
+    elif 2 * node < collider.leaf_count:
+        offset = _triangle_offset(collider, (4 * node - collider.leaf_count) * LEAF_TRIANGLES)
+        prefetch(ground.geometry, FLOAT_BYTES * TRIANGLE_FLOATS * 10, FLOAT_BYTES * offset)
 
 
 @kernel
@@ -350,8 +374,7 @@ def _corners(
     ground: Ground, collider: Collider, index: int, center: Vec3, reach: Vec3
 ) -> tuple[Vec3, Vec3, Vec3]:
     if collider.kind == MESH:
-        offset = collider.start + 2 * BOX_FLOATS * collider.leaf_count + TRIANGLE_FLOATS * index
-        floats = ground.geometry
+        offset, floats = _triangle_offset(collider, index), ground.geometry
         return (
             load_vector(floats, offset),
             load_vector(floats, offset + 3),

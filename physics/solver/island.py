@@ -43,8 +43,8 @@ def begin_hull(chassis: Chassis, ground: Ground, dt: float) -> None:
     if chassis.inputs.hull_body != NO_HULL:
         body, motion = ground.bodies[chassis.inputs.hull_body], body_of(chassis).motion
         reset_filter(search.cast_filter, body)
-        clearance = chassis.state.clearance
-        prove_clear(ground, clearance, search.cast_filter, search.batch, body, motion, dt)
+        clearance, path = chassis.state.clearance, search.path
+        prove_clear(ground, clearance, path, search.cast_filter, search.batch, body, motion, dt)
 
 
 @kernel
@@ -52,7 +52,7 @@ def collide_hull(chassis: Chassis, ground: Ground, surfaces: Any, step: float) -
     search = chassis.scratch.hull_search
     if chassis.inputs.hull_body != NO_HULL:
         body, motion = ground.bodies[chassis.inputs.hull_body], body_of(chassis).motion
-        is_clear = stays_clear(chassis.state.clearance, body, motion, step)
+        is_clear = stays_clear(search.path, body, motion, chassis.outputs.elapsed, step)
         if not is_clear or search.kinematic.count > 0:
             _find_contacts(chassis, ground, surfaces, is_clear, step)
     chassis.state.resting.count = 0

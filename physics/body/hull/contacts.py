@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from physics.body.constraints import HULL, MAX_HULL_CONTACTS, ContactConstraints, set_constraint
-from physics.body.hull.clearance import hull_size, sweep_of, swept_box
+from physics.body.hull.clearance import ClearPath, hull_size, sweep_of, swept_box
 from physics.body.hull.culling import (
     Culling,
     add_to_bounds,
@@ -64,6 +64,7 @@ FAR = Vec3(math.inf, math.inf, math.inf)
 
 class HullSearch(Struct):
     size = Number()  # from the center of mass to the hull's farthest point, at most
+    path = Part(ClearPath)
     kinematic = Part(BodyList)  # those that are near; the host lists them
     kinematic_slots = Array(np.int64, MAX_NEIGHBORS)  # of their copies
     filtered = Part(BodyList)  # those that the host lets the hull pass through
