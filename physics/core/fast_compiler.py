@@ -1,94 +1,37 @@
 """Shortens the compile by using Numba's internals: one optimization pass, and only for entries.
 
-All that depends on those internals is here and in `instructions`. It is imported only on the series
-of Numba that it was tested with, and `compiler` does the same job on any other.
+All that depends on those internals is here, in `linking` and in `instructions`. It is imported only
+on the series of Numba that it was tested with, and `compiler` does the same job on any other.
 """
 
 import gc
 import pickle
+import re
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numba
-from llvmlite import binding
-from numba.core import caching, cgutils, codegen, compiler, ir, serialize, types
+from numba.core import caching, compiler, ir, serialize, types
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typing import templates
 from numba.core.untyped_passes import TranslateByteCode
 
 from physics.core.cache import IN_USE, SHIPPED_FOLDERS, store
 from physics.core.instructions import IN_PLACE_OF
+from physics.core.linking import EntryLibrary, InnerLibrary
 
 IDLE_PASSES = (
     *("with_lifting", "inline_closure_likes", "inline_inlinables", "inline_overloads"),
+    *("ir_legalization", "nopython_supported_feature_validation", "dump_parfor_diagnostics"),
     *("rewrite_semantic_constants", "dead_branch_prune", "nopython_rewrites", "annotate_types"),
 )
 """Numba's passes for what kernels never have: closures, `with`, array expressions and the like."""
 
-
-class _InnerLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """Code that only other kernels call, which waits as text until an entry needs it.
-
-    Numba links and optimizes each function with all that it calls, and turns it into machine code.
-    In a deep tree that repeats the same work at each level. Here only the entry pays for it.
-    """
-
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self.texts: list[str] = []
-
-    def add_ir_module(self, module: Any) -> None:
-        for function in module.functions:
-            if not function.is_declaration and "alwaysinline" not in function.attributes:
-                function.attributes.add("noinline")
-        self.texts.append(cgutils.normalize_ir_text(str(module)))
-
-    def finalize(self) -> None:
-        self._finalized = True
-
-
-class _EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """An entry and all that it calls, optimized as one program.
-
-    All else is private to it, so LLVM may drop the arguments and error codes that nothing uses.
-    """
-
-    def finalize(self) -> None:
-        program, libraries = self._final_module, list(self._reached(self, set()))
-        public = {function.name for function in program.functions if not function.is_declaration}
-        texts = [text for library in libraries for text in getattr(library, "texts", ())]
-        if texts:
-            program.link_in(_linked(texts))
-        for library in libraries:
-            if not isinstance(library, _InnerLibrary):  # Numba's own
-                program.link_in(library._get_module_for_linking(), preserve=True)
-        for function in program.functions:
-            if not (function.is_declaration or function.name in public):
-                function.linkage = "internal"
-        builder = self._codegen._pass_builder()
-        builder.getModulePassManager().run(program, builder)
-        program.verify()
-        self._finalize_final_module()
-
-    def _reached(self, caller: Any, seen: set[Any]) -> Iterator[Any]:
-        for library in caller._linking_libraries:
-            if library not in seen:
-                seen.add(library)
-                yield library
-                if isinstance(library, _InnerLibrary):
-                    yield from self._reached(library, seen)
-
-
-def _linked(texts: list[str]) -> Any:
-    """Links by halves, since each link takes time in proportion to all that is linked so far."""
-    if len(texts) == 1:
-        return binding.parse_assembly(texts[0])
-    module = _linked(texts[: len(texts) // 2])
-    module.link_in(_linked(texts[len(texts) // 2 :]))
-    return module
+_RETURNS_AN_ERROR = re.compile(r"ret i32 (?!0\n)")
+_SIGNATURES: dict[Any, Any] = {}
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
@@ -106,8 +49,39 @@ class _ReplaceBuiltIns(FunctionPass):  # type: ignore[misc]
         return True
 
 
+class _Typing:
+    """A typing context that remembers its answers, since Numba asks about each call many times."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+    def resolve_function_type(self, function: Any, arguments: Any, keywords: Any) -> Any:
+        key = function, tuple(arguments), tuple(dict(keywords).items())
+        if key not in _SIGNATURES:
+            _SIGNATURES[key] = self._context.resolve_function_type(function, arguments, keywords)
+        return _SIGNATURES[key]
+
+
+def _unchecked_call(description: Any, library: Any) -> Any:
+    """How to call a function that cannot fail. Numba's way tests an error code each time."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        callee = context.declare_function(builder.module, description)
+        kinds = description.restype, description.argtypes
+        return context.call_conv.call_function(builder, callee, *kinds, arguments)[1]
+
+    vars(emit).update(libs=(library,))
+    return emit
+
+
 class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
     """Numba's own, without the idle passes."""
+
+    def __init__(self, typing: Any, *arguments: Any) -> None:
+        super().__init__(_Typing(typing), *arguments)
 
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
@@ -119,7 +93,7 @@ class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
 
 class _EntryPipeline(_Pipeline):
     def compile_extra(self, function: Callable[..., Any]) -> Any:
-        self.state.library = _EntryLibrary(self.state.targetctx.codegen(), function.__name__)
+        self.state.library = EntryLibrary(self.state.targetctx.codegen(), function.__name__)
         self.state.library.enable_object_caching()
         was_collecting = gc.isenabled()
         gc.disable()  # a compile makes millions of objects, and frees few
@@ -134,11 +108,15 @@ class InnerPipeline(_Pipeline):
     """Stops short of machine code."""
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
-        self.state.library = _InnerLibrary(self.state.targetctx.codegen(), function.__name__)
+        self.state.library = InnerLibrary(self.state.targetctx.codegen(), function.__name__)
         self.state.flags.no_compile = True
         result = super().compile_extra(function)
         key = [function].copy  # Numba files each function under some built-in callable
-        result.target_context.insert_user_function(key, result.fndesc, [result.library])
+        context, description, library = result.target_context, result.fndesc, result.library
+        if any(map(_RETURNS_AN_ERROR.search, library.texts)):
+            context.insert_user_function(key, description, [library])
+        else:
+            context._defns[key].append(_unchecked_call(description, library), description.argtypes)
         return result._replace(entry_point=key)
 
 
