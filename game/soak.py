@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import psutil
 from panda3d.bullet import BulletRigidBodyNode
-from panda3d.core import NodePath
+from panda3d.core import NodePath, Vec3
 
 from game.level.proving_ground import FLAT_LAND, build_proving_ground
 from physics import Blueprint, InputError, Simulation, Soil, Surface, Vehicle, load_surface
@@ -22,8 +22,8 @@ from physics.core.units import GRAVITY
 CHECK_TICKS = 10
 MAX_OTHERS = 3
 LAUNCH_SPEED = 5.0
-"""m/s. Gaining the energy of this much speed in a tenth of a second, beyond what the engine and
-the spin of the wheels can give, is a launch."""
+"""m/s. Gaining the energy of this much speed in a tenth of a second, beyond what the engine, the
+spin of the wheels and moving walls can give, is a launch."""
 PUSH_DISTANCE = 5.0  # m between bounding spheres, within which another vehicle may be what pushed
 EDITS = (
     "body.mass",
@@ -53,7 +53,9 @@ class Soak:
         self._others: list[Vehicle] = []
         self._energies: dict[Vehicle, float] = {}  # of each train, at the last check
         self._softened: tuple[Surface, Soil] | None = None  # and the soil that it had
+        self._level_work = 0.0  # J that moving walls have done on it since the last check
         self.simulation.before_tick.add(self._move_level)
+        self.simulation.after_tick.add(self._add_level_work)
 
     def run(self, seconds: float) -> Iterator[Fault | None]:
         """Yields after each simulated second, and for each fault."""
@@ -72,6 +74,14 @@ class Soak:
 
     def _move_level(self) -> None:
         self._level.move(self.simulation.time + self.simulation.dt)
+
+    def _add_level_work(self) -> None:
+        for contact in (each for part in self._vehicle.train for each in part.contacts):
+            node = contact.body
+            if isinstance(node, BulletRigidBodyNode) and node.is_kinematic():
+                lever = Vec3(*contact.point) - NodePath.any_path(node).get_net_transform().get_pos()
+                velocity = node.linear_velocity + node.angular_velocity.cross(lever)
+                self._level_work += contact.impulse * velocity.length()
 
     def _act_at_random(self) -> None:
         chance, vehicle = self._random.random, self._vehicle
@@ -163,6 +173,7 @@ class Soak:
         }
         # Another vehicle can have given what it lost, and no more.
         gain = gains.pop(vehicle, 0.0) + sum(min(each, 0.0) for each in gains.values())
+        gain, self._level_work = gain - self._level_work, 0.0
         speed = math.sqrt(2 * max(gain, 0.0) / sum(part.group.node.mass for part in train))
         return f"a launch of {speed:.1f} m/s" if speed > LAUNCH_SPEED else ""
 

@@ -20,9 +20,10 @@ from physics.core.fields import Integer, Number, Vector
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Part, PartList, Struct
 from physics.core.tolerances import TINY
-from physics.core.vectors import ZERO, Vec3, cross, dot, limited, norm
+from physics.core.vectors import ZERO, Vec3, cross, dot, limited, norm, normalized
 from physics.ground.layout import Body
 
+SHOVE_SPEED = 0.2  # m/s toward a wheel, beyond the way that a loaded prop shakes
 MAX_GROUND_BODIES = 12
 FIXED = -1  # in place of a ground body's slot, for ground that does not move
 
@@ -124,6 +125,21 @@ def lead_velocity(copy: GroundBody, body: Body, point: Vec3, step: float) -> Non
 @shared_kernel
 def ground_velocity(bodies: GroundBodies, slot: int, point: Vec3) -> Vec3:
     return ZERO if slot == FIXED else velocity_at(bodies.items[slot].motion, point)
+
+
+@kernel
+def max_load(prop: GroundBody, chassis: RigidBody, point: Vec3, normal: Vec3) -> float:
+    """The most that a prop can push on a tire.
+
+    A prop that lies on the floor bears any load, since the floor takes what the prop is spared.
+    One that is being shoved into the wheel has no floor behind it. If it pushed harder than it was
+    pushed, a trailer could drive a cone against its own tractor and so speed up the whole rig.
+    """
+    down = normalized(chassis.inputs.gravity)
+    level = normal - down * dot(normal, down)  # a prop that hops on a mesh still lies on it
+    own_speed = max(dot(velocity_at(chassis.motion, point), level), 0.0)
+    is_shoved = dot(prop.motion.velocity, level) > own_speed + SHOVE_SPEED
+    return prop.mass * prop.max_acceleration if is_shoved and prop.mass > 0.0 else math.inf
 
 
 @shared_kernel

@@ -1,7 +1,7 @@
 """Dynamic bodies under the wheels: what Bullet will do to each, and what each is given.
 
 A prop takes as much of the wheels' push as evens out their speeds, plus `MAX_ACCELERATION`, and the
-rest goes into what it leans on. The wheels are carried in full either way.
+rest goes into what it leans on. One that is shoved into a wheel has no such rest to give.
 """
 
 import math

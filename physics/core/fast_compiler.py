@@ -11,7 +11,7 @@ import sys
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numba
 from numba.core import caching, compiler, ir, serialize, types
@@ -31,7 +31,6 @@ IDLE_PASSES = (
 """Numba's passes for what kernels never have: closures, `with`, array expressions and the like."""
 
 _RETURNS_AN_ERROR = re.compile(r"ret i32 (?!0\n)")
-_SIGNATURES: dict[Any, Any] = {}
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
@@ -52,6 +51,8 @@ class _ReplaceBuiltIns(FunctionPass):  # type: ignore[misc]
 class _Typing:
     """A typing context that remembers its answers, since Numba asks about each call many times."""
 
+    _known: ClassVar[dict[Any, Any]] = {}  # not a global, which would enter the cache's key
+
     def __init__(self, context: Any) -> None:
         self._context = context
 
@@ -60,9 +61,9 @@ class _Typing:
 
     def resolve_function_type(self, function: Any, arguments: Any, keywords: Any) -> Any:
         key = function, tuple(arguments), tuple(dict(keywords).items())
-        if key not in _SIGNATURES:
-            _SIGNATURES[key] = self._context.resolve_function_type(function, arguments, keywords)
-        return _SIGNATURES[key]
+        if key not in self._known:
+            self._known[key] = self._context.resolve_function_type(function, arguments, keywords)
+        return self._known[key]
 
 
 def _unchecked_call(description: Any, library: Any) -> Any:

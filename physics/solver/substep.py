@@ -113,7 +113,7 @@ def _measure_slips(
     for index in range(wheels.size):
         wheel = wheel_at(wheels, index)
         if wheel.state.is_grounded and moving.count > 0 and is_on_moving_ground(wheel.outputs):
-            measure_loose_ground(wheel, moving)
+            measure_loose_ground(wheel, body_of(chassis), moving)
         else:
             wheel.outputs.patch.ground_inverse_mass, wheel.state.loose_ground.body = 0.0, -1
         deflect_steering(wheel)

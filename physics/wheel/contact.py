@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from physics.body.constraints import ContactConstraints, add_constraint
-from physics.body.ground_bodies import FIXED, GroundBodies, add_load, find_ground_body
+from physics.body.ground_bodies import FIXED, GroundBodies, add_load, find_ground_body, max_load
 from physics.body.rigid import RigidBody
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import Model, Outputs, State
@@ -218,7 +218,7 @@ def is_on_moving_ground(outputs: Outputs[WheelRecord]) -> bool:
 
 
 @shared_kernel
-def measure_loose_ground(wheel: WheelRows, ground: GroundBodies) -> None:
+def measure_loose_ground(wheel: WheelRows, chassis: RigidBody, ground: GroundBodies) -> None:
     """Finds how much a dynamic body under the tire gives, and what it has carried so far."""
     model, _, state, outputs, scratch = wheel
     first = ground_inverse_mass(outputs.contact, ground)
@@ -230,7 +230,8 @@ def measure_loose_ground(wheel: WheelRows, ground: GroundBodies) -> None:
     outputs.patch.ground_inverse_mass = (first + second) * model.other_body_force_scale
     before.body, before.share = -1, contact.share
     if outputs.patch.ground_inverse_mass > 0.0:
-        before.body = contact.body
+        before.body, prop = contact.body, ground.items[contact.ground_body]
+        now.max_load = max_load(prop, chassis, contact.point, contact.normal) / contact.share
 
 
 @shared_kernel

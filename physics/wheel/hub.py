@@ -165,8 +165,9 @@ def _eased(wheel: WheelRows, push: float, rate: float, slant: float, step: float
     if patch.ground_inverse_mass == 0.0:
         return push
     giving = rate * patch.ground_inverse_mass * step / (patch.cosine * slant)
-    eased: float = (push + giving * loose.last_load * slant) / (1.0 + giving)
-    return eased
+    eased = (push + giving * loose.last_load * slant) / (1.0 + giving)
+    bounded: float = min(eased, loose.max_load * slant)
+    return bounded
 
 
 @kernel
@@ -188,6 +189,12 @@ def _meet_limits(
             speed = ground + excess / resistance
             return _eased(wheel, push, resistance, slant, h), speed
     push = _eased(wheel, push, hub.tire_rate + model.strut.tire_stiffness * h, slant, h)
+    is_loose = wheel.outputs.patch.ground_inverse_mass > 0.0
+    if is_loose and push == scratch.loose_ground.max_load * slant:
+        # A prop that can push no harder cannot wind up the tire either. The hub gives way.
+        state.strut.is_seated = False
+        state.tire_deflection = push / (model.strut.tire_stiffness + TINY)
+        return push, ground
     return push, _within_travel(wheel, (hub.push - push) / _resistance(hub, free), h)
 
 

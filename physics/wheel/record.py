@@ -52,6 +52,7 @@ class Strut(Record):
     compliance = Number(DERIVED)  # degrees of compliance steer per N
     flat_tilt = Number(DERIVED)  # the sine of the greatest lean at which the tread lies flat
     is_seated = Flag(STATE)  # if not, the next substep stands the tire on the ground as deflected
+    was_on_soil = Flag(STATE)  # at its last contact
     free_length = Number(STATE, default=3)  # where the hub's speed takes it in a substep
     reach = Number(STATE, default=3)  # the farthest that it goes to stay on its rim
     speed = Number(STATE, within=(-1e5, 1e5))  # of extension
@@ -96,6 +97,7 @@ class LooseGround(Record):
     body = Integer(STATE, default=-1).local()  # in the last substep, or -1
     share = Number(STATE)  # of the load that it carried then
     last_load = Number(SCRATCH)  # N
+    max_load = Number(SCRATCH)
 
 
 class Sinking(Struct):
@@ -103,7 +105,6 @@ class Sinking(Struct):
 
     depth = Number(within=(0, 10))  # m along the strut, from the untouched surface to its floor
     speed = Number(within=(-1e3, 1e3))  # at which the load drives that floor down
-    was_on_soil = Flag()  # at its last contact
     longitudinal_drag = Number()  # N, along the patch's forward and side
     lateral_drag = Number()
 

@@ -215,9 +215,9 @@ def sink(wheels: Wheels, index: int, body: Mover, surfaces: Any, ruts: Any, step
     stretched, wanted = held - velocity * (CARCASS_SPRING * rate), held - velocity * rate
     heading = wanted * (-1.0 / norm(wanted)) if norm(wanted) > TINY else FORWARD
 
-    if sinking.was_on_soil and not state.tire.grip.is_soil and speed < STANDSTILL:
+    if state.strut.was_on_soil and not state.tire.grip.is_soil and speed < STANDSTILL:
         sinking.depth = 0.0  # it was put there, or the ground has changed, so there is no hole
-    sinking.was_on_soil = state.tire.grip.is_soil
+    state.strut.was_on_soil = state.tire.grip.is_soil
     bed = _meet_soil(wheel, surfaces[state.tire.grip.surface].soil)
     path = _survey(wheels, index, ruts, heading, bed.bearing.length)
     left = _cutting_force(bed, path.left, body.gravity)

@@ -12,7 +12,7 @@ from models.scenery.loose import traffic_cone
 from physics import Blueprint, Vehicle
 from physics.core.library import BUILT_IN
 from physics.group import assembly_of
-from tests.scenes import TOY_CAR, add_body, flat_world, trace
+from tests.scenes import TOY_CAR, add_body, add_box, flat_world, trace
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_shove_from_a_truck_is_no_launch():
     assert body.linear_velocity.length() > 2 * LAUNCH_SPEED
 
 
-@pytest.mark.parametrize("seed", [4, 86, 222, 990])
+@pytest.mark.parametrize("seed", [4, 86, 210, 222, 990])
 def test_cone_that_a_trailer_shoves_under_its_tractor_does_not_drive_the_rig(seed):
     random, sim = Random(seed), flat_world()
     tractor = Vehicle.spawn(sim, "offroader")
@@ -81,3 +81,13 @@ def test_cone_that_a_trailer_shoves_under_its_tractor_does_not_drive_the_rig(see
     energies = trace(sim, 1, lambda: sum(map(energy_of, tractor.train)))
     in_springs = sum(w.spring.force**2 / (2 * w.spring.rate) for w in tractor.wheels)
     assert energies.max() < energies[0] + in_springs
+
+
+def test_a_shove_from_a_moving_wall_is_no_launch():
+    soak = Soak(Blueprint.load("sedan"), seed=1)
+    soak._act_at_random, sim = lambda: None, soak.simulation
+    body = sim.groups[0].chassis
+    wall = add_box(sim, (0.2, 8, 2), body.get_pos() + Vec3(-3, 0, 0.6), kinematic=True)
+    sim.before_tick += lambda: wall.set_x(wall.get_x() + 9 * sim.dt)
+    assert not any(soak.run(1))
+    assert body.node().linear_velocity.length() > 1.5 * LAUNCH_SPEED
