@@ -53,7 +53,7 @@ class Prop(Struct):
     body = Integer()  # among the bodies of the ground
     is_held = Flag()
     is_struck = Flag()  # most of its impulse is a blow, and not a load
-    load_fraction = Number()  # of the wheels' push, that it was given
+    load_fraction = Number()  # of the wheels' load, that it was given
     impulses = Array(np.float32, 6)  # linear and angular, to be given; Bullet has 32 bits
     velocities = Array(np.float32, 6)  # the same, after those
 
@@ -98,8 +98,8 @@ def _speed_from(body: RigidBody, impulse: Vec3, angular_impulse: Vec3) -> float:
 
 
 @shared_kernel
-def _take_share(prop: Prop, chassis: RigidBody, copy: GroundBody, body: Body, dt: float) -> None:
-    """Gives a body the part of its copy's impulses that it can take."""
+def _take_share(prop: Prop, chassis: RigidBody, copy: GroundBody, body: Body, dt: float) -> float:
+    """Gives a body the part of its copy's impulses that it can take, and returns that fraction."""
     real, most = (
         rigid_body_of(copy),
         MAX_ACCELERATION * dt * max(body.train_mass * body.inverse_mass, 1.0),
@@ -113,7 +113,9 @@ def _take_share(prop: Prop, chassis: RigidBody, copy: GroundBody, body: Body, dt
     evening = min(max(work, 0.0) * body.inverse_mass / (by_impact + TINY), by_impact)
     of_blow = evening / (by_impact + TINY)  # this much of the impacts evens out the speeds
     rest, angular_rest = _push_of(copy, 1.0 - of_blow)
-    prop.load_fraction = share = min(most / (_speed_from(real, rest, angular_rest) + TINY), 1.0)
+    share = min(most / (_speed_from(real, rest, angular_rest) + TINY), 1.0)
+    # Only a load makes the next copy heavier. If a blow did, the next blow would be harder still.
+    prop.load_fraction = min(most / (by_load + TINY), 1.0)
     prop.is_struck = evening + (by_impact - evening) * share > max(by_load * share, RESTING_SPEED)
     prop.serial, prop.body, prop.is_held = body.serial, copy.index, False
     linear = copy.impact_impulse * of_blow + rest * share
@@ -121,6 +123,7 @@ def _take_share(prop: Prop, chassis: RigidBody, copy: GroundBody, body: Body, dt
     _store_pair(prop.impulses, linear, angular)
     spin = body.angular_velocity + angular_response(real, angular)
     _store_pair(prop.velocities, body.velocity + linear * body.inverse_mass, spin)
+    return share
 
 
 @kernel
@@ -214,9 +217,9 @@ def settle_props(props: Any, chassis: Chassis, ground: Ground, dt: float) -> int
         body = ground.bodies[copy.index]
         if body.inverse_mass > 0.0 and count < MAX_PROPS:
             prop = props[count]
-            _take_share(prop, body_of(chassis), copy, body, dt)
+            share = _take_share(prop, body_of(chassis), copy, body, dt)
             count += 1
-            if prop.load_fraction < 1.0:
+            if share < 1.0:
                 count = _pass_on(props, count, chassis, copy, ground, dt)
             is_pushed = load_pair(prop.impulses) != (ZERO, ZERO)
             if is_pushed and body.collision_group == 0:  # a chassis solves its own contacts
