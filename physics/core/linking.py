@@ -46,7 +46,10 @@ class EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         for function in program.functions:
             if not (function.is_declaration or function.name in public):
                 function.linkage = "internal"
-        builder = self._codegen._pass_builder()
+        # Kernels gain nothing from vectorized loops, and LLVM's planner can abort on them.
+        tuning = binding.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_vectorization = tuning.loop_interleaving = tuning.slp_vectorization = False
+        builder = binding.create_pass_builder(self._codegen._tm, tuning)
         builder.getModulePassManager().run(program, builder)
         program.verify()
         self._finalize_final_module()
