@@ -1,6 +1,7 @@
 """`Judge`: watches the player's vehicle at each tick, for one kind of attempt."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import Generic, NamedTuple, TypeVar
 
@@ -56,7 +57,7 @@ class Result(NamedTuple):
 Report = Callable[[Result], object]
 
 
-class Judge:
+class Judge(ABC):
     """A subclass writes `attempt` as a generator, in which each `yield` waits for the next tick."""
 
     scores: tuple[Score, ...]
@@ -69,12 +70,13 @@ class Judge:
         self.now: Motion
         self._attempt: Iterator[None] | None = None
 
+    @abstractmethod
     def is_here(self, motion: Motion) -> bool:
-        raise NotImplementedError
+        """Whether the vehicle is in the area that this judge scores."""
 
+    @abstractmethod
     def attempt(self) -> Iterator[None]:
         """Waits for a start, and reports the results. When it returns, another begins."""
-        raise NotImplementedError
 
     def watch(self, before: Motion, now: Motion) -> None:
         self.before, self.now = before, now

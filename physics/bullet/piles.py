@@ -12,10 +12,6 @@ they pass through each other until they are no longer neighbors.
 """
 
 import math
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from physics.body.constraints import (
     prepare_constraints,
@@ -29,57 +25,32 @@ from physics.body.hull.belly import soften_contacts
 from physics.body.hull.contacts import begin_contacts, find_hull_contacts
 from physics.body.hull.obstacles import STATIC_GROUND, Obstacle, copy_list, is_listed, listed_at
 from physics.body.rigid import (
-    BodyInputs,
-    Motion,
-    RigidBody,
     angular_response,
-    copy_motion,
     swap_pseudo_velocity,
 )
 from physics.body.touches import add_touch
 from physics.bullet.coupling import approach
-from physics.bullet.intake import read_chassis
 from physics.bullet.mirror.exchange import Exchange, add_impulse
 from physics.bullet.neighbors import is_prop
-from physics.bullet.waking import is_awake
-from physics.core.fields import Integer, Vector
+from physics.bullet.pile_members import (
+    NONE,
+    Pile,
+    gather_pile,
+    has_tangled_neighbor,
+    member_body,
+    member_number,
+    member_tables,
+    set_tangled,
+    tows,
+)
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.records import Part, Struct
-from physics.core.tolerances import MAX_ITERATIONS, RESTING_SPEED, SPEED_TOLERANCE, TANGLED_DEPTH
-from physics.core.vectors import ZERO, Vec3, cross, norm, scaled
-from physics.ground.layout import Body, Ground
+from physics.core.tolerances import MAX_ITERATIONS, SPEED_TOLERANCE, TANGLED_DEPTH
+from physics.core.vectors import ZERO, cross, norm, scaled
 from physics.solver.chassis import NO_TRAILER
 from physics.solver.island import prepare_link, solve_hitches
-from physics.solver.tables import WORKSPACE, Tables, chassis_at
-
-PILE_TRAINS, PILE_ROOM = 4, 32
-"""A pile holds this many of the longest train, and this many other bodies. It cannot move more."""
+from physics.solver.tables import chassis_at
 
 PILE_ITERATIONS = 4 * MAX_ITERATIONS  # as many as the usual substeps of a tick have
-
-NONE = -1  # in place of a member's number, or of a prop's row
-
-
-class Member(Struct):
-    body = Integer()  # among the bodies of the ground
-    row = Integer()  # among the chassis
-    first = Integer()  # the member that leads its train
-    impulse = Vector()  # from the vehicles that it touches; for a prop, from all
-    angular_impulse = Vector()
-    motion = Part(Motion)  # a prop's; a chassis has its own
-    inputs = Part(BodyInputs)
-
-
-class Pile(NamedTuple):
-    tables: Tables
-    couplings: Any
-    ground: Ground
-    members: Any
-    workspaces: Any  # one for each member
-
-
-def pile_arrays(capacity: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    return np.zeros(capacity, Member.dtype), np.zeros(capacity, WORKSPACE)
 
 
 @shared_kernel
@@ -88,125 +59,12 @@ def solve_piles(pile: Pile, exchange: Exchange, chassis_count: int, dt: float) -
         inputs, coupling = pile.tables.chassis[lead].inputs, pile.couplings[lead]
         is_lead = inputs.collision_group != 0 and inputs.train_index == 0
         if is_lead and (inputs.trailer != NO_TRAILER or coupling.state.neighbors.has_dynamic):
-            count = _gather(pile, lead, dt)
+            count = gather_pile(pile, lead, dt)
             if _find_dynamic_contacts(pile, count, dt):
                 _find_ground_contacts(pile, count, dt)
                 _solve(pile, count, dt)
             for number in range(count):
                 _hand_over(pile, exchange, number, dt)
-
-
-@kernel
-def _tables_of(pile: Pile, member: Member) -> Tables:
-    """Those in which a member's train has workspaces of its own."""
-    return Tables(*pile.tables[:-1], pile.workspaces[member.first :])
-
-
-@kernel
-def _body_of(pile: Pile, number: int) -> RigidBody:
-    member = pile.members[number]
-    if member.row == NONE:
-        return RigidBody(member.motion, member.inputs)
-    row = pile.tables.chassis[member.row]
-    return RigidBody(row.state.state, row.inputs.body)
-
-
-@kernel
-def _tows(pile: Pile, count: int, number: int) -> bool:
-    return bool(number + 1 < count and pile.members[number + 1].first == pile.members[number].first)
-
-
-@kernel
-def _number_of(pile: Pile, count: int, body: int) -> int:
-    for number in range(count):
-        if pile.members[number].body == body:
-            return number
-    return NONE
-
-
-@kernel
-def _gather(pile: Pile, lead: int, dt: float) -> int:
-    """Lists the members by a breadth-first search. Returns their count."""
-    number, count, bodies = 0, _add_train(pile, int(np.int64(0)), lead, dt), pile.ground.bodies
-    while number < count:
-        member = pile.members[number]
-        number += 1
-        if member.row == NONE:
-            continue
-        neighbors = pile.couplings[member.row].state.neighbors
-        for slot in range(neighbors.bodies.count if neighbors.has_dynamic else 0):
-            index = listed_at(neighbors.bodies, slot)
-            other, has_room = bodies[index], count < len(pile.members)
-            if not other.is_dynamic or is_listed(neighbors.filtered, index):
-                continue
-            if not is_prop(other):
-                count = _add_train(pile, count, other.lead, dt)
-            elif (
-                has_room
-                and _may_strike(bodies[member.body], other)
-                and _number_of(pile, count, index) == NONE
-            ):
-                _add_prop(pile.members[count], other, index, count)
-                count += 1
-    return count
-
-
-@kernel
-def _may_strike(own: Body, prop: Body) -> bool:
-    """A prop that rides along, or is pushed steadily, is left to Bullet."""
-    lever, spin = prop.position - own.position, prop.angular_velocity - own.angular_velocity
-    velocity = prop.velocity - own.velocity - cross(own.angular_velocity, lever)
-    return norm(velocity) + norm(spin) * norm(prop.hull_half) > RESTING_SPEED
-
-
-@kernel
-def _add_prop(member: Member, body: Body, index: int, number: int) -> None:
-    member.body, member.row, member.first = index, NONE, number
-    member.impulse = member.angular_impulse = member.motion.shift = member.motion.twist = ZERO
-    copy_motion(member.motion, body)
-    copy_mass(member.inputs, body, 1.0)
-    member.inputs.angular_factor = Vec3(1.0, 1.0, 1.0)
-
-
-@shared_kernel
-def _add_train(pile: Pile, count: int, lead: int, dt: float) -> int:
-    """Returns the new count. One that sleeps on, or is in a pile already, is left out."""
-    tables, couplings, ground, members, _ = pile
-    has_room = count + len(tables.workspaces) <= len(members)
-    if (
-        couplings[lead].inputs.is_read
-        or not has_room
-        or not is_awake(tables, couplings, ground, lead)
-    ):
-        return count
-    row, first = lead, count
-    while row != NO_TRAILER:
-        member, coupling, chassis = members[count], couplings[row], chassis_at(tables, row)
-        member.body, member.row, member.first = coupling.inputs.body, row, first
-        member.impulse = member.angular_impulse = ZERO
-        read_chassis(chassis, coupling, ground, dt)
-        coupling.inputs.is_read, motion = True, chassis.state.state
-        motion.velocity -= coupling.state.pile_acceleration * dt
-        motion.angular_velocity -= coupling.state.pile_angular_acceleration * dt
-        row, count = chassis.inputs.trailer, count + 1
-    return count
-
-
-@shared_kernel
-def _set_tangled(pile: Pile, count: int, first: int, is_tangled: bool) -> None:
-    for number in range(first, count):
-        member = pile.members[number]
-        if member.first == first and member.row != NONE:
-            pile.tables.chassis[member.row].state.is_tangled = is_tangled
-            pile.ground.bodies[member.body].is_tangled = is_tangled
-
-
-@kernel
-def _has_tangled_neighbor(pile: Pile, member: Member) -> bool:
-    neighbors, is_found = pile.couplings[member.row].state.neighbors.bodies, False
-    for entry in range(neighbors.count):
-        is_found |= pile.ground.bodies[neighbors.items[entry]].is_tangled
-    return is_found
 
 
 @kernel
@@ -229,10 +87,10 @@ def _find_dynamic_contacts(pile: Pile, count: int, dt: float) -> bool:
                 if bodies[constraints.items[index].body].is_tangled:
                     constraints.count -= 1
                     constraints.items[index] = constraints.items[constraints.count]
-            stays_tangled |= _has_tangled_neighbor(pile, member)
-            if not _tows(pile, count, number):
-                _set_tangled(pile, count, member.first, stays_tangled)
-        stays_tangled &= _tows(pile, count, number)
+            stays_tangled |= has_tangled_neighbor(pile, member)
+            if not tows(pile, count, number):
+                set_tangled(pile, count, member.first, stays_tangled)
+        stays_tangled &= tows(pile, count, number)
         has_any |= constraints.count > 0
     return has_any
 
@@ -245,22 +103,22 @@ def _notice_tangles(pile: Pile, count: int, number: int) -> None:
         contact = constraints.items[index]
         other, other_number = (
             pile.ground.bodies[contact.body],
-            _number_of(pile, count, contact.body),
+            member_number(pile, count, contact.body),
         )
         depth = TANGLED_DEPTH * min(norm(own.hull_half), norm(other.hull_half))
         if contact.separation > -depth or other_number == NONE or is_prop(other):
             continue
         row = pile.members[other_number].row
         if pile.couplings[member.row].inputs.is_placed or pile.couplings[row].inputs.is_placed:
-            _set_tangled(pile, count, member.first, True)
-            _set_tangled(pile, count, pile.members[other_number].first, True)
+            set_tangled(pile, count, member.first, True)
+            set_tangled(pile, count, pile.members[other_number].first, True)
 
 
 @kernel
 def _find_ground_contacts(pile: Pile, count: int, dt: float) -> None:
     for number in range(count):
         scratch, member = pile.workspaces[number].chassis, pile.members[number]
-        body, motion = pile.ground.bodies[member.body], _body_of(pile, number).motion
+        body, motion = pile.ground.bodies[member.body], member_body(pile, number).motion
         search, constraints = scratch.hull_search, scratch.constraints
         begin_contacts(search, constraints, body)
         find_hull_contacts(pile.ground, search, constraints, body, motion, STATIC_GROUND, dt)
@@ -276,12 +134,12 @@ def _meet_neighbors(pile: Pile, count: int, number: int, are_dynamic: bool, dt: 
     """The dynamic ones, or else the kinematic. Of two vehicles, the earlier member has the pair."""
     scratch, member, ground = pile.workspaces[number].chassis, pile.members[number], pile.ground
     search, constraints, copies = scratch.hull_search, scratch.constraints, scratch.ground_bodies
-    own, motion = ground.bodies[member.body], _body_of(pile, number).motion
+    own, motion = ground.bodies[member.body], member_body(pile, number).motion
     neighbors = pile.couplings[member.row].state.neighbors
     copy_list(search.filtered, neighbors.filtered)
     for entry in range(neighbors.bodies.count):
         index = listed_at(neighbors.bodies, entry)
-        other, other_number = ground.bodies[index], _number_of(pile, count, index)
+        other, other_number = ground.bodies[index], member_number(pile, count, index)
         is_wanted = other.is_dynamic if are_dynamic else other.is_kinematic
         is_wanted &= not (own.is_tangled and other.is_tangled)
         is_ours = other_number != NONE if is_prop(other) else not NONE < other_number < number
@@ -292,7 +150,7 @@ def _meet_neighbors(pile: Pile, count: int, number: int, are_dynamic: bool, dt: 
             copy_mass(copies.items[slot].inputs, other, 0.0)
             copies.items[slot].mass = 0.0
         elif slot != FIXED:
-            copies.items[slot].inputs = _body_of(pile, other_number).inputs
+            copies.items[slot].inputs = member_body(pile, other_number).inputs
         obstacle = Obstacle(index, slot, 0.0)
         find_hull_contacts(ground, search, constraints, own, motion, obstacle, dt)
 
@@ -302,9 +160,9 @@ def _trade_velocities(pile: Pile, count: int, number: int, is_taking: bool) -> N
     """Between a member's copies of other members, and those members themselves."""
     copies = pile.workspaces[number].chassis.ground_bodies
     for slot in range(copies.count):
-        other = _number_of(pile, count, copies.items[slot].index)
+        other = member_number(pile, count, copies.items[slot].index)
         if other != NONE:
-            copy, real = copies.items[slot].motion, _body_of(pile, other).motion
+            copy, real = copies.items[slot].motion, member_body(pile, other).motion
             source, target = (real, copy) if is_taking else (copy, real)
             target.velocity, target.angular_velocity = source.velocity, source.angular_velocity
 
@@ -314,14 +172,16 @@ def _solve(pile: Pile, count: int, dt: float) -> None:
     for number in range(count):
         scratch, member = pile.workspaces[number].chassis, pile.members[number]
         _trade_velocities(pile, count, number, True)
-        prepare_constraints(scratch.constraints, _body_of(pile, number), scratch.ground_bodies, dt)
-        if _tows(pile, count, number):
-            tables = _tables_of(pile, member)
+        prepare_constraints(
+            scratch.constraints, member_body(pile, number), scratch.ground_bodies, dt
+        )
+        if tows(pile, count, number):
+            tables = member_tables(pile, member)
             prepare_link(tables, chassis_at(tables, member.row))
     _iterate(pile, count)
     needs_push = False
     for number in range(count):
-        scratch, body = pile.workspaces[number].chassis, _body_of(pile, number)
+        scratch, body = pile.workspaces[number].chassis, member_body(pile, number)
         _report(pile, count, number)
         _trade_velocities(pile, count, number, True)
         needs_push |= prepare_push(scratch.constraints, body, scratch.ground_bodies, dt)
@@ -335,7 +195,7 @@ def _solve(pile: Pile, count: int, dt: float) -> None:
 @shared_kernel
 def _swap_pseudo_velocities(pile: Pile, count: int, dt: float) -> None:
     for number in range(count):
-        swap_pseudo_velocity(_body_of(pile, number).motion, dt)
+        swap_pseudo_velocity(member_body(pile, number).motion, dt)
 
 
 @shared_kernel
@@ -343,19 +203,19 @@ def _iterate(pile: Pile, count: int) -> None:
     for _ in range(PILE_ITERATIONS):
         residual = 0.0
         for number in range(count):
-            scratch, body = pile.workspaces[number].chassis, _body_of(pile, number)
+            scratch, body = pile.workspaces[number].chassis, member_body(pile, number)
             if scratch.constraints.count > 0:
                 _trade_velocities(pile, count, number, True)
                 change = relax_constraints(scratch.constraints, body, scratch.ground_bodies)
                 residual = max(residual, change)
                 _trade_velocities(pile, count, number, False)
-            if _tows(pile, count, number):
-                trailer = _body_of(pile, number + 1)
+            if tows(pile, count, number):
+                trailer = member_body(pile, number + 1)
                 residual = max(residual, relax_stop(scratch.machine.hitch, body, trailer))
         for number in range(count):
             member = pile.members[number]
-            if member.first == number and _tows(pile, count, number):
-                residual = max(residual, solve_hitches(_tables_of(pile, member), member.row))
+            if member.first == number and tows(pile, count, number):
+                residual = max(residual, solve_hitches(member_tables(pile, member), member.row))
         if residual < SPEED_TOLERANCE:
             break
 
@@ -377,14 +237,14 @@ def _report(pile: Pile, count: int, number: int) -> None:
                 lever = contact.point - pile.ground.bodies[member.body].position
                 member.impulse += impulse
                 member.angular_impulse += cross(lever, impulse)
-            taker = _number_of(pile, count, contact.body) if side > 0.0 else NONE
+            taker = member_number(pile, count, contact.body) if side > 0.0 else NONE
             met, side = own.body, -1.0
 
 
 @kernel
 def _hand_over(pile: Pile, exchange: Exchange, number: int, dt: float) -> None:
     """Gives a prop its impulse and a chassis its prediction. The wheels see the new speeds."""
-    member, rigid = pile.members[number], _body_of(pile, number)
+    member, rigid = pile.members[number], member_body(pile, number)
     body, (motion, inputs) = pile.ground.bodies[member.body], rigid
     if body.is_dynamic:
         body.velocity, body.angular_velocity = motion.velocity, motion.angular_velocity

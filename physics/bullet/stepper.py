@@ -10,7 +10,7 @@ from physics.bullet.assembly import Assembly
 from physics.bullet.deferred import DeferredCommands
 from physics.bullet.islands import Islands
 from physics.bullet.mirror import Mirror
-from physics.bullet.piles import PILE_ROOM, PILE_TRAINS, pile_arrays
+from physics.bullet.pile_members import PILE_ROOM, PILE_TRAINS, pile_arrays
 from physics.bullet.registry import Registry
 from physics.bullet.tick import Host, run
 from physics.core.tables import row_of

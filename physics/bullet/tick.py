@@ -24,7 +24,8 @@ from physics.bullet.mirror.exchange import (
     set_velocity,
     velocity_of,
 )
-from physics.bullet.piles import Pile, solve_piles
+from physics.bullet.pile_members import Pile
+from physics.bullet.piles import solve_piles
 from physics.bullet.props import Prop, load_pair, settle_props
 from physics.bullet.waking import is_awake, time_rest
 from physics.core.kernel import entry, kernel, prefetch, shared_kernel

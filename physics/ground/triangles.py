@@ -15,13 +15,11 @@ from physics.core.vectors import (
     Frame,
     Vec3,
     absolute,
-    clamp,
     composed,
     cross,
     dot,
     greater,
     lesser,
-    norm,
     scaled,
     to_local,
     to_world,
@@ -33,16 +31,21 @@ from physics.ground.layout import (
     LEAF_TRIANGLES,
     MESH,
     PLANE,
-    TRIANGLE_FLOATS,
     Body,
     Collider,
     Ground,
     load_vector,
 )
+from physics.ground.stored_triangles import (
+    FLOAT_BYTES,
+    corners_of,
+    next_cell,
+    prefetch_below,
+    triangle_offset,
+)
 
 BATCH_CAPACITY = 20
 IGNORED_CAPACITY = 8
-FLOAT_BYTES = 4
 
 
 class CastFilter(Struct):
@@ -228,7 +231,7 @@ def load_batch(
     """Fills `batch` with those cached triangles that are in a query box."""
     batch.count, batch.next_node, entry = 0, END, 0
     for number in range(count):
-        offset = _triangle_offset(ground.colliders[colliders[number]], triangles[number])
+        offset = triangle_offset(ground.colliders[colliders[number]], triangles[number])
         prefetch(ground.geometry, 1, FLOAT_BYTES * offset)
     while entry < count:
         collider_index = int(colliders[entry])
@@ -264,7 +267,7 @@ def _search_collider(
         elif collider.kind == PLANE:
             first, count, cursor = 0, 1, END
         else:
-            first, cursor = _next_cell(collider, cursor, aabb_min, aabb_max)
+            first, cursor = next_cell(collider, cursor, aabb_min, aabb_max)
             count = 2
         for index in range(first, first + count):
             _add(ground, batch, collider_index, index, transforms, center, reach)
@@ -294,26 +297,9 @@ def _next_leaf(
         if is_near and node >= collider.leaf_count:
             break
         if is_near:
-            _prefetch_below(ground, collider, node)
+            prefetch_below(ground, collider, node)
         node = 2 * node if is_near else skip_subtree(node)
     return node
-
-
-@kernel
-def _triangle_offset(collider: Collider, index: int) -> int:
-    offset: int = collider.start + 2 * BOX_FLOATS * collider.leaf_count + TRIANGLE_FLOATS * index
-    return offset
-
-
-@kernel
-def _prefetch_below(ground: Ground, collider: Collider, node: int) -> None:
-    """A large mesh is not in the cache. This asks for what lies three levels further down."""
-    if 4 * node < collider.leaf_count:
-        offset = collider.start + BOX_FLOATS * 8 * node
-        prefetch(ground.geometry, FLOAT_BYTES * BOX_FLOATS * 10, FLOAT_BYTES * offset)
-    elif 2 * node < collider.leaf_count:
-        offset = _triangle_offset(collider, (4 * node - collider.leaf_count) * LEAF_TRIANGLES)
-        prefetch(ground.geometry, FLOAT_BYTES * TRIANGLE_FLOATS * 10, FLOAT_BYTES * offset)
 
 
 @kernel
@@ -345,57 +331,10 @@ def next_along(ground: Ground, batch: TriangleBatch, collider_index: int, box: Q
         elif collider.kind == PLANE:
             first, count, cursor = 0, 1, END
         else:
-            (first, cursor), count = _next_cell(collider, cursor, center - reach, center + reach), 2
+            (first, cursor), count = next_cell(collider, cursor, center - reach, center + reach), 2
         for index in range(first, first + count):
             _add(ground, batch, collider_index, index, transforms, center, reach)
     batch.cursor = cursor
-
-
-@kernel
-def _next_cell(collider: Collider, cursor: int, aabb_min: Vec3, aabb_max: Vec3) -> tuple[int, int]:
-    """The first triangle of cell number `cursor` of those in an AABB, and the next such number."""
-    left = int(clamp(aabb_min.x, 0.0, collider.columns - 2))
-    right = int(clamp(aabb_max.x, 0.0, collider.columns - 2))
-    near = int(clamp(aabb_min.y, 0.0, collider.rows - 2))
-    far = int(clamp(aabb_max.y, 0.0, collider.rows - 2))
-    row, column = divmod(cursor - ROOT, right - left + 1)
-    is_last = near + row == far and left + column == right
-    return 2 * ((near + row) * collider.columns + left + column), END if is_last else cursor + 1
-
-
-@kernel
-def _grid_point(ground: Ground, collider: Collider, column: int, row: int) -> Vec3:
-    height = ground.geometry[collider.start + row * collider.columns + column]
-    return Vec3(float(column), float(row), np.float64(height))
-
-
-@kernel
-def _corners(
-    ground: Ground, collider: Collider, index: int, center: Vec3, reach: Vec3
-) -> tuple[Vec3, Vec3, Vec3]:
-    if collider.kind == MESH:
-        offset, floats = _triangle_offset(collider, index), ground.geometry
-        return (
-            load_vector(floats, offset),
-            load_vector(floats, offset + 3),
-            load_vector(floats, offset + 6),
-        )
-    if collider.kind == PLANE:  # a triangle whose edges are far outside the query box
-        size, foot = 16.0 * norm(reach), Vec3(center.x, center.y, 0.0)
-        return (
-            foot + Vec3(-size, -size, 0.0),
-            foot + Vec3(size, -size, 0.0),
-            foot + Vec3(0.0, size, 0.0),
-        )
-    row, column = divmod(index >> 1, collider.columns)
-    side = index & 1
-    # Which diagonal splits the cell.
-    is_rising = int(collider.is_diamond and (row + column) & 1 == 0)
-    return (
-        _grid_point(ground, collider, column + 1 - is_rising, row),
-        _grid_point(ground, collider, column + is_rising, row + 1),
-        _grid_point(ground, collider, column + (side ^ is_rising), row + side),
-    )
 
 
 @kernel
@@ -409,7 +348,7 @@ def _add(
     reach: Vec3,
 ) -> None:
     collider, in_box = ground.colliders[collider_index], transforms.box_axes
-    a, b, c = _corners(ground, collider, index, center, reach)
+    a, b, c = corners_of(ground, collider, index, center, reach)
     box_a, box_b, box_c = to_world(in_box, a), to_world(in_box, b), to_world(in_box, c)
     aabb_min = lesser(lesser(box_a, box_b), box_c)
     aabb_max = greater(greater(box_a, box_b), box_c)
