@@ -16,8 +16,8 @@ from panda3d.core import NodePath, Vec3
 from game.level.proving_ground import FLAT_LAND, build_proving_ground
 from physics import Blueprint, InputError, Simulation, Soil, Surface, Vehicle, load_surface
 from physics.controller import record_of
-from physics.core.records import raw
 from physics.core.units import GRAVITY
+from physics.core.views import raw
 
 CHECK_TICKS = 10
 MAX_OTHERS = 3

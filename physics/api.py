@@ -4,8 +4,8 @@ from physics.batch import Batch
 from physics.blueprint import Blueprint
 from physics.bullet.collisions import Collision
 from physics.controller import WheelController, WheelHit
+from physics.core.descriptor import RemovedError
 from physics.core.errors import InputError
-from physics.core.records import RemovedError
 from physics.fleet import Fleet
 from physics.ground.soil import Soil
 from physics.ground.surfaces import Surface

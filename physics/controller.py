@@ -10,10 +10,10 @@ from panda3d.core import LPoint3, NodePath
 from physics.bullet.assembly import Assembly
 from physics.core.errors import InputError
 from physics.core.fields import checked_flag
-from physics.core.records import raw
 from physics.core.roles import READING, SETTING
 from physics.core.tolerances import MIN_CONTACT_COSINE
 from physics.core.vectors import Vec3, dot
+from physics.core.views import raw
 from physics.ground.surfaces import Surface
 from physics.model.tires import derive_size
 from physics.model.wheels import hub_offset, rest_length, strut_direction

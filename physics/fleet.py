@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from physics.core.descriptor import RemovedError
 from physics.core.errors import InputError, check_kind, checked_list
-from physics.core.records import RemovedError
 from physics.core.tables import row_of
 from physics.group import WheelControllerGroup
 from physics.members import Array, Members, Selection, measure_ranges

@@ -16,7 +16,7 @@ from physics.bullet.nodes import node_of
 from physics.controller import WheelController, record_of
 from physics.core.errors import InputError, check_kind, checked_list
 from physics.core.fields import FINITE, checked_vector
-from physics.core.records import raw, view_of
+from physics.core.views import raw, view_of
 from physics.events import EventSlot
 from physics.ground.triangles import IGNORED_CAPACITY
 from physics.model.wheels import find_pairs

@@ -16,8 +16,9 @@ from physics.blueprint.parts import Body, Look
 from physics.body.air import Air
 from physics.control.commands import DriverControls
 from physics.core.curves import MAX_POINTS
+from physics.core.descriptor import Field
 from physics.core.fields import Choice, Curve, Flag, Mask, Numbers, Restated
-from physics.core.records import Field, Record
+from physics.core.records import Record
 from physics.core.roles import CONTROL, READING, SETTING, Role
 from physics.powertrain.records import Axle
 from physics.solver.chassis import ChassisFields

@@ -12,7 +12,8 @@ from physics import Blueprint
 from physics.blueprint.blueprint import PLACED_BY_AXLE
 from physics.blueprint.changes import Changes, Key, stated
 from physics.blueprint.layers import RIVALS
-from physics.core.records import Field, Record
+from physics.core.descriptor import Field
+from physics.core.records import Record
 from physics.core.roles import SETTING
 from physics.wheel.record import WheelRecord
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from physics.core.curves import MAX_POINTS
+from physics.core.descriptor import Field
 from physics.core.fields import Curve, Points
-from physics.core.records import Field
 from physics.core.vectors import clamp
 
 

@@ -7,8 +7,8 @@ from imgui_bundle import implot
 
 from game.workshop import widgets
 from game.workshop.form import Form
-from physics.core.records import read_bytes
 from physics.core.roles import MODEL_TABLE
+from physics.core.views import read_bytes
 from physics.lab.channels import Floats, wheel_names
 from physics.lab.tire_curves import tire_curves
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from physics.blueprint import Blueprint
+from physics.core.descriptor import Range
 from physics.core.errors import InputError, check_table
 from physics.core.fields import checked_number, numbers_in
-from physics.core.records import Range
 
 Array = NDArray[Any]
 

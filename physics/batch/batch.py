@@ -23,10 +23,10 @@ from physics.blueprint import Blueprint
 from physics.bullet.clock import Clock
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import Mask, checked_number, checked_whole
-from physics.core.records import working_view
 from physics.core.strict import Strict
 from physics.core.threads import THREADS, run_in_parts
 from physics.core.vectors import to_world
+from physics.core.views import working_view
 from physics.members import Array, Members, Selection, measure_ranges
 from physics.model.state import follow_model
 from physics.simulation import SUBSTEP_RATES, TICK_RATES

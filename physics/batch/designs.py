@@ -10,8 +10,9 @@ from physics.blueprint import Blueprint
 from physics.bullet.coupling import Coupling
 from physics.bullet.mirror.staging import StagedBodies
 from physics.core.columns import Source
-from physics.core.records import Record, blank_of, copy_of, raw, working_view
+from physics.core.records import Record
 from physics.core.vectors import Vec3
+from physics.core.views import blank_of, copy_of, raw, working_view
 from physics.model.chassis import USUAL_DT, fit_chassis
 from physics.model.state import follow_model, forget_grip
 from physics.model.tracks import span_count

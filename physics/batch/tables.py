@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from physics.batch.designs import KINDS, Design, Unit, by_kind
 from physics.batch.site import Site
 from physics.core.copies import reset_offsets, snapshot_span
-from physics.core.records import Record, view_of
+from physics.core.records import Record
 from physics.core.roles import CONTROL, MODEL_TABLE
 from physics.core.storage import Storage
+from physics.core.views import view_of
 from physics.ruts import NO_RUTS
 from physics.solver.chassis import NO_TRAILER
 from physics.solver.tables import WORKSPACE, Tables

@@ -16,21 +16,14 @@ from physics.blueprint.changes import FITTED_BY_TABLE
 from physics.blueprint.layers import TRAILER_VALUES, WHEEL_TABLES
 from physics.blueprint.parts import Body, Hull, Look, read_hull
 from physics.core import library
+from physics.core.descriptor import Field
 from physics.core.errors import InputError, check_table, nearest
 from physics.core.fields import checked_number
 from physics.core.files import Table
-from physics.core.records import (
-    Field,
-    Part,
-    Record,
-    copy_of,
-    copy_tables,
-    nearest_field,
-    raw,
-    working_view,
-)
+from physics.core.records import Part, Record, nearest_field
 from physics.core.roles import MODEL_TABLE, SETTING
 from physics.core.vectors import Vec3
+from physics.core.views import copy_of, copy_tables, raw, working_view
 from physics.model.tires import derive_size, file_of
 from physics.powertrain.records import MAX_AXLES, Axle
 from physics.solver.chassis import ChassisRecord

@@ -8,8 +8,9 @@ import numpy as np
 
 from physics.blueprint.parts import Design, Hull, read_hull
 from physics.body.air import Air
-from physics.core.records import derive, raw, working_view
+from physics.core.records import derive
 from physics.core.vectors import Vec3, clamp
+from physics.core.views import raw, working_view
 from physics.model import wheels as wheel_model
 from physics.model.chassis import USUAL_DT, mount_wheels
 from physics.model.state import follow_model

@@ -10,9 +10,10 @@ from panda3d.core import NodePath
 
 from physics.body.hull.clearance import forget_clearance
 from physics.bullet.coupling import Coupling
-from physics.core.records import Record, blank_of
+from physics.core.records import Record
 from physics.core.roles import Role
 from physics.core.vectors import ZERO, Frame, Vec3
+from physics.core.views import blank_of
 from physics.events import Event
 from physics.ground.result import clear_cache
 from physics.model.chassis import USUAL_DT, fit_chassis

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from physics.core.columns import Columns, Leaf, Source
+from physics.core.descriptor import Field
 from physics.core.errors import InputError
 from physics.core.fields import Choice, numbers_in
-from physics.core.records import Field, Layout, Part, Record, unknown_field
+from physics.core.records import Layout, Part, Record, unknown_field
 from physics.core.roles import CONTROL
 
 Array = NDArray[Any]

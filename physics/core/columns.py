@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from physics.core.descriptor import Field
 from physics.core.fields import Choice, Rotation, Vector
-from physics.core.records import Field, Part, PartList, Record
+from physics.core.records import Part, PartList, Record
 from physics.core.roles import MODEL_TABLE, TABLES
 from physics.core.storage import Storage
 from physics.core.vectors import Frame, Vec3

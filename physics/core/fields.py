@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.core.curves import CURVE_DTYPE, MAX_POINTS
+from physics.core.descriptor import ANY, Field, Range
 from physics.core.errors import InputError, nearest
-from physics.core.records import ANY, Field, Range, Record, formula_view
 from physics.core.roles import CONTROL, READING, SETTING, STATE, Role
 from physics.core.vectors import Frame, Vec3
+from physics.core.views import View, formula_view
 
 Points = tuple[tuple[float, float], ...]
 Value = TypeVar("Value")
@@ -89,7 +90,7 @@ class Number(Field[float]):
             return float(value)  # a pedal may be set from a key
         return checked_number(self.name, value, self.within, self.unit)
 
-    def __set__(self, record: Record, value: Any) -> None:
+    def __set__(self, record: View, value: Any) -> None:
         """Drivers set controls in every tick, so the usual case is written out here."""
         storage, (low, high) = record._storage, self.within
         is_control = self.public_role is CONTROL and not storage.refused
@@ -116,7 +117,7 @@ class Computed(Field[Value]):
         self.kind: Any = kind
         self.formula = formula
 
-    def evaluate(self, record: Record) -> Value:
+    def evaluate(self, record: View) -> Value:
         assert self.formula
         found = self.formula(record if record._is_raw else formula_view(record))
         value: Value = (
@@ -124,7 +125,7 @@ class Computed(Field[Value]):
         )
         return value
 
-    def load(self, record: Record) -> Value:
+    def load(self, record: View) -> Value:
         return self.evaluate(record)
 
 
@@ -144,10 +145,10 @@ class Restated(Number):
         super().__init__(SETTING, unit, help, within=within)
         self.formula, self._write = formula, write
 
-    def load(self, record: Record) -> float:
+    def load(self, record: View) -> float:
         return self.evaluate(record)
 
-    def store(self, record: Record, value: float) -> None:
+    def store(self, record: View, value: float) -> None:
         self._write(record, value)
 
 
@@ -316,6 +317,6 @@ class Array(Field[Any]):
         super().__init__(role, "", "")
         self.dtype = np.dtype((kind, (count,)))
 
-    def load(self, record: Record) -> Any:
+    def load(self, record: View) -> Any:
         start = record._storage.base + record._starts[self.table] + self.offset
         return np.frombuffer(record._storage.data, self.dtype.base, self.dtype.shape[0], start)

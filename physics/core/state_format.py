@@ -15,9 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.core.copies import saved_layout
+from physics.core.descriptor import Field
 from physics.core.errors import InputError
 from physics.core.fields import FINITE, numbers_in
-from physics.core.records import Field, Record
+from physics.core.records import Record
 
 SIGNATURE, VERSION = b"CPVS", 1
 HEADER = struct.Struct("<4sH")

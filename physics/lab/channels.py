@@ -11,8 +11,9 @@ from physics.blueprint import Blueprint
 from physics.core.columns import Columns, Leaf, Source
 from physics.core.errors import check_kind
 from physics.core.fields import Computed, Flag, Vector
-from physics.core.records import Layout, Part, Record, blank_of
+from physics.core.records import Layout, Part, Record
 from physics.core.roles import CONTROL, DERIVED, READING
+from physics.core.views import blank_of
 from physics.group import WheelControllerGroup, assembly_of
 from physics.solver.machine import Machine
 from physics.vehicle import Vehicle

@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 from physics.controller import record_of
+from physics.core.descriptor import ANY
 from physics.core.errors import check_kind
 from physics.core.fields import checked_number
-from physics.core.records import ANY
 from physics.core.tolerances import TINY
 from physics.core.units import ANGULAR_VELOCITY_TO_RPM, RPM_TO_ANGULAR_VELOCITY
 from physics.lab.handling import Handling, basis_of

@@ -14,8 +14,8 @@ from physics.blueprint import Blueprint
 from physics.controller import record_of
 from physics.core.errors import InputError, check_kind, checked_names, nearest
 from physics.core.fields import checked_number
-from physics.core.records import raw
 from physics.core.units import GRAVITY
+from physics.core.views import raw
 from physics.group import WheelControllerGroup
 from physics.lab.channels import Subject, group_of, wheel_names
 from physics.model.wheels import resting_deflection, sprung_mass

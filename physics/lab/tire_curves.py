@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from physics.core.records import copy_of, formula_view
+from physics.core.views import copy_of, formula_view
 from physics.ground.soil import is_soil
 from physics.ground.surfaces import Surface
 from physics.lab.channels import Floats

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from physics.core.descriptor import Field
 from physics.core.errors import InputError
 from physics.core.fields import Integer
-from physics.core.records import Field, Record, read_bytes
 from physics.core.roles import SETTING
+from physics.core.views import View, read_bytes
 from physics.tire.coefficients import COEFFICIENTS
 from physics.tire.magic_formula import MagicFormula
 
@@ -65,6 +66,6 @@ class TireFile(Field[Any]):
     def encode(self, value: MagicFormula | None) -> bytes:
         return self.codec.pack(LIBRARY.row_of(value) if value else NO_FILE)
 
-    def held(self, record: Record) -> MagicFormula | None:
+    def held(self, record: View) -> MagicFormula | None:
         row: int = self.codec.unpack_from(read_bytes(record, self.table), self.offset)[0]
         return LIBRARY.tires[row]

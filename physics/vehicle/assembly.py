@@ -14,9 +14,9 @@ from physics.bullet.coupling import Coupling
 from physics.bullet.runtime import Runtime
 from physics.core.copies import reset_state
 from physics.core.errors import InputError
-from physics.core.records import blank_of, copy_of, copy_tables
 from physics.core.roles import CONTROL, MODEL_TABLE, Role
 from physics.core.vectors import Frame, Vec3, to_world
+from physics.core.views import blank_of, copy_of, copy_tables
 from physics.model.chassis import USUAL_DT
 from physics.model.tracks import span_count
 from physics.solver.chassis import ChassisRecord

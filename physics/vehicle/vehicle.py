@@ -23,9 +23,9 @@ from physics.control.cruise import Cruise
 from physics.control.rider import Rider
 from physics.control.stability import Stability
 from physics.controller import WheelController
+from physics.core.descriptor import RemovedError
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import FINITE, checked_number, checked_vector, checked_whole
-from physics.core.records import RemovedError
 from physics.core.strict import Strict
 from physics.core.vectors import Vec3, norm
 from physics.events import Event, EventSlot, Listener

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from physics.core.descriptor import Range
 from physics.core.fields import Choice, Computed, Curve, Flag, Mask, Number, Vector
-from physics.core.records import Part, Range, Record
+from physics.core.records import Part, Record
 from physics.core.roles import CONTROL, DERIVED, READING, SETTING, STATE
 from physics.core.tolerances import MAX_SPIN
 from physics.core.units import ANGULAR_VELOCITY_TO_RPM

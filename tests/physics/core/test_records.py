@@ -9,9 +9,9 @@ from panda3d.core import LVector3
 
 from physics import InputError, Pacejka, Spring, WheelController
 from physics.control.commands import DriverControls
-from physics.core.records import raw
 from physics.core.roles import CONTROL, READING, SETTING
 from physics.core.tables import Table
+from physics.core.views import raw
 from physics.solver.chassis import ChassisRecord
 
 

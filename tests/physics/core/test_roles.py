@@ -10,8 +10,8 @@ import pytest
 from physics import Vehicle, WheelController
 from physics.core.columns import Source, leaves
 from physics.core.copies import row_bytes
-from physics.core.records import read_bytes
 from physics.core.roles import CONTROL, READING
+from physics.core.views import read_bytes
 from physics.group import assembly_of
 from tests.scenes import add_box, flat_world, motion, reference_car
 

@@ -10,8 +10,8 @@ from panda3d.core import NodePath, Vec3
 from models.mesh import Paint
 from models.primitives import cylinder
 from physics import InputError, WheelController
-from physics.core.records import copy_tables
 from physics.core.roles import SCRATCH_TABLE
+from physics.core.views import copy_tables
 from tests.scenes import RADIUS, SAG, TRAVEL, reference_car
 
 WORLD = NodePath()
