@@ -1,6 +1,5 @@
 """What the calls that users' scripts make cost, on top of the tick."""
 
-import statistics
 import time
 import timeit
 from collections.abc import Callable, Iterator
@@ -39,24 +38,30 @@ def access() -> Iterator[Figure]:
     yield Figure("Reading 400 wheels, as an array", cost, "µs")
 
 
-def _spawning(count: int) -> tuple[float, float]:
-    """The ms to spawn a sedan at the edge of a fleet just after a tick, and to remove it."""
-    first = our_fleet(count)[0]
-    sim, spawns, removals = first.simulation, [], []
-    for _ in range(21):
-        sim.tick()
-        start = time.perf_counter()
-        car = Vehicle.spawn(sim, "sedan", first.body.get_pos() + Vec3(3.5, 5, 0))
-        spawns.append(time.perf_counter() - start)
-        sim.tick()
-        removals.append(timeit.timeit(car.remove, number=1))
-    return 1000 * statistics.median(spawns), 1000 * statistics.median(removals)
+def _middle_of_fleet(count: int) -> Vehicle:
+    return min(our_fleet(count), key=lambda car: car.body.get_pos().length())
+
+
+def _spawn_beside(neighbor: Vehicle) -> tuple[float, float]:
+    """The ms to spawn a sedan just after a tick, and to remove it."""
+    sim = neighbor.simulation
+    sim.tick()
+    start = time.perf_counter()
+    car = Vehicle.spawn(sim, "sedan", neighbor.body.get_pos() + Vec3(3.5, 5, 0))
+    seconds = time.perf_counter() - start
+    sim.tick()
+    return 1000 * seconds, 1000 * timeit.timeit(car.remove, number=1)
 
 
 def changes() -> Iterator[Figure]:
-    (few, removal), (many, _) = _spawning(100), _spawning(3000)
-    yield Figure("Spawning a sedan among 100", few, "ms", goal=0.3)
-    yield Figure("Spawning one among 3000", many / few, "× that", SAME, 1, f"{many:.2f} ms")
+    small, large = _middle_of_fleet(100), _middle_of_fleet(3000)
+    spawn, removal = np.median([_spawn_beside(small) for _ in range(21)], axis=0)
+    yield Figure("Spawning a sedan among 100", spawn, "ms", goal=0.3)
+    # The fleets take turns, since a tick of 3000 empties the processor's caches for any code.
+    turns = [(_spawn_beside(small)[0], _spawn_beside(large)[0]) for _ in range(21)]
+    few, many = np.median(turns, axis=0)
+    note = f"{many:.2f} against {few:.2f} ms, in turns"
+    yield Figure("Spawning one among 3000", many / few, "× among 100", SAME, 1, note)
     yield Figure("Removing one among 100", removal, "ms")
 
     sim = our_fleet(1)[0].simulation

@@ -93,12 +93,12 @@ def split_off_trailer(values: Mapping[str, Any]) -> tuple[Table, Table]:
 
 def check_chain(path: Path, chain: tuple[Path, ...], verb: str) -> tuple[Path, ...]:
     """`chain` with `path` added, unless it is there already or the chain is too long."""
-    if path.resolve() in chain:
+    if chain and path.resolve() in map(Path.resolve, chain):
         names = " -> ".join(link.name for link in (*chain, path))
         raise InputError(f"{chain[-1]}: {verb}: it leads back to itself ({names}).")
     if len(chain) == MAX_CHAIN:
         raise InputError(f"{chain[0]}: {verb}: a chain of more than {MAX_CHAIN} presets.")
-    return (*chain, path.resolve())
+    return (*chain, path)
 
 
 def _linked(path: Path, folder: Path, key: str, name: Any, *kinds: library.Kind) -> Path:

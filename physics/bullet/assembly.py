@@ -121,6 +121,13 @@ class Assembly:
         if not self.host:
             self.chassis.wheel_count = len(wheels)
 
+    def enter(self) -> None:
+        """Called by the runtime, once this is in its tables."""
+        self.refresh()
+        self.forget_motion()
+        for wheel in self.wheels:
+            wheel.is_grounded = False  # its contact names a body by an index that is long gone
+
     def leave(self) -> None:
         """Called by the runtime, just before it takes this out of its tables."""
 

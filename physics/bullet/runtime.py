@@ -92,10 +92,7 @@ class Runtime:
         self.sleep.add(assembly)
         assembly.host = self
         assembly.refuse()
-        assembly.refresh()
-        assembly.forget_motion()
-        for wheel in assembly.wheels:
-            wheel.is_grounded = False  # its contact names a body by an index that is long gone
+        assembly.enter()
 
     def remove(self, assembly: Assembly) -> None:
         """Takes an assembly out, and tells no listener."""

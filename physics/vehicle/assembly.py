@@ -27,6 +27,8 @@ from physics.wheel.record import WheelRecord
 
 
 class VehicleAssembly(Assembly):
+    awaits_placing = False  # in a spawn, where its rows are still the blueprint's
+
     def __init__(self, runtime: Runtime, blueprint: Blueprint) -> None:
         chassis = copy_of(ChassisRecord, blueprint.chassis, is_raw=True)
         super().__init__(NodePath(BulletRigidBodyNode(blueprint.name)), chassis)
@@ -80,8 +82,9 @@ class VehicleAssembly(Assembly):
 
     def restart(self, velocity: Vec3, speed: float) -> None:
         """All state but damage goes back to the blueprint's. Settings and controls stay."""
-        self._reset_state()
-        self.placements += 1
+        if not self.awaits_placing:
+            self._reset_state()
+        self.placements, self.awaits_placing = self.placements + 1, False
         super().restart(velocity, speed)
         self.runtime.sleep.wake(self)
 
@@ -130,6 +133,10 @@ class VehicleAssembly(Assembly):
         for front, rear in ((tractor, self), (self, trailer)):
             if front and rear and not rules.hitch_fault(front.blueprint, rear.blueprint):
                 front.couple(rear)
+
+    def enter(self) -> None:
+        if not self.awaits_placing:
+            super().enter()
 
     def leave(self) -> None:
         """Unhitches it at both ends."""

@@ -53,6 +53,14 @@ def envelope(blueprint: Blueprint) -> tuple[NDArray[np.float32], ...]:
     return tuple(np.array(piece, np.float32).ravel() for piece in pieces)
 
 
+@lru_cache(maxsize=64)
+def reach_of(blueprint: Blueprint) -> float:
+    """How far its hulls, wheels, hitch and coupler are from the preset's origin, at most."""
+    ends = blueprint.machine.hitch.position, blueprint.machine.coupler.position
+    points = np.concatenate([*envelope(blueprint), *ends]).reshape(-1, 3)
+    return float(np.linalg.norm(points, axis=1).max())
+
+
 def fit_body(node: BulletRigidBodyNode, blueprint: Blueprint, has_legs: bool = False) -> None:
     """Gives `node` the blueprint's shapes and mass, in place of any that it had."""
     for shape in reversed(list(node.shapes)):

@@ -33,6 +33,7 @@ class Newcomer(NamedTuple):
     collides_with: Callable[[BulletRigidBodyNode], bool]
     line_up: Callable[[Vec3], object]  # stands it at a place
     is_clear: Callable[[float], bool]  # whether it would be, if it were raised by so much
+    look_around: Callable[[], object] = lambda: None  # before places other than the first are tried
 
 
 def find_room(world: BulletWorld, mirror: Mirror, train: Newcomer, position: Vec3) -> float:
@@ -44,7 +45,7 @@ def find_room(world: BulletWorld, mirror: Mirror, train: Newcomer, position: Vec
     best, *others = starting_points(
         mirror, train.query_filter, position, height, lambda at: _is_in_solid(world, train, at)
     )
-    for place in chain(_places(mirror, train.query_filter, best, height), others):
+    for place in chain([best], _places_around(mirror, train, best, height), others):
         train.line_up(place)
         if train.is_clear(0.0):
             return 0.0
@@ -76,11 +77,12 @@ def _is_in_solid(world: BulletWorld, train: Newcomer, point: Vec3) -> bool:
     return any(is_solid(contact.node0) or is_solid(contact.node1) for contact in contacts)
 
 
-def _places(
-    mirror: Mirror, query_filter: QueryFilter, position: Vec3, height: float
+def _places_around(
+    mirror: Mirror, train: Newcomer, position: Vec3, height: float
 ) -> Iterator[Vec3]:
-    """`position`, and then places around it, each in view of it and over ground."""
-    yield position
+    """Places around `position`, each in view of it and over ground."""
+    train.look_around()
+    query_filter = train.query_filter
     eye = ground_under(mirror.search(query_filter), position)[0] + UP * height
     for distance in DISTANCES:
         for turn in range(DIRECTIONS):

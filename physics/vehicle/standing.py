@@ -11,9 +11,9 @@ from panda3d.core import NodePath
 
 from physics.bullet.mirror import Mirror, QueryFilter
 from physics.bullet.runtime import Runtime
-from physics.core.vectors import UP, Vec3, norm
+from physics.core.vectors import UP, Vec3
 from physics.vehicle.assembly import VehicleAssembly
-from physics.vehicle.hulls import envelope
+from physics.vehicle.hulls import envelope, reach_of
 from physics.vehicle.joints import carrying, is_fixed, joined_bodies
 from physics.vehicle.placement import feet_of, stand_lead, stand_trailer
 from physics.vehicle.room import BURIED, DISTANCES, Newcomer, find_room
@@ -23,8 +23,7 @@ def stand_train(
     runtime: Runtime, lead: VehicleAssembly, position: Vec3, heading: float, speed: float
 ) -> None:
     """At `position` if there is room, or else nearby, or else on another floor, or else above."""
-    length = sum(norm(high - low) for low, high in (unit.blueprint.bounds for unit in lead.train))
-    runtime.sync_near(position, DISTANCES[-1] + length)
+    runtime.sync_near(position, _length_of(lead))
     if lead.host is None:  # its body has left the world
         return
     joined = joined_bodies(runtime.world, [unit.node for unit in lead.train])
@@ -36,6 +35,11 @@ def stand_train(
     restart_joined(runtime, joined)
 
 
+def _length_of(lead: VehicleAssembly) -> float:
+    """How far any hull or wheel of a train can be from its lead's origin, in m."""
+    return sum(2 * reach_of(unit.blueprint) for unit in lead.train) - reach_of(lead.blueprint)
+
+
 def _find_room(runtime: Runtime, lead: VehicleAssembly, position: Vec3, heading: float) -> None:
     newcomer = Newcomer(
         lead.blueprint,
@@ -43,6 +47,7 @@ def _find_room(runtime: Runtime, lead: VehicleAssembly, position: Vec3, heading:
         partial(runtime.world.filter_test, lead.node),
         partial(_line_up, runtime.mirror, lead.train, heading),
         partial(_is_clear, runtime, lead.train),
+        partial(runtime.sync_near, position, DISTANCES[-1] + _length_of(lead)),
     )
     if lift := find_room(runtime.world, runtime.mirror, newcomer, position):
         for unit in lead.train:

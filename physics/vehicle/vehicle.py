@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,40 +12,34 @@ from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import NodePath
 
 from physics.blueprint import Blueprint, rules
-from physics.body.hitch import Coupler, Hitch
 from physics.bullet.collisions import Collision
 from physics.bullet.deferred import do_all
-from physics.control.arcade import Arcade
-from physics.control.commands import Brakes, DriverControls, Steering, Turret
-from physics.control.cruise import Cruise
-from physics.control.rider import Rider
-from physics.control.stability import Stability
+from physics.control.commands import DriverControls
 from physics.controller import WheelController
 from physics.core.descriptor import RemovedError
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import FINITE, checked_number, checked_vector, checked_whole
-from physics.core.strict import Strict
 from physics.core.vectors import Vec3, norm
 from physics.events import Event, EventSlot, Listener
 from physics.group import WheelControllerGroup
 from physics.model.machine import axles_of
-from physics.powertrain.records import Axle, Clutch, Differential, Engine, Gearbox
+from physics.powertrain.records import Axle
 from physics.simulation import Simulation
 from physics.solver.chassis import ChassisRecord
 from physics.solver.machine import Machine
-from physics.tracks.records import Tracks
 from physics.vehicle import state as saved
 from physics.vehicle.assembly import VehicleAssembly
-from physics.vehicle.joints import carrying, joined_bodies
+from physics.vehicle.parts import VehicleParts
 from physics.vehicle.room import BURIED
-from physics.vehicle.standing import overlapping, restart_joined, stand_train
+from physics.vehicle.standing import overlapping, stand_train
 from physics.vehicle.state import VehicleState
+from physics.vehicle.trains import add_train, hitch, set_train_state
 
 SPEEDS = (-150.0, 150.0)  # m/s
 FAR = (-1e6, 1e6)  # m and degrees
 
 
-class Vehicle(Strict):
+class Vehicle(VehicleParts):
     """Make one with `Vehicle.spawn`, and drive it through `controls`."""
 
     on_repair = EventSlot("Called by `repair`.")
@@ -58,9 +50,8 @@ class Vehicle(Strict):
         self._simulation = simulation
         self._assembly = VehicleAssembly(simulation.runtime, blueprint)
         self._group = WheelControllerGroup._of_vehicle(self, self._assembly)
-        self._machine = ChassisRecord.machine.view(self._group)
         self._is_destroyed = False
-        self._controls = self._machine.controls
+        super().__init__(ChassisRecord.machine.view(self._group))
 
     @classmethod
     def spawn(
@@ -83,15 +74,7 @@ class Vehicle(Strict):
         train = [cls(sim, blueprint)]
         while towed := train[-1].blueprint.trailer:
             train.append(cls(sim, towed))
-        with ExitStack() as undo:  # ground that cannot be read must not leave half a rig behind
-            for vehicle in train:
-                sim.world.attach(vehicle.group.node)
-                undo.callback(vehicle._assembly.destroy)
-                sim.runtime.add(vehicle._assembly)
-            for tractor, trailer in pairwise(train):
-                tractor._assembly.couple(trailer._assembly)
-            train[0].reset(*place)
-            undo.pop_all()
+        add_train([vehicle._assembly for vehicle in train], *place)
         train[0]._announce()
         return train[0]
 
@@ -151,66 +134,6 @@ class Vehicle(Strict):
     def wheels(self) -> tuple[WheelController, ...]:
         """From the front axle back, left then right."""
         return self._group.wheels
-
-    @property
-    def controls(self) -> DriverControls:
-        return self._controls
-
-    @property
-    def engine(self) -> Engine:
-        return self._machine.engine
-
-    @property
-    def clutch(self) -> Clutch:
-        return self._machine.clutch
-
-    @property
-    def gearbox(self) -> Gearbox:
-        return self._machine.gearbox
-
-    @property
-    def brakes(self) -> Brakes:
-        return self._machine.brakes
-
-    @property
-    def steering(self) -> Steering:
-        return self._machine.steering
-
-    @property
-    def esc(self) -> Stability:
-        return self._machine.esc
-
-    @property
-    def cruise(self) -> Cruise:
-        return self._machine.cruise
-
-    @property
-    def arcade(self) -> Arcade:
-        return self._machine.arcade
-
-    @property
-    def turret(self) -> Turret:
-        return self._machine.turret
-
-    @property
-    def tracks(self) -> Tracks:
-        return self._machine.tracks
-
-    @property
-    def rider(self) -> Rider:
-        return self._machine.rider
-
-    @property
-    def hitch(self) -> Hitch:
-        return self._machine.hitch
-
-    @property
-    def coupler(self) -> Coupler:
-        return self._machine.coupler
-
-    @property
-    def center_differential(self) -> Differential:
-        return self._machine.center_differential
 
     @property
     def axles(self) -> dict[str, Axle]:
@@ -285,12 +208,8 @@ class Vehicle(Strict):
         self._check_state(state)
 
         def apply() -> None:
-            runtime = self._simulation.runtime
             self._check_state(state)
-            joined = joined_bodies(runtime.world, [unit.node for unit in self._assembly.train])
-            with carrying(joined):
-                saved.apply(self._assembly.train, state)
-            restart_joined(runtime, joined)
+            set_train_state(self._assembly, state)
 
         self._later(apply)
 
@@ -328,14 +247,7 @@ class Vehicle(Strict):
             if self.trailer is trailer:  # a callback asks again in each substep
                 return
             self._check_hitch(trailer)
-            offset = self._assembly.hitch_point - trailer._assembly.coupler_point
-            towed, world = trailer._assembly.train, self._simulation.world
-            staying = [unit.node for unit in self._assembly.train]
-            with carrying(joined_bodies(world, [unit.node for unit in towed], staying)):
-                for unit in towed:
-                    origin, frame = unit.pose
-                    unit.move(origin + offset, frame)
-            self._assembly.couple(trailer._assembly)
+            hitch(self._assembly, trailer._assembly)
 
         self._later(attach)
 

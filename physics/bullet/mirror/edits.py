@@ -66,14 +66,16 @@ class EditCounts(Generic[Key]):
             del self._slots[key]
             self._read = None
 
-    def edited(self) -> list[Key]:
+    def edited(self, accept: bool = False) -> list[Key]:
         """The keys of the nodes that were edited since `watch` or `accept`."""
         if not self._watched:
             return []
-        counts = (self._read or self._prepare())()
-        if counts.tobytes() == self._seen.tobytes():
+        counts, seen = (self._read or self._prepare())(), self._seen
+        if counts.tobytes() == seen.tobytes():
             return []
-        return [self._watched[slot][0] for slot in np.flatnonzero(counts != self._seen).tolist()]
+        if accept:
+            self._seen = array("I", counts.tobytes())
+        return [self._watched[slot][0] for slot in np.flatnonzero(counts != seen).tolist()]
 
     def accept(self) -> None:
         """Takes every edit so far as seen."""

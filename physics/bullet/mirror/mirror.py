@@ -1,7 +1,7 @@
 """`Mirror`: reads a Bullet world into the ground before the solve, and writes back after it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -160,7 +160,7 @@ class Mirror:
 
     def note_user_moves(self) -> None:
         """The same for each chassis whose node was edited since Bullet's last step."""
-        self._moved.update(body.node for body in self._chassis_edits.edited())
+        self._moved.update(body.node for body in self._chassis_edits.edited(accept=True))
 
     def read_again(self, node: Node) -> None:
         """Has the next tick or query read a body that the library itself has reshaped."""
@@ -193,30 +193,31 @@ class Mirror:
 
     def sync(self) -> None:
         """Updates the ground between ticks. The next tick still sees every change as new."""
-        self._sync(None)
+        self._poll(None)
+        self._chassis_edits.accept()
+        refresh(self.exchange, self.ground)
         self.is_outdated = False
 
     def sync_near(self, point: Vec3, reach: float) -> None:
         """The same, but in a large world it skips the chassis beyond `reach` on the level."""
-        tracker, bodies = self._tracker, self.ground.bodies[: self._store.status.body_count]
+        tracker, polls = self._tracker, self._tracker.polls
         if len(tracker.by_node) <= SMALL_WORLD or tracker.has_body_list_changed():
             return self.sync()
         self.note_user_moves()
-        (x, y, _), (width, length, _) = bodies["position"].T, bodies["hull_half"].T
-        is_near = np.hypot(x - point.x, y - point.y) < reach + TICK_TRAVEL + 2 * (width + length)
-        is_wanted = is_near | (bodies["is_moving"] & (bodies["collision_group"] == 0))
-        near = map(tracker.by_index.get, np.flatnonzero(is_wanted).tolist())
-        self._sync(list(filter(None, (*near, *map(tracker.by_node.get, self._moved)))))
+        indices = self._store.bodies_near(point.x, point.y, reach + TICK_TRAVEL)
+        near, moved = map(tracker.by_index.get, indices), map(tracker.by_node.get, self._moved)
+        wanted = list(filter(None, (*near, *moved, *polls.loose)))
+        self._poll(wanted)
+        moving = {body.index: body for body in (*wanted, *polls.loose) if body in polls.moving}
+        with self._store.listing(moving, (i for body in moving.values() for i in body.colliders)):
+            refresh(self.exchange, self.ground)
 
-    def _sync(self, only: list[BodyProxy] | None) -> None:
+    def _poll(self, only: list[BodyProxy] | None) -> None:
         if self._has_ticked:
             self._clear_disturbances()
         self._tracker.poll_changes(is_full_poll=True, is_tick=False, only=only)
         self._moved.clear()
-        self._chassis_edits.accept()
         self._store.collect_garbage()
-        with nullcontext() if only is None else self._store.listing([each.index for each in only]):
-            refresh(self.exchange, self.ground)
 
     def audit(self) -> None:
         """Makes the next `sync` find the edits that ticks would come upon only later."""
@@ -299,7 +300,8 @@ class Mirror:
 
     def _clear_disturbances(self) -> None:
         """Clears `is_disturbed` on the sleeping bodies, once a tick has seen it."""
-        self.ground.bodies["is_disturbed"] = self._has_ticked = False
+        indices = [body.index for body in self._tracker.disturbed]
+        self.ground.bodies["is_disturbed"][indices] = self._has_ticked = False
         self._tracker.dirty += (body for body in self._tracker.disturbed if body.is_asleep)
         self._tracker.disturbed.clear()
 

@@ -52,6 +52,7 @@ class PollLists:
 
     def __init__(self, store: Store, dirty: list[BodyProxy]) -> None:
         self.moving: PollList = {}
+        self.loose: PollList = {}  # those of `moving` that are no chassis
         self.sleeping: PollList = {}  # watched bodies at rest
         self.still: PollList = {}  # static bodies, and others at rest
         self._idle: PollList = {}  # the kinematic ones in `still`, which a parent can move
@@ -66,6 +67,7 @@ class PollLists:
     def drop(self, body: BodyProxy) -> None:
         for poll_list in (
             self.moving,
+            self.loose,
             self.sleeping,
             self.still,
             self._idle,
@@ -92,6 +94,8 @@ class PollLists:
         if is_moving:
             places = range(BODY_VECTORS * index, BODY_VECTORS * index + 3)
             self.moving[body] = (node, body.path, index, *places, node.get_mass(), node.is_active())
+            if not body.is_watched:
+                self.loose[body] = self.moving[body]
         elif body.is_watched and body.is_dynamic:
             self.sleeping[body] = (node, node.get_mass())
         else:

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from panda3d.bullet import BulletRigidBodyNode, BulletShape
 from panda3d.core import LMatrix3, LMatrix4, LVecBase3f, NodePath, TransformState
 
+from physics.bullet.mirror.colliders import ColliderTemplate, Size, pose_of
 from physics.bullet.mirror.measuring import bounding_radius
 from physics.bullet.mirror.pool import Geometry
-from physics.bullet.mirror.shapes import read_shape
-from physics.bullet.mirror.store import Store, pose_of
+from physics.bullet.mirror.store import Store
 from physics.bullet.mirror.surface_maps import set_surface_map
 from physics.core.errors import InputError
 from physics.surface_map import MAP_TAG
@@ -29,9 +29,6 @@ TELEPORT_DISTANCE = 3.0
 MAX_REACH = 100.0  # m from its origin that a body is taken to reach; a plane has no bounds
 
 Child = tuple[BulletShape, TransformState]
-
-Size = tuple[float, ...]
-"""A shape's scale and radius, as mirrored."""
 
 
 def _size_key(shape: BulletShape) -> tuple[float, float]:
@@ -76,6 +73,7 @@ class BodyProxy:
         self._filter_data: tuple[Any, ...] = ()
         self._shape_keys: list[Any] = []
         self._children: list[Child] = []
+        self._templates: list[ColliderTemplate] = []  # held, so that other bodies can share them
         self._scale = LVecBase3f(1.0)
         self._hull: Geometry | None = None  # holds its block of the pool
         self.map_blocks: tuple[Geometry, ...] = ()  # likewise, of its surface map
@@ -224,23 +222,20 @@ class BodyProxy:
         ):
             return False
         children = self._pair(shapes, transforms, scale)
-        collider_shapes = []
-        for shape, _ in children:
+        templates = []
+        for shape, transform in children:
             try:
-                collider_shapes.append(read_shape(shape, scale, store.pool.shared))
+                templates.append(store.templates.read(shape, transform, scale))
             except InputError as reason:
                 kind, name = type(shape).__name__, self.node.get_name()
                 raise InputError(f"Wheels cannot use the {kind} of '{name}': {reason}.") from None
         former = self.colliders
-        self.colliders = [
-            store.add_collider(self.index, collider_shape, transform)
-            for collider_shape, (_, transform) in zip(collider_shapes, children, strict=True)
-        ]
+        self.colliders = [store.add_collider(self.index, template) for template in templates]
         store.remove_colliders(former)
         self.sizes = {
-            shape: (*np.ravel(collider_shape.scale).tolist(), collider_shape.radius)
-            for collider_shape, (shape, _) in zip(collider_shapes, children, strict=True)
+            shape: each.size for (shape, _), each in zip(children, templates, strict=True)
         }
+        self._templates = templates
         self._shape_keys, self._children, self._scale = shape_keys, children, scale
         return True
 

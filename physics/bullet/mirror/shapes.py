@@ -1,7 +1,8 @@
 """Reads each kind of Bullet shape as shared geometry, with the size and pose that Bullet has."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -142,12 +143,23 @@ def _cone(shape: bullet.BulletConeShape, scale: NDArray[Any], shared: Shared) ->
     return ColliderShape(geometry, size, margin, np.eye(3)[order], spin_mask=SYMMETRIC_ABOUT_Z)
 
 
+@lru_cache(maxsize=64)
+def _hull_geometry(points: bytes) -> tuple[Geometry, bam.Floats]:
+    """Each new simulation of a vehicle asks for the same hulls again."""
+    return _mesh_geometry(primitives.hull(np.frombuffer(points, np.float32).reshape(-1, 3)))
+
+
 def _hull(shape: bullet.BulletShape, scale: NDArray[Any], shared: Shared) -> ColliderShape:
     is_cloud = isinstance(shape, bullet.BulletConvexPointCloudShape)
     points = (bam.read_point_cloud if is_cloud else bam.read_hull)(shape.encode_to_bam_stream())
     if not len(points):
         raise InputError("it has no points")
-    hull = shared(points.tobytes(), lambda: _mesh_geometry(primitives.hull(points)))
+
+    def build() -> tuple[Geometry, bam.Floats]:
+        geometry, floats = _hull_geometry(points.tobytes())
+        return replace(geometry), floats
+
+    hull = shared(points.tobytes(), build)
     return ColliderShape(
         hull, measure_scale(shape, np.array([hull.aabb_min, hull.aabb_max]), scale), shape.margin
     )

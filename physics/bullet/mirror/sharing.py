@@ -2,7 +2,8 @@
 
 from panda3d.bullet import BulletShape
 
-from physics.bullet.mirror.proxy import BodyProxy, Size, is_close
+from physics.bullet.mirror.colliders import Size
+from physics.bullet.mirror.proxy import BodyProxy, is_close
 
 
 class SharedShapes:

@@ -1,25 +1,26 @@
 """Owns the ground's arrays: allocates their rows, and rebuilds the BVH."""
 
 import heapq
+import struct
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from panda3d.core import LVecBase3f, PTA_LVecBase3f, PTA_LVecBase4f, TransformState
+from panda3d.core import LVecBase3f, PTA_LVecBase3f, PTA_LVecBase4f
 
-from physics.bullet.mirror.exchange import BODY_VECTORS, BodyLink, Exchange, rotation_of
+from physics.bullet.mirror.colliders import ColliderTemplate, ColliderTemplates
+from physics.bullet.mirror.exchange import BODY_VECTORS, BodyLink, Exchange
 from physics.bullet.mirror.hulls import Solid, build_hull
 from physics.bullet.mirror.packing import fill_ancestors, tree_order
 from physics.bullet.mirror.pool import Geometry, GeometryPool
-from physics.bullet.mirror.shapes import ColliderShape
 from physics.core.records import Struct
 from physics.core.tables import blank_rows
-from physics.core.vectors import Vec3
 from physics.ground.bounds import LIST_END
+from physics.ground.bvh import ROOT
 from physics.ground.layout import (
     BOX_FLOATS,
     MESH,
@@ -33,11 +34,12 @@ from physics.ground.layout import (
 
 FIRST_CAPACITY = 4
 
-BOX_SLACK = 1e-4
-"""m. Added around a collider's AABB, so that a ray along its very edge still finds it."""
-
 REFITS_PER_COLLIDER = 32
 """The BVH is rebuilt after this many refits for each collider, which is about 15 m of travel."""
+
+
+_FOOTPRINT = struct.Struct("dd8xdd8xq8x?").unpack_from
+"""Reads a `BvhNode`, but for its heights and its tick."""
 
 
 def _grown(rows: NDArray[Any], kind: type[Struct], count: int) -> NDArray[Any]:
@@ -52,23 +54,16 @@ def _moved_into(array: Any, floats: NDArray[np.float32]) -> NDArray[np.float32]:
     return view
 
 
-def pose_of(transform: TransformState) -> tuple[NDArray[Any], NDArray[Any]]:
-    """A position, and a rotation with the local axes as its rows."""
-    real, *axis = tuple(transform.get_quat())
-    frame = rotation_of(real, Vec3(*axis))
-    return np.array(tuple(transform.get_pos())), np.array(frame)
-
-
-def _link(following: NDArray[np.int64], is_member: NDArray[np.bool_]) -> int:
+def _link(following: NDArray[np.int64], members: list[int]) -> int:
     """Makes a linked list of the members, and returns its head."""
-    chain = np.append(np.flatnonzero(is_member), LIST_END)
-    following[chain[:-1]] = chain[1:]
-    return int(chain[0])
+    chain = [*members, LIST_END]
+    following[members] = chain[1:]
+    return chain[0]
 
 
 class Store:
     def __init__(self, pool: GeometryPool) -> None:
-        self.pool = pool
+        self.pool, self.templates = pool, ColliderTemplates(pool)
         self.status, floats = Status(), np.zeros(0, np.float32)
         status = np.frombuffer(self.status.memory, Status.dtype)
         # Read on every tick, so it bypasses the field's descriptor.
@@ -83,6 +78,7 @@ class Store:
         self._free_colliders: list[int] = []
         self._removed_colliders: list[int] = []  # kept until a tick has woken what slept on them
         self._removed_bodies: deque[tuple[int, int]] = deque()  # (tick, index)
+        self._invalidated: set[int] = set()  # colliders that may be stale
         self._misplaced = 0
         self.has_garbage = False
         self.fixed_edits = 0  # rises with each edit of fixed ground
@@ -141,7 +137,9 @@ class Store:
         self.ground = self.ground._replace(geometry=self.pool.floats)  # it may have grown
         self._misplaced += count
         self.has_garbage, self.status.are_lists_valid = True, False
-        return [*reused, *range(first, end)]
+        indices = [*reused, *range(first, end)]
+        self._invalidated.update(indices)
+        return indices
 
     def copy_from(self, other: "Store", bodies: list[int]) -> tuple[list[int], dict[int, int]]:
         """Adds bodies from a store with the same pool, and their colliders.
@@ -163,35 +161,13 @@ class Store:
         self.status.generation += 1
         return added, dict(zip(old, new, strict=True))
 
-    def add_collider(self, body: int, shape: ColliderShape, transform: TransformState) -> int:
+    def add_collider(self, body: int, template: ColliderTemplate) -> int:
         (index,) = self._new_collider_indices(1)
-        geometry = self._geometry_of[index] = shape.geometry
-        position, rotation = pose_of(transform)
-        position = position + np.asarray(shape.origin) @ rotation
-        rotation = shape.axes @ rotation
-        middle = (geometry.aabb_max + geometry.aabb_min) / 2
-        half = (geometry.aabb_max - geometry.aabb_min) / 2
-        empty = BvhNode()
-        collider = Collider(
-            body=body,
-            leaf=self.ground.colliders["leaf"][index],
-            is_present=True,
-            is_stale=True,
-            aabb_min=empty.aabb_min,
-            aabb_max=empty.aabb_max,
-            center=position + (middle * shape.scale) @ rotation,
-            half=np.abs(half * shape.scale) @ np.abs(rotation) + shape.radius + BOX_SLACK,
-            position=position,
-            rotation=rotation,
-            scale=shape.scale,
-            radius=shape.radius,
-            spin_mask=shape.spin_mask,
-            start=geometry.start,
-            is_box=shape.is_box,
-            is_diamond=shape.is_diamond,
-            **geometry.layout,
-        )
-        self.ground.colliders[index] = np.frombuffer(collider.memory, Collider.dtype)[0]
+        self._geometry_of[index] = template.geometry
+        collider = self.ground.colliders[index]
+        leaf = collider["leaf"]
+        self.ground.colliders[index : index + 1].view(np.uint8)[:] = template.row.view(np.uint8)
+        collider["body"], collider["leaf"] = body, leaf
         return index
 
     def set_hull(self, index: int, colliders: list[int], are_convex: list[bool]) -> Geometry | None:
@@ -230,26 +206,41 @@ class Store:
             if not (is_movable or collider["is_movable"]):
                 self.fixed_edits += 1
             collider["is_stale"], collider["is_movable"] = True, is_movable
+        self._invalidated.update(colliders)
         self.status.are_lists_valid = False
         self.status.generation += 1
 
     @contextmanager
-    def listing(self, chassis: list[int]) -> Iterator[None]:
-        """In this block, the lists of what changes leave out every chassis but these."""
-        status = self.status
-        bodies = self.ground.bodies[: status.body_count]
-        colliders = self.ground.colliders[: status.collider_count]
-        is_listed = bodies["collision_group"] == 0
-        is_listed[chassis] = True
-        is_listed &= bodies["is_moving"]
-        is_changing = colliders["is_stale"] | is_listed[colliders["body"]]
-        status.first_moving = _link(bodies["next_moving"], is_listed)
-        status.first_changing = _link(colliders["next_changing"], is_changing)
+    def listing(self, bodies: Iterable[int], colliders: Iterable[int]) -> Iterator[None]:
+        """In this block, the lists of what changes hold only these and the stale colliders."""
+        status, rows = self.status, self.ground.colliders
+        is_stale = rows["is_stale"]
+        changing = {*colliders, *(index for index in self._invalidated if is_stale[index])}
+        self._invalidated.clear()
+        status.first_moving = _link(self.ground.bodies["next_moving"], sorted(bodies))
+        status.first_changing = _link(rows["next_changing"], sorted(changing))
         status.are_lists_valid = True
         try:
             yield
         finally:
             status.are_lists_valid = False
+
+    def bodies_near(self, x: float, y: float, reach: float) -> set[int]:
+        """The bodies with a movable collider whose AABB is within `reach` along both X and Y."""
+        tree, found, nodes = self.ground.tree, [], [ROOT]
+        memory, size = tree.view(np.uint8).data, tree.itemsize
+        for node in nodes:
+            left, back, right, front, collider, has_movable = _FOOTPRINT(memory, node * size)
+            if (
+                has_movable
+                and left - reach < x < right + reach
+                and back - reach < y < front + reach
+            ):
+                if collider < 0:
+                    nodes += 2 * node, 2 * node + 1
+                else:
+                    found.append(collider)
+        return set(self.ground.colliders["body"][found].tolist())
 
     def collect_garbage(self) -> None:
         """Frees the rows removed in earlier ticks, and rebuilds the BVH if it has degraded."""

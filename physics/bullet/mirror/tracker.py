@@ -1,6 +1,6 @@
 """`ChangeTracker`: finds what has changed in a Bullet world, at little cost for what has not."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import count
 
 import numpy as np
@@ -39,7 +39,7 @@ class ChangeTracker:
         self.polls = PollLists(store, self.dirty)
         self.has_moving_set_changed = True
         self._world, self._store, self._surface_index = world, store, surface_index
-        self._nodes: Sequence[Node] = ()
+        self._nodes: list[Node] = []
         self._has_unlisted_bodies = False
         self._shared_shapes = SharedShapes()
         self._serials = count(1)
@@ -55,7 +55,7 @@ class ChangeTracker:
         world, polls, dirty = self._world, self.polls, self.dirty
         is_complete = is_full_poll or len(self._nodes) <= SMALL_WORLD
         if (is_complete and only is None) or self.has_body_list_changed():
-            nodes = world.get_rigid_bodies()
+            nodes = [*world.get_rigid_bodies()]
             if nodes != self._nodes or self._has_unlisted_bodies:
                 self._sync_body_list(nodes)
         polls.poll(only)
@@ -122,13 +122,14 @@ class ChangeTracker:
         """A body's proxy. It reads the whole body list unless this body is the newest."""
         last = self._world.get_num_rigid_bodies() - 1
         if last < 0 or self._world.get_rigid_body(last) != node:
-            self._sync_body_list(self._world.get_rigid_bodies())
+            self._sync_body_list([*self._world.get_rigid_bodies()])
         elif node not in self.by_node:
             is_next = last == len(self._nodes) and not self._has_unlisted_bodies
             self._has_unlisted_bodies = True
             self._add_body(node)
             if is_next and (last == 0 or self._world.get_rigid_body(last - 1) == self._nodes[-1]):
-                self._nodes, self._has_unlisted_bodies = (*self._nodes, node), False
+                self._nodes.append(node)
+                self._has_unlisted_bodies = False
         return self.by_node.get(node)
 
     def audit(self) -> None:
@@ -149,7 +150,7 @@ class ChangeTracker:
         self.polls.poll_rare()
         self.dirty += filter(BodyProxy.has_changed_unseen, self.by_node.values())
 
-    def _sync_body_list(self, nodes: Sequence[Node]) -> None:
+    def _sync_body_list(self, nodes: list[Node]) -> None:
         known = len(self._nodes)
         arrivals = nodes[known:]
         is_grown = nodes[:known] == self._nodes
@@ -164,7 +165,7 @@ class ChangeTracker:
                 if node not in self.by_node:
                     self._add_body(node)
         except Exception:
-            self._nodes = ()
+            self._nodes = []
             raise
         self._nodes, self._has_unlisted_bodies = nodes, False
 
