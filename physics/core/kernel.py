@@ -12,7 +12,7 @@ from typing import Any, Generic, ParamSpec, TypeVar, cast
 import numba
 import numpy as np
 
-from physics.core.cache import cache_folder
+from physics.core.cache import use_entry
 from physics.core.cache_key import STAND_INS, cache_key
 from physics.core.compiler import RECORD_SUPPORT, type_of
 from physics.core.interpreted import interpret
@@ -99,6 +99,6 @@ class entry(Generic[Arguments, Result]):
     def _compile(self, arguments: tuple[Any, ...]) -> None:
         options = {**_OPTIONS, "nogil": True}
         key = cache_key(self._function, arguments, (options, RECORD_SUPPORT, BACK_END))
-        path = cache_folder() / "kernels" / f"{self._function.__name__}-{key}"
+        path = use_entry(self._function.__name__, key)
         self._dispatcher = entry_dispatcher(self._function, options, path)  # owns the machine code
         self._run = self._dispatcher.compile(tuple(map(type_of, arguments)))

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numba
@@ -10,6 +11,7 @@ import pytest
 from pytest import approx
 
 from physics import InputError, warm_up
+from physics.core.cache import use_entry
 from physics.core.kernel import TESTED_SERIES
 
 ROOT = str(Path(__file__).parents[3])
@@ -126,6 +128,20 @@ def test_cache_that_cannot_be_written_still_runs_and_says_what_to_do(tmp_path, m
     blocked = {"CONTACT_PATCH_CACHE": str(tmp_path / "file" / "cache"), **mode}
     result, advice = start(SMALL_KERNEL, subprocess.PIPE, **blocked).communicate()
     assert result == "-6.0 compiled\n" and advice.count("Set CONTACT_PATCH_CACHE") == 1
+
+
+def test_a_new_entry_deletes_only_entries_that_have_been_idle_for_a_month(tmp_path, monkeypatch):
+    monkeypatch.setenv("CONTACT_PATCH_CACHE", str(tmp_path))
+    folder, key = tmp_path / "kernels", "0123456789ab" * 2
+    kept = {f"recent-{key}": 29, f"used_again-{key}": 400, "notes": 400}
+    for name, days in (kept | {f"idle-{key}": 31, key[:16]: 31}).items():
+        (folder / name).mkdir(parents=True)
+        (folder / name / "code").touch()
+        os.utime(folder / name, (time.time() - days * 86400,) * 2)
+    use_entry("used_again", key)
+    assert len(list(folder.iterdir())) == 5
+    use_entry("new", key)
+    assert {path.parent.name for path in folder.glob("*/code")} == set(kept)
 
 
 def test_uncompiled_source_gives_the_same_drive():
