@@ -11,15 +11,19 @@ from physics.core.strict import Strict
 from physics.ground.ruts import (
     CELL_SIZE,
     FARTHEST,
+    SAME_FLOOR,
     TILE_CELLS,
+    TILE_SIZE,
     Cells,
     RutTile,
     bucket_of,
     cell_of,
-    find_tile,
+    first_tile,
+    next_tile,
 )
 
 DEFAULT_TILES, TILE_COUNTS = 8192, (0, 1 << 20)
+_PLACES = (-FARTHEST, FARTHEST)
 NO_RUTS = np.zeros(1, RutTile.dtype)
 """A table with room for no tile. Kernels never write to it."""
 
@@ -28,11 +32,11 @@ class RutTiles(NamedTuple):
     """Copies of some tiles. A tile's arrays are indexed by [y, x]."""
 
     stamp: int  # to ask with next time
-    indices: NDArray[np.int64]  # (n, 2): each tile's place along X and Y, counted in tiles
+    indices: NDArray[np.int64]  # (n, 3): its place along X and Y, counted in tiles, and its floor
     origins: NDArray[np.float64]  # (n, 2): its corner of least X and Y, in m
     depths: NDArray[np.float32]  # m below the untouched ground
     heights: NDArray[np.float32]  # the Z of that ground in and near a rut, and NaN elsewhere
-    present: NDArray[np.int64]  # (m, 2): the indices of all tiles, changed or not
+    present: NDArray[np.int64]  # (m, 3): the indices of all tiles, changed or not
 
 
 class _Saved(NamedTuple):
@@ -84,23 +88,30 @@ class Ruts(Strict):
         self._resize(0)
         self._on_resize()
 
-    def depth_at(self, x: float, y: float) -> float:
-        """Of the cell at this place, in m."""
-        places = (checked_number(n, v, (-FARTHEST, FARTHEST), "m") for n, v in (("x", x), ("y", y)))
-        (column, across), (row, along) = (divmod(cell_of(place), TILE_CELLS) for place in places)
-        index = find_tile(self._tiles.view(np.recarray), column, row)
-        return float(self._tiles["cells"]["depths"][index, along * TILE_CELLS + across])
+    def depth_at(self, x: float, y: float, z: float | None = None) -> float:
+        """Of the cell at this place, in m. `z` picks a floor, or else the deepest rut counts."""
+        column, across = divmod(cell_of(checked_number("x", x, _PLACES, "m")), TILE_CELLS)
+        row, along = divmod(cell_of(checked_number("y", y, _PLACES, "m")), TILE_CELLS)
+        height = None if z is None else checked_number("z", z, _PLACES, "m")
+        tiles, cell, depth = self._tiles.view(np.recarray), along * TILE_CELLS + across, 0.0
+        index = first_tile(tiles, column, row)
+        while index:
+            cells = tiles[index].cells
+            if height is None or abs(cells.heights[cell] - height) < SAME_FLOOR:
+                depth = max(depth, float(cells.depths[cell]))
+            index = next_tile(tiles, index)
+        return depth
 
     def changed_since(self, stamp: int = 0) -> RutTiles:
         """The tiles that have changed since `stamp` had this value. For 0, that is all of them."""
         is_new = self._used["stamp"] > checked_whole("stamp", stamp, (0, np.inf))
         cells = self._used["cells"]
-        present = np.stack([cells["column"], cells["row"]], axis=1)
+        present = np.stack([cells["column"], cells["row"], cells["floor"]], axis=1)
         depths, heights = (
             cells[name][is_new].reshape(-1, TILE_CELLS, TILE_CELLS)
             for name in ("depths", "heights")
         )
-        origins = present[is_new] * (TILE_CELLS * CELL_SIZE)
+        origins = present[is_new, :2] * TILE_SIZE
         return RutTiles(self.stamp, present[is_new], origins, depths, heights, present)
 
     def clear(self) -> None:

@@ -19,10 +19,8 @@ LID_LIFT = 0.02  # m; a rut's heights of the ground may be this far off
 RELIEF = 1.8  # by which slopes are overstated to the light, as a high sun flattens them
 CREST_LIGHT = 5.0  # 1/m; heaped soil is drier
 SKIRT = 0.3  # m that a patch's border hangs down, to close the gap to a coarser neighbor
-DARKEST, DARK_DEPTH = (
-    0.22,
-    0.035,
-)  # the shade of a deep rut's floor, and the m at which it is halfway
+DARKEST = 0.22  # the shade of a deep rut's floor
+DARK_DEPTH = 0.035  # m at which a floor is halfway to that shade
 
 
 class Relief(NamedTuple):

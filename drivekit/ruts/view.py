@@ -27,10 +27,8 @@ DETAIL_RANGES = np.array([10.0, 22.0, 45.0])
 third one is a vertex. No rut is drawn beyond the last."""
 
 FARTHEST = 200.0  # m at any quality; there, a rut is narrower than a pixel
-PATCHES_PER_FRAME, QUEUE_SHARE = (
-    1,
-    0.34,
-)  # drawn anew in a frame: so many, and this share of the rest
+PATCHES_PER_FRAME = 1  # of those that are out of date, redrawn in each frame
+QUEUE_SHARE = 0.34  # of them, redrawn as well
 GLOSS = 0.5  # of the untouched ground's
 HIDDEN = len(DETAIL_RANGES) + 1  # the stride of a patch that is out of range
 
@@ -56,7 +54,7 @@ class RutView:
         self._grounds: list[NodePath] = []
         self._opened = 0  # how many of those are drawn after the lids
         self._strides: dict[Key, int] = {}  # of each patch that may have ruts; 0 if out of date
-        self._nodes: dict[Key, tuple[NodePath, NodePath]] = {}
+        self._nodes: dict[Key, list[NodePath]] = {}
         self._variant = self._needed_variant()
         self.add_ground(ground)
         self.root: NodePath = NodePath("ruts")
@@ -113,13 +111,16 @@ class RutView:
         for node in self._nodes.pop(key, ()):
             node.remove_node()
         del self._strides[key]  # it goes to the back of the queue
-        if (patch := self._tiles.patch(key)) is None:
+        if not (patches := self._tiles.patches(key)):
             return
         self._strides[key], cell_size = stride, self._simulation.ruts.cell_size
-        if stride != HIDDEN:
+        if stride == HIDDEN:
+            return
+        nodes = self._nodes[key] = []
+        for patch in patches:
             relief = shape_relief(patch.depths, patch.heights, patch.first_cell, cell_size, stride)
             if relief:
-                self._nodes[key] = self._draw_groove(relief, patch), self._draw_lid(relief)
+                nodes += self._draw_groove(relief, patch), self._draw_lid(relief)
 
     def _draw_groove(self, relief: Relief, patch: Patch) -> NodePath:
         surfaces: Integers = patch.surfaces.ravel()[relief.cells]

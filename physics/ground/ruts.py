@@ -1,5 +1,7 @@
 """Ruts: a sparse grid of depths over the world's X and Y, in a hash table of square tiles.
 
+A tile lies on one floor. Where one floor is above another, the same place has a tile for each.
+
 Tiles are handed out in a ring. When it is full the next one is reused, unless a wheel has been
 there lately: the clock algorithm. Row 0 is no tile, so a link of 0 leads nowhere.
 """
@@ -9,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from physics.core.fields import Array, Integer
+from physics.core.fields import Array, Integer, Number
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Part, Struct
 from physics.core.vectors import Vec3, normalized
@@ -17,8 +19,9 @@ from physics.core.vectors import Vec3, normalized
 CELL_SIZE = 0.1  # m
 TILE_BITS = 4
 TILE_CELLS = 1 << TILE_BITS  # along a side
+TILE_SIZE = TILE_CELLS * CELL_SIZE
 MARGIN = 2.01 * CELL_SIZE  # around a rut, in which the ground's height is kept for drawing
-SAME_FLOOR = 0.5  # m; ground further above or below a cell's is another story, such as a bridge
+SAME_FLOOR = 0.5  # m; ground further above or below a cell's is another floor, such as a bridge
 SAME_SEAM = 0.1  # m; the same for another body, which may adjoin the cell's or lie on top of it
 MIN_UPRIGHTNESS = 0.5  # the cosine of the steepest ground that takes ruts
 FARTHEST = 1e7  # m from the origin
@@ -32,6 +35,9 @@ class Cells(Struct):
 
     column = Integer()
     row = Integer()
+    floor = Integer()  # tells it from the other tiles of its place
+    low = Number()  # the range of Z that belongs to its floor
+    high = Number()
     depths = Array(np.float32, TILE_CELLS**2)
     heights = Array(np.float32, TILE_CELLS**2)  # of the untouched ground, or NaN
     bodies = Array(np.int32, TILE_CELLS**2)  # that ground's index, where the height is known
@@ -69,8 +75,20 @@ def bucket_of(column: Any, row: Any, size: int) -> Any:
 
 
 @kernel
-def find_tile(tiles: Any, column: int, row: int) -> int:
-    index: int = tiles[bucket_of(column, row, len(tiles))].bucket
+def first_tile(tiles: Any, column: int, row: int) -> int:
+    """Of those at this place, or 0."""
+    return _skip_to(tiles, tiles[bucket_of(column, row, len(tiles))].bucket, column, row)
+
+
+@kernel
+def next_tile(tiles: Any, index: int) -> int:
+    """The next one at the same place, or 0."""
+    tile = tiles[index]
+    return _skip_to(tiles, tile.next, tile.cells.column, tile.cells.row)
+
+
+@kernel
+def _skip_to(tiles: Any, index: int, column: int, row: int) -> int:
     while index != 0 and (tiles[index].cells.column != column or tiles[index].cells.row != row):
         index = tiles[index].next
     return index
@@ -97,10 +115,13 @@ def _is_same_floor(cells: Any, cell: int, body: int, height: float) -> bool:
 def rut_depth(tiles: Any, body: int, point: Vec3) -> float:
     """At a point of the untouched ground, for a wheel that stands on `body`."""
     x, y = cell_of(point.x), cell_of(point.y)
-    index, cell = find_tile(tiles, x >> TILE_BITS, y >> TILE_BITS), _within_tile(x, y)
-    cells = tiles[index].cells
-    is_here = index != 0 and _is_same_floor(cells, cell, body, point.z)
-    return np.float64(cells.depths[cell]) if is_here else 0.0
+    index, cell = first_tile(tiles, x >> TILE_BITS, y >> TILE_BITS), _within_tile(x, y)
+    depth = 0.0
+    while index != 0:
+        if _is_same_floor(tiles[index].cells, cell, body, point.z):
+            depth = max(depth, np.float64(tiles[index].cells.depths[cell]))
+        index = next_tile(tiles, index)
+    return depth
 
 
 @kernel
@@ -153,6 +174,24 @@ def _new_tile(tiles: Any, column: int, row: int) -> int:
 
 
 @kernel
+def _tile_under(tiles: Any, column: int, row: int, point: Vec3, slope: Vec3) -> int:
+    """The tile at this place for the ground through `point`, which is made if there is none."""
+    dx, dy = (column + 0.5) * TILE_SIZE - point.x, (row + 0.5) * TILE_SIZE - point.y
+    middle = point.z + slope.x * dx + slope.y * dy
+    reach = 0.5 * (SAME_FLOOR + (abs(slope.x) + abs(slope.y)) * TILE_SIZE)
+    index, floor = first_tile(tiles, column, row), 0
+    while index != 0:
+        cells = tiles[index].cells
+        if cells.low < middle + reach and middle - reach < cells.high:
+            return index
+        index, floor = next_tile(tiles, index), max(floor, cells.floor + 1)
+    index = _new_tile(tiles, column, row)
+    cells = tiles[index].cells
+    cells.floor, cells.low, cells.high = floor, middle - reach, middle + reach
+    return index
+
+
+@kernel
 def press_rut(tiles: Any, mark: Print, normal: Vec3, forward: Vec3) -> None:
     """Deepens the ground to a print, whose length lies along `forward`."""
     if normal.z > MIN_UPRIGHTNESS and abs(mark.center.x) + abs(mark.center.y) < FARTHEST:
@@ -172,9 +211,7 @@ def _press(tiles: Any, mark: Print, slope: Vec3, ahead: Vec3, margin: float) -> 
     depth, is_new = np.float32(mark.depth), False
     for row in range(near >> TILE_BITS, ((far - 1) >> TILE_BITS) + 1):
         for column in range(left >> TILE_BITS, ((right - 1) >> TILE_BITS) + 1):
-            index = find_tile(tiles, column, row)
-            if index == 0:
-                index = _new_tile(tiles, column, row)
+            index = _tile_under(tiles, column, row, center, slope)
             cells, has_changed = tiles[index].cells, False
             tiles[index].visited = tiles[0].ledger.made
             first, last = max(left, column << TILE_BITS), min(right, (column + 1) << TILE_BITS)

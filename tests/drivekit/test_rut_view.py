@@ -11,7 +11,7 @@ from models.mesh import Paint
 from models.primitives import box
 from physics import InputError, Playback, SkidMarks, Snapshot, Vehicle
 from tests.rendering import clear_scene, empty_stage, shared_base
-from tests.scenes import flat_world
+from tests.scenes import add_box, flat_world
 
 BROWN, BLUE = (0.4, 0.3, 0.2), (0.1, 0.2, 0.8)
 
@@ -50,13 +50,16 @@ class Field:
         pixels = np.frombuffer(texture.get_ram_image_as("RGB"), np.uint8)
         return pixels.reshape(texture.get_y_size(), -1, 3).astype(int)
 
-    def points(self):
-        """The vertices of the grooves, less those that hang hidden under others."""
-        points = []
+    def grooves(self):
+        """The vertices of each mesh."""
         for path in self.view.root.find_all_matches("rut"):
             data = path.node().get_geom(0).get_vertex_data()
             reader = GeomVertexReader(data, "vertex")
-            points += [tuple(reader.get_data3()) for _ in range(data.get_num_rows())]
+            yield [tuple(reader.get_data3()) for _ in range(data.get_num_rows())]
+
+    def points(self):
+        """The vertices of the grooves, less those that hang hidden under others."""
+        points = [point for groove in self.grooves() for point in groove]
         return np.array([*{point[:2]: point for point in sorted(points)}.values()])
 
 
@@ -120,6 +123,21 @@ def test_no_gap_opens_in_the_ground_along_a_rut_that_runs_into_the_distance(eye)
     field.drive(8)
     assert count_blue(field.picture()[is_ground]) == 0
     field.base.set_background_color(0.41, 0.41, 0.41)
+
+
+def test_ruts_that_cross_on_two_decks_are_each_drawn_as_they_would_be_alone():
+    def drawn(*decks):
+        field = Field()
+        add_box(field.sim, (40, 10, 0.5), (0, 0, 4.75), surface="mud")
+        for z in decks:
+            field.truck.reset((6, 0, z) if z else (0, -6, 0), 90 if z else 0, 4)
+            field.truck.controls.update(cruise_speed=4, lock_differentials=True)
+            field.drive(3)
+        return {tuple(np.round(point, 2)) for groove in field.grooves() for point in groove}
+
+    lower, upper = drawn(0), drawn(5)
+    assert {point[:2] for point in lower} & {point[:2] for point in upper}
+    assert drawn(0, 5) == lower | upper
 
 
 def test_the_picture_follows_a_rewind_and_a_clear():

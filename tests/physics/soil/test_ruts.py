@@ -83,6 +83,22 @@ def test_a_rut_on_a_bridge_is_not_felt_under_it():
     assert car.wheels[0].soil_resistance == approx(fresh, rel=0.01)
 
 
+def test_two_decks_keep_their_own_ruts_and_a_car_follows_each():
+    sim = flat_world(surface="sand")
+    add_box(sim, (10, 100, 0.5), (0, 0, 2.75), surface="mud")
+    car, sinkages, resistances = Vehicle.spawn(sim, "offroader"), {}, []
+    for z, seconds in ((0, 6), (3, 6), (0, 3), (3, 3)):
+        drive(car, seconds, (0, 0, z))
+        sinkages[z] = car.wheels[2].sinkage
+        resistances.append(car.wheels[0].soil_resistance)
+    assert resistances[2] < 0.2 * resistances[0] and resistances[3] < 0.2 * resistances[1]
+    for z, sinkage in sinkages.items():
+        assert sim.ruts.depth_at(0.86, 10, z) == approx(sinkage, rel=0.1)
+    assert sim.ruts.depth_at(0.86, 12) == sim.ruts.depth_at(0.86, 12, 3)
+    assert sim.ruts.depth_at(0.86, 12, 1.5) == 0
+    assert len(contents(sim.ruts)) == len(sim.ruts)
+
+
 @pytest.mark.parametrize("max_tiles", [30, 8192])
 def test_a_snapshot_puts_the_ruts_back_and_replays_exactly(max_tiles):
     car = spawn("offroader", surface="mud")
