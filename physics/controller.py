@@ -79,9 +79,9 @@ class WheelController(WheelFields, stored_as=WheelRecord):
         if not self.is_grounded:
             return ()
         record = record_of(self)
-        contacts = (record.contact, record.second_contact)[
-            : 2 if record.second_contact.share else 1
-        ]
+        contacts = [record.contact]
+        if record.second_contact.share:
+            contacts.append(record.second_contact)
         return tuple(sorted(filter(None, map(self._hit, contacts)), key=lambda hit: -hit.load))
 
     @property

@@ -100,10 +100,8 @@ def load_level(
             checked_number(f"A level's {name}", value, SCALES, "")
     place = Point3(*checked_vector("position", position, (-WIDEST, WIDEST), "m"))
     heading = checked_number("heading", heading, (-MOST_HEADING, MOST_HEADING), "degrees")
-    patterns, find_start = (
-        checked_names("separate", separate),
-        checked_flag("find_start", find_start),
-    )
+    patterns = checked_names("separate", separate)
+    find_start = checked_flag("find_start", find_start)
     if surface_map is not None:
         check_kind("surface_map", surface_map, str, PathLike)
         surface_map = with_home(surface_map)

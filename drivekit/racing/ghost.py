@@ -80,10 +80,8 @@ class Ghost:
     def read(self, path: str | Path) -> None:
         """Takes a saved lap of the same circuit as the one to beat."""
         with saving.reading(path, "ghost", self._race.circuit) as saved:
-            time, rows = (
-                checked_number("time", saved["time"], (0, FAR), "s"),
-                numbers_in(saved["samples"]),
-            )
+            time = checked_number("time", saved["time"], (0, FAR), "s")
+            rows = numbers_in(saved["samples"])
             if rows is None or rows.shape[1:] != (8,) or len(rows) < 2:
                 raise InputError("its samples must be rows of 8 numbers.")
             if not ((np.abs(rows) < FAR).all() and (np.diff(rows[:, 0]) > 1e-5).all()):

@@ -13,13 +13,8 @@ from physics.lab import ManeuverError, Trial
 from physics.lab.maneuver import Named
 
 LINGER_TIME = 2.0  # s from the end of the maneuver until the window closes
-SEEN_FROM_THE_SIDE = (
-    "slope-hold",
-    "climb",
-    "curb",
-    "drop",
-    "ride",
-)  # from behind, a slope looks level
+SEEN_FROM_THE_SIDE = ("slope-hold", "climb", "curb", "drop", "ride")
+"""The maneuvers with slopes, which look level from behind."""
 SIDE_TURN = 40.0  # degrees further round than the orbit camera starts
 
 

@@ -12,7 +12,6 @@ STAGING_DEPTH = 14.0  # m behind the line, within which a start counts
 STAGING_TIME, LAMP_TIME = 1.0, 0.5  # s before the first lamp, and between lamps
 LONGEST_REACTION = 2.0  # s; the green then goes out
 ROLLING = 3.0  # m/s; a stop before this speed is creeping up to the line
-STALL_TIME = 0.5  # s at rest that end a run
 BRAKING_PEDAL = 0.1
 RAMP_HEIGHT, SHORTEST_FLIGHT = 0.5, 0.3  # m above the flat; s
 SETTLING_TIME = 0.8  # s after touching down at which it must be on its wheels

@@ -88,10 +88,8 @@ def load_vehicle_model(
         hub = centers[centers[:, 1].argmax()]
         fork = _pivoted("fork", np.flatnonzero(steers), frame, hub, painter, submeshes)
     if rig.turret:
-        triangles, pivot = (
-            np.flatnonzero(rig.turret.triangles),
-            moved_points(rig.turret.pivot, frame),
-        )
+        triangles = np.flatnonzero(rig.turret.triangles)
+        pivot = moved_points(rig.turret.pivot, frame)
         straight = rig.turret_frame(frame)
         moving["turret"] = _pivoted("turret", triangles, straight, pivot, painter, submeshes)
     for track in rig.tracks:

@@ -86,11 +86,9 @@ def _place_parts(blueprint: Design) -> None:
 
 
 def _wheel_loads(blueprint: Design) -> list[float]:
-    body, hitch, coupler = (
-        blueprint.body,
-        raw(blueprint.machine.hitch),
-        raw(blueprint.machine.coupler),
-    )
+    body = blueprint.body
+    hitch = raw(blueprint.machine.hitch)
+    coupler = raw(blueprint.machine.coupler)
     places = [(hub - body.center_of_mass)[:2] for hub in blueprint.hubs]
     if coupler.kind != "none":  # the axles then share evenly, and the coupler takes the rest
         middle = fmean(y for _, y in places)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from physics.blueprint.changes import Key, changed, stated
+from physics.blueprint.parts import SHAPE_FORMS
 from physics.core import files, library
 from physics.core.errors import InputError
 from physics.core.files import Table
@@ -16,14 +17,13 @@ RIVALS = {"rate": "max_force", "max_force": "rate"}
 """Pairs of keys that state the same thing. Setting one in a layer clears the other below it."""
 WHEEL_TABLES = ("wheels", "left", "right")
 TRAILER_VALUES = "trailer_values"  # a table of overrides for the trailer, by dotted key
-REPLACED_WHOLE = ({"profile", "width"}, {"center", "size"}, {"points"})
 
 
 def merged(base: Table, layer: Table, depth: int = 0) -> Table:
     """`layer` over `base`. `name = false` takes away an inherited table."""
     if depth > MAX_DEPTH:
         raise InputError("Its tables are nested too deeply.")
-    result = {} if set(layer) in REPLACED_WHOLE else dict(base)
+    result = {} if set(layer) in SHAPE_FORMS else dict(base)  # a shape is replaced whole
     for key, value in layer.items():
         if RIVALS.get(key) not in layer:
             result.pop(RIVALS.get(key, ""), None)

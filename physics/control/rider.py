@@ -125,9 +125,8 @@ def _wanted_roll_acceleration(bike: Bike, lean: float, speed: float, step: float
     model, state, control, motion = bike.model, bike.state, bike.model.control, bike.body.motion
     gravity, felt = norm(bike.body.inputs.gravity) + TINY, state.longitudinal_acceleration
     now = dot(motion.force, motion.rotation.forward) / bike.mass
-    felt = state.longitudinal_acceleration = felt + (now - felt) * min(
-        control.smoothing * step, 1.0
-    )
+    felt += (now - felt) * min(control.smoothing * step, 1.0)
+    state.longitudinal_acceleration = felt
     # In a steady turn tan(lean) = v² / (g radius), and the lock sets the tightest radius.
     soon = max(speed + min(felt, 0.0) * control.braking_lookahead, 0.0)
     tightest = soon * soon * bike.lock * control.usable_lock / (model.wheelbase * gravity)
@@ -150,9 +149,8 @@ def _balancing_change(bike: Bike, front: WheelRows, wanted: float, step: float) 
     bike to the left. Countersteering follows from that alone.
     """
     (motion, inputs), tire = bike.body, front.state.tire
-    excess = dot(motion.torque, motion.rotation.forward) - wanted / (
-        inputs.inverse_inertia.y + TINY
-    )
+    wanted_torque = wanted / (inputs.inverse_inertia.y + TINY)
+    excess = dot(motion.torque, motion.rotation.forward) - wanted_torque
     load, grip = max(front.state.load, 0.5 * front.model.static_load), tire.grip.lateral
     torque_per_steer = load * grip.stiffness * bike.model.height
     change = excess / (torque_per_steer + TINY) * min(bike.model.control.steering_gain * step, 0.5)

@@ -98,9 +98,7 @@ class _Describer:
 
     def _class(self, kind: type) -> Any:
         if issubclass(kind, tuple):  # kernels reach its methods only through stand-ins
-            return self.describe(
-                [getattr(kind, name, 0) for name in ("_fields", "_field_defaults")]
-            )
+            return self.describe([getattr(kind, name, 0) for name in TUPLE_LAYOUT])
         members = vars(kind).items()
         wanted = FunctionType | property | Enum
         return self.describe([member for member in members if isinstance(member[1], wanted)])

@@ -155,10 +155,8 @@ class CopiedColumns:
         """They hold until the next call."""
         models = [storage.model for storage in self._storages]
         if models != self._models:
-            self._models, self._source = (
-                models,
-                LastingSource.copied_from(self._kind, self._records),
-            )
+            self._models = models
+            self._source = LastingSource.copied_from(self._kind, self._records)
             self._columns = Columns(self._kind, self._source)
         else:
             rows = self._source.rows

@@ -29,14 +29,14 @@ MAX_UNITS = 64
 Kinds = Mapping[str, type[Record]]
 
 
-class Part(NamedTuple):
+class Packed(NamedTuple):
     """Records of one kind, as `copies.pack` gives them."""
 
     size: int
     data: bytes
 
 
-Unit = tuple[str, tuple[Part, ...]]
+Unit = tuple[str, tuple[Packed, ...]]
 
 
 def encode(kinds: Kinds, units: Sequence[Unit]) -> bytes:
@@ -49,7 +49,7 @@ def encode(kinds: Kinds, units: Sequence[Unit]) -> bytes:
     return HEADER.pack(SIGNATURE, VERSION) + zlib.compress(text.encode())
 
 
-def _named(kind: type[Record], part: Part) -> dict[str, Any]:
+def _named(kind: type[Record], part: Packed) -> dict[str, Any]:
     layout = saved_layout(kind)
     rows = np.frombuffer(part.data, layout.dtype)
     return {"count": part.size, "fields": {n: rows[n].tolist() for n in layout.leaves if part.size}}
@@ -93,12 +93,10 @@ def _unit(kinds: Kinds, table: Any) -> Unit:
     return layout, tuple(_part(name, kinds[name], _member(table, name, dict)) for name in kinds)
 
 
-def _part(name: str, kind: type[Record], table: dict[str, Any]) -> Part:
-    count, fields, layout = (
-        _member(table, "count", int),
-        _member(table, "fields", dict),
-        saved_layout(kind),
-    )
+def _part(name: str, kind: type[Record], table: dict[str, Any]) -> Packed:
+    count = _member(table, "count", int)
+    fields = _member(table, "fields", dict)
+    layout = saved_layout(kind)
     if not 0 <= count <= MAX_RECORDS:
         raise ValueError(f"it has {count} {name}")
     rows = np.frombuffer(bytearray(layout.blank * count), layout.dtype)
@@ -107,7 +105,7 @@ def _part(name: str, kind: type[Record], table: dict[str, Any]) -> Part:
         if values is None or not _fits(values, rows[key], layout.leaves[key].field):
             raise ValueError(f"{name}.{key} has a value that it cannot take")
         rows[key] = values
-    return Part(count, rows.tobytes())
+    return Packed(count, rows.tobytes())
 
 
 def _fits(values: NDArray[Any], column: NDArray[Any], field: Field[Any]) -> bool:

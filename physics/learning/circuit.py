@@ -24,7 +24,7 @@ from physics.model.tires import file_of
 Flags = NDArray[np.bool_]
 
 FACTORS = (0.1, 10.0)  # of mass and grip
-LEVELS = 8  # of each that are drawn from, since each pair is a blueprint to build
+LEVELS = 8  # distinct masses and grips to draw from, since each pair is a blueprint to build
 START_SPEEDS = (0.0, 10.0)  # m/s
 OPEN_STARTS = 0.5  # the fraction of an open line that episodes start on
 CLEARANCE, STRIDE = 1.0, 10.0  # m from a rig to the side at a start, and between points checked
@@ -116,7 +116,7 @@ class Circuit:
         return (self.sensors.distances - self._starts) / self.track.length
 
     def _observe(self) -> NDArray[np.float32]:
-        """A center of mass is not quite where the start was asked for."""
+        """Also notes where each new episode began, which is near the place that was asked for."""
         self.observations = self.sensors.read()
         self._starts = np.where(np.isnan(self._starts), self.sensors.distances, self._starts)
         return self.observations.copy()

@@ -11,9 +11,9 @@ from physics.members import Members
 RAYS, REACH = 16, 60.0  # m
 LOOK_AHEAD = np.array([0.0, 10.0, 25.0, 50.0])  # m along the line
 FORWARD_SPEED, SIDE_SPEED = 30.0, 10.0  # m/s that are observed as 1
-SLIP_ANGLE = 30.0  # degrees that are
-LIMIT = 5.0  # that observations are clipped to
-OWN_VALUES = 6 + len(LOOK_AHEAD)  # that come before the ranges
+SLIP_ANGLE = 30.0  # degrees that are observed as 1
+LIMIT = 5.0  # observations are clipped to ± this
+OWN_VALUES = 6 + len(LOOK_AHEAD)  # observations that come before the ranges
 
 
 class Sensors:

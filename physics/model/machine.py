@@ -87,10 +87,8 @@ def _split_drive(
     mean_radius = sum(r * share for r, share in zip(radii, shares, strict=True)) / total
     machine.driven_radius, machine.first_driven = mean_radius or radii[0], -1
     for index, axle in reversed(list(enumerate(axles))):
-        axle.torque_split, axle.gearing = (
-            shares[index] / total,
-            radii[index] / machine.driven_radius,
-        )
+        axle.torque_split = shares[index] / total
+        axle.gearing = radii[index] / machine.driven_radius
         if shares[index]:
             axle.next_driven, machine.first_driven = machine.first_driven, index
         own = wheels[axle.left : axle.right + 1]

@@ -41,11 +41,9 @@ class Tires:
         self.is_wheel, self.is_tracked, self.leaves_trace = np.zeros((3, count), bool)
         for row, assembly in registry.by_row.items():
             own = assembly.wheel_rows
-            self.group[own], self.is_wheel[own], self.is_tracked[own] = (
-                row,
-                True,
-                bool(assembly.spans),
-            )
+            self.group[own] = row
+            self.is_wheel[own] = True
+            self.is_tracked[own] = bool(assembly.spans)
             self.leaves_trace[own.stop - SIDES if assembly.spans else own.start : own.stop] = True
         return True
 

@@ -57,10 +57,8 @@ def _cast_wheel(
     model, controls, state, outputs, scratch = wheel
     choose_rates(model, controls, outputs, scratch.strut)
     align(model, state, outputs)
-    shape, travel = (
-        tire_shape(model, state.alignment, chassis),
-        outputs.last_runtime_suspension_travel,
-    )
+    shape = tire_shape(model, state.alignment, chassis)
+    travel = outputs.last_runtime_suspension_travel
     cast(
         ground,
         near,

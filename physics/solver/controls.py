@@ -40,7 +40,7 @@ def bike_of(chassis: Chassis) -> Bike:
 def run_controls(
     chassis: Chassis, wheels: Wheels, lead: Chassis, is_stabilized: bool, dt: float
 ) -> None:
-    """`lead` is the first of the island, whose brakes a trailer follows. It has had its turn."""
+    """`lead` is the first of the island, whose brakes a trailer follows. Its controls ran first."""
     model, state, controls = chassis.model.machine, chassis.state.machine, driver_of(chassis)
     demands = chassis.scratch.machine.demands
     _take_commands(demands, controls, lead.scratch.machine.demands)
@@ -66,7 +66,7 @@ def run_controls(
 
 @kernel
 def _take_commands(demands: Demands, controls: Controls[DriverControls], lead: Demands) -> None:
-    """For the lead itself, `lead` is `demands`."""
+    """A trailer brakes at least as hard as `lead`. The lead itself passes its own `demands`."""
     demands.throttle, demands.clutch = controls.throttle, controls.clutch
     demands.brake, demands.handbrake = controls.brake, controls.handbrake
     demands.brake = max(demands.brake, lead.brake)

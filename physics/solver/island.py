@@ -66,10 +66,8 @@ def _find_contacts(
     body, motion = ground.bodies[chassis.inputs.hull_body], body_of(chassis).motion
     begin_contacts(search, constraints, body)
     for number in range(search.kinematic.count):
-        index, slot = (
-            listed_at(search.kinematic, number),
-            search.kinematic_slots[number],
-        )
+        index = listed_at(search.kinematic, number)
+        slot = search.kinematic_slots[number]
         obstacle = Obstacle(index, slot, chassis.outputs.elapsed)
         find_hull_contacts(ground, search, constraints, body, motion, obstacle, step)
     if not is_clear:  # last, so that a hull that is crushed goes into the crusher

@@ -38,11 +38,9 @@ def update_hold(chassis: Chassis, wheels: Wheels) -> None:
 @kernel
 def is_at_rest(chassis: Chassis, wheels: Wheels) -> bool:
     """Whether further ticks would change nothing, so that a host may skip them."""
-    motion, controls, engine = (
-        body_of(chassis).motion,
-        driver_of(chassis),
-        chassis.model.machine.engine,
-    )
+    motion = body_of(chassis).motion
+    controls = driver_of(chassis)
+    engine = chassis.model.machine.engine
     velocity, spin = motion.velocity, motion.angular_velocity
     if dot(velocity, velocity) + dot(spin, spin) >= REST_SPEED**2:
         return False

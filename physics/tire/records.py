@@ -145,7 +145,7 @@ class GripCurve(Struct):
 
 
 class Curves(Struct):
-    """The simple tire's own state."""
+    """The state that only the simple tire has."""
 
     longitudinal = Part(GripCurve)
     lateral = Part(GripCurve)
@@ -174,7 +174,7 @@ class Samples(Struct):
 
 
 class Scaling(Struct):
-    """The own state of a tire from a file."""
+    """The state that only a tire from a file has."""
 
     grip = Number(default=1)  # the surface's factors, this one with damage
     stiffness = Number(default=1)
@@ -185,7 +185,7 @@ class Scaling(Struct):
 
 
 class Shear(Struct):
-    """The own state of a tire on soil."""
+    """The state that only a tire on soil has."""
 
     cohesive_share = Number()  # of its grip under the static load
     per_slip = Number()  # the contact's length over the soil's shear modulus
@@ -223,9 +223,7 @@ class Tire(Record):
     lateral_spring_force = Number(STATE)
     longitudinal_sliding = Number(STATE)  # of the ground under the tread
     lateral_sliding = Number(STATE)
-    reference_speed = Number(
-        STATE, default=1, within=(0.01, 1e6)
-    )  # turns sliding into the slip that is reported
+    reference_speed = Number(STATE, default=1, within=(0.01, 1e6))  # reported slip = sliding / this
     aligning_torque = Number(STATE)  # N·m about the contact normal, so positive to the left
     grip = Part(Grip, role=STATE)
     tread = Part(Tread, role=STATE).local()

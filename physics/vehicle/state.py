@@ -13,7 +13,7 @@ from physics.core.copies import pack, unpack
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import Number, Vector
 from physics.core.records import Record, Struct
-from physics.core.state_format import Part, decode, encode
+from physics.core.state_format import Packed, decode, encode
 from physics.core.vectors import UP, Vec3
 from physics.model.machine import axles_of
 from physics.solver.chassis import ChassisRecord
@@ -47,7 +47,7 @@ class Unit(NamedTuple):
     """A tractor or one trailer."""
 
     layout: str  # in words, such as "2+2 wheels, engine"
-    parts: tuple[Part, ...]  # one for each of `KINDS`
+    parts: tuple[Packed, ...]  # one for each of `KINDS`
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,7 +99,7 @@ def _by_kind(records: Records, body: BodyState) -> list[Sequence[Record]]:
 
 def pack_unit(records: Records, body: BodyState) -> Unit:
     kinds = zip(KINDS.values(), _by_kind(records, body), strict=True)
-    return Unit(layout_of(records), tuple(Part(len(own), pack(kind, own)) for kind, own in kinds))
+    return Unit(layout_of(records), tuple(Packed(len(own), pack(kind, own)) for kind, own in kinds))
 
 
 def unpack_unit(records: Records, unit: Unit) -> BodyState:

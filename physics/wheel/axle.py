@@ -42,11 +42,9 @@ def _twist_bar(
     stiffness = _in_series(left.model.arb_stiffness, right.model.arb_stiffness) * to_linear
     stiffness = min(stiffness, 0.5 * max_stiffness)
     damping = _in_series(left.model.arb_damping, right.model.arb_damping) * to_linear
-    force, on_left, on_right = (
-        stiffness * roll / per_track,
-        left.scratch.coupling,
-        right.scratch.coupling,
-    )
+    force = stiffness * roll / per_track
+    on_left = left.scratch.coupling
+    on_right = right.scratch.coupling
     on_left.force, on_right.force = force, -force
     on_left.stiffness = on_right.stiffness = stiffness
     on_left.damping = on_right.damping = damping

@@ -99,9 +99,8 @@ def _flatten_tread(wheel: WheelRows, shape: TireShape, normal: Vec3, step: float
     model, strut = wheel.model.strut, wheel.state.strut
     tilt = min(abs(dot(normal, shape.axle)), model.flat_tilt)
     proud = (shape.half_width - shape.crown) * tilt
-    proud -= (
-        (shape.radius - shape.crown) * 0.5 * tilt * tilt * (1.0 + 0.25 * tilt * tilt)
-    )  # 1 - cos
+    # The radius loses 1 - cos, here as a series in the sine.
+    proud -= (shape.radius - shape.crown) * 0.5 * tilt * tilt * (1.0 + 0.25 * tilt * tilt)
     blend = min(FLATTENING_RATE * step, 1.0) if strut.is_seated else 1.0
     strut.flattening += (min(proud, model.rim_depth) - strut.flattening) * blend
 
@@ -158,10 +157,8 @@ def _add_speculative_contacts(
 ) -> None:
     for index in range(cast_result.speculative_count):
         speculative = cast_result.speculative_contacts[index]
-        gap, slot = (
-            separation_at(speculative, hub, around.elapsed),
-            find_ground_body(around.ground, speculative.body),
-        )
+        gap = separation_at(speculative, hub, around.elapsed)
+        slot = find_ground_body(around.ground, speculative.body)
         add_constraint(around.constraints, gap, wheel, speculative.body, slot, reaction_scale)
 
 

@@ -162,8 +162,6 @@ class WheelRows(NamedTuple):
 @kernel
 def wheel_at(wheels: Wheels, index: int) -> WheelRows:
     row = wheels.rows[unsigned_index(wheels.first + index)]
-    model, scratch = (
-        wheels.models[unsigned_index(row.model)],
-        wheels.workspace.wheels[unsigned_index(index)],
-    )
+    model = wheels.models[unsigned_index(row.model)]
+    scratch = wheels.workspace.wheels[unsigned_index(index)]
     return WheelRows(model, row.controls, row.state, row.outputs, scratch)

@@ -80,10 +80,8 @@ def _draw_wheels(sketch: Sketch, wheels: DrawnWheels) -> None:
     cosine, sine = np.cos(angle) * radius, np.sin(angle) * radius
     spoke = wheels.forward * cosine - wheels.upright * sine
     quarter = wheels.forward * sine + wheels.upright * cosine
-    outward, along = (
-        wheels.axle * (wheels.half_width * wheels.read("strut.side")),
-        wheels.axle * radius,
-    )
+    outward = wheels.axle * (wheels.half_width * wheels.read("strut.side"))
+    along = wheels.axle * radius
     sketch.add(OUTLINE, ink(legend.OUTLINE), wheels.hub, spoke, quarter, outward, along)
     color, pen, face = ink(legend.SPIN), quarter * THIN, wheels.hub + outward
     sketch.add(ROD, color, face, spoke, pen, along * THIN)
