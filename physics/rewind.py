@@ -17,7 +17,7 @@ from panda3d.core import (
     TransformState,
 )
 
-from physics.bullet.motions import movable_bodies
+from physics.bullet.motions import Motions, movable_bodies
 from physics.core.errors import check_kind
 from physics.core.fields import checked_number
 from physics.keyframes import Pose, pose_between, read_wheels, wheels_between, write_wheels
@@ -29,18 +29,26 @@ KEYFRAME_INTERVAL = 0.05  # s between the keyframes that are shown while rewindi
 SAME_TIME = 1e-6  # s
 
 
+class _Poses:
+    """Keeps no `TransformState`s, since Panda3D's sweeps of its cache visit each of those."""
+
+    def __init__(self, bodies: list[BulletRigidBodyNode]) -> None:
+        transforms: Any = list(map(BulletRigidBodyNode.get_transform, bodies))
+        self._bodies = bodies
+        self._positions: Any = PTA_LVecBase3f(list(map(TransformState.get_pos, transforms)))
+        self._rotations: Any = PTA_LVecBase4f(list(map(TransformState.get_quat, transforms)))
+
+    def poses(self) -> dict[BulletRigidBodyNode, Pose]:
+        poses = zip(self._positions, map(LQuaternion, self._rotations), strict=True)
+        return dict(zip(self._bodies, poses, strict=True))
+
+
 class _Keyframe(NamedTuple):
     """The poses of the bodies and wheels at one time: enough to draw it, but not to resume."""
 
     time: float
-    bodies: list[BulletRigidBodyNode]
-    positions: Any  # not `TransformState`s, since Panda3D's sweeps of its cache visit each of those
-    rotations: Any
+    bodies: _Poses | Motions
     wheels: NDArray[np.float32]
-
-    def poses(self) -> dict[BulletRigidBodyNode, Pose]:
-        poses = zip(self.positions, map(LQuaternion, self.rotations), strict=True)
-        return dict(zip(self.bodies, poses, strict=True))
 
 
 class _AuditedSnapshot(Snapshot):
@@ -65,6 +73,7 @@ class Rewind:
         seconds = checked_number("seconds", seconds, (SNAPSHOT_INTERVAL, 600), "s")
         self._sim = sim
         self._segments: deque[_Segment] = deque(maxlen=math.ceil(seconds / SNAPSHOT_INTERVAL) + 1)
+        self._oldest: _Segment | None = None  # held, so that a quiet tick pays for freeing it
         self._shown_time: float | None = None
         self._restart()
         sim.after_tick.keep(self._record)
@@ -148,17 +157,21 @@ class Rewind:
         # On the clock's own grid, so that the replay of any other snapshot meets the same ones.
         due = ((segment.start.time + SAME_TIME) // SNAPSHOT_INTERVAL + 1) * SNAPSHOT_INTERVAL
         if time >= due:
+            segment.start.shrink(steps=None)  # it has had too few ticks, if they are very long
+            self._oldest = self._segments[0]
             self._segments.append(self._new_segment(_AuditedSnapshot))
         elif time >= segment.keyframes[-1].time + KEYFRAME_INTERVAL:
             segment.keyframes.append(self._keyframe())
-            segment.start.shrink()
+        elif len(segment.keyframes) > 1:  # the tick after a snapshot is slow enough
+            segment.start.shrink(steps=1)
+            self._oldest = None
         if time < due <= time + self._sim.dt:
             audit(self._sim, segment.start.is_exact)
 
     def _new_segment(self, kind: type[Snapshot]) -> _Segment:
         start = kind(self._sim, exact=True)
-        self._bodies = start.movable_bodies()
-        return _Segment(start, [self._keyframe()])
+        self._bodies = start.motions.bodies
+        return _Segment(start, [self._keyframe(start.motions)])
 
     def _restore(self, exact: bool) -> None:
         self._segments[-1].start.put_back(exact)
@@ -169,18 +182,15 @@ class Rewind:
         if self._restores != self._sim.runtime.restores:
             self._restart()
 
-    def _keyframe(self) -> _Keyframe:
-        wheels, bodies = read_wheels(self._sim.runtime.wheel_columns()), self._bodies
-        transforms = list(map(BulletRigidBodyNode.get_transform, bodies))
-        positions = PTA_LVecBase3f(list(map(TransformState.get_pos, transforms)))
-        rotations = PTA_LVecBase4f(list(map(TransformState.get_quat, transforms)))  # type: ignore[arg-type]
-        return _Keyframe(self._sim.time, bodies, positions, rotations, wheels)
+    def _keyframe(self, bodies: Motions | None = None) -> _Keyframe:
+        wheels = read_wheels(self._sim.runtime.wheel_columns())
+        return _Keyframe(self._sim.time, bodies or _Poses(self._bodies), wheels)
 
     def _show(self, before: _Keyframe, after: _Keyframe, time: float) -> None:
         duration = after.time - before.time
         alpha = min(max((time - before.time) / duration, 0.0), 1.0) if duration else 0.0
-        lasts = after.poses()
-        for node, first in before.poses().items():
+        lasts = after.bodies.poses()
+        for node, first in before.bodies.poses().items():
             pose = pose_between(first, lasts.get(node, first), alpha, duration)
             transform = node.get_transform()
             if pose != (transform.get_pos(), transform.get_quat()):

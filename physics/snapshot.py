@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import PandaNode
 
 from physics.bullet.assembly import Assembly
@@ -74,6 +74,7 @@ class Snapshot:
         _wake_commanded(runtime.registry)
         self._entries = _entries_of(runtime)
         self._tables = [TableCopy(table) for table in _tables_of(runtime.registry)]
+        self._shrinking = chain(self._motions.shrink(), *(each.shrink() for each in self._tables))
         self._surfaces_revision = runtime.surfaces.revision
         self._participants = runtime.participants.save()
 
@@ -92,13 +93,13 @@ class Snapshot:
 
     # The rest is called by the library, and is not for users.
 
-    def movable_bodies(self) -> list[BulletRigidBodyNode]:
-        return self._motions.bodies
+    @property
+    def motions(self) -> Motions:
+        return self._motions
 
-    def shrink(self) -> None:
-        """Makes it take less memory, which takes about as long as half a tick."""
-        for table in self._tables:
-            table.shrink()
+    def shrink(self, steps: int | None) -> None:
+        """Does so many steps toward taking less memory, or all. Each is a fraction of a tick."""
+        list(islice(self._shrinking, steps))
 
     def wheel_rows(self) -> list[int]:
         """The rows of the wheel table that still hold the same wheels as in the snapshot."""
@@ -225,8 +226,8 @@ def _tables_of(registry: Registry) -> tuple[Table, ...]:
 
 def _entries_of(runtime: Runtime) -> list[list[Any]]:
     """The assemblies, and then a list for each field of `_Entry`, which is quicker to make."""
-    assemblies, chassis = runtime.assemblies, runtime.chassis_columns()
-    rows = [row_of(each.chassis) for each in assemblies]
+    by_row, chassis = runtime.registry.by_row, runtime.chassis_columns()
+    rows, assemblies = list(by_row), list(by_row.values())
     trailers = map(runtime.islands.trailers.get, assemblies)
     return [
         assemblies,

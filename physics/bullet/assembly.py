@@ -47,7 +47,7 @@ class Fitting(NamedTuple):
 
 
 def forget_ground(chassis: Any, wheels: Iterable[Any], spans: Iterable[Any]) -> None:
-    """Empties the contact caches of records, or of whole tables as record arrays."""
+    """Empties the contact caches of records, or of all the rows of tables at once."""
     forget_clearance(chassis.clearance)
     for wheel in wheels:
         clear_cache(wheel.contact_cache)

@@ -1,8 +1,11 @@
 """Reads and writes the motion of whatever can move in a Bullet world."""
 
+from collections.abc import Iterator
+from typing import Any, cast
+
 from panda3d.bullet import BulletRigidBodyNode as Node
 from panda3d.bullet import BulletWorld
-from panda3d.core import NodePath, PandaNode, TransformState
+from panda3d.core import LQuaternion, LVecBase3, NodePath, PandaNode, TransformState
 
 ASIDE = TransformState.make_pos((0, 0, 1))
 VECTORS = (
@@ -12,18 +15,32 @@ VECTORS = (
     Node.get_total_torque,
 )
 
+Components = tuple[float, ...]  # of a position, a quaternion and a scale
+
 
 class Motions:
     """The rigid bodies' motion, and the poses of ghosts and characters, at one time."""
 
     def __init__(self, world: BulletWorld) -> None:
         self.bodies = bodies = movable_bodies(world)
-        self._transforms = list(map(Node.get_transform, bodies))
+        self._transforms: list[TransformState | Components] = [*map(Node.get_transform, bodies)]
         self._vectors = [list(map(read, bodies)) for read in VECTORS]
         self._are_active = list(map(Node.is_active, bodies))
         self._rest_times = list(map(Node.get_deactivation_time, bodies))
         ghosts = [ghost for ghost in world.get_ghosts() if not ghost.static]
         self._poses = {node: node.get_transform() for node in (*ghosts, *world.get_characters())}
+
+    def poses(self) -> dict[Node, tuple[LVecBase3, LQuaternion]]:
+        transforms = zip(self.bodies, map(_composed, self._transforms), strict=True)
+        return {
+            node: (LVecBase3(each.get_pos()), LQuaternion(each.get_quat()))
+            for node, each in transforms
+        }
+
+    def shrink(self) -> Iterator[None]:
+        """Lets go of the `TransformState`s, since each sweep of Panda3D's cache visits them all."""
+        self._transforms = list(map(_components, self._transforms))
+        yield
 
     def write(self) -> None:
         """Puts everything back as it was."""
@@ -32,7 +49,7 @@ class Motions:
         ):
             is_kinematic = node.kinematic
             node.kinematic = False  # or Bullet would give it the velocity of this jump
-            NodePath.any_path(node).set_transform(transform)
+            NodePath.any_path(node).set_transform(_composed(transform))
             node.kinematic = is_kinematic
             node.linear_velocity, node.angular_velocity = velocity, spin
             node.clear_forces()
@@ -58,6 +75,21 @@ class Motions:
             node.set_deactivation_time(rest_time)
         for other, transform in self._poses.items():
             _write_pose(other, transform)
+
+
+def _components(transform: Any) -> TransformState | Components:
+    """One that was made in another way stays as it is, since it would not come back exactly."""
+    if not transform.quat_given() or transform.has_nonzero_shear():
+        return cast(TransformState, transform)
+    return (*transform.get_pos(), *transform.get_quat(), *transform.get_scale())
+
+
+def _composed(transform: TransformState | Components) -> TransformState:
+    if isinstance(transform, TransformState):
+        return transform
+    return TransformState.make_pos_quat_scale(
+        transform[:3], LQuaternion(*transform[3:7]), transform[7:]
+    )
 
 
 def movable_bodies(world: BulletWorld) -> list[Node]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
+from numpy.typing import NDArray
 from panda3d.bullet import BulletRigidBodyNode
 
 from physics.body.rigid import BodyInputs
@@ -40,6 +40,19 @@ class _Entry:
     wheels: tuple[WheelRecord, ...] = ()
     spans: tuple[Span, ...] = ()
     traits: _Traits | None = None
+
+
+class _Slots:
+    """Sets a slot of all rows by attribute, as a `recarray` does, but many times faster."""
+
+    def __init__(self, rows: NDArray[Any]) -> None:
+        self.__dict__["_rows"] = rows
+
+    def __getattr__(self, name: str) -> "_Slots":
+        return _Slots(self._rows[name])
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._rows[name] = value
 
 
 class Registry:
@@ -122,7 +135,7 @@ class Registry:
     def forget_ground(self) -> None:
         """Empties every contact cache."""
         tables = self.chassis, self.wheels, self.spans
-        chassis, wheels, spans = (table.rows["state"].view(np.recarray) for table in tables)
+        chassis, wheels, spans = (_Slots(each.rows["state"][: each.used]) for each in tables)
         forget_ground(chassis, [wheels], [spans])
 
     def resolve_ignored(self) -> None:

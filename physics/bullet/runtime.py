@@ -40,6 +40,7 @@ from physics.surfaces import Surfaces
 from physics.wheel.footprint import Contact
 
 UPKEEP_INTERVAL = 8  # ticks between sweeps of Panda3D's transform cache, which nobody else may do
+UPKEEP_PHASE = 3  # so that a sweep shares no tick with a full poll, or with other periodic work
 AABB_INTERVAL = 32  # ticks; Panda3D wakes no body for a new margin, or a shared shape's new size
 
 
@@ -161,7 +162,7 @@ class Runtime:
                 self._colliding = []
             if self.sleep.allowed:
                 self.sleep.notice_sleepers()
-            if clock.ticks % UPKEEP_INTERVAL == 0:
+            if clock.ticks % UPKEEP_INTERVAL == UPKEEP_PHASE:
                 self._do_upkeep()
         finally:
             if self.deferred.is_open:

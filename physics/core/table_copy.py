@@ -1,6 +1,6 @@
 """`TableCopy`: a table's rows as they were at one time, for a snapshot."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -26,11 +26,13 @@ class TableCopy:
         self._words[:] = words
         self._is_stored: NDArray[np.uint8] | None = None  # a bit for each word, once shrunk
 
-    def shrink(self) -> None:
-        """Leaves out the words that are zero, which are most of them."""
-        if self._is_stored is None:
-            is_stored, _SPARES[self._table] = self._words != 0, self._words
-            self._words, self._is_stored = self._words[is_stored], np.packbits(is_stored)
+    def shrink(self) -> Iterator[None]:
+        """Leaves out the words that are zero, which are most of them. It yields between steps."""
+        is_stored = self._words != 0
+        yield
+        _SPARES[self._table] = self._words
+        self._words, self._is_stored = self._words[is_stored], np.packbits(is_stored)
+        yield
 
     def rows(self) -> NDArray[np.uint8]:
         """The bytes of each row that a snapshot restores."""

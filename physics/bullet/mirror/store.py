@@ -266,7 +266,7 @@ class Store:
 
     def _sort_tree(self, capacity: int) -> None:
         old, leaves = self.ground.colliders, blank_rows(BvhNode, capacity)
-        leaves[: len(old)] = self.ground.tree[old["leaf"]]
+        leaves[: len(old)] = self.ground.tree.take(old["leaf"])
         leaves["collider"] = np.arange(capacity)
         colliders = _grown(old, Collider, capacity) if capacity > len(old) else old
         # A new collider has no AABB until the next update, so its body's position stands in.
@@ -278,7 +278,7 @@ class Store:
         centers[~colliders["is_present"]] = np.inf
         order = tree_order(centers, capacity)
         tree = blank_rows(BvhNode, 2 * capacity)
-        tree[capacity:] = leaves[order]
+        leaves.take(order, out=tree[capacity:], mode="clip")
         colliders["leaf"][order] = np.arange(capacity, 2 * capacity)
         fill_ancestors(tree["aabb_min"], np.minimum)
         for name in ("aabb_max", "changed_tick", "has_movable"):
