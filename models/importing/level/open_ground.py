@@ -6,6 +6,7 @@ it, and the length of road ahead decides among them.
 """
 
 import math
+from bisect import insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -32,6 +33,7 @@ _HEADINGS = np.arange(0.0, 360.0, 15.0)  # degrees
 _FINE_HEADINGS = np.arange(-40.0, 41.0, 5.0)  # degrees from the best of those
 _STEP = 2.0  # m between probes along a run
 _MAX_RUN = 80.0  # m
+_STEPS_AT_ONCE = 8  # that a walk takes before its ground is scored
 _HALF_LANE = 1.3  # m
 _SIDE_STEP = 0.5  # m between probes across a road
 _MAX_ROAD_WIDTH = 30.0  # m
@@ -56,6 +58,11 @@ _HEIGHT_PENALTY = 0.5  # a flat roof is as gray as a road
 _COVERED_PENALTY = 3.0  # may be a garage, but is more often the inside of a hill or a house
 _SLOPE_PENALTY = 4.0  # times the slope's sine
 
+_DOWN, _OVERHEAD, _LIFT = Vec3.down(), Vec3(0, 0, _HEADROOM), Vec3(0, 0, _BUMPER)
+
+_Walk = Iterator[Sequence[Hit]]
+"""For each step, the ground in each lane."""
+
 
 @dataclass(frozen=True)
 class _Candidate:
@@ -69,10 +76,14 @@ def find_open_ground(world: BulletWorld, terrain: Terrain, roads: RoadMap) -> li
     """One place with room around it and a long run ahead, on a road if there is one; or none."""
     search = _Search(world, terrain, roads)
     # The back of a single-sided face is invisible, so it is used only if there is nothing else.
-    candidates = search.candidates(back_faces=False) or search.candidates(back_faces=True)
-    finalists = sorted(candidates, key=lambda candidate: -candidate.score)[:_FINALISTS]
-    aimed = sorted(map(search.aim, finalists), key=lambda pair: -pair[0])
-    return [start for _, start in aimed[:1]]
+    finalists = search.finalists(back_faces=False) or search.finalists(back_faces=True)
+    best, starts = -math.inf, []
+    for finalist in finalists:
+        if finalist.score + _EVEN_WIDTH_BONUS + _RUN_BONUS > best:
+            score, start = search.aim(finalist)
+            if score > best:
+                best, starts = score, [start]
+    return starts
 
 
 def ground_under(world: BulletWorld, point: Point3, above: float, below: float) -> Point3 | None:
@@ -101,8 +112,8 @@ class _Search:
         self._world, self._terrain, self._roads = world, terrain, roads
         self._water = _Water(terrain.water)
 
-    def candidates(self, back_faces: bool) -> list[_Candidate]:
-        """Places where a car fits."""
+    def finalists(self, back_faces: bool) -> list[_Candidate]:
+        """The best places where a car fits, from the best down."""
         points = _sample_level_ground(self._terrain.grounds, back_faces)
         points = points[points[:, 2] <= self._terrain.ceiling + _BUMP]
         hits = [hit for point in points if (hit := self._ground_at(Point3(*point), _BUMP))]
@@ -115,11 +126,13 @@ class _Search:
         scores = road_scores - _REMOTE_PENALTY * distances / max(distances.max(), 1)
         scores -= _HEIGHT_PENALTY * np.clip(heights / _ROOFTOP, 0, 1)
         most_like_road = np.argsort(-road_scores, kind="stable")[:_CANDIDATES]
-        examined = (
-            self._examine(hits[index], road_scores[index], scores[index])
-            for index in np.union1d(most_like_road, np.arange(len(hits))[-_CANDIDATES:])
-        )
-        return [candidate for candidate in examined if candidate]
+        chosen = np.union1d(most_like_road, np.arange(len(hits))[-_CANDIDATES:])
+        best: list[_Candidate] = []
+        for index in chosen[np.argsort(-scores[chosen], kind="stable")]:
+            least = best[_FINALISTS - 1].score if len(best) >= _FINALISTS else -math.inf
+            if candidate := self._examine(hits[index], road_scores[index], scores[index], least):
+                insort(best, candidate, key=lambda each: -each.score)
+        return best[:_FINALISTS]
 
     def aim(self, candidate: _Candidate) -> tuple[float, Start]:
         """A finalist's full score, and its start: in the middle of its road, looking along it."""
@@ -139,10 +152,19 @@ class _Search:
             score += _EVEN_WIDTH_BONUS * (abs(width_ahead - left - right) <= _WIDTH_TOLERANCE)
         return score + _RUN_BONUS * run / _MAX_RUN, Start("Start", (*candidate.point,), heading)
 
-    def _examine(self, hit: Hit, road_score: float, score: float) -> _Candidate | None:
-        """Adds the terms for a place's surroundings to `score`, unless a car does not fit there."""
+    def _examine(
+        self, hit: Hit, road_score: float, score: float, least: float = -math.inf
+    ) -> _Candidate | None:
+        """Adds the terms for a place's surroundings to `score`.
+
+        It gives None if a car does not fit there, or as soon as the score cannot reach `least`.
+        """
         point, normal = Point3(hit.hit_pos), Vec3(hit.hit_normal)
-        if normal.z < _LEVEL:
+        if normal.z < _LEVEL or score + _WALLED_BONUS + _ROOM_BONUS < least:
+            return None
+        score += _WALLED_BONUS * self._is_walled(point, normal)
+        score -= _SLOPE_PENALTY * normal.xy.length() + _COVERED_PENALTY * self._is_covered(point)
+        if score + _ROOM_BONUS < least:
             return None
         room = 0.0
         for radius in _RINGS:
@@ -152,9 +174,7 @@ class _Search:
             room = radius
         if room < _RINGS[1] or self._water.covers(np.array(point)):
             return None
-        score += _ROOM_BONUS * room / _RINGS[-1] + _WALLED_BONUS * self._is_walled(point, normal)
-        score -= _SLOPE_PENALTY * normal.xy.length() + _COVERED_PENALTY * self._is_covered(point)
-        return _Candidate(point, normal, road_score, score)
+        return _Candidate(point, normal, road_score, score + _ROOM_BONUS * room / _RINGS[-1])
 
     def _is_covered(self, point: Point3) -> bool:
         above = min(self._terrain.ceiling + _BUMP - point.z, _SKY)
@@ -194,13 +214,13 @@ class _Search:
     def _longest_run(self, candidate: _Candidate, among: Floats) -> tuple[float, float]:
         """The heading in which a car could drive farthest on this road, and how far that is."""
         headings = (among % 360).tolist()
-        walks = []
+        walks: list[_Walk] = []
         for heading in headings:
             lanes = (
                 self._walk(_ahead(candidate.point, candidate.normal, heading + 90, side), heading)
                 for side in (-_HALF_LANE, 0, _HALF_LANE)
             )
-            walks.append(list(islice(zip(*lanes, strict=False), int(_MAX_RUN / _STEP))))
+            walks.append(islice(zip(*lanes, strict=False), int(_MAX_RUN / _STEP)))
         runs = self._lengths_on_road(walks, 3, candidate, _STEP)
         # The road's axis is the middle of the widest fan of runs that are about the longest.
         fans = label_cells(runs >= runs.max() - 2 * _STEP)
@@ -210,29 +230,38 @@ class _Search:
     def _distances_to_edges(self, candidate: _Candidate, heading: float) -> list[float]:
         """To the left and to the right."""
         walks = (self._walk(candidate.point, heading + side, _SIDE_STEP) for side in (90, -90))
-        steps = [list(islice(zip(walk), int(_MAX_ROAD_WIDTH / _SIDE_STEP))) for walk in walks]
+        steps = [islice(zip(walk), int(_MAX_ROAD_WIDTH / _SIDE_STEP)) for walk in walks]
         return list(self._lengths_on_road(steps, 1, candidate, _SIDE_STEP))
 
     def _lengths_on_road(
-        self, walks: Sequence[Sequence[Sequence[Hit]]], lanes: int, start: _Candidate, step: float
+        self, walks: Sequence[_Walk], lanes: int, start: _Candidate, step: float
     ) -> Floats:
         """How far each walk goes before it leaves the road for longer than a marking.
 
-        Each step of a walk has a hit for each lane. The median ignores a lane on a painted line.
+        The median over the lanes ignores one that lies on a painted line.
         """
-        scores = self._roads.scores([hit for walk in walks for row in walk for hit in row])
-        is_off = np.median(scores.reshape(-1, lanes), axis=1) < start.road_score - _ROAD_EDGE
         gap = b"\1" * (math.ceil(_MARKING / step) + 1)  # that many True in a row, as bytes
-        parts = np.split(is_off, np.cumsum([len(walk) for walk in walks])[:-1])
-        return np.array([step * (part.tobytes() + gap).index(gap) for part in parts])
+        off_road = dict.fromkeys(walks, b"")  # a flag for each step so far
+        while walks:
+            taken = [list(islice(walk, _STEPS_AT_ONCE)) for walk in walks]
+            scores = self._roads.scores([hit for steps in taken for row in steps for hit in row])
+            is_off = np.median(scores.reshape(-1, lanes), axis=1) < start.road_score - _ROAD_EDGE
+            parts = np.split(is_off, np.cumsum([len(steps) for steps in taken])[:-1])
+            going = []
+            for walk, part in zip(walks, parts, strict=True):
+                off_road[walk] += part.tobytes()
+                if len(part) == _STEPS_AT_ONCE and gap not in off_road[walk]:
+                    going.append(walk)
+            walks = going
+        return np.array([step * (flags + gap).index(gap) for flags in off_road.values()])
 
     def _walk(self, point: Point3, heading: float, step: float = _STEP) -> Iterator[Hit]:
         """The ground at each step along a heading, until a wall or a drop."""
         stride = _ahead(Point3(0), Vec3.up(), heading, step)
         tolerance = max(_MAX_GRADE * step, _BUMP)
-        while hit := self._step(point, Point3(point + stride), tolerance):
+        while hit := self._step(point, point + stride, tolerance):
             yield hit
-            point = Point3(hit.hit_pos)
+            point = hit.hit_pos
 
     def _step(self, start: Point3, goal: Point3, tolerance: float) -> Hit | None:
         """The ground at `goal`, if nothing is in the way to it."""
@@ -241,15 +270,12 @@ class _Search:
 
     def _ground_at(self, point: Point3, tolerance: float) -> Hit | None:
         """The ground within `tolerance` of a point's height, if it has headroom."""
-        hit = self._world.ray_test_closest(
-            point + Vec3(0, 0, _HEADROOM), point - Vec3(0, 0, tolerance)
-        )
+        hit = self._world.ray_test_closest(point + _OVERHEAD, point + _DOWN * tolerance)
         return hit if hit.has_hit() and hit.hit_pos.z <= point.z + tolerance else None
 
     def _obstacle(self, start: Point3, end: Point3) -> Hit | None:
         """What a bumper would meet between two points on the ground."""
-        lift = Vec3(0, 0, _BUMPER)
-        hit = self._world.ray_test_closest(start + lift, end + lift)
+        hit = self._world.ray_test_closest(start + _LIFT, end + _LIFT)
         return hit if hit.has_hit() else None
 
 
@@ -279,7 +305,7 @@ def _sample_level_ground(grounds: list[Ground], back_faces: bool) -> Floats:
 def _ahead(point: Point3, normal: Vec3, heading: float, distance: float) -> Point3:
     """The place `distance` along a heading, on the plane through `point`."""
     x, y = -math.sin(math.radians(heading)), math.cos(math.radians(heading))
-    return Point3(point + Vec3(x, y, -(normal.x * x + normal.y * y) / normal.z) * distance)
+    return point + Vec3(x, y, -(normal.x * x + normal.y * y) / normal.z) * distance
 
 
 class _Water:
