@@ -1,6 +1,7 @@
 """The sky and its clouds, which stay around the camera wherever it goes."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from panda3d.core import CompassEffect, NodePath
@@ -28,6 +29,7 @@ def build_sky(scene: NodePath, camera: NodePath) -> NodePath:
     return sky
 
 
+@cache
 def _clouds() -> Mesh:
     """Rows of flat-bottomed puffs, with their shading in their vertex colors."""
     random = np.random.default_rng(4)

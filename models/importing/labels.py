@@ -44,6 +44,13 @@ def label_near(points: Floats, reach: float) -> Integers:
 
 def label_cells(is_set: Flags) -> Integers:
     """Labels from 1 for the cells that touch, also at a corner, and 0 for those not set."""
+    padded = np.pad(is_set, 1)  # so that no step from a set cell wraps around
+    cells, numbers = np.flatnonzero(padded), np.cumsum(padded) - 1
+    strides = np.cumprod([1, *padded.shape[:0:-1]])
+    edges = []
+    for shift in {abs(strides @ way) for way in product((-1, 0, 1), repeat=len(strides))} - {0}:
+        own = np.flatnonzero(padded.ravel()[cells + shift])
+        edges.append(np.column_stack([own, numbers[cells[own] + shift]]))
     labels = np.zeros(is_set.shape, int)
-    labels[is_set] = 1 + label_near(np.argwhere(is_set).astype(float), 1.9)
+    labels[is_set] = 1 + label_components(len(cells), np.concatenate(edges))
     return labels

@@ -9,6 +9,7 @@ import numpy as np
 from models.convex import hull_depth
 from models.importing.vehicle.components import Components
 from models.mesh import Floats, area_vectors, unit
+from physics.core.vectors import FORWARD, RIGHT, UP, Vec3
 
 MIN_ROUNDNESS = 0.85  # narrowest over widest; a hexagon has 0.87 and a square 0.71
 
@@ -137,8 +138,9 @@ def merge_coaxial(cylinders: Iterable[Cylinder]) -> list[Cylinder]:
 
 def perpendicular_basis(axis: Floats) -> Floats:
     """Two unit vectors, as rows, at right angles to `axis` and to each other."""
-    first = unit(np.cross(axis, np.eye(3)[np.argmin(np.abs(axis))]))
-    return np.array([first, np.cross(axis, first)])
+    along = Vec3(*axis.tolist())
+    first = along.cross((RIGHT, FORWARD, UP)[np.argmin(np.abs(axis))]).normalized()
+    return np.array([first, along.cross(first)])
 
 
 def _fit(corners: Floats, min_roundness: float) -> tuple[Cylinder | None, float]:
@@ -154,9 +156,8 @@ def _fit(corners: Floats, min_roundness: float) -> tuple[Cylinder | None, float]
     roundness, center, axis = max(outlines, key=lambda outline: outline[0])
     cylinder = Cylinder(center, axis, 0.0, 0.0)
     axial, radial = cylinder.coordinates(points)
-    return replace(cylinder, radius=float(radial.max())).between(
-        axial.min(), axial.max()
-    ), roundness
+    cylinder = replace(cylinder, radius=float(radial.max()))
+    return cylinder.between(axial.min(), axial.max()), roundness
 
 
 def _symmetry_axes(corners: Floats, min_symmetry: float) -> list[Floats]:
@@ -189,7 +190,7 @@ def _silhouette(points: Floats, axis: Floats) -> tuple[float, Floats]:
     h. Roundness is the least over the greatest value of h(d) - c·d.
     """
     plane = perpendicular_basis(axis)
-    support = (points @ plane.T @ _DIRECTIONS).max(axis=0)
+    support = (_DIRECTIONS.T @ (plane @ points.T)).max(axis=1)
     middle = 2 * _DIRECTIONS @ support / len(support)
     radii = support - middle @ _DIRECTIONS
     return (float(radii.min() / radii.max()) if radii.max() > 0 else 0.0), middle @ plane
