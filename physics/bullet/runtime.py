@@ -39,6 +39,7 @@ from physics.ruts import Ruts
 from physics.surfaces import Surfaces
 from physics.wheel.footprint import Contact
 
+MIN_SWEPT = 64  # new transforms that are worth a sweep, which goes through those of a whole scene
 UPKEEP_INTERVAL = 8  # ticks between sweeps of Panda3D's transform cache, which nobody else may do
 UPKEEP_PHASE = 3  # so that a sweep shares no tick with a full poll, or with other periodic work
 AABB_INTERVAL = 32  # ticks; Panda3D wakes no body for a new margin, or a shared shape's new size
@@ -54,6 +55,7 @@ class Runtime:
         self.substep_rate = substep_rate
         self.restores, self.participants, self.fresh_start = 0, Participants(), FreshStart()
         self._gravity, self._fixed_edits = world.get_gravity(), 0
+        self._states_to_sweep = 0  # the size of the transform cache at which it is next swept
         self._on_remove: Event = simulation.on_remove
         self.surfaces = Surfaces(self._take_surfaces)
         self.events, self.deferred = EventQueue(), DeferredCommands()
@@ -279,7 +281,9 @@ class Runtime:
         pairs.skip(node, others)
 
     def _do_upkeep(self) -> None:
-        TransformState.garbage_collect()
+        if TransformState.get_num_states() > self._states_to_sweep:
+            TransformState.garbage_collect()
+            self._states_to_sweep = TransformState.get_num_states() + MIN_SWEPT
         turn = self.clock.ticks // UPKEEP_INTERVAL % max(self.registry.chassis.used, 1)
         if assembly := self.registry.by_row.get(turn):
             self.registry.check_body(assembly)
