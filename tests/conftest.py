@@ -1,5 +1,6 @@
 """Fixtures for every test: a home folder of its own, and the real app to play."""
 
+import gc
 import importlib
 import os
 import sys
@@ -8,6 +9,8 @@ from importlib.abc import MetaPathFinder
 from tempfile import TemporaryDirectory
 
 import pytest
+
+from game.cli import COLLECTION_THRESHOLD
 
 INTERFACE_LIBRARY = "imgui_bundle"  # it links to X11's libraries, which a bare server lacks
 
@@ -24,6 +27,7 @@ class SkipOnImport(MetaPathFinder):
 
 
 def pytest_configure(config):
+    gc.set_threshold(COLLECTION_THRESHOLD)  # as the game has it; the default slows the imports
     # Collection and shared fixtures list presets too, before any test has its `home`.
     scratch = ExitStack()
     config.add_cleanup(scratch.close)
@@ -35,6 +39,10 @@ def pytest_configure(config):
         if os.environ.get("CI") == "true":
             raise
         sys.meta_path.insert(0, SkipOnImport(f"The game's interface cannot load: {error}"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # modules and tests stay, so no later collection need go through them
 
 
 @pytest.fixture(autouse=True)

@@ -1,10 +1,10 @@
 """Presets as people write them: what loads, and what is refused with its file, key and reason."""
 
 import copy
+import json
 import random
 
 import pytest
-import tomlkit
 from pytest import approx
 
 from physics import Blueprint, InputError, Simulation, Vehicle
@@ -160,6 +160,14 @@ def test_unknown_vehicle_offers_the_nearest():
         spawn("tnak")
 
 
+def as_toml(table, separator=", "):
+    """With inline tables. Its other values are spelled as in JSON."""
+    return separator.join(
+        f"{key} = " + (f"{{{as_toml(value)}}}" if isinstance(value, dict) else json.dumps(value))
+        for key, value in table.items()
+    )
+
+
 @pytest.mark.parametrize("name", ["sedan", "semi", "tank", "motorcycle"])
 def test_damaged_preset_runs_or_gets_a_clear_error(write, name):
     chance, original = random.Random(name), Blueprint.load(name)
@@ -173,7 +181,7 @@ def test_damaged_preset_runs_or_gets_a_clear_error(write, name):
             branch = branch[key]
         branch[key] = chance.choice(junk)
         try:
-            vehicle = spawn(write(tomlkit.dumps(table)))
+            vehicle = spawn(write(as_toml(table, "\n")))
         except InputError as error:
             outcomes.add("refused")
             assert "car.toml" in str(error)

@@ -56,7 +56,7 @@ def test_collision_comes_from_the_meshes_in_z_up_meters(load):
     ],
 )
 def test_the_surface_comes_from_extras_or_else_the_material_name(load, material, surface):
-    level = load(file_of({"a": floor()}, {"a": material}))
+    level = load(file_of({"a": floor()}, {"a": material}), find_start=False)
     assert hit(level, 1, 2).node.get_tag("surface") == surface
 
 
@@ -179,7 +179,7 @@ def test_a_level_cut_into_many_shapes_has_no_holes_and_shows_progress(tmp_path, 
 def test_a_heightmap_is_high_where_it_is_white_and_its_top_is_north(tmp_path, name, convert):
     rows, columns = np.mgrid[:41, :61]
     Image.fromarray(convert(0.75 * (1 - rows / 40) + 0.25 * columns / 60)).save(tmp_path / name)
-    level = load_level(tmp_path / name, BulletWorld(), scale=2, height=8)
+    level = load_level(tmp_path / name, BulletWorld(), scale=2, height=8, find_start=False)
     for x, y in ((-30.3, 20.1), (40.2, -25.4)):
         expected = 8 * (0.75 * (y + 40) / 80 + 0.25 * (x + 60) / 120)
         assert hit(level, x, y).hit_pos.z == pytest.approx(expected, abs=0.04)

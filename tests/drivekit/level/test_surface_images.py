@@ -23,12 +23,13 @@ def painting(ground="white", disc="black", scale=1):
 
 @pytest.fixture
 def load(tmp_path):
-    def load(image, name="map.png", world=None, **options):
+    def load(image, name="map.png", world=None, find_start=False, **options):
         Image.new("L", (17, 17)).save(tmp_path / "flat.png")
         if image is not None:
             image.save(tmp_path / name)
         world, path = world or BulletWorld(), tmp_path / name
-        return load_level(tmp_path / "flat.png", world, scale=4, surface_map=path, **options)
+        options |= {"scale": 4, "surface_map": path, "find_start": find_start}
+        return load_level(tmp_path / "flat.png", world, **options)
 
     return load
 
@@ -88,7 +89,7 @@ def test_a_fine_map_adds_triangles_only_along_its_borders(load):
 
 
 def test_the_start_is_on_firm_ground_and_not_in_the_mud_around_it(load):
-    x, y, _ = load(painting("#804000", "green")).areas[0].position
+    x, y, _ = load(painting("#804000", "green"), find_start=True).areas[0].position
     assert np.hypot(x + 12, y - 12) < 16
 
 
@@ -122,6 +123,6 @@ def test_a_damaged_image_loads_or_is_refused_and_leaves_the_world_whole(load, tm
         data[random.integers(120, size=2)] = random.integers(256, size=2)
         (tmp_path / name).write_bytes(data.tobytes())
         with contextlib.suppress(InputError):
-            load(None, name, world, find_start=False)
+            load(None, name, world)
             loads += 1
     assert world.get_num_rigid_bodies() == loads

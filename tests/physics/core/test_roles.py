@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tracemalloc
+from functools import cache
 
 import numpy as np
 import pytest
@@ -34,6 +35,16 @@ def drive_over_things(preset, meddle):
     return [motion(unit.body) for unit in vehicle.train]
 
 
+@cache
+def spoiled_outputs(kind, dtype):
+    row = np.zeros(1, dtype)
+    for leaf in leaves(kind):
+        if leaf.table == READING.table:
+            column = Source(row, row).column(leaf)
+            column[...] = np.nan if column.dtype.kind == "f" else 1
+    return row["outputs"]
+
+
 def spoil_outputs_and_scratch(vehicle):
     runtime = vehicle.simulation.runtime
     for workspace in runtime.stepper.workspaces:
@@ -41,10 +52,7 @@ def spoil_outputs_and_scratch(vehicle):
         for scratch in (workspace["chassis"], *used):
             scratch[...] = np.frombuffer(b"\x7f" * scratch.itemsize, scratch.dtype)[0]
     for table in (runtime.registry.chassis, runtime.registry.wheels, runtime.registry.spans):
-        for leaf in leaves(table.kind):
-            if leaf.table == READING.table:
-                column = Source(table.rows, table.models).column(leaf)
-                column[...] = np.nan if column.dtype.kind == "f" else 1
+        table.rows["outputs"] = spoiled_outputs(table.kind, table.rows.dtype)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -110,9 +118,8 @@ def test_vehicles_share_a_model_until_one_is_edited():
 
     def models():
         sim.tick()
-        return len(set(registry.chassis.rows["model"][:3])), len(
-            set(registry.wheels.rows["model"][:12])
-        )
+        chassis, wheels = registry.chassis.rows["model"][:3], registry.wheels.rows["model"][:12]
+        return len(set(chassis)), len(set(wheels))
 
     assert models() == (1, 4)
     cars[1].engine.max_rpm, cars[1].wheels[0].toe = 5000, 1
