@@ -33,6 +33,7 @@ def pytest_configure(config):
     config.add_cleanup(scratch.close)
     environment = scratch.enter_context(pytest.MonkeyPatch.context())
     environment.setenv("CONTACT_PATCH_HOME", scratch.enter_context(TemporaryDirectory()))
+    environment.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # dozens of tests start Python
     try:
         importlib.import_module(INTERFACE_LIBRARY)
     except ImportError as error:

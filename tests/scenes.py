@@ -81,6 +81,15 @@ def spawn(preset, slope=0.0, surface=None, heading=0.0):
     return Vehicle.spawn(flat_world(slope, surface), preset, heading=heading)
 
 
+def side_by_side(sim, presets, heading=0.0, spacing=100.0):
+    """A row along X. One simulation of many vehicles is much quicker than one for each."""
+    first = -(len(presets) // 2)
+    return [
+        Vehicle.spawn(sim, preset, (spacing * place, 0, 0), heading)
+        for place, preset in enumerate(presets, first)
+    ]
+
+
 def roll_at(vehicle, speed):
     vehicle.body.node().linear_velocity = vehicle.body.get_quat().get_forward() * speed
     for wheel in vehicle.wheels:

@@ -1,16 +1,17 @@
 """Laws that hold for any vehicle, checked on random ones and at the ends of every range."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 import pytest
 from pytest import approx
 
-from physics import Blueprint, FrictionPreset, InputError, Pacejka, Vehicle, WheelController
+from physics import Blueprint, Fleet, FrictionPreset, InputError, Pacejka, Vehicle, WheelController
 from physics.controller import record_of
 from physics.core.fields import Number
 from physics.core.roles import READING, SETTING
-from tests.scenes import G, add_box, flat_world, reference_car, wheels_on_a_box
+from tests.scenes import G, add_box, flat_world, reference_car, side_by_side, wheels_on_a_box
 
 seeds = pytest.mark.parametrize("seed", range(12))
 
@@ -134,22 +135,21 @@ def test_each_wheel_setting_is_stable_at_both_ends_of_its_range(path):
 
 @pytest.mark.parametrize("preset", ["rally", "tank", "motorcycle", "semi"])
 def test_each_vehicle_setting_is_stable_at_both_ends_of_its_range(preset):
-    blueprint, unstable = Blueprint.load(preset), []
+    blueprint, edited = Blueprint.load(preset), {}
     for key, field, _, _ in blueprint.settings():
         is_wheels = any(key.startswith(prefix) for prefix in blueprint.wheel_keys)
         if isinstance(field, Number) and not is_wheels and key.split(".")[0] in blueprint.table:
             for value in field.within:
-                try:
-                    vehicle = Vehicle.spawn(flat_world(), blueprint.with_values({key: value}))
-                except InputError:  # it contradicts another setting, and says so
-                    continue
-                vehicle.controls.update(throttle=0.6, steer=0.3)
-                vehicle.simulation.tick(200)
-                vehicle.controls.update(throttle=0, brake=1)
-                vehicle.simulation.tick(100)
-                if not is_sane(vehicle, vehicle.wheels[:1]):
-                    unstable.append((key, value))
-    assert not unstable
+                with suppress(InputError):  # it contradicts another setting, and says so
+                    edited[key, value] = blueprint.with_values({key: value})
+    vehicles = side_by_side(sim := flat_world(threads=1), edited.values())
+    fleet = Fleet(vehicles)
+    fleet.set_controls(throttle=0.6, steer=0.3)
+    sim.tick(200)
+    fleet.set_controls(throttle=0, brake=1)
+    sim.tick(100)
+    results = zip(edited, vehicles, strict=True)
+    assert not [edit for edit, vehicle in results if not is_sane(vehicle, vehicle.wheels[:1])]
 
 
 def test_vehicles_that_crash_into_each_other_keep_their_momentum():

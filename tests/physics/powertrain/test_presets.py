@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from physics import Vehicle
-from tests.scenes import G, add_box, flat_world, roll_at, spawn
+from tests.scenes import G, add_box, flat_world, roll_at, side_by_side, spawn
 
 SPRINTS = {  # km/h, and the seconds that such a vehicle takes to get there
     "sedan": (100, 7, 11),
@@ -68,16 +68,17 @@ def test_sedan_stopping_distance(surface, least, most):
     assert least < stop(vehicle) < most
 
 
-@each_preset
 @pytest.mark.parametrize("heading", [0, 180, 70])
-def test_holds_on_a_slope(preset, heading):
-    vehicle = spawn(preset, slope=12, heading=heading)
-    vehicle.body.node().set_deactivation_enabled(False)
-    vehicle.controls.brake = 1
-    vehicle.simulation.tick(500)
-    start = vehicle.body.get_pos()
-    vehicle.simulation.tick(6000)
-    assert (vehicle.body.get_pos() - start).length() < 0.002
+def test_each_holds_on_a_slope(heading):
+    vehicles = side_by_side(sim := flat_world(12), SPRINTS, heading, spacing=25)
+    for vehicle in vehicles:
+        vehicle.body.node().set_deactivation_enabled(False)
+        vehicle.controls.brake = 1
+    sim.tick(500)
+    starts = [vehicle.body.get_pos() for vehicle in vehicles]
+    sim.tick(6000)
+    for preset, vehicle, start in zip(SPRINTS, vehicles, starts, strict=True):
+        assert (vehicle.body.get_pos() - start).length() < 0.002, preset
 
 
 @each_preset
@@ -101,10 +102,12 @@ def test_backs_up(preset):
 @each_preset
 @pytest.mark.parametrize("reverse", [False, True])
 def test_light_throttle_pulls_away_to_idle_speed_and_none_does_not(preset, reverse):
-    for throttle in (0, 0.04 if reverse else 0.02, 0.06, 0.1):
-        vehicle = spawn(preset)
+    throttles = (0, 0.04 if reverse else 0.02, 0.06, 0.1)
+    vehicles = side_by_side(sim := flat_world(), [preset] * len(throttles))
+    for vehicle, throttle in zip(vehicles, throttles, strict=True):
         vehicle.controls.update(throttle=throttle, reverse=reverse)
-        vehicle.simulation.tick(1500)
+    sim.tick(1500)
+    for vehicle, throttle in zip(vehicles, throttles, strict=True):
         radius, ratio = vehicle.wheels[-1].wheel.radius, vehicle.gearbox.ratio
         share = vehicle.speed / (vehicle.engine.idle_rpm * math.tau / 60 / ratio * radius)
         assert share > 0.95 if throttle else abs(share) < 1e-3
@@ -142,7 +145,6 @@ def test_automatic_settles_where_the_next_gear_is_no_faster(preset, surface, slo
     assert automatic > 1 and vehicle.speed < 1.02 * automatic
 
 
-@each_preset
 @pytest.mark.parametrize(
     ("throttle", "slope", "surface"),
     [
@@ -150,18 +152,19 @@ def test_automatic_settles_where_the_next_gear_is_no_faster(preset, surface, slo
         *((1, 0, "mud"), (0.6, 0, "sand"), (1, 0, "ice")),
     ],
 )
-def test_no_shift_is_undone_within_two_seconds(preset, throttle, slope, surface):
-    vehicle = spawn(preset, slope=slope, surface=surface)
-    vehicle.controls.throttle = throttle
+def test_no_shift_is_undone_within_two_seconds(throttle, slope, surface):
+    vehicles = side_by_side(sim := flat_world(slope, surface), SPRINTS, spacing=500)
+    for vehicle in vehicles:
+        vehicle.controls.throttle = throttle
     gears = []
     for _ in range(900 if surface else 400):
-        vehicle.simulation.tick(10)
-        gears.append(vehicle.gearbox.gear)
-    steps = np.diff(gears)
-    shifts = np.flatnonzero(steps)
-    reversals = steps[shifts[1:]] * steps[shifts[:-1]] < 0
-    assert (np.diff(shifts)[reversals] > 20).all()
-    assert reversals.sum() <= 2  # nor does it hunt slowly
+        sim.tick(10)
+        gears.append([vehicle.gearbox.gear for vehicle in vehicles])
+    for preset, steps in zip(SPRINTS, np.diff(gears, axis=0).T, strict=True):
+        shifts = np.flatnonzero(steps)
+        reversals = steps[shifts[1:]] * steps[shifts[:-1]] < 0
+        assert (np.diff(shifts)[reversals] > 20).all(), preset
+        assert reversals.sum() <= 2, preset  # nor does it hunt slowly
 
 
 @each_preset

@@ -69,13 +69,17 @@ def test_a_car_runs_straight(path):
 
 
 @pytest.mark.parametrize("path", ALL_FILES)
-@pytest.mark.parametrize("heading", [0, 90, 225])
-def test_a_parked_car_does_not_creep(path, heading):
-    car = car_on(path, slope=20, heading=heading, brake_torque=1e5)
-    car.run(5)
-    start = car.position
-    car.run(60)
-    assert np.linalg.norm(car.position - start) < 1e-4 and car.group.is_static_friction
+def test_a_parked_car_does_not_creep(path):
+    sim = flat_world(20)
+    cars = [
+        car_on(path, sim, at=(x, 0, 0), slope=20, heading=heading, brake_torque=1e5)
+        for x, heading in ((-5, 0), (0, 90), (5, 225))
+    ]
+    sim.tick(500)
+    starts = [car.position for car in cars]
+    sim.tick(6000)
+    for car, start in zip(cars, starts, strict=True):
+        assert np.linalg.norm(car.position - start) < 1e-4 and car.group.is_static_friction
 
 
 @pytest.mark.parametrize("friction", [{"file": TOURING}, {"lateral_relaxation_length": 0.45}])
