@@ -7,6 +7,7 @@ from direct.showbase.ShowBase import ShowBase
 from panda3d.bullet import BulletBodyNode
 from panda3d.core import NodePath, Point3, Quat, Vec3
 
+from drivekit.cycling import next_to
 from drivekit.input.inputs import Inputs
 from drivekit.parking import ahead_of
 from drivekit.render.stage import FIELD_OF_VIEW, NEAR
@@ -14,7 +15,7 @@ from drivekit.vehicle_view import VehicleView, view_of
 from models.vehicles.dimensions import roof_eye
 from physics import Vehicle
 from physics.core.errors import InputError, check_kind, nearest
-from physics.core.vectors import clamp
+from physics.core.vectors import clamp, heading_of
 
 CAMERAS = ("chase", "hood", "orbit", "wheel", "top")
 CLEARANCE = 0.35  # m from the ground; more than the corners of the near plane
@@ -101,7 +102,7 @@ class Cameras:
         self.snap()
 
     def next_mode(self, step: int = 1) -> None:
-        self.mode = CAMERAS[(CAMERAS.index(self.mode) + step) % len(CAMERAS)]
+        self.mode = next_to(self.mode, CAMERAS, step)
 
     def snap(self) -> None:
         """Jumps to the vehicle in the next frame."""
@@ -224,7 +225,7 @@ class Cameras:
             rate *= math.cos(math.radians(slope)) ** 2
         elif not self._is_fresh:
             x, y, _ = velocity = vehicle.body.node().linear_velocity
-            heading, slope = math.degrees(math.atan2(-x, y)), slope * max(uprightness, 0.0)
+            heading, slope = heading_of(x, y), slope * max(uprightness, 0.0)
             rate *= velocity.dot(ahead_of(self._heading)) > TRAVELING
         swing = (heading - self._heading + 180) % 360 - 180
         self._heading += swing * (1.0 if self._is_fresh else _approach(rate, dt))
@@ -314,7 +315,7 @@ def _extent(vehicle: Vehicle) -> tuple[float, float]:
 def _heading_and_slope(node: NodePath, scene: NodePath) -> tuple[float, float]:
     forward = node.get_quat(scene).get_forward()
     slope = math.degrees(math.atan2(forward.z, forward.xy.length()))
-    return math.degrees(math.atan2(-forward.x, forward.y)), slope
+    return heading_of(forward.x, forward.y), slope
 
 
 def _approach(rate: float, dt: float) -> float:

@@ -28,9 +28,8 @@ FRAME_SHARE = 0.2  # of each frame's time that may go to building new dents
 MOST_DENTS = 20  # on one body; the shallowest make way
 HISTORY = 600.0  # s for which a playback can show the dents that a body had
 
-History = tuple[
-    tuple[float, tuple[Dent, ...]], ...
-]  # each time of change, with the dents from then
+History = tuple[tuple[float, tuple[Dent, ...]], ...]
+"""The time of each change, with the dents from then on."""
 UNDAMAGED: History = ((-math.inf, ()),)
 
 

@@ -9,6 +9,7 @@ from panda3d.core import LQuaternion, LVecBase3
 
 from physics.blending import nlerp, whole_turns
 
+SAME_TIME = 1e-6  # s; times this close differ only by rounding
 TELEPORT_SPEED = 150.0  # m/s; a body that seems faster was teleported
 LENGTH, SPIN_ANGLE, SPIN_RATE, AXLE = 0, 1, 2, slice(3, 6)  # the columns of `read_wheels`
 

@@ -15,12 +15,18 @@ from physics.core.copies import snapshot_bytes
 from physics.core.errors import InputError, check_kind
 from physics.core.fields import FINITE, checked_number
 from physics.kept_rows import KeptRows
-from physics.keyframes import Pose, pose_between, read_wheels, wheels_between, write_wheels
+from physics.keyframes import (
+    SAME_TIME,
+    Pose,
+    pose_between,
+    read_wheels,
+    wheels_between,
+    write_wheels,
+)
 from physics.simulation import Simulation
 from physics.vehicle import Vehicle
 
 KEYFRAME_INTERVAL = 0.04  # s
-SAME_TIME = 1e-6  # s
 
 
 class _Keyframe(NamedTuple):

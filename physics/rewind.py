@@ -20,13 +20,19 @@ from panda3d.core import (
 from physics.bullet.motions import Motions, movable_bodies
 from physics.core.errors import check_kind
 from physics.core.fields import checked_number
-from physics.keyframes import Pose, pose_between, read_wheels, wheels_between, write_wheels
+from physics.keyframes import (
+    SAME_TIME,
+    Pose,
+    pose_between,
+    read_wheels,
+    wheels_between,
+    write_wheels,
+)
 from physics.simulation import Simulation
 from physics.snapshot import Snapshot, audit
 
 SNAPSHOT_INTERVAL = 0.5  # s between the snapshots that a run can resume from
 KEYFRAME_INTERVAL = 0.05  # s between the keyframes that are shown while rewinding
-SAME_TIME = 1e-6  # s
 
 
 class _Poses:

@@ -19,8 +19,8 @@ from physics.group import assembly_of
 FADE_IN = 1.0  # s over which the force returns, so that it never starts with a jerk
 LONGEST_FRAME = 0.1  # s of the fade that one frame may count for
 DAMPING = 0.4  # of a hard turn's force for each rad/s of the wheel, at a `force_damping` of 1
-DAMPED_RATIO, DAMPED_SPEED = 15.0, 28.0  # the steering ratio and the m/s for which that is enough,
-DAMPED_FRAME = 0.035  # at this frame time in s. At a longer one, that much would shake the wheel
+DAMPED_RATIO, DAMPED_SPEED = 15.0, 28.0  # the steering ratio and the m/s that DAMPING is sized for
+DAMPED_FRAME = 0.035  # s; the same for the frame time. In longer frames, it would shake the wheel
 FRAME_SMOOTHING = 0.1  # of each new frame time, so that one slow frame is not felt
 END_STOP = 20.0  # degrees past the vehicle's lock, at which the wheel pushes back with its limit
 PEAK_TRAIL = 0.4  # a tire's greatest aligning torque, over its load and its trail at no slip

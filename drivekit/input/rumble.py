@@ -8,7 +8,7 @@ from physics.core.vectors import clamp
 
 FULL_SCRUB = 6.0  # m/s of sliding that runs the light motor flat out
 WHEEL_IMPACTS = (2.5, 7.0)  # times a wheel's static load: the least that is felt, and the most
-BODY_IMPACTS = (0.2, 2.0)  # m/s by which a collision changes the vehicle's velocity, the same
+BODY_IMPACTS = (0.2, 2.0)  # m/s by which a collision changes the vehicle's velocity
 FADING = 9.0  # 1/s
 
 

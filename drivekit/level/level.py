@@ -51,9 +51,8 @@ class Prop:
     @property
     def is_home(self) -> bool:
         pose = self.body.get_transform()
-        is_upright = abs(pose.get_norm_quat().dot(self.home.get_norm_quat())) > math.cos(
-            AT_HOME / 2
-        )
+        half_turn_cosine = abs(pose.get_norm_quat().dot(self.home.get_norm_quat()))
+        is_upright = half_turn_cosine > math.cos(AT_HOME / 2)
         return is_upright and (pose.get_pos() - self.home.get_pos()).length() < AT_HOME
 
 

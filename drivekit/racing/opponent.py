@@ -159,10 +159,8 @@ class Opponent:
         if astray > ASTRAY or abs(offset) > circuit.width / 2 + half_width:
             wanted, slowing = min(wanted, LOST_SPEED), 0.0
         if move.speed < wanted:
-            wanted, slowing = (
-                move.speed,
-                min(slowing * (speed > wanted), URGENCY * (move.speed - speed)),
-            )
+            slowing = min(slowing * (speed > wanted), URGENCY * (move.speed - speed))
+            wanted = move.speed
         self._speed, self._acceleration = wanted, slowing
         self._recover(place, move.is_blocked, own, others)
 

@@ -1,1 +1,1 @@
-"""The sandbox, composed of small parts. `launch.py` puts them together."""
+"""The sandbox, composed of small parts. `game.launch` puts them together."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from drivekit.cycling import next_to
 from physics import Simulation
 
 SPEEDS = (1.0, 0.25, 0.05)
@@ -26,7 +27,7 @@ class Clock:
         self.is_paused = not self.is_paused
 
     def change_speed(self, step: int = 1) -> None:
-        self.speed = SPEEDS[(SPEEDS.index(self.speed) + step) % len(SPEEDS)]
+        self.speed = next_to(self.speed, SPEEDS, step)
 
     def step(self) -> None:
         """Pauses, one tick on."""

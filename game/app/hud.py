@@ -144,7 +144,7 @@ class Hud(Part):
         elif self.laps:
             x, y, _ = self._app.garage.player.body.get_pos()
             if self.laps.track(x, y, self._app.simulation.time):
-                self.announce_lap(self.laps.laps[-1:])
+                self.announce_lap(self.laps.laps[-1:])  # the scoreboard tells of a best
 
     def _abandon_lap(self) -> None:
         if self.laps:

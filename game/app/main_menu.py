@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from drivekit.cycling import next_to
 from drivekit.render.quality import QUALITIES
 from drivekit.render.window import set_fullscreen
 from drivekit.units import METERS_PER_SECOND
@@ -111,7 +112,7 @@ class MainMenu:
         app = self._app
 
         def change_quality(step: int) -> None:
-            app.stage.set_quality(_next_to(app.stage.quality.name, tuple(QUALITIES), step))
+            app.stage.set_quality(next_to(app.stage.quality.name, tuple(QUALITIES), step))
             app.settings.change("quality", app.stage.quality.name)
 
         def stepped(size: float, most: float, least: float = 0) -> Callable[[float, int], float]:
@@ -133,7 +134,7 @@ class MainMenu:
             self._fullscreen,
             self._preference("Instruments", "hud", flipped),
             self._preference("Effects", "effects", flipped),
-            self._preference("Speed in", "speed_unit", lambda unit, s: _next_to(unit, units, s)),
+            self._preference("Speed in", "speed_unit", lambda unit, s: next_to(unit, units, s)),
             self._preference("Volume", "volume", stepped(LEVEL_STEP, 1.0)),
             self._preference("Steering aid", "steering_aid", flipped),
             self._preference("Dead zone", "dead_zone", stepped(DEAD_ZONE_STEP, 0.5)),
@@ -160,10 +161,6 @@ class MainMenu:
 
 def _leading_to(title: str, items: list[Item]) -> Item:
     return Item(title, page=lambda: Page(title, items))
-
-
-def _next_to(choice: str, choices: tuple[str, ...], step: int) -> str:
-    return choices[(choices.index(choice) + step) % len(choices)]
 
 
 def _shown(value: bool | float | str, unit: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 
+from drivekit.cycling import next_to
 from drivekit.hud.race_board import RaceDisplay
 from drivekit.parking import park
 from drivekit.racing.entrant import Entrant
@@ -113,8 +114,7 @@ class Racing(Part):
             return Item(name.capitalize(), adjust=adjust, value=lambda: str(getattr(self, name)))
 
         def change_skill(step: int) -> None:
-            names = list(SKILLS)
-            self.skill = names[(names.index(self.skill) + step) % len(names)]
+            self.skill = next_to(self.skill, list(SKILLS), step)
 
         items = [
             Item("Start a race", self.start_race, closes=True, note="Against vehicles like yours"),

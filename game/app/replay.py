@@ -4,6 +4,7 @@ from imgui_bundle import imgui
 from panda3d.core import Point3
 
 from drivekit.cameras import CAMERAS
+from drivekit.cycling import next_to
 from drivekit.hud import theme
 from drivekit.hud.pen import MARGIN, RIGHT, Face, Pen
 from drivekit.input.inputs import Press
@@ -130,7 +131,7 @@ class Replay(Part):
         self.time = time
 
     def _change_view(self, step: int) -> None:
-        self.view = VIEWS[(VIEWS.index(self.view) + step) % len(VIEWS)]
+        self.view = next_to(self.view, VIEWS, step)
         self._app.cameras.mode = "orbit" if self.view == TRACKSIDE else self.view
 
     def _draw_bar(self, pen: Pen) -> None:

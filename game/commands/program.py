@@ -26,10 +26,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "soak": soak,
 }
 HELP_OPTIONS = ["--help", "-h"]
-OWN_OPTIONS = [
-    *HELP_OPTIONS,
-    "--version",
-]  # any other, with no command before it, is one of `drive`
+OWN_OPTIONS = [*HELP_OPTIONS, "--version"]
+"""Any other option with no command before it belongs to `drive`."""
 
 
 def dispatch(arguments: list[str], program_name: str) -> int:

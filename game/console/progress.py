@@ -7,7 +7,9 @@ from numba.core import event
 
 from physics import warm_up
 
-COMPILING = "Compiling the physics for this machine. This happens once, and takes about 35 s"
+COMPILING = (
+    "Compiling the physics for this machine. This happens once, and takes about half a minute"
+)
 
 
 class _CompileWatcher(event.Listener):  # type: ignore[misc]

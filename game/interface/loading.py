@@ -18,7 +18,7 @@ Progress = Callable[[str, float], None]
 """Takes the name of a stage, and the fraction of the work that is done."""
 
 FRAME_TIME = 0.25  # s; frames are rare, because drawing slows the loading
-COMPILE_TIME = 20.0  # s, roughly; Numba gives no measure of its progress
+COMPILE_TIME = 30.0  # s, roughly; Numba gives no measure of its progress
 BAR_WIDTH = 420.0
 
 

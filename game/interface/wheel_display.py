@@ -5,7 +5,7 @@ import math
 from drivekit.hud import theme
 from drivekit.hud.pen import CENTER, MARGIN, Face, Pen
 from physics import Vehicle, WheelController
-from physics.wheel.record import SLIP_THRESHOLD
+from physics.wheel.readings import SLIP_THRESHOLD, is_past_peak
 
 WIDTH, LEAST_HEIGHT, MOST_HEIGHT = 132.0, 132.0, 220.0
 HEADER, PADDING, TIRE_WIDTH, TALLEST_ROW = 30.0, 9.0, 18.0, 46.0
@@ -16,8 +16,9 @@ def grip_color(wheel: WheelController) -> theme.Color:
     if wheel.is_static_friction:
         return theme.BLUE
     slip = math.hypot(wheel.normalized_longitudinal_slip, wheel.normalized_lateral_slip)
-    used = slip / SLIP_THRESHOLD
-    return theme.RED if used > 1.001 else theme.YELLOW if used > NEAR_THE_LIMIT else theme.GREEN
+    if is_past_peak(slip):
+        return theme.RED
+    return theme.YELLOW if slip > NEAR_THE_LIMIT * SLIP_THRESHOLD else theme.GREEN
 
 
 def draw_wheels(pen: Pen, left: float, vehicle: Vehicle) -> None:

@@ -7,6 +7,7 @@ from game.level.courses import Skidpad
 from game.scores.judge import CourseJudge, Judge, Motion, Report, Result
 from game.scores.kinds import DRIFT, SKIDPAD
 from physics.core.units import GRAVITY
+from physics.core.vectors import heading_of
 
 SMALLEST_RADIUS, SLOWEST_CIRCLING = 8.0, 2.0  # m and m/s
 SHOWN_FROM, LEAST_SHOWN = 0.1, 0.02  # of a circle; g
@@ -91,7 +92,7 @@ class DriftJudge(Judge):
         now = self.now
         if now.speed < SLOWEST_CIRCLING:
             return 0.0
-        travel = math.degrees(math.atan2(-now.east, now.north))
+        travel = heading_of(now.east, now.north)
         return abs(math.remainder(travel - now.heading, 360))
 
     def _has_crashed(self) -> bool:

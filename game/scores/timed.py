@@ -111,9 +111,8 @@ class TrailJudge(Judge):
     def __init__(self, trail: Trail, report: Report) -> None:
         super().__init__(report)
         line, self._reach = trail.center_line[:, :2], GATE_REACH * trail.width
-        chosen = np.linspace(0, len(line) - 1, math.ceil(trail.length / GATE_SPACING) + 1).astype(
-            int
-        )
+        count = math.ceil(trail.length / GATE_SPACING) + 1
+        chosen = np.linspace(0, len(line) - 1, count).astype(int)
         gates = np.column_stack([line, unit(np.gradient(line, axis=0))])[chosen]
         self._gates: list[list[float]] = gates.tolist()
         low, high = line.min(axis=0) - TRAIL_MARGIN, line.max(axis=0) + TRAIL_MARGIN

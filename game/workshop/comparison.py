@@ -62,7 +62,8 @@ class Runner:
     def __init__(self, vehicle: Vehicle, start: Point3, ahead: Vec3, speed: float) -> None:
         self.vehicle, self.is_done = vehicle, False
         self.outcome = ""  # how its run ended, as a sentence
-        self.is_stuck, self.reach = False, 0.0  # and the most `progress` that it has made
+        self.is_stuck = False
+        self.reach = 0.0  # the most `progress` that it has made
         self.overrun = 0.0  # m that it drives on past the finish, to make room for a follower
         self._driver, self._speed = Driver(vehicle), speed
         self._line = Line(np.array([start, start + ahead * (FINISH - START)]))

@@ -4,7 +4,7 @@ import json
 import os
 import pickle
 import sys
-from itertools import pairwise
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,8 +26,7 @@ class Job(NamedTuple):
 def perform(maneuver: str, train: Train) -> Outcome:
     try:
         parts = [Blueprint(*part) for part in train]
-        for tractor, trailer in pairwise([*parts, None]):
-            assert tractor
+        for tractor, trailer in zip_longest(parts, parts[1:]):
             tractor.trailer = trailer  # as hitched and tuned now, whatever its preset names
         result = run(maneuver, parts[0])
     except InputError as error:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from imgui_bundle import imgui, implot
 
+from drivekit.cycling import next_to
 from drivekit.hud import theme
 from drivekit.hud.pen import Point
 from game.app.app import App
@@ -94,7 +95,7 @@ class Panels:
         self.form.wants_reset = self._cursor.wants_reset
         self._wanted_tab = "Curves" if self.form.wanted_curve else ""
         if (step := self._cursor.tab_step) is not None:
-            self._wanted_tab = TABS[(TABS.index(self._tab) + step) % len(TABS)]
+            self._wanted_tab = next_to(self._tab, TABS, step)
         self._draw_columns()
         self.form.end(is_dragging=imgui.is_any_item_active())
         imgui.pop_style_color()

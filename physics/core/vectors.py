@@ -83,6 +83,11 @@ FORWARD = Vec3(0.0, 1.0, 0.0)
 UP = Vec3(0.0, 0.0, 1.0)
 
 
+def heading_of(x: float, y: float) -> float:
+    """Of a direction, in degrees to the left of +Y."""
+    return math.degrees(math.atan2(-x, y))
+
+
 @kernel
 def clamp(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)

@@ -102,10 +102,8 @@ class Track:
             stations = self._stations(distances)
             local = (places - self._points[stations]) * self._tangents[stations].conj()
             laps = np.rint((distances - stations * self._spacing) / self.length) * self.closed
-            before, distances = (
-                distances,
-                laps * self.length + stations * self._spacing + local.real,
-            )
+            before = distances
+            distances = laps * self.length + stations * self._spacing + local.real
             if np.abs(distances - before).max() < self._spacing:
                 break
         return distances, -local.imag

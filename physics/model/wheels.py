@@ -83,7 +83,7 @@ def size_tire(wheel: WheelRecord) -> None:
     size.deflection, size.belt_pitch, size.belt_length = resting_deflection(wheel), 0.0, 0.0
 
 
-def _fit_tire(wheel: WheelRecord) -> None:
+def _fit_tire_spring(wheel: WheelRecord) -> None:
     """A raked strut moves 1 / cos as far as the tire deflects, and bears cos of its force."""
     strut, size, is_rigid = wheel.strut, wheel.wheel, wheel.tire_stiffness == 0
     cosine = math.cos(math.radians(wheel.caster))
@@ -136,7 +136,7 @@ def derive_settings(wheel: WheelRecord, machine: Machine) -> None:
     if machine.axle_count:
         _derive_hub(wheel, machine)
     derive(wheel, **file_settings(wheel))
-    _fit_tire(wheel)
+    _fit_tire_spring(wheel)
     _fit_spring(wheel)
     spring = wheel.spring
     critical = 2 * math.sqrt(spring.rate * sprung_mass(wheel))

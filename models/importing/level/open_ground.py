@@ -259,7 +259,7 @@ class _Search:
         """The ground at each step along a heading, until a wall or a drop."""
         stride = _ahead(Point3(0), Vec3.up(), heading, step)
         tolerance = max(_MAX_GRADE * step, _BUMP)
-        while hit := self._step(point, point + stride, tolerance):
+        while hit := self._step(point, Point3(point + stride), tolerance):
             yield hit
             point = hit.hit_pos
 

@@ -19,6 +19,7 @@ from models.importing.naming import finest_detail, is_for_collision, words
 from models.mesh import Floats, Integers
 from models.name_patterns import matches
 from physics.core.library import catalog
+from physics.core.vectors import heading_of
 
 Y_UP_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 
@@ -193,4 +194,4 @@ def _starts(nodes: list[Node], frame: Floats) -> Iterator[Start]:
         ahead = -matrix[:2, 2]
         if np.linalg.norm(ahead) < 0.5 * np.linalg.norm(matrix[:3, 2]):  # left Z-up by an exporter
             ahead = matrix[:2, 1]
-        yield Start(node.name, (x, y, z), math.degrees(math.atan2(-ahead[0], ahead[1])))
+        yield Start(node.name, (x, y, z), heading_of(ahead[0], ahead[1]))

@@ -83,9 +83,8 @@ class TrackFinder:
             modeled = {index: segments.wheels[index].only(is_free) for index in side.tolist()}
             rollers = track.rollers + [w for w in modeled.values() if not self._is_road_wheel(w)]
             road_wheels += [self._road_wheel(modeled, axle, lane, thickness) for axle in axles]
-            body[np.concatenate([track.triangles, *(roller.rotating for roller in rollers)])] = (
-                False
-            )
+            moving = np.concatenate([track.triangles, *(roller.rotating for roller in rollers)])
+            body[moving] = False
             tracks.append(replace(track, rollers=rollers))
         layout = replace(segments.layout, wheels=[wheel.cylinder for wheel in road_wheels])
         return replace(segments, layout=layout, wheels=road_wheels, body=body), tracks
