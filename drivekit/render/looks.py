@@ -4,6 +4,7 @@ The stage's cameras turn each tag into a shader, so a change of quality touches 
 """
 
 from enum import IntEnum, StrEnum
+from typing import Any
 
 from panda3d.core import (
     AlphaTestAttrib,
@@ -94,10 +95,15 @@ class Layer(IntEnum):
 
 def draw_after_solids(node: NodePath, layer: Layer = Layer.MARKS) -> None:
     """Draw between Panda3D's opaque and transparent bins."""
+    node.set_bin(cull_bin(LATE_BIN, LATE_BIN_SORT, CullBinManager.BT_fixed), layer.value)
+
+
+def cull_bin(name: str, sort: int, kind: Any = CullBinManager.BT_state_sorted) -> str:
+    """Makes the bin if there is none of that name, and returns the name."""
     bins = CullBinManager.get_global_ptr()
-    if bins.find_bin(LATE_BIN) < 0:
-        bins.add_bin(LATE_BIN, CullBinManager.BT_fixed, LATE_BIN_SORT)
-    node.set_bin(LATE_BIN, layer.value)
+    if bins.find_bin(name) < 0:
+        bins.add_bin(name, kind, sort)
+    return name
 
 
 def draw_unlit(node: NodePath) -> None:

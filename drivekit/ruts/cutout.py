@@ -10,14 +10,13 @@ from typing import Any
 from panda3d.core import (
     ColorWriteAttrib,
     CullBinAttrib,
-    CullBinManager,
     GeomNode,
     NodePath,
     RenderState,
     TransparencyAttrib,
 )
 
-from drivekit.render.looks import LATE_BIN_SORT, draw_unlit
+from drivekit.render.looks import LATE_BIN_SORT, cull_bin, draw_unlit
 
 LID_BIN, GROUND_BIN = "rut lids", "ground with ruts"
 BLENDED = (
@@ -28,7 +27,7 @@ BLENDED = (
 
 
 def draw_as_lids(node: NodePath) -> None:
-    node.set_bin(_bin(LID_BIN, LATE_BIN_SORT - 2), 0)
+    node.set_bin(cull_bin(LID_BIN, LATE_BIN_SORT - 2), 0)
     node.set_attrib(ColorWriteAttrib.make(ColorWriteAttrib.C_off))
     node.set_depth_offset(1)
     draw_unlit(node)
@@ -36,7 +35,7 @@ def draw_as_lids(node: NodePath) -> None:
 
 def draw_after_lids(ground: NodePath) -> None:
     """Moves the opaque meshes under a node to a later bin. Those that have a bin keep it."""
-    late = CullBinAttrib.make(_bin(GROUND_BIN, LATE_BIN_SORT - 1), 0)
+    late = CullBinAttrib.make(cull_bin(GROUND_BIN, LATE_BIN_SORT - 1), 0)
     for path in _geom_paths(ground):
         node, inherited = path.node(), path.get_net_state()
         for index, own in enumerate(node.get_geom_states()):
@@ -61,10 +60,3 @@ def _geom_paths(root: NodePath) -> "list[NodePath[GeomNode]]":
 def _is_blended(state: RenderState) -> bool:
     transparency = state.get_attrib(TransparencyAttrib)
     return isinstance(transparency, TransparencyAttrib) and transparency.mode in BLENDED
-
-
-def _bin(name: str, sort: int) -> str:
-    bins = CullBinManager.get_global_ptr()
-    if bins.find_bin(name) < 0:
-        bins.add_bin(name, CullBinManager.BT_state_sorted, sort)
-    return name
