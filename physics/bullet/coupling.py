@@ -7,7 +7,7 @@ way a little to those forces in every tick, and a parked car would creep.
 
 The pose is ours, in 64 bits. Bullet would move its 32-bit copy by the final velocity, and not along
 the substeps' path. So it is given a correction to the velocity that lands the copy on our pose,
-which an impulse takes back after its step. A copy that is further off is put in place instead.
+which is taken back after its step. A copy that is further off is put in place instead.
 
 What Bullet adds to the velocity beyond the prediction also moves the body, and the next substep
 makes that move. Any other change of Bullet's pose is the user's, and is adopted.
@@ -32,7 +32,6 @@ from physics.core.vectors import (
     dot,
     limited,
     norm,
-    scaled,
     to_local,
     to_world,
 )
@@ -134,13 +133,8 @@ class Handover(NamedTuple):
     velocity: Vec3  # before its step
     angular_velocity: Vec3
     needs_pose: bool  # `step_position` and `step_rotation`, before its step too
-    impulse: Vec3  # after it
-    angular_impulse: Vec3
-
-
-@kernel
-def _inverted(a: Vec3) -> Vec3:
-    return Vec3(1 / a.x if a.x else 0.0, 1 / a.y if a.y else 0.0, 1 / a.z if a.z else 0.0)
+    correction: Vec3  # to the velocities, after it
+    spin_correction: Vec3
 
 
 @kernel
@@ -175,7 +169,7 @@ def prepare_step(
     needs_pose = norm(shift) > most + 0.5 * RELATIVE_ROUNDING * norm(position) or angle > most
     if needs_pose or not can_correct:
         shift = turn = ZERO
-    # No impulse could take a correction back along a locked axis.
+    # Bullet's copy must not stray along a locked axis.
     shift = _where_free(limited(shift, most), inputs.inverse_mass)
     turn = to_local(motion.rotation, _where_free(turn, inputs.angular_factor))
     turn = to_world(motion.rotation, _where_free(turn, inputs.inverse_inertia))
@@ -185,8 +179,5 @@ def prepare_step(
     spin = coupling.written_angular_velocity + turn * (1.0 / dt)
     spin -= _gyroscopic_step(spin, rigid, start, dt)
     excess = spin + _gyroscopic_step(spin, rigid, start, dt) - coupling.written_angular_velocity
-    excess = scaled(excess, _inverted(inputs.angular_factor)) if can_correct else ZERO
-    local = scaled(to_local(motion.rotation, excess), _inverted(inputs.inverse_inertia))
-    impulse = -scaled(velocity, _inverted(inputs.inverse_mass))
-    velocity += coupling.written_velocity
-    return Handover(velocity, spin, needs_pose, impulse, -to_world(motion.rotation, local))
+    excess = excess if can_correct else ZERO
+    return Handover(coupling.written_velocity + velocity, spin, needs_pose, -velocity, -excess)

@@ -42,7 +42,6 @@ from physics.wheel.footprint import Contact
 MIN_SWEPT = 64  # new transforms that are worth a sweep, which goes through those of a whole scene
 UPKEEP_INTERVAL = 8  # ticks between sweeps of Panda3D's transform cache, which nobody else may do
 UPKEEP_PHASE = 3  # so that a sweep shares no tick with a full poll, or with other periodic work
-AABB_INTERVAL = 32  # ticks; Panda3D wakes no body for a new margin, or a shared shape's new size
 
 
 class Runtime:
@@ -54,7 +53,7 @@ class Runtime:
         self.simulation, self.world, self.clock = simulation, world, clock
         self.substep_rate = substep_rate
         self.restores, self.participants, self.fresh_start = 0, Participants(), FreshStart()
-        self._gravity, self._fixed_edits = world.get_gravity(), 0
+        self._gravity, self._generation = world.get_gravity(), 0
         self._states_to_sweep = 0  # the size of the transform cache at which it is next swept
         self._on_remove: Event = simulation.on_remove
         self.surfaces = Surfaces(self._take_surfaces)
@@ -175,11 +174,11 @@ class Runtime:
         """By default Bullet finds every body's AABB in each step, which is much of a large world's.
 
         Panda3D wakes a body that is moved or reshaped, and Bullet still follows those. So the
-        others are skipped, but for when fixed ground was edited, and now and then to be safe.
+        others are skipped, but for when the mirror has seen an edit.
         """
-        world, edits = self.world, self.mirror.fixed_edits
-        is_due = edits != self._fixed_edits or self.clock.ticks % AABB_INTERVAL == 0
-        self._fixed_edits = edits
+        world, generation = self.world, self.mirror.status.generation
+        is_due = generation != self._generation
+        self._generation = generation
         if is_due or not self.mirror.is_large or not world.force_update_all_aabbs:
             world.do_physics(self.clock.dt, 0)
             return

@@ -19,7 +19,7 @@ from physics.bullet.mirror.exchange import (
     Exchange,
     add_impulse,
     receive,
-    set_impulse_after_step,
+    set_correction,
     set_pose,
     set_velocity,
     velocity_of,
@@ -192,14 +192,12 @@ def _write(
             ground.bodies[inputs.body],
             RigidBody(chassis.state.state, chassis.inputs.body),
         )
-        # An impulse after the step would wake a body that Bullet has just put to sleep.
+        # A correction after the step would wake a body that Bullet has just put to sleep.
         can_correct = exchange.links[inputs.body].is_driven and not state.may_sleep
         handover = prepare_step(state, rigid, body, can_correct, dt)
         if body.is_dynamic:
             set_velocity(exchange, inputs.body, handover.velocity, handover.angular_velocity)
-            set_impulse_after_step(
-                exchange, inputs.body, handover.impulse, handover.angular_impulse
-            )
+            set_correction(exchange, inputs.body, handover.correction, handover.spin_correction)
             if handover.needs_pose:
                 set_pose(exchange, inputs.body, state.step_position, state.step_rotation)
         if chassis.outputs.is_in_soil and len(tables.ruts) > 1:

@@ -82,6 +82,9 @@ SEAM_ANGLE = 0.002
 MAX_STEP_LENGTH = 0.4
 """Radii. A bump between two steps would lift the hub by at most 0.4² / 8 = 2% of the radius."""
 
+GENTLE_STEP_LENGTH = 0.8
+"""Radii, on large triangles that lie nearly in a plane. It cuts a 5° crease by under 2% too."""
+
 MAX_CAST_STEPS = 32.0
 """Per tick. It bounds the cost of a tiny wheel at great speed, which then takes longer steps."""
 

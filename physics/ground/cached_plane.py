@@ -3,10 +3,17 @@
 from physics.core.fields import Flag, Integer, Vector
 from physics.core.kernel import kernel
 from physics.core.records import Part, Struct
-from physics.core.tolerances import PLANE_CACHE_ANGLE, PLANE_CACHE_DISTANCE, TINY
-from physics.core.vectors import Vec3, clamp, dot
-from physics.ground.shape_cast import RoundedCylinder
-from physics.ground.triangles import Triangle
+from physics.core.tolerances import (
+    GENTLE_STEP_LENGTH,
+    MAX_STEP_LENGTH,
+    PLANE_CACHE_ANGLE,
+    PLANE_CACHE_DISTANCE,
+    SMOOTH_COSINE,
+    TINY,
+)
+from physics.core.vectors import Vec3, clamp, cross, dot
+from physics.ground.shape_cast import RoundedCylinder, facing_normal, triangle_support
+from physics.ground.triangles import Triangle, TriangleBatch
 
 
 class CachedPlane(Struct):
@@ -19,6 +26,7 @@ class CachedPlane(Struct):
     normal = Vector()  # of the plane
     point = Vector()
     is_rough = Flag()  # ground at another angle rises above the plane nearby
+    is_gentle = Flag()  # see `is_gentle`
     hit_normal = Vector()  # at the step's end
     triangle = Part(Triangle)  # that was hit there
 
@@ -37,6 +45,30 @@ def is_over_plane(plane: CachedPlane, top: Vec3, tire_radius: float) -> bool:
 def has_same_heading(plane: CachedPlane, cylinder: RoundedCylinder) -> bool:
     turn = cylinder.axle - plane.axle
     return dot(turn, turn) < PLANE_CACHE_ANGLE * PLANE_CACHE_ANGLE
+
+
+@kernel
+def is_gentle(
+    batch: TriangleBatch, plane: CachedPlane, cylinder: RoundedCylinder, travel: Vec3
+) -> bool:
+    """Whether the triangles along a path are so large and level that long steps miss nothing.
+
+    None may lift the wheel off the plane by more than a bump that short steps could miss.
+    """
+    radius, normal = cylinder.radius + cylinder.convex_radius, plane.hit_normal
+    path = travel - normal * dot(travel, normal)
+    middle = cylinder.top + normal * dot(plane.point - cylinder.top, normal) + path * 0.5
+    bump, forward = MAX_STEP_LENGTH**2 / 8.0 * radius, cross(normal, cylinder.axle)
+    is_fit = True
+    for index in range(batch.count):
+        triangle = batch.items[index]
+        own = facing_normal(triangle, normal)
+        length = triangle_support(triangle, forward) + triangle_support(triangle, -forward)
+        rise = triangle_support(triangle, normal) - dot(middle, normal)
+        lift = dot(triangle.a - middle, own) + triangle.radius + 0.25 * abs(dot(path, own))
+        is_fit &= (dot(own, normal) > SMOOTH_COSINE) & (min(rise, lift) < bump)
+        is_fit &= length > 2.0 * GENTLE_STEP_LENGTH * radius
+    return is_fit
 
 
 @kernel

@@ -13,6 +13,7 @@ from physics.core.kernel import kernel
 from physics.core.tolerances import (
     CAST_MARGIN,
     EXPECTED_DROP,
+    GENTLE_STEP_LENGTH,
     MAX_CAST_STEPS,
     MAX_STEP_LENGTH,
     MIN_RIDE_COSINE,
@@ -22,7 +23,7 @@ from physics.core.tolerances import (
 )
 from physics.core.vectors import ZERO, Frame, Vec3, absolute, clamp, dot, norm, to_local
 from physics.ground.bvh import END
-from physics.ground.cached_plane import CachedPlane, has_same_heading, is_over_plane
+from physics.ground.cached_plane import CachedPlane, has_same_heading, is_gentle, is_over_plane
 from physics.ground.features import STEP_FEATURES, add_features, reuse_plane
 from physics.ground.layout import Ground
 from physics.ground.narrow_phase import begin_step, collide_triangle, end_step
@@ -90,15 +91,16 @@ def cast(
     speed = max(norm(velocity), relative_speed) + TINY
     horizon = dt
     if has_start and not (plane.is_rough or tire.is_ray):
-        horizon = clamp(MAX_STEP_LENGTH * tire_radius / speed, dt, PLANE_CACHE_TICKS * dt)
+        horizon = clamp(_step_length(plane) * tire_radius / speed, dt, PLANE_CACHE_TICKS * dt)
     frame, masks = wheel_frame(tire.up, tire.axle), mask | upper_mask
     box = _swept_box(tire, frame, tire.top + velocity * horizon, velocity * horizon, reach)
     kept, batch = cache.triangles, result.batch
     is_cached = cache_triangles(ground, cast_filter, kept, batch, box, travel, dt, masks, is_static)
     search = _Search(tire, frame, reach, is_cached, masks)
-    step_time = horizon / math.ceil(
-        min(0.999 * speed * horizon / (MAX_STEP_LENGTH * tire_radius), MAX_CAST_STEPS)
-    )
+    can_tell = has_start and is_cached and not tire.is_ray
+    plane.is_gentle = can_tell and is_gentle(batch, plane, cylinder, velocity * horizon)
+    steps = 0.999 * speed * horizon / (_step_length(plane) * tire_radius)
+    step_time = horizon / math.ceil(min(steps, MAX_CAST_STEPS))
     result.feature_count = result.speculative_count = 0
     result.best.is_found = has_start
     if has_start:
@@ -140,6 +142,11 @@ def cast(
     plane.generation = ground.status[0].generation if is_static and is_smooth and has_start else 0
     plane.filter_hash = filter_hash
     plane.ticks_left = PLANE_CACHE_TICKS if horizon > dt and not plane.is_rough else 0
+
+
+@kernel
+def _step_length(plane: CachedPlane) -> float:
+    return GENTLE_STEP_LENGTH if plane.is_gentle else MAX_STEP_LENGTH
 
 
 @kernel

@@ -30,6 +30,23 @@ def triangle_offset(collider: Collider, index: int) -> int:
 
 
 @kernel
+def touches_node(
+    ground: Ground, collider: Collider, node: int, aabb_min: Vec3, aabb_max: Vec3
+) -> int:
+    """1 if an AABB overlaps that of a node of a mesh's BVH, or else 0. It is tested in 32 bits."""
+    at, floats, overlap = np.uint64(collider.start + BOX_FLOATS * node), ground.geometry, 1
+    for axis in range(3):
+        overlap &= floats[at + np.uint64(axis)] <= np.float32(aabb_max[axis])
+        overlap &= floats[at + np.uint64(axis + 3)] >= np.float32(aabb_min[axis])
+    return int(overlap)
+
+
+@kernel
+def prefetch_triangle(ground: Ground, collider: Collider, index: int) -> None:
+    prefetch(ground.geometry, 1, FLOAT_BYTES * triangle_offset(collider, index))
+
+
+@kernel
 def prefetch_below(ground: Ground, collider: Collider, node: int) -> None:
     """A large mesh is not in the cache. This asks for what lies three levels further down."""
     if 4 * node < collider.leaf_count:

@@ -9,6 +9,7 @@ from physics.core.tolerances import TINY
 from physics.core.vectors import ZERO, Vec3, absolute, norm, to_local, to_world, unsigned
 from physics.ground.bvh import END, ROOT, overlaps, skip_subtree
 from physics.ground.layout import Ground
+from physics.ground.stored_triangles import prefetch_triangle
 from physics.ground.triangles import (
     BATCH_CAPACITY,
     CastFilter,
@@ -116,9 +117,7 @@ def cache_triangles(
     Returns False if the triangles do not fit in one batch, and the caller must search in several.
     """
     generation, filter_hash = ground.status[0].generation, cast_filter.filter_hash ^ mask
-    is_valid = is_static and cache.generation == generation and cache.filter_hash == filter_hash
-    if is_valid and room_around(cache.center, cache.axes, cache.half, box) >= 0.0:
-        load_batch(ground, batch, cache.colliders, cache.triangles, cache.count, box)
+    if is_static and cache.filter_hash == filter_hash and load_cached(ground, cache, batch, box):
         return True
     batch.skips_movable, cache.generation = is_static, 0
     if cache.retry_ticks > 0:
@@ -136,10 +135,30 @@ def cache_triangles(
     if batch.next_node != END:
         cache.retry_ticks = int(CACHE_TICKS)
         return False
-    cache.center, cache.axes, cache.half = box.center, box.axes, box.half
-    cache.filter_hash, cache.count = filter_hash, batch.count
+    keep_batch(cache, batch, box)
+    cache.filter_hash, cache.generation = filter_hash, generation if is_static else 0
+    return True
+
+
+@kernel
+def keep_batch(cache: TriangleCache, batch: TriangleBatch, box: QueryBox) -> None:
+    cache.center, cache.axes, cache.half, cache.count = box.center, box.axes, box.half, batch.count
     for index in range(batch.count):
         cache.colliders[index] = batch.colliders[index]
         cache.triangles[index] = batch.triangles[index]
-    cache.generation = generation if is_static else 0
-    return True
+
+
+@kernel
+def load_cached(ground: Ground, cache: TriangleCache, batch: TriangleBatch, box: QueryBox) -> bool:
+    """Fills `batch` with the triangles in a query box, if the cache has them all."""
+    is_valid: bool = cache.generation == ground.status[0].generation
+    if is_valid and room_around(cache.center, cache.axes, cache.half, box) >= 0.0:
+        load_batch(ground, batch, cache.colliders, cache.triangles, cache.count, box)
+        return True
+    return False
+
+
+@kernel
+def prefetch_cached(ground: Ground, cache: TriangleCache) -> None:
+    for index in range(cache.count if cache.generation == ground.status[0].generation else 0):
+        prefetch_triangle(ground, ground.colliders[cache.colliders[index]], cache.triangles[index])

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from physics.core.fields import Array, Flag, Integer, Number, Vector
-from physics.core.kernel import kernel, prefetch, shared_kernel
+from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import PartList, Struct
 from physics.core.tolerances import SLIVER_AREA
 from physics.core.vectors import (
@@ -37,15 +37,15 @@ from physics.ground.layout import (
     load_vector,
 )
 from physics.ground.stored_triangles import (
-    FLOAT_BYTES,
     corners_of,
     next_cell,
     prefetch_below,
-    triangle_offset,
+    touches_node,
 )
 
 BATCH_CAPACITY = 20
 IGNORED_CAPACITY = 8
+MAX_DEPTH = 32  # of a mesh's BVH
 
 
 class CastFilter(Struct):
@@ -81,6 +81,8 @@ class TriangleBatch(Struct):
     count = Integer()
     next_node = Integer()  # the BVH node at which the query resumes, or END
     cursor = Integer()  # where it resumes inside that node's collider
+    depth = Integer()
+    stack = Array(np.int32, MAX_DEPTH)  # the nodes of a mesh's BVH that it has yet to visit
     skips_movable = Flag()
     colliders = Array(np.int32, BATCH_CAPACITY)  # where each came from
     triangles = Array(np.int32, BATCH_CAPACITY)
@@ -230,9 +232,6 @@ def load_batch(
 ) -> None:
     """Fills `batch` with those cached triangles that are in a query box."""
     batch.count, batch.next_node, entry = 0, END, 0
-    for number in range(count):
-        offset = triangle_offset(ground.colliders[colliders[number]], triangles[number])
-        prefetch(ground.geometry, 1, FLOAT_BYTES * offset)
     while entry < count:
         collider_index = int(colliders[entry])
         collider = ground.colliders[collider_index]
@@ -253,17 +252,18 @@ def _search_collider(
     collider = ground.colliders[collider_index]
     center, reach = _stored_box(collider, transforms)
     aabb_min, aabb_max = center - reach, center + reach
-    cursor = max(batch.cursor, ROOT)
+    cursor = batch.cursor
+    if cursor == 0:
+        cursor, batch.depth, batch.stack[0] = ROOT, 0, END
     while cursor != END and batch.count + LEAF_TRIANGLES <= BATCH_CAPACITY:
         if collider.kind == MESH:
-            cursor = _next_leaf(ground, collider, transforms, cursor, aabb_min, aabb_max)
+            cursor = _next_leaf(ground, collider, transforms, batch, cursor, aabb_min, aabb_max)
             if cursor == END:
                 break
             first = (cursor - collider.leaf_count) * LEAF_TRIANGLES
-            count, cursor = (
-                min(LEAF_TRIANGLES, collider.triangle_count - first),
-                skip_subtree(cursor),
-            )
+            count = min(LEAF_TRIANGLES, collider.triangle_count - first)
+            cursor = int(batch.stack[batch.depth])
+            batch.depth -= 1
         elif collider.kind == PLANE:
             first, count, cursor = 0, 1, END
         else:
@@ -279,26 +279,36 @@ def _next_leaf(
     ground: Ground,
     collider: Collider,
     transforms: _Transforms,
+    batch: TriangleBatch,
     node: int,
     aabb_min: Vec3,
     aabb_max: Vec3,
 ) -> int:
-    """The next leaf of a mesh's BVH that overlaps the query box, from `node` on, or END."""
-    spread = unsigned(transforms.box_axes)
+    """The next leaf of a mesh's BVH that overlaps the query box, from `node` on, or END.
+
+    It tests both children at once and picks one by arithmetic, as a branch would be mispredicted.
+    """
+    spread, depth, leaves = unsigned(transforms.box_axes), batch.depth, collider.leaf_count
     while node != END:
-        offset = collider.start + BOX_FLOATS * node
-        node_min = load_vector(ground.geometry, offset)
-        node_max = load_vector(ground.geometry, offset + 3)
-        is_near = overlaps(node_min, node_max, aabb_min, aabb_max)
-        if is_near and node >= collider.leaf_count >> 4:  # the finer test pays only on small boxes
+        is_near = True
+        if node >= leaves >> 4:  # the finer test pays only on small boxes
+            offset = collider.start + BOX_FLOATS * node
+            node_min = load_vector(ground.geometry, offset)
+            node_max = load_vector(ground.geometry, offset + 3)
             middle = to_world(transforms.box_axes, (node_min + node_max) * 0.5)
             half = to_world(spread, (node_max - node_min) * 0.5)
             is_near = _overlaps_box(transforms, transforms.box_origin + middle, half)
-        if is_near and node >= collider.leaf_count:
-            break
+            if is_near and node >= leaves:
+                break
         if is_near:
             prefetch_below(ground, collider, node)
-        node = 2 * node if is_near else skip_subtree(node)
+            left = touches_node(ground, collider, 2 * node, aabb_min, aabb_max)
+            right = touches_node(ground, collider, 2 * node + 1, aabb_min, aabb_max)
+            batch.stack[depth + 1] = 2 * node + 1
+            node, depth, is_near = 2 * node + 1 - left, depth + (left & right), left | right != 0
+        if not is_near:
+            node, depth = int(batch.stack[depth]), depth - 1
+    batch.depth = depth
     return node
 
 

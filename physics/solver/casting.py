@@ -8,7 +8,7 @@ from physics.core.vectors import Vec3, absolute, norm, to_world, unsigned
 from physics.ground.cast import cast
 from physics.ground.layout import Ground
 from physics.ground.result import CastResult
-from physics.ground.triangle_cache import prepare_filter
+from physics.ground.triangle_cache import prefetch_cached, prepare_filter
 from physics.ground.triangles import CastFilter
 from physics.solver.tables import Chassis, body_of
 from physics.tracks.records import Spans, span_at
@@ -23,6 +23,10 @@ from physics.wheel.suspension import choose_rates
 def cast_wheels(chassis: Chassis, wheels: Wheels, spans: Spans, ground: Ground, dt: float) -> None:
     motion, near = body_of(chassis).motion, chassis.scratch.cast_filter
     moving = chassis.scratch.ground_bodies
+    for index in range(wheels.size):
+        cache = wheel_at(wheels, index).state.contact_cache
+        if cache.plane.ticks_left == 0:
+            prefetch_cached(ground, cache.triangles)
     _gather_ground(chassis, ground, dt)
     moving.count = 0
     for index in range(wheels.size):

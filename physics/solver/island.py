@@ -18,7 +18,7 @@ from physics.body.hull.contacts import (
     reset_filter,
 )
 from physics.body.hull.manifold import recall_impulses, remember_impulses
-from physics.body.hull.obstacles import STATIC_GROUND, Obstacle, listed_at
+from physics.body.hull.obstacles import NEAR_GROUND, Obstacle, listed_at
 from physics.body.rigid import swap_pseudo_velocity
 from physics.body.touches import add_touch
 from physics.core.kernel import kernel, shared_kernel
@@ -71,7 +71,7 @@ def _find_contacts(
         obstacle = Obstacle(index, slot, chassis.outputs.elapsed)
         find_hull_contacts(ground, search, constraints, body, motion, obstacle, step)
     if not is_clear:  # last, so that a hull that is crushed goes into the crusher
-        find_hull_contacts(ground, search, constraints, body, motion, STATIC_GROUND, step)
+        find_hull_contacts(ground, search, constraints, body, motion, NEAR_GROUND, step)
     soften_contacts(constraints, search.manifold.first, body, ground, surfaces, step)
     recall_impulses(chassis.state.resting, search.manifold, constraints, motion, step)
 

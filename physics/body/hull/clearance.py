@@ -7,18 +7,19 @@ many ticks. Close to the ground, the planes of the triangles near it bound the s
 
 import math
 
-from physics.body.hull.features import Sweep, travel_of
-from physics.body.hull.parts import part_at, vertex_at
+from physics.body.hull.features import Sweep, lowest_along
+from physics.body.hull.parts import part_at
 from physics.body.rigid import Motion, world_point
 from physics.core.fields import Integer, Number, Rotation, Vector
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.records import Struct
+from physics.core.records import Part, Struct
 from physics.core.roles import State
 from physics.core.tolerances import CLEAR_MARGIN, CONTACT_MARGIN
 from physics.core.vectors import Vec3, absolute, cross, dot, norm, to_local
 from physics.ground.bvh import END
 from physics.ground.layout import PLANE, Body, Ground
 from physics.ground.shape_cast import facing_normal
+from physics.ground.triangle_cache import TriangleCache, keep_batch
 from physics.ground.triangles import (
     CastFilter,
     QueryBox,
@@ -29,7 +30,9 @@ from physics.ground.triangles import (
     room_around,
 )
 
-MAX_CLEAR_TICKS = 16.0
+MIN_CLEAR_TICKS, MAX_CLEAR_TICKS = 1.4, 16.0
+"""Of travel in a box. The shortest also covers what the tick's last substep looks ahead to."""
+
 GROWTH, SHRINKAGE = 1.2, 0.6
 """Of the next box's ticks, after one that was empty and one that was not."""
 
@@ -52,6 +55,7 @@ class ClearPath(Struct):
     rotation = Rotation()
     velocity = Vector()
     angular_velocity = Vector()
+    triangles = Part(TriangleCache)  # near the path, if there are some but not too many
 
 
 def forget_clearance(clearance: Clearance) -> None:
@@ -119,7 +123,7 @@ def prove_clear(
     dt: float,
 ) -> None:
     """Finds this tick's slack, which is negative if the hull may touch."""
-    path.position, path.rotation = motion.position, motion.rotation
+    path.position, path.rotation, path.triangles.generation = motion.position, motion.rotation, 0
     path.velocity, path.angular_velocity = motion.velocity, motion.angular_velocity
     sweep = Sweep(
         to_local(motion.rotation, motion.velocity * dt),
@@ -130,7 +134,10 @@ def prove_clear(
     path.slack = room_around(clearance.center, clearance.axes, clearance.half, box)
     if clearance.generation == ground.status[0].generation and path.slack > 0.5 * least:
         return
-    _find_box(ground, clearance, cast_filter, batch, body, motion, dt)
+    searched = _find_box(ground, clearance, cast_filter, batch, body, motion, dt)
+    if batch.next_node == END:
+        keep_batch(path.triangles, batch, searched)
+        path.triangles.generation = ground.status[0].generation
     path.slack = room_around(clearance.center, clearance.axes, clearance.half, box)
     for index in range(batch.count):
         collider, triangle = ground.colliders[batch.colliders[index]], batch.items[index]
@@ -153,9 +160,9 @@ def _find_box(
     body: Body,
     motion: State[Motion],
     dt: float,
-) -> None:
+) -> QueryBox:
     """A long box if that is empty. Or else one for this tick, whose triangles stay in `batch`."""
-    ticks = clearance.ticks if clearance.ticks >= 2.0 else 1.0
+    ticks = clearance.ticks if clearance.ticks >= 2.0 else MIN_CLEAR_TICKS
     while True:
         margin = CONTACT_MARGIN + CLEAR_MARGIN * hull_size(body) * (ticks + 1.0)
         box = swept_box(body, motion, sweep_of(0.0, motion, dt * ticks), margin)
@@ -164,11 +171,12 @@ def _find_box(
         next_batch(ground, cast_filter, batch, box, 0.0, body.mask)
         change = SHRINKAGE if batch.count else GROWTH
         clearance.ticks = min(max(clearance.ticks * change, 1.0), MAX_CLEAR_TICKS)
-        if batch.count == 0 or ticks == 1.0:
+        if batch.count == 0 or ticks == MIN_CLEAR_TICKS:
             break
-        ticks = 1.0
+        ticks = MIN_CLEAR_TICKS
     clearance.generation = 0 if batch.count else ground.status[0].generation
     clearance.center, clearance.half, clearance.axes = box.center, box.half, box.axes
+    return box
 
 
 @kernel
@@ -181,8 +189,5 @@ def _least_gap(
     local, gap = to_local(motion.rotation, normal), math.inf
     for number in range(body.hull_part_count):
         part = part_at(ground.geometry, body.hull_start, number)
-        for index in range(part.vertex_count):
-            vertex = vertex_at(part, index)
-            closing = min(dot(travel_of(sweep, vertex), local), 0.0)
-            gap = min(gap, dot(vertex, local) + closing - part.radius)
+        gap = min(gap, lowest_along(part, sweep, local))
     return gap + dot(motion.position - triangle.a, normal) - triangle.radius

@@ -12,6 +12,7 @@ from physics.body.hull.culling import (
     add_to_bounds,
     begin_culling,
     check_floor,
+    is_above_plane,
     is_beyond_a_face,
     is_under_floor,
     list_near,
@@ -31,6 +32,7 @@ from physics.body.hull.manifold import NO_ROOM, Manifold, begin_manifold, slot_f
 from physics.body.hull.obstacles import (
     ALL_STATIC,
     MAX_NEIGHBORS,
+    NEAR_STATIC,
     BodyList,
     Obstacle,
     is_listed,
@@ -49,6 +51,7 @@ from physics.ground.bvh import END, overlaps
 from physics.ground.layout import PLANE, Body, Ground
 from physics.ground.shape_cast import edge_count
 from physics.ground.sweep import Separation
+from physics.ground.triangle_cache import load_cached
 from physics.ground.triangles import (
     CastFilter,
     Triangle,
@@ -117,15 +120,17 @@ def find_hull_contacts(
     sweep = sweep_of(search.size, relative, CONTACT_LOOKAHEAD * step)
     box = swept_box(body, relative, sweep, CONTACT_MARGIN)
     query = _Query(ground, search, constraints, body, motion, relative, obstacle.slot)
-    culling, batch.skips_movable = search.culling, obstacle.body == ALL_STATIC
+    culling, batch.skips_movable = search.culling, obstacle.body <= ALL_STATIC
     begin_culling(culling, ground.geometry, body)
+    near = search.path.triangles
     is_whole = False  # all the triangles are in the one batch, so the edges need no second search
     for are_edges in (False, True):
         begin_search(batch)
         is_first = True
         while is_first or not (is_whole or batch.next_node == END):
             if not is_whole:
-                next_batch(ground, search.cast_filter, batch, box, 0.0, body.mask)
+                if not (obstacle.body == NEAR_STATIC and load_cached(ground, near, batch, box)):
+                    next_batch(ground, search.cast_filter, batch, box, 0.0, body.mask)
                 _take_batch(query, obstacle.body)
             is_whole, is_first = is_first and (is_whole or batch.next_node == END), False
             if are_edges:
@@ -176,11 +181,13 @@ def _meet_edges(query: _Query, sweep: Sweep) -> None:
         part = part_at(query.ground.geometry, query.body.hull_start, number)
         for index in range(batch.count):
             triangle = batch.items[index]
-            if not (
-                is_under_floor(culling, triangle)
-                or is_beyond_a_face(culling, part, number, triangle, sweep)
-            ):
-                _meet_edges_of(query, _unburied(query, part, index), triangle, sweep)
+            if is_under_floor(culling, triangle):
+                continue
+            if is_beyond_a_face(culling, part, number, triangle, sweep):
+                continue
+            outside = _unburied(query, part, index)
+            if not is_above_plane(outside, triangle, sweep):
+                _meet_edges_of(query, outside, triangle, sweep)
 
 
 @shared_kernel

@@ -1,8 +1,8 @@
 """Spares a hull on a fine mesh most of its pairs of features.
 
 A batch of triangles meets only the vertices that are near it. Edges are tested after all the faces,
-and most are passed over: those under a plane that already holds the whole hull up, and those beyond
-one of the hull's faces.
+and most are passed over: those under a plane that already holds the whole hull up, those beyond one
+of the hull's faces, and those of a triangle whose plane the hull cannot reach.
 """
 
 import math
@@ -10,7 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.body.hull.features import Sweep, Touch, margin_along, outermost_face
+from physics.body.hull.features import Sweep, Touch, lowest_along, margin_along, outermost_face
 from physics.body.hull.parts import ConvexPart, part_at, vertex_at
 from physics.core.fields import Array, Flag, Integer, Number, Vector
 from physics.core.kernel import kernel
@@ -19,7 +19,7 @@ from physics.core.tolerances import CONTACT_MARGIN, SEAM_ANGLE, SEAM_WIDTH
 from physics.core.vectors import ZERO, Vec3, dot, greater, lesser, norm
 from physics.ground.bvh import clip_ray, overlaps, reciprocal
 from physics.ground.layout import Body
-from physics.ground.shape_cast import triangle_support
+from physics.ground.shape_cast import facing_normal, triangle_support
 from physics.ground.triangles import Triangle
 
 MAX_NEAR, MAX_MARKED = 64, 4096
@@ -106,6 +106,13 @@ def check_floor(culling: Culling, floats: NDArray[np.float32], body: Body, sweep
 def is_under_floor(culling: Culling, triangle: Triangle) -> bool:
     top = triangle_support(triangle, culling.floor_normal)
     return bool(culling.is_carried and top < culling.floor_offset + SEAM_WIDTH)
+
+
+@kernel
+def is_above_plane(part: ConvexPart, triangle: Triangle, sweep: Sweep) -> bool:
+    normal = facing_normal(triangle, part.centroid - triangle.a)
+    gap = lowest_along(part, sweep, normal) - triangle_support(triangle, normal)
+    return gap > CONTACT_MARGIN
 
 
 @kernel

@@ -64,6 +64,17 @@ def margin_along(sweep: Sweep, normal: Vec3) -> float:
     return CONTACT_MARGIN + max(-dot(sweep.travel, normal), 0.0) + sweep.swing
 
 
+@shared_kernel
+def lowest_along(part: ConvexPart, sweep: Sweep, normal: Vec3) -> float:
+    """The least height along a normal that a part has at any time in the sweep."""
+    # A point p rises by travel · n + (turn × p) · n, and the second term is p · (n × turn).
+    rise, tilt, lowest = dot(sweep.travel, normal), cross(normal, sweep.turn), math.inf
+    for index in range(part.vertex_count):
+        vertex = vertex_at(part, index)
+        lowest = min(lowest, dot(vertex, normal) + min(rise + dot(vertex, tilt), 0.0))
+    return lowest - part.radius
+
+
 @kernel
 def vertex_on_face(part: ConvexPart, index: int, triangle: Triangle, sweep: Sweep) -> Touch:
     """The side of the triangle that counts is the one that the part's centroid is on."""

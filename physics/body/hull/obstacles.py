@@ -20,7 +20,8 @@ from physics.ground.layout import Body
 MAX_NEIGHBORS = 24
 """Bullet goes on colliding a chassis with any more, beside the solver."""
 
-ALL_STATIC, ALL_BODIES = -1, -2  # in place of a body's index
+ALL_BODIES, ALL_STATIC, NEAR_STATIC = -1, -2, -3
+"""In place of a body's index. The last is for a hull whose `prove_clear` has run in this tick."""
 
 
 class Obstacle(NamedTuple):
@@ -30,6 +31,7 @@ class Obstacle(NamedTuple):
 
 
 STATIC_GROUND, EVERYTHING = Obstacle(ALL_STATIC, FIXED, 0.0), Obstacle(ALL_BODIES, FIXED, 0.0)
+NEAR_GROUND = Obstacle(NEAR_STATIC, FIXED, 0.0)
 
 
 class BodyList(Struct):

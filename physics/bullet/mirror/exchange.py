@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from physics.body.rigid import orthonormalized
 from physics.core.fields import Flag, Rotation, Vector
 from physics.core.kernel import entry, kernel
 from physics.core.records import Struct
@@ -14,9 +15,9 @@ from physics.core.vectors import ZERO, Frame, Vec3, cross, dot, norm
 from physics.ground.bounds import LIST_END, list_changing, update_colliders
 from physics.ground.layout import Body, Ground, load_vector, store_vector
 
-BODY_VECTORS = 5
-"""Vectors for each body in `Exchange.vectors`: its position, velocity and angular velocity, and the
-impulse and angular impulse that a chassis gets after Bullet's step."""
+POSITION, Y_AXIS, Z_AXIS, VELOCITY, SPIN, CORRECTION, SPIN_CORRECTION, BODY_VECTORS = range(8)
+"""The places of a body's vectors in `Exchange.vectors`, and their count. The corrections are added
+to a chassis's velocities after Bullet's step."""
 
 TELEPORT_SPEED = 300.0
 """m/s. A kinematic body that would be faster was teleported, and gets no velocity."""
@@ -42,7 +43,7 @@ class BodyLink(Struct):
 class Exchange(NamedTuple):
     links: Any  # rows of BodyLink
     vectors: NDArray[np.float32]  # as read from Bullet; the solve overwrites the velocities
-    quaternions: NDArray[np.float32]
+    quaternions: NDArray[np.float32]  # of bodies that are not dynamic, and of new poses
     has_writes: NDArray[np.bool_]  # one flag: some link has a new velocity, pose or impulse
 
 
@@ -65,17 +66,19 @@ def refresh(exchange: Exchange, ground: Ground) -> None:
 
 @kernel
 def _receive_body(exchange: Exchange, body: Body, index: int, dt: float) -> None:
-    links, vectors, quaternions, _ = exchange
-    offset = 3 * BODY_VECTORS * index
-    position, real = load_vector(vectors, offset), np.float64(quaternions[4 * index])
-    rotation = rotation_of(real, load_vector(quaternions, 4 * index + 1))
+    position = _load(exchange, index, POSITION)
+    if body.is_dynamic:
+        forward, up = _load(exchange, index, Y_AXIS), _load(exchange, index, Z_AXIS)
+        body.position, body.rotation = position, orthonormalized(Frame(ZERO, forward, up))
+        body.velocity = _load(exchange, index, VELOCITY)
+        body.angular_velocity = _load(exchange, index, SPIN)
+        return
+    real = np.float64(exchange.quaternions[4 * index])
+    rotation = rotation_of(real, load_vector(exchange.quaternions, 4 * index + 1))
     if body.is_kinematic and dt > 0.0:
-        _move_kinematic(body, links[index], position, rotation, dt)
+        _move_kinematic(body, exchange.links[index], position, rotation, dt)
     else:
         body.position, body.rotation = position, rotation
-    if body.is_dynamic:
-        body.velocity = load_vector(vectors, offset + 3)
-        body.angular_velocity = load_vector(vectors, offset + 6)
 
 
 @kernel
@@ -118,28 +121,33 @@ def _move_kinematic(body: Body, link: BodyLink, position: Vec3, rotation: Frame,
 
 
 @kernel
-def _store_vector(exchange: Exchange, index: int, number: int, vector: Vec3) -> None:
+def _load(exchange: Exchange, index: int, number: int) -> Vec3:
+    return load_vector(exchange.vectors, 3 * (BODY_VECTORS * index + number))
+
+
+@kernel
+def _store(exchange: Exchange, index: int, number: int, vector: Vec3) -> None:
     store_vector(exchange.vectors, 3 * (BODY_VECTORS * index + number), vector)
 
 
 @kernel
 def velocity_of(exchange: Exchange, index: int) -> Vec3:
     """As it was read, or as it was set since."""
-    return load_vector(exchange.vectors, 3 * (BODY_VECTORS * index + 1))
+    return _load(exchange, index, VELOCITY)
 
 
 @kernel
-def set_impulse_after_step(exchange: Exchange, index: int, linear: Vec3, angular: Vec3) -> None:
-    _store_vector(exchange, index, 3, linear)
-    _store_vector(exchange, index, 4, angular)
+def set_correction(exchange: Exchange, index: int, linear: Vec3, angular: Vec3) -> None:
+    _store(exchange, index, CORRECTION, linear)
+    _store(exchange, index, SPIN_CORRECTION, angular)
 
 
 @kernel
 def set_velocity(exchange: Exchange, index: int, linear: Vec3, angular: Vec3) -> None:
     """Sets the velocity that a chassis is handed back to Bullet with."""
     link = exchange.links[index]
-    _store_vector(exchange, index, 1, linear)
-    _store_vector(exchange, index, 2, angular)
+    _store(exchange, index, VELOCITY, linear)
+    _store(exchange, index, SPIN, angular)
     if not link.is_driven:
         link.has_new_velocity = exchange.has_writes[0] = True
 
@@ -149,7 +157,7 @@ def set_pose(exchange: Exchange, index: int, position: Vec3, rotation: Frame) ->
     """Sets the pose that a chassis is handed back to Bullet with."""
     real, imaginary = quaternion_of(rotation)
     exchange.quaternions[4 * index] = real
-    _store_vector(exchange, index, 0, position)
+    _store(exchange, index, POSITION, position)
     for axis in range(3):
         exchange.quaternions[4 * index + 1 + axis] = imaginary[axis]
     exchange.links[index].has_new_pose = exchange.has_writes[0] = True

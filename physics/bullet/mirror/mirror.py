@@ -11,12 +11,13 @@ from panda3d.bullet import BulletWorld
 from panda3d.core import LQuaternionf, LVector3f, NodePath, TransformState
 
 from physics.bullet.mirror.checkpoint import Checkpoint
-from physics.bullet.mirror.exchange import BODY_VECTORS, Exchange, refresh
+from physics.bullet.mirror.exchange import BODY_VECTORS, POSITION, Exchange, refresh
 from physics.bullet.mirror.pool import GeometryPool
 from physics.bullet.mirror.proxy import BodyProxy
 from physics.bullet.mirror.staging import StagedBodies
 from physics.bullet.mirror.store import Store
 from physics.bullet.mirror.tracker import SMALL_WORLD, ChangeTracker
+from physics.bullet.mirror.transfer import Transfer
 from physics.core.errors import InputError
 from physics.core.fields import Mask
 from physics.core.tables import blank_rows
@@ -58,17 +59,14 @@ class Mirror:
         self._world, self._store = world, Store(GeometryPool())
         self._tracker = ChangeTracker(world, self._store, surface_index)
         self.removed, self.mass_changed = self._tracker.removed, self._tracker.mass_changed
-        self.stale_ruts = self._store.stale_ruts
+        self.status, self.stale_ruts = self._store.status, self._store.stale_ruts
         self.kinematic_bodies = self._tracker.polls.kinematic.keys()
         self.is_outdated = False
         self._moved: set[Node] = set()  # other than by Bullet, since the last `sync`
         self._chassis_edits = self._tracker.polls.chassis_edits
         self._reads = self._restores = 0
         self._has_ticked = False
-        self._driven: list[tuple[Node, Any, Any]] = []  # each with views of its velocity and spin
-        self._corrected: list[tuple[Node, Any, Any]] = []  # the same, with those of impulses
-        self._views: dict[BodyProxy, tuple[Any, Any]] = {}  # each body's entries in those two
-        self._viewed = self._store.vectors
+        self._driven = Transfer(())  # the awake chassis
         self._cast_filter, self._batch_rows = CastFilter(), blank_rows(TriangleBatch, 1)
         self._filter_rows = np.frombuffer(self._cast_filter.memory, CastFilter.dtype)
 
@@ -84,11 +82,6 @@ class Mirror:
     def revision(self) -> int:
         """Rises with each tick and each restore."""
         return self._reads + self._restores
-
-    @property
-    def fixed_edits(self) -> int:
-        """Rises with each edit of fixed ground."""
-        return self._store.fixed_edits
 
     @property
     def is_large(self) -> bool:
@@ -245,18 +238,12 @@ class Mirror:
 
     def write(self) -> None:
         """Hands the solve's velocities and impulses to Bullet."""
-        if self._viewed is not self._store.vectors:  # a body was attached in the solve
-            self._list_driven()
-        for node, velocity, spin in self._driven:
-            node.set_linear_velocity(velocity)
-            node.set_angular_velocity(spin)
+        self._driven.write_velocities(self._store.exchange.vectors)
         if self._store.exchange.has_writes[0]:
             self._write_links()
 
     def write_after_step(self) -> None:
-        for node, impulse, angular_impulse in self._corrected:
-            node.apply_central_impulse(impulse)
-            node.apply_torque_impulse(angular_impulse)
+        self._driven.add_corrections(self._store.exchange.vectors)
         if len(self._tracker.by_node) > SMALL_WORLD:
             self._chassis_edits.accept()  # those of Bullet's step
 
@@ -306,33 +293,21 @@ class Mirror:
         self._tracker.disturbed.clear()
 
     def _list_driven(self) -> None:
-        bodies = [
-            body for body in self._tracker.polls.moving if body.is_awake_chassis and body.is_dynamic
-        ]
-        known = self._views if self._viewed is self._store.vectors else {}
-        self._viewed = self._store.vectors
-        self._views = {body: known.get(body) or self._views_of(body) for body in bodies}
-        self._driven = [driven for driven, _ in self._views.values()]
-        self._corrected = [corrected for _, corrected in self._views.values()]
+        moving = self._tracker.polls.moving
+        self._driven = Transfer(body for body in moving if body.is_awake_chassis)
         is_driven = self.exchange.links["is_driven"]
         is_driven[:] = self._tracker.has_moving_set_changed = False
-        is_driven[[body.index for body in bodies]] = True
-
-    def _views_of(self, body: BodyProxy) -> tuple[Any, Any]:
-        node, index = body.node, body.index
-        return (node, *self._store.velocities(index)), (node, *self._store.impulses(index))
+        is_driven[[body.index for body in self._driven.bodies]] = True
 
     def _write_links(self) -> None:
         links, store, by_index = self.exchange.links, self._store, self._tracker.by_index
         self.exchange.has_writes[0] = False
         for index in _take_flagged(links["has_new_pose"]):
-            position, rotation = store.vectors[BODY_VECTORS * index], store.quaternions[index]
-            by_index[index].path.set_pos_quat(_WORLD, position, LQuaternionf(rotation))
-        for index in _take_flagged(links["has_new_velocity"]):
-            if by_index[index].is_dynamic:
-                velocity, spin = store.velocities(index)
-                self.node(index).set_linear_velocity(velocity)
-                self.node(index).set_angular_velocity(spin)
+            position = store.vectors[BODY_VECTORS * index + POSITION]
+            rotation = LQuaternionf(store.quaternions[index])
+            by_index[index].path.set_pos_quat(_WORLD, position, rotation)
+        if woken := _take_flagged(links["has_new_velocity"]):
+            Transfer(map(by_index.__getitem__, woken)).write_velocities(self.exchange.vectors)
         if pushed := _take_flagged(links["has_impulse"]):
             impulses, angular_impulses = links["impulse"], links["angular_impulse"]
             for index, linear, angular in zip(

@@ -11,6 +11,7 @@ from panda3d.core import LMatrix3, LMatrix4, LVecBase3f, NodePath, TransformStat
 
 from physics.bullet.mirror.colliders import ColliderTemplate, Size, pose_of
 from physics.bullet.mirror.measuring import bounding_radius
+from physics.bullet.mirror.memory import body_start
 from physics.bullet.mirror.pool import Geometry
 from physics.bullet.mirror.store import Store
 from physics.bullet.mirror.surface_maps import set_surface_map
@@ -61,6 +62,7 @@ def _is_same(shape_keys: list[Any], other: list[Any]) -> bool:
 class BodyProxy:
     def __init__(self, node: BulletRigidBodyNode, index: int) -> None:
         self.node, self.index = node, index
+        self.memory_start = body_start(node)
         self.path = NodePath.any_path(node)
         self.colliders: list[int] = []
         self.is_watched = self.is_asleep = False
@@ -106,12 +108,20 @@ class BodyProxy:
             node.get_python_tag(MAP_TAG),
         )
 
+    def has_silent_edit(self) -> bool:
+        """Whether it has changed in a way that its node does not count as an edit."""
+        node, (_, mask, *rest, _) = self.node, self._filter_data
+        if not (mask and node.get_collision_response()):
+            return self.has_visible_edit()
+        return [node.get_shapes(), node.friction, node.restitution] != rest
+
     def has_visible_edit(self) -> bool:
         """Whether its material, mask, shapes or scale have changed. Only a neighbor can tell."""
+        return self._read_filter_data() != self._filter_data or self.has_new_scale()
+
+    def has_new_scale(self) -> bool:
         scale = self.path.get_net_transform().get_scale()
-        return self._read_filter_data() != self._filter_data or not scale.almost_equal(
-            self._scale, SCALE_TOLERANCE
-        )
+        return not scale.almost_equal(self._scale, SCALE_TOLERANCE)
 
     def read_properties(self, store: Store, surface_index: Callable[[str], int]) -> None:
         """Mirrors all but the motion. An `InputError` leaves the body as it was."""

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from panda3d.core import LVecBase3f, PTA_LVecBase3f, PTA_LVecBase4f
+from panda3d.core import PTA_LVecBase3f, PTA_LVecBase4f
 
 from physics.bullet.mirror.colliders import ColliderTemplate, ColliderTemplates
 from physics.bullet.mirror.exchange import BODY_VECTORS, BodyLink, Exchange
@@ -118,14 +118,6 @@ class Store:
             vectors=_moved_into(self.vectors, self.exchange.vectors),
             quaternions=_moved_into(self.quaternions, self.exchange.quaternions),
         )
-
-    def velocities(self, index: int) -> tuple[LVecBase3f, LVecBase3f]:
-        """Live views of a body's velocity and spin, until `vectors` is replaced."""
-        return self.vectors[BODY_VECTORS * index + 1], self.vectors[BODY_VECTORS * index + 2]
-
-    def impulses(self, index: int) -> tuple[LVecBase3f, LVecBase3f]:
-        """The same, of what it is given after Bullet's step."""
-        return self.vectors[BODY_VECTORS * index + 3], self.vectors[BODY_VECTORS * index + 4]
 
     def _new_collider_indices(self, count: int) -> list[int]:
         reused = [heapq.heappop(self._free_colliders) for _ in self._free_colliders[:count]]

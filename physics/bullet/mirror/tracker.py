@@ -66,19 +66,21 @@ class ChangeTracker:
         if is_tick and (is_full_poll or self.has_moving_set_changed):
             polls.poll_rare(is_only_new=not is_full_poll)
         if self._store.has_near_bodies():
-            dirty += self._edited_neighbors()
+            polls.poll_near(self._take_near_bodies())
         if dirty:
             bodies = list(dict.fromkeys(dirty))
             for body in bodies:
                 if self.by_index.get(body.index) is body:
                     self.read_body(body)
+            if only is not None:
+                only = only + bodies  # some have begun to move
             dirty.clear()
-            polls.read_again(bodies)
         if self._shared_shapes.resized:
             for body in self._shared_shapes.users_of_resized():
                 body.forget_shapes()
                 self.read_body(body)
             self._shared_shapes.resized.clear()
+        polls.read_motion(only)
 
     def attach(self, staged: StagedBodies) -> None:
         """Attaches staged bodies to the world, and copies their rows instead of reading them."""
@@ -216,13 +218,8 @@ class ChangeTracker:
         self.has_moving_set_changed |= is_moving or body in self.polls.moving
         self.polls.assign(body, is_moving)
 
-    def _edited_neighbors(self) -> list[BodyProxy]:
-        """The bodies near a wheel or a hull whose material, mask, shapes or scale have changed.
-
-        A modification counter misses a new friction, and rises on every tick of motion.
-        """
+    def _take_near_bodies(self) -> list[BodyProxy]:
         near = self._store.ground.bodies["is_nearby"]
-        bodies = [self.by_index[index] for index in np.flatnonzero(near).tolist()]
-        near[:] = self._store.status.has_near_bodies = False
-        unseen = (body for body in bodies if not (body.is_dynamic and body in self.polls.still))
-        return [body for body in unseen if body.has_visible_edit()]
+        (indices,) = near.nonzero()
+        near[indices] = self._store.status.has_near_bodies = False
+        return [self.by_index[index] for index in indices.tolist()]

@@ -41,3 +41,24 @@ def test_a_beam_that_is_put_just_ahead_of_a_moving_hull_stops_it(sim, ticks):
     beam.set_pos(0, car.body.get_y() + 2.6, 0.8)
     sim.tick(10)
     assert abs(car.speed) < 2
+
+
+@pytest.mark.parametrize("scale", [1, 1.6])
+def test_a_chassis_that_was_scaled_on_its_way_meets_a_beam_at_its_new_height(sim, scale):
+    car = Vehicle.spawn(sim, "sedan", speed=10)
+    add_box(sim, (4, 0.2, 0.2), (0, 12, 1.7))
+    sim.tick(20)
+    car.body.set_sz(scale)
+    sim.tick(170)
+    assert (car.body.get_y() > 15) == (scale == 1)
+
+
+def test_bullet_meets_a_static_body_whose_shared_shape_has_grown(sim):
+    table, twin = (add_box(sim, (1, 1, 1), (0, y, 4.5)) for y in (0, 50))
+    twin.node().remove_shape(twin.node().shapes[0])
+    twin.node().add_shape(table.node().shapes[0])
+    sim.tick(300)
+    twin.set_scale(6, 6, 1)
+    crate = add_box(sim, (1, 1, 1), (2, 0, 5.5), mass=10)
+    sim.tick(20)
+    assert crate.get_z() == approx(5.5, abs=0.005)

@@ -127,6 +127,22 @@ def test_a_curb_is_met_in_the_middle_of_a_tick_and_not_before(floor, speed):
     assert not floor.obstacles()
 
 
+@pytest.mark.parametrize("width", [0.02, 2.0])
+@pytest.mark.parametrize("place", np.linspace(0.5, 0.75, 9))
+def test_a_fast_wheel_on_large_triangles_is_lifted_by_a_strip_with_no_sides(floor, place, width):
+    """The narrow one lies across the path, and the wide one reaches into it with a corner."""
+    height, speed = 0.02, 25
+    corners = [(-3, place), (3, place), (3, place + width)]
+    if width > 1:
+        corners = [(HALF_WIDTH - 0.01, place), (3, place - width), (3, place + width)]
+    floor.add(mesh_shape([[(x, y, height) for x, y in corners]]))
+    lengths = []
+    for tick in range(4):
+        floor.cast(tire_at((0, tick * speed * DT, TOP)), REST, (0, speed, 0))
+        lengths += [floor.shortest(elapsed) for elapsed in np.linspace(0, DT, 11)]
+    assert REST - min(lengths) > height - 0.02 * RADIUS
+
+
 def test_a_wheel_against_a_step_touches_both_it_and_the_floor(floor):
     floor.add_box((-5, 0, 0), (5, 9, 0.1))
     for ahead in (0.2376, 0.2356):
