@@ -198,8 +198,8 @@ class Panels:
     def _draw_tabs(self, tabs: Mapping[str, Callable[[], object]], has_footer: bool) -> None:
         """Faults go in the footer, where they move nothing that the mouse is on."""
         faults = "\n".join(filter(None, (self.form.fault, self.form.tuning.file_fault)))
-        has_hint = self._cursor.is_on or not self._only_column
-        footer = (faults or self._cursor.hint * has_hint) * has_footer
+        hint = self._cursor.hint if self._cursor.is_on or not self._only_column else ""
+        footer = (faults or hint) if has_footer else ""
         lines = imgui.calc_text_size(footer, False, imgui.get_content_region_avail().x).y
         room_below = min(lines, widgets.em(MOST_FAULT_LINES)) + widgets.em(EDGE) if footer else 0
         imgui.spacing()

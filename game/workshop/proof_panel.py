@@ -64,7 +64,7 @@ def _draw_maneuver(proof: Proof, maneuver: str, speed_unit: str, has_titles: boo
         widgets.text(title_of(maneuver.replace("-", " ")), theme.ACCENT)
         widgets.explain(MANEUVERS[maneuver])
         for title in (*SIDES, "Change"):
-            _draw_cell(title * has_titles, theme.MUTED)
+            _draw_cell(title if has_titles else "", theme.MUTED)
         for row in proof.rows(maneuver):
             _draw_row(row, speed_unit)
         imgui.end_table()

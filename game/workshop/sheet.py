@@ -181,8 +181,9 @@ class Sheet:
         for name, record in records.items():
             yield label_of(name), (name,), record, _fields(record)
         for name, axle in blueprint.axles.items():
-            lacks = ("drive_share",) * (not has_shafts)
-            lacks += ("differential",) * (not (has_shafts and axle.drive_share and axle.track))
+            has_differential = has_shafts and axle.drive_share and axle.track
+            parts = {"drive_share": has_shafts, "differential": has_differential}
+            lacks = tuple(part for part, is_there in parts.items() if not is_there)
             fields = [each for each in _fields(axle) if not each[0].startswith(lacks)]
             yield f"{title_of(name)} axle", ("axles", name), axle, fields
 

@@ -34,8 +34,8 @@ class Toolbar:
             widgets.explain(meaning)
             imgui.same_line()
         if widgets.button("Save…", self._name is None, width, is_main=bool(tuning.unsaved)):
-            is_built_in = tuning.preset.path.is_relative_to(library.BUILT_IN)
-            self._name, self._is_fresh = "my_" * is_built_in + tuning.preset.name, True
+            prefix = "my_" if tuning.preset.path.is_relative_to(library.BUILT_IN) else ""
+            self._name, self._is_fresh = prefix + tuning.preset.name, True
         if self._name is not None:
             self._draw_questions(form, self._name)
 

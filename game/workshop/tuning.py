@@ -29,7 +29,9 @@ _presets = WeakKeyDictionary[Blueprint, Blueprint]()
 class Tuning:
     """`check` may refuse a blueprint with an `InputError`, before the vehicle takes it on."""
 
-    def __init__(self, vehicle: Vehicle, check: Callable[[Blueprint], object] = id) -> None:
+    def __init__(
+        self, vehicle: Vehicle, check: Callable[[Blueprint], object] = lambda _: None
+    ) -> None:
         self.vehicle, self.preset = vehicle, _presets.get(vehicle.blueprint, vehicle.blueprint)
         self.unsaved: Changes = difference(self.preset.table, vehicle.blueprint.table)
         self.file_fault = ""  # why the preset's file does not load as it now stands

@@ -108,7 +108,7 @@ class SkidMarks(Strict):
         was_marking = self._tips[:, STRENGTH] > 0.0
         if not (strength.any() or was_marking.any()):
             return
-        step = self._tires.surface_points() - self._tips[:, POINT]
+        step = tires.surface_points() - self._tips[:, POINT]
         has_moved = dots(step, step) > (SHORTEST_STEP * rows.wheel.radius) ** 2
         is_marking = (strength > 0.0) & ~self._is_on_movable_ground()
         active = np.flatnonzero((is_marking != was_marking) | (is_marking & has_moved))
