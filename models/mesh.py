@@ -286,15 +286,18 @@ def distinct_rows(rows: Floats) -> tuple[Integers, Integers]:
     return first, index
 
 
+def runs(firsts: Integers, counts: Integers) -> tuple[Integers, Integers]:
+    """Every number in several runs of whole numbers: which run it is in, and its value."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) + (firsts - np.cumsum(counts) + counts)[owners]
+
+
 def _coincident_pairs(points: Floats) -> tuple[Integers, Integers]:
     """Every ordered pair of points in one place, each point with itself included."""
     _, place = distinct_rows(points)
     sizes = np.bincount(place)
-    group_starts = (np.cumsum(sizes) - sizes)[place]
-    partners = sizes[place]
-    point = np.repeat(np.arange(len(points)), partners)
-    rank = np.arange(len(point)) - (np.cumsum(partners) - partners)[point]
-    return point, np.argsort(place, kind="stable")[group_starts[point] + rank]
+    point, partner = runs((np.cumsum(sizes) - sizes)[place], sizes[place])
+    return point, np.argsort(place, kind="stable")[partner]
 
 
 def _corner_angles(corners: Floats) -> Floats:

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from models.mesh import Flags, Floats, Integers
+from models.mesh import Flags, Floats, Integers, runs
 
 
 def label_components(count: int, edges: Integers) -> Integers:
@@ -35,8 +35,8 @@ def label_near(points: Floats, reach: float) -> Integers:
     order, pairs = np.argsort(keys), []
     for shift in {abs(strides @ way) for way in product((-1, 0, 1), repeat=len(strides))}:
         starts, ends = np.searchsorted(keys[order], [keys + shift, keys + shift + 1])
-        own = np.repeat(np.arange(len(points)), ends - starts)
-        other = order[np.arange(len(own)) + (ends - np.cumsum(ends - starts))[own]]
+        own, ranks = runs(starts, ends - starts)
+        other = order[ranks]
         is_near = np.linalg.norm(points[own] - points[other], axis=1) <= reach
         pairs.append(np.column_stack([own, other])[is_near])
     return label_components(len(points), np.concatenate(pairs))

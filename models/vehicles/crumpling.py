@@ -11,7 +11,7 @@ import numpy as np
 
 from models.mesh import Flags, Floats, Integers, area_vectors, unit
 from physics.core.vectors import Vec3
-from physics.visuals.arrays import ramp
+from physics.visuals.arrays import smooth_ramp
 
 CRUMPLE_ZONE = 3.0  # depths behind the blow that it compresses; under 1.5, faces would cross
 FLAT_BOTTOM, WIDEST_RIM = 0.2, 5.0  # of the radius, at the least; grains
@@ -35,8 +35,8 @@ def displacements(points: Floats, dents: Sequence[Dent], grain: float) -> Floats
     for dent in dents:
         behind, aside = _offsets(points, dent)
         flat = max(FLAT_BOTTOM * dent.radius, dent.radius - WIDEST_RIM * grain)
-        fraction = _smoothstep(aside, dent.radius, flat)
-        fraction *= _smoothstep(np.abs(behind), _zone(dent, grain), 0.0)
+        fraction = smooth_ramp(aside, dent.radius, flat)
+        fraction *= smooth_ramp(np.abs(behind), _zone(dent, grain), 0.0)
         total += np.outer(dent.depth * fraction, dent.direction)
         deepest = np.maximum(deepest, dent.depth * (fraction > 0))
     length = np.linalg.norm(total, axis=1, keepdims=True)
@@ -133,8 +133,3 @@ def _offsets(points: Floats, dent: Dent) -> tuple[Floats, Floats]:
 
 def _zone(dent: Dent, grain: float) -> float:
     return CRUMPLE_ZONE * dent.depth + grain
-
-
-def _smoothstep(values: Floats, start: float, end: float) -> Floats:
-    fraction = ramp(values, start, end)
-    return np.asarray(fraction * fraction * (3 - 2 * fraction))

@@ -19,6 +19,12 @@ def ramp(values: Floats, start: float, end: float) -> Floats:
     return risen
 
 
+def smooth_ramp(values: Floats, start: float, end: float) -> Floats:
+    """The same with no corner at either end: a smoothstep."""
+    share = ramp(values, start, end)
+    return share * share * (3 - 2 * share)
+
+
 def dots(a: Floats, b: Floats) -> Floats:
     products: Floats = np.vecdot(a, b)
     return products

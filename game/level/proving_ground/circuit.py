@@ -13,6 +13,7 @@ from models.mesh import Flags, Floats, Mesh, Paint, unit
 from models.primitives import grid_corners
 from models.scenery import structures
 from models.scenery.palette import BLUE, RED, TEAL, WHITE
+from physics.visuals.arrays import smooth_ramp
 
 BOUNDS = Rectangle(-220, 0, 220, 200)
 HUB = np.array([0.0, 66.0])  # a point of the infield that sees the whole track
@@ -131,8 +132,7 @@ def _bank_fraction(line: Floats) -> Floats:
     """From 0 on the level to 1 on the full bank, with no kink between."""
     banked = line[:, 0] > BANKED_FROM_X
     along = np.cumsum(banked) * np.linalg.norm(line[1] - line[0])
-    fraction = np.clip(np.minimum(along, along[-1] - along) / BANK_RUN_IN, 0, 1)
-    return np.asarray(fraction**2 * (3 - 2 * fraction))
+    return np.asarray(smooth_ramp(np.minimum(along, along[-1] - along), 0, BANK_RUN_IN))
 
 
 def _on_bounds(points: Floats) -> Floats:

@@ -14,6 +14,7 @@ from models.mesh import Paint
 from models.scenery.palette import ORANGE, RED, TEAL, YELLOW
 from models.scenery.structures import container
 from physics.core.units import GRAVITY
+from physics.visuals.arrays import smooth_ramp
 
 SLOPE_ANGLES = (5, 10, 15, 20, 25, 30, 35)  # degrees
 SLOPE_LENGTH = 9.0  # m at the marked angle, enough to park a truck on
@@ -72,8 +73,7 @@ def build_hills(plot: Plot) -> None:
     across = np.linspace(-half, half, HILL_CELLS + 1)
     x, y = np.meshgrid(across, across)
     rolling = np.sin(0.19 * x + 1) * np.cos(0.17 * y) + 0.45 * np.sin(0.13 * y + 0.1 * x + 2)
-    inland = np.clip((half - np.abs([x, y])) / 20, 0, 1)
-    shore = (inland**2 * (3 - 2 * inland)).prod(axis=0)
+    shore = smooth_ramp(half - np.abs([x, y]), 0, 20).prod(axis=0)
     middle, heights = plot.at(0, 4 + half), HILL_HEIGHT * shore * (0.5 + rolling / 2.9)
     _, mesh = forms.heightfield(middle, heights, HILL_CELL, DIRT)
     plot.site.heightfields[DIRT].append(middle.place(forms.in_relief(mesh.flat(), 0.8)))

@@ -10,7 +10,7 @@ import numpy as np
 from game.level.proving_ground.grounds import DIRT, GRASS, GRAVEL, MUD, SAND, SLICKROCK
 from game.level.proving_ground.site import Rectangle
 from models.mesh import Floats, Integers, unit
-from physics.visuals.arrays import ramp
+from physics.visuals.arrays import smooth_ramp
 
 LAND = Rectangle(-45, 0, 45, 162)
 CELL = 1.5  # m
@@ -69,11 +69,11 @@ def shape_land(line: Floats, level_places: Floats) -> Land:
     offsets = np.abs(across)
     ragged = np.sin(0.41 * x + 1.3 * np.sin(0.23 * y)) * np.sin(0.37 * y + 0.9 * np.sin(0.31 * x))
     knolls = 0.9 + 0.7 * np.sin(0.17 * x + 1) * np.sin(0.13 * y) + 0.3 * ragged
-    heights = knolls * _smooth(offsets, 5.0, 11.0)
-    heights += _features(along, across) * _smooth(-offsets, -REACH, -BENCH)
+    heights = knolls * smooth_ramp(offsets, 5.0, 11.0)
+    heights += _features(along, across) * smooth_ramp(-offsets, -REACH, -BENCH)
     heights *= _window(x, LAND.left, LAND.right, 5) * _window(y, LAND.near + 2, LAND.far, 5)
     for place in level_places:
-        heights *= _smooth(np.hypot(x - place[0], y - place[1]), 4.0, 8.0)
+        heights *= smooth_ramp(np.hypot(x - place[0], y - place[1]), 4.0, 8.0)
 
     grounds = np.zeros(x.shape, int)
     for ground, (start, end), width in (
@@ -97,7 +97,7 @@ def _route_coordinates(line: Floats, points: Floats) -> tuple[Floats, Floats]:
 
 def _features(along: Floats, across: Floats) -> Floats:
     pools = sum(_window(along, start - 4, end + 4, 8) for start, end in BOG_POOLS)
-    heights = -POOL_DEPTH * pools * _smooth(-np.abs(across), -8.0, -4.0)
+    heights = -POOL_DEPTH * pools * smooth_ramp(-np.abs(across), -8.0, -4.0)
 
     start, end = BOG_POOLS[-1]
     hummocks = np.sin(np.pi * (along - start + 0.5 * across) / HUMMOCK_LENGTH) ** 2
@@ -134,11 +134,5 @@ def _features(along: Floats, across: Floats) -> Floats:
     return np.asarray(heights + hill)
 
 
-def _smooth(values: Floats, start: float, end: float) -> Floats:
-    """From 0 at `start` to 1 at `end`, with no corner at either."""
-    share = ramp(values, start, end)
-    return share**2 * (3 - 2 * share)
-
-
 def _window(values: Floats, start: float, end: float, fade: float) -> Floats:
-    return _smooth(values, start, start + fade) * _smooth(-values, -end, fade - end)
+    return smooth_ramp(values, start, start + fade) * smooth_ramp(-values, -end, fade - end)

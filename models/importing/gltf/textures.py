@@ -85,7 +85,7 @@ def decode_image(data: bytes | memoryview, pixel_limit: int, what: str) -> Image
     return image
 
 
-def sample_colors(pixels: NDArray[np.uint8], texcoords: Floats) -> Floats:
+def pixel_colors(pixels: NDArray[np.uint8], texcoords: Floats) -> Floats:
     """The linear color of the nearest pixel at each of (n, 2) repeating texture coordinates."""
     size = np.array(pixels.shape[1::-1])
     x, y = np.minimum(texcoords % 1 * size, size - 1).astype(int).T
@@ -121,7 +121,7 @@ class Images:
         """The linear RGBA at each of (n, 2) texture coordinates, or white without a texture."""
         if (image := self.get(texture)) is None:
             return np.ones((len(texcoords), 4))
-        return sample_colors(np.asarray(image), texcoords)
+        return pixel_colors(np.asarray(image), texcoords)
 
     def is_opaque_over(self, texture: TextureMap | None, corners: Floats) -> Flags:
         """Which triangles, given as (n, 3, 2) texture coordinates, surely cover only alpha 1.

@@ -1,4 +1,4 @@
-"""Writes arrays into a GLB file, for levels and vehicles that are made up to measure loading."""
+"""Writes arrays into a GLB file."""
 
 import json
 import struct

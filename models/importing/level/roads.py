@@ -13,7 +13,7 @@ from panda3d.core import PandaNode
 from models.importing.geometry import Geometry
 from models.importing.gltf.materials import Material
 from models.importing.gltf.scene import Part
-from models.importing.gltf.textures import Images, TextureMap, sample_colors
+from models.importing.gltf.textures import Images, TextureMap, pixel_colors
 from models.importing.level.heightmap import Heightmap
 from models.importing.naming import node_words, words
 from models.mesh import DISPLAY_GAMMA, Floats, Integers
@@ -114,7 +114,7 @@ class RoadMap:
         if mesh.colors is not None:
             colors *= (weights @ mesh.colors[corners])[:, 0, :3]
         if mesh.texcoords is not None and (pixels := self._pixels(material.texture)) is not None:
-            colors *= sample_colors(pixels, (weights @ mesh.texcoords[corners])[:, 0])[:, :3]
+            colors *= pixel_colors(pixels, (weights @ mesh.texcoords[corners])[:, 0])[:, :3]
         return ground.name_score + score_colors(colors)
 
     def _reduced(self, texture: TextureMap | None) -> NDArray[np.uint8] | None:

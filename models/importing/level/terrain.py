@@ -84,13 +84,10 @@ def sort_scene(
         instances[part.geometry, part.material, role, bodies.get(part)].append(part)
         if role.is_solid:
             members[bodies[part]].append(part)
-    placed = {
-        parts[0].geometry.moved(frame @ np.concatenate([part.matrices for part in parts])): (
-            parts[0],
-            roles[parts[0]],
-        )
-        for parts in instances.values()
-    }
+    placed: dict[Geometry, tuple[Part, _Role]] = {}
+    for parts in instances.values():
+        matrices = frame @ np.concatenate([part.matrices for part in parts])
+        placed[parts[0].geometry.moved(matrices)] = parts[0], roles[parts[0]]
     terrain = Terrain(starts=list(_starts(scene.nodes, frame)))
     terrain.tags = {body: shared_tags(parts) for body, parts in members.items()}
     solids = [geometry for geometry, (_, role) in placed.items() if role.is_solid]

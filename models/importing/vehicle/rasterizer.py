@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.mesh import Floats, Integers
+from models.mesh import Floats, Integers, runs
 
 _BATCH = 500_000  # pixels in the bounding boxes of the triangles that are drawn at once
 
@@ -43,8 +43,5 @@ def rasterize(corners: Floats, width: int, height: int) -> tuple[Integers, Float
 
 
 def _ranges(firsts: Floats, lasts: Floats) -> tuple[Integers, Integers]:
-    """Every whole number in several inclusive ranges: which range it is in, and its value."""
-    counts = np.maximum(lasts - firsts + 1, 0).astype(int)
-    owners = np.repeat(np.arange(len(counts)), counts)
-    steps = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
-    return owners, firsts[owners].astype(int) + steps
+    """The `runs` from each first to its last, which are empty where those are crossed."""
+    return runs(firsts.astype(int), np.maximum(lasts - firsts + 1, 0).astype(int))
