@@ -17,7 +17,7 @@ from physics.batch.arguments import chosen, each_member, value_rows
 from physics.batch.designs import Design
 from physics.batch.site import Site
 from physics.batch.standing import POSE, stand, start_members
-from physics.batch.tables import MemberTables
+from physics.batch.tables import AS_OWN, MemberTables
 from physics.batch.tick import run_members
 from physics.blueprint import Blueprint
 from physics.bullet.clock import Clock
@@ -148,7 +148,7 @@ class Batch(Members, Strict):
         """Takes a state from any vehicle or member of the same layout."""
         check_kind("The argument of set_state", state, VehicleState)
         members = chosen(where, len(self))
-        check_layout(self._tables.designs[0].train, state)
+        check_layout(self._tables.own.train, state)
         if len(members):
             states.apply(self._tables.train(members[0]), state)
             self._tables.copy(members[0], members[1:])
@@ -161,20 +161,21 @@ class Batch(Members, Strict):
         """
         tables, members = self._tables, chosen(where, len(self))
         formers = [tables.designs[index] for index in tables.design_of[members].tolist()]
-        known, designs = {design.key: design for design in tables.designs}, []
+        fresh: dict[str, Design] = {}
+        designs = []
         rows = value_rows(self._blueprint, values, members, len(self))
         for former, own in zip(formers, rows, strict=True):
             merged = {key: x for key, x in former.values.items() if key not in own} | own
-            if (key := repr(merged)) not in known:
-                known[key] = self._variant(deepcopy(merged))
-            designs.append(known[key])
+            if (key := repr(merged)) not in tables.index_of and key not in fresh:
+                fresh[key] = self._variant(deepcopy(merged))
+            designs.append(fresh.get(key) or tables.designs[tables.index_of[key]])
         tables.assign(members, designs)
         for member, former, design in zip(members.tolist(), formers, designs, strict=True):
             if design is not former:
                 self._follow_design(member, former, design)
 
     def _variant(self, values: Mapping[str, Any]) -> Design:
-        own = self._tables.designs[0]
+        own = self._tables.own
         design = self._design(self._blueprint.with_values(values), values, own)
         if list(map(layout_of, design.train)) != list(map(layout_of, own.train)):
             raise InputError(
@@ -193,19 +194,17 @@ class Batch(Members, Strict):
 
     def _origins(self) -> Array:
         """Over each preset's origin, which a vehicle on its roof has in the air."""
-        centers = np.array(
-            [design.blueprint.body.center_of_mass for design in self._tables.designs]
-        )
-        offsets = np.einsum("ij,ijk->ik", centers[self._tables.design_of], self.rotations)
+        centers = self._tables.summaries["center_of_mass"][self._tables.design_of]
+        offsets = np.einsum("ij,ijk->ik", centers, self.rotations)
         origins: Array = self.positions - offsets * (1, 1, 0)
         return origins
 
     def _stand(self, members: Array, positions: Array, headings: Array, speeds: Array) -> None:
         tables = self._tables
         poses = np.zeros((len(members), tables.chassis.width), POSE)
-        indices = tables.design_of[members]
+        indices = tables.summaries["stands_as"][tables.design_of[members]]
         for index in np.unique(indices).tolist():
-            design, own = tables.designs[index], indices == index
+            design, own = tables.own if index == AS_OWN else tables.designs[index], indices == index
             poses[own] = stand(
                 self._site, design.blueprint, design.footprint, positions[own], headings[own]
             )

@@ -82,7 +82,8 @@ def _outline_of(blueprint: Blueprint) -> tuple[Any, ...]:
     parts = [blueprint.table.get(name) for name in ("hitch", "coupler", "tracks")]
     hulls = [hull.tobytes() for hull in blueprint.hulls]
     has_rider = machine.rider.is_fitted
-    return hulls, blueprint.hubs, sizes, repr(parts), has_rider, body.center_of_mass, body.friction
+    traits = has_rider, body.center_of_mass, body.friction, blueprint.wheels[0].layer_mask
+    return hulls, blueprint.hubs, sizes, repr(parts), traits
 
 
 def _unit_of(blueprint: Blueprint, gravity: Vec3, dt: float) -> Unit:

@@ -1,7 +1,10 @@
 """`Site`: a batch's own copy of a world's fixed ground, and the hulls that meet it."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from panda3d.bullet import BulletRigidBodyNode, BulletWorld
 
 from physics.blueprint import Blueprint
@@ -9,11 +12,19 @@ from physics.bullet.mirror import Mirror
 from physics.bullet.mirror.staging import StagedBodies
 from physics.core.tables import blank_rows
 from physics.core.vectors import Vec3
-from physics.ground.layout import Body
 from physics.ground.rays import Search
 from physics.ground.triangles import CastFilter, TriangleBatch
 from physics.surfaces import Surfaces
 from physics.vehicle.hulls import fit_body
+
+
+def with_room(array: NDArray[Any], count: int) -> NDArray[Any]:
+    """The array if it has this many rows, or else a longer copy that ends in zeros."""
+    if count <= len(array):
+        return array
+    longer = np.zeros((count + len(array) // 2, *array.shape[1:]), array.dtype)
+    longer[: len(array)].view(np.uint8)[:] = array.view(np.uint8)
+    return longer
 
 
 class Site:
@@ -36,11 +47,10 @@ class Site:
         fit_body(node, blueprint, has_legs)
         return self.mirror.stage([node])
 
-    def set_hulls(self, hulls: Sequence[StagedBodies]) -> None:
-        """Makes these the bodies from `first_hull` on. They have no colliders, so none is seen."""
-        bodies = blank_rows(Body, self.first_hull + len(hulls))
-        bodies[: self.first_hull] = self.mirror.ground.bodies
-        for index, hull in enumerate(hulls, self.first_hull):
+    def set_hulls(self, first: int, hulls: Sequence[StagedBodies]) -> None:
+        """Makes these the bodies from `first_hull + first` on. With no colliders, none is seen."""
+        bodies = with_room(self.ground.bodies, self.first_hull + first + len(hulls))
+        for index, hull in enumerate(hulls, self.first_hull + first):
             bodies[index] = hull.store.ground.bodies[0]
         self.ground = self.ground._replace(bodies=bodies, geometry=hulls[-1].store.pool.floats)
 

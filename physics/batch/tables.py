@@ -1,14 +1,15 @@
 """`MemberTables`: the solver's rows for all members, and the designs whose models they name."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from physics.batch.designs import KINDS, Design, Unit, by_kind
-from physics.batch.site import Site
+from physics.batch.site import Site, with_room
+from physics.core.columns import Source
 from physics.core.copies import reset_offsets, snapshot_span
 from physics.core.records import Record
 from physics.core.roles import CONTROL, MODEL_TABLE
@@ -22,19 +23,23 @@ from physics.tire.library import LIBRARY
 Array = NDArray[Any]
 CHUNK = 256  # members that are reset at a time, which bounds the memory that takes
 SPARE_DESIGNS = 256  # that no member has, and are kept in case their values come back
+AS_OWN = -1
+SUMMARY = np.dtype([("center_of_mass", float, 3), ("stands_as", np.intp), ("serial", np.intp)])
+"""Of a design. It stands as itself or `AS_OWN`, and a newer design has a higher serial."""
 
 
 class Block:
     """All rows of one kind. Each member has `width` of them, side by side."""
 
     def __init__(
-        self, kind: type[Record], count: int, template: Array, resets_controls: bool
+        self, kind: type[Record], count: int, source: Source, resets_controls: bool
     ) -> None:
-        self.kind, self.width, layout = kind, len(template), kind._layout
+        self.kind, self.width, layout = kind, len(source.rows), kind._layout
         self.rows = np.zeros(count * self.width, layout.row)
         self.grid = self.rows.reshape(count, self.width)
         self.bytes = self.rows.view(np.uint8).reshape(count, self.width, layout.row.itemsize)
-        self.bytes[:] = self._bytes_of(template)
+        self.bytes[:] = self._bytes_of(source.rows)
+        self.templates, self.models = self.bytes[:0].copy(), source.models[:0]  # by design
         self._is_reset = np.zeros(layout.row.itemsize, np.bool_)
         self._is_reset[reset_offsets(layout)] = True
         if resets_controls:
@@ -44,10 +49,13 @@ class Block:
     def _bytes_of(self, rows: Array) -> Array:
         return rows.view(np.uint8).reshape(self.width, self.rows.itemsize)
 
-    def set_designs(self, sources: Sequence[Any]) -> None:
-        self.templates = np.stack([self._bytes_of(source.rows) for source in sources])
-        models = np.concatenate([source.models.view(np.uint8) for source in sources])
-        self.models: Array = models.view(sources[0].models.dtype)
+    def set_design(self, index: int, source: Source) -> None:
+        self.templates = with_room(self.templates, index + 1)
+        self.templates[index] = self._bytes_of(source.rows)
+        count = len(source.models)
+        self.models = with_room(self.models, (index + 1) * count)
+        own = self.models[index * count : (index + 1) * count]
+        own.view(np.uint8)[:] = source.models.view(np.uint8)
 
     def reset(self, members: Array, designs: Array) -> None:
         self.bytes[members] = np.where(self._is_reset, self.templates[designs], self.bytes[members])
@@ -63,12 +71,16 @@ class Block:
 
 
 class MemberTables:
-    """`design_of` has each member's index in `designs`."""
+    """`design_of` has each member's index in `designs`. `own` has the batch's own values."""
 
     def __init__(self, site: Site, design: Design, count: int) -> None:
-        self._site, self.designs, self.design_of = site, [design], np.zeros(count, np.intp)
+        self._site, self.own, self.design_of = site, design, np.zeros(count, np.intp)
+        self.designs: list[Design] = []
+        self.index_of: dict[str, int] = {}  # by a design's key
+        self._published = 0
+        self.summaries = np.zeros(0, SUMMARY)  # by design
         self.blocks = self.chassis, self.wheels, self.spans = tuple(
-            Block(kind, count, source.rows, resets_controls=kind is KINDS[1])
+            Block(kind, count, source, resets_controls=kind is KINDS[1])
             for kind, source in zip(KINDS, design.sources, strict=True)
         )
         inputs = self.chassis.rows["inputs"]
@@ -77,7 +89,7 @@ class MemberTables:
         inputs["trailer"] = np.arange(1, len(inputs) + 1)
         self.chassis.grid["inputs"]["trailer"][:, -1] = NO_TRAILER
         self._workspaces: list[Array] = []  # for each thread
-        self._publish()
+        self._publish(0, design)
         self._link(np.arange(count))
 
     def tables(self, thread: int = 0) -> Tables:
@@ -95,7 +107,11 @@ class MemberTables:
             for block, own in zip(self.blocks, by_kind(templates), strict=True)
         )
         return [
-            Unit(next(chassis), (*islice(wheels, len(x.wheels)),), (*islice(spans, len(x.spans)),))
+            Unit(
+                next(chassis),
+                (*islice(wheels, len(x.wheels)),),
+                (*islice(spans, len(x.spans)),),
+            )
             for x in templates
         ]
 
@@ -115,21 +131,35 @@ class MemberTables:
 
     def assign(self, members: Array, designs: Sequence[Design]) -> None:
         """Gives each of `members` its design. Their state stays as it is."""
-        index_of = {design: index for index, design in enumerate(self.designs)}
-        self.design_of[members] = [index_of.setdefault(each, len(index_of)) for each in designs]
-        if len(index_of) > len(self.designs):
-            self.designs = list(index_of)
-            used, renumbered = np.unique(self.design_of, return_inverse=True)
-            if len(self.designs) > len(used) + SPARE_DESIGNS:
-                self.designs, self.design_of = [self.designs[index] for index in used], renumbered
-                members = np.arange(len(renumbered))
-            self._publish()
+        self.design_of[members] = [self.index_of.get(each.key, -1) for each in designs]
+        fresh = {each.key: each for each in designs if each.key not in self.index_of}
+        if fresh:
+            end = len(self.designs)
+            places = chain(self._forgettable(), range(end, end + len(fresh)))
+            for design, index in zip(fresh.values(), places, strict=False):
+                self._publish(index, design)
+            self.design_of[members] = [self.index_of[each.key] for each in designs]
         self._link(members)
 
-    def _publish(self) -> None:
-        self._site.set_hulls([hull for design in self.designs for hull in design.hulls])
-        for number, block in enumerate(self.blocks):
-            block.set_designs([design.sources[number] for design in self.designs])
+    def _forgettable(self) -> list[int]:
+        """The designs that no member has, from the oldest, but for the spare ones."""
+        users = np.bincount(self.design_of[self.design_of >= 0], minlength=len(self.designs))
+        unused = np.flatnonzero(users == 0)
+        by_age: list[int] = unused[self.summaries["serial"][unused].argsort()].tolist()
+        return by_age[: max(len(by_age) - SPARE_DESIGNS, 0)]
+
+    def _publish(self, index: int, design: Design) -> None:
+        """Puts a design in the place of another, or at the end."""
+        if index < len(self.designs):
+            del self.index_of[self.designs[index].key]
+        self.designs[index : index + 1], self.index_of[design.key] = [design], index
+        stands_as = AS_OWN if design.footprint is self.own.footprint else index
+        self.summaries = with_room(self.summaries, index + 1)
+        self.summaries[index] = design.blueprint.body.center_of_mass, stands_as, self._published
+        self._published += 1
+        self._site.set_hulls(index * len(design.hulls), design.hulls)
+        for block, source in zip(self.blocks, design.sources, strict=True):
+            block.set_design(index, source)
 
     def _link(self, members: Array) -> None:
         """Points members at their designs' models and hulls, and takes their masses."""

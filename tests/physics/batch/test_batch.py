@@ -179,6 +179,22 @@ def test_values_that_no_member_has_are_forgotten(monkeypatch):
     assert len(batch._tables.designs) <= 3
 
 
+def test_a_reset_stands_each_member_by_its_own_outline_after_others_were_forgotten(monkeypatch):
+    monkeypatch.setattr("physics.batch.tables.SPARE_DESIGNS", 0)
+    batch = Batch(flat_world().world, "sedan", 3)
+    for height in (0.4, 0.5, 0.6):
+        batch.set_values({"body.center_of_mass": (0, 0, height)}, where=[True, False, False])
+        batch.set_values(
+            {"body.mass": [1, 2000 * height, 3000 * height]}, where=[False, True, True]
+        )
+    batch.reset(positions=(0, 0, 0))
+    usual = batch.blueprint.body.center_of_mass.z
+    assert batch.positions[:, 2] == pytest.approx([0.6, usual, usual], abs=1e-3)
+    batch.tick(100)
+    loads = batch.read_wheels("load").reshape(3, 4).sum(axis=1)
+    assert loads == pytest.approx(G * np.array([batch.blueprint.body.mass, 1200, 1800]), rel=0.01)
+
+
 def test_rays_measure_from_the_center_of_mass_in_the_vehicle_frame():
     sim = flat_world()
     add_box(sim, (200, 2, 10), (0, 21, 0))
