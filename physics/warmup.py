@@ -35,7 +35,7 @@ def warm_up(progress: Callable[[float], object] | None = None, batches: bool = F
     """Compiles or loads the kernels now, so that no later call stalls.
 
     `progress` is called on this thread with a rising fraction, first 0 and last 1. `batches` adds
-    those of `Batch` and of `Fleet.cast_rays`, which few games use and which take as long again.
+    all the others: those of `Batch`, `Fleet.cast_rays` and the lab. They take as long again.
     """
     if progress is not None and not callable(progress):
         raise InputError(f"progress must be a function of one fraction, not {progress!r}.")
@@ -64,3 +64,7 @@ def _call_every_entry(batches: bool) -> None:
         batch = Batch(simulation.world, "sedan")
         batch.tick()
         batch.cast_rays([(0, 1, 0)], 20)
+        from physics.lab import run  # which would slow every import of the library
+
+        for maneuver in ("braking", "drawbar"):
+            run(maneuver, "sedan")

@@ -9,8 +9,8 @@ from drivekit.level.circuit import Circuit
 from models.mesh import Integers
 from physics import Simulation
 from physics.core.units import GRAVITY
-from physics.lab.driver import TIGHTEST_LANE
 from physics.lab.handling import Handling
+from physics.lab.steering import TIGHTEST_LANE
 
 STEP = 4.0  # m between the stations at which the road is read
 SIGHT = 320.0  # m; a stop from 200 km/h on a wet road

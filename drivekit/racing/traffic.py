@@ -9,7 +9,7 @@ from drivekit.level.circuit import Circuit
 from drivekit.parking import footprint
 from drivekit.racing.pace import Pace
 from physics import Vehicle
-from physics.lab.driver import TIGHTEST_LANE
+from physics.lab.steering import TIGHTEST_LANE
 
 BEHIND, AHEAD = 80.0, 240.0  # m of road that are watched
 VERGE = 4.0  # m beside the road from which a vehicle may come back onto it

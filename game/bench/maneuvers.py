@@ -15,6 +15,7 @@ def maneuvers() -> Iterator[Figure]:
     with TemporaryDirectory() as folder:
         log = Path(folder) / "log.csv"
         log.write_text(run("step-steer", "sedan").to_csv())
+        run("drawbar", "sedan")  # with that, every kernel is compiled before any timing
         needs: dict[str, dict[str, Any]] = {
             "replay": {"parameters": {"file": log}},
             "trailer-sway": {"values": {"trailer": "utility_trailer"}},

@@ -9,7 +9,7 @@ import numpy as np
 
 from physics.blueprint import Blueprint
 from physics.lab.channels import Floats
-from physics.lab.handling import Handling
+from physics.lab.handling import Handling, can_steer
 from physics.lab.result import ManeuverError
 from physics.lab.rig import Outcome, Rig, Script
 from physics.lab.site import Site
@@ -27,8 +27,11 @@ class Plan(NamedTuple):
 class Bench:
     """What a maneuver's planner works with."""
 
-    def __init__(self, blueprint: Blueprint, surface: str | None) -> None:
+    def __init__(
+        self, blueprint: Blueprint, surface: str | None, needs_bullet: bool = True
+    ) -> None:
         self.blueprint, self.surface = blueprint, surface
+        self.needs_bullet = needs_bullet  # false if its scripts leave the Bullet world alone
         self.rehearsed_time = 0.0
 
     def rig(self, site: Site) -> Rig:
@@ -37,14 +40,8 @@ class Bench:
     def rehearse(self, site: Site, script: Callable[[Rig], Script[Outcome]]) -> Outcome:
         """Runs a script to its end on a fresh rig, so that no attempt bears on the next."""
         rig = self.rig(site)
-        steps, tick = rig.perform(script(rig)), rig.simulation.tick
         try:
-            while True:
-                next(steps)
-                tick()
-        except StopIteration as end:
-            outcome: Outcome = end.value
-            return outcome
+            return rig.finish(script(rig), self.needs_bullet)
         finally:
             self.rehearsed_time += rig.simulation.time
 
@@ -75,12 +72,12 @@ class Bench:
 
     def need_steering(self) -> None:
         self.need_engine()
-        if not self.handling.can_steer:
+        if not can_steer(self.blueprint.machine):
             raise ManeuverError("it has no steering.")
 
     def need_handwheel(self) -> None:
         self.need_steering()
-        if self.handling.has_rider or self.handling.has_tracks:
+        if self.blueprint.machine.rider.is_fitted or self.blueprint.machine.tracks.is_fitted:
             raise ManeuverError("it steers by leaning or by tracks, and not by a handwheel.")
 
     def reachable(self, speed: float) -> float:

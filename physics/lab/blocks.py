@@ -1,6 +1,7 @@
 """`Blocks`: rows in blocks of a fixed size, so that adding one never copies the others."""
 
 import copy
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
@@ -23,23 +24,26 @@ class Blocks:
         other._blocks, other._shared, self._shared = list(self._blocks), set(numbers), set(numbers)
         return other
 
-    def row(self, slot: int) -> NDArray[np.uint64]:
-        """A view to write to."""
-        block, index = divmod(slot, BLOCK_ROWS)
-        if block == len(self._blocks):
-            self._blocks.append(np.empty(self._shape, np.uint64))
-        elif block in self._shared:
-            self._shared.remove(block)
-            self._blocks[block] = self._blocks[block].copy()
-        row: NDArray[np.uint64] = self._blocks[block][index]
-        return row
+    def write(self, runs: list[range], rows: NDArray[np.uint64]) -> None:
+        """Fills these runs of slots."""
+        for block, span in _spans(runs):
+            if block == len(self._blocks):
+                self._blocks.append(np.empty(self._shape, np.uint64))
+            elif block in self._shared:
+                self._shared.remove(block)
+                self._blocks[block] = self._blocks[block].copy()
+            count = span.stop - span.start
+            self._blocks[block][span], rows = rows[:count], rows[count:]
 
     def read(self, runs: list[range], words: NDArray[np.intp]) -> NDArray[np.uint64]:
         """A copy of some words of each row in these runs of slots."""
-        pieces = [np.empty((0, len(words)), np.uint64)]
-        for run in filter(None, runs):
-            for block in range(run.start // BLOCK_ROWS, (run.stop - 1) // BLOCK_ROWS + 1):
-                start = block * BLOCK_ROWS
-                rows = self._blocks[block][max(run.start - start, 0) : run.stop - start]
-                pieces.append(rows.take(words, 1))
-        return np.concatenate(pieces)
+        pieces = (self._blocks[block][span].take(words, 1) for block, span in _spans(runs))
+        return np.concatenate([np.empty((0, len(words)), np.uint64), *pieces])
+
+
+def _spans(runs: list[range]) -> Iterator[tuple[int, slice]]:
+    """The blocks that hold these slots, each with its rows."""
+    for run in filter(None, runs):
+        for block in range(run.start // BLOCK_ROWS, (run.stop - 1) // BLOCK_ROWS + 1):
+            start = block * BLOCK_ROWS
+            yield block, slice(max(run.start - start, 0), min(run.stop - start, BLOCK_ROWS))

@@ -13,10 +13,12 @@ from physics.core.errors import check_kind
 from physics.core.fields import Computed, Flag, Vector
 from physics.core.records import Layout, Part, Record
 from physics.core.roles import CONTROL, DERIVED, READING
-from physics.core.views import blank_of
+from physics.core.views import blank_of, raw
 from physics.group import WheelControllerGroup, assembly_of
+from physics.solver.chassis import ChassisRecord
 from physics.solver.machine import Machine
 from physics.vehicle import Vehicle
+from physics.wheel.record import WheelRecord
 
 Floats = NDArray[np.float64]
 Bytes = NDArray[np.uint8]
@@ -51,15 +53,26 @@ def wheel_names(subject: Subject | Blueprint) -> list[str]:
     return [key.removeprefix("axles.").removesuffix(".wheels") for key in blueprint.wheel_keys]
 
 
-def taps_in(subject: Subject) -> Iterator[tuple[str, Record, Tap]]:
-    """Every channel of its parts and wheels: the name, the whole record, and the tap on that."""
-    assembly = assembly_of(group_of(subject))
-    for part in _fitted_parts(assembly.chassis.machine):
-        for path, tap in _taps(assembly.chassis._layout, ("machine", part)).items():
-            yield f"{part}.{path}", assembly.chassis, tap
-    for name, wheel in zip(wheel_names(subject), assembly.wheels, strict=True):
-        for path, tap in _taps(wheel._layout, ()).items():
-            yield f"{name}.{path}", wheel, tap
+class Build(NamedTuple):
+    """All that decides which channels a vehicle or a group has."""
+
+    parts: tuple[str, ...]
+    wheel_names: tuple[str, ...]
+
+
+def build_of(subject: Subject | Blueprint) -> Build:
+    owner = subject if isinstance(subject, Blueprint) else assembly_of(group_of(subject))
+    return Build(tuple(_fitted_parts(raw(owner.chassis).machine)), tuple(wheel_names(subject)))
+
+
+def taps_in(build: Build) -> Iterator[tuple[str, int, Tap]]:
+    """Every channel's name, record and tap. The chassis is record 0, and the wheels follow."""
+    for part in build.parts:
+        for path, tap in _taps(ChassisRecord._layout, ("machine", part)).items():
+            yield f"{part}.{path}", 0, tap
+    for number, name in enumerate(build.wheel_names, 1):
+        for path, tap in _taps(WheelRecord._layout, ()).items():
+            yield f"{name}.{path}", number, tap
 
 
 def _fitted_parts(machine: Machine) -> list[str]:

@@ -227,7 +227,7 @@ def _learn(
 
 
 def fastest_clean(bench: Bench, course: Course) -> Attempt:
-    weights, top = course.first_line(), geared_top_speed(bench.rig(Site()).vehicle)
+    weights, top = course.first_line(), geared_top_speed(bench.blueprint.machine)
     tightest = np.abs(np.diff(course.aim(weights), 2)).max() / STATION_SPACING**2
     speed = min(FIRST_FRACTION * math.sqrt(bench.handling.cornering_limit / tightest), top)
     while not (clean := _learn(bench, course, speed, weights, FIRST_TRIES)):

@@ -1,13 +1,19 @@
 """What a driver knows of a vehicle: its limits on the present ground, and how it answers steer."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from physics.controller import record_of
+from physics.core.kernel import kernel
+from physics.core.tolerances import TINY
 from physics.core.units import GRAVITY, RPM_TO_ANGULAR_VELOCITY
 from physics.core.vectors import clamp
+from physics.core.views import raw
 from physics.group import assembly_of
 from physics.model.machine import axles_of
+from physics.solver.machine import Machine
 from physics.tire.records import NO_SURFACE
 from physics.vehicle import Vehicle
 from physics.vehicle.vehicle import machine_of
@@ -46,15 +52,20 @@ def _turn_in_time(vehicle: Vehicle) -> float:
     return REAR_TURN_IN_TIME if rear > front else TURN_IN_TIME
 
 
-def geared_top_speed(vehicle: Vehicle) -> float:
+def can_steer(machine: Machine) -> bool:
+    steering = raw(machine).steering
+    return machine.tracks.is_fitted or (steering.max_angle > 0 and steering.curvature != 0)
+
+
+def geared_top_speed(machine: Machine) -> float:
     """At the limiter in top gear, in m/s."""
-    gearbox, radius = vehicle.gearbox, machine_of(vehicle).driven_radius
-    return (
-        vehicle.engine.max_rpm
-        * RPM_TO_ANGULAR_VELOCITY
-        * radius
-        / (gearbox.ratios[-1] * gearbox.final_drive)
-    )
+    gearbox, limit = machine.gearbox, machine.engine.max_rpm * RPM_TO_ANGULAR_VELOCITY
+    return limit * raw(machine).driven_radius / (gearbox.ratios[-1] * gearbox.final_drive)
+
+
+def handwheel_lock(machine: Machine) -> float:
+    """The handwheel's angle at `steer = 1`, in degrees."""
+    return machine.steering.max_angle * machine.steering.ratio
 
 
 class _Lean(NamedTuple):
@@ -75,14 +86,16 @@ class _Lean(NamedTuple):
         flat = max((front.width + rear.width) / 4 - crown, 0.0)
         return cls(rear.radius / (height - rear.radius), flat / height, height / (height - crown))
 
-    def needed(self, lean: float) -> float:
-        crossing = clamp(self.flat_factor * lean, -self.flat_angle, self.flat_angle)
-        return self.crown_factor * (lean + crossing)
-
     def useful(self, lean: float) -> float:
-        """The inverse of `needed`."""
+        """The inverse of `_lean_needed`."""
         lean /= self.crown_factor
         return max(lean - self.flat_angle, lean / (1 + self.flat_factor))
+
+
+@kernel
+def _lean_needed(tires: _Lean, lean: float) -> float:
+    crossing = clamp(tires.flat_factor * lean, -tires.flat_angle, tires.flat_angle)
+    return tires.crown_factor * (lean + crossing)
 
 
 class _TireGrip(NamedTuple):
@@ -113,8 +126,62 @@ def basis_of(vehicle: Vehicle) -> list[object]:
     return basis
 
 
+@kernel
+def lag(handling: "Handling", speed: float) -> float:
+    """Seconds from steering to a change of course: the time to build up a slip angle."""
+    return handling.turn_in_time + slip_time(handling, speed)
+
+
+@kernel
+def slip_time(handling: "Handling", speed: float) -> float:
+    return speed / handling.stiffness
+
+
+@kernel
+def steer_for(handling: "Handling", curvature: float, speed: float) -> float:
+    """The `steer` that holds a steady turn. It may lie beyond full lock."""
+    if not handling.can_steer:
+        return 0.0
+    if handling.has_tracks:
+        fade = 1.0 + speed / handling.fade_speed
+        return TRACK_SCRUB * curvature * speed * fade / handling.pivot_rate
+    if handling.has_rider:
+        lean_per_curvature = speed * speed / GRAVITY
+        tightest = lean_per_curvature * handling.lock * handling.usable_lock / handling.wheelbase
+        most = min(handling.max_lean, math.atan(tightest))
+        lean = math.atan(lean_per_curvature * curvature)
+        return (
+            _lean_needed(handling.lean, lean) if speed > handling.feet_down_speed else lean
+        ) / most
+    per_tangent = handling.curvature_per_tangent
+    sliding = math.copysign(handling.understeer, per_tangent) * curvature * speed * speed
+    return (math.atan(curvature / per_tangent) + sliding) / handling.lock
+
+
+HANDLING = np.dtype(
+    [
+        *((name, bool) for name in ("has_rider", "has_tracks", "can_steer", "steers_by_front")),
+        *(
+            (name, float)
+            for name in (
+                *("wheelbase", "front_lever", "lock", "curvature_per_tangent", "understeer"),
+                *("peak_slip_angle", "peak_slip", "stiffness", "turn_in_time"),
+                *("cornering_limit", "braking_limit", "braking_per_pedal"),
+                *("max_lean", "usable_lock", "feet_down_speed", "wheelie_force"),
+                *("pivot_rate", "fade_speed", "belt_grip"),
+            )
+        ),
+        ("lean", [(name, float) for name in _Lean._fields]),
+    ],
+    align=True,
+)
+"""The attributes of a `Handling` that compiled kernels read."""
+
+
 class Handling:
     """Estimates, from the settings and from the ground that the tires last touched."""
+
+    lag, steer_for = lag, steer_for
 
     def __init__(self, vehicle: Vehicle) -> None:
         machine, front, rear = (
@@ -132,15 +199,15 @@ class Handling:
             front.tire.grip.lateral.peak_slip,
             rear.tire.grip.longitudinal.peak_slip,
         )
-        self._stiffness = _cornering_stiffness(rear)
-        self._understeer = max(1 / _cornering_stiffness(front) - 1 / self._stiffness, 0.0)
-        self._max_lean = math.radians(machine.rider.max_lean)
-        self._usable_lock = machine.rider.control.usable_lock
-        self._feet_down_speed = machine.rider.control.feet_down_speed
-        self._lean = _Lean.of(vehicle)
-        self._turn_in_time = _turn_in_time(vehicle)
-        self._pivot_rate = machine.tracks.pivot_speed / max(abs(front.strut.mount.x), 0.01)
-        self._fade_speed = machine.tracks.control.fade * machine.tracks.pivot_speed
+        self.stiffness = _cornering_stiffness(rear)
+        self.understeer = max(1 / _cornering_stiffness(front) - 1 / self.stiffness, 0.0)
+        self.max_lean = math.radians(machine.rider.max_lean)
+        self.usable_lock = machine.rider.control.usable_lock
+        self.feet_down_speed = machine.rider.control.feet_down_speed
+        self.lean = _Lean.of(vehicle)
+        self.turn_in_time = _turn_in_time(vehicle)
+        self.pivot_rate = machine.tracks.pivot_speed / max(abs(front.strut.mount.x), 0.01)
+        self.fade_speed = machine.tracks.control.fade * machine.tracks.pivot_speed
         self._tipping_point = min(map(_tipping_point, vehicle.train))
         self._tires = [_TireGrip.of(vehicle, wheel) for wheel in (front, rear)]
         self.braking_per_pedal = max(
@@ -149,7 +216,15 @@ class Handling:
             LEAST_GRIP,
         )
         self.cornering_limit, self.braking_limit = self._limits(*self._tires)  # m/s²
-        self.can_steer = self.has_tracks or (self.lock > 0 and self.curvature_per_tangent != 0)
+        self.can_steer = can_steer(machine)
+        weight = sum(record_of(wheel).static_load for wheel in vehicle.wheels)
+        self.belt_grip = weight * front.tire.grip.longitudinal.peak  # N
+        height = max(vehicle.blueprint.body.center_of_mass.z, TINY)
+        self.wheelie_force = front.static_load * self.wheelbase / height
+
+    def row(self) -> tuple[Any, ...]:
+        """Of `HANDLING`."""
+        return tuple(getattr(self, name) for name in HANDLING.names or ())
 
     def limits_on(self, grip: float) -> tuple[float, float]:
         """The cornering and braking limits on a surface with this factor on grip, in m/s²."""
@@ -158,32 +233,8 @@ class Handling:
     def _limits(self, front: _TireGrip, rear: _TireGrip) -> tuple[float, float]:
         limit = min(front.lateral, rear.lateral, self._tipping_point)
         if self.has_rider:
-            limit = LEAN_ALLOWANCE * min(limit, math.tan(self._lean.useful(self._max_lean)))
+            limit = LEAN_ALLOWANCE * min(limit, math.tan(self.lean.useful(self.max_lean)))
         elif self.has_tracks:
             limit *= TRACK_ALLOWANCE
         braking = min(max(front.longitudinal, LEAST_GRIP) * GRAVITY, self.braking_per_pedal)
         return max(limit, LEAST_GRIP) * GRAVITY, braking
-
-    def lag(self, speed: float) -> float:
-        """Seconds from steering to a change of course: the time to build up a slip angle."""
-        return self._turn_in_time + self.slip_time(speed)
-
-    def slip_time(self, speed: float) -> float:
-        return speed / self._stiffness
-
-    def steer_for(self, curvature: float, speed: float) -> float:
-        """The `steer` that holds a steady turn. It may lie beyond full lock."""
-        if not self.can_steer:
-            return 0.0
-        if self.has_tracks:
-            fade = 1 + speed / self._fade_speed
-            return TRACK_SCRUB * curvature * speed * fade / self._pivot_rate
-        if self.has_rider:
-            lean_per_curvature = speed * speed / GRAVITY
-            tightest = lean_per_curvature * self.lock * self._usable_lock / self.wheelbase
-            most = min(self._max_lean, math.atan(tightest))
-            lean = math.atan(lean_per_curvature * curvature)
-            return (self._lean.needed(lean) if speed > self._feet_down_speed else lean) / most
-        per_tangent = self.curvature_per_tangent
-        sliding = math.copysign(self._understeer, per_tangent) * curvature * speed * speed
-        return (math.atan(curvature / per_tangent) + sliding) / self.lock

@@ -1,14 +1,15 @@
 """`Line`: a path over the ground for a driver to follow."""
 
 import math
-from bisect import bisect_right
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from physics.core.errors import InputError
 from physics.core.fields import FINITE, checked_flag, checked_number, numbers_in
+from physics.core.kernel import kernel
 
 LEAST_SPACING = 1e-3  # m; points that are closer are one point
 
@@ -19,6 +20,20 @@ class Place(NamedTuple):
     distance: float  # m along it; on a closed line it keeps counting from lap to lap
     offset: float  # m to its right
     bearing: float  # rad, the line's own, clockwise from +Y
+
+
+class Stations(NamedTuple):
+    """A line's points as its kernels take them: arrays when compiled, and lists in Python."""
+
+    distances: Any
+    xs: Any
+    ys: Any
+    bearings: Any
+    curvatures: Any
+    lap: float  # m; 0 for an open line
+
+
+NO_STATIONS = Stations._make([*np.empty((5, 0)), 0.0])
 
 
 class Line:
@@ -44,36 +59,24 @@ class Line:
         self.curvatures = 2 * np.diff(chords) / (lengths[:-1] + lengths[1:])
         self.length = float(self.distances[-1])
         bearings = chords[:-1] + self.curvatures * lengths[:-1] / 2
-        # Plain lists: a driver reads single numbers from them in every tick.
-        self._distances, self._curvatures = self.distances.tolist(), self.curvatures.tolist()
-        self._stations = np.column_stack([path, bearings, self.curvatures]).tolist()
+        columns = np.array([self.distances, *path.T, bearings, self.curvatures])
+        self.stations = Stations._make([*columns, self.length * closed])
+
+    @cached_property
+    def _lists(self) -> Stations:
+        """Python reads single numbers from lists much faster."""
+        return Stations._make([*(each.tolist() for each in self.stations[:-1]), self.stations.lap])
 
     def station(self, distance: float) -> tuple[int, float]:
         """The last point at or before `distance`, and how far past it that is."""
-        distance = checked_number("A distance along a line", distance, FINITE, "m")
-        if self.closed:
-            distance %= self.length
-        index = bisect_right(self._distances, distance, 1) - 1
-        return index, distance - self._distances[index]
+        return _station_at(self._lists, checked_distance(distance))
 
     def curvature(self, distance: float) -> float:
-        index, past = self.station(distance)
-        here: float = self._curvatures[index]
-        if past <= 0 or index + 1 == len(self._distances):
-            return here
-        fraction: float = past / (self._distances[index + 1] - self._distances[index])
-        onward: float = self._curvatures[index + 1]
-        return here + (onward - here) * fraction
+        return curvature_at(self._lists, checked_distance(distance))
 
     def locate(self, x: float, y: float, near: float) -> Place:
         """The position relative to the line of a point that is close to the distance `near`."""
-        (x, y), (index, past) = _checked_point(x, y), self.station(near)
-        station_x, station_y, bearing, curvature = self._stations[index]
-        sine, cosine = math.sin(bearing), math.cos(bearing)
-        along = (x - station_x) * sine + (y - station_y) * cosine
-        across = (x - station_x) * cosine - (y - station_y) * sine
-        turned = curvature * along
-        return Place(near - past + along, across - turned * along / 2, bearing + turned)
+        return Place(*locate_on(self._lists, *_checked_point(x, y), checked_distance(near)))
 
     def nearest(self, x: float, y: float) -> float:
         """The distance along the line of its nearest point."""
@@ -82,3 +85,44 @@ class Line:
 
 def _checked_point(x: float, y: float) -> tuple[float, float]:
     return checked_number("x", x, FINITE, "m"), checked_number("y", y, FINITE, "m")
+
+
+def checked_distance(distance: float) -> float:
+    return checked_number("A distance along a line", distance, FINITE, "m")
+
+
+@kernel
+def _station_at(line: Stations, distance: float) -> tuple[int, float]:
+    distances = line.distances
+    if line.lap > 0.0:
+        distance %= line.lap
+    low, high = 0, len(distances)
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if distances[middle] <= distance:
+            low = middle
+        else:
+            high = middle
+    return low, distance - distances[low]
+
+
+@kernel
+def curvature_at(line: Stations, distance: float) -> float:
+    index, past = _station_at(line, distance)
+    here: float = line.curvatures[index]
+    if past <= 0.0 or index + 1 == len(line.distances):
+        return here
+    fraction: float = past / (line.distances[index + 1] - line.distances[index])
+    onward: float = line.curvatures[index + 1]
+    return here + (onward - here) * fraction
+
+
+@kernel
+def locate_on(line: Stations, x: float, y: float, near: float) -> tuple[float, float, float]:
+    """The fields of a `Place`. From the station before `near`, the line is taken as an arc."""
+    index, past = _station_at(line, near)
+    east, north, bearing = x - line.xs[index], y - line.ys[index], line.bearings[index]
+    sine, cosine = math.sin(bearing), math.cos(bearing)
+    along, across = east * sine + north * cosine, east * cosine - north * sine
+    turned = line.curvatures[index] * along
+    return near - past + along, across - turned * along / 2.0, bearing + turned

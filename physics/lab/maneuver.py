@@ -13,6 +13,7 @@ from physics.lab.bench import Bench, Plan
 from physics.lab.maneuvers import PLANNERS
 from physics.lab.parameters import Within
 from physics.lab.site import Site
+from physics.lab.unrun import check_helpers
 from physics.maneuver_names import MANEUVERS, find_maneuver, is_planner
 
 Named = str | Callable[..., Any]
@@ -36,10 +37,13 @@ class Maneuver:
             self.name = find_maneuver(named)
             self._function = own = PLANNERS[self.name]
             self.description = MANEUVERS[self.name]
+        self.is_built_in = not callable(named)
         arguments = list(inspect.signature(self._function).parameters.values())
         self._is_planner = is_planner(self._function)
         if not (arguments and (self._is_planner or inspect.isgeneratorfunction(self._function))):
             raise InputError(f"The maneuver {self.name} must take a rig, and yield once a tick.")
+        if not self.is_built_in and inspect.isfunction(own):
+            check_helpers(own)
         self.defaults = {
             each.name: each.default
             for each in arguments[1:]

@@ -1,7 +1,7 @@
 """A body's channels, in a driver's terms, from samples of its pose and velocity."""
 
-import struct
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,17 +15,10 @@ from physics.lab.channels import Bytes, Channel, Floats
 
 _SLOTS = ("position", "rotation", "velocity", "angular_velocity")  # with which a `Motion` starts
 _DTYPE = np.dtype([(slot, rigid.Motion.fields[slot].dtype) for slot in _SLOTS])
-_NUMBERS = struct.Struct(f"{_DTYPE.itemsize // 8}d")
 MOTION_LEAVES = tuple(
     Leaf(("state", slot), rigid.Motion.fields[slot], STATE.table) for slot in _SLOTS
 )
 SLIP_SPEED = 0.5  # m/s; slower, the direction of travel is only noise
-
-
-def read_motion(state: rigid.Motion) -> tuple[float, ...]:
-    """Position, the right, forward and up axes, velocity and spin, in one read."""
-    storage = state._storage
-    return _NUMBERS.unpack_from(storage.data, storage.base + state._starts[STATE.table])
 
 
 class Motion:
@@ -36,15 +29,17 @@ class Motion:
         self.times, self.position, self.velocity = times, states["position"], states["velocity"]
         self.spin = states["angular_velocity"]
         self.right, self.forward, self.up = states["rotation"].transpose(1, 0, 2)
-        self.heading = np.arctan2(-self.forward[:, 0], self.forward[:, 1])
-        self._sine: Floats = np.sin(self.heading)
-        self._cosine: Floats = np.cos(self.heading)
+
+    @cached_property
+    def heading(self) -> Floats:
+        heading: Floats = np.arctan2(-self.forward[:, 0], self.forward[:, 1])
+        return heading
 
     def along(self, vectors: Floats) -> Floats:
-        return vectors[:, 1] * self._cosine - vectors[:, 0] * self._sine
+        return vectors[:, 1] * np.cos(self.heading) - vectors[:, 0] * np.sin(self.heading)
 
     def across(self, vectors: Floats) -> Floats:
-        return vectors[:, 0] * self._cosine + vectors[:, 1] * self._sine
+        return vectors[:, 0] * np.cos(self.heading) + vectors[:, 1] * np.sin(self.heading)
 
     def acceleration(self) -> Floats:
         """In g, since the sample before. It is read from velocity, so that collisions count."""

@@ -1,48 +1,35 @@
 """`Recorder`: telemetry from a vehicle or a group, as named NumPy channels.
 
-Taking a sample only copies bytes out of the solver's rows, in one gather. Channels are made from
+Taking a sample only copies bytes out of the solver's rows. Channels are made from
 those bytes when they are asked for.
 """
 
 import copy
-import fnmatch
-import re
 import struct
 import sys
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from physics.core.columns import Leaf
-from physics.core.copies import offsets_of
 from physics.core.errors import InputError, check_kind, checked_names, nearest
 from physics.core.fields import FINITE, checked_flag, checked_whole
-from physics.core.records import Layout, Record
-from physics.core.roles import MODEL_TABLE
-from physics.core.storage import Storage
-from physics.group import WheelControllerGroup
+from physics.group import WheelControllerGroup, assembly_of
 from physics.lab.blocks import Blocks
 from physics.lab.channels import (
     Bytes,
-    Channel,
     Floats,
     Subject,
-    Tap,
+    build_of,
     group_of,
-    taps_in,
-    wheel_names,
 )
-from physics.lab.motion import BODY_CHANNELS, MOTION_LEAVES, Motion
+from physics.lab.motion import BODY_CHANNELS, Motion
+from physics.lab.sample_plan import TIME_PLACE, Place, plan_samples
 from physics.lab.spreadsheet import csv_header, csv_rows
 from physics.vehicle import Vehicle
 
-TIME = Channel("s", "The simulation's clock.")
-WORD = 8  # bytes. Fields are aligned, so a sample is gathered in whole words
 MAX_CAPACITY = 1_000_000
+BATCH = 32  # samples whose words are picked together
 NUMBER = struct.Struct("d")
 
 
@@ -51,55 +38,6 @@ class _Decoded(NamedTuple):
 
     values: Floats
     end: int
-
-
-class _Columns(NamedTuple):
-    """Where some fields are: their words in a sample, and their bytes in those words."""
-
-    words: NDArray[np.intp]
-    picks: NDArray[np.intp]
-
-
-_TIME_COLUMNS = _Columns(np.zeros(1, np.intp), np.arange(WORD))
-_Buffer = tuple[Storage, bool]  # a record's storage, and whether it is its model or its row
-
-
-@cache
-def _words_of(layout: Layout, leaf: Leaf) -> list[int]:
-    """The words of a row, or of a model, that hold a field."""
-    return sorted(set((offsets_of(layout, leaf) // WORD).tolist()))
-
-
-@cache
-def _picks_of(layout: Layout, leaves: tuple[Leaf, ...]) -> NDArray[np.intp]:
-    """Where these fields' bytes are, once the words of each are put in a row."""
-    picks, start = [], 0
-    for leaf in leaves:
-        words, offsets = _words_of(layout, leaf), offsets_of(layout, leaf)
-        picks += (
-            WORD * (start + np.searchsorted(words, offsets // WORD)) + offsets % WORD
-        ).tolist()
-        start += len(words)
-    return np.array(picks, np.intp)
-
-
-def _plan_gather(
-    needed: Iterable[tuple[_Buffer, int]],
-) -> tuple[list[tuple[Storage, bool, int, int]], NDArray[np.intp]]:
-    """The span of each buffer to copy, and where the needed words are once those follow the time.
-
-    A row moves when its table grows, and an edit replaces a model, so spans are cut afresh for
-    each sample.
-    """
-    by_buffer = defaultdict(list)
-    for buffer, offset in needed:
-        by_buffer[buffer].append(offset)
-    pieces, shifts, joined = [], {}, 1
-    for buffer, offsets in by_buffer.items():
-        start, stop = min(offsets), max(offsets) + 1
-        pieces.append((*buffer, WORD * start, WORD * stop))
-        shifts[buffer], joined = joined - start, joined + stop - start
-    return pieces, np.array([0, *(shifts[buffer] + offset for buffer, offset in needed)], np.intp)
 
 
 class Recorder(Mapping[str, Floats]):
@@ -121,18 +59,18 @@ class Recorder(Mapping[str, Floats]):
             raise InputError("Only a vehicle or a group in a simulation can be recorded.")
         self._simulation = self._group.simulation
         self._clock = self._simulation.runtime.clock
-        self.channels = {"time": TIME}
-        self.wheel_names: list[str] = []
-        self._needed: dict[tuple[_Buffer, int], int] = {}  # each word's place in a sample
-        self._bodies: dict[str, tuple[_Columns, str]] = {}
-        self._taps: dict[str, tuple[_Columns, Tap]] = {}
+        members: Sequence[Subject] = subject.train if isinstance(subject, Vehicle) else [subject]
+        patterns = tuple(checked_names("channels", channels))
+        self._plan = plan = plan_samples(tuple(map(build_of, members)), patterns)
+        self.channels, self.wheel_names = dict(plan.channels), list(plan.wheel_names)
+        units = (assembly_of(group_of(member)) for member in members)
+        storages = [record._storage for unit in units for record in (unit.chassis, *unit.wheels)]
+        self._pieces = [(storages[piece[0]], *piece[1:]) for piece in plan.pieces]
         self._decoded: dict[str, _Decoded] = {}
-        self._choose(subject, checked_names("channels", channels))
-
         if capacity is not None:
             capacity = checked_whole("capacity", capacity, (1, MAX_CAPACITY))
-        self._room, self._samples = capacity or sys.maxsize, Blocks(1 + len(self._needed), capacity)
-        self._pieces, self._gather = _plan_gather(self._needed)
+        self._room, self._samples = capacity or sys.maxsize, Blocks(len(plan.gather), capacity)
+        self._waiting: list[bytes] = []  # the newest samples, which are not in their slots yet
         self._first = self._end = 0  # counted from the start; a sample's slot is that modulo room
         simulation = self._simulation
         self._listening = [
@@ -145,39 +83,6 @@ class Recorder(Mapping[str, Floats]):
         for event, listener in self._listening:
             event.keep(listener)
 
-    def _choose(self, subject: Subject, patterns: list[str]) -> None:
-        is_wanted = re.compile("|".join(map(fnmatch.translate, patterns)) or "$").match
-        members: Sequence[Subject] = subject.train if isinstance(subject, Vehicle) else [subject]
-        known = ["time"]
-        for place, member in enumerate(members):
-            prefix, group = "trailer." * place, group_of(member)
-            motion = self._reserve(group, MOTION_LEAVES)
-            for name, (channel, _) in BODY_CHANNELS.items():
-                known.append(prefix + name)
-                if is_wanted(prefix + name):
-                    self.channels[prefix + name] = channel
-                    self._bodies[prefix + name] = motion, name
-            self.wheel_names += [prefix + name for name in wheel_names(member)]
-            for name, record, tap in taps_in(member):
-                known.append(prefix + name)
-                if is_wanted(prefix + name):
-                    self.channels[prefix + name] = tap.channel
-                    self._taps[prefix + name] = self._reserve(record, tap.leaves), tap
-        for pattern in patterns:
-            if "*" not in pattern and not fnmatch.filter(self.channels, pattern):
-                raise InputError(f"There is no channel '{pattern}'. {nearest(pattern, known)}")
-
-    def _reserve(self, record: Record, leaves: tuple[Leaf, ...]) -> _Columns:
-        """Adds these fields of a record to every sample, and says where they are in it."""
-        needed, layout, columns = self._needed, record._layout, []
-        for leaf in leaves:
-            buffer = record._storage, leaf.table == MODEL_TABLE
-            columns += [
-                needed.setdefault((buffer, word), len(needed) + 1)
-                for word in _words_of(layout, leaf)
-            ]
-        return _Columns(np.array(columns, np.intp), _picks_of(layout, leaves))
-
     @property
     def sample_count(self) -> int:
         return self._end - self._first
@@ -189,16 +94,25 @@ class Recorder(Mapping[str, Floats]):
     def sample(self, elapsed: float = 0.0) -> None:
         """Takes one sample, `elapsed` seconds into the tick."""
         pieces: list[bytes | memoryview] = [NUMBER.pack(self._clock.time + elapsed)]
-        for own, is_model, start, stop in self._pieces:
+        for own, is_model, start, stop in self._pieces:  # a row may move, and a model be replaced
             base = own.base
             pieces.append(
                 own.model[start:stop] if is_model else own.data[base + start : base + stop]
             )
-        end, joined = self._end, np.frombuffer(b"".join(pieces), np.uint64)
-        joined.take(self._gather, None, self._samples.row(end % self._room), "clip")  # unbuffered
-        self._end = end + 1
-        if end - self._first == self._room:
+        self._waiting.append(b"".join(pieces))
+        self._end += 1
+        if self._end - self._first > self._room:
             self._first += 1
+        if len(self._waiting) == BATCH:
+            self._store()
+
+    def _store(self) -> None:
+        """Puts the waiting samples in their slots."""
+        if kept := self._waiting[-self._room :]:
+            joined = np.frombuffer(b"".join(kept), np.uint64).reshape(len(kept), -1)
+            words = joined.take(self._plan.gather, 1)
+            self._samples.write(self._slots(self._end - len(kept)), words)
+            self._waiting = []
 
     def _sample_substep(self, _: float) -> None:
         self.sample(self._group.elapsed)
@@ -210,16 +124,20 @@ class Recorder(Mapping[str, Floats]):
 
     def copy(self) -> Self:
         """A stopped recorder with the samples so far, which later ones and rewinds leave alone."""
+        self._store()
         other = copy.copy(self)
+        other._waiting = []
         other._samples, other._decoded, other._listening = self._samples.copy(), {}, []
         return other
 
     def clear(self) -> None:
         self._first = self._end = 0
         self._decoded.clear()
+        self._waiting.clear()
 
     def _drop_future(self) -> None:
         """After a rewind, drops the samples that are later than the present."""
+        self._store()
         kept = np.searchsorted(self["time"], self._simulation.time + 1e-9)
         self._end = self._first + int(kept)
         for name, (values, end) in self._decoded.items():
@@ -235,9 +153,11 @@ class Recorder(Mapping[str, Floats]):
         start, stop = first % self._room, first % self._room + max(self._end - first, 0)
         return [range(start, min(stop, self._room)), range(max(stop - self._room, 0))]
 
-    def _read(self, first: int, columns: _Columns) -> Bytes:
-        words = self._samples.read(self._slots(first), columns.words)
-        return words.view(np.uint8).take(columns.picks, 1)
+    def _read(self, first: int, place: Place) -> Bytes:
+        self._store()
+        words = self._samples.read(self._slots(first), place.words)
+        is_whole = len(place.picks) == words.itemsize * len(place.words)
+        return words.view(np.uint8) if is_whole else words.view(np.uint8).take(place.picks, 1)
 
     def __getitem__(self, name: str) -> Floats:
         return self.newest(name, self.sample_count)
@@ -267,13 +187,13 @@ class Recorder(Mapping[str, Floats]):
     def _decode(self, name: str, first: int) -> Floats:
         """A channel's values from the sample `first` on, or from the one before."""
         if name == "time":
-            return self._read(first, _TIME_COLUMNS).view(np.float64)[:, 0]
-        if name in self._taps:
-            columns, tap = self._taps[name]
-            return tap.decode(self._read(first, columns))
+            return self._read(first, TIME_PLACE).view(np.float64)[:, 0]
+        if name in self._plan.taps:
+            place, tap = self._plan.taps[name]
+            return tap.decode(self._read(first, place))
         # An acceleration needs the sample before, and the very first one the next.
-        (columns, own_name), times = self._bodies[name], self._decode("time", first - 1)
-        return BODY_CHANNELS[own_name][1](Motion(times, self._read(first - 1, columns)))
+        (place, own_name), times = self._plan.bodies[name], self._decode("time", first - 1)
+        return BODY_CHANNELS[own_name][1](Motion(times, self._read(first - 1, place)))
 
     def __contains__(self, name: object) -> bool:
         return name in self.channels

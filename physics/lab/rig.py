@@ -4,15 +4,16 @@ import math
 import weakref
 from collections.abc import Callable, Generator, Iterable
 from functools import wraps
-from itertools import repeat
 from typing import Any, TypeVar, cast
 
 from physics.blueprint import Blueprint
 from physics.core.errors import InputError
 from physics.core.fields import checked_whole
 from physics.core.vectors import clamp
+from physics.core.views import working_view
+from physics.lab.bypass import Bypass
 from physics.lab.driver import Driver
-from physics.lab.handling import geared_top_speed
+from physics.lab.handling import geared_top_speed, handwheel_lock
 from physics.lab.line import Line
 from physics.lab.motion import BODY_CHANNELS
 from physics.lab.recorder import Recorder
@@ -20,6 +21,7 @@ from physics.lab.result import ManeuverError
 from physics.lab.site import Site
 from physics.simulation import Simulation
 from physics.vehicle import Vehicle
+from physics.vehicle.vehicle import machine_of
 
 Outcome = TypeVar("Outcome")
 Step = TypeVar("Step", bound=Callable[..., Generator[Any, None, Any]])
@@ -76,25 +78,37 @@ class Rig:
         for vehicle in self.vehicle.train:
             vehicle.body.node().set_deactivation_enabled(False)  # sleep would hide creep
         self.controls, self.driver = self.vehicle.controls, Driver(self.vehicle)
+        self.bypass, self._machine = Bypass(self.vehicle), working_view(machine_of(self.vehicle))
         self.recorder: Recorder | None = None
+        self._least_uprightness = ROLLOVER_COSINE * math.cos(math.radians(site.slope))
         self._hold = self._held = 1  # ticks that the script's next yield may last, and its last did
         self._unstarted: list[tuple[weakref.ref[Any], str]] = []
 
-    def perform(self, script: Script[Outcome]) -> Script[Outcome]:
-        """The script, but one that leaves a step unrun is an error."""
+    def perform(self, script: Script[Outcome]) -> Generator[int, None, Outcome]:
+        """Yields the ticks that each of the script's passes lasts. An unrun step is an error."""
         dt = self.simulation.dt
         try:
             while True:
-                if isinstance(step := next(script), Generator):
+                if (step := next(script)) is not None and isinstance(step, Generator):
                     raise InputError("A maneuver yields a step. Write `yield from`, not `yield`.")
                 if self._unstarted:
                     self._check_steps(is_over=False)
-                self._held, most = self._hold, self.driver.longest_hold / dt
-                if most < self._held:
+                self._held = self._hold
+                if self._held > 1 and (most := self.driver.longest_hold / dt) < self._held:
                     self._held = int(most) or 1
-                yield from repeat(step, self._held)
+                yield self._held
         except StopIteration as end:
             self._check_steps(is_over=True)
+            return cast(Outcome, end.value)
+
+    def finish(self, script: Script[Outcome], needs_bullet: bool) -> Outcome:
+        """Runs a script to its end."""
+        passes = self.perform(script)
+        tick = self.simulation.tick if needs_bullet else self.bypass.tick
+        try:
+            while True:
+                tick(next(passes))
+        except StopIteration as end:
             return cast(Outcome, end.value)
 
     def _check_steps(self, is_over: bool) -> None:
@@ -136,7 +150,7 @@ class Rig:
     @property
     def is_upset(self) -> bool:
         """Whether it has fallen, or rolled over."""
-        return self.driver.uprightness < ROLLOVER_COSINE * math.cos(math.radians(self.site.slope))
+        return self.driver.uprightness < self._least_uprightness
 
     @property
     def fall(self) -> str:
@@ -145,8 +159,7 @@ class Rig:
     @property
     def handwheel_lock(self) -> float:
         """The handwheel's angle at `steer = 1`, in degrees."""
-        steering = self.vehicle.steering
-        return steering.max_angle * steering.ratio
+        return handwheel_lock(self._machine)
 
     def turn_handwheel(self, angle: float) -> None:
         """To this many degrees to the right, or to its stop."""
@@ -158,7 +171,7 @@ class Rig:
     @_must_run
     def launch(self, speed: float) -> Script[None]:
         """A flying start, no faster than its gears allow. It rolls out of gear for a moment."""
-        speed = min(speed, geared_top_speed(self.vehicle))
+        speed = min(speed, geared_top_speed(self._machine))
         for vehicle in self.vehicle.train:
             vehicle.body.node().linear_velocity = vehicle.body.get_quat().get_forward() * speed
             for wheel in vehicle.wheels:

@@ -3,11 +3,13 @@
 import csv
 import io
 import math
+import operator
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,6 +34,8 @@ NUMBERS = {
     for mark, other in (".,", ",.")
 }
 """A number, by its decimal mark. The other mark, or a space, may set off its thousands."""
+PLAIN_LINES = re.compile(r"(?:[+-]?+\d++(?:\.\d*+)?+(?:e[+-]?\d++)?+\n)*+", re.A)
+"""Numbers as programs write them, one on each line. NumPy can read those all at once."""
 UNITS = (
     {"": 1.0, "%": 0.01},
     {"s": 1.0, "sec": 1.0, "ms": 1e-3, "min": 60.0},
@@ -56,12 +60,34 @@ def _unit(text: str) -> str:
     return text.strip("()[]- ").casefold()
 
 
+def _are_equal(one: Row, other: Row) -> bool:
+    pairs = map(str.strip, one.cells), map(str.strip, other.cells)
+    return len(one.cells) == len(other.cells) and all(map(operator.eq, *pairs))
+
+
 def _flaw(cell: str, value: float) -> str:
     if not math.isnan(value):
         return "is too large"
     if any(number.fullmatch(cell) for number in NUMBERS.values()):
         return "has another decimal mark than the rest of the file"
     return "is not a number"
+
+
+def _numbers(cells: list[str], mark: str, is_ratio: bool) -> tuple[Floats, Any]:
+    """Each cell's number, or NaN, and whether it ends in a percent sign."""
+    lines = "\n".join([*cells, ""])
+    if mark == "." and lines.count("\n") == len(cells) and PLAIN_LINES.fullmatch(lines):
+        return np.array(cells, np.float64), False
+    is_number = NUMBERS[mark].fullmatch
+    plain = str.maketrans({".": None, ",": None, " ": None} | {mark: "."})
+
+    def read(cell: str) -> float:
+        if is_ratio and cell in FLAGS:
+            return FLAGS[cell]
+        cell = cell.removesuffix("%").rstrip() if is_ratio else cell
+        return float(cell.translate(plain)) if is_number(cell) else math.nan
+
+    return np.array(list(map(read, cells))), [cell.endswith("%") for cell in cells]
 
 
 class Sheet:
@@ -77,35 +103,35 @@ class Sheet:
         self._delimiter = self._find_delimiter(text)
         rows = self._read(text, self._delimiter)
         header = next(row for row in rows if self._is_header(row))
-        self._rows = [row for row in rows if row.cells != header.cells]
+        self._rows = [row for row in rows if not _are_equal(row, header)]
         self.names, self._units = map(list, zip(*map(self._title, header.cells), strict=True))
         self._check_widths()
         if self._rows and self._is_units(self._rows[0]):
             for place, cell in enumerate(self._rows.pop(0).cells[: len(self.names)]):
-                self._units[place] = self._units[place] or _unit(cell)
+                self._units[place] = self._units[place] or _unit(cell.strip())
         if len(self._rows) < 2:
             raise InputError(f"{self.path}: it needs two or more rows under its header.")
 
     def _title(self, cell: str) -> tuple[str, str]:
-        match = TITLE.fullmatch(unicodedata.normalize("NFKC", cell))
+        match = TITLE.fullmatch(unicodedata.normalize("NFKC", cell.strip()))
         assert match
         name = "_".join(match[1].lstrip("#'").casefold().replace("-", " ").split())
         return self._aliases.get(name, name), _unit(match[2] or "")
 
     def _read(self, text: str, delimiter: str) -> Iterator[Row]:
-        """The rows that are not empty."""
+        """The rows that are not empty. A cell is only stripped if it is used."""
         lines = io.StringIO(text, newline="")
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         try:
             for cells in reader:
-                if any(cells := [cell.strip() for cell in cells]):
+                if any(map(str.strip, cells)):
                     yield Row(reader.line_num, cells)
         except csv.Error as error:
             raise InputError(f"{self.path}, line {reader.line_num}: {error}.") from None
 
     def _is_header(self, row: Row) -> bool:
         names = [name for name, _ in map(self._title, row.cells) if name]
-        has_number = any(NUMBERS["."].fullmatch(cell) for cell in row.cells)
+        has_number = any(NUMBERS["."].fullmatch(cell.strip()) for cell in row.cells)
         return self._key in names and len(names) > 1 and not has_number
 
     def _find_delimiter(self, text: str) -> str:
@@ -119,13 +145,13 @@ class Sheet:
         )
 
     def _is_units(self, row: Row) -> bool:
-        cell = row.cells[self.names.index(self._key)]
+        cell = row.cells[self.names.index(self._key)].strip()
         return bool(cell) and any(_unit(cell) in units for units in UNITS)
 
     def _check_widths(self) -> None:
         width = max(place for place, name in enumerate(self.names) if name) + 1
         for line, cells in self._rows:
-            if len(cells) < width or any(cells[len(self.names) :]):
+            if len(cells) < width or any(map(str.strip, cells[len(self.names) :])):
                 raise InputError(
                     f"{self.path}, line {line}: the header has {width} cells, "
                     f"but this row has {len(cells)}."
@@ -134,14 +160,13 @@ class Sheet:
     def columns(self, units: Mapping[str, str], sparse: Collection[str] = ()) -> dict[str, Floats]:
         """These columns, converted to these units. Empty cells of a `sparse` one are NaN."""
         texts = {name: self._cells(name) for name in units}
-        read = self._number_reader([cell for cells in texts.values() for cell in cells])
+        mark = self._decimal_mark(chain.from_iterable(texts.values()))
         columns = {}
         for name, cells in texts.items():
-            values = np.array([read(cell, not units[name]) for cell in cells])
+            values, is_percent = _numbers(cells, mark, is_ratio=not units[name])
             for place in np.flatnonzero(~(np.abs(values) < LARGEST)).tolist():
                 if cells[place] or name not in sparse:
                     raise self.fault(name, place, _flaw(cells[place], values[place]))
-            is_percent = np.array([cell.endswith("%") for cell in cells])
             columns[name] = values * np.where(is_percent, 0.01, self._factor(name, units[name]))
         for place in np.flatnonzero(np.diff(columns[self._key]) <= 0).tolist():
             raise self.fault(self._key, place + 1, "must be more than in the row before")
@@ -149,9 +174,8 @@ class Sheet:
 
     def fault(self, name: str, place: int, reason: str) -> InputError:
         line, cells = self._rows[place]
-        return InputError(
-            f"{self.path}, line {line}: {name} {cells[self.names.index(name)][:40]!r} {reason}."
-        )
+        cell = cells[self.names.index(name)].strip()
+        return InputError(f"{self.path}, line {line}: {name} {cell[:40]!r} {reason}.")
 
     def _cells(self, name: str) -> list[str]:
         if name not in self.names:
@@ -160,7 +184,10 @@ class Sheet:
         if self.names.count(name) > 1:
             raise InputError(f"{self.path}: two columns are named {name}.")
         place = self.names.index(name)
-        return [row.cells[place].translate(SPACES_AND_SIGNS).strip().lower() for row in self._rows]
+        cells = [row.cells[place] for row in self._rows]
+        if not (text := "".join(cells)).isascii() or "'" in text:
+            cells = [cell.translate(SPACES_AND_SIGNS) for cell in cells]
+        return [cell.strip().lower() for cell in cells]
 
     def _factor(self, name: str, wanted: str) -> float:
         given, wanted = self._units[self.names.index(name)], wanted.casefold()
@@ -170,22 +197,9 @@ class Sheet:
             raise InputError(f"{self.path}: {name} cannot be in '{given}'. {offer}")
         return units[given or wanted] / units[wanted]
 
-    def _number_reader(self, cells: list[str]) -> Callable[[str, bool], float]:
-        mark = self._decimal_mark(cells)
-        is_number = NUMBERS[mark].fullmatch
-        plain = str.maketrans({".": None, ",": None, " ": None} | {mark: "."})
-
-        def read(cell: str, is_ratio: bool) -> float:
-            if is_ratio and cell in FLAGS:
-                return FLAGS[cell]
-            cell = cell.removesuffix("%").rstrip() if is_ratio else cell
-            return float(cell.translate(plain)) if is_number(cell) else math.nan
-
-        return read
-
-    def _decimal_mark(self, cells: list[str]) -> str:
+    def _decimal_mark(self, cells: Iterable[str]) -> str:
         """The mark of the first number that can be read in only one way."""
-        marked = [cell.rstrip("% ") for cell in cells if "." in cell or "," in cell]
+        marked = (cell.rstrip("% ") for cell in cells if "." in cell or "," in cell)
         either = []
         for cell in marked:
             marks = [mark for mark, number in NUMBERS.items() if number.fullmatch(cell)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 import numpy as np
 from panda3d.bullet import (
@@ -13,7 +12,7 @@ from panda3d.bullet import (
     BulletTriangleMesh,
     BulletTriangleMeshShape,
 )
-from panda3d.core import NodePath, Vec3
+from panda3d.core import NodePath, PTA_int, PTA_LVecBase3f, Vec3
 
 from physics.lab.channels import Floats
 
@@ -74,8 +73,11 @@ def _body(
 
 
 def _strip(road: Floats) -> BulletShape:
-    mesh, x = BulletTriangleMesh(), ROAD_HALF_WIDTH
-    for (y, z), (next_y, next_z) in pairwise(road.tolist()):
-        mesh.add_triangle((-x, y, z), (x, y, z), (x, next_y, next_z))
-        mesh.add_triangle((-x, y, z), (x, next_y, next_z), (-x, next_y, next_z))
+    sides = [np.insert(road, 0, x, axis=1) for x in (-ROAD_HALF_WIDTH, ROAD_HALF_WIDTH)]
+    points, corners = PTA_LVecBase3f(), PTA_int()
+    points.set_data(np.stack(sides, axis=1).astype(np.float32).tobytes())
+    quads = 2 * np.arange(len(road) - 1)[:, None] + (0, 1, 3, 0, 3, 2)
+    corners.set_data(quads.astype(np.int32).tobytes())
+    mesh = BulletTriangleMesh()
+    mesh.add_array(points, corners)
     return BulletTriangleMeshShape(mesh, dynamic=False)

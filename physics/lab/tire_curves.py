@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from physics.core.records import Part, Record
+from physics.core.roles import SCRATCH_TABLE
 from physics.core.views import copy_of, formula_view
 from physics.ground.soil import is_soil
 from physics.ground.surfaces import Surface
@@ -31,9 +34,22 @@ class TireCurves(NamedTuple):
     aligning_torque: Floats
 
 
-def _reader(record: WheelRecord, surface: Surface, slip: Slip) -> Callable[[float], None]:
+def _plain(record: Record) -> Any:
+    """A copy of its fields as ordinary attributes, which Python reads ten times as fast."""
+    values = {}
+    for name, field in record._layout.fields.items():
+        if isinstance(field, Part):
+            values[name] = _plain(field.load(record))
+        elif field.dtype is not None:
+            values[name] = field.default if field.table == SCRATCH_TABLE else field.load(record)
+    return SimpleNamespace(**values)
+
+
+def _reader(
+    record: WheelRecord, tire: Any, surface: Surface, slip: Slip
+) -> Callable[[float], None]:
     """Fits the tire's model to a surface. Returns what reads that model at `slip` and a load."""
-    tire, friction, file, samples = record.tire, record.friction, file_of(record), Samples()
+    friction, file, samples = _plain(record.friction), file_of(record), _plain(Samples())
     if is_soil(surface.soil):
         soil.summarize(tire, friction, surface)
         return lambda load: soil.read(tire, friction, slip, load)
@@ -53,9 +69,9 @@ def tire_curves(
 ) -> TireCurves:
     """For an upright wheel that has been fitted to a body. Angles are in degrees."""
     record = formula_view(copy_of(WheelRecord, wheel))
-    tire, slip = record.tire, Slip()
+    tire, slip = _plain(record.tire), _plain(Slip())
     tire.grip.scale, tire.longitudinal_speed = 1.0, SPEED
-    read = _reader(record, surface or Surface(), slip)
+    read = _reader(record, tire, surface or Surface(), slip)
     tread, loads, found = tire.tread, record.static_load * np.array(LOADS), []
     for ratio, angle in np.broadcast(slip_ratios, slip_angles):
         along = tire.longitudinal_sliding = SPEED * float(ratio)

@@ -32,7 +32,7 @@ def run(
     `values` override the preset's, by dotted key, and `parameters` are the maneuver's own.
     Raises `ManeuverError`, with the reason, if this vehicle cannot do it.
     """
-    return Trial(maneuver, vehicle, surface, values, parameters).finish()
+    return Trial(maneuver, vehicle, surface, values, parameters)._finish_unseen()
 
 
 def load(vehicle: Preset, values: Mapping[str, Any] | None = None) -> Blueprint:
@@ -80,14 +80,18 @@ class Trial:
         self._values, self._parameters = checked_values(values), found.checked(parameters)
         path = find_surface(surface)
         self.surface = path.stem if path else None
-        self._bench = Bench(load(vehicle, values), str(path) if path else None)
+        self._bench = Bench(
+            load(vehicle, values), str(path) if path else None, not found.is_built_in
+        )
         with self._explained():
             self.site, script = found.plan(self._bench, self._parameters)
         self._rig = self._bench.rig(self.site)
         self.simulation, self.vehicle = self._rig.simulation, self._rig.vehicle
         self.result: Result | None = None
-        self._rig.record()  # from the start, unless the script begins anew
-        self._steps = self._performed(self._rig.perform(script(self._rig)))
+        if not found.is_built_in:  # a user's script need not say where the measured part starts
+            self._rig.record()
+        self._script = script(self._rig)
+        self._steps = self._performed()
 
     def step(self) -> bool:
         """Works the controls for the next tick. False once the maneuver is over."""
@@ -101,6 +105,11 @@ class Trial:
         assert self.result, "An earlier step has raised."
         return self.result
 
+    def _finish_unseen(self) -> Result:
+        """The same, for a trial whose simulation nobody else has."""
+        with self._explained():
+            return self._sum_up(self._rig.finish(self._script, self._bench.needs_bullet))
+
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
@@ -109,12 +118,15 @@ class Trial:
             name, ground = self._bench.blueprint.name, f" on {self.surface}" if self.surface else ""
             raise ManeuverError(f"{name} cannot do {self.maneuver}{ground}: {reason}") from None
 
-    def _performed(self, script: Iterator[None]) -> Iterator[bool]:
+    def _performed(self) -> Iterator[bool]:
+        passes = self._rig.perform(self._script)
         with self._explained():
             try:
                 while True:
-                    next(script)
-                    yield True
+                    for _ in range(next(passes)):
+                        yield True
+                        if not self._bench.needs_bullet:
+                            self._rig.bypass.round_off()
             except StopIteration as end:
                 self.result = self._sum_up(end.value)
 

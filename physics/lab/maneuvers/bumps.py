@@ -112,6 +112,7 @@ def _drop(fall: float, rig: Rig) -> Script[Findings]:
     """The height is from where it stands at rest. It is out of gear, with the brakes off."""
     rig.controls.neutral = True
     yield from rig.wait(1)
+    rig.bypass.hand_back()
     body = rig.vehicle.body
     rest = body.get_z()
     for vehicle in rig.vehicle.train:

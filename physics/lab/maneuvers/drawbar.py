@@ -1,13 +1,15 @@
 """`drawbar`: the pull left for towing, as the driven wheels are forced to slip ever more."""
 
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from panda3d.core import Vec3
 
-from physics.controller import WheelController, record_of
+from physics.controller import record_of
+from physics.core.kernel import entry
 from physics.core.units import GRAVITY
+from physics.group import assembly_of
 from physics.lab.bench import Bench, Plan
 from physics.lab.channels import Floats
 from physics.lab.measures import end_wheels, smoothed
@@ -17,6 +19,7 @@ from physics.lab.result import Chart, Figure, Findings, Trace
 from physics.lab.rig import CHANNELS, Rig, Script
 from physics.lab.site import Site
 from physics.wheel.parts import Wheel
+from physics.wheel.readings import rolling_resistance
 
 MAX_SLIP, USUAL_SLIP = 0.8, 0.2  # off-road tests quote the pull at the second
 LEAD_IN, SWEEP_TIME, SMOOTHING = 3.0, 12.0, 0.1  # s, besides the time to roll the vehicle's length
@@ -30,29 +33,45 @@ def plan_drawbar(bench: Bench, speed: Annotated[float, Within(0.1, 20, "m/s")] =
     return Plan(Site(), partial(_sweep, speed, LEAD_IN + (front - rear) / speed))
 
 
-def _torque_taken(wheel: WheelController) -> float:
-    return wheel.counter_torque + wheel.effective_rolling_resistance_torque
+@entry
+def _match_torques(wheels: Any, models: Any, first: int, count: int) -> float:
+    """Drives each driven wheel with the torque that was taken from it, and returns the thrust."""
+    thrust = 0.0
+    for index in range(first, first + count):
+        row, model = wheels[index], models[wheels[index].model]
+        if model.is_driven:
+            state = row.state
+            torque = rolling_resistance(model, state.damage, state.tire.grip, state.load)
+            torque += row.state.tire.longitudinal_force * row.outputs.patch.radius
+            row.controls.motor_torque = torque
+            thrust += torque / model.wheel.radius
+    return thrust
 
 
 def _sweep(speed: float, lead_in: float, rig: Rig) -> Script[Findings]:
     """The vehicle is held level and at a steady speed. The pull is the momentum that this takes."""
     dt, nodes = rig.simulation.dt, [vehicle.body.node() for vehicle in rig.vehicle.train]
+    bypass, masses = rig.bypass, {each: each.body.node().mass for each in rig.vehicle.train}
     driven = [wheel for wheel in rig.vehicle.wheels if record_of(wheel).is_driven]
     for node in nodes:
         node.linear_factor, node.angular_factor = Vec3(0, 1, 1), Vec3(0, 0, 0)
     for wheel in driven:  # so much inertia that a tick does not change the spin
         wheel.update(unsprung_mass=wheel.unsprung_mass, wheel={"mass": Wheel.mass.within[1]})
     rig.controls.update(neutral=True, handbrake=0.0)
+    wheels, chassis = rig.simulation.runtime.registry.wheels, assembly_of(rig.vehicle.group).chassis
+    radii, own = (
+        [wheel.wheel.radius for wheel in driven],
+        (chassis.first_wheel, chassis.wheel_count),
+    )
 
     def run(slip: float) -> Script[tuple[float, float]]:
-        for node in nodes:
-            node.linear_velocity = Vec3(0, speed, node.linear_velocity.z)
-        for wheel in driven:
-            wheel.angular_velocity = speed / (1 - slip) / wheel.wheel.radius
-            wheel.motor_torque = _torque_taken(wheel)
+        for vehicle in masses:
+            bypass.set_level_velocity(vehicle, 0.0, speed)
+        for wheel, radius in zip(driven, radii, strict=True):
+            wheel.angular_velocity = speed / (1 - slip) / radius
         yield
-        pull = sum(node.mass * (node.linear_velocity.y - speed) for node in nodes) / dt
-        return pull, sum(_torque_taken(wheel) / wheel.wheel.radius for wheel in driven)
+        pull = sum(mass * (bypass.velocity(each).y - speed) for each, mass in masses.items()) / dt
+        return pull, _match_torques(wheels.rows, wheels.models, *own)
 
     slips, forces = MAX_SLIP * np.linspace(0, 1, round(SWEEP_TIME / dt)) ** 2, []
     for _ in range(round(lead_in / dt)):
@@ -62,7 +81,7 @@ def _sweep(speed: float, lead_in: float, rig: Rig) -> Script[Findings]:
         if len(forces) == 1:
             recorder = rig.record((*CHANNELS, "*.sinkage"))
     pull, thrust = (smoothed(each, round(SMOOTHING / dt)) for each in np.transpose(forces))
-    return _judge(recorder, slips, pull, thrust, GRAVITY * sum(node.mass for node in nodes))
+    return _judge(recorder, slips, pull, thrust, GRAVITY * sum(masses.values()))
 
 
 def _judge(

@@ -9,12 +9,13 @@ from physics.control.commands import DriverControls
 from physics.core.errors import InputError, nearest
 from physics.core.fields import Flag, Integer, Number
 from physics.lab.bench import Bench, Plan
-from physics.lab.channels import Floats
+from physics.lab.channels import Floats, build_of
 from physics.lab.measures import elapsed, rms
 from physics.lab.parameters import Within
 from physics.lab.recorder import Recorder
 from physics.lab.result import Chart, Figure, Findings, Trace, over_time
 from physics.lab.rig import CHANNELS, LEAST_CRUISE, Rig, Script
+from physics.lab.sample_plan import plan_samples
 from physics.lab.sheet import Sheet
 from physics.lab.site import Site
 
@@ -58,7 +59,8 @@ def plan_replay(
 ) -> Plan:
     """`speed` is at the start. `channels` are those to compare, with commas between them."""
     chosen = [name.strip() for name in channels.split(",") if name.strip()]
-    log = read_log(file, Recorder(bench.rig(Site()).vehicle).units, chosen)
+    known = plan_samples(tuple(map(build_of, bench.blueprint.train)), ("*",)).channels
+    log = read_log(file, {name: channel.unit for name, channel in known.items()}, chosen)
     bench.need_engine()
     if HANDWHEEL in log.controls:
         bench.need_handwheel()
@@ -141,20 +143,27 @@ def _replay(log: Log, speed: float, rig: Rig) -> Script[Findings]:
         rig.controls.update(throttle=0.0, brake=0.0, steer=0.0)
     elif speed < -LEAST_CRUISE:
         notes.append("The log starts in reverse, but the replay starts at rest.")
-    _set_controls(rig, controls, 0)
+    changes = _changes(controls, len(ends))
+    rig.controls.update(**changes[0])
     recorder = rig.record((*CHANNELS, *log.channels))
     for tick, _ in enumerate(rig.during(ends[-1])):
         if not has_pedals:
             rig.driver.hold_speed(speeds[tick], (speeds[tick + 1] - speeds[tick]) / dt)
-        _set_controls(rig, controls, tick)
+        for name, value in changes[tick].items():
+            setattr(rig.controls, name, value)
         yield
     return _compare(log, recorder, [f"controls.{name}" for name in controls], notes)
 
 
-def _set_controls(rig: Rig, controls: dict[str, Floats], tick: int) -> None:
+def _changes(controls: dict[str, Floats], count: int) -> list[dict[str, float]]:
+    """For each tick, the controls to set. A vehicle and its driver may move the lever too."""
+    changes: list[dict[str, float]] = [{} for _ in range(count)]
     for name, values in controls.items():
+        is_due = np.diff(values, prepend=np.nan) != 0
         kind = bool if isinstance(CONTROLS[name], Flag) else float
-        setattr(rig.controls, name, kind(values[tick]))
+        for tick in np.flatnonzero(is_due | (name == "gear")).tolist():
+            changes[tick][name] = kind(values[tick])
+    return changes
 
 
 def _compare(log: Log, recorder: Recorder, controls: list[str], notes: list[str]) -> Findings:

@@ -10,6 +10,7 @@ from physics.core.units import GRAVITY
 from physics.core.vectors import clamp
 from physics.lab.bench import Bench, Plan, find_limit
 from physics.lab.channels import Floats, wheel_names
+from physics.lab.handling import handwheel_lock
 from physics.lab.measures import elapsed
 from physics.lab.parameters import Speed, Within
 from physics.lab.recorder import Recorder
@@ -104,7 +105,7 @@ def plan_sine_dwell(
     bench.need_handwheel()
     sine = Sine(speed, frequency, dwell)
     reference = bench.rehearse(Site(), partial(_reference_angle, speed))
-    lock = bench.rig(Site()).handwheel_lock
+    lock = handwheel_lock(bench.blueprint.machine)
     last = min(clamp(LAST * reference, *LAST_ANGLES), lock)
     angles = [*np.arange(FIRST * reference, last, STEP * reference).tolist(), last]
     swerves = [

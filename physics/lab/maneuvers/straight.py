@@ -79,7 +79,7 @@ def plan_braking(
 
 def has_stopped(rig: Rig) -> bool:
     """Along the road, since it may spin. A body on its springs rocks back once it has stopped."""
-    velocity = rig.vehicle.body.node().linear_velocity
+    velocity = rig.bypass.velocity(rig.vehicle)
     return velocity.y < STOPPED and abs(velocity.x) < LEAST_CRUISE
 
 

@@ -41,8 +41,9 @@ def _eased(fraction: float) -> float:
 
 
 def _sweep(speed: float, rig: Rig) -> Script[Findings]:
-    nodes = [vehicle.body.node() for vehicle in rig.vehicle.train]
-    wheels = [(w, w.wheel.radius) for vehicle in rig.vehicle.train for w in vehicle.wheels]
+    train = rig.vehicle.train
+    nodes = [vehicle.body.node() for vehicle in train]
+    wheels = [(w, w.wheel.radius) for vehicle in train for w in vehicle.wheels]
     for node in nodes:  # free only to rise and fall
         node.linear_factor, node.angular_factor = Vec3(0, 0, 1), Vec3(0, 0, 0)
     for wheel, _ in wheels:  # so much inertia that a tick does not change the spin
@@ -50,8 +51,8 @@ def _sweep(speed: float, rig: Rig) -> Script[Findings]:
     rig.controls.update(neutral=True, handbrake=0.0)
 
     def slip(ratio: float, angle: float) -> None:
-        for node in nodes:
-            node.linear_velocity = Vec3(-speed * math.tan(angle), speed, node.linear_velocity.z)
+        for vehicle in train:
+            rig.bypass.set_level_velocity(vehicle, -speed * math.tan(angle), speed)
         for wheel, radius in wheels:
             wheel.angular_velocity = speed * (1 + ratio) / radius
 

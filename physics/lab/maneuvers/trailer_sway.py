@@ -40,15 +40,13 @@ def plan_trailer_sway(
 def _pulse(speed: float, cornering: float, rig: Rig) -> Script[Findings]:
     speed = yield from rig.cruise(speed)
     steer = clamp(rig.driver.handling.steer_for(cornering / speed**2, speed), -1.0, 1.0)
-    recorder, (tractor, trailer, *_) = rig.record(), rig.vehicle.train
-    is_lost = False
+    recorder, hitch, is_lost = rig.record(), rig.vehicle.hitch, False
     for time in rig.during(LEAD_TIME + PULSE_TIME + FREE_TIME):
         rig.controls.steer = steer * math.sin(
             math.pi * clamp((time - LEAD_TIME) / PULSE_TIME, 0, 1)
         )
         rig.driver.hold_speed(speed)
-        is_lost = abs(math.remainder(trailer.heading - tractor.heading, 360)) > JACKKNIFE
-        if is_lost := is_lost or rig.is_upset:
+        if is_lost := abs(hitch.angle) > JACKKNIFE or rig.is_upset:
             break
         yield
     times, angle = elapsed(recorder), turned(recorder) - turned(recorder, "trailer.")

@@ -118,12 +118,40 @@ def yields_a_step(rig):
     yield forgets(rig)
 
 
+def swerve(rig):
+    rig.controls.steer = 0.2
+    yield
+
+
+def forgets_a_helper(rig):
+    swerve(rig)
+    yield
+
+
+def forgets_inside_a_helper(rig):
+    yield from forgets_a_helper(rig)
+
+
+def forgets_a_local_helper(bench):
+    def script(rig):
+        def pause():
+            yield
+
+        pause()
+        yield
+
+    return Plan(Site(), script)
+
+
 @pytest.mark.parametrize(
     ("maneuver", "message"),
     [
         (forgets, "yield from rig.launch"),
         (forgets_at_the_end, "for time in rig.during"),
         (forgets_in_a_loop, "yield from rig.wait"),
+        (forgets_a_helper, f"line {forgets_a_helper.__code__.co_firstlineno + 1}: swerve"),
+        (forgets_inside_a_helper, "yield from swerve"),
+        (forgets_a_local_helper, "yield from pause"),
         (yields_a_step, "`yield from`, not `yield`"),
         (lambda bench: bench.rehearse(Site(), forgets), "yield from rig.launch"),
     ],
@@ -139,6 +167,28 @@ def test_steps_may_be_made_first_and_run_later():
             yield from step
 
     assert run(in_turn, "sedan").channels["speed"][-1] > 19
+
+
+def test_a_plain_function_may_have_the_name_of_a_helper_that_yields():
+    def steers(rig):
+        def swerve(amount):
+            rig.controls.steer = amount
+
+        swerve(0.3)
+        yield
+
+    assert run(steers, "sedan").channels["controls.steer"][-1] == 0.3
+
+
+def test_a_users_maneuver_can_push_the_body_through_bullet():
+    def shove(rig):
+        rig.controls.neutral = True
+        for _ in rig.during(1):
+            rig.vehicle.body.node().apply_central_force((0, 3000, 0))
+            yield
+        return {"gain": rig.vehicle.speed}
+
+    assert run(shove, lab_car()).figures["gain"] == approx(3000 / (MASS + 2 * WHEEL_MASS), rel=0.02)
 
 
 def check_sweep(**options):

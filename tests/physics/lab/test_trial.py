@@ -5,12 +5,13 @@ import signal
 import numpy as np
 import pytest
 
-from physics import InputError
-from physics.lab import ManeuverError, Trial, batch, run, sweep
+from physics import InputError, RemovedError
+from physics.lab import Driver, ManeuverError, Trial, batch, run, sweep
 from physics.lab.maneuvers import PLANNERS
 from physics.lab.trial import load
 from physics.maneuver_names import MANEUVERS
 from tests.lab_car import lab_car
+from tests.scenes import G, spawn
 
 
 def test_every_listed_maneuver_exists():
@@ -59,6 +60,49 @@ def test_another_loop_can_do_the_ticking_and_gets_the_same_figures():
     while not trial.result:
         trial.simulation.advance(1 / 60)
     assert trial.result.figures == run("braking", "sedan").figures
+
+
+@pytest.mark.parametrize(
+    ("maneuver", "vehicle", "surface"),
+    [
+        ("drop", "motorcycle", None),
+        ("trailer-sway", "semi", None),
+        ("braking", "offroader", "sand"),
+    ],
+)
+def test_a_run_that_skips_bullets_step_is_the_same_as_one_that_takes_it(maneuver, vehicle, surface):
+    unseen, stepped = run(maneuver, vehicle, surface), Trial(maneuver, vehicle, surface).finish()
+    for name, values in unseen.channels.items():
+        assert np.array_equal(values, stepped.channels[name]), name
+    as_a_users = run(PLANNERS[maneuver], vehicle, surface)  # with Bullet's own rounding
+    for name in ("x", "y", "z"):
+        assert as_a_users.channels[name] == pytest.approx(unseen.channels[name], abs=1e-3)
+
+
+def test_a_force_on_the_body_acts_in_a_trial_of_a_built_in_maneuver():
+    trial, push = Trial("drop", "sedan"), 0.2  # g
+    node = trial.vehicle.body.node()
+    trial.simulation.before_tick += lambda: node.apply_central_force((0, push * G * node.mass, 0))
+    assert trial.finish().channels["longitudinal_g"][5:20] == pytest.approx(push, rel=0.02)
+
+
+def test_the_driver_of_a_removed_vehicle_says_so():
+    trial = Trial("drop", "sedan")
+    driver = Driver(trial.vehicle)
+    trial.vehicle.remove()
+    for work in (driver.look, driver.drive, lambda: driver.turn(0.1)):
+        with pytest.raises(RemovedError, match="sedan was removed"):
+            work()
+
+
+def test_the_driver_wakes_a_sleeping_vehicle():
+    car = spawn("sedan")
+    car.controls.handbrake = 1
+    car.simulation.tick(400)
+    assert car.group.is_asleep
+    Driver(car).turn(0.1)
+    car.simulation.tick()
+    assert car.wheels[0].steer_angle > 0
 
 
 def test_the_driver_shifts_a_manual_gearbox():
