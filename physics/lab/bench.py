@@ -33,13 +33,15 @@ class Bench:
         self.blueprint, self.surface = blueprint, surface
         self.needs_bullet = needs_bullet  # false if its scripts leave the Bullet world alone
         self.rehearsed_time = 0.0
+        self._spare: Rig | None = None
 
     def rig(self, site: Site) -> Rig:
         return Rig(self.blueprint, self.surface, site)
 
     def rehearse(self, site: Site, script: Callable[[Rig], Script[Outcome]]) -> Outcome:
-        """Runs a script to its end on a fresh rig, so that no attempt bears on the next."""
-        rig = self.rig(site)
+        """Runs a script to its end on a fresh vehicle, so that no attempt bears on the next."""
+        rig = Rig(self.blueprint, self.surface, site, self._spare)
+        self._spare = None if self.needs_bullet else rig
         try:
             return rig.finish(script(rig), self.needs_bullet)
         finally:

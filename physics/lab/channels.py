@@ -36,6 +36,7 @@ class Tap(NamedTuple):
     """Where a channel comes from, in any record of one kind."""
 
     channel: Channel
+    layout: Layout  # of the whole record
     leaves: tuple[Leaf, ...]  # the stored fields that it needs
     decode: Callable[[Bytes], Floats]  # from their bytes, one row a sample
 
@@ -102,12 +103,13 @@ def _taps(layout: Layout, owner: tuple[str, ...]) -> dict[str, Tap]:
             continue
         channel, steps = Channel(field.unit, field.help), (*owner, *path.split("."))
         for axis, suffix in enumerate((".x", ".y", ".z") if isinstance(field, Vector) else ("",)):
-            taps[path + suffix] = _tap(channel, layout.kind, steps, axis)
+            taps[path + suffix] = _tap(channel, layout, steps, axis)
     return taps
 
 
-def _tap(channel: Channel, kind: type[Record], steps: tuple[str, ...], axis: int) -> Tap:
+def _tap(channel: Channel, layout: Layout, steps: tuple[str, ...], axis: int) -> Tap:
     """A computed reading: its inputs are recorded, and its formula is applied on decoding."""
+    kind: type[Record] = layout.kind
     parts: list[Part[Any]] = []
     for step in steps[:-1]:
         part: Any = kind.fields[step]
@@ -124,7 +126,7 @@ def _tap(channel: Channel, kind: type[Record], steps: tuple[str, ...], axis: int
     with np.errstate(all="ignore"):
         read(tracker)
     leaves = tuple(tracker.leaves)
-    return Tap(channel, leaves, lambda samples: read(_Samples(leaves, samples)))
+    return Tap(channel, layout, leaves, lambda samples: read(_Samples(leaves, samples)))
 
 
 class _ReadTracker(Source):

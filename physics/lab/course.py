@@ -187,12 +187,16 @@ def attempt(course: Course, tried: Attempt, rig: Rig) -> Script[bool]:
     driver, start, distance = rig.driver, course.start(tried.speed), 0.0
     points = np.column_stack([course.aim(tried.weights), course.stations + start])
     line = Line([(0.0, 0.0), (0.0, points[0, 1] - STATION_SPACING), *points])
+    has_pedals = True
     for _ in rig.during(3 * line.length / tried.speed):
         distance, offset, _ = driver.follow(line, distance)
         is_coasting = driver.y > start + course.lift_off
         if is_coasting and driver.speed > COASTING_FLOOR * tried.speed:
-            rig.controls.throttle = rig.controls.brake = 0.0
+            if has_pedals:
+                rig.controls.throttle = rig.controls.brake = 0.0
+            has_pedals = False
         else:
+            has_pedals = True
             driver.hold_speed(tried.speed * (COASTING_FLOOR if is_coasting else 1.0))
         if rig.is_upset or abs(offset) > MAX_OFFSET:
             return False

@@ -8,6 +8,7 @@ import numpy as np
 from physics.core.descriptor import ANY, RemovedError
 from physics.core.errors import check_kind
 from physics.core.fields import FINITE, checked_number, checked_whole
+from physics.core.views import formula_view
 from physics.group import assembly_of
 from physics.lab.driver_state import DRIVER_STATE
 from physics.lab.handling import Handling, basis_of
@@ -67,7 +68,7 @@ class Driver:
         state["rolling_resistance"] = driven_resistance(
             self._wheels.rows, self._wheels.models, chassis.first_wheel, chassis.wheel_count
         )
-        has_touched = self._assembly.wheels[-1].tire.grip.surface != NO_SURFACE
+        has_touched = formula_view(self._assembly.wheels[-1]).tire.grip.surface != NO_SURFACE
         self._estimate_due = ESTIMATE_INTERVAL if has_touched else 0.0
 
     def look(self, ticks: int = 1) -> None:

@@ -10,7 +10,7 @@ from physics.core.kernel import kernel
 from physics.core.tolerances import TINY
 from physics.core.units import GRAVITY, RPM_TO_ANGULAR_VELOCITY
 from physics.core.vectors import clamp
-from physics.core.views import raw
+from physics.core.views import formula_view, raw
 from physics.group import assembly_of
 from physics.model.machine import axles_of
 from physics.solver.machine import Machine
@@ -120,7 +120,7 @@ def basis_of(vehicle: Vehicle) -> list[object]:
     """All that a `Handling` is estimated from, in a form that is quick to compare."""
     runtime, lead = vehicle.simulation.runtime, assembly_of(vehicle.group)
     basis: list[object] = [runtime.dt, runtime.surfaces.revision, machine_of(vehicle).train_mass]
-    basis += (bytes(lead.wheels[end].tire.grip.memory) for end in (0, -1))
+    basis += (bytes(formula_view(lead.wheels[end]).tire.grip.memory) for end in (0, -1))
     for unit in runtime.islands.train_of(lead):
         basis += (unit.revision, unit.wheels, *(record._storage.model for record in unit.records))
     return basis

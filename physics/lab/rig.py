@@ -70,9 +70,13 @@ def _must_run(method: Step) -> Step:
 class Rig:
     """What a maneuver's script works with: `vehicle`, `controls`, `driver` and `simulation`."""
 
-    def __init__(self, blueprint: Blueprint, surface: str | None, site: Site) -> None:
-        self.site, self.simulation = site, Simulation()
-        for node in site.bodies(surface):
+    def __init__(
+        self, blueprint: Blueprint, surface: str | None, site: Site, former: "Rig | None" = None
+    ) -> None:
+        """It takes over a `former` rig's simulation, which is quicker than making one."""
+        self.site, self.simulation = site, former._emptied() if former else Simulation()
+        self._ground = list(site.bodies(surface))
+        for node in self._ground:
             self.simulation.world.attach(node)
         self.vehicle = Vehicle.spawn(self.simulation, blueprint)
         for vehicle in self.vehicle.train:
@@ -83,6 +87,14 @@ class Rig:
         self._least_uprightness = ROLLOVER_COSINE * math.cos(math.radians(site.slope))
         self._hold = self._held = 1  # ticks that the script's next yield may last, and its last did
         self._unstarted: list[tuple[weakref.ref[Any], str]] = []
+
+    def _emptied(self) -> Simulation:
+        self.vehicle.remove()
+        for node in self._ground:
+            self.simulation.world.remove(node)
+        self.simulation.ruts.clear()
+        self.simulation.runtime.clock.ticks = 0
+        return self.simulation
 
     def perform(self, script: Script[Outcome]) -> Generator[int, None, Outcome]:
         """Yields the ticks that each of the script's passes lasts. An unrun step is an error."""

@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -17,9 +18,9 @@ from physics.core.roles import MODEL_TABLE
 from physics.lab.channels import Build, Channel, Tap, taps_in
 from physics.lab.motion import BODY_CHANNELS, MOTION_LEAVES
 from physics.solver.chassis import ChassisRecord
-from physics.wheel.record import WheelRecord
 
 TIME = Channel("s", "The simulation's clock.")
+WILDCARD = re.compile(r"[*?[]")
 WORD = 8  # bytes. Fields are aligned, so a sample is gathered in whole words
 
 
@@ -34,6 +35,23 @@ TIME_PLACE = Place(np.zeros(1, np.intp), np.arange(WORD))
 Buffer = tuple[int, bool]  # a record's number, and whether it is its model or its row
 
 
+def _sources(train: tuple[Build, ...]) -> Iterator[tuple[str, Channel, int, Tap | str]]:
+    """Each channel with its name, its record's number, and its tap or its `BODY_CHANNELS` key."""
+    first = 0
+    for place, build in enumerate(train):
+        prefix = "trailer." * place
+        for name, (channel, _) in BODY_CHANNELS.items():
+            yield prefix + name, channel, first, name
+        for name, number, tap in taps_in(build):
+            yield prefix + name, tap.channel, first + number, tap
+        first += 1 + len(build.wheel_names)
+
+
+def channels_of(train: tuple[Build, ...]) -> dict[str, Channel]:
+    """All that can be recorded."""
+    return {"time": TIME} | {name: channel for name, channel, _, _ in _sources(train)}
+
+
 class SamplePlan:
     """The records are numbered through the train: each chassis, and then its wheels.
 
@@ -42,7 +60,11 @@ class SamplePlan:
 
     def __init__(self, train: tuple[Build, ...], patterns: tuple[str, ...]) -> None:
         self.channels = {"time": TIME}
-        self.wheel_names: list[str] = []
+        self.wheel_names = [
+            "trailer." * place + name
+            for place, each in enumerate(train)
+            for name in each.wheel_names
+        ]
         self.bodies: dict[str, tuple[Place, str]] = {}
         self.taps: dict[str, tuple[Place, Tap]] = {}
         self._needed: dict[tuple[Buffer, int], int] = {}  # each word's place in a sample
@@ -50,36 +72,27 @@ class SamplePlan:
         self.pieces, self.gather = self._plan_gather()
 
     def _choose(self, train: tuple[Build, ...], patterns: tuple[str, ...]) -> None:
-        is_wanted = re.compile("|".join(map(fnmatch.translate, patterns)) or "$").match
-        known, first = ["time"], 0
-        for place, build in enumerate(train):
-            prefix, motion = "trailer." * place, self._reserve(first, True, MOTION_LEAVES)
-            for name, (channel, _) in BODY_CHANNELS.items():
-                known.append(prefix + name)
-                if is_wanted(prefix + name):
-                    self.channels[prefix + name] = channel
-                    self.bodies[prefix + name] = motion, name
-            self.wheel_names += [prefix + name for name in build.wheel_names]
-            for name, number, tap in taps_in(build):
-                known.append(prefix + name)
-                if is_wanted(prefix + name):
-                    self.channels[prefix + name] = tap.channel
-                    self.taps[prefix + name] = (
-                        self._reserve(first + number, not number, tap.leaves),
-                        tap,
-                    )
-            first += 1 + len(build.wheel_names)
+        names = {pattern for pattern in patterns if not WILDCARD.search(pattern)}
+        wild = (fnmatch.translate(pattern) for pattern in patterns if pattern not in names)
+        matches = re.compile("|".join(wild) or "$").match
+        for name, channel, number, source in _sources(train):
+            if name not in names and not matches(name):
+                continue
+            self.channels[name] = channel
+            if isinstance(source, Tap):
+                self.taps[name] = self._reserve(number, source.layout, source.leaves), source
+            else:
+                motion = self._reserve(number, ChassisRecord._layout, MOTION_LEAVES)
+                self.bodies[name] = motion, source
         for pattern in patterns:
-            if "*" not in pattern and not fnmatch.filter(self.channels, pattern):
-                raise InputError(f"There is no channel '{pattern}'. {nearest(pattern, known)}")
+            if "*" in pattern or pattern in self.channels or fnmatch.filter(self.channels, pattern):
+                continue
+            offer = nearest(pattern, channels_of(train))
+            raise InputError(f"There is no channel '{pattern}'. {offer}")
 
-    def _reserve(self, number: int, is_chassis: bool, leaves: tuple[Leaf, ...]) -> Place:
+    def _reserve(self, number: int, layout: Layout, leaves: tuple[Leaf, ...]) -> Place:
         """Adds these fields of a record to every sample, and says where they are in it."""
-        needed, layout, words = (
-            self._needed,
-            (ChassisRecord if is_chassis else WheelRecord)._layout,
-            [],
-        )
+        needed, words = self._needed, []
         for leaf in leaves:
             buffer = number, leaf.table == MODEL_TABLE
             words += [

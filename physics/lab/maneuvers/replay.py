@@ -15,7 +15,7 @@ from physics.lab.parameters import Within
 from physics.lab.recorder import Recorder
 from physics.lab.result import Chart, Figure, Findings, Trace, over_time
 from physics.lab.rig import CHANNELS, LEAST_CRUISE, Rig, Script
-from physics.lab.sample_plan import plan_samples
+from physics.lab.sample_plan import channels_of
 from physics.lab.sheet import Sheet
 from physics.lab.site import Site
 
@@ -59,7 +59,7 @@ def plan_replay(
 ) -> Plan:
     """`speed` is at the start. `channels` are those to compare, with commas between them."""
     chosen = [name.strip() for name in channels.split(",") if name.strip()]
-    known = plan_samples(tuple(map(build_of, bench.blueprint.train)), ("*",)).channels
+    known = channels_of(tuple(map(build_of, bench.blueprint.train)))
     log = read_log(file, {name: channel.unit for name, channel in known.items()}, chosen)
     bench.need_engine()
     if HANDWHEEL in log.controls:
@@ -146,7 +146,7 @@ def _replay(log: Log, speed: float, rig: Rig) -> Script[Findings]:
     changes = _changes(controls, len(ends))
     rig.controls.update(**changes[0])
     recorder = rig.record((*CHANNELS, *log.channels))
-    for tick, _ in enumerate(rig.during(ends[-1])):
+    for tick, _ in enumerate((rig.wait if has_pedals else rig.during)(ends[-1])):
         if not has_pedals:
             rig.driver.hold_speed(speeds[tick], (speeds[tick + 1] - speeds[tick]) / dt)
         for name, value in changes[tick].items():

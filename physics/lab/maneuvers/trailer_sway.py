@@ -42,9 +42,9 @@ def _pulse(speed: float, cornering: float, rig: Rig) -> Script[Findings]:
     steer = clamp(rig.driver.handling.steer_for(cornering / speed**2, speed), -1.0, 1.0)
     recorder, hitch, is_lost = rig.record(), rig.vehicle.hitch, False
     for time in rig.during(LEAD_TIME + PULSE_TIME + FREE_TIME):
-        rig.controls.steer = steer * math.sin(
-            math.pi * clamp((time - LEAD_TIME) / PULSE_TIME, 0, 1)
-        )
+        if time < LEAD_TIME + 2 * PULSE_TIME:
+            phase = clamp((time - LEAD_TIME) / PULSE_TIME, 0.0, 1.0)
+            rig.controls.steer = steer * math.sin(math.pi * phase)
         rig.driver.hold_speed(speed)
         if is_lost := abs(hitch.angle) > JACKKNIFE or rig.is_upset:
             break

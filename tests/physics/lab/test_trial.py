@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from physics import InputError, RemovedError
-from physics.lab import Driver, ManeuverError, Trial, batch, run, sweep
+from physics.lab import Bench, Driver, ManeuverError, Site, Trial, batch, run, sweep
 from physics.lab.maneuvers import PLANNERS
 from physics.lab.trial import load
 from physics.maneuver_names import MANEUVERS
@@ -77,6 +77,17 @@ def test_a_run_that_skips_bullets_step_is_the_same_as_one_that_takes_it(maneuver
     as_a_users = run(PLANNERS[maneuver], vehicle, surface)  # with Bullet's own rounding
     for name in ("x", "y", "z"):
         assert as_a_users.channels[name] == pytest.approx(unseen.channels[name], abs=1e-3)
+
+
+def test_no_attempt_bears_on_the_next_even_in_the_ruts_of_the_last():
+    def plow(rig):
+        rig.controls.throttle = 1
+        yield from rig.wait(1)
+        return rig.simulation.time, rig.vehicle.group.state.position
+
+    bench = Bench(load("offroader"), "mud", needs_bullet=False)
+    first, sloped, again = (bench.rehearse(Site(slope), plow) for slope in (0, 5, 0))
+    assert again == first != sloped
 
 
 def test_a_force_on_the_body_acts_in_a_trial_of_a_built_in_maneuver():
