@@ -37,6 +37,7 @@ from physics.core.tolerances import (
 )
 from physics.core.vectors import clamp, cross, dot
 from physics.wheel.record import Strut, WheelRecord, WheelRows
+from physics.wheel.shoving import give_way
 from physics.wheel.suspension import elastic_force, max_strut_force
 
 MAX_EDGE_SPEED = 1.5  # m/s by which `use_contact_modification` lets an edge close on the hub
@@ -192,6 +193,7 @@ def _meet_limits(
     is_loose = wheel.outputs.patch.ground_inverse_mass > 0.0
     if is_loose and push == scratch.loose_ground.max_load * slant:
         # A prop that can push no harder cannot wind up the tire either. The hub gives way.
+        give_way(wheel)
         state.strut.is_seated = False
         state.tire_deflection = push / (model.strut.tire_stiffness + TINY)
         return push, ground

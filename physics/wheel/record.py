@@ -91,11 +91,17 @@ class Coupling(Struct):
     link_speed = Number()  # m/s by which the links scrub the tire sideways
 
 
+NO_BODY = -1
+
+
 class LooseGround(Record):
     """The dynamic body under the tire, whose own speed the load is solved with."""
 
-    body = Integer(STATE, default=-1).local()  # in the last substep, or -1
+    body = Integer(STATE, default=NO_BODY).local()  # in the last substep
     share = Number(STATE)  # of the load that it carried then
+    shoved_body = Integer(STATE, default=NO_BODY).local()  # one that the hub has given way to
+    start_length = Number(STATE).local()  # of the strut, when it began to
+    is_flattened = Flag(STATE).local()
     last_load = Number(SCRATCH)  # N
     max_load = Number(SCRATCH)
 
