@@ -9,6 +9,7 @@ from panda3d.bullet import BulletRigidBodyNode, BulletShape, BulletWorld
 from panda3d.core import BitMask32, NodePath, TransformState, Vec3
 
 from drivekit.level.circuit import Circuit
+from drivekit.level.drive import Drive, DriveState
 from drivekit.level.trail import Trail
 from drivekit.render import looks
 from drivekit.render.stage import add_to_scene, stage_of
@@ -70,7 +71,7 @@ class Level:
     props: list[Prop] = field(default_factory=list)
     nodes: list[NodePath] = field(default_factory=list)  # its file's named nodes, under `root`
     trail: Trail | None = None
-    _kinematic: list[Prop] = field(default_factory=list, init=False, repr=False)
+    _drives: list[Drive] = field(default_factory=list, init=False, repr=False)
     _base: ShowBase | None = field(default=None, init=False, repr=False)
 
     def add_body(
@@ -108,8 +109,12 @@ class Level:
         home: TransformState,
         motion: Callable[[float], TransformState] | None = None,
         is_scenery: bool = False,
+        max_force: float = math.inf,
     ) -> Prop:
-        """Add a loose body, asleep until touched, or one that `motion` poses by the clock."""
+        """Add a loose body, asleep until touched, or one that `motion` poses by the clock.
+
+        The second kind backs off from loose props that resist it with more than `max_force`.
+        """
         if motion is not None:
             node.into_collide_mask = KINEMATIC_MASK
         prop = Prop(self.add_body(node, home), drawn, home, motion, is_scenery)
@@ -118,7 +123,7 @@ class Level:
         drawn.reparent_to(self.root)
         self.props.append(prop)
         if motion is not None:
-            self._kinematic.append(prop)
+            self._drives.append(Drive(self.world, prop.body, motion, max_force))
         drawn.set_transform(home)
         _put_back(prop)
         return prop
@@ -166,11 +171,18 @@ class Level:
     def move(self, time: float) -> None:
         """Pose the kinematic props. Call it before each tick, with the time at that tick's end.
 
-        The poses depend on `time` alone, so they follow a rewind.
+        A prop that was held up runs late. For a rewind to undo that, add the level to the
+        simulation's `participants`.
         """
-        for prop in self._kinematic:
-            if prop.motion is not None:
-                prop.body.set_transform(prop.motion(time))
+        for drive in self._drives:
+            drive.move(time)
+
+    def save(self) -> list[DriveState]:
+        return [drive.state for drive in self._drives]
+
+    def restore(self, saved: list[DriveState]) -> None:
+        for drive, state in zip(self._drives, saved, strict=False):  # more may have been added
+            drive.state = state
 
     def reset_props(self, props: Iterable[Prop] | None = None) -> None:
         """Put these loose props, or all, back where they started, asleep."""

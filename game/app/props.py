@@ -33,6 +33,7 @@ class Props(Part):
         self._check_scenery()
         simulation.before_tick.add(self._before_tick)
         simulation.participants.add(self)
+        simulation.participants.add(level)
 
     def put_back(self) -> None:
         self._level.reset_props()
@@ -55,6 +56,7 @@ class Props(Part):
         self._set_dormant(np.zeros_like(self._is_dormant))
         self._simulation.before_tick.remove(self._before_tick)
         self._simulation.participants.remove(self)
+        self._simulation.participants.remove(self._level)
 
     def _before_tick(self) -> None:
         simulation = self._simulation

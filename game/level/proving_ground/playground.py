@@ -31,6 +31,7 @@ TURNTABLE_RATE = 20.0  # degrees a second
 PLATFORM_SIZE = (6.0, 10.0, 1.0)  # m
 PLATFORM_TRAVEL = 16.0  # m
 PLATFORM_WAIT, PLATFORM_CROSSING = 5.0, 6.0  # s at each dock, and between them
+PLATFORM_FORCE = 20e3  # N, enough to slide any loose prop along the ground
 
 CRATE_SIDE = 1.1  # m
 CRATE_MASS = 25.0  # kg
@@ -103,7 +104,7 @@ def _platform(lane: Plot) -> None:
         return home.set_pos(start + stride * (1 - eased if crossings % 2 else eased))
 
     drawn = deck + marks.moved(z=height / 2 + PAINT_LIFT)
-    add_prop(lane, "platform", drawn, [box_around(deck)], home, 0, motion)
+    add_prop(lane, "platform", drawn, [box_around(deck)], home, 0, motion, PLATFORM_FORCE)
 
 
 def _crates(lane: Plot) -> None:

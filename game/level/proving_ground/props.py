@@ -49,11 +49,12 @@ def add_prop(
     home: TransformState,
     mass: float = 0.0,
     motion: Callable[[float], TransformState] | None = None,
+    max_force: float = math.inf,
 ) -> Prop:
     body = _body_of(name, [(shape, TransformState.make_identity()) for shape in shapes], mass)
     low, high = mesh.bounds()
     drawn = _drawn_within(SEEN_FROM * math.sqrt(math.prod(sorted(high - low)[1:])), name, mesh)
-    return plot.site.level.add_prop(body, drawn, home, motion)
+    return plot.site.level.add_prop(body, drawn, home, motion, max_force=max_force)
 
 
 def add_cones(plot: Plot, places: Iterable[tuple[float, float]]) -> list[Prop]:
