@@ -16,6 +16,7 @@ from panda3d.core import NodePath, Vec3
 from game.level.proving_ground import FLAT_LAND, build_proving_ground
 from physics import Blueprint, InputError, Simulation, Soil, Surface, Vehicle, load_surface
 from physics.controller import record_of
+from physics.core.library import BUILT_IN
 from physics.core.units import GRAVITY
 from physics.core.views import raw
 
@@ -35,6 +36,13 @@ EDITS = (
     "brakes.max_torque",
     "gearbox.final_drive",
 )
+AIDS = (
+    "wheels.stability_control.abs_enabled",
+    "wheels.stability_control.tcs_enabled",
+    "esc.enabled",
+)
+TIRE_FILE = BUILT_IN / "tires" / "touring.tir"
+TIRE_LOADS = (1e3, 1e4)  # N on each wheel of a vehicle that may be fitted with it
 SOILS = ("mud", "sand", "deep_snow")
 
 
@@ -54,12 +62,15 @@ class Soak:
         self._energies: dict[Vehicle, float] = {}  # of each train, at the last check
         self._softened: tuple[Surface, Soil] | None = None  # and the soil that it had
         self._level_work = 0.0  # J that moving walls have done on it since the last check
+        self._walls: list[NodePath[BulletRigidBodyNode]] = []  # the kinematic bodies
         self.simulation.before_tick.add(self._move_level)
         self.simulation.after_tick.add(self._add_level_work)
 
     def run(self, seconds: float) -> Iterator[Fault | None]:
         """Yields after each simulated second, and for each fault."""
         memory = psutil.Process().memory_info
+        bodies = self.simulation.world.get_rigid_bodies()
+        self._walls = [NodePath.any_path(node) for node in bodies if node.is_kinematic()]
         for second in range(round(seconds)):
             if second == round(seconds) // 2:
                 halfway = memory().rss
@@ -76,12 +87,15 @@ class Soak:
         self._level.move(self.simulation.time + self.simulation.dt)
 
     def _add_level_work(self) -> None:
-        for contact in (each for part in self._vehicle.train for each in part.contacts):
+        """Only a wall that moves toward the vehicle does work on it."""
+        train, walls = self._vehicle.train, self._walls
+        near = [part for part in train if any(_gap(part.body, wall) < 0 for wall in walls)]
+        for contact in (each for part in near for each in part.contacts):  # which are slow to read
             node = contact.body
             if isinstance(node, BulletRigidBodyNode) and node.is_kinematic():
                 lever = Vec3(*contact.point) - NodePath.any_path(node).get_net_transform().get_pos()
                 velocity = node.linear_velocity + node.angular_velocity.cross(lever)
-                self._level_work += contact.impulse * velocity.length()
+                self._level_work += contact.impulse * max(velocity.dot(Vec3(*contact.normal)), 0.0)
 
     def _act_at_random(self) -> None:
         chance, vehicle = self._random.random, self._vehicle
@@ -95,6 +109,7 @@ class Soak:
                     reverse=chance() < 0.1,
                     low_range=chance() < 0.05,
                     lock_differentials=chance() < 0.2,
+                    cruise_speed=30 * chance() * (chance() < 0.1),
                 )
         actions = (self._teleport, vehicle.reset, self._hitch, self._spawn_other, self._edit)
         for action in (*actions, self._soften):
@@ -145,11 +160,17 @@ class Soak:
             self._others.pop(0).remove()
 
     def _edit(self) -> None:
+        """Scales a setting, switches an aid, and fits the preset's tires or measured ones."""
         key = self._random.choice(EDITS)
         suffix = key.removeprefix("wheels")
         value = next(s.value for s in self._blueprint.settings() if s.key.endswith(suffix))
+        values: dict[str, object] = {key: value * self._random.uniform(0.7, 1.4)}
+        values[self._random.choice(AIDS)] = self._random.random() < 0.75
+        load = self._vehicle.group.node.mass * GRAVITY / len(self._vehicle.wheels)
+        if self._random.random() < 0.5 and TIRE_LOADS[0] < load < TIRE_LOADS[1]:
+            values["wheels.friction.file"] = str(TIRE_FILE)
         try:
-            edited = self._blueprint.with_values({key: value * self._random.uniform(0.7, 1.4)})
+            edited = self._blueprint.with_values(values)
         except InputError:  # the preset's value is near the end of its range
             return
         self._vehicle.apply(edited)

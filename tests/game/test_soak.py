@@ -3,6 +3,7 @@
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 from panda3d.core import Point3, Vec3
 
@@ -56,7 +57,7 @@ def test_a_shove_from_a_truck_is_no_launch():
     assert body.linear_velocity.length() > 2 * LAUNCH_SPEED
 
 
-@pytest.mark.parametrize("seed", [4, 86, 210, 222, 990])
+@pytest.mark.parametrize("seed", [4, 86, 210, 222, 431, 990])
 def test_cone_that_a_trailer_shoves_under_its_tractor_does_not_drive_the_rig(seed):
     random, sim = Random(seed), flat_world()
     tractor = Vehicle.spawn(sim, "offroader")
@@ -80,7 +81,7 @@ def test_cone_that_a_trailer_shoves_under_its_tractor_does_not_drive_the_rig(see
         wheel.friction.lateral.d = 0.2
     energies = trace(sim, 1, lambda: sum(map(energy_of, tractor.train)))
     in_springs = sum(w.spring.force**2 / (2 * w.spring.rate) for w in tractor.wheels)
-    assert energies.max() < energies[0] + in_springs
+    assert (energies - np.minimum.accumulate(energies)).max() < in_springs
 
 
 def test_a_shove_from_a_moving_wall_is_no_launch():
@@ -91,3 +92,33 @@ def test_a_shove_from_a_moving_wall_is_no_launch():
     sim.before_tick += lambda: wall.set_x(wall.get_x() + 9 * sim.dt)
     assert not any(soak.run(1))
     assert body.node().linear_velocity.length() > 1.5 * LAUNCH_SPEED
+
+
+def test_a_wall_that_only_slides_past_does_not_excuse_a_launch():
+    soak = Soak(Blueprint.load("sedan"), seed=1)
+    soak._act_at_random, sim = lambda: None, soak.simulation
+    body = sim.groups[0].chassis
+    wall = add_box(sim, (0.2, 60, 2), body.get_pos() + Vec3(-1.1, 0, 0.6), kinematic=True)
+    wall.node().friction = 0
+    sim.before_tick += lambda: wall.set_y(wall.get_y() + 20 * sim.dt)
+    sim.after_tick += lambda: body.node().apply_central_impulse((-1500, 0, 1000))
+    fault = next(fault for fault in soak.run(1) if fault)
+    assert "a launch" in fault.what and fault.time < 0.25
+
+
+def test_a_few_minutes_of_the_soak_use_soil_every_aid_and_measured_tires():
+    soak, used = Soak(Blueprint.load("sedan"), seed=0), set()
+    car = soak._vehicle
+    uses = {
+        "soil": lambda wheel: wheel.sinkage > 0,
+        "file": lambda wheel: wheel.friction.file and wheel.is_grounded,
+        "abs": lambda wheel: wheel.abs_active,
+        "tcs": lambda wheel: wheel.tcs_active,
+        "esc": lambda _: car.esc.is_active,
+        "cruise": lambda _: car.cruise.throttle > 0,
+    }
+    for _ in soak.run(300):
+        used |= {name for name, is_used in uses.items() if any(map(is_used, car.wheels))}
+        if len(used) == len(uses):
+            break
+    assert used == set(uses)
