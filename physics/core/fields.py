@@ -164,6 +164,16 @@ class Integer(Field[int]):
         return checked_whole(self.name, value, self.within)
 
 
+class Number32(Number):
+    """Takes half the room. Saved states hold only 64 bits, so it must be `local`."""
+
+    dtype, codec = np.dtype(np.float32), Codec("f")  # type: ignore[assignment]
+
+
+class Integer32(Integer):
+    dtype, codec = np.dtype(np.int32), Codec("i")
+
+
 class Mask(Integer):
     """32 collision bits, from an int or a Panda3D `BitMask32`."""
 

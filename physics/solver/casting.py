@@ -67,7 +67,7 @@ def _cast_wheel(
     ignored_count = near.ignored_count
     if state.loose_ground.shoved_body != NO_BODY:
         hub = shape.top - shape.up * state.spring.length
-        hide_flattened(state.loose_ground, hub, shape.radius, ground, near)
+        hide_flattened(state, hub, shape.radius, ground, near)
     cast(
         ground,
         near,

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from physics.core.fields import Flag, Integer, Number, Vector
+from physics.core.fields import Flag, Integer, Integer32, Number, Number32, Vector
 from physics.core.indices import unsigned_index
 from physics.core.kernel import kernel
 from physics.core.records import Part, Record, Struct
@@ -53,6 +53,7 @@ class Strut(Record):
     flat_tilt = Number(DERIVED)  # the sine of the greatest lean at which the tread lies flat
     is_seated = Flag(STATE)  # if not, the next substep stands the tire on the ground as deflected
     was_on_soil = Flag(STATE)  # at its last contact
+    shove_length = Number32(STATE).local()  # when the hub began to give way to a shoved prop
     free_length = Number(STATE, default=3)  # where the hub's speed takes it in a substep
     reach = Number(STATE, default=3)  # the farthest that it goes to stay on its rim
     speed = Number(STATE, within=(-1e5, 1e5))  # of extension
@@ -97,11 +98,9 @@ NO_BODY = -1
 class LooseGround(Record):
     """The dynamic body under the tire, whose own speed the load is solved with."""
 
-    body = Integer(STATE, default=NO_BODY).local()  # in the last substep
-    share = Number(STATE)  # of the load that it carried then
-    shoved_body = Integer(STATE, default=NO_BODY).local()  # one that the hub has given way to
-    start_length = Number(STATE).local()  # of the strut, when it began to
-    is_flattened = Flag(STATE).local()
+    body = Integer32(STATE, default=NO_BODY).local()  # in the last substep
+    shoved_body = Integer32(STATE, default=NO_BODY).local()  # one that the hub has given way to
+    share = Number(STATE)  # of the load, that `body` carried
     last_load = Number(SCRATCH)  # N
     max_load = Number(SCRATCH)
 

@@ -5,34 +5,40 @@ shape. That would wind up the spring for nothing, and the spring would then thro
 once the hub has given way by `MAX_GIVE`, the tire flattens the prop and stands on what is beneath.
 """
 
+import math
+
 from physics.body.rigid import world_point
 from physics.core.kernel import kernel, shared_kernel
+from physics.core.roles import State
 from physics.core.vectors import Vec3, norm
 from physics.ground.layout import Ground
 from physics.ground.triangles import IGNORED_CAPACITY, CastFilter
-from physics.wheel.record import NO_BODY, LooseGround, WheelRows
+from physics.wheel.record import NO_BODY, WheelRecord, WheelRows
 
 MAX_GIVE = 0.1  # radii; a prop that is only thrown at the tire has bounced off by then
+FLATTENED = math.inf  # in place of `shove_length`
 
 
 @kernel
 def give_way(wheel: WheelRows) -> None:
     """For a substep in which the prop under the tire can push no harder."""
-    loose, length = wheel.state.loose_ground, wheel.scratch.strut.length
+    state, loose, length = wheel.state, wheel.state.loose_ground, wheel.scratch.strut.length
     if loose.shoved_body != loose.body:
-        loose.shoved_body, loose.start_length, loose.is_flattened = loose.body, length, False
-    loose.is_flattened |= loose.start_length - length > MAX_GIVE * wheel.model.wheel.radius
+        loose.shoved_body, state.strut.shove_length = loose.body, length
+    if state.strut.shove_length - length > MAX_GIVE * wheel.model.wheel.radius:
+        state.strut.shove_length = FLATTENED
 
 
 @shared_kernel
 def hide_flattened(
-    loose: LooseGround, hub: Vec3, radius: float, ground: Ground, near: CastFilter
+    state: State[WheelRecord], hub: Vec3, radius: float, ground: Ground, near: CastFilter
 ) -> None:
     """Adds the prop to those that the cast ignores, until it has left the tire."""
+    loose = state.loose_ground
     prop = ground.bodies[loose.shoved_body]
     gap = norm(world_point(prop, prop.hull_center) - hub) - norm(prop.hull_half) - radius
     if gap > 0.0 or not prop.is_dynamic:
         loose.shoved_body = NO_BODY
-    elif loose.is_flattened and near.ignored_count < IGNORED_CAPACITY:
+    elif state.strut.shove_length == FLATTENED and near.ignored_count < IGNORED_CAPACITY:
         near.ignored[near.ignored_count] = prop.serial
         near.ignored_count += 1
