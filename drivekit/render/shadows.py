@@ -24,7 +24,7 @@ from panda3d.core import (
 )
 
 from drivekit.render.buffers import depth_buffer, remove_buffer
-from drivekit.render.looks import CASTER_TAG, LOOK_TAG, MOVER_SHADOW, Look
+from drivekit.render.looks import CASTER_TAG, FAR_SHADOW, LOOK_TAG, MOVER_SHADOW, Look
 from drivekit.render.programs import program
 
 TOWARD_SUN = Vec3(-0.58, -0.42, 0.70).normalized()  # behind the left shoulder of a car facing +Y
@@ -53,6 +53,8 @@ class ShadowMap:
         self._lens.set_near_far(-span * DEPTH_PER_SPAN / 2, span * DEPTH_PER_SPAN / 2)
         camera = Camera(name, self._lens)
         camera.camera_mask = mask
+        if mask == FAR_SHADOW:  # it is kept while the vehicle drives up to what was far away
+            camera.lod_scale = 0.0
         camera.initial_state = program("unlit", "PLAIN")
         camera.tag_state_key = LOOK_TAG
         camera.set_tag_state(CASTER_TAG, WRITES_DEPTH)

@@ -13,6 +13,7 @@ from models.mesh import Mesh, Paint, merge
 from models.primitives import box, sphere
 
 CLOUD_COUNT = 22
+CLOUD_GROUPS = 11  # each is culled as one
 CLOUD_DISTANCE = 2400.0  # m, behind the farthest mountains
 CLOUD_SHADE = np.array([0.80, 0.87, 0.97])  # as the screen shows it
 
@@ -25,7 +26,10 @@ def build_sky(scene: NodePath, camera: NodePath) -> NodePath:
     dome.set_state(program("sky"))
     draw_after_solids(dome, Layer.SKY)
     dome.set_depth_write(False)
-    _clouds().attach_to(sky, "clouds").set_state(program("unlit", "PLAIN"))
+    clouds, mesh = sky.attach_new_node("clouds"), _clouds()
+    clouds.set_state(program("unlit", "PLAIN"))
+    for part in np.array_split(np.arange(len(mesh.triangles)), CLOUD_GROUPS):
+        mesh.only(part).attach_to(clouds)
     return sky
 
 

@@ -19,8 +19,8 @@ from drivekit.render.looks import (
     set_look,
 )
 from game.level.proving_ground.grounds import ASPHALT, Ground
-from game.level.proving_ground.site import Rectangle, Site
-from models.mesh import Floats, Mesh, distinct_rows, merge
+from game.level.proving_ground.site import Grove, Rectangle, Site
+from models.mesh import Floats, Integers, Mesh, distinct_rows, merge
 from models.primitives import flat_corners
 from models.scenery.lettering import lettering_node
 from models.vehicles.lod import coarsened
@@ -33,6 +33,8 @@ DETAIL_CHUNK = 80.0  # m
 DETAIL_REACH = 65.0  # m within which paint and small stones show, at the lowest quality
 FINE_TRIANGLES = 500  # a piece with fewer is always drawn as it is
 FINE_REACH = 30.0  # m within which such a piece has all its facets, at the lowest quality
+GROVE_CHUNK = 130.0  # m
+GROVE_REACH = 70.0  # m from such a chunk within which its plants have all their facets
 COARSE_CELL = 1.3  # m between the vertices of a distant piece
 
 
@@ -51,16 +53,19 @@ def assemble(site: Site, flat_ground: list[tuple[Rectangle, Ground]]) -> None:
         colliding[ground.surface].append(mesh)
 
     for ground, meshes in site.solids.items():
-        draw_as_ground(_draw_pieces(level, meshes, ground.texture), ground.texture)
+        draw_as_ground(_draw_pieces(site, meshes, ground.texture), ground.texture)
         colliding[ground.surface] += meshes
     for ground, meshes in site.details.items():
         mesh = merge(meshes)
         cast_no_shadow(draw_as_ground(_draw_nearby(level, mesh), ground.texture))
         colliding[ground.surface].append(mesh)
     for ground, meshes in site.heightfields.items():
-        _draw_ground(level, merge(meshes), ground)
+        draw_as_ground(_draw_pieces(site, meshes, ground.texture), ground.texture)
 
-    set_look(_draw_pieces(level, site.fixtures, "fixtures"), Look.MATTE)
+    plants = {grove.near for grove in site.groves}
+    structures = [mesh for mesh in site.fixtures if mesh not in plants]
+    set_look(_draw_pieces(site, structures, "fixtures"), Look.MATTE)
+    set_look(_draw_groves(level, site.groves), Look.MATTE)
     colliding[None] += site.fixtures
     _draw_paint(site)
 
@@ -100,26 +105,52 @@ def _draw(level: Level, mesh: Mesh, name: str) -> NodePath:
     return group
 
 
-def _draw_pieces(level: Level, pieces: list[Mesh], name: str) -> NodePath:
+def _draw_pieces(site: Site, pieces: list[Mesh], name: str) -> NodePath:
     """A piece with many small facets, such as the loop, is drawn coarsely from afar."""
-    coarse = {  # rounding keeps the two sides of a seam in one cell
-        piece: coarsened(replace(piece, vertices=piece.vertices.round(6)), COARSE_CELL)
-        for piece in pieces
-        if len(piece.triangles) > FINE_TRIANGLES
-    }
-    coarse = {p: c for p, c in coarse.items() if 2 * len(c.triangles) < len(p.triangles)}
-    group = level.root.attach_new_node(name)
-    _draw(level, merge(p for p in pieces if p not in coarse), name).reparent_to(group)
-    for piece, distant in coarse.items():
-        _switch(piece, distant).reparent_to(group)
+    group, plain = site.level.root.attach_new_node(name), []
+    for piece in pieces:
+        if distant := site.stand_ins.get(piece) or _coarse_copy(piece):
+            _switch(piece, FINE_REACH, distant).reparent_to(group)
+        else:
+            plain.append(piece)
+    if plain:
+        _draw(site.level, merge(plain).welded(), name).reparent_to(group)
     return group
 
 
-def _switch(mesh: Mesh, distant: Mesh | None = None) -> NodePath:
-    """Shows `mesh` nearby, and any `distant` beyond."""
+def _coarse_copy(piece: Mesh) -> Mesh | None:
+    """None unless that saves many triangles. Rounding keeps both sides of a seam in one cell."""
+    if len(piece.triangles) <= FINE_TRIANGLES:
+        return None
+    coarse = coarsened(replace(piece, vertices=piece.vertices.round(6)), COARSE_CELL)
+    return coarse if 2 * len(coarse.triangles) < len(piece.triangles) else None
+
+
+def _draw_groves(level: Level, groves: list[Grove]) -> NodePath:
+    """In chunks of whole plants."""
+    group = level.root.attach_new_node("plants")
+    _, cells = distinct_rows(
+        np.rint(np.vstack([each.places[:, :2] for each in groves]) / GROVE_CHUNK)
+    )
+    counts = [len(grove.places) for grove in groves]
+
+    def chunks(meshes: list[Mesh]) -> list[Mesh]:
+        sizes = [len(mesh.triangles) // count for mesh, count in zip(meshes, counts, strict=True)]
+        return _split(merge(meshes), cells.repeat(np.repeat(sizes, counts)))
+
+    near, distant = (
+        chunks([each.near for each in groves]),
+        chunks([each.distant for each in groves]),
+    )
+    for mesh, stand_in in zip(near, distant, strict=True):
+        _switch(mesh, GROVE_REACH, stand_in).reparent_to(group)
+    return group
+
+
+def _switch(mesh: Mesh, within: float, distant: Mesh | None = None) -> NodePath:
+    """Shows `mesh` to a camera that is within so many meters of it, and any `distant` beyond."""
     (low, high), switch = mesh.bounds(), LODNode("nearby")
-    radius, path = float(np.linalg.norm(high - low)) / 2, NodePath(switch)
-    reach = radius + (FINE_REACH if distant else DETAIL_REACH)
+    reach, path = within + float(np.linalg.norm(high - low)) / 2, NodePath(switch)
     switch.center = Point3(*(low + high) / 2)
     switch.add_switch(reach, 0)
     mesh.attach_to(path)
@@ -133,12 +164,16 @@ def _draw_nearby(level: Level, mesh: Mesh) -> NodePath:
     """Triangles smaller than a pixel cost a software renderer more than all the large ones."""
     group = level.root.attach_new_node("details")
     for chunk in _chunks(mesh, DETAIL_CHUNK):
-        _switch(chunk).reparent_to(group)
+        _switch(chunk, DETAIL_REACH).reparent_to(group)
     return group
 
 
 def _chunks(mesh: Mesh, side: float) -> list[Mesh]:
     # The outermost chunks reach to the horizon.
     places = np.clip(mesh.vertices[mesh.triangles[:, 0], :2], -CHUNKED_REACH, CHUNKED_REACH)
-    _, cells = distinct_rows(np.rint(places / side))
+    return _split(mesh, distinct_rows(np.rint(places / side))[1])
+
+
+def _split(mesh: Mesh, cells: Integers) -> list[Mesh]:
+    """By a number for each triangle."""
     return [mesh.only(cells == cell) for cell in range(cells.max() + 1)]

@@ -1,6 +1,7 @@
 """The areas with height: slopes, jumps, hills and the tank trench."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from game.level.proving_ground.grounds import ASPHALT, CONCRETE, DIRT
 from game.level.proving_ground.markings import bars, chevrons, lines
 from game.level.proving_ground.signs import gantry, lanes
 from game.level.proving_ground.site import Plot, Rectangle
+from models.grids import grid_triangles
 from models.mesh import Paint
 from models.scenery.palette import ORANGE, RED, TEAL, YELLOW
 from models.scenery.structures import container
@@ -76,7 +78,9 @@ def build_hills(plot: Plot) -> None:
     shore = smooth_ramp(half - np.abs([x, y]), 0, 20).prod(axis=0)
     middle, heights = plot.at(0, 4 + half), HILL_HEIGHT * shore * (0.5 + rolling / 2.9)
     _, mesh = forms.heightfield(middle, heights, HILL_CELL, DIRT)
-    plot.site.heightfields[DIRT].append(middle.place(forms.in_relief(mesh.flat(), 0.8)))
+    points = np.arange(heights.size).reshape(heights.shape)[::2, ::2]
+    distant = replace(mesh, triangles=points.ravel()[grid_triangles(*points.shape)])
+    middle.heightfield(forms.in_relief(mesh.flat(), 0.8), DIRT, forms.in_relief(distant, 0.8))
 
 
 def build_trench(plot: Plot) -> None:

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from game.level.proving_ground.grounds import GRASS
-from game.level.proving_ground.site import Rectangle, Site
+from game.level.proving_ground.site import Plot, Rectangle, Site
 from models.mesh import Floats, Mesh, Paint, linear_color, unit
 from models.primitives import sheet
-from models.scenery.nature import broadleaf, pine, rock, scatter
+from models.scenery.nature import broadleaf_plant, pine_plant, rock_plant
 
 POINTS_PER_SIDE = 24
 # Rings around the flat land: how far out each is, and its lowest and highest point, in m.
@@ -41,16 +41,15 @@ def build_landscape(site: Site) -> None:
     on_hills = np.einsum("nc,ncx->nx", random.dirichlet([1, 1, 1], FOOTHILL_TREES), corners)
     places = np.vstack([_clearings(site, random), on_hills])
     probabilities = {
-        pine(Paint("#2f8552")): 0.5,
-        broadleaf(Paint("#5cab3f")): 0.27,
-        broadleaf(Paint("#b4c23f")): 0.1,
-        broadleaf(Paint("#f0a13a")): 0.05,
-        rock(): 0.08,
+        pine_plant(Paint("#2f8552")): 0.5,
+        broadleaf_plant(Paint("#5cab3f")): 0.27,
+        broadleaf_plant(Paint("#b4c23f")): 0.1,
+        broadleaf_plant(Paint("#f0a13a")): 0.05,
+        rock_plant(): 0.08,
     }
     kinds = random.choice(len(probabilities), len(places), p=list(probabilities.values()))
-    site.fixtures += [
-        scatter(model, places[kinds == n], random) for n, model in enumerate(probabilities)
-    ]
+    for kind, plant in enumerate(probabilities):
+        Plot(site, 0, 0).plant(plant, places[kinds == kind], random)
 
 
 def _rings(land: Rectangle, random: np.random.Generator) -> Floats:

@@ -52,8 +52,7 @@ def add_prop(
     max_force: float = math.inf,
 ) -> Prop:
     body = _body_of(name, [(shape, TransformState.make_identity()) for shape in shapes], mass)
-    low, high = mesh.bounds()
-    drawn = _drawn_within(SEEN_FROM * math.sqrt(math.prod(sorted(high - low)[1:])), name, mesh)
+    drawn = _drawn_within(_seen_from(mesh), name, mesh)
     return plot.site.level.add_prop(body, drawn, home, motion, max_force=max_force)
 
 
@@ -76,11 +75,12 @@ def add_standing(
     """Something that stands on the plot's origin until it is knocked down."""
     height = BALLAST * max(part.bounds()[1][2] for part in parts)
     parts = [part.moved(z=-height) for part in parts]
-    drawn: NodePath = NodePath(name)
-    set_look(merge(parts).attach_to(drawn, name), Look.MATTE)
+    mesh = merge(parts).welded()
+    drawn = _drawn_within(_seen_from(mesh), name, mesh)
+    set_look(model := drawn.get_child(0), Look.MATTE)
     if words:
         letters = lettering_node([line.moved(z=-height) for line in words])
-        letters.reparent_to(drawn)
+        letters.reparent_to(model)
         draw_after_solids(letters, Layer.LETTERING)
         draw_as_decal(letters)
     body = _body_of(name, _boxes_around(parts), mass)
@@ -108,6 +108,11 @@ def add_fence(plot: Plot, panels: int, paint: Paint) -> None:
     parts = structures.fence_panel(FENCE_PANEL - FENCE_GAP, paint)
     for panel in range(panels):
         add_standing(plot.at(0, (panel + 0.5) * FENCE_PANEL), "fence", parts, FENCE_MASS)
+
+
+def _seen_from(mesh: Mesh) -> float:
+    low, high = mesh.bounds()
+    return SEEN_FROM * math.sqrt(math.prod(sorted(high - low)[1:]))
 
 
 def _drawn_within(reach: float, name: str, mesh: Mesh) -> NodePath:

@@ -1,6 +1,7 @@
 """The one description of the proving ground, from which both picture and collision are made."""
 
 from collections import defaultdict
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from game.level.courses import Course, ScoredLevel, Zone
 from game.level.proving_ground.grounds import GRASS, Ground
 from models.mesh import Floats, Mesh, rotation
 from models.scenery.lettering import Lettering
+from models.scenery.nature import Plant, scatter
 
 PAINT_LIFT = 0.006  # m above what it is painted on, so that the two do not flicker
 ROAD_STRETCH = 1.4  # how much longer letters are on a level road, where a driver sees them slanted
@@ -40,6 +42,14 @@ class Rectangle(NamedTuple):
         return [piece for piece in pieces if piece.left < piece.right and piece.near < piece.far]
 
 
+class Grove(NamedTuple):
+    """Copies of one plant, in the order of their places."""
+
+    places: Floats
+    near: Mesh
+    distant: Mesh
+
+
 @dataclass(eq=False)
 class Site:
     """Everything that stands still, gathered in world space."""
@@ -53,6 +63,8 @@ class Site:
     details: dict[Ground, list[Mesh]] = field(default_factory=lambda: defaultdict(list))
     heightfields: dict[Ground, list[Mesh]] = field(default_factory=lambda: defaultdict(list))
     fixtures: list[Mesh] = field(default_factory=list)  # solid, with no texture and no surface
+    groves: list[Grove] = field(default_factory=list)  # their near meshes are fixtures too
+    stand_ins: dict[Mesh, Mesh] = field(default_factory=dict)  # drawn in place of distant meshes
     markings: list[Mesh] = field(default_factory=list)
     letterings: list[Lettering] = field(default_factory=list)
 
@@ -122,9 +134,26 @@ class Plot:
         corners = np.array([self.point(*patch[:2]), self.point(*patch[2:])])[:, :2].round(6)
         return Rectangle(*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist())
 
-    def solid(self, mesh: Mesh, ground: Ground) -> None:
+    def solid(self, mesh: Mesh, ground: Ground, distant: Mesh | None = None) -> None:
         """Something to drive on, with the ground's grip and texture and the mesh's colors."""
-        self.site.solids[ground].append(self.place(mesh))
+        self.site.solids[ground].append(self._place_both(mesh, distant))
+
+    def heightfield(self, mesh: Mesh, ground: Ground, distant: Mesh) -> None:
+        """The picture of ground that has a body of its own."""
+        self.site.heightfields[ground].append(self._place_both(mesh, distant))
+
+    def _place_both(self, mesh: Mesh, distant: Mesh | None) -> Mesh:
+        placed = self.place(mesh)
+        if distant:
+            self.site.stand_ins[placed] = self.place(distant)
+        return placed
+
+    def plant(self, plant: Plant, places: Floats, random: np.random.Generator) -> None:
+        """A solid copy at each of the (n, 3) places."""
+        distant = scatter(plant.distant, places, deepcopy(random))
+        self.fixture(scatter(plant.near, places, random))
+        on_site = places @ self._turn + (self.x, self.y, 0)
+        self.site.groves.append(Grove(on_site, self.site.fixtures[-1], self.place(distant)))
 
     def detail(self, mesh: Mesh, ground: Ground) -> None:
         """A solid so low that it need not be drawn from far away."""

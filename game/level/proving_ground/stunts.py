@@ -95,12 +95,20 @@ def _loop(plot: Plot) -> None:
 
 def _wall_ride(plot: Plot) -> None:
     """A U-turn to the right around the plot's origin, whose floor curves up into a wall."""
-    angles = np.linspace(0, math.pi / 2, FILLET_FACETS + 1)
+    wall, ends = _wall(WALL_FACETS, FILLET_FACETS)
+    distant, _ = _wall(WALL_FACETS // 3, FILLET_FACETS // 4)
+    plot.solid(wall, CONCRETE, distant.smooth(20))
+    plot.fixture(ends)
+
+
+def _wall(wall_facets: int, fillet_facets: int) -> tuple[Mesh, Mesh]:
+    """The wall ride, and the faces that close its ends."""
+    angles = np.linspace(0, math.pi / 2, fillet_facets + 1)
     face = np.column_stack([np.sin(angles) - 1, 1 - np.cos(angles)]) * WALL_FILLET
     band = [(0, WALL_FILLET), (0, WALL_HEIGHT - 1)]
     back = [band[-1], (0, WALL_HEIGHT), (0.6, WALL_HEIGHT), (0.6, 0)]
 
-    turns = np.pad(np.linspace(0, math.pi, WALL_FACETS + 1), 1, "edge")
+    turns = np.pad(np.linspace(0, math.pi, wall_facets + 1), 1, "edge")
     outward = np.column_stack([-np.cos(turns), np.sin(turns), np.zeros_like(turns)])
     path = WALL_RADIUS * outward
     path[[0, -1], 1] = -WALL_STRAIGHT
@@ -110,7 +118,6 @@ def _wall_ride(plot: Plot) -> None:
         return np.asarray(path[:, None] + out * outward[:, None] + up * (0, 0, 1))
 
     bands = (face, CONCRETE.paint), (band, WHITE), (back, TEAL)
-    # As one piece, it shows no cracks when it is drawn coarsely.
-    plot.solid(merge(sheet(swept(np.array(own))[:, ::-1], paint) for own, paint in bands), CONCRETE)
+    wall = merge(sheet(swept(np.array(own))[:, ::-1], paint) for own, paint in bands)
     ends = swept(np.vstack([face, back[1:]]))
-    plot.fixture(polygon(ends[0], TEAL) + polygon(ends[-1, ::-1], TEAL))
+    return wall, polygon(ends[0], TEAL) + polygon(ends[-1, ::-1], TEAL)

@@ -12,9 +12,9 @@ from game.level.proving_ground.site import Plot, Rectangle
 from game.level.proving_ground.trail_ground import lay_ground
 from game.level.proving_ground.trail_land import CELL, LAND, Land
 from models.grids import grid_heights
-from models.mesh import Floats, Paint, merge, rotations, unit
+from models.mesh import Floats, Paint, rotations, unit
 from models.primitives import lathe
-from models.scenery.nature import broadleaf, pine, rock, scatter, twisted
+from models.scenery.nature import broadleaf_plant, pine_plant, rock_plant, twisted
 from models.scenery.palette import BLUE, ORANGE, RED, TEAL, YELLOW
 
 SECTIONS = {
@@ -115,7 +115,7 @@ def _lay_rocks(
         line[rows] + right[rows] * side * random.uniform(6.4, 8, (len(rows), 1)) for side in (-1, 1)
     ]
     plot.detail(bed, ROCK)
-    plot.fixture(scatter(rock(), _on(land, np.vstack(sides)), random))
+    plot.plant(rock_plant(), _on(land, np.vstack(sides)), random)
 
 
 def _plant(plot: Plot, land: Land, signs: Floats, random: np.random.Generator) -> None:
@@ -123,12 +123,8 @@ def _plant(plot: Plot, land: Land, signs: Floats, random: np.random.Generator) -
     is_free = _read(land.offsets, places) > TREE_OFFSET
     is_free &= _read(land.grounds.astype(float), places) == 0
     is_free &= np.linalg.norm(places[:, None] - signs, axis=2).min(axis=1) > 9
-    models = pine(Paint("#2f8552")), broadleaf(Paint("#5cab3f")), rock()
+    plants = pine_plant(Paint("#2f8552")), broadleaf_plant(Paint("#5cab3f")), rock_plant()
     places = _on(land, places[is_free])
-    kinds = random.choice(len(models), len(places), p=(0.5, 0.25, 0.25))
-    plot.fixture(
-        merge(
-            scatter(model.scaled(0.75), places[kinds == n], random)
-            for n, model in enumerate(models)
-        )
-    )
+    kinds = random.choice(len(plants), len(places), p=(0.5, 0.25, 0.25))
+    for kind, plant in enumerate(plants):
+        plot.plant(plant.scaled(0.75), places[kinds == kind], random)
