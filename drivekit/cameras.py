@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 
 from direct.showbase.ShowBase import ShowBase
 from panda3d.bullet import BulletBodyNode
@@ -13,7 +14,7 @@ from drivekit.parking import ahead_of
 from drivekit.render.stage import FIELD_OF_VIEW, NEAR
 from drivekit.vehicle_view import VehicleView, view_of
 from models.vehicles.dimensions import roof_eye
-from physics import Vehicle
+from physics import Blueprint, Vehicle
 from physics.core.errors import InputError, check_kind, nearest
 from physics.core.vectors import clamp, heading_of
 
@@ -188,7 +189,8 @@ class Cameras:
         target = vehicle.visual.get_pos(scene)
         self._height += (target.z - self._height) * _approach(BOB_RATE, dt)
         self._height = clamp(self._height, target.z - MOST_LAG, target.z + MOST_LAG)
-        (tail, top), center = _extent(vehicle), vehicle.blueprint.body.center_of_mass
+        tail, top = _extent(*(part.blueprint for part in vehicle.train))
+        center = vehicle.blueprint.body.center_of_mass
         nose = vehicle.blueprint.bounds[1].y - center.y
         target.z = self._height + (1.05 * top if is_chase else top / 2) - center.z
         self._tail += (tail + self.room_behind - self._tail) * _approach(RECOVERY_RATE, dt)
@@ -289,9 +291,8 @@ class Cameras:
         """How much of a line is clear of the bodies that count."""
         direction, length, passed = (end - start).normalized(), (end - start).length(), 0.0
         for _ in range(MOST_PASSED):
-            hit = self._vehicle.simulation.cast_ray(
-                start + direction * passed, direction, length - passed
-            )
+            origin = tuple(start + direction * passed)  # a tuple is the quickest to check
+            hit = self._vehicle.simulation.cast_ray(origin, tuple(direction), length - passed)
             if hit is None:
                 break
             if counts(hit[1]):
@@ -300,13 +301,14 @@ class Cameras:
         return 1.0
 
 
-def _extent(vehicle: Vehicle) -> tuple[float, float]:
-    """How far its train reaches behind its center of mass, and how high above the ground."""
-    joint, tail, top = vehicle.blueprint.body.center_of_mass.y, 0.0, 0.0
+@lru_cache(maxsize=8)
+def _extent(*train: Blueprint) -> tuple[float, float]:
+    """How far a train reaches behind its lead's center of mass, and how high above the ground."""
+    joint, tail, top = train[0].body.center_of_mass.y, 0.0, 0.0
     behind = 0.0
-    for part in vehicle.train:
-        machine, (low, high) = part.blueprint.machine, part.blueprint.bounds
-        joint = machine.coupler.position.y if part is not vehicle else joint
+    for index, part in enumerate(train):
+        machine, (low, high) = part.machine, part.bounds
+        joint = machine.coupler.position.y if index else joint
         tail, top = max(tail, behind + joint - low.y), max(top, high.z)
         behind += joint - machine.hitch.position.y
     return tail, top

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import NodePath, Point3
+from panda3d.core import LMatrix4, NodePath, Point3
 
 from drivekit.render import looks
 from drivekit.render.stage import add_to_scene, quality_of
@@ -28,6 +28,7 @@ RAISED_LEGS = 0.4  # of their length
 GRAIN = 0.05  # of the mean of a body's width and length: the size of a dent's facets
 DETAIL_REACH = 10.0  # widths or heights away, at the lowest quality; a car is then 40 pixels wide
 DETAIL_HYSTERESIS = 1.1  # detail goes this many times as far away as it comes back
+DISTANT_INTERVAL = 3  # frames between looks at the lamps of a vehicle that has no detail
 
 _views: "WeakValueDictionary[Vehicle, VehicleView]" = WeakValueDictionary()
 
@@ -49,6 +50,7 @@ class VehicleView:
         self._dents: tuple[Dent, ...] = ()
         self._panels: dict[bool, Panels] = {}  # by whether they are those with detail
         self._blueprint, self._wheels = vehicle.blueprint, vehicle.wheels
+        self._updates = 0
         self.is_followed = False  # by a camera; it then keeps its detail at any distance
         self.color: Vec3 | None = None  # from `repaint`
         self._shows_rider = self._is_whole = self._is_detailed = True
@@ -61,9 +63,12 @@ class VehicleView:
             return
         if vehicle.blueprint is not self._blueprint or vehicle.wheels is not self._wheels:
             self._follow_blueprint()
+        self._updates += 1
+        if not self._is_detailed and self._updates % DISTANT_INTERVAL:
+            return
         driver = vehicle
-        while driver.tractor:
-            driver = driver.tractor
+        while self._can_be_towed and (tractor := driver.tractor):
+            driver = tractor
         self._lamps.set(1.0, driver.controls.brake > BRAKE_SWITCH, driver.gearbox.gear < 0)
         for move in self._moves if self._is_whole and self._is_detailed else ():
             move()
@@ -73,12 +78,12 @@ class VehicleView:
         self.color = checked_vector("color", color, (0, 1), "")
         self._follow_blueprint()
 
-    def relative_distance(self) -> float:
+    def relative_distance(self, to_camera: LMatrix4, detail_reach: float) -> float:
         """Its distance from the camera, as a fraction of the range in which it has detail."""
-        place = self.node.get_pos(self._base.cam)
+        place = to_camera.xform_point(self.node.get_net_transform().get_pos())
         if place.y < -self._length:  # behind the camera, where only its shadow shows
             return math.inf
-        reach = self._reach * quality_of(self._base).detail_reach
+        reach = self._reach * detail_reach
         return place.length() / (reach * DETAIL_HYSTERESIS if self._is_detailed else reach)
 
     def show_detail(self, is_detailed: bool) -> None:
@@ -204,6 +209,7 @@ class VehicleView:
         self.bounds = Point3(*(low - center)), Point3(*(high - center))
         self._reach = DETAIL_REACH * max(high.x - low.x, high.z)
         self._length = high.y - low.y
+        self._can_be_towed = self._blueprint.machine.coupler.kind != "none"
 
     def _find_moves(self, parts: Parts) -> list[Callable[[], None]]:
         hubs = [wheel.visual.rotating for wheel in self._wheels]
@@ -282,14 +288,15 @@ def view_of(vehicle: Vehicle) -> VehicleView | None:
 
 def choose_details(base: ShowBase, views: Iterable[VehicleView]) -> None:
     """Draws in detail the vehicles that a camera follows, and the nearest few of the others."""
-    others, most = [], quality_of(base).detailed_vehicles
+    others, quality = [], quality_of(base)
+    to_camera = LMatrix4(base.cam.get_net_transform().get_inverse().get_mat())
     for view in views:
         if view.is_followed:
             view.show_detail(True)
         else:
-            others.append((view.relative_distance(), view))
+            others.append((view.relative_distance(to_camera, quality.detail_reach), view))
     for rank, (distance, view) in enumerate(sorted(others, key=itemgetter(0))):
-        view.show_detail(distance < 1 and rank < most)
+        view.show_detail(distance < 1 and rank < quality.detailed_vehicles)
 
 
 def _place_beam(beam: NodePath, left_hub: NodePath, right_hub: NodePath) -> None:

@@ -42,7 +42,8 @@ class _Poses:
         transforms: Any = list(map(BulletRigidBodyNode.get_transform, bodies))
         self._bodies = bodies
         self._positions: Any = PTA_LVecBase3f(list(map(TransformState.get_pos, transforms)))
-        self._rotations: Any = PTA_LVecBase4f(list(map(TransformState.get_quat, transforms)))
+        rotations: Any = list(map(TransformState.get_quat, transforms))
+        self._rotations: Any = PTA_LVecBase4f(rotations)
 
     def poses(self) -> dict[BulletRigidBodyNode, Pose]:
         poses = zip(self._positions, map(LQuaternion, self._rotations), strict=True)

@@ -1,5 +1,6 @@
 """What each tire throws into the air, from its slip, its speed and the surface under it."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,9 +61,8 @@ class Emitter:
         """The rows of the particles that were born in the last `span` seconds."""
         tires = self._tires
         tires.read()
-        rows, surfaces = tires.rows, tires.surfaces()
-        intensity = _intensities(tires, surfaces)
-        if not intensity.any():
+        rows, intensity = tires.rows, _intensities(tires)
+        if not np.count_nonzero(intensity):
             return NOTHING
         if self._remainders.shape != intensity.shape:
             self._remainders = self._random.random(intensity.shape)
@@ -78,7 +78,8 @@ class Emitter:
             return NOTHING
         kinds, sources = np.divmod(places, len(tires.is_wheel))
         born = self._launch(KINDS[kinds], sources, strength.take(places), span)
-        born[:, column.COLOR] = surfaces["color"][sources] ** KINDS["color_exponent"][kinds, None]
+        colors = tires.of_surfaces(_colors).T[sources]
+        born[:, column.COLOR] = colors ** KINDS["color_exponent"][kinds, None]
         thickness = np.minimum(np.sqrt(excess[kinds]), MAX_OPACITY_GAIN)
         born[:, column.OPACITY] = np.minimum(born[:, column.OPACITY] * thickness, 1.0)
         return born
@@ -119,15 +120,24 @@ class Emitter:
         return born
 
 
-def _intensities(tires: Tires, surfaces: NDArray[Any]) -> Floats:
+def _yields(surfaces: NDArray[Any]) -> Sequence[Floats]:
+    """How much of each kind a surface gives off."""
+    dust, wetness = surfaces["dust"], surfaces["wetness"]
+    smoke, bits = ramp(hardness(surfaces), 0.3, 1.0), ramp(surfaces["softness"], 0.0, 0.4) ** 2
+    return smoke, dust * (1.0 - wetness) ** 2, dust * wetness, bits
+
+
+def _colors(surfaces: NDArray[Any]) -> Sequence[Floats]:
+    return list(surfaces["color"].T)
+
+
+def _intensities(tires: Tires) -> Floats:
     """From 0 to 1, for each kind and each tire."""
-    rows, sliding = tires.rows, tires.sliding_speed() * ramp(tires.slip(), 0.5, 1.5)
-    rolling, wetness = abs(rows.longitudinal_speed), surfaces["wetness"]
+    sliding = tires.sliding_speed() * ramp(tires.slip(), 0.5, 1.5)
+    rolling = abs(tires.rows.longitudinal_speed)
     heat = ramp(sliding, SMOKING_SPEED, FULL_SMOKE_SPEED) * ~tires.is_tracked
-    smoke = heat * ramp(hardness(surfaces), 0.3, 1.0)
     spray = ramp(rolling + SLIDING_SPRAY * sliding, SPRAY_SPEED, FULL_SPRAY_SPEED)
-    digging = ramp(0.4 * rolling + sliding, 1.2, 8.0) * ramp(surfaces["softness"], 0.0, 0.4)
-    thrown = spray * surfaces["dust"]
-    kinds = np.array([smoke, thrown * (1.0 - wetness) ** 2, thrown * wetness, digging * digging])
+    digging = ramp(0.4 * rolling + sliding, 1.2, 8.0)
+    kinds = np.array([heat, spray, spray, digging * digging]) * tires.of_surfaces(_yields)
     intensities: Floats = kinds * (tires.pressure() * tires.leaves_trace)
     return intensities

@@ -87,10 +87,10 @@ class Sparks:
         runtime = self._simulation.runtime
         rows = runtime.chassis_columns()
         counts = rows.touches.count
-        if not (self._watched or counts.any()):
+        if not (self._watched or np.count_nonzero(counts)):
             return []
         self._watched = {v: until for v, until in self._watched.items() if until > self._time}
-        sliding = np.flatnonzero(counts * ~rows.is_asleep).tolist()
+        sliding = (counts * ~rows.is_asleep).nonzero()[0].tolist()
         vehicles = (runtime.registry.by_row[row].group.vehicle for row in sliding)
         return list(dict.fromkeys([*self._watched, *filter(None, vehicles)]))
 

@@ -1,6 +1,7 @@
 """The dial with speed, revs and gear, the pedals and the assist lamps."""
 
 import math
+from functools import lru_cache
 
 from drivekit.hud import theme
 from drivekit.hud.pen import CENTER, MARGIN, Face, Pen, Point
@@ -15,6 +16,8 @@ MOST_MARKS = 9
 SIDE_WIDTH, SIDE_HEIGHT = 112.0, 177.0
 WIDTH = SIDE_WIDTH + 10 + 2 * RADIUS
 
+Lamp = tuple[str, bool, bool, theme.Color]  # its name, whether it is armed and lit, and its color
+
 
 def draw_instruments(pen: Pen, right: float, vehicle: Vehicle, speed_unit: str) -> None:
     x, y = right - RADIUS, pen.height - MARGIN - RADIUS
@@ -28,7 +31,7 @@ def draw_instruments(pen: Pen, right: float, vehicle: Vehicle, speed_unit: str) 
     pen.text(x, y + 26, speed_unit, 14, theme.MUTED, Face.BOLD, CENTER)
     left, top = right - WIDTH, pen.height - MARGIN - SIDE_HEIGHT
     pen.box(left, top, SIDE_WIDTH, SIDE_HEIGHT, theme.GLASS, 12)
-    _draw_lamps(pen, left + 10, top + 11, vehicle)
+    pen.repeat(_draw_lamps, left + 10, top + 11, _lamps_of(vehicle))
     _draw_pedals(pen, left + 68, top + 11, vehicle)
 
 
@@ -45,30 +48,39 @@ def gear_name(vehicle: Vehicle) -> str:
     return f"{'D' if gearbox.automatic else 'M'}{gearbox.gear}"
 
 
+@lru_cache(maxsize=8)
+def _marks(limit: float) -> range:
+    """The numbered revs, from 0 to the first that is not under the limiter."""
+    step = next((step for step in MARK_STEPS if limit / step < MOST_MARKS), MARK_STEPS[-1])
+    return range(0, math.ceil(limit / step) * step + 1, step)
+
+
+def _angle(rpm: float, limit: float) -> float:
+    return SWEEP[0] + (SWEEP[1] - SWEEP[0]) * min(rpm / _marks(limit)[-1], 1.0)
+
+
 def _draw_revs(pen: Pen, center: Point, vehicle: Vehicle) -> None:
     rpm, limit = vehicle.engine.rpm, vehicle.engine.max_rpm
-    step = next((step for step in MARK_STEPS if limit / step < MOST_MARKS), MARK_STEPS[-1])
-    marks = math.ceil(limit / step)
+    angle, color = _angle(rpm, limit), theme.RED if rpm > RED_LINE * limit else theme.ACCENT
+    pen.repeat(_draw_scale, center, limit)
+    pen.arc(center, 89, (SWEEP[0], angle), color, 8)
+    pen.arc(center, 88, (angle - 0.016, angle + 0.016), theme.TEXT, 16)
 
-    def angle(revs: float) -> float:
-        return SWEEP[0] + (SWEEP[1] - SWEEP[0]) * min(revs / (marks * step), 1.0)
 
+def _draw_scale(pen: Pen, center: Point, limit: float) -> None:
     red_line = RED_LINE * limit
-    pen.arc(center, 89, (SWEEP[0], angle(red_line)), theme.FAINT, 8)
-    pen.arc(center, 89, (angle(red_line), SWEEP[1]), theme.faded(theme.RED, 0.45), 8)
-    pen.arc(center, 89, (SWEEP[0], angle(rpm)), theme.RED if rpm > red_line else theme.ACCENT, 8)
-    pen.arc(center, 88, (angle(rpm) - 0.016, angle(rpm) + 0.016), theme.TEXT, 16)
-    for revs in range(0, marks * step + 1, step):
-        x, y = center[0] + 71 * math.cos(angle(revs)), center[1] + 71 * math.sin(angle(revs))
-        color = theme.RED if revs > red_line else theme.MUTED
+    pen.arc(center, 89, (SWEEP[0], _angle(red_line, limit)), theme.FAINT, 8)
+    pen.arc(center, 89, (_angle(red_line, limit), SWEEP[1]), theme.faded(theme.RED, 0.45), 8)
+    for revs in _marks(limit):
+        angle, color = _angle(revs, limit), theme.RED if revs > red_line else theme.MUTED
+        x, y = center[0] + 71 * math.cos(angle), center[1] + 71 * math.sin(angle)
         pen.text(x, y, f"{revs / 1000:g}", 14, color, Face.BOLD, CENTER)
 
 
-def _draw_lamps(pen: Pen, x: float, y: float, vehicle: Vehicle) -> None:
-    """A lamp is dim while off, white while armed, and lit in color while at work."""
+def _lamps_of(vehicle: Vehicle) -> tuple[Lamp, ...]:
     wheels, controls = vehicle.wheels, vehicle.controls
     aids, esc = wheels[0].stability_control, vehicle.esc
-    lamps = (
+    return (
         ("ABS", aids.abs_enabled, any(wheel.abs_active for wheel in wheels), theme.YELLOW),
         ("TCS", aids.tcs_enabled, any(wheel.tcs_active for wheel in wheels), theme.YELLOW),
         ("ESC", esc.enabled and esc.is_available, esc.is_active, theme.YELLOW),
@@ -77,6 +89,10 @@ def _draw_lamps(pen: Pen, x: float, y: float, vehicle: Vehicle) -> None:
         ("LOW", False, controls.low_range, theme.BLUE),
         ("PARK", False, controls.handbrake > 0, theme.RED),
     )
+
+
+def _draw_lamps(pen: Pen, x: float, y: float, lamps: tuple[Lamp, ...]) -> None:
+    """A lamp is dim while off, white while armed, and lit in color while at work."""
     for row, (name, is_armed, is_lit, color) in enumerate(lamps):
         top = y + row * 22.5
         if is_lit or is_armed:

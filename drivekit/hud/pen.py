@@ -1,8 +1,9 @@
 """Shapes and text in units that scale with the window: at 1280 × 720, each is a pixel."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from enum import IntEnum
 from functools import lru_cache
+from typing import Any, cast
 
 from imgui_bundle import imgui
 
@@ -10,6 +11,7 @@ from drivekit.hud import theme
 from drivekit.hud.theme import Color
 
 Point = tuple[float, float]
+Fonts = tuple[imgui.ImFont, ...]
 LEFT, CENTER, RIGHT = 0.0, 0.5, 1.0
 MARGIN = 20.0  # between the HUD and the window's edge
 KEY_HEIGHT = 22.0
@@ -37,7 +39,7 @@ class Pen:
     """X runs right and Y down, to `width` and `height`. Text is placed by its middle in Y."""
 
     def __init__(
-        self, drawing: imgui.ImDrawList, fonts: Sequence[imgui.ImFont], pixels: Point, scale: float
+        self, drawing: imgui.ImDrawList, fonts: Fonts, pixels: Point, scale: float
     ) -> None:
         self._drawing, self._fonts, self._pixels, self.scale = drawing, fonts, pixels, scale
         self.width, self.height = pixels[0] / scale, pixels[1] / scale
@@ -50,6 +52,12 @@ class Pen:
         """A pen that draws smaller, if the window has less room than this."""
         scale = min(self.scale, scale_to_fit(self._pixels, (width, height)))
         return Pen(self._drawing, self._fonts, self._pixels, scale)
+
+    def repeat(self, draw: Callable[..., object], *arguments: Hashable) -> None:
+        """Calls `draw(pen, *arguments)`, or repeats its strokes if it has had these arguments."""
+        drawing = self._drawing
+        for stroke, values in _strokes(draw, self._fonts, self._pixels, self.scale, arguments):
+            stroke(drawing, *values)
 
     def box(
         self, x: float, y: float, width: float, height: float, color: Color, rounding: float = 0
@@ -117,3 +125,33 @@ class Pen:
         self.box(x, y - KEY_HEIGHT / 2, width, KEY_HEIGHT, theme.faded(color, 0.18), 5)
         self.text(x + width / 2, y, label, 13, color, Face.BOLD, CENTER)
         return width
+
+
+class _Recording:
+    """Stands in for a draw list, and keeps each call with its points in ImGui's own type."""
+
+    def __init__(self) -> None:
+        self.strokes: list[tuple[Callable[..., None], list[Any]]] = []
+
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        stroke = getattr(imgui.ImDrawList, name)
+        return lambda *values: self.strokes.append((stroke, _native(list(values))))
+
+
+def _native(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_native, value))
+    return imgui.ImVec2(*value) if isinstance(value, tuple) else value
+
+
+@lru_cache(maxsize=64)
+def _strokes(
+    draw: Callable[..., object],
+    fonts: Fonts,
+    pixels: Point,
+    scale: float,
+    arguments: tuple[Any, ...],
+) -> list[tuple[Callable[..., None], list[Any]]]:
+    recording = _Recording()
+    draw(Pen(cast(imgui.ImDrawList, recording), fonts, pixels, scale), *arguments)
+    return recording.strokes

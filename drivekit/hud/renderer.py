@@ -53,6 +53,9 @@ void main() {
 }
 """
 
+Frame = tuple[float, float, float, float]
+Batch = tuple[int, Texture, Frame, bytes]  # a draw list's number, and indices into its vertices
+
 
 def _vertex_format() -> GeomVertexFormat:
     """The layout of an `ImDrawVert`."""
@@ -65,7 +68,7 @@ def _vertex_format() -> GeomVertexFormat:
 
 
 @lru_cache(maxsize=256)
-def _state(texture: Texture, frame: tuple[float, float, float, float]) -> RenderState:
+def _state(texture: Texture, frame: Frame) -> RenderState:
     return RenderState.make(TextureAttrib.make(texture), ScissorAttrib.make(*frame))
 
 
@@ -74,6 +77,8 @@ class Renderer:
         self._window, self._format = window, _vertex_format()
         self._textures: dict[int, Texture] = {}
         self._size = 0.0, 0.0
+        self._vertices: list[GeomVertexData] = []  # for each of ImGui's draw lists
+        self._layout: list[tuple[int, Texture, Frame]] = []
         self._node = GeomNode("interface")
         self._node.set_bounds(OmniBoundingVolume())
         self._node.final = True
@@ -97,33 +102,43 @@ class Renderer:
         if (width, height) != self._size:
             self._size = width, height
             self._root.set_shader_input("display_size", self._size)
-        self._node.remove_all_geoms()
-        for drawing in frame.cmd_lists:
+        batches: list[Batch] = []
+        for number, drawing in enumerate(frame.cmd_lists):
+            if number == len(self._vertices):
+                self._vertices.append(GeomVertexData("interface", self._format, Geom.UH_stream))
             points, indices = drawing.vtx_buffer, drawing.idx_buffer
-            vertices = GeomVertexData("interface", self._format, Geom.UH_stream)
             data = ctypes.string_at(points.data_address(), points.size() * imgui.VERTEX_SIZE)
-            vertices.modify_array_handle(0).set_data(data)
+            self._vertices[number].modify_array_handle(0).set_data(data)
             for command in drawing.cmd_buffer:
                 clip = command.clip_rect
                 left, right = max(clip.x / width, 0.0), min(clip.z / width, 1.0)
                 bottom, top = max(1 - clip.w / height, 0.0), min(1 - clip.y / height, 1.0)
                 if command.elem_count and left < right and bottom < top:
                     start = indices.data_address() + command.idx_offset * imgui.INDEX_SIZE
-                    geom = Geom(vertices)
-                    geom.add_primitive(self._triangles(start, command.elem_count))
+                    data = ctypes.string_at(start, command.elem_count * imgui.INDEX_SIZE)
                     texture = self._textures[command.get_tex_id()]
-                    self._node.add_geom(geom, _state(texture, (left, right, bottom, top)))
+                    batches.append((number, texture, (left, right, bottom, top), data))
+        self._fill_geoms(batches)
 
     def destroy(self) -> None:
         self._window.remove_display_region(self._region)
         _state.cache_clear()
 
-    def _triangles(self, address: int, index_count: int) -> GeomTriangles:
-        triangles = GeomTriangles(Geom.UH_stream)
-        triangles.set_index_type(Geom.NT_uint16 if imgui.INDEX_SIZE == 2 else Geom.NT_uint32)
-        data = ctypes.string_at(address, index_count * imgui.INDEX_SIZE)
-        triangles.modify_vertices().modify_handle().set_data(data)
-        return triangles
+    def _fill_geoms(self, batches: list[Batch]) -> None:
+        """Most frames have the same batches as the last, and differ only in their indices."""
+        if self._layout != (layout := [batch[:-1] for batch in batches]):
+            self._layout = layout
+            self._node.remove_all_geoms()
+            for number, texture, frame in layout:
+                geom, triangles = Geom(self._vertices[number]), GeomTriangles(Geom.UH_stream)
+                triangles.set_index_type(
+                    Geom.NT_uint16 if imgui.INDEX_SIZE == 2 else Geom.NT_uint32
+                )
+                geom.add_primitive(triangles)
+                self._node.add_geom(geom, _state(texture, frame))
+        for index, (*_, data) in enumerate(batches):
+            primitive = self._node.modify_geom(index).modify_primitive(0)
+            primitive.modify_vertices().modify_handle().set_data(data)
 
     def _update_textures(self) -> None:
         """The font atlas gains each letter, at each size, when it is first drawn."""

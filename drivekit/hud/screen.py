@@ -56,10 +56,10 @@ class Screen(DirectObject):
         self._scrolling = ScrollLimiter()
         self._renderer = Renderer(self.window)
         folder = files("imgui_bundle") / "assets" / "fonts" / "Roboto"
-        self._fonts = [
+        self._fonts = tuple(
             self._io.fonts.add_font_from_file_ttf(str(folder / f"Roboto-{face}.ttf"), 16)
             for face in ("Regular", "Bold", "BoldItalic")
-        ]
+        )
         theme.style_panels(imgui.get_style())
         imgui.get_style().circle_tessellation_max_error = CURVE_ERROR
         self._thrower = add_button_thrower(base)

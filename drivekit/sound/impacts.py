@@ -16,7 +16,8 @@ from physics.visuals.arrays import Floats, dots
 
 SOFTEST_THUMP, HARDEST_THUMP = 1.0, 9.0  # static loads by which a wheel's load leaps in a tick
 SOFTEST_CRASH, HARDEST_CRASH = 0.4, 7.0  # m/s by which a collision changes a vehicle's velocity
-SOFTEST_KNOCK, HARDEST_KNOCK = 1.5, 15.0  # m/s by which a prop's velocity changes in a tick
+SOFTEST_KNOCK, HARDEST_KNOCK = 1.5, 15.0  # m/s by which a prop's velocity changes between looks
+PROP_INTERVAL = 3  # ticks between those looks; a knock's change of velocity outlasts them
 RINGING = 0.15  # s after an impact in which only a much harder one is heard
 MUCH_HARDER = 1.5  # times
 
@@ -39,7 +40,8 @@ class Impacts:
     def listen(self, vehicles: Sequence[Vehicle]) -> None:
         """Call it after each tick."""
         self._listen_to_wheels(vehicles)
-        self._listen_to_props()
+        if self._simulation.tick_count % PROP_INTERVAL == 0:
+            self._listen_to_props()
         self._crashes.follow(vehicles)
         for delta_v, point in self._crashes.take():
             if delta_v > SOFTEST_CRASH:
@@ -67,7 +69,7 @@ class Impacts:
         if len(former) != len(forces):
             return
         leaps = forces - former
-        if leaps.max(initial=0.0) > SOFTEST_THUMP:
+        if np.count_nonzero(leaps > SOFTEST_THUMP):
             for vehicle in vehicles:
                 group = vehicle.group
                 leap = leaps[assembly_of(group).wheel_rows].max(initial=0.0)
@@ -82,7 +84,7 @@ class Impacts:
         if len(former) == len(bodies):
             change = self._velocities - former
             jolts = dots(change, change) * (bodies["is_dynamic"] & (bodies["collision_group"] == 0))
-            if jolts.max(initial=0.0) > SOFTEST_KNOCK**2:
+            if np.count_nonzero(jolts > SOFTEST_KNOCK**2):
                 strength = min(math.sqrt(jolts.max()) / HARDEST_KNOCK, 1.0)
                 self._note(Impact("knock", strength, Vec3(*bodies["position"][jolts.argmax()])))
 

@@ -1,9 +1,11 @@
 """`Voice`: the loops of one vehicle, and how loud and high each is."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from panda3d.core import LVecBase3f
 
 from drivekit.sound import noises
@@ -35,18 +37,23 @@ class Spatialization(NamedTuple):
     direction: LVecBase3f
 
 
-def tire_levels(tires: Tires) -> Floats:
-    """Each tire's power in each of `TIRE_SOUNDS`, from 0 to 1."""
-    surfaces, sliding = tires.surfaces(), tires.sliding_speed()
-    rolling = np.minimum(abs(tires.rows.longitudinal_speed) / LOUD_SPEED, 1.0)
-    churn = np.minimum(rolling + sliding * (3 / LOUD_SPEED), 1.0)
+def _acoustics(surfaces: NDArray[Any]) -> Sequence[Floats]:
+    """How much each surface squeals, hums, crunches, swishes, hisses and scrapes."""
     hard, softness = hardness(surfaces), surfaces["softness"]
     loose, muffled = ramp(softness, 0.0, 0.25), ramp(softness, 0.3, 0.45)
-    squeal = (tires.skid() * hard) ** 2 * ~tires.is_tracked
-    scrape = ramp(sliding, 2.0, 20.0) * (1.0 - loose) * (1.0 - hard) * 0.3  # ice, or a wet road
-    grit, swish = churn * loose * (1.0 - muffled), churn * muffled
-    hiss = churn * surfaces["wetness"] * (1.0 - 0.8 * muffled) + scrape
-    levels: Floats = np.array([squeal, rolling**2 * (1.0 - loose), grit, swish, hiss])
+    hiss = surfaces["wetness"] * (1.0 - 0.8 * muffled)
+    scrape = (1.0 - loose) * (1.0 - hard) * 0.3  # ice, or a wet road
+    return hard**2, 1.0 - loose, loose * (1.0 - muffled), muffled, hiss, scrape
+
+
+def tire_levels(tires: Tires) -> Floats:
+    """Each tire's power in each of `TIRE_SOUNDS`, from 0 to 1."""
+    acoustics, sliding = tires.of_surfaces(_acoustics), tires.sliding_speed()
+    rolling = np.minimum(abs(tires.rows.longitudinal_speed) / LOUD_SPEED, 1.0)
+    churn = np.minimum(rolling + sliding * (3 / LOUD_SPEED), 1.0)
+    causes = tires.skid() ** 2 * ~tires.is_tracked, rolling**2, churn, churn, churn
+    levels: Floats = np.array(causes) * acoustics[:-1]
+    levels[-1] += ramp(sliding, 2.0, 20.0) * acoustics[-1]
     return levels * tires.pressure()
 
 

@@ -13,6 +13,7 @@ from game.app.part import Part
 from game.interface import wheel_display
 from game.interface.menu import title_of
 from game.interface.notices import SECOND_ROW, Hint, draw_prompt
+from physics.scene.tires import Tires
 
 HINT_TIME, HINT_FADE = 10.0, 1.0  # s of driving for which the first hints show, and then fade
 OVERTURNED = 0.3  # the up axis's height, below which a vehicle is on its side
@@ -27,7 +28,7 @@ SHORTEST_NAME, LONGEST_NAME, GAP = 40.0, 220.0, 8.0
 class Hud(Part):
     def __init__(self, app: App) -> None:
         self._app = app
-        self._hint_time = HINT_TIME
+        self._hint_time, self._tires = HINT_TIME, Tires(app.simulation)
         self.laps = self.lap_board = None
         if app.level.circuit:
             self.laps = LapTimer(app.level.circuit)
@@ -55,13 +56,13 @@ class Hud(Part):
             self.race.draw_banner(pen)
         if not app.settings.preferences.hud:
             return
-        self._draw_name(pen, left, state_left - GAP)
+        pen.repeat(_draw_name, left, state_left - GAP, player.blueprint.name)
         if app.has_foot_covered:
             return
         self._draw_instruments(pen, left, right)
         free = left + wheel_display.WIDTH + GAP, right - instruments.WIDTH - GAP
         if free[0] - GAP < free[1]:
-            wheel_display.draw_wheels(pen, left, player)
+            wheel_display.draw_wheels(pen, left, player, self._tires)
         position = player.body.get_pos()
         self.shows_laps = bool(
             self.lap_board and (self.race or self.lap_board.is_shown_at(position))
@@ -113,14 +114,6 @@ class Hud(Part):
             player, unit = self._app.garage.player, self._app.settings.preferences.speed_unit
             instruments.draw_instruments(small, right * pen.scale / small.scale, player, unit)
 
-    def _draw_name(self, pen: Pen, left: float, right: float) -> None:
-        room = min(right - left - 30, LONGEST_NAME)
-        if room > SHORTEST_NAME:
-            title = title_of(self._app.garage.player.blueprint.name)
-            name = pen.shortened(title, 22, room, Face.ITALIC)
-            pen.box(left, MARGIN, pen.text_width(name, 22, Face.ITALIC) + 30, 36, theme.GLASS, 10)
-            pen.text(left + 14, MARGIN + 18, name, 22, face=Face.ITALIC)
-
     def _draw_state(self, pen: Pen, right: float | None) -> float:
         """A badge that ends at `right`, or else is centered. Returns where it starts."""
         clock = self._app.clock
@@ -152,3 +145,11 @@ class Hud(Part):
             if self._timed is not self._app.garage.player:
                 self._timed = self._app.garage.player
                 self.laps.laps.clear()
+
+
+def _draw_name(pen: Pen, left: float, right: float, preset: str) -> None:
+    room = min(right - left - 30, LONGEST_NAME)
+    if room > SHORTEST_NAME:
+        name = pen.shortened(title_of(preset), 22, room, Face.ITALIC)
+        pen.box(left, MARGIN, pen.text_width(name, 22, Face.ITALIC) + 30, 36, theme.GLASS, 10)
+        pen.text(left + 14, MARGIN + 18, name, 22, face=Face.ITALIC)

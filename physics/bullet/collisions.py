@@ -146,8 +146,8 @@ class Collisions:
         index = self._mirror.index_of(node)
         if index is None:
             return LVector3d(), LVector3d()
-        body = self._mirror.ground.bodies[index]
-        position, velocity, spin = (LVector3d(*body[name].tolist()) for name in MOTION)
+        bodies = self._mirror.ground.bodies
+        position, velocity, spin = (LVector3d(*bodies[name][index].tolist()) for name in MOTION)
         return velocity - spin.cross(position), spin
 
 

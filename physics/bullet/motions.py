@@ -87,9 +87,8 @@ def _components(transform: Any) -> TransformState | Components:
 def _composed(transform: TransformState | Components) -> TransformState:
     if isinstance(transform, TransformState):
         return transform
-    return TransformState.make_pos_quat_scale(
-        transform[:3], LQuaternion(*transform[3:7]), transform[7:]
-    )
+    position, scale = LVecBase3(*transform[:3]), LVecBase3(*transform[7:])
+    return TransformState.make_pos_quat_scale(position, LQuaternion(*transform[3:7]), scale)
 
 
 def movable_bodies(world: BulletWorld) -> list[Node]:

@@ -45,6 +45,8 @@ class _Entry:
 class _Slots:
     """Sets a slot of all rows by attribute, as a `recarray` does, but many times faster."""
 
+    _rows: NDArray[Any]
+
     def __init__(self, rows: NDArray[Any]) -> None:
         self.__dict__["_rows"] = rows
 

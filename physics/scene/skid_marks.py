@@ -14,7 +14,7 @@ from physics.core.strict import Strict
 from physics.scene.marks import sections
 from physics.scene.marks.buffer import QuadBuffer
 from physics.scene.marks.sections import ACROSS, DISTANCE, POINT, SECTION_SIZE, STRENGTH
-from physics.scene.tires import Tires, have_soil
+from physics.scene.tires import Tires
 from physics.simulation import Simulation
 from physics.visuals.arrays import Floats, Indices, dots, lengths
 
@@ -100,21 +100,19 @@ class SkidMarks(Strict):
             self._sample(stride * self._simulation.dt)
 
     def _sample(self, interval: float) -> None:
-        tires, rows = self._tires, self._tires.rows
-        surfaces, skid = tires.surfaces(), tires.skid()
-        strength = sections.strengths(tires, surfaces, skid) * self.enabled
-        if self._simulation.ruts.views and self._simulation.ruts.max_tiles:
-            strength *= ~have_soil(surfaces)
+        tires, rows, ruts = self._tires, self._tires.rows, self._simulation.ruts
+        skid, shows_ruts = tires.skid(), bool(ruts.views and ruts.max_tiles)
+        strength = sections.strengths(tires, skid, not shows_ruts) * self._is_enabled
         was_marking = self._tips[:, STRENGTH] > 0.0
-        if not (strength.any() or was_marking.any()):
+        if not np.count_nonzero(strength + was_marking):
             return
         step = tires.surface_points() - self._tips[:, POINT]
         has_moved = dots(step, step) > (SHORTEST_STEP * rows.wheel.radius) ** 2
         is_marking = (strength > 0.0) & ~self._is_on_movable_ground()
-        active = np.flatnonzero((is_marking != was_marking) | (is_marking & has_moved))
+        (active,) = ((is_marking != was_marking) | (is_marking & has_moved)).nonzero()
         if len(active):
-            new = sections.cross_sections(tires, surfaces, skid, strength * is_marking)
-            self._extend(active, new[active], self._reach(interval)[active])
+            new = sections.cross_sections(tires, skid, strength * is_marking)
+            self._extend(active, new.take(active, 0), self._reach(interval)[active])
 
     def _is_on_movable_ground(self) -> NDArray[np.bool_]:
         bodies, under = self._simulation.runtime.mirror.ground.bodies, self._tires.rows.contact.body
@@ -130,20 +128,24 @@ class SkidMarks(Strict):
 
     def _extend(self, active: Indices, new: Floats, reach: Floats) -> None:
         """Joins each active tire's ribbon to its new cross section, or starts one there."""
-        tip, tail, number = self._tips[active], self._tails[active], self._open[active]
+        tip, tail, number = (
+            self._tips.take(active, 0),
+            self._tails.take(active, 0),
+            self._open[active],
+        )
         is_joined, buffer = sections.can_join(tip, new, reach), self._buffer
         new[:, ACROSS] *= np.copysign(1.0, dots(new[:, ACROSS], tip[:, ACROSS]))[:, None]
         step = lengths(new[:, POINT] - tip[:, POINT])[:, 0]
         new[:, DISTANCE] = (tip[:, DISTANCE] + step) * is_joined
         is_recent = number >= max(buffer.taken - buffer.size // 2, 0)  # an older one may be gone
         is_split = is_joined & ~(is_recent & sections.can_stretch(tail, tip, new))
-        tail[is_split] = tip[is_split]
+        np.copyto(tail, tip, where=is_split[:, None])
         number[is_split] = buffer.take(int(np.count_nonzero(is_split)))
         number[~is_joined] = -1
         self._tips[active], self._tails[active], self._open[active] = new, tail, number
 
         under = self._tires.rows.contact.body[active[is_joined]]
-        quads = sections.quads_between(tail[is_joined], new[is_joined])
+        quads = sections.quads_between(tail.compress(is_joined, 0), new.compress(is_joined, 0))
         buffer.write(number[is_joined], quads, under, self._simulation.time)
         for body in set(under.tolist()).difference(self._ground_poses):
             self._ground_poses[body] = self._pose_of(body)

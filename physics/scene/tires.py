@@ -1,9 +1,10 @@
 """All the tires of a simulation as arrays, for whatever marks, smokes or sounds with them."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from physics.core.tolerances import TINY
 from physics.simulation import Simulation
@@ -27,7 +28,8 @@ class Tires:
 
     def __init__(self, simulation: Simulation) -> None:
         self._simulation = simulation
-        self._generation = -1
+        self._generation, self._surfaces_key = -1, (-1, 0)
+        self._traits: dict[object, Floats] = {}
         self.read()
 
     def read(self) -> bool:
@@ -47,11 +49,19 @@ class Tires:
             self.leaves_trace[own.stop - SIDES if assembly.spans else own.start : own.stop] = True
         return True
 
-    def surfaces(self) -> NDArray[Any]:
-        """The model of the surface that each has touched last."""
-        table = self._simulation.runtime.surfaces.array
-        surfaces: NDArray[Any] = table.take(self.rows.tire.grip.surface, mode="clip")  # NO_SURFACE
-        return surfaces
+    def of_surfaces(self, traits: Callable[[NDArray[Any]], Sequence[ArrayLike]]) -> Floats:
+        """For each of some traits, its value on the surface that each tire has touched last.
+
+        `traits` takes the models of all surfaces, and is asked again only when they change.
+        """
+        surfaces = self._simulation.runtime.surfaces
+        if self._surfaces_key != (key := (surfaces.revision, len(surfaces.array))):
+            self._surfaces_key, self._traits = key, {}
+        if traits not in self._traits:
+            self._traits[traits] = np.array(traits(surfaces.array), float)
+        under = self.rows.tire.grip.surface
+        values: Floats = self._traits[traits].take(under, 1, mode="clip")  # for NO_SURFACE
+        return values
 
     def surface_points(self) -> Floats:
         """Where each contact would be if the tire had not sunk into soil."""

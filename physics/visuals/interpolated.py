@@ -57,7 +57,12 @@ class InterpolatedNode:
         self._before = self._after = now
         self._motion: _Motion | None = None
         self._scale = LVecBase3(now.get_scale()) if self._keeps_scale else UNSCALED
-        self._node.set_pos_quat_scale(WORLD, now.get_pos(), now.get_norm_quat(), self._scale)
+        self._put(now.get_pos(), now.get_norm_quat())
+
+    def _put(self, position: LPoint3, rotation: LQuaternion) -> None:
+        """`set_pos_quat_scale` would first work out the pose that it replaces."""
+        pose = TransformState.make_pos_quat_scale(position, rotation, self._scale)
+        self._node.set_transform(WORLD, pose)
 
     def keyframe(self) -> None:
         self._before = self._body.get_net_transform()
@@ -74,10 +79,7 @@ class InterpolatedNode:
             self.snap()
         elif self._motion:
             start, displacement, first, last = self._motion
-            rotation = nlerp(first, last, alpha)
-            self._node.set_pos_quat_scale(
-                WORLD, start + displacement * alpha, rotation, self._scale
-            )
+            self._put(start + displacement * alpha, nlerp(first, last, alpha))
         self.has_jumped = has_jumped
 
     def _motion_to(self, after: TransformState, dt: float) -> _Motion | None:

@@ -17,6 +17,7 @@ SUSPENSION, NON_ROTATING, ROTATING = range(3)
 TOP, UNSTEERED_TOP, AXLE, STRUT = (slice(start, start + 3) for start in range(0, 12, 3))
 LENGTH, DRAWN_LENGTH = 12, 13  # m from the top to the hub, and to its containers
 WOBBLE, SPIN_ANGLE, SPIN_RATE, FRAME_SIZE = range(14, 18)  # rad, rad, rad/s
+IDENTITY = np.eye(4)
 
 
 class WheelMotion:
@@ -79,13 +80,14 @@ def container_matrices(frame: Floats) -> Floats:
     forward, up = _turned(ahead, crosses(right, ahead), strut[:, 2:], strut[:, 1:2])
     spin, wobble = frame[:, SPIN_ANGLE, None], frame[:, WOBBLE, None]
     spun_forward, spun_up = _turned(forward, up, np.cos(spin), -np.sin(spin))
-    # A bent rim is tilted on its axle, and the tilt turns with the wheel.
-    bent_right, bent_forward = _turned(right, spun_forward, np.cos(wobble), np.sin(wobble))
+    bent_right, bent_forward = right, spun_forward
+    if np.count_nonzero(wobble):  # a bent rim is tilted on its axle, and the tilt turns with it
+        bent_right, bent_forward = _turned(right, spun_forward, np.cos(wobble), np.sin(wobble))
 
     drop = strut * frame[:, DRAWN_LENGTH, None]
     hub = frame[:, TOP] - drop
     matrices = np.empty((len(frame), 3, 4, 4))
-    matrices[:] = np.eye(4)
+    matrices[:] = IDENTITY
     matrices[:, SUSPENSION, 3, :3] = frame[:, UNSTEERED_TOP] - drop
     for place, axes in (
         (NON_ROTATING, (right, forward, up, hub)),

@@ -16,6 +16,7 @@ FADE_STEPS = 32  # each opacity is a render state of its own, which Panda3D keep
 BIN, BIN_SORT = "ground marks", 27  # after Panda3D's opaque bin, before its transparent one
 
 VERTEX = np.dtype([("vertex", "f4", 3), ("color", "u1", 4), ("texcoord", "f4", 2)])
+BYTES = np.dtype((np.void, VERTEX.itemsize))
 
 
 class QuadBuffer:
@@ -68,7 +69,8 @@ class QuadBuffer:
         self, numbers: Indices, quads: NDArray[Any], ground: Indices, time: float | Floats
     ) -> None:
         places = numbers % self.size
-        self.quads[places], self.ground[places], self.times[places] = quads, ground, time
+        self.quads.view(BYTES)[places] = quads.view(BYTES)  # NumPy would copy field by field
+        self.ground[places], self.times[places] = ground, time
         self._changed[places // self._page_size] = True
 
     def erase(self, places: Indices) -> None:
@@ -83,11 +85,11 @@ class QuadBuffer:
 
     def upload(self) -> None:
         """Shows what has changed since the last call."""
-        if not self._changed.any():
+        if not (changed := self._changed.nonzero()[0].tolist()):
             return
-        for page in np.flatnonzero(self._changed).tolist():
+        for page in changed:
             quads = self._page_quads[page]
-            if self._is_hidden[page].any():
+            if np.count_nonzero(self._is_hidden[page]):
                 quads = quads.copy()
                 quads[self._is_hidden[page]] = 0
             self._pages[page].write(quads)

@@ -1,14 +1,15 @@
 """Cross sections of a ribbon: how a tire marks the ground now, and the quad between two."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from physics.scene.marks import treads
 from physics.scene.marks.buffer import VERTEX
-from physics.scene.tires import Tires, hardness
+from physics.scene.tires import Tires, hardness, have_soil
 from physics.visuals.arrays import Floats, dots
 
 LIFT = 0.01  # m above the ground
@@ -33,31 +34,38 @@ STRENGTH, WIDTH, DISTANCE, PATTERN, SECTION_SIZE = range(12, 17)
 SIDES = np.array((-0.5, 0.5))
 
 
-def strengths(tires: Tires, surfaces: NDArray[Any], skid: Floats) -> Floats:
+def _firmness(surfaces: NDArray[Any]) -> Sequence[ArrayLike]:
+    return hardness(surfaces), np.sqrt(surfaces["softness"]), ~have_soil(surfaces)
+
+
+def _inks(surfaces: NDArray[Any]) -> Sequence[ArrayLike]:
+    """The pattern that a rolling tire leaves, and the mark's red, green and blue."""
+    is_soft = surfaces["softness"] > 0.0
+    colors = np.where(is_soft[:, None], surfaces["color"] ** 2 * RUT_SHADE, RUBBER_COLOR)
+    return treads.RUT * is_soft, *colors.T
+
+
+def strengths(tires: Tires, skid: Floats, marks_soil: bool) -> Floats:
     """Hard ground takes rubber from a sliding tire. Soft ground gives way under a rolling one."""
-    rubber = hardness(surfaces) * np.maximum(
-        RUBBER_OPACITY * skid, CLEAT_OPACITY * tires.is_tracked
-    )
-    rut = np.sqrt(surfaces["softness"]) * (RUT_OPACITY + SMEAR_OPACITY * skid)
-    strength: Floats = (rubber + rut) * tires.pressure()
-    return strength * ((strength > FAINTEST) & tires.leaves_trace)
+    hard, soft, has_no_soil = tires.of_surfaces(_firmness)
+    rubber = hard * np.maximum(RUBBER_OPACITY * skid, CLEAT_OPACITY * tires.is_tracked)
+    strength: Floats = (rubber + soft * (RUT_OPACITY + SMEAR_OPACITY * skid)) * tires.pressure()
+    strength *= (strength > FAINTEST) & tires.leaves_trace
+    return strength if marks_soil else strength * has_no_soil
 
 
-def cross_sections(tires: Tires, surfaces: NDArray[Any], skid: Floats, strength: Floats) -> Floats:
-    rows = tires.rows
+def cross_sections(tires: Tires, skid: Floats, strength: Floats) -> Floats:
+    rows, inks = tires.rows, tires.of_surfaces(_inks)
     patch, contact, size = rows.patch, rows.contact, rows.wheel
     ahead = rows.longitudinal_speed + np.copysign(CRAWL, rows.longitudinal_speed)
     drift = np.arctan2(rows.lateral_speed, ahead)[:, None]
-    is_soft = surfaces["softness"] > 0.0
     sections = np.empty((len(tires.is_wheel), SECTION_SIZE))
     sections[:, POINT], sections[:, NORMAL] = tires.surface_points(), contact.normal
     sections[:, ACROSS] = patch.side * np.cos(drift) - patch.forward * np.sin(drift)
-    sections[:, COLOR][:, :3] = np.where(
-        is_soft[:, None], surfaces["color"] ** 2 * RUT_SHADE, RUBBER_COLOR
-    )
+    sections[:, COLOR.start : STRENGTH] = inks[1:].T
     sections[:, STRENGTH] = np.minimum(strength, 1.0)
     sections[:, WIDTH] = size.width * np.where(size.crown_radius > 0.0, CROWNED_WIDTH, 1.0)
-    imprint = np.where(tires.is_tracked, treads.CLEATS, treads.RUT * is_soft)
+    imprint = np.where(tires.is_tracked, treads.CLEATS, inks[0])
     sections[:, PATTERN] = np.where(skid < SMEARING_SKID, imprint, treads.RUBBER)
     return sections
 
@@ -89,7 +97,7 @@ def can_stretch(tail: Floats, tip: Floats, new: Floats) -> NDArray[np.bool_]:
 
 def quads_between(tails: Floats, tips: Floats) -> NDArray[Any]:
     """Vertices as (quad, end, side)."""
-    ends = np.stack([tails, tips], axis=1)[:, :, None]
+    ends = np.concatenate([tails, tips], axis=1).reshape(-1, 2, 1, SECTION_SIZE)
     quads = np.empty((len(tails), 2, 2), VERTEX)
     sideways = ends[..., ACROSS] * (ends[..., WIDTH] * SIDES)[..., None]
     quads["vertex"] = ends[..., POINT] + ends[..., NORMAL] * LIFT + sideways

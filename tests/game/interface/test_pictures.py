@@ -178,6 +178,27 @@ def test_a_text_box_keeps_up_with_many_letters_in_a_frame(play):
     assert field.text == "radius"
 
 
+def draw_anew(pen, draw, *arguments):
+    draw(pen, *arguments)
+
+
+def test_repeated_strokes_give_the_picture_that_drawing_anew_does(play, monkeypatch):
+    game = play("sedan", build_proving_ground)
+    game.tap("u")
+    game.run(4)
+
+    def picture():
+        game.app.draw_interface(0.0)
+        return game.app.stage.capture()
+
+    picture()
+    repeated = picture()
+    monkeypatch.setattr(Pen, "repeat", draw_anew)
+    assert np.array_equal(picture(), repeated)
+    monkeypatch.setattr(Pen, "repeat", lambda *_: None)
+    assert not np.array_equal(picture(), repeated)
+
+
 def test_no_panel_at_the_top_of_the_hud_covers_another(play, monkeypatch):
     game, plates, draw_box = play("motorcycle", build_proving_ground), [], Pen.box
 
@@ -187,6 +208,7 @@ def test_no_panel_at_the_top_of_the_hud_covers_another(play, monkeypatch):
         draw_box(pen, x, y, width, height, color, rounding)
 
     monkeypatch.setattr(Pen, "box", note_plate)
+    monkeypatch.setattr(Pen, "repeat", draw_anew)
     game.tap("u")
     game.run(4)  # over the start line
     game.tap("p", ",", "f")
@@ -214,6 +236,7 @@ def test_the_foot_of_the_hud_keeps_clear_of_the_car_the_workshop_and_itself(
         draw_box(pen, x, y, width, height, color, rounding)
 
     monkeypatch.setattr(Pen, "box", note_plate)
+    monkeypatch.setattr(Pen, "repeat", draw_anew)
     game.lay_out_for(size)
     for _ in ("without the workshop", "with it"):
         game.app.draw_interface(0.01)

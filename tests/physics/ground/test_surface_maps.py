@@ -43,7 +43,7 @@ def test_a_map_is_stretched_over_the_body_with_rows_along_y(ground):
     car = Vehicle.spawn(sim, "sedan")
     sim.tick(2)
     assert surfaces_by_corner(car) == CORNERS
-    felt = Tires(sim).surfaces()["grip"][:4]  # by skid marks, dust and sound
+    felt = Tires(sim).of_surfaces(lambda all: [all["grip"]])[0, :4]  # by skid marks, dust and sound
     assert felt.tolist() == [wheel.wheel_hit.surface_settings.grip for wheel in car.wheels]
 
 
