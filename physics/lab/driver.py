@@ -59,7 +59,7 @@ class Driver:
         return row
 
     def _estimate(self) -> None:
-        self._row()
+        self._row()  # which raises for a removed vehicle
         vehicle, state, chassis = self.vehicle, self._state, self._assembly.chassis
         if (basis := basis_of(vehicle)) != self._basis:
             self._basis, self.handling = basis, Handling(vehicle)

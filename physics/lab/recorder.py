@@ -29,7 +29,7 @@ from physics.lab.spreadsheet import csv_header, csv_rows
 from physics.vehicle import Vehicle
 
 MAX_CAPACITY = 1_000_000
-BATCH = 16  # samples whose words are picked together
+BATCH = 32  # samples whose words are picked together
 NUMBER = struct.Struct("d")
 
 

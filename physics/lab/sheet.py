@@ -3,7 +3,6 @@
 import csv
 import io
 import math
-import operator
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -36,6 +35,7 @@ NUMBERS = {
 """A number, by its decimal mark. The other mark, or a space, may set off its thousands."""
 PLAIN_LINES = re.compile(r"(?:[+-]?+\d++(?:\.\d*+)?+(?:e[+-]?\d++)?+\n)*+", re.A)
 """Numbers as programs write them, one on each line. NumPy can read those all at once."""
+IS_TIDY = re.compile(r"[0-9.e+-]*").fullmatch
 UNITS = (
     {"": 1.0, "%": 0.01},
     {"s": 1.0, "sec": 1.0, "ms": 1e-3, "min": 60.0},
@@ -61,8 +61,9 @@ def _unit(text: str) -> str:
 
 
 def _are_equal(one: Row, other: Row) -> bool:
-    pairs = map(str.strip, one.cells), map(str.strip, other.cells)
-    return len(one.cells) == len(other.cells) and all(map(operator.eq, *pairs))
+    if one.cells[0].strip() != other.cells[0].strip():
+        return False
+    return list(map(str.strip, one.cells)) == list(map(str.strip, other.cells))
 
 
 def _flaw(cell: str, value: float) -> str:
@@ -99,7 +100,7 @@ class Sheet:
 
     def __init__(self, file: str, key: str, aliases: Mapping[str, str]) -> None:
         self.path, self._key, self._aliases = with_home(Path(file)), key, aliases
-        text = read_text(self.path, MAX_BYTES)
+        text = io.StringIO(read_text(self.path, MAX_BYTES), newline="")
         self._delimiter = self._find_delimiter(text)
         rows = self._read(text, self._delimiter)
         header = next(row for row in rows if self._is_header(row))
@@ -118,10 +119,10 @@ class Sheet:
         name = "_".join(match[1].lstrip("#'").casefold().replace("-", " ").split())
         return self._aliases.get(name, name), _unit(match[2] or "")
 
-    def _read(self, text: str, delimiter: str) -> Iterator[Row]:
+    def _read(self, text: io.StringIO, delimiter: str) -> Iterator[Row]:
         """The rows that are not empty. A cell is only stripped if it is used."""
-        lines = io.StringIO(text, newline="")
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        text.seek(0)
+        reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
         try:
             for cells in reader:
                 if any(map(str.strip, cells)):
@@ -134,7 +135,7 @@ class Sheet:
         has_number = any(NUMBERS["."].fullmatch(cell.strip()) for cell in row.cells)
         return self._key in names and len(names) > 1 and not has_number
 
-    def _find_delimiter(self, text: str) -> str:
+    def _find_delimiter(self, text: io.StringIO) -> str:
         for delimiter in DELIMITERS:
             rows = zip(range(HEADER_LINES), self._read(text, delimiter), strict=False)
             if any(self._is_header(row) for _, row in rows):
@@ -185,9 +186,9 @@ class Sheet:
             raise InputError(f"{self.path}: two columns are named {name}.")
         place = self.names.index(name)
         cells = [row.cells[place] for row in self._rows]
-        if not (text := "".join(cells)).isascii() or "'" in text:
-            cells = [cell.translate(SPACES_AND_SIGNS) for cell in cells]
-        return [cell.strip().lower() for cell in cells]
+        if IS_TIDY("".join(cells)):
+            return cells
+        return [cell.translate(SPACES_AND_SIGNS).strip().lower() for cell in cells]
 
     def _factor(self, name: str, wanted: str) -> float:
         given, wanted = self._units[self.names.index(name)], wanted.casefold()

@@ -13,7 +13,7 @@ from physics.lab.channels import Floats
 from physics.lab.measures import elapsed, turned
 from physics.lab.parameters import Speed, Within
 from physics.lab.result import Chart, Figure, Findings, ManeuverError, Trace, over_time
-from physics.lab.rig import KM_PER_HOUR, Rig, Script
+from physics.lab.rig import DECISION_TICKS, KM_PER_HOUR, Rig, Script
 from physics.lab.site import Site
 
 LEAD_TIME, PULSE_TIME, FREE_TIME = 0.5, 0.5, 10.0  # s
@@ -41,10 +41,12 @@ def _pulse(speed: float, cornering: float, rig: Rig) -> Script[Findings]:
     speed = yield from rig.cruise(speed)
     steer = clamp(rig.driver.handling.steer_for(cornering / speed**2, speed), -1.0, 1.0)
     recorder, hitch, is_lost = rig.record(), rig.vehicle.hitch, False
-    for time in rig.during(LEAD_TIME + PULSE_TIME + FREE_TIME):
-        if time < LEAD_TIME + 2 * PULSE_TIME:
-            phase = clamp((time - LEAD_TIME) / PULSE_TIME, 0.0, 1.0)
-            rig.controls.steer = steer * math.sin(math.pi * phase)
+    for time in rig.during(LEAD_TIME + PULSE_TIME):
+        rig.controls.steer = steer * math.sin(math.pi * max(time - LEAD_TIME, 0.0) / PULSE_TIME)
+        rig.driver.hold_speed(speed)
+        yield
+    rig.controls.steer = 0.0
+    for _ in rig.during(FREE_TIME, DECISION_TICKS):
         rig.driver.hold_speed(speed)
         if is_lost := abs(hitch.angle) > JACKKNIFE or rig.is_upset:
             break
