@@ -174,10 +174,11 @@ class Runtime:
         """By default Bullet finds every body's AABB in each step, which is much of a large world's.
 
         Panda3D wakes a body that is moved or reshaped, and Bullet still follows those. So the
-        others are skipped, but for when the mirror has seen an edit.
+        others are skipped, but for when the mirror has seen an edit. A fresh start counts as one,
+        or a run and its replay would pad the sleepers' AABBs at different ticks.
         """
         world, generation = self.world, self.mirror.status.generation
-        is_due = generation != self._generation
+        is_due = generation != self._generation or self.clock.ticks == self.fresh_start.tick
         self._generation = generation
         if is_due or not self.mirror.is_large or not world.force_update_all_aabbs:
             world.do_physics(self.clock.dt, 0)
