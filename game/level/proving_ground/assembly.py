@@ -65,7 +65,8 @@ def assemble(site: Site, flat_ground: list[tuple[Rectangle, Ground]]) -> None:
     plants = {grove.near for grove in site.groves}
     structures = [mesh for mesh in site.fixtures if mesh not in plants]
     set_look(_draw_pieces(site, structures, "fixtures"), Look.MATTE)
-    set_look(_draw_groves(level, site.groves), Look.MATTE)
+    if site.groves:
+        set_look(_draw_groves(level, site.groves), Look.MATTE)
     colliding[None] += site.fixtures
     _draw_paint(site)
 
