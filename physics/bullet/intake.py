@@ -15,6 +15,7 @@ from physics.bullet.neighbors import Neighbors, find_neighbors, hull_bounds
 from physics.bullet.props import predict_props
 from physics.core.kernel import shared_kernel
 from physics.ground.layout import Ground
+from physics.solver.casting import wheel_bounds
 from physics.solver.chassis import NO_HULL
 from physics.solver.tables import Chassis, body_of
 
@@ -31,10 +32,12 @@ def read_chassis(chassis: Chassis, coupling: Any, ground: Ground, dt: float) -> 
     inputs.is_placed = not had_history or body_of(chassis).motion.position != position
     if body.is_dynamic and not body.is_active:
         inputs.events |= WOKE
-    low, high = hull_bounds(body, body_of(chassis).motion, dt)
-    inputs.hull_min, inputs.hull_max = low, high
-    if find_neighbors(state.neighbors, ground, body, low, high, body.mask if has_hull else 0):
+    hull, wheels = hull_bounds(body, body_of(chassis).motion, dt), wheel_bounds(chassis, dt)
+    inputs.hull_min, inputs.hull_max = hull
+    if find_neighbors(state.neighbors, ground, body, hull, wheels, body.mask if has_hull else 0):
         inputs.events |= NEW_NEIGHBORS
+    # A pile may yet change the speed of a train, and so what its wheels can reach.
+    chassis.inputs.is_alone = not (state.neighbors.has_movable or body.is_hitched)
 
 
 @shared_kernel

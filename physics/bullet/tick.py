@@ -179,7 +179,7 @@ def _write(
     tables: Tables, host: Host, exchange: Exchange, ground: Ground, count: int, dt: float
 ) -> int:
     """Hands out velocities, impulses and ruts in row order, whatever the threads did."""
-    eventful = 0
+    eventful, has_props = 0, False
     for index in range(count):
         chassis, inputs, state = (
             tables.chassis[index],
@@ -202,10 +202,11 @@ def _write(
                 set_pose(exchange, inputs.body, state.step_position, state.step_rotation)
         if chassis.outputs.is_in_soil and len(tables.ruts) > 1:
             leave_ruts(tables, ground, index, dt)
+        has_props |= state.prop_count > 0
         if inputs.events != 0:
             host.eventful[eventful] = index
             eventful += 1
-    for index in range(count):
+    for index in range(count if has_props else 0):
         inputs, state = host.couplings[index].inputs, host.couplings[index].state
         for number in range(0 if tables.chassis[index].state.is_asleep else state.prop_count):
             _push_prop(exchange, ground, inputs.body, state.props[number])

@@ -12,6 +12,9 @@ from physics.ground.layout import Collider, Ground
 
 ROOT, END = 1, 0
 
+Bounds = tuple[Vec3, Vec3]
+"""The lowest and the highest corner of an AABB."""
+
 LEAF_MARGIN = 0.5
 """m. The fat AABB's margin around a moving collider, so that most ticks refit nothing."""
 
@@ -55,6 +58,14 @@ def skip_subtree(node: int) -> int:
     while node & 1 == 0:
         node >>= 1
     return END if node == ROOT else node
+
+
+@kernel
+def skip_within(node: int, top: int) -> int:
+    """The same, but only among the nodes under `top`."""
+    while node != top and node & 1:
+        node >>= 1
+    return END if node == top else node + 1
 
 
 @kernel

@@ -38,6 +38,7 @@ class Body(Struct):
     map_cells = Integer()
     collision_group = Integer()  # wheels ignore bodies of their own group; 0 is none
     lead = Integer()  # for a chassis, the row of the first unit of its train
+    collider = Integer()  # one of its own, from whose leaf a search around it can start
     next_moving = Integer()  # see `list_changing`
     serial = Integer()  # unique to each attachment, so that a reused index is noticed
     mask = Integer()  # collision bits

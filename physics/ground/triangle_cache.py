@@ -49,16 +49,21 @@ class TriangleCache(Struct):
 
 
 @kernel
-def prepare_filter(
-    ground: Ground, cast_filter: CastFilter, aabb_min: Vec3, aabb_max: Vec3, collision_group: int
-) -> None:
-    """Sets up a vehicle's filter, given an AABB around all that its wheels can reach."""
+def prepare_filter(cast_filter: CastFilter, collision_group: int) -> None:
+    """Sets up a vehicle's filter, which has its ignored bodies already."""
     filter_hash = collision_group
     for index in range(cast_filter.ignored_count):
         filter_hash = (filter_hash * 8191 + cast_filter.ignored[index]) & 0x3FFFFFFF
     # The low 32 bits are left for the masks.
     cast_filter.collision_group = collision_group
-    cast_filter.filter_hash = filter_hash << 32
+    cast_filter.filter_hash, cast_filter.has_movable = filter_hash << 32, False
+
+
+@kernel
+def look_for_movable(
+    ground: Ground, cast_filter: CastFilter, aabb_min: Vec3, aabb_max: Vec3
+) -> None:
+    """In an AABB around all that the wheels can reach. Without it, casts see only static ground."""
     cast_filter.has_movable = _fastest_movable(ground, cast_filter, aabb_min, aabb_max, ZERO) >= 0.0
 
 

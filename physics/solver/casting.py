@@ -5,10 +5,11 @@ from physics.body.rigid import Motion, velocity_at, world_point
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import State
 from physics.core.vectors import Vec3, absolute, norm, to_world, unsigned
+from physics.ground.bvh import Bounds
 from physics.ground.cast import cast
 from physics.ground.layout import Ground
 from physics.ground.result import CastResult
-from physics.ground.triangle_cache import prefetch_cached, prepare_filter
+from physics.ground.triangle_cache import look_for_movable, prefetch_cached, prepare_filter
 from physics.ground.triangles import CastFilter
 from physics.solver.tables import Chassis, body_of
 from physics.tracks.records import Spans, span_at
@@ -40,19 +41,27 @@ def cast_wheels(chassis: Chassis, wheels: Wheels, spans: Spans, ground: Ground, 
 
 
 @kernel
-def _gather_ground(chassis: Chassis, ground: Ground, dt: float) -> None:
-    """Bounds all that the wheels can reach in this tick, and sets up the query filter."""
-    model, inputs, _, state, _, scratch = chassis
-    motion, half, near = body_of(chassis).motion, model.reach_half_size, scratch.cast_filter
-    center = world_point(motion, model.reach_center) + motion.velocity * (0.5 * dt)
+def wheel_bounds(chassis: Chassis, dt: float) -> Bounds:
+    """Around all that the wheels can reach in this tick."""
+    motion, half = body_of(chassis).motion, chassis.model.reach_half_size
+    center = world_point(motion, chassis.model.reach_center) + motion.velocity * (0.5 * dt)
     swing = norm(motion.angular_velocity) * norm(half) * dt
     extent = to_world(unsigned(motion.rotation), half)
     extent += absolute(motion.velocity) * (0.5 * dt) + Vec3(swing, swing, swing)
-    state.reach_min, state.reach_max = center - extent, center + extent
+    return center - extent, center + extent
+
+
+@kernel
+def _gather_ground(chassis: Chassis, ground: Ground, dt: float) -> None:
+    """Sets up the query filter."""
+    inputs, state, near = chassis.inputs, chassis.state, chassis.scratch.cast_filter
+    state.reach_min, state.reach_max = wheel_bounds(chassis, dt)
     near.ignored_count, near.is_tangled = inputs.ignored_count, state.is_tangled
     for index in range(inputs.ignored_count):
         near.ignored[index] = inputs.ignored[index]
-    prepare_filter(ground, near, state.reach_min, state.reach_max, inputs.collision_group)
+    prepare_filter(near, inputs.collision_group)
+    if not inputs.is_alone:
+        look_for_movable(ground, near, state.reach_min, state.reach_max)
 
 
 @kernel

@@ -51,6 +51,7 @@ class ChassisRecord(ChassisFields):
     body = Part(BodyInputs, role=INPUT)
     hull_body = Integer(INPUT, default=NO_HULL)  # the body of the ground whose hull it has
     collision_group = Integer(INPUT)  # the wheels see no body of this group; 0 for an unused row
+    is_alone = Flag(INPUT)  # the host knows that the wheels can reach nothing that moves
     ignored_count = Integer(INPUT)
     ignored = Array(np.int64, IGNORED_CAPACITY, INPUT)  # the serials of other bodies not to see
 

@@ -3,8 +3,11 @@
 These loops run for every body on every tick, so they compare memory or make plain calls on tuples.
 """
 
+from itertools import compress
+from operator import ne
 from typing import Any
 
+from panda3d.bullet import BulletRigidBodyNode as Node
 from panda3d.core import LVector3f
 
 from physics.bullet.mirror.exchange import BODY_VECTORS, POSITION
@@ -41,7 +44,8 @@ class PollLists:
     def __init__(self, store: Store, dirty: list[BodyProxy]) -> None:
         self.moving: dict[BodyProxy, None] = {}
         self.loose: dict[BodyProxy, None] = {}  # those of `moving` that are no chassis
-        self.still: PollList = {}  # static bodies, and others at rest that are not watched
+        self.still: dict[BodyProxy, None] = {}  # static bodies, and others at rest but chassis
+        self._shape_counts: dict[Node, int] = {}  # of those, in the same order
         self._posed: dict[BodyProxy, None] = {}  # those of `moving` that Bullet does not move
         self._dynamic: Transfer | None = None  # and the others, once they have been listed
         self._idle: PollList = {}  # the kinematic ones in `still`, which a parent can move
@@ -56,10 +60,11 @@ class PollLists:
     def drop(self, body: BodyProxy) -> None:
         if body in self.moving:
             self._dynamic = None
-        for listed in (self.moving, self.loose, self._posed, self.kinematic):
+        for listed in (self.moving, self.loose, self._posed, self.still, self.kinematic):
             listed.pop(body, None)
-        for poll_list in (self.still, self._idle, self._rare, self._new):
+        for poll_list in (self._idle, self._rare, self._new):
             poll_list.pop(body, None)
+        self._shape_counts.pop(body.node, None)
         for watch in (self.parents, self._properties, self._edits, self.chassis_edits):
             watch.drop(body)
 
@@ -81,7 +86,7 @@ class PollLists:
             if not body.is_dynamic:
                 self._posed[body] = None
         elif not (body.is_watched and body.is_dynamic):
-            self.still[body] = (node, node.get_num_shapes())
+            self.still[body], self._shape_counts[node] = None, node.get_num_shapes()
             self._edits.add(body, edit_words(body))
             if body.is_kinematic:
                 self._idle[body] = (body.path, body.path.get_net_transform())
@@ -125,9 +130,10 @@ class PollLists:
                 self._dirty.append(body)
 
     def poll_shapes(self) -> None:
-        for body, (node, count) in self.still.items():
-            if node.get_num_shapes() != count:
-                self._dirty.append(body)
+        seen = self._shape_counts
+        counts = list(map(Node.get_num_shapes, seen))
+        if counts != list(seen.values()):
+            self._dirty += compress(self.still, map(ne, counts, seen.values()))
 
     def poll_rare(self, is_only_new: bool = False) -> None:
         """A new body is often set up after it was attached, so its first tick looks at it again."""

@@ -166,6 +166,7 @@ class BodyProxy:
         self._size_key = list(map(_size_key, filter_data[2]))
         self.mass_properties = (node.get_mass(), node.get_inertia())
         body = store.ground.bodies[self.index]
+        body["collider"] = self.colliders[0] if self.colliders else 0
         body["surface"], body["mask"] = surface, filter_data[1]
         body["friction"], body["restitution"] = filter_data[3:5]
         body["is_dynamic"], body["is_kinematic"] = is_dynamic, is_kinematic

@@ -18,7 +18,7 @@ from physics.ground.result import CastResult, ContactCache, cast_feature
 from physics.ground.shape_cast import TireShape
 from physics.ground.spans import cast_span, cast_span_feature
 from physics.ground.sweep import separation_at
-from physics.ground.triangle_cache import prepare_filter
+from physics.ground.triangle_cache import look_for_movable, prepare_filter
 from physics.ground.triangles import CastFilter
 
 DT = 0.01
@@ -59,7 +59,8 @@ def _cast(
     upper_mask,
 ):
     reach = Vec3(1.0, 1.0, 1.0) * (max_length + 2.0 * tire.radius + 1.0)
-    prepare_filter(ground, cast_filters[0], tire.top - reach, tire.top + reach, collision_group)
+    prepare_filter(cast_filters[0], collision_group)
+    look_for_movable(ground, cast_filters[0], tire.top - reach, tire.top + reach)
     cast(
         ground,
         cast_filters[0],
@@ -93,7 +94,8 @@ def _measure(results, tire, hub, elapsed, hits, gaps):
 @entry
 def _span(ground, cast_filters, caches, results, start, end, axle, velocity, elapsed, hits):
     reach = Vec3(3.0, 3.0, 3.0)
-    prepare_filter(ground, cast_filters[0], start - reach, end + reach, 0)
+    prepare_filter(cast_filters[0], 0)
+    look_for_movable(ground, cast_filters[0], start - reach, end + reach)
     cast_span(
         ground,
         cast_filters[0],
