@@ -28,7 +28,7 @@ CACHE_TICKS = 24.0
 """Ticks of travel that a wheel's triangles are cached for, and the wait after an overflow."""
 
 CACHE_AHEAD = 2.0
-"""Radii. The farthest that triangles are cached ahead of a wheel."""
+"""Radii. The farthest that triangles are cached ahead of a wheel, or twice that for a few."""
 
 CACHE_MARGIN = 0.2
 """Radii. Room on all sides, for steering and body motion."""
@@ -124,14 +124,15 @@ def cache_triangles(
     generation, filter_hash = ground.status[0].generation, cast_filter.filter_hash ^ mask
     if is_static and cache.filter_hash == filter_hash and load_cached(ground, cache, batch, box):
         return True
+    was_filled = cache.generation == generation
     batch.skips_movable, cache.generation = is_static, 0
     if cache.retry_ticks > 0:
         cache.retry_ticks -= 1
         return False
     if is_static:
-        ahead = travel * (
-            0.5 * min(CACHE_TICKS, CACHE_AHEAD * box.convex_radius / (norm(travel) + TINY))
-        )
+        are_few = was_filled and cache.count <= BATCH_CAPACITY // 2
+        distance = CACHE_AHEAD * box.convex_radius * (2.0 if are_few else 1.0)
+        ahead = travel * (0.5 * min(CACHE_TICKS, distance / (norm(travel) + TINY)))
         around = CACHE_MARGIN * box.convex_radius
         half = outer_half(box) + absolute(to_local(box.axes, ahead))
         box = QueryBox(box.center + ahead, box.axes, half + Vec3(around, around, around), 0.0)
