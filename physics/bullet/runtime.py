@@ -31,6 +31,7 @@ from physics.bullet.stepper import Stepper
 from physics.core.interpreted import interpret
 from physics.core.roles import READING
 from physics.core.vectors import Vec3
+from physics.core.views import working_view
 from physics.events import Event
 from physics.ground.surface_map import surface_at
 from physics.ground.surfaces import Surface
@@ -263,20 +264,26 @@ class Runtime:
 
         Bullet keeps a prop's pair, since only it knows the prop's joints and what it lies on.
         """
-        neighbors, pairs, node = assembly.coupling.neighbors, self._ground_pairs, assembly.node
+        neighbors, pairs, node = (
+            working_view(assembly.coupling).neighbors,
+            self._ground_pairs,
+            assembly.node,
+        )
         if self.deferred.is_open and self.mirror.has_body_list_changed():
             neighbors.signature = -1  # a callback may have taken one out, so wait for the next tick
             return
-        others, filtered, bodies = [], [], self.mirror.ground.bodies
-        for index in neighbors.bodies.items[: neighbors.bodies.count].tolist():
+        others, filtered, listed = [], [], neighbors.bodies
+        is_pinned, has_dynamic = assembly.coupling.is_pinned, neighbors.has_dynamic
+        for index in listed.items.tolist()[: listed.count]:
             other = self.mirror.node(index)
             if not pairs.would_collide(node, other):
                 filtered.append(index)
-            elif bodies["is_dynamic"][index]:
+            elif has_dynamic and self.mirror.ground.bodies["is_dynamic"][index]:
                 others += [other] if other in self.registry.by_node else []
-            elif not assembly.coupling.is_pinned:
+            elif not is_pinned:
                 others.append(other)
-        neighbors.filtered.items[: len(filtered)] = filtered
+        if filtered:
+            neighbors.filtered.items[: len(filtered)] = filtered
         neighbors.filtered.count = len(filtered)
         pairs.skip(node, others)
 

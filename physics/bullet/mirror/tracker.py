@@ -7,6 +7,7 @@ import numpy as np
 from panda3d.bullet import BulletRigidBodyNode as Node
 from panda3d.bullet import BulletWorld
 
+from physics.bullet.broadphase import broadphase_of
 from physics.bullet.mirror.parents import follow_parent
 from physics.bullet.mirror.polling import PollLists, has_user_motion
 from physics.bullet.mirror.proxy import BodyProxy
@@ -41,6 +42,8 @@ class ChangeTracker:
         self._world, self._store, self._surface_index = world, store, surface_index
         self._nodes: list[Node] = []
         self._has_unlisted_bodies = False
+        self._broadphase = broadphase_of(world)
+        self._attachments: int | None = None
         self._shared_shapes = SharedShapes()
         self._serials = count(1)
         self._audit_round = 0
@@ -54,7 +57,7 @@ class ChangeTracker:
         """
         world, polls, dirty = self._world, self.polls, self.dirty
         is_complete = is_full_poll or len(self._nodes) <= SMALL_WORLD
-        if (is_complete and only is None) or self.has_body_list_changed():
+        if (is_complete and only is None and self._was_attached()) or self.has_body_list_changed():
             nodes = [*world.get_rigid_bodies()]
             if nodes != self._nodes or self._has_unlisted_bodies:
                 self._sync_body_list(nodes)
@@ -119,6 +122,11 @@ class ChangeTracker:
             or world.get_num_rigid_bodies() != last + 1
             or (last >= 0 and world.get_rigid_body(last) != self._nodes[last])
         )
+
+    def _was_attached(self) -> bool:
+        """Whether anything may have been attached since the last call. Bullet numbers them all."""
+        former, self._attachments = self._attachments, self._broadphase and self._broadphase.gid
+        return former is None or former != self._attachments
 
     def find(self, node: Node) -> BodyProxy | None:
         """A body's proxy. It reads the whole body list unless this body is the newest."""
