@@ -13,7 +13,7 @@ from physics.bullet.coupling import Coupling
 from physics.core.records import Record
 from physics.core.roles import Role
 from physics.core.vectors import ZERO, Frame, Vec3
-from physics.core.views import blank_of
+from physics.core.views import blank_of, working_view
 from physics.events import Event
 from physics.ground.result import clear_cache
 from physics.model.chassis import USUAL_DT, fit_chassis
@@ -75,7 +75,7 @@ class Assembly:
     def __init__(self, path: NodePath[Any], chassis: ChassisRecord) -> None:
         self.path: NodePath[BulletRigidBodyNode] = NodePath(path)  # `remove_node` empties theirs
         self.node: BulletRigidBodyNode = path.node()
-        self.chassis, self.coupling = chassis, blank_of(Coupling, is_raw=True)
+        self.chassis, self.coupling = chassis, working_view(blank_of(Coupling))
         self._mark_changed = chassis._storage.on_change = self.mark_changed
 
     @property

@@ -65,11 +65,11 @@ class Coupling(Record):
     is_listened_to = Flag(INPUT)  # for collisions
     is_placed = Flag(INPUT)  # the user has put it where it starts this tick
     is_read = Flag(INPUT)  # already in this tick, for a pile
-    hull_min = Vector(INPUT)  # the world box that its neighbors were found in
-    hull_max = Vector(INPUT)
 
     has_history = Flag(STATE)  # whether the last tick gave Bullet a velocity
     neighbors = Part(Neighbors, role=STATE).local().kept()
+    reach_min = Vector(STATE).local()  # the world box that hull and wheels could last reach
+    reach_max = Vector(STATE).local()
     must_wake = Flag(STATE).local()
     may_sleep = Flag(STATE).local()  # it has been at rest long enough for Bullet to decide
     is_pinned = Flag(STATE).local().kept()  # between fixed ground and a body that Bullet moves

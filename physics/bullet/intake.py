@@ -14,6 +14,7 @@ from physics.bullet.coupling import NEW_NEIGHBORS, STRUCK, WOKE, read_body
 from physics.bullet.neighbors import Neighbors, find_neighbors, hull_bounds
 from physics.bullet.props import predict_props
 from physics.core.kernel import shared_kernel
+from physics.core.vectors import greater, lesser
 from physics.ground.layout import Ground
 from physics.solver.casting import wheel_bounds
 from physics.solver.chassis import NO_HULL
@@ -33,7 +34,7 @@ def read_chassis(chassis: Chassis, coupling: Any, ground: Ground, dt: float) -> 
     if body.is_dynamic and not body.is_active:
         inputs.events |= WOKE
     hull, wheels = hull_bounds(body, body_of(chassis).motion, dt), wheel_bounds(chassis, dt)
-    inputs.hull_min, inputs.hull_max = hull
+    state.reach_min, state.reach_max = lesser(hull[0], wheels[0]), greater(hull[1], wheels[1])
     if find_neighbors(state.neighbors, ground, body, hull, wheels, body.mask if has_hull else 0):
         inputs.events |= NEW_NEIGHBORS
     # A pile may yet change the speed of a train, and so what its wheels can reach.

@@ -31,7 +31,6 @@ from physics.bullet.stepper import Stepper
 from physics.core.interpreted import interpret
 from physics.core.roles import READING
 from physics.core.vectors import Vec3
-from physics.core.views import working_view
 from physics.events import Event
 from physics.ground.surface_map import surface_at
 from physics.ground.surfaces import Surface
@@ -264,11 +263,7 @@ class Runtime:
 
         Bullet keeps a prop's pair, since only it knows the prop's joints and what it lies on.
         """
-        neighbors, pairs, node = (
-            working_view(assembly.coupling).neighbors,
-            self._ground_pairs,
-            assembly.node,
-        )
+        neighbors, pairs, node = assembly.coupling.neighbors, self._ground_pairs, assembly.node
         if self.deferred.is_open and self.mirror.has_body_list_changed():
             neighbors.signature = -1  # a callback may have taken one out, so wait for the next tick
             return

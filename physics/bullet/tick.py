@@ -30,7 +30,7 @@ from physics.bullet.props import Prop, load_pair, settle_props
 from physics.bullet.waking import is_awake, time_rest
 from physics.core.kernel import entry, kernel, prefetch, shared_kernel
 from physics.core.tolerances import TINY
-from physics.core.vectors import ZERO, clamp, dot, greater, lesser
+from physics.core.vectors import ZERO, clamp, dot
 from physics.ground.layout import Body, Ground
 from physics.solver.chassis import NO_TRAILER
 from physics.solver.commands import expire_commands, follow_gear
@@ -128,10 +128,8 @@ def _begin(tables: Tables, couplings: Any, ground: Ground, lead: int, dt: float)
     index = lead
     while index != NO_TRAILER:
         chassis, coupling = chassis_at(tables, index), couplings[index]
-        state, neighbors = chassis.state, coupling.state.neighbors
+        neighbors = coupling.state.neighbors
         follow_gear(chassis)
-        state.reach_min = lesser(state.reach_min, coupling.inputs.hull_min)
-        state.reach_max = greater(state.reach_max, coupling.inputs.hull_max)
         copy_list(chassis.scratch.hull_search.filtered, neighbors.filtered)
         if chassis.scratch.ground_bodies.count > 0 or neighbors.has_kinematic:
             take_moving_ground(chassis, coupling, ground, dt)

@@ -36,8 +36,9 @@ def time_rest(tables: Tables, couplings: Any, ground: Ground, lead: int, dt: flo
 @shared_kernel
 def _must_wake(tables: Tables, couplings: Any, ground: Ground, index: int) -> bool:
     chassis, body = tables.chassis[index], ground.bodies[couplings[index].inputs.body]
-    low, high = chassis.state.reach_min, chassis.state.reach_max
-    must_wake: bool = couplings[index].state.must_wake or body.is_active or body.is_disturbed
+    state = couplings[index].state
+    low, high = state.reach_min, state.reach_max
+    must_wake: bool = state.must_wake or body.is_active or body.is_disturbed
     return (
         must_wake
         or has_new_commands(tables, index)

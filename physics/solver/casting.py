@@ -55,13 +55,13 @@ def wheel_bounds(chassis: Chassis, dt: float) -> Bounds:
 def _gather_ground(chassis: Chassis, ground: Ground, dt: float) -> None:
     """Sets up the query filter."""
     inputs, state, near = chassis.inputs, chassis.state, chassis.scratch.cast_filter
-    state.reach_min, state.reach_max = wheel_bounds(chassis, dt)
     near.ignored_count, near.is_tangled = inputs.ignored_count, state.is_tangled
     for index in range(inputs.ignored_count):
         near.ignored[index] = inputs.ignored[index]
     prepare_filter(near, inputs.collision_group)
     if not inputs.is_alone:
-        look_for_movable(ground, near, state.reach_min, state.reach_max)
+        aabb_min, aabb_max = wheel_bounds(chassis, dt)
+        look_for_movable(ground, near, aabb_min, aabb_max)
 
 
 @kernel

@@ -56,8 +56,6 @@ class ChassisRecord(ChassisFields):
     ignored = Array(np.int64, IGNORED_CAPACITY, INPUT)  # the serials of other bodies not to see
 
     is_tangled = Flag(STATE).local()  # the host's; see `Body`
-    reach_min = Vector(STATE).local()  # the world box that the wheels could reach in the last tick
-    reach_max = Vector(STATE).local()
     clearance = Part(Clearance, role=STATE).local()
     resting = Part(RestingContacts, role=STATE).local()
     is_in_soil = Flag(READING)  # whether any wheel was, in this tick
