@@ -55,10 +55,12 @@ def home(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def play():
+def play(monkeypatch):
     """Starts the real app offscreen: `game = play("sedan")`, then `game.hold("w", seconds=1)`."""
     from tests.playing import Game
 
+    # The whole map takes longer to clear than the rest of a start. The stage's own tests have it.
+    monkeypatch.setattr("drivekit.render.stage.FAR_SHADOW_SIZE", 1024)
     with ExitStack() as running:
 
         def start(*arguments, **options):

@@ -4,7 +4,7 @@ import io
 import itertools
 import wave
 from collections.abc import Callable, Hashable
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from panda3d.core import (
@@ -40,7 +40,7 @@ class Samples:
         key = (make, *arguments)
         if key not in self._paths:
             self._paths[key] = path = f"{self._folder}/{len(self._paths)}.wav"
-            self._files.write_file(path, _wave_file(make(*arguments)), False)
+            self._files.write_file(path, _wave_file(make, *arguments), False)
         return self._audio.get_sound(self._paths[key], True, AudioManager.SM_sample)
 
     def close(self) -> None:
@@ -48,8 +48,9 @@ class Samples:
         self._files.unmount(self._disk)
 
 
-def _wave_file(signal: Signal) -> bytes:
-    contents = io.BytesIO()
+@lru_cache(maxsize=64)  # for the next `Sound`, as when a game changes levels
+def _wave_file(make: Callable[..., Signal], *arguments: Hashable) -> bytes:
+    signal, contents = make(*arguments), io.BytesIO()
     with wave.open(contents, "wb") as file:
         file.setparams((1, 2, RATE, 0, "NONE", ""))
         file.writeframes(np.rint(signal * 32767).astype(np.int16).tobytes())
