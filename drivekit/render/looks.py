@@ -88,9 +88,11 @@ class Layer(IntEnum):
     """The order of what is drawn after solids. A hidden pixel of ground or sky is never shaded."""
 
     GROUND = 0
-    SKY = 1
-    LETTERING = 2
-    MARKS = 3
+    FLUSH = 1
+    SCENERY = 2  # with many vertices, and so thin or distant that it hides little ground
+    SKY = 3
+    LETTERING = 4
+    MARKS = 5
 
 
 def draw_after_solids(node: NodePath, layer: Layer = Layer.MARKS) -> None:

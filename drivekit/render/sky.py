@@ -28,6 +28,7 @@ def build_sky(scene: NodePath, camera: NodePath) -> NodePath:
     dome.set_depth_write(False)
     clouds, mesh = sky.attach_new_node("clouds"), _clouds()
     clouds.set_state(program("unlit", "PLAIN"))
+    draw_after_solids(clouds, Layer.SCENERY)
     for part in np.array_split(np.arange(len(mesh.triangles)), CLOUD_GROUPS):
         mesh.only(part).attach_to(clouds)
     return sky

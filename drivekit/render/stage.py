@@ -27,6 +27,7 @@ from PIL import Image
 from drivekit.render import looks
 from drivekit.render.buffers import color_buffer, remove_buffer
 from drivekit.render.looks import Look
+from drivekit.render.overlap import can_overlap, overlap_scenery
 from drivekit.render.programs import look_program, program
 from drivekit.render.quality import HIGH, LOW, Quality, find_quality
 from drivekit.render.shadows import TOWARD_SUN, ShadowMap
@@ -80,6 +81,8 @@ class Stage:
         self._view.node().camera_mask = looks.VIEW
         self._view.node().tag_state_key = looks.LOOK_TAG
         build_sky(self.scene, self._view)
+        if can_overlap(self._window):
+            overlap_scenery(self._view)
 
         self._set_own_view_active(False)
         self._picture, picture_camera = _picture_card(is_srgb(self._window))

@@ -17,6 +17,7 @@ from panda3d.core import (
     unload_prc_file,
 )
 
+from drivekit.render.overlap import can_overlap, overlap_frames
 from physics.core.errors import InputError, check_kind
 
 GLSL_VERSION = (1, 50)  # that of OpenGL 3.2, the first core profile and the one macOS offers
@@ -25,10 +26,8 @@ DISPLAY_FRACTION = 0.85  # the most that a zoomed window takes; its title bar ne
 STANDARD_ERROR = 2
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
-# A flush lets a software renderer draw one frame while we prepare the next.
 SETTINGS = """
 gl-version 3 2
-gl-force-flush true
 window-title Contact Patch
 textures-power-2 none
 framebuffer-hardware false
@@ -72,6 +71,8 @@ def open_window(size: tuple[int, int] = (1280, 720), offscreen: bool = False) ->
         raise InputError(_advice(offscreen))
     if is_software(base.win):
         load_prc_file_data("software", SOFTWARE_SETTINGS)
+    if can_overlap(base.win):
+        overlap_frames(base.win)
     base.disable_mouse()
     base.adjustWindowAspectRatio(size[0] / size[1])
     return base

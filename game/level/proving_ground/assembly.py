@@ -64,7 +64,8 @@ def assemble(site: Site, flat_ground: list[tuple[Rectangle, Ground]]) -> None:
 
     plants = {grove.near for grove in site.groves}
     structures = [mesh for mesh in site.fixtures if mesh not in plants]
-    set_look(_draw_pieces(site, structures, "fixtures"), Look.MATTE)
+    set_look(fixtures := _draw_pieces(site, structures, "fixtures"), Look.MATTE)
+    draw_after_solids(fixtures, Layer.SCENERY)
     if site.groves:
         set_look(_draw_groves(level, site.groves), Look.MATTE)
     colliding[None] += site.fixtures
@@ -157,7 +158,7 @@ def _switch(mesh: Mesh, within: float, distant: Mesh | None = None) -> NodePath:
     mesh.attach_to(path)
     if distant:
         switch.add_switch(inf, reach)
-        distant.attach_to(path, "distant")
+        draw_after_solids(distant.attach_to(path, "distant"), Layer.SCENERY)
     return path
 
 

@@ -78,6 +78,7 @@ def add_standing(
     mesh = merge(parts).welded()
     drawn = _drawn_within(_seen_from(mesh), name, mesh)
     set_look(model := drawn.get_child(0), Look.MATTE)
+    draw_after_solids(model, Layer.SCENERY)
     if words:
         letters = lettering_node([line.moved(z=-height) for line in words])
         letters.reparent_to(model)

@@ -70,7 +70,8 @@ def _draw_chunk(root: NodePath, whole: Mesh, kinds: Integers, points: Integers) 
     sparse = points[::COARSE_STRIDE, ::COARSE_STRIDE]
     coarse = _sheet(whole, np.pad(sparse, 1, mode="edge"))
     coarse.vertices[:, 2] -= np.pad(np.zeros(sparse.shape), 1, constant_values=SKIRT).ravel()
-    draw_as_ground(coarse.attach_to(chunk, "distant"), DIRT.texture)
+    distant = draw_as_ground(coarse.attach_to(chunk, "distant"), DIRT.texture)
+    draw_after_solids(distant, Layer.SCENERY)
 
 
 def _sheet(whole: Mesh, points: Integers) -> Mesh:
