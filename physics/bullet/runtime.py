@@ -39,7 +39,7 @@ from physics.ruts import Ruts
 from physics.surfaces import Surfaces
 from physics.wheel.footprint import Contact
 
-MIN_SWEPT = 64  # new transforms that are worth a sweep, which goes through those of a whole scene
+MIN_SWEPT = 64  # transforms. A sweep goes through all, so it also waits until they have doubled
 UPKEEP_INTERVAL = 8  # ticks between sweeps of Panda3D's transform cache, which nobody else may do
 UPKEEP_PHASE = 3  # so that a sweep shares no tick with a full poll, or with other periodic work
 
@@ -285,7 +285,7 @@ class Runtime:
     def _do_upkeep(self) -> None:
         if TransformState.get_num_states() > self._states_to_sweep:
             TransformState.garbage_collect()
-            self._states_to_sweep = TransformState.get_num_states() + MIN_SWEPT
+            self._states_to_sweep = 2 * TransformState.get_num_states() + MIN_SWEPT
         turn = self.clock.ticks // UPKEEP_INTERVAL % max(self.registry.chassis.used, 1)
         if assembly := self.registry.by_row.get(turn):
             self.registry.check_body(assembly)
