@@ -125,7 +125,8 @@ class ChangeTracker:
 
     def _was_attached(self) -> bool:
         """Whether anything may have been attached since the last call. Bullet numbers them all."""
-        former, self._attachments = self._attachments, self._broadphase and self._broadphase.gid
+        former = self._attachments
+        self._attachments = self._broadphase.gid if self._broadphase else None
         return former is None or former != self._attachments
 
     def find(self, node: Node) -> BodyProxy | None:
