@@ -1,5 +1,6 @@
 """`Rewind`: records the last seconds of a simulation, to play backward and to resume from."""
 
+import gc
 import math
 from bisect import bisect_left
 from collections import deque
@@ -164,9 +165,7 @@ class Rewind:
         # On the clock's own grid, so that the replay of any other snapshot meets the same ones.
         due = ((segment.start.time + SAME_TIME) // SNAPSHOT_INTERVAL + 1) * SNAPSHOT_INTERVAL
         if time >= due:
-            segment.start.shrink(steps=None)  # it has had too few ticks, if they are very long
-            self._oldest = self._segments[0]
-            self._segments.append(self._new_segment(_AuditedSnapshot))
+            self._add_segment()
         elif time >= segment.keyframes[-1].time + KEYFRAME_INTERVAL:
             segment.keyframes.append(self._keyframe())
         elif len(segment.keyframes) > 1:  # the tick after a snapshot is slow enough
@@ -174,6 +173,18 @@ class Rewind:
             self._oldest = None
         if time < due <= time + self._sim.dt:
             audit(self._sim, segment.start.is_exact)
+
+    def _add_segment(self) -> None:
+        """This is the longest tick, so it leaves any garbage collection to the next."""
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            self._segments[-1].start.shrink(steps=None)  # what is left, if ticks are very long
+            self._oldest = self._segments[0]
+            self._segments.append(self._new_segment(_AuditedSnapshot))
+        finally:
+            if was_collecting:
+                gc.enable()
 
     def _new_segment(self, kind: type[Snapshot]) -> _Segment:
         start = kind(self._sim, exact=True)

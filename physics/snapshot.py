@@ -1,8 +1,9 @@
 """`Snapshot`: the state of a whole simulation at one time, to restore later."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -224,21 +225,22 @@ def _tables_of(registry: Registry) -> tuple[Table, ...]:
     return registry.chassis, registry.couplings, registry.wheels, registry.spans
 
 
-def _entries_of(runtime: Runtime) -> list[list[Any]]:
-    """The assemblies, and then a list for each field of `_Entry`, which is quicker to make."""
+def _entries_of(runtime: Runtime) -> list[tuple[Any, ...]]:
+    """The assemblies, and then a tuple for each field of `_Entry`, which is quicker to make."""
     by_row, chassis = runtime.registry.by_row, runtime.chassis_columns()
-    rows, assemblies = list(by_row), list(by_row.values())
+    rows, assemblies = list(by_row), by_row.values()
     trailers = map(runtime.islands.trailers.get, assemblies)
-    return [
+    columns: list[Iterable[Any]] = [
         assemblies,
         rows,
-        [each.wheels for each in assemblies],
-        [each.spans for each in assemblies],
+        map(attrgetter("wheels"), assemblies),
+        map(attrgetter("spans"), assemblies),
         chassis.first_wheel[rows].tolist(),
         chassis.first_span[rows].tolist(),
-        [each.revision for each in assemblies],
+        map(attrgetter("revision"), assemblies),
         [each and each.group.vehicle for each in trailers],
     ]
+    return list(map(tuple, columns))
 
 
 def _restore_hitches(saved: dict[Assembly, _Entry]) -> None:

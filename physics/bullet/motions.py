@@ -1,6 +1,7 @@
 """Reads and writes the motion of whatever can move in a Bullet world."""
 
 from collections.abc import Iterator
+from struct import Struct
 from typing import Any, cast
 
 from panda3d.bullet import BulletRigidBodyNode as Node
@@ -15,7 +16,8 @@ VECTORS = (
     Node.get_total_torque,
 )
 
-Components = tuple[float, ...]  # of a position, a quaternion and a scale
+COMPONENTS = Struct("10f")
+"""A position, a quaternion and a scale. Tuples of them would bring on garbage collections."""
 
 
 class Motions:
@@ -23,10 +25,11 @@ class Motions:
 
     def __init__(self, world: BulletWorld) -> None:
         self.bodies = bodies = movable_bodies(world)
-        self._transforms: list[TransformState | Components] = [*map(Node.get_transform, bodies)]
-        self._vectors = [list(map(read, bodies)) for read in VECTORS]
-        self._are_active = list(map(Node.is_active, bodies))
-        self._rest_times = list(map(Node.get_deactivation_time, bodies))
+        # The garbage collector stops visiting a tuple of plain values, but not a list of them.
+        self._transforms: tuple[TransformState | bytes, ...] = (*map(Node.get_transform, bodies),)
+        self._vectors = tuple(tuple(map(read, bodies)) for read in VECTORS)
+        self._are_active = tuple(map(Node.is_active, bodies))
+        self._rest_times = tuple(map(Node.get_deactivation_time, bodies))
         ghosts = [ghost for ghost in world.get_ghosts() if not ghost.static]
         self._poses = {node: node.get_transform() for node in (*ghosts, *world.get_characters())}
 
@@ -39,7 +42,7 @@ class Motions:
 
     def shrink(self) -> Iterator[None]:
         """Lets go of the `TransformState`s, since each sweep of Panda3D's cache visits them all."""
-        self._transforms = list(map(_components, self._transforms))
+        self._transforms = tuple(map(_components, self._transforms))
         yield
 
     def write(self) -> None:
@@ -77,18 +80,19 @@ class Motions:
             _write_pose(other, transform)
 
 
-def _components(transform: Any) -> TransformState | Components:
+def _components(transform: Any) -> TransformState | bytes:
     """One that was made in another way stays as it is, since it would not come back exactly."""
     if not transform.quat_given() or transform.has_nonzero_shear():
         return cast(TransformState, transform)
-    return (*transform.get_pos(), *transform.get_quat(), *transform.get_scale())
+    return COMPONENTS.pack(*transform.get_pos(), *transform.get_quat(), *transform.get_scale())
 
 
-def _composed(transform: TransformState | Components) -> TransformState:
+def _composed(transform: TransformState | bytes) -> TransformState:
     if isinstance(transform, TransformState):
         return transform
-    position, scale = LVecBase3(*transform[:3]), LVecBase3(*transform[7:])
-    return TransformState.make_pos_quat_scale(position, LQuaternion(*transform[3:7]), scale)
+    numbers = COMPONENTS.unpack(transform)
+    position, scale = LVecBase3(*numbers[:3]), LVecBase3(*numbers[7:])
+    return TransformState.make_pos_quat_scale(position, LQuaternion(*numbers[3:7]), scale)
 
 
 def movable_bodies(world: BulletWorld) -> list[Node]:

@@ -1,5 +1,7 @@
 """Going back in time, and on again."""
 
+import gc
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -185,3 +187,15 @@ def test_a_snapshot_in_a_substep_is_refused():
     car.group.substep_callback = lambda _: Snapshot(car.simulation)
     with pytest.raises(InputError, match="between ticks"):
         car.simulation.tick()
+
+
+@pytest.mark.parametrize("is_collecting", [False, True])
+def test_recording_leaves_the_garbage_collector_as_it_was(is_collecting):
+    sim = flat_world()
+    Rewind(sim)
+    gc.enable() if is_collecting else gc.disable()
+    try:
+        sim.tick(120)
+        assert gc.isenabled() is is_collecting
+    finally:
+        gc.enable()
