@@ -40,12 +40,13 @@ class Bench:
 
     def rehearse(self, site: Site, script: Callable[[Rig], Script[Outcome]]) -> Outcome:
         """Runs a script to its end on a fresh vehicle, so that no attempt bears on the next."""
-        rig = Rig(self.blueprint, self.surface, site, self._spare)
-        self._spare = None if self.needs_bullet else rig
+        spare, self._spare = self._spare, None  # the script may itself rehearse
+        rig = Rig(self.blueprint, self.surface, site, spare)
         try:
             return rig.finish(script(rig), self.needs_bullet)
         finally:
             self.rehearsed_time += rig.simulation.time
+            self._spare = None if self.needs_bullet else rig
 
     @cached_property
     def handling(self) -> Handling:

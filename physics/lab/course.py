@@ -19,7 +19,7 @@ from physics.lab.handling import Handling, geared_top_speed
 from physics.lab.line import Line
 from physics.lab.recorder import Recorder
 from physics.lab.result import ManeuverError
-from physics.lab.rig import KM_PER_HOUR, Rig, Script
+from physics.lab.rig import KM_PER_HOUR, RUN_UP_TIME, Rig, Script
 from physics.lab.site import Site
 
 CONE_HEIGHT = 0.5  # m; what is higher passes over
@@ -33,7 +33,6 @@ MARGIN = 0.06  # m that the driver tries to keep from the cones
 BOUND_WEIGHT = 50.0  # of a bound's penalty over smoothness; finite, as bounds may cross
 EASING_LAGS = 1.0  # weights the change of curvature, over this many lags of travel
 LEARNING_RATE = 0.8  # of the correction that an attempt suggests
-RUN_UP_TIME = 1.5  # s from the flying start to the course
 COASTING_FLOOR = 0.6  # of the entry speed: one that would coast to a halt is kept going
 MAX_OFFSET = 5.0  # m off the line, at which an attempt is given up
 FIRST_FRACTION = 0.6  # of the speed at which the line would take all the grip

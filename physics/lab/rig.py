@@ -7,11 +7,12 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 from physics.blueprint import Blueprint
+from physics.bullet.bypass import Bypass
 from physics.core.errors import InputError
 from physics.core.fields import checked_whole
 from physics.core.vectors import clamp
 from physics.core.views import working_view
-from physics.lab.bypass import Bypass
+from physics.group import assembly_of
 from physics.lab.driver import Driver
 from physics.lab.handling import geared_top_speed, handwheel_lock
 from physics.lab.line import Line
@@ -32,6 +33,8 @@ KM_PER_HOUR = 1 / 3.6  # m/s
 STRAIGHT_AHEAD = Line([(0, 0), (0, 1)])
 ROLLOVER_COSINE = 0.35  # the cosine of 70°, which is more than any rider leans
 ROLLING_TIME = 0.03  # s for the gearbox and the driver to notice a flying start
+RUN_UP_TIME = 1.5  # s from a flying start to a course or an obstacle
+LONG_RUN_UP_TIME = 4.0  # s, where the body must have settled first
 STEADY_TOLERANCE = 0.02  # m/s that the speed may wander in a second of cruising
 LEAST_CRUISE = 1.0  # m/s
 LONGEST_SETTLING = 120  # s
@@ -82,7 +85,9 @@ class Rig:
         for vehicle in self.vehicle.train:
             vehicle.body.node().set_deactivation_enabled(False)  # sleep would hide creep
         self.controls, self.driver = self.vehicle.controls, Driver(self.vehicle)
-        self.bypass, self._machine = Bypass(self.vehicle), working_view(machine_of(self.vehicle))
+        train = [assembly_of(vehicle.group) for vehicle in self.vehicle.train]
+        self.bypass = Bypass(self.simulation.runtime, train)
+        self._machine = working_view(machine_of(self.vehicle))
         self.recorder: Recorder | None = None
         self._least_uprightness = ROLLOVER_COSINE * math.cos(math.radians(site.slope))
         self._hold = self._held = 1  # ticks that the script's next yield may last, and its last did

@@ -10,13 +10,13 @@ from physics.lab.measures import elapsed, end_wheels
 from physics.lab.parameters import Within
 from physics.lab.recorder import Recorder
 from physics.lab.result import Figure, Findings, ManeuverError, over_time
-from physics.lab.rig import KM_PER_HOUR, Rig, Script
+from physics.lab.rig import KM_PER_HOUR, RUN_UP_TIME, Rig, Script
 from physics.lab.site import Site
 
 CURB_HEIGHT, CURB_FRACTION = 0.1, 0.4  # m, or this fraction of a small wheel's radius
 CURB_SPEED = 10 * KM_PER_HOUR
 CRAWL_SPEED = 1.0  # m/s
-RUN_UP_TIME, RUN_OUT_TIME = 1.5, 1.5  # s before the nose is at the curb, and after the tail
+RUN_OUT_TIME = 1.5  # s after the tail is at the curb
 STALL_TIME, HEADWAY = 4.0, 0.1  # s and m: it is stuck if it gains less in that time
 TALLEST, HEIGHT_STEP = 4.0, 0.01  # wheel radii, and m
 LONGEST_BOUNCE = 20  # s

@@ -51,7 +51,7 @@ def _match_torques(wheels: Any, models: Any, first: int, count: int) -> float:
 def _sweep(speed: float, lead_in: float, rig: Rig) -> Script[Findings]:
     """The vehicle is held level and at a steady speed. The pull is the momentum that this takes."""
     dt, nodes = rig.simulation.dt, [vehicle.body.node() for vehicle in rig.vehicle.train]
-    bypass, masses = rig.bypass, {each: each.body.node().mass for each in rig.vehicle.train}
+    bypass, masses = rig.bypass, {unit: unit.node.mass for unit in rig.bypass.train}
     driven = [wheel for wheel in rig.vehicle.wheels if record_of(wheel).is_driven]
     for node in nodes:
         node.linear_factor, node.angular_factor = Vec3(0, 1, 1), Vec3(0, 0, 0)
@@ -65,12 +65,12 @@ def _sweep(speed: float, lead_in: float, rig: Rig) -> Script[Findings]:
     )
 
     def run(slip: float) -> Script[tuple[float, float]]:
-        for vehicle in masses:
-            bypass.set_level_velocity(vehicle, 0.0, speed)
+        for unit in masses:
+            bypass.set_level_velocity(unit, 0.0, speed)
         for wheel, radius in zip(driven, radii, strict=True):
             wheel.angular_velocity = speed / (1 - slip) / radius
         yield
-        pull = sum(mass * (bypass.velocity(each).y - speed) for each, mass in masses.items()) / dt
+        pull = sum(mass * (bypass.velocity(unit).y - speed) for unit, mass in masses.items()) / dt
         return pull, _match_torques(wheels.rows, wheels.models, *own)
 
     slips, forces = MAX_SLIP * np.linspace(0, 1, round(SWEEP_TIME / dt)) ** 2, []

@@ -15,10 +15,9 @@ from physics.lab.measures import distance_run, end_wheels, rms
 from physics.lab.parameters import Speed, Within
 from physics.lab.recorder import Recorder
 from physics.lab.result import Chart, Figure, Findings, ManeuverError, Trace
-from physics.lab.rig import CHANNELS, DECISION_TICKS, KM_PER_HOUR, Rig, Script
+from physics.lab.rig import CHANNELS, DECISION_TICKS, KM_PER_HOUR, LONG_RUN_UP_TIME, Rig, Script
 from physics.lab.site import ROAD_HALF_WIDTH, Site
 
-RUN_UP_TIME = 4.0  # s
 PATIENCE = 3.0  # times as long as the road should take
 FULL_PACE = 0.9  # of the speed; a slower mean gets a note
 
@@ -33,7 +32,7 @@ def plan_ride(
     profile = roads.find_road(road, length, seed)
     bench.need_engine()
     speed = bench.reachable(speed)
-    run_up = 2 * bench.extent[1] + RUN_UP_TIME * speed
+    run_up = 2 * bench.extent[1] + LONG_RUN_UP_TIME * speed
     site = Site(profile=roads.with_run_up(profile, run_up))
     return Plan(site, partial(_ride, speed, profile, run_up))
 

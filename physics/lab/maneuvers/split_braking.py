@@ -12,11 +12,10 @@ from physics.lab.maneuvers.straight import LONGEST_RUN, has_stopped
 from physics.lab.measures import distance_run, elapsed, turned
 from physics.lab.parameters import Speed, Within
 from physics.lab.result import Chart, Figure, Findings, ManeuverError, Trace, over_time
-from physics.lab.rig import KM_PER_HOUR, Rig, Script
+from physics.lab.rig import KM_PER_HOUR, LONG_RUN_UP_TIME, Rig, Script
 from physics.lab.site import SPLIT_SIZE, Site
 from physics.surfaces import load_surface
 
-RUN_UP_TIME = 4.0  # s
 QUOTED_TIME = 2.0  # s after braking starts
 
 
@@ -34,7 +33,7 @@ def plan_split_braking(
         raise ManeuverError("it has no wheels side by side.")
     speed, (rear, front) = bench.reachable(speed), bench.extent
     surface = str(library.find(left, "surfaces"))
-    site = Site(split_y=front + RUN_UP_TIME * speed, split_surface=surface)
+    site = Site(split_y=front + LONG_RUN_UP_TIME * speed, split_surface=surface)
     return Plan(site, partial(_brake, speed, site.split_y - rear, pedal, steering))
 
 

@@ -79,7 +79,7 @@ def plan_braking(
 
 def has_stopped(rig: Rig) -> bool:
     """Along the road, since it may spin. A body on its springs rocks back once it has stopped."""
-    velocity = rig.bypass.velocity(rig.vehicle)
+    velocity = rig.bypass.velocity(rig.bypass.train[0])
     return velocity.y < STOPPED and abs(velocity.x) < LEAST_CRUISE
 
 

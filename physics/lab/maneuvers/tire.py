@@ -51,8 +51,8 @@ def _sweep(speed: float, rig: Rig) -> Script[Findings]:
     rig.controls.update(neutral=True, handbrake=0.0)
 
     def slip(ratio: float, angle: float) -> None:
-        for vehicle in train:
-            rig.bypass.set_level_velocity(vehicle, -speed * math.tan(angle), speed)
+        for unit in rig.bypass.train:
+            rig.bypass.set_level_velocity(unit, -speed * math.tan(angle), speed)
         for wheel, radius in wheels:
             wheel.angular_velocity = speed * (1 + ratio) / radius
 

@@ -161,3 +161,15 @@ def test_result_survives_pickling_with_every_channel():
     copy = pickle.loads(pickle.dumps(result))
     assert (copy.figures, copy.units) == (result.figures, result.units)
     assert copy.to_csv() == result.to_csv()
+
+
+def test_an_attempt_may_rehearse_another():
+    bench = Bench(load("sedan"), None, needs_bullet=False)
+
+    def script(rig):
+        yield from rig.wait(0.1)
+        assert not bench.handling.has_rider  # which is a rehearsal
+        yield from rig.wait(0.1)
+        return rig.simulation.time, rig.vehicle.is_removed
+
+    assert bench.rehearse(Site(), script) == (pytest.approx(0.2), False)
