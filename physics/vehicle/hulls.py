@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 from panda3d.bullet import BulletConvexHullShape, BulletRigidBodyNode, BulletShape
+from panda3d.core import LPoint3f
 
 from physics.blueprint import Blueprint
 from physics.blueprint.parts import Hull, read_hull
@@ -15,17 +16,25 @@ LEG_DEPTH = 0.3  # m, front to back
 SPRUNG_DEPTH = 0.4  # of its radius: a tire that starts no deeper in a bump only works its spring
 
 
-def _shape(hull: Hull, blueprint: Blueprint) -> BulletShape:
+Piece = tuple[list[LPoint3f], float]  # a hull's points around the center of mass, and its margin
+
+
+def _piece(hull: Hull, blueprint: Blueprint) -> Piece:
+    points = [LPoint3f(*point) for point in (hull - blueprint.body.center_of_mass).tolist()]
+    return points, min(MARGIN, 0.05 * float(np.ptp(hull, axis=0).min()))
+
+
+def _shape(points: list[LPoint3f], margin: float) -> BulletShape:
+    """Each vehicle has its own, since Bullet keeps a body's scale in its shapes."""
     shape = BulletConvexHullShape()
-    shape.margin = min(MARGIN, 0.05 * float(np.ptp(hull, axis=0).min()))
-    for point in (hull - blueprint.body.center_of_mass).tolist():
-        shape.add_point(tuple(point))
+    shape.margin = margin
+    for point in points:
+        shape.add_point(point)
     return shape
 
 
 @lru_cache(maxsize=64)
-def _shapes(blueprint: Blueprint, has_legs: bool) -> tuple[BulletShape, ...]:
-    """Vehicles of one blueprint share their shapes."""
+def _pieces(blueprint: Blueprint, has_legs: bool) -> tuple[Piece, ...]:
     hulls, coupler = list(blueprint.hulls), blueprint.machine.coupler
     if has_legs:
         height = coupler.position.z
@@ -34,7 +43,7 @@ def _shapes(blueprint: Blueprint, has_legs: bool) -> tuple[BulletShape, ...]:
             [coupler.legs_width, LEG_DEPTH, height],
         )
         hulls.append(read_hull({"center": center, "size": size}))
-    return tuple(_shape(hull, blueprint) for hull in hulls)
+    return tuple(_piece(hull, blueprint) for hull in hulls)
 
 
 @lru_cache(maxsize=64)
@@ -65,8 +74,8 @@ def fit_body(node: BulletRigidBodyNode, blueprint: Blueprint, has_legs: bool = F
     """Gives `node` the blueprint's shapes and mass, in place of any that it had."""
     for shape in reversed(list(node.shapes)):
         node.remove_shape(shape)
-    for shape in _shapes(blueprint, has_legs):
-        node.add_shape(shape)
+    for piece in _pieces(blueprint, has_legs):
+        node.add_shape(_shape(*piece))
     node.mass = blueprint.body.mass
     node.set_inertia(blueprint.body.inertia)  # last, since mass and shapes overwrite it
     node.friction = blueprint.body.friction

@@ -55,3 +55,17 @@ def test_a_hull_that_another_body_has_scaled_is_not_taken_for_its_unscaled_twin(
     sim.tick()
     tops = [5 - sim.cast_ray((10 * place, 0, 5), (0, 0, -1), 9)[0] for place in range(3)]
     assert tops == approx([1, 2, 2], abs=1e-4)
+
+
+def test_scaling_one_car_leaves_the_others_of_its_preset_alone():
+    sim = flat_world()
+    tall, _ = (Vehicle.spawn(sim, "sedan", (x, 0, 0)) for x in (0, 10))
+    sim.tick(5)
+
+    def roofs():
+        return [sim.world.ray_test_closest((x, 0, 9), (x, 0, 0)).hit_pos.z for x in (0, 10)]
+
+    usual, center = roofs()[0], tall.body.get_z()
+    tall.body.set_sz(1.2)
+    sim.tick(20)
+    assert roofs() == approx([center + 1.2 * (usual - center), usual], abs=0.02)
