@@ -16,8 +16,8 @@ from physics.core.tolerances import RECOVERY_RATE, TINY
 from physics.core.vectors import FORWARD, RIGHT, UP, ZERO, Frame, Vec3, cross, dot, norm, normalized
 
 POSITIONS = (-50.0, 50.0)  # m
-NO_HITCH, BALL, FIFTH_WHEEL = range(3)
 HITCH_KINDS = ("none", "ball", "fifth_wheel")
+FIFTH_WHEEL = HITCH_KINDS.index("fifth_wheel")
 
 
 class Hitch(Record):

@@ -72,9 +72,8 @@ class Registry:
 
     def add(self, assembly: Assembly) -> None:
         assembly.coupling.body = self._mirror.watch(assembly.node)
-        assembly.coupling.prop_count = assembly.chassis.wheel_count = (
-            assembly.chassis.span_count
-        ) = 0
+        assembly.coupling.prop_count = 0
+        assembly.chassis.wheel_count = assembly.chassis.span_count = 0
         neighbors = assembly.coupling.neighbors
         neighbors.signature = neighbors.filtered.count = 0
         assembly.chassis.touches.count = 0
@@ -119,15 +118,13 @@ class Registry:
         self.wheels.release(entry.wheels)
         self.spans.release(entry.spans)
         entry.wheels, entry.spans = assembly.wheels, assembly.spans
-        chassis.first_wheel, chassis.wheel_count = (
-            self.wheels.place(entry.wheels),
-            len(entry.wheels),
-        )
+        chassis.first_wheel = self.wheels.place(entry.wheels)
+        chassis.wheel_count = len(entry.wheels)
         chassis.first_span, chassis.span_count = self.spans.place(entry.spans), len(entry.spans)
         self.generation, self.has_moved = self.generation + 1, True
 
     def check_body(self, assembly: Assembly) -> None:
-        """The mirror notices a new mass or inertia at once. The other traits can wait for this."""
+        """The mirror notices a new mass, inertia or locked axis at once. The rest can wait."""
         if (
             assembly not in self.stale
             and _traits_of(assembly.node) != self._entries[assembly].traits

@@ -24,8 +24,18 @@ SEARCHED_WORDS = 1024  # more than either object has
 ACTIVE, NEVER_SLEEPS = 1, 4  # Bullet's activation states
 KINEMATIC, NO_RESPONSE = 2, 4  # and its collision flags
 
+
+class _Memory(np.ndarray[Any, Any]):
+    """A debugger or a traceback that printed its items would crash the program."""
+
+    def __repr__(self) -> str:
+        return f"<memory as {self.dtype}>"
+
+    __str__ = __repr__
+
+
 _ALL = {"version": 3, "data": (WORD, False), "shape": (sys.maxsize // WORD,), "typestr": "=u4"}
-WORDS: NDArray[np.uint32] = np.asarray(SimpleNamespace(__array_interface__=_ALL))
+WORDS: NDArray[np.uint32] = np.asarray(SimpleNamespace(__array_interface__=_ALL)).view(_Memory)
 """All memory from the second word on. Index it only with words that are known to exist."""
 
 FLOATS = WORDS.view(np.float32)
@@ -42,7 +52,7 @@ class Layout(NamedTuple):
     axes: Offsets  # the body's Y axis, and then its Z axis
     velocities: Offsets  # linear, and then angular
     loads: Offsets  # the force and the torque that were applied since the last step
-    properties: Offsets  # mass, inertia, friction, restitution, flags and activation
+    properties: Offsets  # mass, inertia, locked axes, friction, restitution, flags and activation
 
 
 class _RayResult(Structure):
@@ -89,6 +99,7 @@ def _probe(size: int) -> Any:
     node.inertia, node.linear_velocity, node.angular_velocity = step * 13, step * 17, step * 19
     node.apply_central_force(step * 23)
     node.apply_torque(step * 29)
+    node.linear_factor, node.angular_factor = step * 31, step * 37
     return node
 
 
@@ -131,7 +142,8 @@ def layout() -> Layout:
         velocities=named("linear_velocity", "angular_velocity"),
         loads=named("total_force", "total_torque"),
         properties=(
-            *named("inv_mass", "inv_inertia_diag_local", "friction", "restitution"),
+            *named("inv_mass", "inv_inertia_diag_local", "linear_factor", "angular_factor"),
+            *named("friction", "restitution"),
             whole(bodies, NO_RESPONSE, KINEMATIC),
             whole(bodies, ACTIVE, NEVER_SLEEPS),
         ),

@@ -28,7 +28,7 @@ from physics.ground.rays import RayHit, Search, cast_ray
 from physics.ground.triangles import CastFilter, TriangleBatch
 
 FULL_POLL_TICKS = 8
-"""Ticks between full polls, which check what seldom changes, such as a body's inertia."""
+"""Ticks between full polls, which check what seldom changes, such as a body's mask."""
 
 TICK_TRAVEL = 2.0
 """m that a chassis may be from where the last tick began."""
@@ -50,9 +50,9 @@ ALL_BODIES = QueryFilter()
 class Mirror:
     """The ground's arrays for one world. A watched body is a chassis, whose velocity is written.
 
-    `removed` lists watched nodes that have left the world, and `mass_changed` those with a new mass
-    or inertia. `stale_ruts` lists the indices of rutted bodies that have changed or left. Their
-    reader empties all three. `is_outdated` asks for a `sync` before the next query.
+    `removed` lists watched nodes that have left the world, and `mass_changed` those with a new
+    mass, inertia or locked axis. `stale_ruts` lists the indices of rutted bodies that have changed
+    or left. Their reader empties all three. `is_outdated` asks for a `sync` before the next query.
     """
 
     def __init__(self, world: BulletWorld, surface_index: Callable[[str], int]) -> None:

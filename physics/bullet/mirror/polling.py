@@ -80,7 +80,7 @@ class PollLists:
         elif not body.is_dynamic:
             self.parents.add(body)
         if is_moving:
-            self.moving[body] = self._dynamic = None
+            self.moving[body], self._dynamic = None, None
             if not body.is_watched:
                 self.loose[body] = None
             if not body.is_dynamic:
@@ -124,8 +124,10 @@ class PollLists:
         for body in bodies:
             if body in self.still:
                 is_edited = not body.is_dynamic and body.has_silent_edit()
+            elif body.is_watched and body not in edited:
+                is_edited = body.has_new_surface()  # it may have got one while nothing was near
             else:
-                is_edited = (body in edited or not body.is_watched) and body.has_visible_edit()
+                is_edited = body.has_visible_edit()
             if is_edited:
                 self._dirty.append(body)
 

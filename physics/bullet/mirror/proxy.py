@@ -119,6 +119,13 @@ class BodyProxy:
         """Whether its material, mask, shapes or scale have changed. Only a neighbor can tell."""
         return self._read_filter_data() != self._filter_data or self.has_new_scale()
 
+    def has_new_surface(self) -> bool:
+        tag, *_, surface_map = self._filter_data
+        node = self.node
+        return bool(
+            node.get_tag("surface") != tag or node.get_python_tag(MAP_TAG) is not surface_map
+        )
+
     def has_new_scale(self) -> bool:
         scale = self.path.get_net_transform().get_scale()
         return not scale.almost_equal(self._scale, SCALE_TOLERANCE)
@@ -146,9 +153,7 @@ class BodyProxy:
             self.is_kinematic,
         ):
             store.invalidate_colliders(self.colliders, is_dynamic or is_kinematic)
-        has_new_surface = self._filter_data and (
-            self._filter_data[0] != filter_data[0] or self._filter_data[5] is not surface_map
-        )
+        has_new_surface = self._filter_data and self.has_new_surface()
         if is_reshaped or has_new_surface or is_dynamic or is_kinematic:
             store.invalidate_ruts(self.index)
         if is_dynamic and (is_reshaped or not self.is_dynamic):
@@ -160,11 +165,14 @@ class BodyProxy:
             )
         if is_kinematic and self.is_dynamic:
             self.is_placed = False  # it has no previous pose to take a velocity from
+        if is_dynamic and self.is_kinematic:
+            node.set_transform_dirty()  # Bullet takes a kinematic body's pose only in a step
         self._filter_data = filter_data
         self.is_dynamic = is_dynamic
         self.is_kinematic = is_kinematic
         self._size_key = list(map(_size_key, filter_data[2]))
-        self.mass_properties = (node.get_mass(), node.get_inertia())
+        factors = node.get_linear_factor(), node.get_angular_factor()
+        self.mass_properties = (node.get_mass(), node.get_inertia(), *factors)
         body = store.ground.bodies[self.index]
         body["collider"] = self.colliders[0] if self.colliders else 0
         body["surface"], body["mask"] = surface, filter_data[1]

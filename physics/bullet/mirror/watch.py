@@ -17,7 +17,7 @@ def edit_words(body: BodyProxy) -> list[int]:
 
 
 def property_words(body: BodyProxy, is_at_rest: bool) -> list[int]:
-    """They change when a body wakes or sleeps, or gets a new mass, inertia, material or kind.
+    """They change when a body wakes or sleeps, or gets a new mass, inertia, lock or material.
 
     A body at rest must also keep its velocity and its forces at zero.
     """
@@ -78,4 +78,4 @@ class Watch:
     def _read(self) -> NDArray[np.uint32]:
         if self._indices is None:
             self._indices = np.array(self._words, np.int64)
-        return WORDS[self._indices]
+        return np.asarray(WORDS[self._indices])

@@ -62,3 +62,35 @@ def test_bullet_meets_a_static_body_whose_shared_shape_has_grown(sim):
     crate = add_box(sim, (1, 1, 1), (2, 0, 5.5), mass=10)
     sim.tick(20)
     assert crate.get_z() == approx(5.5, abs=0.005)
+
+
+def test_a_trailer_that_was_tagged_while_nothing_was_near_has_its_new_surface(sim):
+    deck = Vehicle.spawn(sim, "semi").trailer.body
+    sim.tick(20)
+    deck.set_tag("surface", "ice")
+    sim.tick(20)
+    car = Vehicle.spawn(sim, "sedan", (0, deck.get_y(), 9))
+    sim.tick(2)
+    assert car.wheels[0].wheel_hit.surface == "ice"
+
+
+def test_axes_that_are_locked_on_the_way_hold_at_once_in_a_fleet(sim):
+    *_, car = [Vehicle.spawn(sim, "sedan", (-5 * place, 0, 0), speed=5) for place in range(20)]
+    sim.tick(3)
+    car.body.node().linear_factor, car.body.node().angular_factor = (0, 1, 1), (1, 0, 0)
+    car.controls.update(throttle=1, steer=0.5)
+    sim.tick(100)
+    assert (car.body.get_x(), car.body.get_h(), car.body.get_r()) == approx((-95, 0, 0), abs=1e-3)
+
+
+@pytest.mark.parametrize("frozen_ticks", [0, 3])
+def test_a_frozen_car_that_is_reset_and_let_go_at_once_starts_at_its_new_place(sim, frozen_ticks):
+    car = Vehicle.spawn(sim, "sedan")
+    sim.tick(3)
+    car.body.node().kinematic = True
+    for _ in range(frozen_ticks):
+        sim.tick()
+    car.reset((20, 0, 0))
+    car.body.node().kinematic = False
+    sim.tick(3)
+    assert car.body.get_x() == approx(20, abs=1e-3)

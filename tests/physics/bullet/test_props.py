@@ -5,8 +5,9 @@ import pytest
 from panda3d.core import Vec3
 
 from physics import Simulation, Vehicle
+from physics.controller import record_of
 from tests.physics.ground.rig import heightfield_shape, mesh_shape, terrain
-from tests.scenes import add_body, add_box, trace
+from tests.scenes import MASS, G, add_body, add_box, flat_world, reference_car, trace
 
 
 def ground(kind):
@@ -69,3 +70,14 @@ def test_a_slab_on_slippery_ground_is_dragged_by_a_car_that_brakes_on_it():
     mass = car.group.node.mass
     common = 5 * mass / (mass + 300)
     assert slab.get_y() == pytest.approx(common**2 / (2 * 0.2 * 0.5 * 9.81), rel=0.15)
+
+
+def test_a_wheel_takes_no_memory_of_a_shoved_prop_into_a_smaller_world():
+    car, other = reference_car(), flat_world()
+    record_of(car.group.wheels[0]).loose_ground.shoved_body = 10**9  # far past its bodies
+    car.sim.remove(car.group)
+    car.sim.world.remove(car.node)
+    other.world.attach(car.node)
+    other.add(car.group)
+    other.tick(100)
+    assert car.group.wheels[0].load == pytest.approx(MASS * G / 4, rel=0.1)

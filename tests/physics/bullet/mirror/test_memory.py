@@ -8,6 +8,7 @@ from panda3d.bullet import BulletSphereShape
 from panda3d.core import LVector3f
 from pytest import approx
 
+from physics.bullet.mirror.memory import FLOATS, WORDS
 from physics.bullet.mirror.proxy import BodyProxy
 from physics.bullet.mirror.watch import Watch, edit_words, property_words
 from tests.physics.ground.rig import Rig
@@ -17,6 +18,8 @@ EDITS = {
     "inertia": lambda node: node.set_inertia((1, 2, 3)),
     "friction": lambda node: node.set_friction(0.9),
     "restitution": lambda node: node.set_restitution(0.4),
+    "linear lock": lambda node: node.set_linear_factor((1, 0, 1)),
+    "angular lock": lambda node: node.set_angular_factor((1, 1, 0)),
     "kinematic": lambda node: node.set_kinematic(True),
     "response": lambda node: node.set_collision_response(False),
     "sleep": lambda node: node.force_active(False),
@@ -79,3 +82,7 @@ def test_a_chassis_that_is_freed_in_the_middle_of_a_tick_is_never_written_to():
     newcomers = [rig.add(BulletSphereShape(1), mass=2).node() for _ in range(20)]
     rig.mirror.write()
     assert all(node.linear_velocity == (0, 0, 0) for node in newcomers)
+
+
+def test_a_debugger_can_print_the_views_of_memory():
+    assert "memory" in repr(FLOATS) and "memory" in f"{WORDS}"
