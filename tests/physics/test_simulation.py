@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import pytest
-from panda3d.core import BitMask32, NodePath, TransformState
+from panda3d.core import BitMask32, NodePath
 from pytest import approx
 
 from physics import (
@@ -175,12 +175,14 @@ def test_misuse_is_named():
 
 
 def test_transform_cache_does_not_grow_without_a_window():
-    car = reference_car()
-    car.roll_at(5)
-    car.run(1)
-    before = TransformState.get_num_states()
-    car.run(20)
-    assert TransformState.get_num_states() < before + 100
+    """In a process of its own, since sweeps wait longer where other tests have left transforms."""
+    code = (
+        "from panda3d.core import TransformState; from tests.scenes import reference_car;"
+        "car = reference_car(); car.roll_at(5); car.run(1);"
+        "before = TransformState.get_num_states(); car.run(20);"
+        "assert TransformState.get_num_states() < before + 100"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows starts each process afresh")

@@ -32,15 +32,21 @@ def test_a_member_drives_as_a_vehicle_in_a_simulation_does(preset):
     car, batch = Vehicle.spawn(sim, preset, (3, -30, 0), 10, 6), Batch(sim.world, preset, 2)
     car.controls.throttle, car.controls.steer = 0.4, 0.1
     sim.tick(20)
-    batch.set_state(car.get_state())
+    copy = Vehicle.spawn(hilly_world(), preset)
+    for each in (batch, copy):
+        each.set_state(car.get_state())
     start = batch.positions[1]
-    sim.tick(400)
-    batch.tick(400)
-    expected = centers(car)
+    for each in (sim, batch):
+        each.tick(200)
+    # A state holds no contact caches, so the original may later shift a tick apart from its copies.
+    assert np.linalg.norm(batch.positions - centers(car)[0], axis=1).max() < 0.005
+    batch.tick(200)
+    copy.simulation.tick(400)
+    expected = centers(copy)
     car.set_state(VehicleState.from_bytes(batch.get_state(1).to_bytes()))
     assert np.linalg.norm(expected[0] - start) > 15
-    assert np.linalg.norm(batch.positions - expected[0], axis=1).max() < 0.02
-    assert np.linalg.norm(centers(car) - expected, axis=1).max() < 0.02
+    assert np.linalg.norm(batch.positions - expected[0], axis=1).max() < 0.005
+    assert np.linalg.norm(centers(car) - expected, axis=1).max() < 0.005
 
 
 def test_other_rates_and_gravity_are_those_of_a_simulation():
