@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import random
 from collections.abc import Iterator
@@ -68,12 +69,11 @@ class Soak:
 
     def run(self, seconds: float) -> Iterator[Fault | None]:
         """Yields after each simulated second, and for each fault."""
-        memory = psutil.Process().memory_info
         bodies = self.simulation.world.get_rigid_bodies()
         self._walls = [NodePath.any_path(node) for node in bodies if node.is_kinematic()]
         for second in range(round(seconds)):
             if second == round(seconds) // 2:
-                halfway = memory().rss
+                halfway = _memory()
             self._act_at_random()
             for _ in range(round(self.simulation.tick_rate) // CHECK_TICKS):
                 self.simulation.tick(CHECK_TICKS)
@@ -81,7 +81,7 @@ class Soak:
                     yield Fault(self.simulation.time, f"{what} at {self._vehicle.body.get_pos()}")
                     self._teleport()
             yield None
-        self.memory_growth = (memory().rss - halfway) / 1e6 if round(seconds) else 0.0
+        self.memory_growth = (_memory() - halfway) / 1e6 if round(seconds) else 0.0
 
     def _move_level(self) -> None:
         self._level.move(self.simulation.time + self.simulation.dt)
@@ -197,6 +197,11 @@ class Soak:
         gain, self._level_work = gain - self._level_work, 0.0
         speed = math.sqrt(2 * max(gain, 0.0) / sum(part.group.node.mass for part in train))
         return f"a launch of {speed:.1f} m/s" if speed > LAUNCH_SPEED else ""
+
+
+def _memory() -> int:
+    gc.collect()  # removed vehicles wait for this
+    return int(psutil.Process().memory_info().rss)
 
 
 def _most_work(vehicle: Vehicle) -> float:

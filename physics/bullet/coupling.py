@@ -63,7 +63,6 @@ class Coupling(Record):
     events = Integer(INPUT)
     is_stepped_by_python = Flag(INPUT)
     is_listened_to = Flag(INPUT)  # for collisions
-    is_placed = Flag(INPUT)  # the user has put it where it starts this tick
     is_read = Flag(INPUT)  # already in this tick, for a pile
 
     has_history = Flag(STATE)  # whether the last tick gave Bullet a velocity
@@ -95,6 +94,12 @@ def _turn_between(a: Frame, b: Frame) -> tuple[Vec3, float]:
 
 
 @kernel
+def displacement(coupling: State[Coupling], body: Body, dt: float) -> float:
+    """How far a body is from where Bullet's last step should have left it."""
+    return norm(coupling.step_position + body.velocity * dt - body.position)
+
+
+@kernel
 def read_body(coupling: State[Coupling], rigid: RigidBody, body: Body, dt: float) -> bool:
     """Gives the solver a body's motion and its inputs. Returns whether the body was struck."""
     motion, inputs = rigid
@@ -105,8 +110,7 @@ def read_body(coupling: State[Coupling], rigid: RigidBody, body: Body, dt: float
     copy_motion(motion, body)
     inputs.is_gyroscopic = norm(body.angular_velocity) * dt <= FAST_TURN
     if coupling.has_history and body.is_dynamic:
-        miss = norm(coupling.step_position + body.velocity * dt - body.position)
-        if miss <= ROUNDING + RELATIVE_ROUNDING * norm(body.position):
+        if displacement(coupling, body, dt) <= ROUNDING + RELATIVE_ROUNDING * norm(body.position):
             motion.position, motion.shift = position, surprise * dt
         turn = body.angular_velocity * dt
         miss = _turn_between(turned(coupling.step_rotation, turn), body.rotation)[1]

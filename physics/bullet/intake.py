@@ -27,10 +27,8 @@ def read_chassis(chassis: Chassis, coupling: Any, ground: Ground, dt: float) -> 
     has_hull = body.is_dynamic and body.hull_part_count > 0
     chassis.inputs.hull_body = inputs.body if has_hull else NO_HULL
     chassis.outputs.touches.count, body.is_tangled = 0, chassis.state.is_tangled
-    position, had_history = body_of(chassis).motion.position, state.has_history
     if read_body(state, body_of(chassis), body, dt):
         inputs.events |= STRUCK
-    inputs.is_placed = not had_history or body_of(chassis).motion.position != position
     if body.is_dynamic and not body.is_active:
         inputs.events |= WOKE
     hull, wheels = hull_bounds(body, body_of(chassis).motion, dt), wheel_bounds(chassis, dt)

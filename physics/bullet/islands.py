@@ -24,7 +24,7 @@ class Islands:
     def remove(self, assembly: Assembly) -> None:
         """It must be hitched to nothing."""
         body = self._mirror.ground.bodies[assembly.coupling.body]
-        body["collision_group"] = body["train_mass"] = body["is_tangled"] = 0
+        body["collision_group"] = body["train_mass"] = body["is_tangled"] = body["is_placed"] = 0
         self.stepped_by_python.pop(assembly, None)
 
     def link(self, tractor: Assembly, trailer: Assembly) -> None:
@@ -34,6 +34,7 @@ class Islands:
     def unlink(self, tractor: Assembly) -> None:
         trailer = self.trailers.pop(tractor)
         del self.tractors[trailer]
+        trailer.coupling.has_history = False  # as if put there, which may be inside its tractor
         self._form(self.lead_of(tractor))
         self._form(trailer)
 

@@ -1,7 +1,8 @@
 """Lists the bodies near a chassis that the solver collides it with, so that Bullet can skip them.
 
 Those are the static and the kinematic ones. Bullet knows nothing of hitches, so where either of two
-bodies is a unit of a train, the solver also collides other vehicles and heavy props.
+bodies is a unit of a train, the solver also collides other vehicles and heavy props. Bullet would
+also throw apart two vehicles that are put inside each other, so the solver takes those too.
 """
 
 from physics.body.hull.obstacles import BodyList, add_to_list
@@ -50,13 +51,19 @@ def is_prop(body: Body) -> bool:
 
 
 @kernel
+def is_piled(chassis: Body) -> bool:
+    """Whether the solver collides it with other vehicles, in place of Bullet."""
+    return bool(chassis.is_hitched or chassis.is_placed or chassis.is_tangled)
+
+
+@kernel
 def _is_solved_with(own: Body, other: Body) -> bool:
     if not other.is_dynamic:
         return True
     if is_prop(other):
         is_wanted = own.is_hitched and other.inverse_mass * HEAVY_PROP <= own.inverse_mass
     else:
-        is_wanted = own.is_hitched or other.is_hitched
+        is_wanted = is_piled(own) or is_piled(other)
     return bool(is_wanted and other.hull_part_count > 0)
 
 

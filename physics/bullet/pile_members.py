@@ -1,5 +1,6 @@
 """Gathers a pile: a train, and all the vehicles and heavy props that it may touch."""
 
+import mmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,8 +51,11 @@ class Pile(NamedTuple):
     workspaces: Any  # one for each member
 
 
-def pile_arrays(capacity: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    return np.zeros(capacity, Member.dtype), np.zeros(capacity, WORKSPACE)
+def pile_arrays(longest_train: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    capacity = PILE_TRAINS * longest_train + PILE_ROOM
+    # Few of these pages are ever touched. NumPy would ask for huge ones, and so use megabytes.
+    pages = mmap.mmap(-1, capacity * WORKSPACE.itemsize, access=mmap.ACCESS_COPY)
+    return np.zeros(capacity, Member.dtype), np.frombuffer(pages, WORKSPACE)
 
 
 @kernel
@@ -148,20 +152,3 @@ def _add_train(pile: Pile, count: int, lead: int, dt: float) -> int:
         motion.angular_velocity -= coupling.state.pile_angular_acceleration * dt
         row, count = chassis.inputs.trailer, count + 1
     return count
-
-
-@shared_kernel
-def set_tangled(pile: Pile, count: int, first: int, is_tangled: bool) -> None:
-    for number in range(first, count):
-        member = pile.members[number]
-        if member.first == first and member.row != NONE:
-            pile.tables.chassis[member.row].state.is_tangled = is_tangled
-            pile.ground.bodies[member.body].is_tangled = is_tangled
-
-
-@kernel
-def has_tangled_neighbor(pile: Pile, member: Member) -> bool:
-    neighbors, is_found = pile.couplings[member.row].state.neighbors.bodies, False
-    for entry in range(neighbors.count):
-        is_found |= pile.ground.bodies[neighbors.items[entry]].is_tangled
-    return is_found

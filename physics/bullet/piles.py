@@ -6,9 +6,6 @@ together, by the substeps' own kernels, so a blow meets the whole train's mass a
 
 A lasting push between vehicles is predicted from the last ticks, as Bullet's forces are. The
 substeps apply the prediction, and the next solve starts by taking it back.
-
-Two that are put deep inside each other are tangled. Pushing them apart would lift or throw them, so
-they pass through each other until they are no longer neighbors.
 """
 
 import math
@@ -31,22 +28,20 @@ from physics.body.rigid import (
 from physics.body.touches import add_touch
 from physics.bullet.coupling import approach
 from physics.bullet.mirror.exchange import Exchange, add_impulse
-from physics.bullet.neighbors import is_prop
+from physics.bullet.neighbors import is_piled, is_prop
 from physics.bullet.pile_members import (
     NONE,
     Pile,
     gather_pile,
-    has_tangled_neighbor,
     member_body,
     member_number,
     member_tables,
-    set_tangled,
     tows,
 )
+from physics.bullet.tangles import note_placements, update_tangles
 from physics.core.kernel import kernel, shared_kernel
-from physics.core.tolerances import MAX_ITERATIONS, SPEED_TOLERANCE, TANGLED_DEPTH
-from physics.core.vectors import ZERO, cross, norm, scaled
-from physics.solver.chassis import NO_TRAILER
+from physics.core.tolerances import MAX_ITERATIONS, SPEED_TOLERANCE
+from physics.core.vectors import ZERO, cross, scaled
 from physics.solver.island import prepare_link, solve_hitches
 from physics.solver.tables import chassis_at
 
@@ -55,12 +50,15 @@ PILE_ITERATIONS = 4 * MAX_ITERATIONS  # as many as the usual substeps of a tick 
 
 @shared_kernel
 def solve_piles(pile: Pile, exchange: Exchange, chassis_count: int, dt: float) -> None:
-    for lead in range(chassis_count):
+    for lead in range(chassis_count if note_placements(pile, chassis_count, dt) else 0):
         inputs, coupling = pile.tables.chassis[lead].inputs, pile.couplings[lead]
         is_lead = inputs.collision_group != 0 and inputs.train_index == 0
-        if is_lead and (inputs.trailer != NO_TRAILER or coupling.state.neighbors.has_dynamic):
+        body = pile.ground.bodies[coupling.inputs.body]
+        if is_lead and (is_piled(body) or coupling.state.neighbors.has_dynamic):
             count = gather_pile(pile, lead, dt)
-            if _find_dynamic_contacts(pile, count, dt):
+            is_lone = count == 1 and not coupling.state.neighbors.has_dynamic
+            update_tangles(pile, count)
+            if not is_lone and _find_dynamic_contacts(pile, count, dt):
                 _find_ground_contacts(pile, count, dt)
                 _solve(pile, count, dt)
             for number in range(count):
@@ -70,48 +68,17 @@ def solve_piles(pile: Pile, exchange: Exchange, chassis_count: int, dt: float) -
 @kernel
 def _find_dynamic_contacts(pile: Pile, count: int, dt: float) -> bool:
     """Returns whether there is any."""
-    bodies, stays_tangled = pile.ground.bodies, False
+    has_any = False
     for number in range(count):
         scratch, member = pile.workspaces[number].chassis, pile.members[number]
         scratch.constraints.count = scratch.ground_bodies.count = 0
         scratch.hull_search.filtered.count = 0
         if member.row != NONE:
-            begin_contacts(scratch.hull_search, scratch.constraints, bodies[member.body])
+            body = pile.ground.bodies[member.body]
+            begin_contacts(scratch.hull_search, scratch.constraints, body)
             _meet_neighbors(pile, count, number, True, dt)
-            _notice_tangles(pile, count, number)
-    has_any = False
-    for number in range(count):
-        constraints, member = pile.workspaces[number].chassis.constraints, pile.members[number]
-        if bodies[member.body].is_tangled:
-            for index in range(constraints.count - 1, -1, -1):
-                if bodies[constraints.items[index].body].is_tangled:
-                    constraints.count -= 1
-                    constraints.items[index] = constraints.items[constraints.count]
-            stays_tangled |= has_tangled_neighbor(pile, member)
-            if not tows(pile, count, number):
-                set_tangled(pile, count, member.first, stays_tangled)
-        stays_tangled &= tows(pile, count, number)
-        has_any |= constraints.count > 0
+        has_any |= scratch.constraints.count > 0
     return has_any
-
-
-@kernel
-def _notice_tangles(pile: Pile, count: int, number: int) -> None:
-    constraints, member = pile.workspaces[number].chassis.constraints, pile.members[number]
-    own = pile.ground.bodies[member.body]
-    for index in range(constraints.count):
-        contact = constraints.items[index]
-        other, other_number = (
-            pile.ground.bodies[contact.body],
-            member_number(pile, count, contact.body),
-        )
-        depth = TANGLED_DEPTH * min(norm(own.hull_half), norm(other.hull_half))
-        if contact.separation > -depth or other_number == NONE or is_prop(other):
-            continue
-        row = pile.members[other_number].row
-        if pile.couplings[member.row].inputs.is_placed or pile.couplings[row].inputs.is_placed:
-            set_tangled(pile, count, member.first, True)
-            set_tangled(pile, count, pile.members[other_number].first, True)
 
 
 @kernel

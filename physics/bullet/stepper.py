@@ -10,7 +10,7 @@ from physics.bullet.assembly import Assembly
 from physics.bullet.deferred import DeferredCommands
 from physics.bullet.islands import Islands
 from physics.bullet.mirror import Mirror
-from physics.bullet.pile_members import PILE_ROOM, PILE_TRAINS, pile_arrays
+from physics.bullet.pile_members import pile_arrays
 from physics.bullet.registry import Registry
 from physics.bullet.tick import Host, run
 from physics.core.tables import row_of
@@ -37,7 +37,7 @@ class Stepper:
         self._registry, self._islands, self._mirror = registry, islands, mirror
         self._surfaces, self._ruts, self._deferred = surfaces, ruts, deferred
         self.workspaces = [np.zeros(1, WORKSPACE)]  # for each thread
-        self._pile = pile_arrays(0)
+        self._pile = pile_arrays(1)
         self._gather_arrays()
 
     def solve(self, dt: float) -> list[int]:
@@ -60,7 +60,7 @@ class Stepper:
         chassis, wheels, registry.has_moved = registry.chassis, registry.wheels, False
         if len(self.workspaces[0]) < self._islands.longest:
             self.workspaces = [np.zeros(self._islands.longest, WORKSPACE)]
-            self._pile = pile_arrays(PILE_TRAINS * self._islands.longest + PILE_ROOM)
+            self._pile = pile_arrays(self._islands.longest)
         self._tables = Tables(
             chassis.models,
             chassis.rows,

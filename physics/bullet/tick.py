@@ -48,7 +48,7 @@ COUPLING_BYTES = 576  # all but its props
 class Host(NamedTuple):
     couplings: Any
     eventful: NDArray[np.int64]  # the rows that have events for Python
-    members: Any  # those of a pile, and their scratch. Both are empty until there is a train
+    members: Any  # those of a pile, and their scratch
     workspaces: Any
 
 
@@ -69,9 +69,8 @@ def run(
     """
     if phase in (WHOLE_TICK, READ):
         receive(exchange, ground, dt)
-        if len(host.members) > 0:
-            pile = Pile(tables, host.couplings, ground, host.members, host.workspaces)
-            solve_piles(pile, exchange, last, dt)
+        pile = Pile(tables, host.couplings, ground, host.members, host.workspaces)
+        solve_piles(pile, exchange, last, dt)
     if phase in (WHOLE_TICK, SOLVE):
         _solve_islands(tables, host.couplings, ground, first, last, dt)
     elif phase == BEGIN:

@@ -68,7 +68,7 @@ ADVANCEMENTS = 4
 SAME_CONTACT = 0.005
 """Of the hull's size. Contacts that are nearer to each other are one."""
 
-TANGLED_DEPTH = 0.1
+TANGLED_DEPTH = 0.04
 """Of the smaller hull's size. Two that are put deeper into each other are not pushed apart."""
 
 SEAM_WIDTH = 0.001

@@ -51,6 +51,7 @@ class Body(Struct):
     is_dynamic = Flag()
     is_kinematic = Flag()
     is_hitched = Flag()  # a chassis that tows or is towed
+    is_placed = Flag()  # a chassis that was put where it starts this tick
     is_tangled = Flag()  # a chassis that was put inside another. Two such do not see each other
     is_moving = Flag()  # its pose may change in any tick, so its colliders' AABBs follow it
     is_active = Flag()  # not asleep

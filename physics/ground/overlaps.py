@@ -51,13 +51,13 @@ def find_overlaps(
         for index in range(batch.count):
             triangle = batch.items[index]
             if not marks[triangle.body]:
-                marks[triangle.body] = _least_overlap(triangle, points, origin, frame) > depth
+                marks[triangle.body] = least_overlap(triangle, points, origin, frame) > depth
                 has_marked |= marks[triangle.body]
     return has_marked
 
 
 @kernel
-def _least_overlap(triangle: Triangle, points: Points, origin: Vec3, frame: Frame) -> float:
+def least_overlap(triangle: Triangle, points: Points, origin: Vec3, frame: Frame) -> float:
     """The penetration depth by the separating axis test, with the 13 axes of a box and a triangle.
 
     It is exact for a box, and may be too large for another hull.

@@ -1,4 +1,4 @@
-"""Stands a vehicle and its trailers on the ground, clear of all that is fixed there.
+"""Stands a vehicle and its trailers on the ground, clear of all that is fixed or heavy there.
 
 Bullet would throw a body out of a wall that it starts in, or through the floor.
 """
@@ -10,6 +10,7 @@ from panda3d.bullet import BulletRigidBodyNode
 from panda3d.core import NodePath
 
 from physics.bullet.mirror import Mirror, QueryFilter
+from physics.bullet.neighbors import HEAVY_PROP
 from physics.bullet.runtime import Runtime
 from physics.core.vectors import UP, Vec3
 from physics.vehicle.assembly import VehicleAssembly
@@ -105,5 +106,11 @@ def _line_up(mirror: Mirror, train: list[VehicleAssembly], heading: float, posit
 
 
 def _is_clear(runtime: Runtime, train: list[VehicleAssembly], lift: float) -> bool:
+    """Other vehicles do not count. They may yet be moved, and if not, the two are tangled."""
+
+    def is_in_the_way(other: BulletRigidBodyNode) -> bool:
+        is_heavy = other.mass >= HEAVY_PROP * train[0].node.mass
+        return is_fixed(other) or (is_heavy and other not in runtime.registry.by_node)
+
     found = (other for unit in train for other in overlapping(runtime, unit, BURIED, lift))
-    return not any(map(is_fixed, found))
+    return not any(map(is_in_the_way, found))

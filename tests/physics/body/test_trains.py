@@ -128,6 +128,43 @@ def test_rigs_that_are_put_inside_each_other_rest_and_collide_again_once_apart(h
     assert first.speed < -1
 
 
+@pytest.mark.parametrize("way", ["spawn", "reset", "set_pos"])
+@pytest.mark.parametrize(
+    ("preset", "other", "place"),
+    [("truck", "sedan", (1.9, 1)), ("sedan", "sedan", (1.2, 2)), ("tank", "truck", (2.4, 2))],
+)
+def test_lone_vehicles_that_are_put_inside_each_other_rest_and_collide_once_apart(
+    preset, other, place, way
+):
+    sim = flat_world()
+    first, second = Vehicle.spawn(sim, other), Vehicle.spawn(sim, preset, (100, 0, 0))
+    sim.tick(500)
+    start = first.body.get_pos()
+    if way == "spawn":
+        second.remove()
+        second = Vehicle.spawn(sim, preset, (*place, 0))
+    elif way == "reset":
+        second.reset((*place, 0))
+    else:
+        second.body.set_pos(*place, second.body.get_z())
+    both = first, second
+    energies = trace(sim, 2, lambda: sum(energy_per_mass(v) * v.group.node.mass for v in both))
+    assert energies.max() < 1.01 * energies[0]
+    assert (first.body.get_pos() - start).length() < 0.05
+    second.reset((0, 14, 0), 180, 15)
+    assert np.min(trace(sim, 1.5, lambda: first.group.node.linear_velocity.y)) < -1
+
+
+def test_a_vehicle_that_is_reset_into_a_heavy_prop_stands_beside_it():
+    sim = flat_world()
+    block = add_box(sim, (0.6, 6, 2), (0, 0, 1), mass=3000)
+    car = Vehicle.spawn(sim, "sedan", (50, 0, 0))
+    sim.tick()
+    car.reset((0.3, 0, 0))
+    nodes = car.group.node, block.node()
+    assert np.max(trace(sim, 2, lambda: [node.linear_velocity.length() for node in nodes])) < 1
+
+
 def test_a_rig_that_pushes_against_a_braked_one_stands_still():
     pusher = Vehicle.spawn(sim := flat_world(), "road_train")
     other = Vehicle.spawn(sim, "road_train", (0, 7, 0), 180)
