@@ -63,6 +63,7 @@ def _call_every_entry(batches: bool) -> None:
     if batches:
         batch = Batch(simulation.world, "sedan")
         batch.tick()
+        batch.set_values({"body.mass": 1000})
         batch.cast_rays([(0, 1, 0)], 20)
         from physics.lab import run  # which would slow every import of the library
 

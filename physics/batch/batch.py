@@ -14,7 +14,7 @@ from panda3d.bullet import BulletWorld
 
 from physics.batch import states
 from physics.batch.arguments import chosen, each_member, value_rows
-from physics.batch.designs import Design
+from physics.batch.designs import Design, follow_designs
 from physics.batch.site import Site
 from physics.batch.standing import POSE, stand, start_members
 from physics.batch.tables import AS_OWN, MemberTables
@@ -25,10 +25,7 @@ from physics.core.errors import InputError, check_kind
 from physics.core.fields import Mask, checked_number, checked_whole
 from physics.core.strict import Strict
 from physics.core.threads import THREADS, run_in_parts
-from physics.core.vectors import to_world
-from physics.core.views import working_view
 from physics.members import Array, Members, Selection, measure_ranges
-from physics.model.state import follow_model
 from physics.simulation import SUBSTEP_RATES, TICK_RATES
 from physics.vehicle.state import VehicleState, check_layout, layout_of
 from physics.vehicle.vehicle import FAR, SPEEDS
@@ -170,9 +167,9 @@ class Batch(Members, Strict):
                 fresh[key] = self._variant(deepcopy(merged))
             designs.append(fresh.get(key) or tables.designs[tables.index_of[key]])
         tables.assign(members, designs)
-        for member, former, design in zip(members.tolist(), formers, designs, strict=True):
-            if design is not former:
-                self._follow_design(member, former, design)
+        if changed := [place for place, old in enumerate(formers) if designs[place] is not old]:
+            shifts = np.array([designs[each].centers - formers[each].centers for each in changed])
+            follow_designs(tables.tables(), members[changed], shifts)
 
     def _variant(self, values: Mapping[str, Any]) -> Design:
         own = self._tables.own
@@ -182,15 +179,6 @@ class Batch(Members, Strict):
                 "Members must all have the same wheels, parts and trailers. Make another Batch."
             )
         return design
-
-    def _follow_design(self, member: int, former: Design, design: Design) -> None:
-        train = self._tables.train(member)
-        for unit, old, new in zip(
-            train, former.blueprint.train, design.blueprint.train, strict=True
-        ):
-            motion, shift = unit.chassis.state, new.body.center_of_mass - old.body.center_of_mass
-            motion.position += to_world(motion.rotation, shift)
-            follow_model(unit.chassis.machine, list(map(working_view, unit.wheels)), unit.spans)
 
     def _origins(self) -> Array:
         """Over each preset's origin, which a vehicle on its roof has in the air."""

@@ -4,21 +4,32 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from physics.batch.site import Site
 from physics.batch.standing import Footprint, footprint_of
 from physics.blueprint import Blueprint
 from physics.bullet.coupling import Coupling
 from physics.bullet.mirror.staging import StagedBodies
 from physics.core.columns import Source
+from physics.core.kernel import entry
 from physics.core.records import Record
-from physics.core.vectors import Vec3
+from physics.core.vectors import Vec3, to_world
 from physics.core.views import blank_of, copy_of, raw, working_view
 from physics.model.chassis import USUAL_DT, fit_chassis
-from physics.model.state import follow_model, forget_grip
+from physics.model.state import (
+    follow_machine,
+    follow_model,
+    follow_wheel,
+    forget_grip,
+    forget_tire_grip,
+)
 from physics.model.tracks import span_count
 from physics.solver.chassis import ChassisRecord
-from physics.tracks.records import Span
-from physics.wheel.record import WheelRecord
+from physics.solver.tables import Tables, body_of, chassis_at, spans_of, wheels_of
+from physics.tracks.records import Span, span_at
+from physics.wheel.record import WheelRecord, wheel_at
 
 KINDS: tuple[type[Record], ...] = (ChassisRecord, WheelRecord, Span)
 COLLISION_GROUP = 1  # no body of the ground is in it
@@ -63,6 +74,7 @@ class Design:
             unit.chassis.train_index, unit.chassis.substep_count = index, substeps
         self.train[0].chassis.machine.train_mass = sum(each.body.mass for each in blueprints)
         has_legs = [blueprint.machine.coupler.kind != "none"] + [False] * len(blueprints[1:])
+        self.centers = np.array([each.body.center_of_mass for each in blueprints])
         self._outline: list[Any] = list(map(_outline_of, blueprints))
         self.hulls: list[StagedBodies]
         self.footprint: Footprint
@@ -101,3 +113,24 @@ def _unit_of(blueprint: Blueprint, gravity: Vec3, dt: float) -> Unit:
     chassis.body.inverse_mass = Vec3(1.0, 1.0, 1.0) / body.mass
     chassis.body.inverse_inertia = Vec3(*(1 / moment if moment else 0.0 for moment in body.inertia))
     return Unit(chassis, wheels, spans)
+
+
+@entry
+def follow_designs(tables: Tables, members: NDArray[np.intp], shifts: NDArray[np.float64]) -> None:
+    """`follow_model` for members that have new designs. Their bodies stay where they are.
+
+    `shifts`, shaped (members, units, 3), say how far each center of mass has moved in its body.
+    """
+    units = len(tables.workspaces)
+    for number in range(len(members)):
+        for unit in range(units):
+            chassis = chassis_at(tables, members[number] * units + unit)
+            motion, shift = body_of(chassis).motion, shifts[number, unit]
+            motion.position += to_world(motion.rotation, Vec3(shift[0], shift[1], shift[2]))
+            follow_machine(chassis.model.machine, chassis.state.machine)
+            wheels, spans = wheels_of(tables, chassis.inputs), spans_of(tables, chassis.inputs)
+            for index in range(wheels.size):
+                wheel = wheel_at(wheels, index)
+                follow_wheel(wheel.model, wheel.state)
+            for index in range(spans.size):
+                forget_tire_grip(span_at(spans, index).state.tire)

@@ -13,7 +13,7 @@ from physics.core.vectors import clamp, to_world
 from physics.model.wheels import hub_top, resting_deflection
 from physics.powertrain.gearbox import overall_ratio
 from physics.solver.machine import Machine
-from physics.tire.records import NO_SURFACE
+from physics.tire.records import NO_SURFACE, Tire
 from physics.tracks.records import Span
 from physics.wheel.record import NOT_ALIGNED, WheelRecord
 
@@ -23,22 +23,38 @@ NOT_APPLIED = 2.0  # no steer command is at this, so the next tick sets the whee
 def follow_model(machine: Machine, wheels: Sequence[WheelRecord], spans: Sequence[Span]) -> None:
     """Drops the state that was worked out from the settings as they were."""
     for wheel in wheels:
-        alignment = wheel.alignment
-        alignment.top, alignment.steer, alignment.axle_tilt = hub_top(wheel), NOT_ALIGNED, 0.0
-        if wheel.is_grounded:  # the top of the strut may have moved, and the tire stays down
-            wheel.strut.is_seated = False
-        elif not wheel.strut.is_seated:
-            wheel.tire_deflection = resting_deflection(wheel)
-    forget_grip(wheels, spans)
-    engine = machine.engine
-    engine.speed = max(engine.speed, engine.idle_rpm * RPM_TO_ANGULAR_VELOCITY)
-    if machine.steering.applied:
-        machine.steering.applied = NOT_APPLIED
+        follow_wheel(wheel, wheel)
+    forget_grip((), spans)
+    follow_machine(machine, machine)
+
+
+@kernel
+def follow_wheel(model: Model[WheelRecord], state: State[WheelRecord]) -> None:
+    alignment = state.alignment
+    alignment.top, alignment.steer, alignment.axle_tilt = hub_top(model), NOT_ALIGNED, 0.0
+    if state.is_grounded:  # the top of the strut may have moved, and the tire stays down
+        state.strut.is_seated = False
+    elif not state.strut.is_seated:
+        state.tire_deflection = resting_deflection(model)
+    forget_tire_grip(state.tire)
+
+
+@kernel
+def follow_machine(model: Model[Machine], state: State[Machine]) -> None:
+    engine = state.engine
+    engine.speed = max(engine.speed, model.engine.idle_rpm * RPM_TO_ANGULAR_VELOCITY)
+    if state.steering.applied:
+        state.steering.applied = NOT_APPLIED
 
 
 def forget_grip(wheels: Sequence[WheelRecord], spans: Sequence[Span]) -> None:
     for tire in (*(wheel.tire for wheel in wheels), *(span.tire for span in spans)):
-        tire.grip.surface = NO_SURFACE
+        forget_tire_grip(tire)
+
+
+@kernel
+def forget_tire_grip(state: State[Tire]) -> None:
+    state.grip.surface = NO_SURFACE
 
 
 def start_rolling(machine: Machine, wheels: Sequence[WheelRecord], speed: float) -> None:

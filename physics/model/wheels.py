@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from physics.core.kernel import kernel
 from physics.core.records import derive
+from physics.core.roles import Model
 from physics.core.units import GRAVITY
 from physics.core.vectors import Vec3, clamp, dot, normalized
 from physics.model.tires import derive_size, file_settings
@@ -71,7 +73,8 @@ def sprung_mass(wheel: WheelRecord) -> float:
     return wheel.static_load / GRAVITY - wheel.strut.mass
 
 
-def resting_deflection(wheel: WheelRecord) -> float:
+@kernel
+def resting_deflection(wheel: Model[WheelRecord]) -> float:
     """Of the tire under its static load, along the strut."""
     strut, push = wheel.strut, wheel.static_load * math.cos(math.radians(wheel.caster))
     return min(push / strut.tire_stiffness, strut.rim_depth) if strut.tire_stiffness else 0.0
@@ -171,7 +174,8 @@ def hub_offset(wheel: WheelRecord, side: float) -> Vec3:
     return Vec3(wheel.wheel.rim_offset * (-1.0 if side < 0 else 1.0), -wheel.caster_offset, 0.0)
 
 
-def hub_top(wheel: WheelRecord) -> Vec3:
+@kernel
+def hub_top(wheel: Model[WheelRecord]) -> Vec3:
     """The hub of a straight wheel at the top of its travel, in the chassis frame."""
     return wheel.strut.mount + wheel.strut.offset
 

@@ -1,5 +1,7 @@
 """A batch against a simulation, against itself, and against walls."""
 
+import time
+
 import numpy as np
 import pytest
 
@@ -171,6 +173,43 @@ def test_a_members_values_act_as_in_a_preset_even_against_a_wall(values):
         batch.set_controls(throttle=1)
         batch.tick(100)
     assert edited.collided[0] and np.array_equal(readings(edited, 0), readings(fresh, 0))
+
+
+@pytest.mark.parametrize("preset", ["sedan", "tank", "semi"])
+def test_a_moving_member_takes_new_values_as_a_vehicle_does(preset):
+    sim = flat_world()
+    batch, car = Batch(sim.world, preset, 3), Vehicle.spawn(sim, preset, heading=30, speed=8)
+    car.controls.update(throttle=0.3, steer=0.1)
+    sim.tick(50)
+    batch.set_state(car.get_state())
+    values = {"wheels.friction.lateral.d": 0.5, "wheels.spring.max_length": 0.33}
+    for prefix, unit in zip(("", "trailer."), car.train, strict=False):
+        values[f"{prefix}body.center_of_mass"] = np.add(
+            unit.blueprint.body.center_of_mass, (0, 0.2, 0.1)
+        )
+    batch.set_values(values, where=[False, False, True])
+    before = np.array(car.body.get_pos())
+    for unit, blueprint in zip(car.train, car.blueprint.with_values(values).train, strict=True):
+        unit.apply(blueprint)
+    assert batch.positions == pytest.approx(
+        np.array([before, before, car.body.get_pos()]), abs=1e-4
+    )
+    for each in (batch, sim):
+        each.tick(30)
+    assert batch.positions[2] == pytest.approx(np.array(car.body.get_pos()), abs=0.005)
+    loads = batch.read_wheels("load").reshape(3, -1)[2]
+    assert loads == pytest.approx([wheel.load for wheel in car.wheels], rel=0.02)
+
+
+def test_values_that_members_share_cost_less_than_a_few_ticks():
+    batch, masses = Batch(flat_world().world, "sedan", 2000, threads=1), np.tile([1300, 1400], 1000)
+    batch.set_values({"body.mass": masses})
+    batch.tick()
+    start = time.thread_time()
+    batch.set_values({"body.mass": masses[::-1]})
+    middle = time.thread_time()
+    batch.tick(4)
+    assert middle - start < time.thread_time() - middle
 
 
 def test_values_that_no_member_has_are_forgotten(monkeypatch):
