@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 MAX_MEMORY_GROWTH = 5.0  # MB
+LEAK_MINUTES = 30
+"""A shorter run is still making its first ruts and loading presets in its second half."""
 
 
 def soak(
@@ -36,8 +38,14 @@ def soak(
         run, name, seconds = Soak(blueprint, seed), plain(blueprint.name), 60 * minutes
         steps = track(run.run(seconds), escape(name), seconds, console=console, transient=True)
         faults = [fault for fault in steps if fault]
-        say(f"{name}: {len(faults)} faults, memory {run.memory_growth:+.1f} MB")
+        has_grown = run.memory_growth > MAX_MEMORY_GROWTH
+        has_leak = has_grown and minutes >= LEAK_MINUTES
+        say(f"{name}: {len(faults) + has_leak} faults, memory {run.memory_growth:+.1f} MB")
         for fault in faults:
             say(f"  at {fault.time:.1f} s, {fault.what}")
-        has_failed |= bool(faults) or run.memory_growth > MAX_MEMORY_GROWTH
+        if has_leak:
+            say(f"  a leak of over {MAX_MEMORY_GROWTH:g} MB in the second half")
+        elif has_grown:
+            say(f"  Caches fill at first. To look for a leak, soak for {LEAK_MINUTES} minutes.")
+        has_failed |= bool(faults) or has_leak
     raise typer.Exit(int(has_failed))

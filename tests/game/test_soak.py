@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from panda3d.core import Point3, Vec3
 
+from game.cli import run
 from game.level.proving_ground.props import hull_around
 from game.soak import LAUNCH_SPEED, Soak, energy_of
 from models.scenery.loose import traffic_cone
@@ -34,6 +35,25 @@ def test_soak_notices_a_launch():
     body = soak.simulation.groups[0].chassis.node()
     soak.simulation.after_tick += lambda: body.apply_central_impulse((0, 0, 2000))
     assert "a launch" in next(fault for fault in soak.run(3) if fault).what
+
+
+@pytest.mark.parametrize(
+    ("minutes", "growth", "status", "words"),
+    [("10", 20, 0, "Caches fill"), ("30", 20, 1, "a leak of"), ("30", 2, 0, "0 faults")],
+)
+def test_growth_of_memory_fails_only_a_long_soak(
+    capsys, monkeypatch, minutes, growth, status, words
+):
+    class Growing:
+        def __init__(self, blueprint, seed):
+            self.memory_growth = growth
+
+        def run(self, seconds):
+            yield None
+
+    monkeypatch.setattr("game.soak.Soak", Growing)
+    assert run(["soak", "sedan", "--minutes", minutes]) == status
+    assert words in capsys.readouterr().out
 
 
 def beside(other, place, **how):
