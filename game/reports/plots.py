@@ -149,6 +149,7 @@ def _draw_summary(
     if len(swept) == 1 and all(type(value) in (int, float) for value in values):
         places = np.array(values)
         axes.plot(np.sort(places), heights[places.argsort()], color=COLORS[-1], linewidth=1)
+        axes.locator_params("x", nbins=5)  # swept values can have many digits
     else:
         places, every = np.arange(len(results)), math.ceil(len(results) / 10)
         axes.set_xticks(places[::every], names[::every], rotation=25, ha="right")
