@@ -17,5 +17,5 @@ class Surface(Record):
     softness = Number(SETTING, "", "How deep a rut a rolling tire leaves.", 0, (0, 1))
     dust = Number(SETTING, "", "How much a rolling tire throws up.", 0, (0, 1))
     wetness = Number(SETTING, "", "How much of that is spray.", 0, (0, 1))
-    color = Vector(SETTING, "", "Of what is thrown up, as sRGB.", (0.9, 0.9, 0.9), (0, 1))
+    color = Vector(SETTING, "", "Of its dust, ruts and ground, as sRGB.", (0.9, 0.9, 0.9), (0, 1))
     soil = Part(Soil, "Makes wheels sink in. There is none while kc and kphi are 0.")
