@@ -177,10 +177,11 @@ class Runtime:
         others are skipped, but for when the mirror has seen an edit. A fresh start counts as one,
         or a run and its replay would pad the sleepers' AABBs at different ticks.
         """
-        world, generation = self.world, self.mirror.status.generation
-        is_due = generation != self._generation or self.clock.ticks == self.fresh_start.tick
-        self._generation = generation
-        if is_due or not self.mirror.is_large or not world.force_update_all_aabbs:
+        world, is_due = self.world, True
+        if self.mirror.is_large:
+            former, self._generation = self._generation, self.mirror.status.generation
+            is_due = former != self._generation or self.clock.ticks == self.fresh_start.tick
+        if is_due or not world.force_update_all_aabbs:
             world.do_physics(self.clock.dt, 0)
             return
         world.force_update_all_aabbs = False

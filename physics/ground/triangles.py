@@ -288,28 +288,29 @@ def _next_leaf(
 
     It tests both children at once and picks one by arithmetic, as a branch would be mispredicted.
     """
-    spread, depth, leaves = unsigned(transforms.box_axes), batch.depth, collider.leaf_count
-    while node != END:
-        is_near = True
-        if node >= leaves >> 4:  # the finer test pays only on small boxes
-            offset = collider.start + BOX_FLOATS * node
-            node_min = load_vector(ground.geometry, offset)
-            node_max = load_vector(ground.geometry, offset + 3)
-            middle = to_world(transforms.box_axes, (node_min + node_max) * 0.5)
-            half = to_world(spread, (node_max - node_min) * 0.5)
-            is_near = _overlaps_box(transforms, transforms.box_origin + middle, half)
-            if is_near and node >= leaves:
-                break
-        if is_near:
-            prefetch_below(ground, collider, node)
-            left = touches_node(ground, collider, 2 * node, aabb_min, aabb_max)
-            right = touches_node(ground, collider, 2 * node + 1, aabb_min, aabb_max)
-            batch.stack[depth + 1] = 2 * node + 1
-            node, depth, is_near = 2 * node + 1 - left, depth + (left & right), left | right != 0
-        if not is_near:
+    depth, leaves = batch.depth, collider.leaf_count
+    while END != node < leaves:
+        prefetch_below(ground, collider, node)
+        left = touches_node(ground, collider, 2 * node, aabb_min, aabb_max)
+        right = touches_node(ground, collider, 2 * node + 1, aabb_min, aabb_max)
+        if node >= leaves >> 1:  # the finer test pays only on leaves
+            left &= _overlaps_node(ground, collider, transforms, 2 * node)
+            right &= _overlaps_node(ground, collider, transforms, 2 * node + 1)
+        batch.stack[depth + 1] = 2 * node + 1
+        node, depth = 2 * node + 1 - left, depth + (left & right)
+        if left | right == 0:
             node, depth = int(batch.stack[depth]), depth - 1
     batch.depth = depth
     return node
+
+
+@kernel
+def _overlaps_node(ground: Ground, collider: Collider, transforms: _Transforms, node: int) -> bool:
+    offset = collider.start + BOX_FLOATS * node
+    low, high = load_vector(ground.geometry, offset), load_vector(ground.geometry, offset + 3)
+    middle = to_world(transforms.box_axes, (low + high) * 0.5)
+    half = to_world(unsigned(transforms.box_axes), (high - low) * 0.5)
+    return _overlaps_box(transforms, transforms.box_origin + middle, half)
 
 
 @kernel

@@ -183,10 +183,10 @@ def _meet_edges(query: _Query, sweep: Sweep) -> None:
             triangle = batch.items[index]
             if is_under_floor(culling, triangle):
                 continue
-            if is_beyond_a_face(culling, part, number, triangle, sweep):
-                continue
             outside = _unburied(query, part, index)
-            if not is_above_plane(outside, triangle, sweep):
+            if is_above_plane(outside, triangle, sweep):
+                continue
+            if not is_beyond_a_face(culling, part, number, triangle, sweep):
                 _meet_edges_of(query, outside, triangle, sweep)
 
 

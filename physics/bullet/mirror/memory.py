@@ -40,6 +40,9 @@ WORDS: NDArray[np.uint32] = np.asarray(SimpleNamespace(__array_interface__=_ALL)
 
 FLOATS = WORDS.view(np.float32)
 
+gather: Callable[[NDArray[np.int64]], NDArray[np.uint32]] = np.asarray(WORDS).__getitem__
+"""As indexing `WORDS`, which a subclass does three times as slowly."""
+
 Offsets = tuple[int, ...]
 
 

@@ -120,11 +120,8 @@ class BodyProxy:
         return self._read_filter_data() != self._filter_data or self.has_new_scale()
 
     def has_new_surface(self) -> bool:
-        tag, *_, surface_map = self._filter_data
-        node = self.node
-        return bool(
-            node.get_tag("surface") != tag or node.get_python_tag(MAP_TAG) is not surface_map
-        )
+        node, seen = self.node, self._filter_data
+        return node.get_tag("surface") != seen[0] or node.get_python_tag(MAP_TAG) is not seen[-1]
 
     def has_new_scale(self) -> bool:
         scale = self.path.get_net_transform().get_scale()

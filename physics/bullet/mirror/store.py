@@ -236,6 +236,13 @@ class Store:
 
     def collect_garbage(self) -> None:
         """Frees the rows removed in earlier ticks, and rebuilds the BVH if it has degraded."""
+        status = self.status
+        if self.has_garbage:
+            self._free_rows()
+        if status.refits > REFITS_PER_COLLIDER * (status.collider_count + 32):
+            self.sort()
+
+    def _free_rows(self) -> None:
         colliders, status = self.ground.colliders, self.status
         waiting = []
         for index in self._removed_colliders:
@@ -249,8 +256,6 @@ class Store:
         # A new collider takes any free leaf, which degrades the BVH as much as long travel does.
         status.refits += self._misplaced * REFITS_PER_COLLIDER * 8
         self._misplaced = 0
-        if status.refits > REFITS_PER_COLLIDER * (status.collider_count + 32):
-            self.sort()
 
     def sort(self) -> None:
         """Rebuilds the BVH, in an order that depends only on where the colliders are now."""

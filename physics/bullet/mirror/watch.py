@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.bullet.mirror.memory import WORDS, layout, node_start
+from physics.bullet.mirror.memory import WORDS, gather, layout, node_start
 from physics.bullet.mirror.proxy import BodyProxy
 
 
@@ -56,7 +56,8 @@ class Watch:
         """The bodies whose words have changed since `add` or `accept`, once for each word."""
         if not self._owners:
             return []
-        words, seen = self._read(), self._seen
+        indices, seen = self._indices, self._seen
+        words = self._read() if indices is None else gather(indices)
         if words.tobytes() == seen.tobytes():
             return []
         if accept:
@@ -78,4 +79,4 @@ class Watch:
     def _read(self) -> NDArray[np.uint32]:
         if self._indices is None:
             self._indices = np.array(self._words, np.int64)
-        return np.asarray(WORDS[self._indices])
+        return gather(self._indices)
