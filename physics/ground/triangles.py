@@ -293,7 +293,8 @@ def _next_leaf(
         prefetch_below(ground, collider, node)
         left = touches_node(ground, collider, 2 * node, aabb_min, aabb_max)
         right = touches_node(ground, collider, 2 * node + 1, aabb_min, aabb_max)
-        if node >= leaves >> 1:  # the finer test pays only on leaves
+        # The finer test pays on leaves, and on small nodes if a deep stack shows that many overlap.
+        if node >= leaves >> (1 if depth < 3 else 4):
             left &= _overlaps_node(ground, collider, transforms, 2 * node)
             right &= _overlaps_node(ground, collider, transforms, 2 * node + 1)
         batch.stack[depth + 1] = 2 * node + 1
