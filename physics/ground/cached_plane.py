@@ -48,6 +48,14 @@ def has_same_heading(plane: CachedPlane, cylinder: RoundedCylinder) -> bool:
 
 
 @kernel
+def is_long(triangle: Triangle, plane: CachedPlane, cylinder: RoundedCylinder) -> bool:
+    """Whether a triangle spans two long steps, in the direction that the wheel rolls."""
+    forward = cross(plane.hit_normal, cylinder.axle)
+    length = triangle_support(triangle, forward) + triangle_support(triangle, -forward)
+    return length > 2.0 * GENTLE_STEP_LENGTH * (cylinder.radius + cylinder.convex_radius)
+
+
+@kernel
 def is_gentle(
     batch: TriangleBatch, plane: CachedPlane, cylinder: RoundedCylinder, travel: Vec3
 ) -> bool:
@@ -58,16 +66,14 @@ def is_gentle(
     radius, normal = cylinder.radius + cylinder.convex_radius, plane.hit_normal
     path = travel - normal * dot(travel, normal)
     middle = cylinder.top + normal * dot(plane.point - cylinder.top, normal) + path * 0.5
-    bump, forward = MAX_STEP_LENGTH**2 / 8.0 * radius, cross(normal, cylinder.axle)
-    is_fit = True
+    bump, is_fit = MAX_STEP_LENGTH**2 / 8.0 * radius, True
     for index in range(batch.count):
         triangle = batch.items[index]
         own = facing_normal(triangle, normal)
-        length = triangle_support(triangle, forward) + triangle_support(triangle, -forward)
         rise = triangle_support(triangle, normal) - dot(middle, normal)
         lift = dot(triangle.a - middle, own) + triangle.radius + 0.25 * abs(dot(path, own))
         is_fit &= (dot(own, normal) > SMOOTH_COSINE) & (min(rise, lift) < bump)
-        is_fit &= length > 2.0 * GENTLE_STEP_LENGTH * radius
+        is_fit &= is_long(triangle, plane, cylinder)
     return is_fit
 
 

@@ -23,7 +23,13 @@ from physics.core.tolerances import (
 )
 from physics.core.vectors import ZERO, Frame, Vec3, absolute, clamp, dot, norm, to_local
 from physics.ground.bvh import END
-from physics.ground.cached_plane import CachedPlane, has_same_heading, is_gentle, is_over_plane
+from physics.ground.cached_plane import (
+    CachedPlane,
+    has_same_heading,
+    is_gentle,
+    is_long,
+    is_over_plane,
+)
 from physics.ground.features import STEP_FEATURES, add_features, reuse_plane
 from physics.ground.layout import Ground
 from physics.ground.narrow_phase import begin_step, collide_triangle, end_step
@@ -96,9 +102,13 @@ def cast(
     box = _swept_box(tire, frame, tire.top + velocity * horizon, velocity * horizon, reach)
     kept, batch = cache.triangles, result.batch
     is_cached = cache_triangles(ground, cast_filter, kept, batch, box, travel, dt, masks, is_static)
+    may_be_gentle = has_start and not tire.is_ray and is_long(plane.triangle, plane, cylinder)
+    if may_be_gentle and not is_cached:  # the steps must not depend on when the cache overflowed
+        begin_search(batch)
+        next_batch(ground, cast_filter, batch, box, dt, masks)
+        is_cached = may_be_gentle = batch.next_node == END
     search = _Search(tire, frame, reach, is_cached, masks)
-    can_tell = has_start and is_cached and not tire.is_ray
-    plane.is_gentle = can_tell and is_gentle(batch, plane, cylinder, velocity * horizon)
+    plane.is_gentle = may_be_gentle and is_gentle(batch, plane, cylinder, velocity * horizon)
     steps = 0.999 * speed * horizon / (_step_length(plane) * tire_radius)
     step_time = horizon / math.ceil(min(steps, MAX_CAST_STEPS))
     result.feature_count = result.speculative_count = 0

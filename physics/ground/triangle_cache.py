@@ -129,20 +129,23 @@ def cache_triangles(
     if cache.retry_ticks > 0:
         cache.retry_ticks -= 1
         return False
+    wider = box
     if is_static:
         are_few = was_filled and cache.count <= BATCH_CAPACITY // 2
         distance = CACHE_AHEAD * box.convex_radius * (2.0 if are_few else 1.0)
         ahead = travel * (0.5 * min(CACHE_TICKS, distance / (norm(travel) + TINY)))
         around = CACHE_MARGIN * box.convex_radius
         half = outer_half(box) + absolute(to_local(box.axes, ahead))
-        box = QueryBox(box.center + ahead, box.axes, half + Vec3(around, around, around), 0.0)
+        wider = QueryBox(box.center + ahead, box.axes, half + Vec3(around, around, around), 0.0)
     begin_search(batch)
-    next_batch(ground, cast_filter, batch, box, dt, mask)
+    next_batch(ground, cast_filter, batch, wider, dt, mask)
     if batch.next_node != END:
         cache.retry_ticks = int(CACHE_TICKS)
         return False
-    keep_batch(cache, batch, box)
+    keep_batch(cache, batch, wider)
     cache.filter_hash, cache.generation = filter_hash, generation if is_static else 0
+    if is_static:  # so that a cast gets the same triangles whenever the cache was filled
+        load_batch(ground, batch, cache.colliders, cache.triangles, cache.count, box)
     return True
 
 

@@ -131,7 +131,7 @@ def test_any_other_edit_keeps_the_key_in_any_checkout(old, new):
 
 def test_the_solvers_keys_do_not_depend_on_the_hash_seed_or_the_order_of_imports():
     code = """
-import gc, physics.api
+import gc, physics.api, physics.lab
 from physics.core.cache_key import cache_key
 from physics.core.kernel import _OPTIONS, entry, register_inner, type_of
 functions = [each._function for each in gc.get_objects() if isinstance(each, entry)]
