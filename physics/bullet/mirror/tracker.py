@@ -21,6 +21,9 @@ SMALL_WORLD = 64
 AUDIT_ROUNDS = 128
 """Full polls over which every body is checked once for silent changes, such as a new margin."""
 
+AUDIT_STRIDE, MAX_AUDITED = 8, 128
+"""Rounds that are done at once, if they have no more bodies. Rare code is slow to start."""
+
 IDLE_ROUNDS = 8
 """Full polls between checks for kinematic bodies that have stopped."""
 
@@ -146,10 +149,12 @@ class ChangeTracker:
     def audit(self) -> None:
         """Checks the next slice of the bodies for changes that no poll shows."""
         self._audit_round = (self._audit_round + 1) % AUDIT_ROUNDS
-        for index in range(self._audit_round, self._store.status.body_count, AUDIT_ROUNDS):
-            body = self.by_index.get(index)
-            if body and body.has_changed_unseen():
-                self.dirty.append(body)
+        count = self._store.status.body_count
+        rounds = AUDIT_STRIDE if count * AUDIT_STRIDE <= AUDIT_ROUNDS * MAX_AUDITED else 1
+        if self._audit_round % rounds == 0:
+            for first in range(self._audit_round, self._audit_round + rounds):
+                bodies = filter(None, map(self.by_index.get, range(first, count, AUDIT_ROUNDS)))
+                self.dirty += filter(BodyProxy.has_changed_unseen, bodies)
         if self._audit_round % IDLE_ROUNDS == 0:
             self.dirty += (
                 body
