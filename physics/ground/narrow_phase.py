@@ -121,13 +121,14 @@ def _is_out_of_reach(
         rise += 2.0 * HEIGHT_TOLERANCE * tire_radius
     if rise <= HEIGHT_TOLERANCE * tire_radius:
         return True  # under the contact's plane
-    result.is_rough |= abs(dot(triangle.normal, step.floor)) < SMOOTH_COSINE
     ahead = max(_distance_outside(triangle, contact, step.forward), 0.0)
-    if rise < min(
-        ahead * ahead * dot(best.normal, cylinder.up) / (4.0 * tire_radius),
-        STEP_UP_HEIGHT * tire_radius,
-    ):
-        return True  # under the curve of the tread
+    curve = ahead * ahead * dot(best.normal, cylinder.up) / (4.0 * tire_radius)
+    is_under_tread = rise < min(curve, STEP_UP_HEIGHT * tire_radius)
+    is_behind = dot(triangle.a - contact, step.forward) * dot(step.velocity, step.forward) < 0.0
+    is_tilted = abs(dot(triangle.normal, step.floor)) < SMOOTH_COSINE
+    result.is_rough |= is_tilted and not (is_under_tread and is_behind)
+    if is_under_tread:
+        return True
     beside = _distance_outside(triangle, cylinder.top - cylinder.up * step.length, cylinder.axle)
     slide = abs(dot(cylinder.up, cylinder.axle)) * (abs(best.length - step.length) + rise)
     slide += abs(dot(travel_over(triangle, step), cylinder.axle))

@@ -23,11 +23,6 @@ PollList = dict[BodyProxy, tuple[Any, ...]]
 _ZERO = LVector3f.zero()
 
 
-def _rare_properties(node: Any) -> tuple[Any, ...]:
-    """Those that no watched word shows."""
-    return node.get_into_collide_mask(), node.get_num_shapes()
-
-
 def has_user_motion(node: Any) -> bool:
     """Whether a sleeping body was given a velocity or a force. Bullet wakes it for neither."""
     return bool(
@@ -49,7 +44,7 @@ class PollLists:
         self._posed: dict[BodyProxy, None] = {}  # those of `moving` that Bullet does not move
         self._dynamic: Transfer | None = None  # and the others, once they have been listed
         self._idle: PollList = {}  # the kinematic ones in `still`, which a parent can move
-        self._rare: PollList = {}  # all that are not in `still`
+        self._rare: PollList = {}  # all that are not in `still`, with what no watched word shows
         self._new: PollList = {}  # those of `_rare` that were read since the last tick
         self._properties, self._edits = Watch(), Watch()  # of those in `_rare`, and in `still`
         self.chassis_edits = Watch()  # ticks do not poll these
@@ -92,7 +87,11 @@ class PollLists:
                 self._idle[body] = (body.path, body.path.get_net_transform())
             return
         self._properties.add(body, property_words(body, is_at_rest=not is_moving))
-        self._rare[body] = self._new[body] = (node, _rare_properties(node))
+        self._rare[body] = self._new[body] = (
+            node,
+            node.get_into_collide_mask(),
+            node.get_num_shapes(),
+        )
 
     def poll(self, only: list[BodyProxy] | None = None) -> None:
         """`only` narrows the bodies that are not in `still` to these."""
@@ -139,7 +138,8 @@ class PollLists:
 
     def poll_rare(self, is_only_new: bool = False) -> None:
         """A new body is often set up after it was attached, so its first tick looks at it again."""
-        for body, (node, properties) in (self._new if is_only_new else self._rare).items():
-            if _rare_properties(node) != properties or body.has_new_scale():
+        for body, (node, mask, count) in (self._new if is_only_new else self._rare).items():
+            is_same = node.get_into_collide_mask() == mask and node.get_num_shapes() == count
+            if not is_same or body.has_new_scale():
                 self._dirty.append(body)
         self._new.clear()
