@@ -33,11 +33,12 @@ def overlap_frames(window: GraphicsOutput) -> None:
     region = window.make_display_region()
     region.sort = FLUSH_SORT
     region.set_draw_callback(_flush())
-    for thread in Path("/proc/self/task").iterdir():
-        with suppress(OSError):  # as when a thread has just ended
-            if (thread / "comm").read_text(encoding="utf-8").startswith("llvmpipe"):
-                # Waking them then does not stop our thread, which would make frames uneven.
-                os.sched_setscheduler(int(thread.name), os.SCHED_BATCH, os.sched_param(0))
+    if sys.platform == "linux":
+        for thread in Path("/proc/self/task").iterdir():
+            with suppress(OSError):  # as when a thread has just ended
+                if (thread / "comm").read_text(encoding="utf-8").startswith("llvmpipe"):
+                    # Waking them then does not stop our thread, which would make frames uneven.
+                    os.sched_setscheduler(int(thread.name), os.SCHED_BATCH, os.sched_param(0))
 
 
 def overlap_scenery(parent: NodePath) -> None:
