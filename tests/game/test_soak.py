@@ -20,12 +20,14 @@ from tests.scenes import TOY_CAR, add_body, add_box, flat_world, trace
 @pytest.mark.parametrize(
     "preset", sorted(path.stem for path in (BUILT_IN / "vehicles").glob("*.toml"))
 )
+@pytest.mark.soak
 def test_random_play_finds_no_fault(preset):
     soak = Soak(Blueprint.load(preset), seed=1)
     assert not any(soak.run(90))
     assert soak.simulation.time == pytest.approx(90)
 
 
+@pytest.mark.soak
 def test_random_play_with_a_toy_car_finds_no_fault():
     assert not any(Soak(Blueprint(TOY_CAR, Path("toy.toml")), seed=1).run(90))
 
