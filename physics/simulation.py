@@ -198,6 +198,11 @@ class Simulation(Strict):
         assembly = self._runtime.registry.by_node.get(node_of(body))
         return assembly.group if assembly else None
 
+    def crushed_by(self, body: BulletBodyNode | NodePath[Any]) -> tuple[BulletBodyNode, ...]:
+        """The loose props that this body has crushed, and is now passing through."""
+        check_kind("The argument of crushed_by", body, PandaNode, NodePath)
+        return self._runtime.jams.crushed_by(node_of(body))
+
     def cast_ray(
         self, start: Any, direction: Any, reach: float
     ) -> tuple[float, BulletBodyNode] | None:

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from panda3d.bullet import BulletPersistentManifold, BulletRigidBodyNode, BulletWorld
 from panda3d.core import NodePath, TransformState
 
+from physics import Simulation
+from physics.bullet.ownership import owner_of
+
 BACK_OFF = 0.25  # of its usual speed, at which an overloaded drive reverses
 RAMP = 0.25  # of its usual speed, that it then regains in each second
 
@@ -15,12 +18,14 @@ class DriveState(NamedTuple):
     time: float = 0.0  # s, of its last move
     delay: float = 0.0  # s by which it is behind the clock
     rate: float = 1.0  # of its usual speed
+    is_crushing: bool = False
 
 
 class Drive:
-    """Bullet gives a kinematic body endless force, which would press a prop into the ground.
+    """A kinematic body has endless force, and passes through a prop that it crushes.
 
-    So a drive that meets more than `max_force` backs off and tries again, as a garage door does.
+    A drive that meets more than `max_force`, or crushes a prop with less, backs off and tries again
+    instead, as a garage door does.
     """
 
     def __init__(
@@ -34,14 +39,21 @@ class Drive:
         self._world, self._body, self._motion, self._max_force = world, body, motion, max_force
 
     def move(self, time: float) -> None:
-        last, delay, rate = self.state
-        dt = max(time - last, 0.0)
-        if self._max_force < math.inf and self._resisting_impulse() > self._max_force * dt > 0:
+        last, delay, rate, was_crushing = self.state
+        dt, is_limited = max(time - last, 0.0), self._max_force < math.inf
+        is_crushing = is_limited and self._is_crushing()
+        if is_crushing and was_crushing:
+            pass  # it goes on backing off
+        elif is_crushing or (is_limited and self._resisting_impulse() > self._max_force * dt > 0):
             rate = -math.copysign(BACK_OFF, rate)
         else:
             rate = min(rate + RAMP * dt, 1.0)
-        self.state = DriveState(time, delay + (1 - rate) * dt, rate)
+        self.state = DriveState(time, delay + (1 - rate) * dt, rate, is_crushing)
         self._body.set_transform(self._motion(time - self.state.delay))
+
+    def _is_crushing(self) -> bool:
+        simulation = owner_of(self._world)
+        return isinstance(simulation, Simulation) and bool(simulation.crushed_by(self._body))
 
     def _resisting_impulse(self) -> float:
         """What Bullet's contacts gave the body against its velocity, in the last step."""

@@ -13,7 +13,8 @@ wheels. Only counters and flags are written, and only once the layout has been r
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from ctypes import Structure, c_bool, c_char, c_float, c_int, c_uint, c_void_p
+from ctypes import Structure, c_bool, c_char, c_float, c_int, c_size_t, c_uint, c_void_p
+from typing import Any
 
 from panda3d.bullet import BulletWorld, get_bullet_version
 
@@ -21,18 +22,21 @@ BULLET_VERSION = 284
 MAX_DISPLACEMENT = 1000.0  # m; Bullet's default, which Panda3D cannot change
 
 
-class _WorldInfo(Structure):
-    """The start of `btSoftBodyWorldInfo`, the one published object that knows the broadphase."""
+class WorldInfo(Structure):
+    """The start of `btSoftBodyWorldInfo`, the one published object that knows a world's parts."""
 
     _fields_ = (
         ("densities_and_offset", c_float * 3),
         ("max_displacement", c_float),
         ("water_normal", c_float * 4),
         ("broadphase", c_void_p),
+        ("dispatcher", c_void_p),
     )
 
 
-class _Array(Structure):
+class Array(Structure):
+    """A `btAlignedObjectArray`."""
+
     _fields_ = (
         ("allocator", c_char),
         ("size", c_int),
@@ -49,7 +53,7 @@ class _Tree(Structure):
         ("lkhd", c_int),
         ("leaves", c_int),
         ("opath", c_uint),
-        ("stacks", _Array * 2),
+        ("stacks", Array * 2),
     )
 
 
@@ -96,13 +100,21 @@ class Broadphase(Structure):
             self.defers_pairs = False
 
 
+def wrapped_address(wrapper: Any) -> int:
+    """Of Bullet's object, given one of Panda3D's whose only member is a reference to it."""
+    return c_size_t.from_address(wrapper.this).value
+
+
+def info_of(world: BulletWorld) -> WorldInfo | None:
+    """None if Bullet was built for double precision."""
+    info = WorldInfo.from_address(wrapped_address(world.get_world_info()))
+    return info if info.max_displacement == MAX_DISPLACEMENT else None
+
+
 def broadphase_of(world: BulletWorld) -> Broadphase | None:
     """None for another build of Bullet, and for the sweep-and-prune broadphase."""
-    if get_bullet_version() != BULLET_VERSION:
-        return None
-    wrapper = world.get_world_info()  # its only member is a reference to Bullet's structure
-    info = _WorldInfo.from_address(c_void_p.from_address(wrapper.this).value or 0)  # type: ignore[attr-defined]
-    if info.max_displacement != MAX_DISPLACEMENT:  # Bullet was built for double precision
+    info = info_of(world) if get_bullet_version() == BULLET_VERSION else None
+    if info is None:
         return None
     found = Broadphase.from_address(info.broadphase)
     is_known = all(tree.lkhd == -1 for tree in found.sets)

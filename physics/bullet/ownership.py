@@ -21,3 +21,7 @@ def claim(world: BulletWorld, owner: object) -> None:
             "This world already has a Simulation, and a second would step it twice. Use that one,"
             " or first drop every reference to it and to its vehicles."
         )
+
+
+def owner_of(world: BulletWorld) -> object:
+    return _owners.get(world.this)  # type: ignore[attr-defined]

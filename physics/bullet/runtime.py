@@ -22,6 +22,7 @@ from physics.bullet.deferred import DeferredCommands
 from physics.bullet.event_queue import EventQueue
 from physics.bullet.gravity import spread_gravity
 from physics.bullet.islands import Islands
+from physics.bullet.jams import Jams
 from physics.bullet.mirror import Mirror
 from physics.bullet.participants import Participants
 from physics.bullet.registry import Registry
@@ -63,6 +64,8 @@ class Runtime:
         self.islands = Islands(mirror, SkippedPairs(world))
         self.collisions = Collisions(world, mirror, self.events)
         self.participants.add(self.collisions)
+        self.jams = Jams(world, mirror)
+        self.participants.add(self.jams)
         self._ground_pairs = SkippedPairs(world)
         self._colliding: list[Assembly] = []  # those that are listened to, and may in this tick
         self.ruts = Ruts(self._renew_tables)
@@ -157,6 +160,7 @@ class Runtime:
             broke_free = self._take_events(eventful) if eventful else []
             self._step_bullet()
             mirror.write_after_step()
+            self.jams.update(clock.dt)
             clock.ticks += 1
             if self._colliding or self.collisions.impacts:
                 self.collisions.update(self._colliding, clock.dt)

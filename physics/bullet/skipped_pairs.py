@@ -5,7 +5,8 @@ world. These joints are in one that is never stepped, where they cost nothing.
 """
 
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -59,6 +60,17 @@ class SkippedPairs:
         _remove_all({node: former})
         if joints:
             self._joints[node] = joints
+
+    @contextmanager
+    def suspended(self, node: Node) -> Iterator[None]:
+        """For a contact test of `node`, which would miss a skipped pair of boxes or spheres."""
+        joints = self._joints.get(node, {})
+        _remove_all({node: joints})
+        try:
+            yield
+        finally:
+            for joint in joints.values():
+                _idle_world().attach_constraint(joint, True)
 
     def clear_stale_contacts(self) -> None:
         """Bullet would go on using those that a pair had when it began to be skipped."""

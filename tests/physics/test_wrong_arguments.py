@@ -43,6 +43,7 @@ CALLS = [
     ("object", "sim.remove(x)"),
     ("object", "sim.between_ticks(x)"),
     ("object", "sim.group_of(x)"),
+    ("object", "sim.crushed_by(x)"),
     ("vector", "sim.cast_ray(x, (0, 0, -1), 1)"),
     ("vector", "sim.cast_ray((0, 0, 1), x, 1)"),
     ("number", "sim.cast_ray((0, 0, 1), (0, 0, -1), x)"),

@@ -72,14 +72,14 @@ def node_start(node: Any) -> int:
 
 def body_start(node: Any) -> int:
     """The index of the first word of a node's `btRigidBody`."""
-    return _pointer_at(node_start(node) + layout().rigid_body) // WORD - 1
+    return pointer_at(node_start(node) + layout().rigid_body) // WORD - 1
 
 
-def _pointer_at(index: int) -> int:
+def pointer_at(index: int) -> int:
     return c_size_t.from_address((index + 1) * WORD).value
 
 
-def _first(is_match: Callable[[int], Any], stride: int = 1) -> int:
+def first_offset(is_match: Callable[[int], Any], stride: int = 1) -> int:
     """It stops at the match, and so reads nothing beyond the object."""
     for offset in range(0, SEARCHED_WORDS, stride):
         if is_match(offset):
@@ -112,22 +112,22 @@ def _rigid_body_offset(node: Any) -> int:
     hit = world.ray_test_closest((0, 0, 9), (0, 0, 0))
     address = _RayResult.from_address(hit.this).body
     world.remove(node)
-    return _first(lambda at: _pointer_at(node_start(node) + at) == address, POINTER // WORD)
+    return first_offset(lambda at: pointer_at(node_start(node) + at) == address, POINTER // WORD)
 
 
 @cache
 def layout() -> Layout:
     probes = one, other = _probe(2), _probe(3)
     rigid_body, nodes = _rigid_body_offset(one), [node_start(probe) for probe in probes]
-    bodies = [_pointer_at(start + rigid_body) // WORD - 1 for start in nodes]
+    bodies = [pointer_at(start + rigid_body) // WORD - 1 for start in nodes]
     one.collision_response, other.kinematic, other.deactivation_enabled = False, True, False
 
     def whole(starts: list[int], *values: int) -> int:
-        return _first(lambda at: tuple(WORDS[start + at] for start in starts) == values)
+        return first_offset(lambda at: tuple(WORDS[start + at] for start in starts) == values)
 
     def floats(read: Callable[[Any], Any]) -> Offsets:
         values = np.array([read(probe) for probe in probes]).reshape(2, -1).tolist()
-        first = _first(lambda at: all(map(_holds, (start + at for start in bodies), values)))
+        first = first_offset(lambda at: all(map(_holds, (start + at for start in bodies), values)))
         return tuple(range(first, first + len(values[0])))
 
     def basis_row(row: int) -> Offsets:

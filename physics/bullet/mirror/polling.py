@@ -15,7 +15,7 @@ from physics.bullet.mirror.parents import Parents
 from physics.bullet.mirror.proxy import BodyProxy
 from physics.bullet.mirror.store import Store
 from physics.bullet.mirror.transfer import Transfer
-from physics.bullet.mirror.watch import Watch, edit_words, property_words
+from physics.bullet.mirror.watch import Watch, activation_words, edit_words, property_words
 
 PollList = dict[BodyProxy, tuple[Any, ...]]
 """Bodies, each with its node and the values that it had when it was last read in full."""
@@ -39,6 +39,8 @@ class PollLists:
     def __init__(self, store: Store, dirty: list[BodyProxy]) -> None:
         self.moving: dict[BodyProxy, None] = {}
         self.loose: dict[BodyProxy, None] = {}  # those of `moving` that are no chassis
+        self._awake_props: set[BodyProxy] = set()  # the dynamic ones among those
+        self._sleeping_props = Watch()
         self.still: dict[BodyProxy, None] = {}  # static bodies, and others at rest but chassis
         self._shape_counts: dict[Node, int] = {}  # of those, in the same order
         self._posed: dict[BodyProxy, None] = {}  # those of `moving` that Bullet does not move
@@ -60,6 +62,8 @@ class PollLists:
         for poll_list in (self._idle, self._rare, self._new):
             poll_list.pop(body, None)
         self._shape_counts.pop(body.node, None)
+        self._awake_props.discard(body)
+        self._sleeping_props.drop(body)
         for watch in (self.parents, self._properties, self._edits, self.chassis_edits):
             watch.drop(body)
 
@@ -80,11 +84,15 @@ class PollLists:
                 self.loose[body] = None
             if not body.is_dynamic:
                 self._posed[body] = None
+            elif not body.is_watched:
+                self._awake_props.add(body)
         elif not (body.is_watched and body.is_dynamic):
             self.still[body], self._shape_counts[node] = None, node.get_num_shapes()
             self._edits.add(body, edit_words(body))
             if body.is_kinematic:
                 self._idle[body] = (body.path, body.path.get_net_transform())
+            elif body.is_dynamic:
+                self._sleeping_props.add(body, activation_words(body))
             return
         self._properties.add(body, property_words(body, is_at_rest=not is_moving))
         self._rare[body] = self._new[body] = (
@@ -92,6 +100,10 @@ class PollLists:
             node.get_into_collide_mask(),
             node.get_num_shapes(),
         )
+
+    def has_awake_props(self) -> bool:
+        """Whether any dynamic body but a chassis was awake at the last poll, or has woken since."""
+        return bool(self._awake_props or self._sleeping_props.edited())
 
     def poll(self, only: list[BodyProxy] | None = None) -> None:
         """`only` narrows the bodies that are not in `still` to these."""

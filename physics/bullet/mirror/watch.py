@@ -16,6 +16,11 @@ def edit_words(body: BodyProxy) -> list[int]:
     return [node_start(body.node) + layout().edit_count]
 
 
+def activation_words(body: BodyProxy) -> list[int]:
+    """They change when a body wakes or sleeps."""
+    return [body.memory_start + layout().properties[-1]]
+
+
 def property_words(body: BodyProxy, is_at_rest: bool) -> list[int]:
     """They change when a body wakes or sleeps, or gets a new mass, inertia, lock or material.
 

@@ -1,4 +1,4 @@
-"""What has fallen is not driven into the ground, by the platform or by Bullet's own errors."""
+"""What has fallen stops the platform, which would otherwise pass through it."""
 
 from functools import cache
 
@@ -52,13 +52,6 @@ def test_the_platform_does_not_press_a_prop_into_its_dock_and_docks_once_it_has_
     assert max(places) == pytest.approx(y + PLATFORM_TRAVEL)
 
 
-def test_no_loose_prop_is_so_large_that_bullet_keeps_contacts_across_a_third_of_a_meter():
-    """It mistook gaps of 0.55 m for penetrations, when one was 59 m long."""
-    _, level, _ = proving_ground()
-    spheres = [prop.body.node().shape_bounds for prop in level.props if not prop.motion]
-    assert 0.02 * max(sphere.radius + sphere.center.length() for sphere in spheres) < 1 / 3
-
-
 def ram(max_force):
     """A drive that slides a crate of 100 kg along at 1 m/s, up to a wall 4 m away."""
     sim, node = flat_world(), BulletRigidBodyNode("ram")
@@ -76,8 +69,9 @@ def ram(max_force):
     return sim, prop.body
 
 
-def test_a_drive_keeps_time_while_it_pushes_less_than_its_force_and_goes_no_further_when_jammed():
-    sim, body = ram(max_force=20e3)
+@pytest.mark.parametrize("force", [20e3, 20e6])
+def test_a_drive_keeps_time_while_it_pushes_a_prop_and_goes_no_further_when_jammed(force):
+    sim, body = ram(force)
     sim.tick(280)
     assert body.get_y() == pytest.approx(2.8)
     assert max(sim.tick() or body.get_y() for _ in range(1500)) == pytest.approx(3, abs=0.03)
