@@ -1,6 +1,5 @@
 """Signs, which face a driver who comes along a plot's +Y. All can be knocked down."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -21,11 +20,6 @@ LEAD_IN = 22.0  # m of lane paint before a gantry
 BOARD_DEPTH = 0.16  # m
 SIGN_MASS = 12.0  # kg for each m² of board, with its share of the legs
 GANTRY_MASS = 60.0  # kg for each meter of span
-GANTRY_LEG, LANE_LEG = (0.7, 1.0), (0.45, 0.55)  # m across a leg and its foot
-
-MAX_SPAN = 24.0
-"""m. Bullet takes in contacts across a gap of 2% of a body's radius, and now and then mistakes such
-a gap for a penetration. At twice this span, that drives a fallen gantry through the ground."""
 
 
 class Board(NamedTuple):
@@ -49,43 +43,30 @@ def signpost(plot: Plot, text: str, height: float = 0.5, accent: Paint = YELLOW)
 
 def gantry(plot: Plot, title: str, span: float, accent: Paint) -> None:
     """A bridge over the road that carries a name."""
-    _bridge(plot, span, accent, GANTRY_LEG, [_board(title, 1.25, 0, HEADROOM, accent)])
+    _bridge(plot, span, accent, [_board(title, 1.25, 0, HEADROOM, accent)])
 
 
 def lanes(
     plot: Plot, title: str, labels: Sequence[str], lane_width: float, accent: Paint
 ) -> list[Plot]:
-    """A row of gantries with a label over each lane. Returns the lanes' plots, from the left."""
+    """A gantry with a label over each lane. Returns the lanes' plots, from left to right."""
     span = lane_width * len(labels)
     plot.paint(lines(np.arange(len(labels) + 1) * lane_width - span / 2, -LEAD_IN, 0))
     middles = (np.arange(len(labels)) + 0.5) * lane_width - span / 2
-    for x in middles:
+    boards = [_board(title, 1.5, 0, HEADROOM + 2.1, accent)]
+    for x, label in zip(middles, labels, strict=True):
         plot.paint(chevrons(x, 4 - LEAD_IN + np.arange(3) * 2.5, 2.4, accent))
-    count = math.ceil(len(labels) / max(MAX_SPAN // lane_width, 1))
-    for group in np.array_split(np.arange(len(labels)), count):
-        center, boards, struts = float(middles[group].mean()), [], []
-        for lane in group:
-            fitting = (lane_width - 0.6) / (text_width(labels[lane], 1.0) + 1)
-            x = middles[lane] - center
-            boards.append(_board(labels[lane], min(0.85, fitting), x, HEADROOM, accent))
-        if (len(labels) - 1) // 2 in group:
-            boards.append(_board(title, 1.5, 0, HEADROOM + 2.1, accent))
-            struts = _pairs(box((0.3, 0.3, 2), STEEL, (2.5, 0.4, HEADROOM + 2)))
-        between_legs = len(group) * lane_width - LANE_LEG[1] - 0.1  # a neighbor stands beside it
-        _bridge(plot.at(center), between_legs, accent, LANE_LEG, boards, struts)
+        fitting = (lane_width - 0.6) / (text_width(label, 1.0) + 1)
+        boards.append(_board(label, min(0.85, fitting), x, HEADROOM, accent))
+    struts = _pairs(box((0.3, 0.3, 2), STEEL, (2.5, 0.4, HEADROOM + 2)))
+    _bridge(plot, span + 1.6, accent, boards, struts)
     return [plot.at(x) for x in middles]
 
 
 def _bridge(
-    plot: Plot,
-    span: float,
-    accent: Paint,
-    widths: tuple[float, float],
-    boards: Sequence[Board],
-    struts: Sequence[Mesh] = (),
+    plot: Plot, span: float, accent: Paint, boards: Sequence[Board], struts: Sequence[Mesh] = ()
 ) -> None:
-    leg = post(span / 2, 0.5, HEADROOM + 1.5, widths[0], WHITE)
-    foot = box((widths[1], 1, 1.4), accent, (span / 2, 0.5, 0.7))
+    leg, foot = post(span / 2, 0.5, HEADROOM + 1.5, 0.7, WHITE), post(span / 2, 0.5, 1.4, 1, accent)
     beam = box((span, 0.5, 0.5), STEEL, (0, 0.5, HEADROOM + 0.9))
     parts = [beam, *_pairs(leg, foot), *struts, *(board.mesh for board in boards)]
     centered = [part.moved(y=-0.5) for part in parts]
