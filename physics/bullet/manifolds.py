@@ -114,7 +114,7 @@ def _layout() -> _Layout | None:
     dispatcher = dispatcher_of(world)
     if dispatcher is None or not dispatcher.manifolds.size == world.get_num_manifolds() == 1:
         return None
-    manifold: Any = world.get_manifold(0)
+    manifold: Any = world.manifolds[0]
     start, points = _word(wrapped_address(manifold)), manifold.manifold_points
     for number, point in enumerate(points):
         point.applied_impulse = 1234.5 + number
@@ -155,8 +155,10 @@ class Manifolds:
         return _pointed_at(self._starts[:, None] + (self._fields.bodies if self._fields else 0))
 
     def of_body(self, node: BulletRigidBodyNode) -> Iterator[Any]:
-        numbers = (self._bodies == body_start(node)).nonzero()[0]
-        return map(self._world.get_manifold, numbers.tolist())
+        return self.numbered((self._bodies == body_start(node)).nonzero()[0])
+
+    def numbered(self, numbers: Indices) -> Iterator[Any]:
+        return map(self._world.manifolds.__getitem__, numbers.tolist())  # `get_manifold` leaks
 
     def inspect(self, depth: float) -> Strains | None:
         """Those of awake bodies, if any is deeper than `depth`. It also limits the thresholds."""

@@ -94,7 +94,7 @@ class Squeezes:
         is_sunk = (kicks > MAX_KICK) | ((kicks > SLIGHT_KICK) & (pushes > MAX_KICK))
         is_pushed = pushes > (0 if kicks.max(initial=0) > CRUSHING_KICK else MAX_KICK)
         numbers = numbers[(is_on_ground & is_sunk) | (is_on_kinematic & is_pushed)]
-        manifolds = map(self._world.get_manifold, numbers.tolist())
+        manifolds = self.manifolds.numbered(numbers)
         nodes: Any = (node for each in manifolds for node in (each.node0, each.node1))
         return list(filter(self.is_prop, dict.fromkeys(nodes)))
 
