@@ -8,17 +8,12 @@ Each holds the speed apart along its normal at
     v ≥ rate · penetration      for a wheel that is inside: Baumgarte stabilization
 
 A hull's contacts have Coulomb friction and restitution. A wheel's have neither.
+A tire's load on a prop is a soft constraint, which lets `v` fall short by softness · impulse.
 """
 
 import math
 
-from physics.body.ground_bodies import (
-    FIXED,
-    GroundBodies,
-    add_impact,
-    ground_velocity,
-    rigid_body_of,
-)
+from physics.body.ground_bodies import FIXED, GroundBodies, ground_velocity, rigid_body_of
 from physics.body.rigid import RigidBody, apply_impulse, point_response, velocity_at
 from physics.core.fields import Integer, Number, Vector
 from physics.core.kernel import kernel, shared_kernel
@@ -37,6 +32,7 @@ from physics.core.vectors import FORWARD, RIGHT, UP, ZERO, Vec3, dot, limited, n
 from physics.ground.sweep import Separation
 
 MAX_WHEEL_CONTACTS, MAX_HULL_CONTACTS = 24, 16
+MAX_CONSTRAINTS = MAX_WHEEL_CONTACTS + MAX_HULL_CONTACTS + 1
 HULL = -1  # in place of a wheel's index
 
 
@@ -59,11 +55,15 @@ class ContactConstraint(Struct):
     wheel = Integer()
     body = Integer()  # among the bodies of the ground
     ground_body = Integer()
+    velocity = Vector()  # of the other side, if that is no ground body
+    softness = Number()  # 1/kg, along the normal
+    shear_softness = Number()  # across it
+    first_impulse = Vector()  # that a soft one started from
 
 
 class ContactConstraints(Struct):
     count = Integer()
-    items = PartList(ContactConstraint, MAX_WHEEL_CONTACTS + MAX_HULL_CONTACTS + 1)
+    items = PartList(ContactConstraint, MAX_CONSTRAINTS)
 
 
 @kernel
@@ -79,6 +79,7 @@ def set_constraint(
     )
     contact.friction = contact.restitution = contact.impulse = contact.peak_impulse = 0.0
     contact.friction_impulse, contact.max_impulse, contact.ground_move = ZERO, math.inf, 0.0
+    contact.velocity, contact.softness, contact.shear_softness = ZERO, 0.0, 0.0
 
 
 @shared_kernel
@@ -95,7 +96,7 @@ def add_constraint(
 def _velocity_apart(contact: ContactConstraint, body: RigidBody, ground: GroundBodies) -> Vec3:
     velocity = velocity_at(body.motion, contact.point)
     if contact.ground_body == FIXED:
-        return velocity
+        return velocity - contact.velocity
     return velocity - ground_velocity(ground, contact.ground_body, contact.point)
 
 
@@ -117,7 +118,7 @@ def _apply(
     apply_impulse(body, impulse, contact.point)
     if contact.ground_body != FIXED:
         reaction = impulse * -contact.reaction_scale
-        add_impact(ground.items[contact.ground_body], reaction, contact.point)
+        apply_impulse(rigid_body_of(ground.items[contact.ground_body]), reaction, contact.point)
 
 
 @kernel
@@ -146,10 +147,11 @@ def prepare_constraints(
         contact.min_speed = _min_speed(contact, step)
         contact.inverse_mass = _inverse_mass(contact, body, ground, normal) + TINY
         if contact.friction > 0.0:
-            trace = 2.0 * TINY
+            trace = 2.0 * TINY + contact.shear_softness
             for axis in (RIGHT, FORWARD, UP):
                 trace += _inverse_mass(contact, body, ground, axis)
             contact.friction_mass = 1.0 / max(trace - contact.inverse_mass, TINY)
+        contact.inverse_mass += contact.softness
     for index in range(constraints.count):
         contact = constraints.items[index]
         if contact.impulse > 0.0:
@@ -166,6 +168,7 @@ def relax_constraints(
         contact = constraints.items[index]
         normal = contact.normal
         error = contact.min_speed - dot(_velocity_apart(contact, body, ground), normal)
+        error -= contact.softness * contact.impulse
         change = max(error / contact.inverse_mass, -contact.impulse)
         change = min(change, contact.max_impulse - contact.impulse)
         if change != 0.0:
@@ -175,7 +178,8 @@ def relax_constraints(
             _apply(contact, body, ground, normal * change)
         if contact.friction > 0.0 and (change != 0.0 or contact.impulse > 0.0):
             velocity, before = _velocity_apart(contact, body, ground), contact.friction_impulse
-            wanted = before - (velocity - normal * dot(velocity, normal)) * contact.friction_mass
+            sliding = velocity - normal * dot(velocity, normal) + before * contact.shear_softness
+            wanted = before - sliding * contact.friction_mass
             contact.friction_impulse = limited(wanted, contact.friction * contact.impulse)
             _apply(contact, body, ground, contact.friction_impulse - before)
             residual = max(

@@ -1,44 +1,32 @@
 """Ground that moves: decks, seesaws, crates and other vehicles.
 
-The substeps move a copy of each such body that the wheels are near, and add up the impulses that
-it takes. The host passes those on to the real body when the tick ends.
+The substeps move a copy of each such body that the wheels are near. The host gives the real body
+the copy's change of velocity when the tick ends.
 """
 
-import math
-
-from physics.body.rigid import (
-    BodyInputs,
-    Motion,
-    RigidBody,
-    add_force,
-    apply_impulse,
-    copy_motion,
-    integrate_velocity,
-    velocity_at,
-)
-from physics.core.fields import Integer, Number, Vector
+from physics.body.rigid import BodyInputs, Motion, RigidBody, copy_motion, velocity_at
+from physics.body.support import Support, clear_support
+from physics.core.fields import Flag, Integer, Number, Vector
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Part, PartList, Struct
-from physics.core.tolerances import TINY
-from physics.core.vectors import ZERO, Vec3, cross, dot, limited, norm, normalized
+from physics.core.vectors import ZERO, Vec3, cross, dot
 from physics.ground.layout import Body
 
-SHOVE_SPEED = 0.2  # m/s toward a wheel, beyond the way that a loaded prop shakes
 MAX_GROUND_BODIES = 12
 FIXED = -1  # in place of a ground body's slot, for ground that does not move
 
 
 class GroundBody(Struct):
     index = Integer()  # among the bodies of the ground
-    contact_count = Integer()  # in this substep
     mass = Number()  # 0 if it is kinematic
-    max_acceleration = Number()  # m/s² that the host lets loads give it
-    load_impulse = Vector()  # from the tires' forces, in this tick
-    load_angular_impulse = Vector()
-    impact_impulse = Vector()  # from contact constraints
-    impact_angular_impulse = Vector()
+    is_pushed = Flag()  # in this tick, by a wheel or through other props
+    is_struck = Flag()  # by a wheel that cannot ride on it
+    turn = Vector()  # since the tick began, as a rotation vector
+    low = Vector()  # the corners of the box around its hull, in its own frame
+    high = Vector()
     motion = Part(Motion)
     inputs = Part(BodyInputs)
+    support = Part(Support)
 
 
 class GroundBodies(Struct):
@@ -88,10 +76,10 @@ def append_ground_body(bodies: GroundBodies, body: Body, index: int) -> int:
         return FIXED
     copy = bodies.items[slot]
     bodies.count += 1
-    copy.index, copy.contact_count, copy.max_acceleration = index, 0, math.inf
+    copy.index, copy.is_pushed, copy.is_struck, copy.turn = index, False, False, ZERO
     copy.mass = 1.0 / body.inverse_mass if body.inverse_mass > 0.0 else 0.0
-    copy.load_impulse = copy.load_angular_impulse = ZERO
-    copy.impact_impulse = copy.impact_angular_impulse = ZERO
+    copy.low, copy.high = body.hull_center - body.hull_half, body.hull_center + body.hull_half
+    clear_support(copy.support)
     motion, inputs = copy.motion, copy.inputs
     copy_motion(motion, body)
     copy_mass(inputs, body, 1.0)
@@ -125,51 +113,3 @@ def lead_velocity(copy: GroundBody, body: Body, point: Vec3, step: float) -> Non
 @shared_kernel
 def ground_velocity(bodies: GroundBodies, slot: int, point: Vec3) -> Vec3:
     return ZERO if slot == FIXED else velocity_at(bodies.items[slot].motion, point)
-
-
-@kernel
-def max_load(prop: GroundBody, chassis: RigidBody, point: Vec3, normal: Vec3) -> float:
-    """The most that a prop can push on a tire.
-
-    A prop that lies on the floor bears any load, since the floor takes what the prop is spared.
-    One that is being shoved into the wheel has no floor behind it. If it pushed harder than it was
-    pushed, a trailer could drive a cone against its own tractor and so speed up the whole rig.
-    """
-    down = normalized(chassis.inputs.gravity)
-    level = normal - down * dot(normal, down)  # a prop that hops on a mesh still lies on it
-    own_speed = max(dot(velocity_at(chassis.motion, point), level), 0.0)
-    is_shoved = dot(prop.motion.velocity, level) > own_speed + SHOVE_SPEED
-    return prop.mass * prop.max_acceleration if is_shoved and prop.mass > 0.0 else math.inf
-
-
-@shared_kernel
-def add_load(bodies: GroundBodies, slot: int, force: Vec3, point: Vec3, step: float) -> None:
-    if slot != FIXED:
-        body = bodies.items[slot]
-        add_force(body.motion, force, point)
-        body.load_impulse += force * step
-        body.load_angular_impulse += cross(point - body.motion.position, force) * step
-
-
-@kernel
-def add_impact(body: GroundBody, impulse: Vec3, point: Vec3) -> None:
-    apply_impulse(rigid_body_of(body), impulse, point)
-    body.impact_impulse += impulse
-    body.impact_angular_impulse += cross(point - body.motion.position, impulse)
-
-
-@shared_kernel
-def integrate_ground_bodies(bodies: GroundBodies, step: float) -> None:
-    for slot in range(bodies.count):
-        body = bodies.items[slot]
-        motion, inputs = body.motion, body.inputs
-        velocity, spin = motion.velocity, motion.angular_velocity
-        integrate_velocity(rigid_body_of(body), step)
-        # The real body has this bound too. A light copy would outrun it when its load changes.
-        most = body.max_acceleration * step
-        most_spin = most * math.sqrt(norm(inputs.inverse_inertia) / (inputs.inverse_mass.z + TINY))
-        motion.velocity = velocity + limited(motion.velocity - velocity, most)
-        if most_spin > 0.0:
-            motion.angular_velocity = spin + limited(motion.angular_velocity - spin, most_spin)
-        motion.position += motion.velocity * step
-        body.contact_count = 0

@@ -4,6 +4,7 @@ v += (F / m + gravity + external acceleration) h        x += v h
 ω += (I⁻¹ τ + external angular acceleration) h          the axes turn by ω h
 """
 
+import math
 from typing import NamedTuple
 
 from physics.core.fields import Flag, Rotation, Vector
@@ -106,6 +107,13 @@ def apply_impulse(body: RigidBody, impulse: Vec3, point: Vec3) -> None:
     motion.angular_velocity += angular_response(body, cross(point - motion.position, impulse))
 
 
+@shared_kernel
+def angular_momentum(rotation: Frame, inverse_inertia: Vec3, spin: Vec3) -> Vec3:
+    """I ω, with none about a locked axis."""
+    (x, y, z), (a, b, c) = to_local(rotation, spin), inverse_inertia
+    return to_world(rotation, Vec3(x / (a or math.inf), y / (b or math.inf), z / (c or math.inf)))
+
+
 @kernel
 def max_inverse_mass(body: RigidBody, point: Vec3) -> float:
     """An upper bound on 1 / effective mass at a point, whatever the direction."""
@@ -138,6 +146,14 @@ def turned(rotation: Frame, turn: Vec3) -> Frame:
     turn = limited(turn, MAX_TURN)
     right, forward = _rotated(rotation.right, turn), _rotated(rotation.forward, turn)
     return Frame(right, forward, cross(right, forward))
+
+
+@shared_kernel
+def extrapolate(motion: State[Motion], body: Body, time: float) -> None:
+    """Gives it a body's motion `time` into the tick, at a constant velocity."""
+    copy_motion(motion, body)
+    motion.position += body.velocity * time
+    motion.rotation = turned(body.rotation, body.angular_velocity * time)
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from physics.body.constraints import ContactConstraint, total_impulse
-from physics.core.fields import Array, Integer
+from physics.core.fields import Array, Integer, Integer32
 from physics.core.kernel import shared_kernel
 from physics.core.records import PartList, Struct
 from physics.core.vectors import ZERO
@@ -16,7 +16,7 @@ POINT, NORMAL, IMPULSE, SPEED = 0, 3, 6, 9
 
 
 class BodyTouch(Struct):
-    body = Integer()  # among the bodies of the ground
+    body = Integer32()  # among the bodies of the ground
     numbers = Array(np.float32, SPEED + 1)  # in 32 bits, as those of Bullet's contacts are
 
 

@@ -21,7 +21,7 @@ from physics.model.state import follow_model, pose_wheel, start_rolling
 from physics.model.wheels import set_static_loads, share_weight
 from physics.solver.chassis import ChassisRecord
 from physics.tracks.records import Span
-from physics.wheel.record import NO_BODY, WheelRecord
+from physics.wheel.record import WheelRecord
 
 STAND_IN_MASS = 1500.0  # kg, for the defaults of a static chassis, such as a test rig
 
@@ -126,7 +126,7 @@ class Assembly:
         self.refresh()
         self.forget_motion()
         for wheel in self.wheels:  # they name bodies by indices that are long gone
-            wheel.is_grounded, wheel.loose_ground.shoved_body = False, NO_BODY
+            wheel.is_grounded = False
 
     def leave(self) -> None:
         """Called by the runtime, just before it takes this out of its tables."""

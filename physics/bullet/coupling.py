@@ -16,11 +16,12 @@ makes that move. Any other change of Bullet's pose is the user's, and is adopted
 import math
 from typing import NamedTuple
 
+from physics.body.ground_bodies import MAX_GROUND_BODIES
 from physics.body.gyroscopic import spin_change
 from physics.body.rigid import RigidBody, copy_motion, turned
 from physics.bullet.neighbors import Neighbors
-from physics.bullet.props import MAX_PROPS, Prop
-from physics.core.fields import Flag, Integer, Number, Rotation, Vector
+from physics.bullet.pushes import Push
+from physics.core.fields import Flag, Integer, Integer32, Number, Rotation, Vector
 from physics.core.kernel import kernel
 from physics.core.records import Part, PartList, Record
 from physics.core.roles import INPUT, STATE, State
@@ -72,6 +73,7 @@ class Coupling(Record):
     must_wake = Flag(STATE).local()
     may_sleep = Flag(STATE).local()  # it has been at rest long enough for Bullet to decide
     is_pinned = Flag(STATE).local().kept()  # between fixed ground and a body that Bullet moves
+    push_count = Integer32(STATE).local()
     rest_time = Number(STATE).local()
     acceleration = Vector(STATE)  # predicted, beyond gravity
     angular_acceleration = Vector(STATE)
@@ -81,8 +83,7 @@ class Coupling(Record):
     step_rotation = Rotation(STATE)
     pile_acceleration = Vector(STATE).local()  # predicted, from the vehicles that it leans on
     pile_angular_acceleration = Vector(STATE).local()
-    prop_count = Integer(STATE).local()
-    props = PartList(Prop, MAX_PROPS, STATE).local()
+    pushes = PartList(Push, MAX_GROUND_BODIES, STATE).local()
 
 
 @kernel

@@ -12,7 +12,7 @@ from physics.body.ground_bodies import (
 from physics.body.hull.obstacles import add_to_list, listed_at
 from physics.bullet.coupling import NEW_NEIGHBORS, STRUCK, WOKE, read_body
 from physics.bullet.neighbors import Neighbors, find_neighbors, hull_bounds
-from physics.bullet.props import predict_props
+from physics.bullet.supports import recall_props
 from physics.core.kernel import shared_kernel
 from physics.core.vectors import greater, lesser
 from physics.ground.layout import Ground
@@ -58,6 +58,6 @@ def take_moving_ground(chassis: Chassis, coupling: Any, ground: Ground, dt: floa
             slot = append_ground_body(moving, body, index) if is_moving(body) else FIXED
             if slot != FIXED:
                 lead_velocity(moving.items[slot], body, position, step)
-            search.kinematic_slots[search.kinematic.count] = slot
-            add_to_list(search.kinematic, index)
-    predict_props(state.props, state.prop_count, moving, ground.bodies, dt)
+            search.kinematic_slots[search.movable.count] = slot
+            add_to_list(search.movable, index)
+    recall_props(state.pushes, state.push_count, chassis, ground, dt)

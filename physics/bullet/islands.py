@@ -24,7 +24,7 @@ class Islands:
     def remove(self, assembly: Assembly) -> None:
         """It must be hitched to nothing."""
         body = self._mirror.ground.bodies[assembly.coupling.body]
-        body["collision_group"] = body["train_mass"] = body["is_tangled"] = body["is_placed"] = 0
+        body["collision_group"] = body["is_tangled"] = body["is_placed"] = 0
         self.stepped_by_python.pop(assembly, None)
 
     def link(self, tractor: Assembly, trailer: Assembly) -> None:
@@ -53,11 +53,9 @@ class Islands:
     def update(self, lead: Assembly) -> None:
         """Follows the members' masses and callbacks, and the lead's count of substeps."""
         train = self.train_of(lead)
-        masses = self._mirror.ground.bodies["train_mass"]
         has_callback = any(member.has_callback for member in train)
         lead.chassis.machine.train_mass = sum(member.node.mass for member in train) or 1.0
         for member in train:
-            masses[member.coupling.body] = lead.chassis.machine.train_mass
             member.coupling.is_stepped_by_python = has_callback
             member.chassis.substep_count = lead.chassis.substep_count
             self.stepped_by_python.pop(member, None)
@@ -77,7 +75,7 @@ class Islands:
             chassis.collision_group, chassis.train_index = group, index
             body = self._mirror.ground.bodies[member.coupling.body]
             body["collision_group"], body["lead"] = group, row_of(lead.chassis)
-            body["is_hitched"] = len(train) > 1
+            body["row"], body["is_hitched"] = row_of(chassis), len(train) > 1
             self._hitched_pairs.skip(member.node, [behind.node for behind in train[index + 1 :]])
             member.forget_ground()
             member.wake()

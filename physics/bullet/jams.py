@@ -53,7 +53,7 @@ class Jams:
         self._world, self._mirror = world, mirror
         self._dispatcher, self._pairs = dispatcher_of(world), SkippedPairs(world)
         self._jams: dict[Node, Jam] = {}
-        self._has_awake_props = mirror._tracker.polls.has_awake_props
+        self._has_awake_props = mirror.has_awake_props
 
     def save(self) -> dict[Node, Jam]:
         return dict(self._jams)

@@ -23,6 +23,7 @@ from physics.body.hull.contacts import begin_contacts, find_hull_contacts
 from physics.body.hull.obstacles import STATIC_GROUND, Obstacle, copy_list, is_listed, listed_at
 from physics.body.rigid import (
     angular_response,
+    copy_motion,
     swap_pseudo_velocity,
 )
 from physics.body.touches import add_touch
@@ -118,7 +119,8 @@ def _meet_neighbors(pile: Pile, count: int, number: int, are_dynamic: bool, dt: 
             copies.items[slot].mass = 0.0
         elif slot != FIXED:
             copies.items[slot].inputs = member_body(pile, other_number).inputs
-        obstacle = Obstacle(index, slot, 0.0)
+        copy_motion(search.obstacle, other)
+        obstacle = Obstacle(index, slot)
         find_hull_contacts(ground, search, constraints, own, motion, obstacle, dt)
 
 

@@ -72,7 +72,7 @@ class Registry:
 
     def add(self, assembly: Assembly) -> None:
         assembly.coupling.body = self._mirror.watch(assembly.node)
-        assembly.coupling.prop_count = 0
+        assembly.coupling.push_count = 0
         assembly.chassis.wheel_count = assembly.chassis.span_count = 0
         neighbors = assembly.coupling.neighbors
         neighbors.signature = neighbors.filtered.count = 0

@@ -17,20 +17,17 @@ from physics.bullet.coupling import (
 from physics.bullet.intake import read_chassis, take_moving_ground
 from physics.bullet.mirror.exchange import (
     Exchange,
-    add_impulse,
     receive,
     set_correction,
     set_pose,
     set_velocity,
-    velocity_of,
 )
 from physics.bullet.pile_members import Pile
 from physics.bullet.piles import solve_piles
-from physics.bullet.props import Prop, load_pair, settle_props
+from physics.bullet.pushes import give_pushes, list_pushes
 from physics.bullet.waking import is_awake, time_rest
 from physics.core.kernel import entry, kernel, prefetch, shared_kernel
-from physics.core.tolerances import TINY
-from physics.core.vectors import ZERO, clamp, dot
+from physics.core.vectors import ZERO
 from physics.ground.layout import Body, Ground
 from physics.solver.chassis import NO_TRAILER
 from physics.solver.commands import expire_commands, follow_gear
@@ -42,7 +39,7 @@ WHOLE_TICK, READ, SOLVE, WRITE, BEGIN, SUBSTEP, END = range(7)
 """What one call of `run` does. READ, SOLVE and WRITE make up a whole tick, and only SOLVE may be
 split among threads. It skips islands with substep callbacks, which take BEGIN, SUBSTEP and END."""
 
-COUPLING_BYTES = 576  # all but its props
+COUPLING_BYTES = 576  # all but its pushes
 
 
 class Host(NamedTuple):
@@ -130,7 +127,10 @@ def _begin(tables: Tables, couplings: Any, ground: Ground, lead: int, dt: float)
         neighbors = coupling.state.neighbors
         follow_gear(chassis)
         copy_list(chassis.scratch.hull_search.filtered, neighbors.filtered)
-        if chassis.scratch.ground_bodies.count > 0 or neighbors.has_kinematic:
+        if (
+            chassis.scratch.ground_bodies.count + coupling.state.push_count > 0
+            or neighbors.has_kinematic
+        ):
             take_moving_ground(chassis, coupling, ground, dt)
         index = chassis.inputs.trailer
 
@@ -150,7 +150,7 @@ def _end(tables: Tables, couplings: Any, ground: Ground, lead: int, dt: float) -
         if chassis.outputs.has_broken_free:
             inputs.events |= BROKE_FREE
         _note_touches(couplings[index], chassis, ground.bodies[inputs.body])
-        state.prop_count = settle_props(state.props, chassis, ground, dt) if moving.count else 0
+        state.push_count = list_pushes(state.pushes, chassis, ground, dt) if moving.count else 0
         expire_commands(tables, index)
         index = chassis.inputs.trailer
 
@@ -199,28 +199,10 @@ def _write(
                 set_pose(exchange, inputs.body, state.step_position, state.step_rotation)
         if chassis.outputs.is_in_soil and len(tables.ruts) > 1:
             leave_ruts(tables, ground, index, dt)
-        has_props |= state.prop_count > 0
+        has_props |= state.push_count > 0
         if inputs.events != 0:
             host.eventful[eventful] = index
             eventful += 1
-    for index in range(count if has_props else 0):
-        inputs, state = host.couplings[index].inputs, host.couplings[index].state
-        for number in range(0 if tables.chassis[index].state.is_asleep else state.prop_count):
-            _push_prop(exchange, ground, inputs.body, state.props[number])
+    if has_props:
+        give_pushes(tables, host.couplings, exchange, ground, count, dt)
     return eventful
-
-
-@kernel
-def _push_prop(exchange: Exchange, ground: Ground, pusher: int, prop: Prop) -> None:
-    """Another chassis may have solved the same blow itself, so it gets only what is still due.
-
-    A unit of a train gets all, since its own speed does not tell what the train has taken.
-    """
-    share, is_alone = 1.0, not ground.bodies[prop.body].is_hitched
-    linear, angular = load_pair(prop.impulses)
-    if prop.is_struck and exchange.links[prop.body].is_driven and is_alone:
-        closing = dot(velocity_of(exchange, pusher) - velocity_of(exchange, prop.body), linear)
-        change = dot(linear, linear) * ground.bodies[prop.body].inverse_mass
-        share = clamp(closing / (change + TINY), 0.0, 1.0)
-    if linear != ZERO or angular != ZERO:
-        add_impulse(exchange, prop.body, linear * share, angular * share, not prop.is_held)

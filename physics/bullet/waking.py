@@ -59,7 +59,7 @@ def is_awake(tables: Tables, couplings: Any, ground: Ground, lead: int) -> bool:
     while index != NO_TRAILER:
         state = couplings[index].state
         tables.chassis[index].state.is_asleep = state.may_sleep = state.has_history = False
-        state.rest_time = 0.0
+        state.rest_time, state.push_count = 0.0, 0
         couplings[index].inputs.events |= WOKE
         index = tables.chassis[index].inputs.trailer
     return has_waker

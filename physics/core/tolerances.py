@@ -56,6 +56,9 @@ HULL_SLOP = 2e-4
 CONTACT_MARGIN = 0.002
 """m. A smaller gap is a contact whatever the motion, so that a body at rest keeps its contacts."""
 
+RESTING_GAP = 0.005
+"""m. Bullet may hold a prop this far off what it lies on."""
+
 CONTACT_LOOKAHEAD = 2.0
 """Substeps of motion that contacts are found for. A blow at one end can speed up the other."""
 

@@ -32,12 +32,13 @@ class Body(Struct):
     last_move = Number()  # m by which the user last moved a static body, unless that was a teleport
     inverse_mass = Number()
     inverse_inertia = Vector()
-    train_mass = Number()  # for a chassis, with all that it is hitched to
     surface = Integer()  # 0 is untagged
     map_header = Integer(default=NO_MAP)  # its map of other surfaces, in `Ground.geometry`
     map_cells = Integer()
     collision_group = Integer()  # wheels ignore bodies of their own group; 0 is none
-    lead = Integer()  # for a chassis, the row of the first unit of its train
+    row = Integer()  # for a chassis, its own
+    lead = Integer()  # and that of the first unit of its train
+    linkage = Integer()  # 0 if it has no joint; bodies with the same number do not collide
     collider = Integer()  # one of its own, from whose leaf a search around it can start
     next_moving = Integer()  # see `list_changing`
     serial = Integer()  # unique to each attachment, so that a reused index is noticed
@@ -81,6 +82,7 @@ class Collider(Struct):
     rotation = Rotation()
     scale = Vector()
     radius = Number()
+    margin = Number()  # beyond that, by which Bullet holds props off it
     spin_mask = Vector()  # 0 for each axis of symmetry, about which spin does not move the shape
     kind = Integer()
     start = Integer()  # its offset in `Ground.geometry`

@@ -233,14 +233,22 @@ def load_batch(
     """Fills `batch` with those cached triangles that are in a query box."""
     batch.count, batch.next_node, entry = 0, END, 0
     while entry < count:
-        collider_index = int(colliders[entry])
+        collider_index = int(np.int64(colliders[entry]))
         collider = ground.colliders[collider_index]
         transforms = _transforms_of(ground.bodies[collider.body], collider, box, 0.0)
         center, reach = (
             _stored_box(collider, transforms) if collider.kind == PLANE else (ZERO, ZERO)
         )
         while entry < count and colliders[entry] == collider_index:
-            _add(ground, batch, collider_index, int(triangles[entry]), transforms, center, reach)
+            _add(
+                ground,
+                batch,
+                collider_index,
+                int(np.int64(triangles[entry])),
+                transforms,
+                center,
+                reach,
+            )
             entry += 1
 
 

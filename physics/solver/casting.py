@@ -16,8 +16,7 @@ from physics.tracks.records import Spans, span_at
 from physics.tracks.spans import cast_spans
 from physics.wheel.alignment import align, tire_shape
 from physics.wheel.contact import tread_length
-from physics.wheel.record import NO_BODY, WheelRows, Wheels, wheel_at
-from physics.wheel.shoving import hide_flattened
+from physics.wheel.record import WheelRows, Wheels, wheel_at
 from physics.wheel.suspension import choose_rates
 
 
@@ -73,10 +72,6 @@ def _cast_wheel(
     align(model, state, outputs)
     shape = tire_shape(model, state.alignment, chassis)
     travel = outputs.last_runtime_suspension_travel
-    ignored_count = near.ignored_count
-    if state.loose_ground.shoved_body != NO_BODY:
-        hub = shape.top - shape.up * state.spring.length
-        hide_flattened(state, hub, shape.radius, ground, near)
     cast(
         ground,
         near,
@@ -90,7 +85,7 @@ def _cast_wheel(
         model.layer_mask,
         model.upper_layer_mask,
     )
-    outputs.impact_force, near.ignored_count = 0.0, ignored_count
+    outputs.impact_force = 0.0
 
 
 @kernel

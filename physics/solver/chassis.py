@@ -8,6 +8,7 @@ from physics.body.ground_bodies import GroundBodies
 from physics.body.hull.clearance import Clearance
 from physics.body.hull.contacts import HullSearch
 from physics.body.hull.manifold import RestingContacts
+from physics.body.props import Props
 from physics.body.rigid import BodyInputs, Motion
 from physics.body.touches import Touches
 from physics.core.fields import Array, Flag, Integer, Number, Vector
@@ -63,8 +64,8 @@ class ChassisRecord(ChassisFields):
 
     cast_filter = Part(CastFilter, role=SCRATCH)
     ground_bodies = Part(GroundBodies, role=SCRATCH)
-    supports = Part(GroundBodies, role=SCRATCH)  # what one of those leans on, for the host
     constraints = Part(ContactConstraints, role=SCRATCH)
     hull_search = Part(HullSearch, role=SCRATCH)
+    props = Part(Props, role=SCRATCH)
     machine = Part(Machine, "A vehicle's parts.")
     touches = Part(Touches, role=READING)  # last, since few of its items are ever used

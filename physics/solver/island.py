@@ -1,4 +1,4 @@
-"""The constraints of an island in one substep: its hulls', its wheels' and its hitches'.
+"""The constraints of an island in one substep: those of its hulls, wheels, hitches and props.
 
 Gauss-Seidel sweeps over the contacts take turns with an exact solve of all the hitches. The same
 loop then runs on pseudo-velocities, which take out penetration and gaps and add no energy.
@@ -19,7 +19,7 @@ from physics.body.hull.contacts import (
 )
 from physics.body.hull.manifold import recall_impulses, remember_impulses
 from physics.body.hull.obstacles import NEAR_GROUND, Obstacle, listed_at
-from physics.body.rigid import swap_pseudo_velocity
+from physics.body.rigid import extrapolate, swap_pseudo_velocity
 from physics.body.touches import add_touch
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.tolerances import (
@@ -32,6 +32,7 @@ from physics.core.tolerances import (
 from physics.core.vectors import clamp, norm
 from physics.ground.layout import Ground
 from physics.solver.chassis import NO_HULL, NO_TRAILER
+from physics.solver.props import LOADS, finish_props, prepare_props, relax_props
 from physics.solver.tables import Chassis, Tables, body_of, chassis_at, wheels_of
 from physics.wheel.record import wheel_at
 
@@ -39,7 +40,7 @@ from physics.wheel.record import wheel_at
 @kernel
 def begin_hull(chassis: Chassis, ground: Ground, dt: float) -> None:
     search = chassis.scratch.hull_search
-    search.kinematic.count = search.filtered.count = 0
+    search.movable.count = search.filtered.count = 0
     if chassis.inputs.hull_body != NO_HULL:
         body, motion = ground.bodies[chassis.inputs.hull_body], body_of(chassis).motion
         reset_filter(search.cast_filter, body)
@@ -53,7 +54,7 @@ def collide_hull(chassis: Chassis, ground: Ground, surfaces: Any, step: float) -
     if chassis.inputs.hull_body != NO_HULL:
         body, motion = ground.bodies[chassis.inputs.hull_body], body_of(chassis).motion
         is_clear = stays_clear(search.path, body, motion, chassis.outputs.elapsed, step)
-        if not is_clear or search.kinematic.count > 0:
+        if not is_clear or search.movable.count > 0:
             _find_contacts(chassis, ground, surfaces, is_clear, step)
     chassis.state.resting.count = 0
 
@@ -65,10 +66,11 @@ def _find_contacts(
     search, constraints = chassis.scratch.hull_search, chassis.scratch.constraints
     body, motion = ground.bodies[chassis.inputs.hull_body], body_of(chassis).motion
     begin_contacts(search, constraints, body)
-    for number in range(search.kinematic.count):
-        index = listed_at(search.kinematic, number)
+    for number in range(search.movable.count):
+        index = listed_at(search.movable, number)
         slot = search.kinematic_slots[number]
-        obstacle = Obstacle(index, slot, chassis.outputs.elapsed)
+        extrapolate(search.obstacle, ground.bodies[index], chassis.outputs.elapsed)
+        obstacle = Obstacle(index, slot)
         find_hull_contacts(ground, search, constraints, body, motion, obstacle, step)
     if not is_clear:  # last, so that a hull that is crushed goes into the crusher
         find_hull_contacts(ground, search, constraints, body, motion, NEAR_GROUND, step)
@@ -88,7 +90,7 @@ def _first_column(tractor: Chassis) -> int:
 
 
 @shared_kernel
-def solve_island(tables: Tables, lead: int, step: float) -> None:
+def solve_island(tables: Tables, ground: Ground, lead: int, step: float) -> None:
     index = lead
     while index != NO_TRAILER:
         chassis = chassis_at(tables, index)
@@ -96,16 +98,20 @@ def solve_island(tables: Tables, lead: int, step: float) -> None:
         prepare_constraints(scratch.constraints, body_of(chassis), scratch.ground_bodies, step)
         if index != NO_TRAILER:
             prepare_link(tables, chassis)
-    _iterate(tables, lead)
+        if scratch.ground_bodies.count > 0:
+            prepare_props(tables, chassis, ground, step)
+    _iterate(tables, lead, True)
     index, needs_push = lead, False
     while index != NO_TRAILER:
         chassis = chassis_at(tables, index)
         index = chassis.inputs.trailer
         _report(tables, chassis, step)
+        if chassis.scratch.ground_bodies.count > 0:
+            finish_props(tables, chassis, step)
         needs_push |= _prepare_push(chassis, step)
     if needs_push:
         _swap_pseudo_velocities(tables, lead, step)
-        _iterate(tables, lead)
+        _iterate(tables, lead, False)
         _swap_pseudo_velocities(tables, lead, step)
 
 
@@ -120,7 +126,7 @@ def prepare_link(tables: Tables, tractor: Chassis) -> None:
 
 
 @shared_kernel
-def _iterate(tables: Tables, lead: int) -> None:
+def _iterate(tables: Tables, lead: int, has_props: bool) -> None:
     """It ends with the hitches, so they hold even where the contacts have not converged."""
     for iteration in range(MAX_ITERATIONS):
         index, residual, hitch_error = lead, 0.0, 0.0
@@ -133,6 +139,8 @@ def _iterate(tables: Tables, lead: int) -> None:
             if scratch.constraints.count > 0:
                 change = relax_constraints(scratch.constraints, body, scratch.ground_bodies)
                 residual = max(residual, change)
+            if has_props and scratch.ground_bodies.count > 0:
+                residual = max(residual, relax_props(tables.chassis, chassis, LOADS))
         if tables.chassis[lead].inputs.trailer != NO_TRAILER and (iteration == 0 or residual > 0.0):
             hitch_error = solve_hitches(tables, lead)
         if max(residual, hitch_error) < SPEED_TOLERANCE:

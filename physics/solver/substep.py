@@ -6,7 +6,6 @@ Its stages are functions of their own in the machine code too, which keeps more 
 from typing import Any
 
 from physics.body.air import add_air_forces
-from physics.body.ground_bodies import integrate_ground_bodies
 from physics.body.gyroscopic import integrate_free_rotation
 from physics.body.rigid import integrate_velocity, shift_at
 from physics.control.arcade import assist
@@ -35,15 +34,10 @@ from physics.tracks.records import Spans
 from physics.tracks.spans import apply_span_forces, load_spans
 from physics.wheel.alignment import align, deflect_steering, tire_shape
 from physics.wheel.axle import couple_pair, uncouple
-from physics.wheel.contact import (
-    Surroundings,
-    find_patch,
-    is_on_moving_ground,
-    load_ground,
-    measure_loose_ground,
-)
+from physics.wheel.contact import Surroundings, find_patch
 from physics.wheel.footprint import add_tire_force, tread_velocity
 from physics.wheel.hub import measure_acceleration, suspend, update_lift
+from physics.wheel.loads import load_ground
 from physics.wheel.readings import grip_multiplier
 from physics.wheel.record import WheelRows, Wheels, wheel_at
 from physics.wheel.sinkage import Mover, is_sinking, sink
@@ -67,10 +61,11 @@ def substep(tables: Tables, ground: Ground, lead: int, step: float) -> None:
         solve_spins(chassis, wheels, spans, step)
         _apply_forces(chassis, wheels, spans, step)
         collide_hull(chassis, ground, surfaces, step)
-        index = chassis.inputs.trailer
-        is_constrained |= index != NO_TRAILER or chassis.scratch.constraints.count > 0
+        index, scratch = chassis.inputs.trailer, chassis.scratch
+        has_contacts = scratch.constraints.count + scratch.ground_bodies.count > 0
+        is_constrained |= index != NO_TRAILER or has_contacts
     if is_constrained:
-        solve_island(tables, lead, step)
+        solve_island(tables, ground, lead, step)
     index = lead
     while index != NO_TRAILER:
         chassis = chassis_at(tables, index)
@@ -109,13 +104,9 @@ def _measure_slips(
     chassis: Chassis, wheels: Wheels, ground: Ground, surfaces: Any, files: Any, step: float
 ) -> bool:
     """Returns whether any wheel is in soil."""
-    moving, is_in_soil = chassis.scratch.ground_bodies, False
+    is_in_soil = False
     for index in range(wheels.size):
         wheel = wheel_at(wheels, index)
-        if wheel.state.is_grounded and moving.count > 0 and is_on_moving_ground(wheel.outputs):
-            measure_loose_ground(wheel, body_of(chassis), moving)
-        else:
-            wheel.outputs.patch.ground_inverse_mass, wheel.state.loose_ground.body = 0.0, -1
         deflect_steering(wheel)
         if wheel.state.is_grounded:
             _measure_slip(chassis, wheel, ground, surfaces, files, step)
@@ -209,11 +200,12 @@ def _load_belts(
     files: Any,
     step: float,
 ) -> None:
-    motion, moving = body_of(chassis).motion, chassis.scratch.ground_bodies
-    mass, elapsed = chassis.model.contact_mass, chassis.outputs.elapsed
-    prepare_span_friction(
-        spans, wheels, motion, moving, ground, surfaces, files, mass, elapsed, step
+    motion, mass, elapsed = (
+        body_of(chassis).motion,
+        chassis.model.contact_mass,
+        chassis.outputs.elapsed,
     )
+    prepare_span_friction(spans, wheels, motion, ground, surfaces, files, mass, elapsed, step)
 
 
 @shared_kernel
@@ -221,7 +213,8 @@ def _apply_forces(chassis: Chassis, wheels: Wheels, spans: Spans, step: float) -
     """With the spins known, adds up all forces on the body and integrates its velocity."""
     body, moving, shafts = body_of(chassis), chassis.scratch.ground_bodies, wheels.workspace.shafts
     for index in range(wheels.size):
-        model, _, state, outputs, scratch = wheel_at(wheels, index)
+        wheel = wheel_at(wheels, index)
+        model, _, state, outputs, scratch = wheel
         spin_wheel(model, state, shafts[index], outputs.wheel_right, body.motion, step)
         if state.is_grounded:
             patch, height = outputs.patch, model.force_app_point_distance
@@ -232,9 +225,11 @@ def _apply_forces(chassis: Chassis, wheels: Wheels, spans: Spans, step: float) -
             if model.friction.turns_body:
                 body.motion.torque += patch.normal * state.tire.aligning_torque
             if moving.count > 0:
-                load_ground(outputs, moving, state.load, model.other_body_force_scale, step)
+                load_ground(wheel, index, moving, chassis.scratch.props, step)
+            else:  # or else the load is not final yet
+                outputs.impact_force = max(outputs.impact_force, state.load)
     if spans.size > 0:
-        apply_span_forces(spans, wheels, body.motion, moving, step)
+        apply_span_forces(spans, wheels, body.motion, moving, chassis.scratch.props, step)
     add_air_forces(chassis.model.air, body.motion, chassis.model.mass, step)
     if chassis.model.machine.rider.is_fitted:
         front, rear = wheel_at(wheels, 0), wheel_at(wheels, 1)
@@ -245,5 +240,3 @@ def _apply_forces(chassis: Chassis, wheels: Wheels, spans: Spans, step: float) -
     chassis.outputs.substep_force = body.motion.force
     chassis.outputs.substep_torque = body.motion.torque
     integrate_velocity(body, step)
-    if moving.count > 0:
-        integrate_ground_bodies(moving, step)

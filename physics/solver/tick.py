@@ -4,6 +4,7 @@ Before the start, the host fills in each chassis's inputs and its motion. After 
 the new motion, and the impulses on the ground bodies.
 """
 
+from physics.body.ground_bodies import GroundBodies
 from physics.body.rigid import Motion, orthonormalized
 from physics.control.slip_control import report_slip_control
 from physics.control.steering import handwheel_torque
@@ -19,7 +20,7 @@ from physics.solver.rest import update_hold
 from physics.solver.stability import plan_stability
 from physics.solver.tables import Tables, body_of, chassis_at, spans_of, wheels_of
 from physics.wheel.alignment import steering_moment, tire_shape
-from physics.wheel.contact import nearest_hits, place_hub
+from physics.wheel.contact import max_hub_lift, nearest_hits, place_hub
 from physics.wheel.damage import take_damage
 from physics.wheel.hub import measure_acceleration
 from physics.wheel.record import WheelRows, wheel_at
@@ -50,7 +51,9 @@ def end_tick(tables: Tables, lead: int, dt: float) -> None:
         motion.rotation = orthonormalized(motion.rotation)
         for number in range(wheels.size):
             wheel = wheel_at(wheels, number)
-            _follow_body(wheel, motion, chassis.outputs.elapsed, step)
+            _follow_body(
+                wheel, motion, chassis.scratch.ground_bodies, chassis.outputs.elapsed, step
+            )
             _report(wheel, wheels.workspace.shafts[number], chassis.model.max_stiffness, step)
             take_damage(wheel.model, wheel.state, wheel.outputs.impact_force)
         machine = chassis.model.machine
@@ -69,13 +72,15 @@ def leave_ruts(tables: Tables, ground: Ground, index: int, dt: float) -> None:
 
 
 @kernel
-def _follow_body(wheel: WheelRows, body: State[Motion], elapsed: float, step: float) -> None:
+def _follow_body(
+    wheel: WheelRows, body: State[Motion], ground: GroundBodies, elapsed: float, step: float
+) -> None:
     """Brings the hub up to the body's last pose, which no substep has seen."""
     model, _, state, outputs, scratch = wheel
     outputs.aligning_moment = steering_moment(wheel, body) if state.is_grounded else 0.0
     shape = tire_shape(model, state.alignment, body)
-    length = nearest_hits(scratch.cast_result, shape, elapsed)[0].length
-    place_hub(wheel, shape, length)
+    hit, hit_body, _, _ = nearest_hits(scratch.cast_result, shape, elapsed)
+    place_hub(wheel, shape, hit.length, max_hub_lift(ground, hit_body, step))
     measure_acceleration(state.strut, scratch.strut, outputs, body, elapsed, step)
     if abs(state.angular_position) >= 360.0:
         state.angular_position %= 360.0

@@ -71,8 +71,6 @@ def prepare_friction(
     `mass` is the part of the body that this tire may count on.
     """
     mass *= patch.cosine * patch.cosine
-    if patch.ground_inverse_mass > 0.0:
-        mass /= 1.0 + mass * patch.ground_inverse_mass
     most, speed = CARCASS_IMPULSE * mass / step, abs(tire.longitudinal_speed)
     along, across = scratch.longitudinal_carcass, scratch.lateral_carcass
     damping = friction.low_speed_damping

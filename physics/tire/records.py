@@ -208,7 +208,6 @@ class Patch(Struct):
     velocity = Vector()  # of the chassis there, relative to the ground
     cosine = Number(default=1)  # between the normal and the strut
     radius = Number(default=1)  # from the axle
-    ground_inverse_mass = Number()  # 1/kg; 0 unless the ground is a dynamic body
     is_edge = Flag()
 
 

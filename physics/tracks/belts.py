@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from physics.body.ground_bodies import GroundBodies
 from physics.body.rigid import Motion, shift_at
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import State
@@ -14,7 +13,7 @@ from physics.tire.friction import prepare_friction, release_friction
 from physics.tire.slip import measure_slip
 from physics.tire.tread import read_tread, update_grip
 from physics.tracks.records import SIDES, Spans, Tracks, span_at
-from physics.wheel.footprint import ground_inverse_mass, tread_velocity
+from physics.wheel.footprint import tread_velocity
 from physics.wheel.readings import grip_multiplier, rolling_resistance
 from physics.wheel.record import Wheels, wheel_at
 
@@ -24,7 +23,6 @@ def prepare_span_friction(
     spans: Spans,
     wheels: Wheels,
     chassis: State[Motion],
-    moving: GroundBodies,
     ground: Ground,
     surfaces: Any,
     files: Any,
@@ -42,8 +40,6 @@ def prepare_span_friction(
         contact, scale = outputs.contact, grip_multiplier(model, wheel.damage)
         surface = surface_at(ground, contact.body, contact.point, elapsed)
         update_grip(tire, model.friction, files, surfaces[surface], surface, scale)
-        giving = ground_inverse_mass(outputs.contact, moving)
-        patch.ground_inverse_mass = giving * model.other_body_force_scale
         velocity = tread_velocity(patch, ZERO, chassis, model.force_app_point_distance)
         if wheel.is_static_friction:
             velocity += shift_at(chassis, patch.point) * (1.0 / step)

@@ -72,6 +72,8 @@ class Span(Record):
     triangles = Part(TriangleCache, role=STATE).local()
     contact = Part(Contact)
     load = Number(SCRATCH)
+    rate = Number(SCRATCH)  # N·s/m, at which that falls as the ground gives way
+    fraction = Number(SCRATCH)  # of the way from its rear end to its front, where it is touched
     is_grounded = Flag(SCRATCH)
     patch = Part(Patch, role=SCRATCH)
     cast_result = Part(CastResult, role=SCRATCH)

@@ -3,8 +3,9 @@
 A span's load is `stiffness · depth · (1 - damping · speed apart)`, Hunt and Crossley's model.
 """
 
-from physics.body.ground_bodies import GroundBodies, add_load
-from physics.body.rigid import Motion, velocity_at, world_point
+from physics.body.ground_bodies import GroundBodies
+from physics.body.props import Props
+from physics.body.rigid import Motion, RigidBody, velocity_at, world_point
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import Model, State
 from physics.core.vectors import ZERO, Vec3, clamp, dot
@@ -15,6 +16,8 @@ from physics.tire.friction import finish_friction
 from physics.tracks.records import SIDES, Spans, Tracks, span_at
 from physics.wheel.contact import Surroundings, tread_length
 from physics.wheel.footprint import add_tire_force, orient_patch, set_contact
+from physics.wheel.hub import ease_hub
+from physics.wheel.loads import Load, Relief, add_load, follow_prop, shear_rate
 from physics.wheel.record import Coupling, Wheels, wheel_at
 
 SLACK = 0.015  # of the radius: ground pokes this far into a span before it bears
@@ -98,7 +101,9 @@ def load_spans(tracks: Model[Tracks], spans: Spans, wheels: Wheels, around: Surr
         patch.normal, patch.point, patch.radius = normal, point, radius
         apart = orient_patch(patch, normal, axle, 0.0)
         hysteresis = clamp(1.0 - BELT_DAMPING * apart, 0.0, MAX_HYSTERESIS)
-        span.load = stiffness * (deepest.depth - SLACK * radius) * hysteresis
+        spring = stiffness * (deepest.depth - SLACK * radius)
+        span.load, span.fraction = spring * hysteresis, deepest.fraction
+        span.rate = stiffness * around.step + spring * BELT_DAMPING
         lift = span.load * dot(normal, chassis.rotation.up)
         if index < wheels.size:
             _lift(
@@ -112,7 +117,12 @@ def load_spans(tracks: Model[Tracks], spans: Spans, wheels: Wheels, around: Surr
 
 @shared_kernel
 def apply_span_forces(
-    spans: Spans, wheels: Wheels, chassis: State[Motion], ground: GroundBodies, step: float
+    spans: Spans,
+    wheels: Wheels,
+    chassis: State[Motion],
+    ground: GroundBodies,
+    props: Props,
+    step: float,
 ) -> None:
     for index in range(spans.size):
         state, outputs, span = span_at(spans, index)
@@ -122,5 +132,19 @@ def apply_span_forces(
             add_tire_force(
                 chassis, patch, span.load, friction, wheel.model.force_app_point_distance
             )
-            reaction = (patch.normal * span.load + friction) * -wheel.model.other_body_force_scale
-            add_load(ground, outputs.contact.ground_body, reaction, patch.point, step)
+            if ground.count > 0:
+                force, grip = patch.normal * span.load + friction, state.tire.tread.lateral.limit
+                shear, scale = shear_rate(state.tire, span.tire), wheel.model.other_body_force_scale
+                load = Load(patch, force, span.rate, shear, grip, wheels.size + index, scale)
+                add_load(ground, props, outputs.contact, load, step)
+
+
+@kernel
+def ease_span(spans: Spans, index: int, wheels: Wheels, chassis: RigidBody, relief: Relief) -> None:
+    """A belt is too heavy for the relief to change its speed."""
+    span = span_at(spans, index).scratch
+    follow_prop(span.cast_result, chassis, relief)
+    lift = dot(relief.impulse, relief.normal) * dot(relief.normal, chassis.motion.rotation.up)
+    for end, share in ((index, 1.0 - span.fraction), (index - SIDES, span.fraction)):
+        if 0 <= end < wheels.size:
+            ease_hub(wheel_at(wheels, end), chassis, lift * share / relief.step, relief.step)

@@ -4,13 +4,14 @@ import math
 from typing import NamedTuple
 
 from physics.body.constraints import ContactConstraints, add_constraint
-from physics.body.ground_bodies import FIXED, GroundBodies, add_load, find_ground_body, max_load
+from physics.body.ground_bodies import FIXED, GroundBodies, find_ground_body
 from physics.body.rigid import RigidBody
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import Model, Outputs, State
 from physics.core.tolerances import (
     CAST_MARGIN,
     FLATTENING_RATE,
+    MAX_RECOVERY_SPEED,
     MIN_CONTACT_COSINE,
     MIN_SHARING_DEPTH,
     RIGID_SQUASH,
@@ -21,7 +22,7 @@ from physics.core.vectors import UP, ZERO, Vec3, clamp, dot, normalized
 from physics.ground.result import CastResult, cast_feature
 from physics.ground.shape_cast import CastHit, TireShape
 from physics.ground.sweep import Separation, separation_at
-from physics.wheel.footprint import Contact, ground_inverse_mass, orient_patch, set_contact
+from physics.wheel.footprint import orient_patch, set_contact
 from physics.wheel.record import WheelRecord, WheelRows
 
 
@@ -58,7 +59,18 @@ def nearest_hits(
 
 
 @kernel
-def place_hub(wheel: WheelRows, shape: TireShape, hit_length: float) -> bool:
+def max_hub_lift(ground: GroundBodies, body: int, step: float) -> float:
+    """How far a body that is through the rim may put the hub up at once.
+
+    That takes no force, so a prop may do it only slowly, or a light one would wind up the spring.
+    """
+    slot = find_ground_body(ground, body) if ground.count > 0 else FIXED
+    is_prop = slot != FIXED and ground.items[slot].mass > 0.0
+    return MAX_RECOVERY_SPEED * step if is_prop else math.inf
+
+
+@kernel
+def place_hub(wheel: WheelRows, shape: TireShape, hit_length: float, max_lift: float) -> bool:
     """Puts the hub where its speed has taken it, or on its rim. Says whether the tire touches."""
     model, _, state, outputs, scratch = wheel
     strut, travel = state.strut, outputs.last_runtime_suspension_travel
@@ -66,6 +78,8 @@ def place_hub(wheel: WheelRows, shape: TireShape, hit_length: float) -> bool:
     depth, reach = model.strut.rim_depth, strut.reach
     if not strut.is_seated:
         depth, reach = min(state.tire_deflection, depth), travel
+    elif max_lift < math.inf:
+        ground = max(ground, min(strut.free_length, travel) - depth - max_lift)
     is_stopped = ground + depth <= min(reach, travel)
     length = ground + depth if is_stopped else min(strut.free_length, travel)
     scratch.strut.is_on_rim = is_stopped and depth == model.strut.rim_depth
@@ -106,7 +120,7 @@ def _flatten_tread(wheel: WheelRows, shape: TireShape, normal: Vec3, step: float
 
 
 @kernel
-def _push_per_strut_force(normal: Vec3, up: Vec3) -> Vec3:
+def push_per_strut_force(normal: Vec3, up: Vec3) -> Vec3:
     """A contact whose normal leans from the strut pushes with normal / cosine."""
     return normal * (1.0 / max(dot(normal, up), MIN_CONTACT_COSINE))
 
@@ -128,8 +142,8 @@ def _blend_second_contact(
     no second contact beyond its margin, so a deeper deflection counts as that.
     """
     patch, other = outputs.patch, outputs.second_contact
-    first_push = _push_per_strut_force(patch.normal, outputs.up)
-    second_push = _push_per_strut_force(second.normal, outputs.up)
+    first_push = push_per_strut_force(patch.normal, outputs.up)
+    second_push = push_per_strut_force(second.normal, outputs.up)
     swing = second_push - first_push
     stable_deflection = 0.5 * strut_force * dot(swing, swing) / around.max_stiffness
     least = max(MIN_SHARING_DEPTH * patch.radius, stable_deflection)
@@ -176,7 +190,8 @@ def find_patch(wheel: WheelRows, index: int, shape: TireShape, around: Surroundi
     )
     if first.length < math.inf and not first.is_edge:
         _flatten_tread(wheel, shape, first.normal, around.step)
-    state.is_grounded = place_hub(wheel, shape, first.length)
+    most = max_hub_lift(around.ground, first_body, around.step)
+    state.is_grounded = place_hub(wheel, shape, first.length, most)
     scale, sunk = model.other_body_force_scale, state.sinking.depth
     if sunk > 0.0:
         first, second = _lowered(first, shape.up, sunk), _lowered(second, shape.up, sunk)
@@ -203,42 +218,3 @@ def find_patch(wheel: WheelRows, index: int, shape: TireShape, around: Surroundi
         separation = (first.length + squash) * dot(first.normal, shape.up)
         rim = Separation(separation, first.normal, first.point)
         add_constraint(around.constraints, rim, index, first_body, contact.ground_body, scale)
-
-
-@kernel
-def is_on_moving_ground(outputs: Outputs[WheelRecord]) -> bool:
-    """For a grounded wheel."""
-    second = outputs.second_contact
-    return outputs.contact.ground_body != FIXED or (
-        second.share > 0.0 and second.ground_body != FIXED
-    )
-
-
-@shared_kernel
-def measure_loose_ground(wheel: WheelRows, chassis: RigidBody, ground: GroundBodies) -> None:
-    """Finds how much a dynamic body under the tire gives, and what it has carried so far."""
-    model, _, state, outputs, scratch = wheel
-    first = ground_inverse_mass(outputs.contact, ground)
-    second = ground_inverse_mass(outputs.second_contact, ground)
-    contact = outputs.contact if first >= second else outputs.second_contact
-    before, now = state.loose_ground, scratch.loose_ground
-    carried = min(before.share / contact.share, 1.0) if contact.body == before.body else 0.0
-    now.last_load = state.load * carried
-    outputs.patch.ground_inverse_mass = (first + second) * model.other_body_force_scale
-    before.body, before.share = -1, contact.share
-    if outputs.patch.ground_inverse_mass > 0.0:
-        before.body, prop = contact.body, ground.items[contact.ground_body]
-        now.max_load = max_load(prop, chassis, contact.point, contact.normal) / contact.share
-
-
-@shared_kernel
-def load_ground(
-    outputs: Outputs[WheelRecord], ground: GroundBodies, load: float, scale: float, step: float
-) -> None:
-    """Gives the body under each contact `scale` times the opposite of that contact's force."""
-    contact: Contact
-    for contact in (outputs.contact, outputs.second_contact):
-        if contact.share > 0.0:
-            push = _push_per_strut_force(contact.normal, outputs.up) * (load * outputs.patch.cosine)
-            force = (push + outputs.friction_force) * (-contact.share * scale)
-            add_load(ground, contact.ground_body, force, contact.point, step)

@@ -1,14 +1,12 @@
-"""Where a tire or a belt stands on the ground, and how it loads ground that moves."""
+"""Where a tire or a belt stands on the ground."""
 
 from physics.body.ground_bodies import (
     FIXED,
     GroundBodies,
-    GroundBody,
     find_ground_body,
     ground_velocity,
-    rigid_body_of,
 )
-from physics.body.rigid import Motion, add_force, max_inverse_mass, velocity_at
+from physics.body.rigid import Motion, add_force, velocity_at
 from physics.core.fields import Integer, Number, Vector
 from physics.core.kernel import kernel
 from physics.core.records import Record
@@ -44,7 +42,6 @@ def set_contact(
     if ground.count > 0:
         contact.ground_body = find_ground_body(ground, body)
         if contact.ground_body != FIXED:
-            ground.items[contact.ground_body].contact_count += 1
             velocity -= ground_velocity(ground, contact.ground_body, point)
     return velocity
 
@@ -60,15 +57,6 @@ def orient_patch(patch: Patch, up: Vec3, axle: Vec3, crown_radius: float) -> flo
     patch.radius -= min(crown_radius, patch.radius) * (1.0 - upright) * MAX_CROWN
     extension: float = dot(patch.velocity, patch.normal) / patch.cosine
     return extension
-
-
-@kernel
-def ground_inverse_mass(contact: Outputs[Contact], ground: GroundBodies) -> float:
-    """How much the ground gives per impulse, while all its contacts push at once."""
-    if contact.share == 0.0 or contact.ground_body == FIXED:
-        return 0.0
-    body: GroundBody = ground.items[contact.ground_body]
-    return max_inverse_mass(rigid_body_of(body), contact.point) * body.contact_count * contact.share
 
 
 @kernel

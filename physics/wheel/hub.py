@@ -21,8 +21,8 @@ tire is always on its rim, and with `m = 0` its push is the strut's force.
 
 from typing import NamedTuple
 
-from physics.body.rigid import Motion, RigidBody, add_force, velocity_at
-from physics.core.kernel import kernel
+from physics.body.rigid import Motion, RigidBody, add_force, apply_impulse, velocity_at
+from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import Outputs, Scratch, State
 from physics.core.tolerances import (
     CONTACT_SLOP,
@@ -37,7 +37,6 @@ from physics.core.tolerances import (
 )
 from physics.core.vectors import clamp, cross, dot
 from physics.wheel.record import Strut, WheelRecord, WheelRows
-from physics.wheel.shoving import give_way
 from physics.wheel.suspension import elastic_force, max_strut_force
 
 MAX_EDGE_SPEED = 1.5  # m/s by which `use_contact_modification` lets an edge close on the hub
@@ -121,10 +120,6 @@ def _linearize(
     if state.is_grounded:
         tire_stiffness = min(model.strut.tire_stiffness, MAX_TIRE_RATE * max_rate * per_step)
         tire_damping = min(model.strut.tire_damping, MAX_TIRE_RATE * max_rate)
-        if outputs.patch.ground_inverse_mass > 0.0:
-            # The spring acts along the strut, which conserves energy on ground that stays put but
-            # is too stiff on a steep contact. A prop moves between ticks, and gets the radial rate.
-            tire_stiffness *= outputs.patch.cosine**2
     stiffness += bar.stiffness
     stiff_mass = (stiffness + tire_stiffness) * h * h
     ahead = h * stiff_mass / (stiff_mass + mass + TINY)
@@ -160,44 +155,20 @@ def _within_travel(wheel: WheelRows, speed: float, step: float) -> float:
 
 
 @kernel
-def _eased(wheel: WheelRows, push: float, rate: float, slant: float, step: float) -> float:
-    """The push on loose ground, implicit in its speed: any beyond the last makes it give way."""
-    patch, loose = wheel.outputs.patch, wheel.scratch.loose_ground
-    if patch.ground_inverse_mass == 0.0:
-        return push
-    giving = rate * patch.ground_inverse_mass * step / (patch.cosine * slant)
-    eased = (push + giving * loose.last_load * slant) / (1.0 + giving)
-    bounded: float = min(eased, loose.max_load * slant)
-    return bounded
-
-
-@kernel
-def _meet_limits(
-    wheel: WheelRows, hub: _Hub, free: float, push: float, slant: float, max_rate: float, h: float
+def _meet_rim(
+    wheel: WheelRows, hub: _Hub, free: float, push: float, max_rate: float, h: float
 ) -> tuple[float, float]:
-    """The tire's push and the hub's speed, where the rim or loose ground changes them."""
+    """The tire's push and the hub's speed, for a tire that is on its rim."""
     model, _, state, _, scratch = wheel
-    ground = _ground_speed(wheel)
-    if scratch.strut.is_on_rim:
-        is_pressed = state.spring.force + scratch.coupling.force > push
-        slop = CONTACT_SLOP * model.wheel.radius if is_pressed else 0.0
-        state.strut.reach = max(scratch.strut.length + free * h, 0.0) + slop
-        if free > ground:
-            resistance = _resistance(hub, ground)
-            # On a steep edge, the body could not take all of the hub's inertia in one substep.
-            excess = max(model.strut.inertia / h - max_rate, 0.0) * (state.strut.speed - ground)
-            push = max(hub.push - resistance * ground - excess, push)
-            speed = ground + excess / resistance
-            return _eased(wheel, push, resistance, slant, h), speed
-    push = _eased(wheel, push, hub.tire_rate + model.strut.tire_stiffness * h, slant, h)
-    is_loose = wheel.outputs.patch.ground_inverse_mass > 0.0
-    if is_loose and push == scratch.loose_ground.max_load * slant:
-        # A prop that can push no harder cannot wind up the tire either. The hub gives way.
-        give_way(wheel)
-        state.strut.is_seated = False
-        state.tire_deflection = push / (model.strut.tire_stiffness + TINY)
-        return push, ground
-    return push, _within_travel(wheel, (hub.push - push) / _resistance(hub, free), h)
+    ground, is_pressed = _ground_speed(wheel), state.spring.force + scratch.coupling.force > push
+    slop = CONTACT_SLOP * model.wheel.radius if is_pressed else 0.0
+    state.strut.reach = max(scratch.strut.length + free * h, 0.0) + slop
+    if free <= ground:
+        return push, _within_travel(wheel, (hub.push - push) / _resistance(hub, free), h)
+    resistance = scratch.strut.resistance = _resistance(hub, ground)
+    # On a steep edge, the body could not take all of the hub's inertia in one substep.
+    excess = max(model.strut.inertia / h - max_rate, 0.0) * (state.strut.speed - ground)
+    return max(hub.push - resistance * ground - excess, push), ground + excess / resistance
 
 
 @kernel
@@ -221,16 +192,39 @@ def suspend(
     speed = _within_travel(wheel, free, step)
     push = max(hub.tire_push + hub.tire_rate * speed, 0.0)
     strut.reach, strut.is_seated = scratch.strut.length + speed * step, True
-    if scratch.strut.is_on_rim or outputs.patch.ground_inverse_mass > 0.0:
-        push, speed = _meet_limits(wheel, hub, free, push, slant, max_rate, step)
-    state.load = push * (1.0 / slant)
-    outputs.impact_force = max(outputs.impact_force, state.load)
+    scratch.strut.resistance, scratch.strut.tire_rate = _resistance(hub, free), hub.tire_rate
+    if scratch.strut.is_on_rim:
+        push, speed = _meet_rim(wheel, hub, free, push, max_rate, step)
+    state.load, scratch.strut.slant = push * (1.0 / slant), slant
 
     turning = cross(body.motion.angular_velocity, outputs.up) * (mass * speed)
     reaction = outputs.up * (mass * per_step * (speed - strut.speed)) + turning
     add_force(body.motion, reaction, outputs.wheel_world_position)
     strut.speed = state.spring.velocity = speed
     strut.free_length = scratch.strut.length + speed * step
+
+
+@kernel
+def push_rate(wheel: WheelRows, step: float) -> float:
+    """The push that the tire loses for each m/s by which the ground drops away down the strut."""
+    strut = wheel.scratch.strut
+    tire_rate = strut.tire_rate + wheel.model.strut.tire_stiffness * step
+    rate: float = strut.resistance
+    return rate if strut.is_on_rim else rate * tire_rate / (rate + tire_rate)
+
+
+@shared_kernel
+def ease_hub(wheel: WheelRows, body: RigidBody, push: float, step: float) -> None:
+    """Corrects a substep that is solved, for this much more push up the strut."""
+    model, _, state, outputs, scratch = wheel
+    strut = state.strut
+    change = (
+        _within_travel(wheel, strut.speed - push / scratch.strut.resistance, step) - strut.speed
+    )
+    apply_impulse(body, outputs.up * (model.strut.inertia * change), outputs.wheel_world_position)
+    strut.speed = state.spring.velocity = strut.speed + change
+    strut.free_length = scratch.strut.length + strut.speed * step
+    strut.reach = max(strut.reach, strut.free_length)
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from physics.core.fields import Flag, Integer, Integer32, Number, Number32, Vector
+from physics.core.fields import Flag, Integer, Number, Vector
 from physics.core.indices import unsigned_index
 from physics.core.kernel import kernel
 from physics.core.records import Part, Record, Struct
@@ -53,7 +53,6 @@ class Strut(Record):
     flat_tilt = Number(DERIVED)  # the sine of the greatest lean at which the tread lies flat
     is_seated = Flag(STATE)  # if not, the next substep stands the tire on the ground as deflected
     was_on_soil = Flag(STATE)  # at its last contact
-    shove_length = Number32(STATE).local()  # when the hub began to give way to a shoved prop
     free_length = Number(STATE, default=3)  # where the hub's speed takes it in a substep
     reach = Number(STATE, default=3)  # the farthest that it goes to stay on its rim
     speed = Number(STATE, within=(-1e5, 1e5))  # of extension
@@ -68,6 +67,9 @@ class Strut(Record):
     ground_speed = Number(SCRATCH)  # the rate of extension that keeps the deflection as it is
     body_velocity = Vector(SCRATCH)  # at the hub, in the last substep
     rebound_rate = Number(SCRATCH)  # of the damper, in this tick
+    resistance = Number(SCRATCH)  # N·s/m against a change of the hub's speed in this substep
+    tire_rate = Number(SCRATCH)  # the same, of the tire
+    slant = Number(SCRATCH)  # the tire's push up the strut, per load
 
 
 class Alignment(Struct):
@@ -90,19 +92,6 @@ class Coupling(Struct):
     link_force = Number()  # N, that bypasses the spring through the roll center
     roll = Number()  # rad of the body on the axle, top to the left
     link_speed = Number()  # m/s by which the links scrub the tire sideways
-
-
-NO_BODY = -1
-
-
-class LooseGround(Record):
-    """The dynamic body under the tire, whose own speed the load is solved with."""
-
-    body = Integer32(STATE, default=NO_BODY).local()  # in the last substep
-    shoved_body = Integer32(STATE, default=NO_BODY).local()  # one that the hub has given way to
-    share = Number(STATE)  # of the load, that `body` carried
-    last_load = Number(SCRATCH)  # N
-    max_load = Number(SCRATCH)
 
 
 class Sinking(Struct):
@@ -139,7 +128,6 @@ class WheelRecord(WheelFields):
     alignment = Part(Alignment, role=STATE)
     sinking = Part(Sinking, role=STATE)
     tire = Part(Tire)
-    loose_ground = Part(LooseGround)
     patch = Part(Patch, role=READING)
     coupling = Part(Coupling, role=SCRATCH)
     contact_cache = Part(ContactCache, role=STATE).local()

@@ -19,8 +19,8 @@ That is found on each half of the width, and the difference pushes the wheel tow
 import math
 from typing import Any, NamedTuple
 
-from physics.body.ground_bodies import FIXED, GroundBodies, add_load
-from physics.body.rigid import Motion, add_force
+from physics.body.ground_bodies import FIXED, GroundBodies, rigid_body_of
+from physics.body.rigid import Motion, add_force, max_inverse_mass
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.roles import Model, State
 from physics.core.tolerances import CARCASS_SPRING, SOIL_DRAG_IMPULSE, SOIL_INERTIA, TINY
@@ -209,7 +209,10 @@ def sink(wheels: Wheels, index: int, body: Mover, surfaces: Any, ruts: Any, step
     sinking, patch, hub = state.sinking, outputs.patch, outputs.wheel_world_position
     moving = patch.velocity + cross(body.motion.angular_velocity, hub - patch.point)
     velocity = Vec3(dot(moving, patch.side), dot(moving, patch.forward), 0.0)
-    mass = body.contact_mass / (1.0 + body.contact_mass * patch.ground_inverse_mass)
+    mass, slot = body.contact_mass, outputs.contact.ground_body
+    if slot != FIXED:  # all the wheels may be dragging it
+        giving = max_inverse_mass(rigid_body_of(body.ground.items[slot]), patch.point)
+        mass /= 1.0 + mass * giving * wheels.size
     rate, speed = SOIL_DRAG_IMPULSE * mass / step, norm(velocity) + TINY
     held = Vec3(sinking.lateral_drag, sinking.longitudinal_drag, 0.0)
     stretched, wanted = held - velocity * (CARCASS_SPRING * rate), held - velocity * rate
@@ -235,8 +238,10 @@ def sink(wheels: Wheels, index: int, body: Mover, surfaces: Any, ruts: Any, step
     drag = limited(wanted, limit) + Vec3(velocity.y, -velocity.x, 0.0) * wall  # which does no work
     force = patch.side * drag.x + patch.forward * drag.y
     add_force(body.motion, force, hub)
-    reaction = force * -model.other_body_force_scale
-    add_load(body.ground, outputs.contact.ground_body, reaction, patch.point, step)
+    if slot != FIXED:
+        add_force(
+            body.ground.items[slot].motion, force * -model.other_body_force_scale, patch.point
+        )
 
 
 @kernel

@@ -30,7 +30,6 @@ from physics.body.hull.features import (
 )
 from physics.body.hull.manifold import NO_ROOM, Manifold, begin_manifold, slot_for, thin_out
 from physics.body.hull.obstacles import (
-    ALL_STATIC,
     MAX_NEIGHBORS,
     NEAR_STATIC,
     BodyList,
@@ -68,9 +67,10 @@ FAR = Vec3(math.inf, math.inf, math.inf)
 class HullSearch(Struct):
     size = Number()  # from the center of mass to the hull's farthest point, at most
     path = Part(ClearPath)
-    kinematic = Part(BodyList)  # those that are near; the host lists them
+    movable = Part(BodyList)  # those that are near; for a chassis, the host lists the kinematic
     kinematic_slots = Array(np.int64, MAX_NEIGHBORS)  # of their copies
     filtered = Part(BodyList)  # those that the host lets the hull pass through
+    obstacle = Part(Motion)  # where the caller has a single obstacle now
     relative = Part(Motion)
     culling = Part(Culling)
     manifold = Part(Manifold)
@@ -116,11 +116,11 @@ def find_hull_contacts(
     batch, relative, is_one = search.batch, motion, obstacle.body >= 0
     if is_one:
         relative = search.relative
-        set_relative(relative, motion, ground.bodies[obstacle.body], obstacle.elapsed)
+        set_relative(relative, motion, ground.bodies[obstacle.body], search.obstacle)
     sweep = sweep_of(search.size, relative, CONTACT_LOOKAHEAD * step)
     box = swept_box(body, relative, sweep, CONTACT_MARGIN)
     query = _Query(ground, search, constraints, body, motion, relative, obstacle.slot)
-    culling, batch.skips_movable = search.culling, obstacle.body <= ALL_STATIC
+    culling, batch.skips_movable = search.culling, not is_one
     begin_culling(culling, ground.geometry, body)
     near = search.path.triangles
     is_whole = False  # all the triangles are in the one batch, so the edges need no second search

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from physics.body.ground_bodies import FIXED
-from physics.body.rigid import Motion, turned
+from physics.body.rigid import Motion
 from physics.core.fields import Array, Integer
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Struct
@@ -20,18 +20,16 @@ from physics.ground.layout import Body
 MAX_NEIGHBORS = 24
 """Bullet goes on colliding a chassis with any more, beside the solver."""
 
-ALL_BODIES, ALL_STATIC, NEAR_STATIC = -1, -2, -3
+ALL_STATIC, NEAR_STATIC = -1, -2
 """In place of a body's index. The last is for a hull whose `prove_clear` has run in this tick."""
 
 
 class Obstacle(NamedTuple):
     body: int  # among the bodies of the ground
     slot: int  # of its copy, if it moves
-    elapsed: float  # s since the start of the tick
 
 
-STATIC_GROUND, EVERYTHING = Obstacle(ALL_STATIC, FIXED, 0.0), Obstacle(ALL_BODIES, FIXED, 0.0)
-NEAR_GROUND = Obstacle(NEAR_STATIC, FIXED, 0.0)
+STATIC_GROUND, NEAR_GROUND = Obstacle(ALL_STATIC, FIXED), Obstacle(NEAR_STATIC, FIXED)
 
 
 class BodyList(Struct):
@@ -72,17 +70,14 @@ def copy_list(copy: BodyList, bodies: BodyList) -> None:
 
 
 @shared_kernel
-def set_relative(relative: Motion, motion: State[Motion], other: Body, elapsed: float) -> None:
+def set_relative(relative: Motion, motion: State[Motion], other: Body, moved: Motion) -> None:
     """The motion that a hull would have, if the other body had stayed where the tick found it."""
-    start, now = other.rotation, turned(other.rotation, other.angular_velocity * elapsed)
+    start, now = other.rotation, moved.rotation
     undone = Frame(to_local(now, RIGHT), to_local(now, FORWARD), to_local(now, UP))
-    back, lever = (
-        composed(start, undone),
-        motion.position - other.position - other.velocity * elapsed,
-    )
-    velocity = motion.velocity - other.velocity - cross(other.angular_velocity, lever)
+    back, lever = composed(start, undone), motion.position - moved.position
+    velocity = motion.velocity - moved.velocity - cross(moved.angular_velocity, lever)
     relative.position = other.position + to_world(back, lever)
     relative.rotation = composed(back, motion.rotation)
     relative.velocity = to_world(back, velocity)
-    relative.angular_velocity = to_world(back, motion.angular_velocity - other.angular_velocity)
+    relative.angular_velocity = to_world(back, motion.angular_velocity - moved.angular_velocity)
     relative.shift, relative.twist = motion.shift, motion.twist

@@ -84,6 +84,7 @@ def _template(shape: ColliderShape, transform: TransformState) -> ColliderTempla
         rotation=rotation,
         scale=shape.scale,
         radius=shape.radius,
+        margin=shape.margin,
         spin_mask=shape.spin_mask,
         start=geometry.start,
         is_box=shape.is_box,

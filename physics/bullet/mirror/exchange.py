@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from physics.body.rigid import orthonormalized
-from physics.core.fields import Flag, Rotation, Vector
+from physics.core.fields import Flag, Integer, Number, Rotation, Vector
 from physics.core.kernel import entry, kernel
 from physics.core.records import Struct
 from physics.core.tolerances import TINY
@@ -36,6 +36,11 @@ class BodyLink(Struct):
     must_wake = Flag()
     impulse = Vector()
     angular_impulse = Vector()
+    late_impulse = Vector()  # for after Bullet's step
+    late_angular_impulse = Vector()
+    late_energy = Number()  # those two, times the change of velocity that they make
+    late_target = Number()  # and times the velocity that the body is meant to end with
+    sharers = Integer()  # the chassis that have pushed it in this tick
     end_position = Vector()  # where a kinematic body is when the tick ends
     end_rotation = Rotation()
 

@@ -12,6 +12,7 @@ from panda3d.core import LQuaternionf, LVector3f, NodePath, TransformState
 
 from physics.bullet.mirror.checkpoint import Checkpoint
 from physics.bullet.mirror.exchange import BODY_VECTORS, POSITION, Exchange, refresh
+from physics.bullet.mirror.linkages import Linkages
 from physics.bullet.mirror.pool import GeometryPool
 from physics.bullet.mirror.proxy import BodyProxy
 from physics.bullet.mirror.staging import StagedBodies
@@ -61,12 +62,15 @@ class Mirror:
         self.removed, self.mass_changed = self._tracker.removed, self._tracker.mass_changed
         self.status, self.stale_ruts = self._store.status, self._store.stale_ruts
         self.kinematic_bodies = self._tracker.polls.kinematic.keys()
+        self.has_awake_props = self._tracker.polls.has_awake_props
         self.is_outdated = False
         self._moved: set[Node] = set()  # other than by Bullet, since the last `sync`
         self._chassis_edits = self._tracker.polls.chassis_edits
         self._reads = self._restores = 0
         self._has_ticked = False
         self._driven = Transfer(())  # the awake chassis
+        self._late: list[int] = []  # the bodies that get an impulse after this step too
+        self._linkages = Linkages(world, self.index_of)
         self._cast_filter, self._batch_rows = CastFilter(), blank_rows(TriangleBatch, 1)
         self._filter_rows = np.frombuffer(self._cast_filter.memory, CastFilter.dtype)
 
@@ -178,6 +182,7 @@ class Mirror:
         if is_full_poll:
             tracker.audit()
         tracker.poll_changes(is_full_poll)
+        self._linkages.update(self._store.ground.bodies, len(tracker.by_node))
         if is_full_poll or self._store.has_garbage:
             self._store.collect_garbage()
         if tracker.has_moving_set_changed:
@@ -244,6 +249,8 @@ class Mirror:
 
     def write_after_step(self) -> None:
         self._driven.add_corrections(self._store.exchange.vectors)
+        if self._late:
+            self._write_late_impulses()
         if len(self._tracker.by_node) > SMALL_WORLD:
             self._chassis_edits.accept()  # those of Bullet's step
 
@@ -319,6 +326,21 @@ class Mirror:
             impulses[pushed] = angular_impulses[pushed] = 0.0
             for index in _take_flagged(links["must_wake"]):
                 self.node(index).set_active(True)
+            self._late = [index for index in pushed if links["late_energy"][index] > 0.0]
+
+    def _write_late_impulses(self) -> None:
+        """Each is cut by as much as Bullet's step has already changed the body that way."""
+        for index in self._late:
+            link, node = self.exchange.links[index], self.node(index)
+            linear = LVector3f(*link["late_impulse"].tolist())
+            angular = LVector3f(*link["late_angular_impulse"].tolist())
+            now = linear.dot(node.linear_velocity) + angular.dot(node.angular_velocity)
+            share = min(max((link["late_target"] - now) / link["late_energy"], 0.0), 1.0)
+            node.apply_central_impulse(linear * share)
+            node.apply_torque_impulse(angular * share)
+            link["late_impulse"] = link["late_angular_impulse"] = 0.0
+            link["late_energy"] = link["late_target"] = 0.0
+        self._late = []
 
 
 def _take_flagged(flags: NDArray[np.bool_]) -> list[int]:

@@ -43,6 +43,7 @@ class ColliderShape(NamedTuple):
     spin_mask: ArrayLike = (1.0, 1.0, 1.0)
     is_box: bool = False
     is_diamond: bool = False
+    margin: float = 0.0  # that Bullet adds to a mesh or a heightfield, and wheels do not
 
 
 Shared = Callable[[Hashable, Build], Any]
@@ -171,7 +172,7 @@ def _mesh(
     mesh = shared(shape, lambda: _mesh_geometry(bam.read_mesh(shape.encode_to_bam_stream())))
     if shape.is_static() and mesh.layout["triangle_count"]:  # a dynamic one's AABB ignores scale
         scale = measure_scale(shape, np.array([mesh.aabb_min, mesh.aabb_max]), scale)
-    return ColliderShape(mesh, scale)
+    return ColliderShape(mesh, scale, margin=shape.margin)
 
 
 def _heightfield(
@@ -193,7 +194,9 @@ def _heightfield(
     center = np.array([grid.aabb_max[0] / 2, grid.aabb_max[1] / 2, grid.middle])
     size = measure_scale(shape, np.array([-center, center]) @ axes, scale)[order]
     collider_shape = ColliderShape(grid, size, axes=axes, origin=-(center * size) @ axes)
-    return collider_shape._replace(is_diamond=_is_diamond(shape, grid, collider_shape))
+    return collider_shape._replace(
+        margin=shape.margin, is_diamond=_is_diamond(shape, grid, collider_shape)
+    )
 
 
 def _most_twisted_cell(heights: bam.Floats) -> tuple[int, int, float, float]:

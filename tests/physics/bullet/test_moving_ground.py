@@ -152,20 +152,28 @@ def test_loose_block_is_not_pressed_through_a_mesh(speed):
     assert car.trace(0.5 + 4.5 / speed, block.get_z).min() > 0
 
 
+@pytest.mark.parametrize("friction", [0.5, 2.0])
 @pytest.mark.parametrize("speed", [3, 8])
 @pytest.mark.parametrize("preset", ["truck", "tank"])
-def test_light_planks_under_a_heavy_vehicle_neither_fly_nor_jolt_it(preset, speed):
+def test_light_planks_under_a_heavy_vehicle_neither_fly_nor_jolt_it(preset, speed, friction):
+    """A tire meets their edges at 35°, so they stay if they grip by more than tan 35° = 0.7.
+
+    If not, it rides on them, and squeezes them out ahead as it comes down.
+    """
     sim = flat_world()
     vehicle = Vehicle.spawn(sim, preset)
     node, x = vehicle.body.node(), vehicle.wheels[1].position.x
     planks = [add_box(sim, (1.2, 0.28, 0.1), (x, 6 + 0.31 * i, 0.05), mass=1) for i in range(4)]
+    for plank in planks:
+        plank.node().friction = friction
     roll_at(vehicle, speed)
     vehicle.controls.throttle = 0.2
+    most = 2 if friction / 2 > 0.7 else 1.5 * speed  # the ground's friction is a half
     for _ in range(1200 // speed):
         before = Vec3(node.linear_velocity)
         sim.tick()
         assert (node.linear_velocity - before).length() / sim.dt < 2 * G
-        assert max(plank.node().linear_velocity.length() for plank in planks) < 10
+        assert max(plank.node().linear_velocity.length() for plank in planks) < most
     assert vehicle.body.get_y() > 8
 
 
