@@ -11,7 +11,7 @@ from physics.core.fields import Flag, Rotation, Vector
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Record, Struct
 from physics.core.roles import STATE, Inputs, State
-from physics.core.tolerances import MAX_TURN
+from physics.core.tolerances import MAX_TURN, SKEWING_TURN
 from physics.core.vectors import (
     ZERO,
     Frame,
@@ -166,7 +166,10 @@ def orthonormalized(rotation: Frame) -> Frame:
 @kernel
 def integrate_pose(motion: State[Motion], step: float) -> None:
     motion.position += motion.velocity * step + motion.shift
-    motion.rotation = turned(motion.rotation, motion.angular_velocity * step + motion.twist)
+    turn = motion.angular_velocity * step + motion.twist
+    motion.rotation = turned(motion.rotation, turn)
+    if dot(turn, turn) > SKEWING_TURN * SKEWING_TURN:
+        motion.rotation = orthonormalized(motion.rotation)
     motion.shift = motion.twist = ZERO
 
 

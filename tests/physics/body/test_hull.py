@@ -109,6 +109,19 @@ def test_a_tumbling_vehicle_stays_above_the_ground(preset, is_heightfield):
         assert any(each.node.static for each in hit.hits)
 
 
+def test_a_toy_that_is_hurled_at_a_mesh_with_great_spin_stays_above_it():
+    sim, random = Simulation(), np.random.default_rng(0)
+    add_body(sim, mesh_shape(terrain(lambda x, y: 0.0 * x, 40, 2)))
+    toy = Vehicle.spawn(sim, Blueprint(TOY_CAR, Path("toy.toml")))
+    for _ in range(100):
+        toy.reset((0, 0, 0))
+        toy.body.set_pos_hpr((0, 0, random.uniform(0.1, 0.3)), Vec3(*random.uniform(0, 360, 3)))
+        toy.group.node.angular_velocity = Vec3(*random.uniform(-400, 400, 3))
+        toy.group.node.linear_velocity = (*random.uniform(-15, 15, 2), -random.uniform(0, 25))
+        sim.tick(20)
+        assert toy.body.get_z() > -0.03
+
+
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_wall_of_single_triangles_stops_a_vehicle_dead(preset):
     sim, speed = flat_world(), {"tank": 20, "semi": 35, "truck": 40}.get(preset, 85)
