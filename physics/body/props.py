@@ -98,6 +98,7 @@ def find_prop_contacts(loose: Loose, slot: int) -> None:
     margin = _list_neighbors(loose, slot)
     for number in range(search.movable.count):
         _meet(loose, slot, listed_at(search.movable, number))
+    begin_contacts(search, contacts, body)  # so that those with other props crowd out none of these
     copy.motion.shift += normalized(copy.inputs.gravity) * margin
     find_hull_contacts(ground, search, contacts, body, copy.motion, STATIC_GROUND, step)
     copy.motion.shift = ZERO

@@ -143,6 +143,27 @@ def _trade_velocities(rows: Any, chassis: Chassis, is_taking: bool) -> None:
             target.velocity, target.angular_velocity = source.velocity, source.angular_velocity
 
 
+@kernel
+def _settle(rows: Any, chassis: Chassis, slot: int) -> None:
+    """Tells the train what has touched it, and gives fixed ground the last word.
+
+    A stack may not have converged, and what is left must not press its lowest prop through.
+    """
+    copies, props = chassis.scratch.ground_bodies, chassis.scratch.props
+    copy, contacts = copies.items[slot], props.items[slot].contacts
+    for index in range(contacts.count):
+        contact = contacts.items[index]
+        other = contact.ground_body
+        if other != FIXED:
+            row = props.items[other].row if copies.items[other].is_pushed else NO_ROW
+            if row != NO_ROW and contact.impulse > 0.0:
+                add_touch(rows[row].outputs.touches, contact, copy.index, -1.0)
+            contact.impulse = contact.max_impulse = contact.friction = 0.0
+    for _ in range(MAX_ITERATIONS):
+        if relax_constraints(contacts, rigid_body_of(copy), copies) < SPEED_TOLERANCE:
+            break
+
+
 @shared_kernel
 def finish_props(tables: Tables, chassis: Chassis, step: float) -> None:
     """Gives the wheels and spans the forces that were solved, and moves the copies."""
@@ -157,13 +178,8 @@ def finish_props(tables: Tables, chassis: Chassis, step: float) -> None:
                 ease_wheel(wheel_at(wheels, load.wheel), body, relief)
             else:
                 ease_span(spans, load.wheel - wheels.size, wheels, body, relief)
-        for index in range(prop.contacts.count if copy.is_pushed else 0):
-            contact = prop.contacts.items[index]
-            other = contact.ground_body
-            if other != FIXED and contact.impulse > 0.0 and copies.items[other].is_pushed:
-                row = chassis.scratch.props.items[other].row
-                if row != NO_ROW:
-                    add_touch(tables.chassis[row].outputs.touches, contact, copy.index, -1.0)
+        if copy.is_pushed:
+            _settle(tables.chassis, chassis, slot)
         prop.loads.count, prop.is_searched, copy.motion.shift = 0, False, ZERO
         copy.support.total_time += copy.support.time
         copy.turn += copy.motion.angular_velocity * step
