@@ -56,9 +56,12 @@ def find_ground_body(bodies: GroundBodies, index: int) -> int:
 
 @kernel
 def copy_mass(inputs: BodyInputs, body: Body, scale: float) -> None:
-    """Takes a body's inverse mass and inertia, times `scale`."""
-    inputs.inverse_mass = Vec3(scale, scale, scale) * body.inverse_mass
-    inputs.inverse_inertia = body.inverse_inertia * scale
+    """Takes a body's inverse mass and inertia, times `scale`, and its locked axes."""
+    inputs.inverse_mass = body.linear_factor * (body.inverse_mass * scale)
+    inputs.inverse_inertia, inputs.angular_factor = (
+        body.inverse_inertia * scale,
+        body.angular_factor,
+    )
 
 
 @kernel
@@ -85,7 +88,6 @@ def append_ground_body(bodies: GroundBodies, body: Body, index: int) -> int:
     copy_mass(inputs, body, 1.0)
     motion.force = motion.torque = motion.shift = motion.twist = inputs.gravity = ZERO
     inputs.external_acceleration = inputs.external_angular_acceleration = ZERO
-    inputs.angular_factor = Vec3(1.0, 1.0, 1.0)
     return slot
 
 

@@ -6,24 +6,25 @@ touches, which are then solved as well.
 
 from typing import Any, NamedTuple
 
-from physics.body.constraints import ContactConstraints
+from physics.body.constraints import ContactConstraints, relax_constraints
 from physics.body.ground_bodies import (
     FIXED,
     MAX_GROUND_BODIES,
     GroundBodies,
     GroundBody,
     add_ground_body,
+    rigid_body_of,
 )
 from physics.body.hull.clearance import sweep_of, swept_box
 from physics.body.hull.contacts import HullSearch, begin_contacts, find_hull_contacts, reset_filter
 from physics.body.hull.obstacles import STATIC_GROUND, Obstacle, add_to_list, listed_at
 from physics.body.hull.parts import part_at
-from physics.body.rigid import extrapolate, velocity_at
+from physics.body.rigid import angular_response, extrapolate, velocity_at
 from physics.core.fields import Flag, Integer, Number, Vector
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Part, PartList, Struct
-from physics.core.tolerances import CONTACT_LOOKAHEAD, RESTING_GAP
-from physics.core.vectors import ZERO, Vec3, dot, normalized, to_world, unsigned
+from physics.core.tolerances import CONTACT_LOOKAHEAD, MAX_ITERATIONS, RESTING_GAP, SPEED_TOLERANCE
+from physics.core.vectors import ZERO, Vec3, dot, normalized, scaled, to_world, unsigned
 from physics.ground.bvh import END, ROOT, overlaps, skip_subtree
 from physics.ground.layout import Body, Ground
 
@@ -37,7 +38,7 @@ class Prop(Struct):
 
     row = Integer()  # among the chassis, if it is a unit of the pusher's own train
     is_searched = Flag()  # in this substep
-    fall_time = Number()  # s of this tick for which it has had gravity
+    fall_time = Number()  # s of this tick for which it has had gravity and the user's forces
     tire_mass = Number()  # kg: the impulse with which the tires resist each m/s of it, in this tick
     stack = Integer()  # the same for props that touch, directly or not
     free_velocity = Vector()  # before this substep's constraints
@@ -73,6 +74,24 @@ def push_prop(copies: GroundBodies, props: Props, slot: int, give: Vec3) -> None
         prop.tire_mass, prop.stack = 0.0, slot
     if not prop.is_searched and dot(give, give) > dot(copy.motion.shift, copy.motion.shift):
         copy.motion.shift = give
+
+
+@kernel
+def take_forces(copy: GroundBody, body: Body, gravity: Vec3) -> None:
+    """Those that Bullet is about to apply. A copy has its part of them, as it has of the mass."""
+    inputs, part = copy.inputs, copy.mass * body.inverse_mass
+    inputs.gravity = scaled(body.linear_factor, gravity)
+    inputs.external_acceleration = body.force * body.inverse_mass
+    inputs.external_angular_acceleration = angular_response(rigid_body_of(copy), body.torque * part)
+
+
+@shared_kernel
+def settle(copies: GroundBodies, props: Props, slot: int) -> None:
+    """Solves a prop's contacts alone."""
+    contacts, body = props.items[slot].contacts, rigid_body_of(copies.items[slot])
+    for _ in range(MAX_ITERATIONS):
+        if relax_constraints(contacts, body, copies) < SPEED_TOLERANCE:
+            break
 
 
 @kernel

@@ -21,7 +21,7 @@ from physics.core.fields import Integer, Vector
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Part, Struct
 from physics.core.tolerances import RESTING_SPEED
-from physics.core.vectors import ZERO, Vec3, cross, norm
+from physics.core.vectors import ZERO, cross, norm
 from physics.ground.layout import Body, Ground
 from physics.solver.chassis import NO_TRAILER
 from physics.solver.tables import WORKSPACE, Tables, chassis_at
@@ -127,7 +127,6 @@ def _add_prop(member: Member, body: Body, index: int, number: int) -> None:
     member.impulse = member.angular_impulse = member.motion.shift = member.motion.twist = ZERO
     copy_motion(member.motion, body)
     copy_mass(member.inputs, body, 1.0)
-    member.inputs.angular_factor = Vec3(1.0, 1.0, 1.0)
 
 
 @shared_kernel

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.body.props import NO_ROW, freedom_of
+from physics.body.props import NO_ROW, freedom_of, settle
 from physics.body.rigid import angular_momentum
 from physics.bullet.mirror.exchange import Exchange, add_impulse, velocity_of
 from physics.core.fields import Array, Flag, Integer32, Number32
@@ -79,7 +79,7 @@ def speed_of(body: Body, velocity: Vec3, spin: Vec3) -> float:
 
 @shared_kernel
 def list_pushes(pushes: Any, chassis: Chassis, ground: Ground, dt: float) -> int:
-    """Returns their count. Gravity and the support are left out, since Bullet will add them."""
+    """Returns their count. They leave out what Bullet will add: gravity, forces and the support."""
     count, copies, per_tick = 0, chassis.scratch.ground_bodies, 1.0 / dt
     for slot in range(copies.count):
         copy, prop = copies.items[slot], chassis.scratch.props.items[slot]
@@ -90,24 +90,53 @@ def list_pushes(pushes: Any, chassis: Chassis, ground: Ground, dt: float) -> int
         push.serial, push.body, push.is_struck = body.serial, copy.index, copy.is_struck
         push.sharers = int(0.5 + 1.0 / (copy.mass * body.inverse_mass))
         velocity, spin = copy.motion.velocity, copy.motion.angular_velocity
-        linear = velocity - body.velocity - copy.inputs.gravity * prop.fall_time
-        angular = spin - body.angular_velocity
+        inputs = copy.inputs
+        linear = (
+            velocity
+            - body.velocity
+            - (inputs.gravity + inputs.external_acceleration) * prop.fall_time
+        )
+        angular = (
+            spin - body.angular_velocity - inputs.external_angular_acceleration * prop.fall_time
+        )
         held = support.acceleration * support.total_time
         held_spin = support.angular_acceleration * support.total_time
         late = velocity - (copy.motion.position - body.position) * per_tick
         late_spin = spin - copy.turn * per_tick
         holding, lateness = speed_of(body, held, held_spin), speed_of(body, late, late_spin)
         push.is_held = holding + lateness + speed_of(body, velocity, spin) < STILL_SPEED
-        _store_pair(push.change, linear - held, angular - held_spin)
         is_chassis, push.freedom = body.collision_group != 0, freedom_of(copy, prop)
         share = push.freedom if is_chassis else min(MAX_HOLD * dt / (holding + TINY), 1.0)
+        if holding > 0.0 and not is_chassis:
+            held, held_spin = _beyond_ground(chassis, slot, held, held_spin, share)
         _store_pair(push.velocities, linear - held * share, angular - held_spin * share)
+        linear += inputs.external_acceleration * dt - held
+        _store_pair(
+            push.change, linear, angular + inputs.external_angular_acceleration * dt - held_spin
+        )
         if is_chassis or lateness < MIN_LATE_CHANGE:
             late = late_spin = ZERO
         _store_pair(push.late_change, late, late_spin)
         momentum = momentum_of(body, late, late_spin)
         push.late_target = dot(momentum[0], velocity) + dot(momentum[1], spin)
     return count
+
+
+@kernel
+def _beyond_ground(chassis: Chassis, slot: int, held: Vec3, held_spin: Vec3, share: float) -> Pair:
+    """The part of a support that fixed ground would not give, were `share` of it taken away.
+
+    Bullet would press a thin prop into the ground with the rest, and we would measure that again.
+    """
+    copies, props = chassis.scratch.ground_bodies, chassis.scratch.props
+    motion, contacts = copies.items[slot].motion, props.items[slot].contacts
+    velocity, spin = motion.velocity, motion.angular_velocity
+    motion.velocity, motion.angular_velocity = velocity - held * share, spin - held_spin * share
+    for index in range(contacts.count):
+        contacts.items[index].impulse, contacts.items[index].friction_impulse = 0.0, ZERO
+    settle(copies, props, slot)
+    scale = 1.0 / share
+    return (velocity - motion.velocity) * scale, (spin - motion.angular_velocity) * scale
 
 
 @shared_kernel
@@ -122,7 +151,7 @@ def give_pushes(
                 push = state.pushes[number]
                 body, link = ground.bodies[push.body], exchange.links[push.body]
                 if turn < 2:
-                    link.sharers = (link.sharers + 1) * turn
+                    link.sharers = 0 if turn == 0 else link.sharers + 1
                     continue
                 share, push.sharers = 1.0 / max(link.sharers, push.sharers), link.sharers
                 if body.collision_group != 0:

@@ -11,12 +11,15 @@ from physics.bullet.pushes import Push, load_pair, momentum_of, speed_of
 from physics.core.kernel import kernel
 from physics.core.tolerances import RESTING_SPEED, TINY
 from physics.core.units import GRAVITY
-from physics.core.vectors import ZERO, Vec3, norm
+from physics.core.vectors import ZERO, Vec3, norm, scaled
 from physics.ground.layout import Body, Ground
 from physics.solver.tables import Chassis
 
 MAX_DRIFT = 2.0 * GRAVITY
 """m/s². A prop that Bullet speeds up by more was struck, which will not happen again."""
+
+MAX_KEPT = 8
+"""Props that are solved with no wheel on them. The other copies are for what the wheels meet."""
 
 SAFE_TRAVEL = 0.5
 """Of a prop's least half size. Bullet may let one that goes further in a tick through a mesh."""
@@ -37,17 +40,17 @@ def recall_props(pushes: Any, count: int, chassis: Chassis, ground: Ground, dt: 
         copy.mass /= push.sharers
         _measure(copy.support, push, body, ZERO if is_chassis else chassis.inputs.body.gravity, dt)
         speed = norm(body.velocity) + norm(body.angular_velocity) * (max(x, y, z) - min(x, y, z))
-        may_tunnel = (speed + RESTING_SPEED) * dt > SAFE_TRAVEL * min(x, y, z)
-        if may_tunnel and body.is_active and not is_chassis:
+        may_tunnel = (speed + RESTING_SPEED * body.can_sleep) * dt > SAFE_TRAVEL * min(x, y, z)
+        if may_tunnel and body.is_active and not is_chassis and slot < MAX_KEPT:
             push_prop(copies, chassis.scratch.props, slot, ZERO)
 
 
 @kernel
 def _measure(support: Support, push: Push, body: Body, gravity: Vec3, dt: float) -> None:
-    """It is all that has changed the prop's velocity, but for gravity and this chassis's push."""
+    """It is all that has changed the prop's velocity, but for gravity, forces and this push."""
     start, given = load_pair(push.velocities), load_pair(push.change)
     drift, turn = body.velocity - start[0], body.angular_velocity - start[1]
-    linear, angular = drift - given[0] - gravity * dt, turn - given[1]
+    linear, angular = drift - given[0] - scaled(body.linear_factor, gravity) * dt, turn - given[1]
     most = speed_of(body, given[0], given[1]) + MAX_DRIFT * dt
     scale = min(most / (speed_of(body, linear, angular) + TINY), 1.0) / dt
     support.acceleration, support.angular_acceleration = linear * scale, angular * scale

@@ -11,7 +11,7 @@ MAX_TURN = 0.5
 """rad in a substep, up to which the second-order series for a rotation holds."""
 
 SKEWING_TURN = 0.01
-"""rad in a substep. That series skews the axes of a faster body, which then misplaces the ground."""
+"""rad in a substep. That series skews a faster body's axes, which then misplace the ground."""
 
 MAX_PHASE_PER_TICK = 1.2
 """rad of a spring's swing. A host that moves the body once a tick is stable up to 1.7."""

@@ -38,7 +38,7 @@ class Body(Struct):
     collision_group = Integer()  # wheels ignore bodies of their own group; 0 is none
     row = Integer()  # for a chassis, its own
     lead = Integer()  # and that of the first unit of its train
-    linkage = Integer()  # 0 if it has no joint; bodies with the same number do not collide
+    linkage = Integer()  # 0 if it has no joint; see `Linkages`
     collider = Integer()  # one of its own, from whose leaf a search around it can start
     next_moving = Integer()  # see `list_changing`
     serial = Integer()  # unique to each attachment, so that a reused index is noticed
@@ -60,6 +60,10 @@ class Body(Struct):
     is_disturbed = Flag()  # changed by the user while it slept
     has_ruts = Flag()  # so the host must level them if it is moved, changed or removed
     is_nearby = Flag()  # a wheel or a hull may meet it, so the host should check it for edits
+    linear_factor = Vector(default=(1, 1, 1))  # 0 locks a world axis
+    angular_factor = Vector(default=(1, 1, 1))
+    force = Vector()  # that the user has applied to an awake prop for this tick
+    torque = Vector()
 
 
 class Collider(Struct):

@@ -10,7 +10,7 @@ from typing import Any
 
 from physics.body.constraints import HULL, prepare_constraints, relax_constraints
 from physics.body.ground_bodies import FIXED, rigid_body_of
-from physics.body.props import NO_ROW, Loose, find_prop_contacts, push_prop
+from physics.body.props import NO_ROW, Loose, find_prop_contacts, push_prop, settle, take_forces
 from physics.body.rigid import integrate_pose, integrate_velocity
 from physics.body.stacks import scale_stack
 from physics.body.support import MAX_GROWTH, relax_support
@@ -87,8 +87,9 @@ def _find_contacts(tables: Tables, chassis: Chassis, ground: Ground, step: float
         if not copy.is_pushed or prop.is_searched or prop.row != NO_ROW:
             slot += 1
             continue
-        if ground.bodies[copy.index].collision_group == 0:  # a chassis's wheels hold it up
-            copy.inputs.gravity = inputs.body.gravity
+        body = ground.bodies[copy.index]
+        if body.collision_group == 0:  # a chassis has had all that in its own tick
+            take_forces(copy, body, inputs.body.gravity)
         integrate_velocity(rigid_body_of(copy), step)
         prop.fall_time += step
         find_prop_contacts(loose, slot)
@@ -97,7 +98,7 @@ def _find_contacts(tables: Tables, chassis: Chassis, ground: Ground, step: float
 
 @kernel
 def _prepare_supports(chassis: Chassis, ground: Ground, step: float) -> None:
-    """A prop with no joint gets none while it lies on something, which is all that held it."""
+    """A prop with no joint gets none while it lies on something, which Bullet would only echo."""
     copies = chassis.scratch.ground_bodies
     for slot in range(copies.count):
         copy, prop, is_lying = copies.items[slot], chassis.scratch.props.items[slot], False
@@ -144,7 +145,7 @@ def _trade_velocities(rows: Any, chassis: Chassis, is_taking: bool) -> None:
 
 
 @kernel
-def _settle(rows: Any, chassis: Chassis, slot: int) -> None:
+def _end_contacts(rows: Any, chassis: Chassis, slot: int) -> None:
     """Tells the train what has touched it, and gives fixed ground the last word.
 
     A stack may not have converged, and what is left must not press its lowest prop through.
@@ -159,9 +160,7 @@ def _settle(rows: Any, chassis: Chassis, slot: int) -> None:
             if row != NO_ROW and contact.impulse > 0.0:
                 add_touch(rows[row].outputs.touches, contact, copy.index, -1.0)
             contact.impulse = contact.max_impulse = contact.friction = 0.0
-    for _ in range(MAX_ITERATIONS):
-        if relax_constraints(contacts, rigid_body_of(copy), copies) < SPEED_TOLERANCE:
-            break
+    settle(copies, props, slot)
 
 
 @shared_kernel
@@ -179,7 +178,7 @@ def finish_props(tables: Tables, chassis: Chassis, step: float) -> None:
             else:
                 ease_span(spans, load.wheel - wheels.size, wheels, body, relief)
         if copy.is_pushed:
-            _settle(tables.chassis, chassis, slot)
+            _end_contacts(tables.chassis, chassis, slot)
         prop.loads.count, prop.is_searched, copy.motion.shift = 0, False, ZERO
         copy.support.total_time += copy.support.time
         copy.turn += copy.motion.angular_velocity * step

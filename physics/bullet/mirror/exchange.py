@@ -15,7 +15,8 @@ from physics.core.vectors import ZERO, Frame, Vec3, cross, dot, norm
 from physics.ground.bounds import LIST_END, list_changing, update_colliders
 from physics.ground.layout import Body, Ground, load_vector, store_vector
 
-POSITION, Y_AXIS, Z_AXIS, VELOCITY, SPIN, CORRECTION, SPIN_CORRECTION, BODY_VECTORS = range(8)
+POSITION, Y_AXIS, Z_AXIS, VELOCITY, SPIN = range(5)
+CORRECTION, SPIN_CORRECTION, FORCE, TORQUE, BODY_VECTORS = range(5, 10)
 """The places of a body's vectors in `Exchange.vectors`, and their count. The corrections are added
 to a chassis's velocities after Bullet's step."""
 
@@ -77,6 +78,8 @@ def _receive_body(exchange: Exchange, body: Body, index: int, dt: float) -> None
         body.position, body.rotation = position, orthonormalized(Frame(ZERO, forward, up))
         body.velocity = _load(exchange, index, VELOCITY)
         body.angular_velocity = _load(exchange, index, SPIN)
+        if body.collision_group == 0:
+            body.force, body.torque = _load(exchange, index, FORCE), _load(exchange, index, TORQUE)
         return
     real = np.float64(exchange.quaternions[4 * index])
     rotation = rotation_of(real, load_vector(exchange.quaternions, 4 * index + 1))

@@ -9,19 +9,24 @@ from panda3d.bullet import BulletWorld
 
 
 class Linkages:
-    """A linkage is the bodies that are joined, directly or not, with collisions turned off."""
+    """A linkage is the bodies that are joined, directly or not, with collisions turned off.
+
+    The substeps leave all contacts within one to Bullet.
+    """
 
     def __init__(self, world: BulletWorld, index_of: Callable[[Any], int | None]) -> None:
         self._world, self._index_of = world, index_of
         self._seen: tuple[object, ...] = ()
+        self._last: object = None  # held, so that no new joint gets its address
 
     def update(self, bodies: NDArray[Any], body_count: int) -> None:
         """Compares the count of joints and the last one, since Bullet appends new joints."""
         world: Any = self._world
         count = world.get_num_constraints()
-        seen = (count, world.get_constraint(count - 1).this, body_count) if count else ()
+        last = world.get_constraint(count - 1) if count else None
+        seen = (count, last.this, body_count) if last else ()
         if seen != self._seen:
-            self._seen = seen
+            self._seen, self._last = seen, last
             self._number(bodies["linkage"])
 
     def _number(self, linkages: NDArray[np.int64]) -> None:

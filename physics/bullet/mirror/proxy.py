@@ -177,6 +177,7 @@ class BodyProxy:
         body["is_dynamic"], body["is_kinematic"] = is_dynamic, is_kinematic
         body["inverse_mass"] = node.get_inv_mass() * is_dynamic
         body["inverse_inertia"] = tuple(node.get_inv_inertia_diag_local() * is_dynamic)
+        body["linear_factor"], body["angular_factor"] = map(tuple, factors)
         body["is_active"], body["can_sleep"] = node.is_active(), node.is_deactivation_enabled()
 
     def read_pose(self, store: Store) -> bool:
@@ -190,6 +191,7 @@ class BodyProxy:
         body["position"] = link["end_position"] = position
         body["rotation"] = link["end_rotation"] = rotation
         body["velocity"] = body["angular_velocity"] = body["acceleration"] = 0.0
+        body["force"] = body["torque"] = 0.0
         self.is_placed = True
         if is_new:
             store.invalidate_ruts(self.index)

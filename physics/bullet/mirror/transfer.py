@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.bullet.mirror.exchange import BODY_VECTORS, CORRECTION, POSITION, VELOCITY
+from physics.bullet.mirror.exchange import BODY_VECTORS, CORRECTION, FORCE, POSITION, VELOCITY
 from physics.bullet.mirror.memory import FLOATS, Offsets, layout
 from physics.bullet.mirror.proxy import BodyProxy
 from physics.core.kernel import entry
@@ -39,7 +39,11 @@ class Transfer:
         self._their_motion = theirs(fields.position + fields.axes + fields.velocities)
         self._their_velocities = theirs(fields.velocities)
         self._motion, self._velocities = ours(POSITION, CORRECTION), ours(VELOCITY, CORRECTION)
-        self._corrections = ours(CORRECTION, BODY_VECTORS)
+        self._corrections = ours(CORRECTION, FORCE)
+        is_prop = np.array([not body.is_watched for body in self.bodies], np.bool_)
+        starts, rows = starts[is_prop], rows[is_prop]  # only their loads are read
+        self._their_motion = np.concatenate([self._their_motion, theirs(fields.loads)])
+        self._motion = np.concatenate([self._motion, ours(FORCE, BODY_VECTORS)])
 
     def read(self, vectors: Floats) -> None:
         _copy(vectors, self._motion, FLOATS, self._their_motion, False)

@@ -5,8 +5,8 @@ from random import Random
 
 import numpy as np
 import pytest
-from panda3d.bullet import BulletHingeConstraint
-from panda3d.core import Point3, Vec3
+from panda3d.bullet import BulletGenericConstraint, BulletHingeConstraint
+from panda3d.core import Point3, TransformState, Vec3
 
 from physics import Blueprint, Simulation, Vehicle
 from tests.physics.ground.rig import heightfield_shape, mesh_shape, terrain
@@ -191,3 +191,48 @@ def test_a_toy_car_that_is_run_over_stays_on_the_mesh(preset):
         victim = Vehicle.spawn(sim, toy, (x, 0, 0), random.uniform(0, 360))
         sim.tick(int(1200 / speed))
         assert victim.body.get_z() > 0
+
+
+def stopping_distance(sim):
+    car = Vehicle.spawn(sim, "sedan", (0, -10, 1), speed=10)
+    car.controls.brake = 1
+    sim.tick(200)
+    return car.body.get_y() + 10
+
+
+@pytest.mark.parametrize("holder", ["locks", "hinge"])
+def test_a_car_stops_on_a_light_plate_that_is_held_as_it_does_on_the_floor(holder):
+    sim = flat_world()
+    plate, other = (add_box(sim, (4, 30, 0.1), (x, 0, 0.05), mass=10) for x in (0, 9))
+    if holder == "locks":
+        plate.node().linear_factor, plate.node().angular_factor = (0, 0, 1), (0, 0, 0)
+    else:  # in place of another joint, whose memory it may get
+        hinge(sim, other)
+        sim.tick()
+        sim.world.remove(sim.world.get_constraint(0))
+        hinge(sim, plate)
+    assert stopping_distance(sim) == pytest.approx(stopping_distance(flat_world()), rel=0.1)
+
+
+def test_a_pallet_that_is_pulled_takes_its_braked_car_along():
+    sim, force = flat_world(), 9000
+    pallet = add_box(sim, (3, 6, 0.1), (0, 0, 0.05), mass=100).node()
+    pallet.deactivation_enabled = False
+    car = parked(sim, "sedan")
+    sim.tick(200)
+    sim.before_tick += lambda: pallet.apply_central_force((0, force, 0))
+    sim.tick(100)
+    speed = force / (100 + car.group.node.mass) - 0.25 * G  # after a second
+    assert [pallet.linear_velocity.y, car.speed] == pytest.approx([speed, speed], rel=0.05)
+
+
+def test_a_board_on_a_slack_joint_is_not_driven_through_a_mesh():
+    for random in map(Random, range(8)):
+        sim, thickness = ground("mesh"), random.uniform(0.03, 0.05)
+        board = add_box(sim, (3, 6, thickness), (0, 0, thickness / 2), mass=random.uniform(10, 20))
+        joint = BulletGenericConstraint(board.node(), TransformState.make_identity(), True)
+        for axis in range(3):
+            joint.set_linear_limit(axis, 1, -1)
+        sim.world.attach_constraint(joint)
+        Vehicle.spawn(sim, random.choice(["sedan", "truck"]), (0, 0, 1)).controls.throttle = 1
+        assert trace(sim, 2, board.get_z).min() > 0
