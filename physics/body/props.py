@@ -24,7 +24,7 @@ from physics.core.fields import Flag, Integer, Number, Vector
 from physics.core.kernel import kernel, shared_kernel
 from physics.core.records import Part, PartList, Struct
 from physics.core.tolerances import CONTACT_LOOKAHEAD, MAX_ITERATIONS, RESTING_GAP, SPEED_TOLERANCE
-from physics.core.vectors import ZERO, Vec3, dot, normalized, scaled, to_world, unsigned
+from physics.core.vectors import ZERO, Vec3, dot, norm, normalized, scaled, to_world, unsigned
 from physics.ground.bvh import END, ROOT, overlaps, skip_subtree
 from physics.ground.layout import Body, Ground
 
@@ -92,6 +92,17 @@ def settle(copies: GroundBodies, props: Props, slot: int) -> None:
     for _ in range(MAX_ITERATIONS):
         if relax_constraints(contacts, body, copies) < SPEED_TOLERANCE:
             break
+
+
+@kernel
+def lies_flat(copy: GroundBody, prop: Prop) -> bool:
+    """Whether it touches fixed ground all around its middle, and not at one end as a ramp does."""
+    offsets, count = ZERO, 0
+    for index in range(prop.contacts.count):
+        contact = prop.contacts.items[index]
+        if contact.ground_body == FIXED and contact.separation == 0.0:
+            offsets, count = offsets + contact.point - copy.motion.position, count + 1
+    return norm(offsets) < 0.25 * norm(copy.high - copy.low) * count
 
 
 @kernel

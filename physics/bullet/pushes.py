@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.body.props import NO_ROW, freedom_of, settle
+from physics.body.props import NO_ROW, freedom_of, lies_flat, settle
 from physics.body.rigid import angular_momentum
 from physics.bullet.mirror.exchange import Exchange, add_impulse, velocity_of
 from physics.core.fields import Array, Flag, Integer32, Number32
@@ -90,15 +90,12 @@ def list_pushes(pushes: Any, chassis: Chassis, ground: Ground, dt: float) -> int
         push.serial, push.body, push.is_struck = body.serial, copy.index, copy.is_struck
         push.sharers = int(0.5 + 1.0 / (copy.mass * body.inverse_mass))
         velocity, spin = copy.motion.velocity, copy.motion.angular_velocity
-        inputs = copy.inputs
-        linear = (
-            velocity
-            - body.velocity
-            - (inputs.gravity + inputs.external_acceleration) * prop.fall_time
+        forced, forced_spin = (
+            copy.inputs.external_acceleration,
+            copy.inputs.external_angular_acceleration,
         )
-        angular = (
-            spin - body.angular_velocity - inputs.external_angular_acceleration * prop.fall_time
-        )
+        linear = velocity - body.velocity - (copy.inputs.gravity + forced) * prop.fall_time
+        angular = spin - body.angular_velocity - forced_spin * prop.fall_time
         held = support.acceleration * support.total_time
         held_spin = support.angular_acceleration * support.total_time
         late = velocity - (copy.motion.position - body.position) * per_tick
@@ -107,12 +104,11 @@ def list_pushes(pushes: Any, chassis: Chassis, ground: Ground, dt: float) -> int
         push.is_held = holding + lateness + speed_of(body, velocity, spin) < STILL_SPEED
         is_chassis, push.freedom = body.collision_group != 0, freedom_of(copy, prop)
         share = push.freedom if is_chassis else min(MAX_HOLD * dt / (holding + TINY), 1.0)
-        if holding > 0.0 and not is_chassis:
+        if holding > 0.0 and not is_chassis and lies_flat(copy, prop):
             held, held_spin = _beyond_ground(chassis, slot, held, held_spin, share)
         _store_pair(push.velocities, linear - held * share, angular - held_spin * share)
-        linear += inputs.external_acceleration * dt - held
         _store_pair(
-            push.change, linear, angular + inputs.external_angular_acceleration * dt - held_spin
+            push.change, linear + forced * dt - held, angular + forced_spin * dt - held_spin
         )
         if is_chassis or lateness < MIN_LATE_CHANGE:
             late = late_spin = ZERO
