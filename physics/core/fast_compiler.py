@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numba
-from numba.core import caching, compiler, ir, serialize, types
+from numba.core import caching, compiler, ir, postproc, serialize, transforms, types
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typing import templates
 from numba.core.untyped_passes import TranslateByteCode
@@ -27,6 +27,8 @@ IDLE_PASSES = (
     *("with_lifting", "inline_closure_likes", "inline_inlinables", "inline_overloads"),
     *("ir_legalization", "nopython_supported_feature_validation", "dump_parfor_diagnostics"),
     *("rewrite_semantic_constants", "dead_branch_prune", "nopython_rewrites", "annotate_types"),
+    *("find_literally", "LiteralPropagation", "make_function_op_code_to_jit_function"),
+    *("Rewrite dynamic raises", "literal_unroll"),
 )
 """Numba's passes for what kernels never have: closures, `with`, array expressions and the like."""
 
@@ -41,11 +43,22 @@ class _ReplaceBuiltIns(FunctionPass):  # type: ignore[misc]
         FunctionPass.__init__(self)
 
     def run_pass(self, state: Any) -> bool:
+        state.func_ir.func_id.is_kernel = True
         for block in state.func_ir.blocks.values():
             for read in (assignment.value for assignment in block.find_insts(ir.Assign)):
                 if isinstance(read, ir.Global) and read.name in IN_PLACE_OF:
                     read.name, read.value = f"quick_{read.name}", IN_PLACE_OF[read.name]
         return True
+
+
+class _PostProcessor(postproc.PostProcessor):  # type: ignore[misc]
+    """Spares kernels the lifetimes of variables, which only generators and counted objects need."""
+
+    def run(self, *arguments: Any, **options: Any) -> None:
+        if hasattr(self.func_ir.func_id, "is_kernel"):
+            self.func_ir.blocks = transforms.canonicalize_cfg(self.func_ir.blocks)
+        else:
+            super().run(*arguments, **options)
 
 
 class _Typing:
@@ -96,11 +109,16 @@ class _EntryPipeline(_Pipeline):
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = EntryLibrary(self.state.targetctx.codegen(), function.__name__)
         self.state.library.enable_object_caching()
-        was_collecting = gc.isenabled()
+        was_collecting, usual = gc.isenabled(), postproc.PostProcessor
+        postproc.PostProcessor = _PostProcessor  # Numba's lock keeps other compiles out meanwhile
         gc.disable()  # a compile makes millions of objects, and frees few
         try:
             return super().compile_extra(function)
         finally:
+            postproc.PostProcessor = usual
+            if not gc.get_freeze_count():  # this makes them all old, with no pass over them
+                gc.freeze()
+                gc.unfreeze()
             if was_collecting:
                 gc.enable()
 
