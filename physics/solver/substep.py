@@ -213,8 +213,7 @@ def _apply_forces(chassis: Chassis, wheels: Wheels, spans: Spans, step: float) -
     """With the spins known, adds up all forces on the body and integrates its velocity."""
     body, moving, shafts = body_of(chassis), chassis.scratch.ground_bodies, wheels.workspace.shafts
     for index in range(wheels.size):
-        wheel = wheel_at(wheels, index)
-        model, _, state, outputs, scratch = wheel
+        model, _, state, outputs, scratch = wheel_at(wheels, index)
         spin_wheel(model, state, shafts[index], outputs.wheel_right, body.motion, step)
         if state.is_grounded:
             patch, height = outputs.patch, model.force_app_point_distance
@@ -224,10 +223,10 @@ def _apply_forces(chassis: Chassis, wheels: Wheels, spans: Spans, step: float) -
             add_tire_force(body.motion, patch, state.load, friction, height)
             if model.friction.turns_body:
                 body.motion.torque += patch.normal * state.tire.aligning_torque
-            if moving.count > 0:
-                load_ground(wheel, index, moving, chassis.scratch.props, step)
-            else:  # or else the load is not final yet
+            if moving.count == 0:  # or else the load is not final yet
                 outputs.impact_force = max(outputs.impact_force, state.load)
+    if moving.count > 0:
+        load_ground(wheels, moving, chassis.scratch.props, step)
     if spans.size > 0:
         apply_span_forces(spans, wheels, body.motion, moving, chassis.scratch.props, step)
     add_air_forces(chassis.model.air, body.motion, chassis.model.mass, step)

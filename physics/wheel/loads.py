@@ -28,7 +28,7 @@ from physics.tire.records import Patch, Tire
 from physics.wheel.contact import push_per_strut_force
 from physics.wheel.footprint import Contact
 from physics.wheel.hub import ease_hub, push_rate
-from physics.wheel.record import WheelRows
+from physics.wheel.record import WheelRows, Wheels, wheel_at
 
 PATCH_SIZE = 0.2  # radii from the middle of the contact patch to its sides
 
@@ -112,28 +112,28 @@ def add_load(
 
 
 @shared_kernel
-def load_ground(
-    wheel: WheelRows, index: int, copies: GroundBodies, props: Props, step: float
-) -> None:
+def load_ground(wheels: Wheels, copies: GroundBodies, props: Props, step: float) -> None:
     """Gives the body under each of a wheel's two contacts its share of the force."""
-    model, _, state, outputs, scratch = wheel
-    contact: Contact
-    for contact in (outputs.contact, outputs.second_contact):
-        if contact.share > 0.0:
-            push = push_per_strut_force(contact.normal, outputs.up)
-            load = Load(
-                outputs.patch,
-                push * (state.load * outputs.patch.cosine) + outputs.friction_force,
-                push_rate(wheel, step)
-                * dot(push, push)
-                * outputs.patch.cosine
-                / scratch.strut.slant,
-                shear_rate(state.tire, scratch.tire),
-                state.tire.tread.lateral.limit,
-                index,
-                model.other_body_force_scale,
-            )
-            add_load(copies, props, contact, load, step)
+    for index in range(wheels.size):
+        wheel = wheel_at(wheels, index)
+        model, _, state, outputs, scratch = wheel
+        contact: Contact
+        for contact in (outputs.contact, outputs.second_contact):
+            if state.is_grounded and contact.share > 0.0:
+                push, cosine = (
+                    push_per_strut_force(contact.normal, outputs.up),
+                    outputs.patch.cosine,
+                )
+                load = Load(
+                    outputs.patch,
+                    push * (state.load * cosine) + outputs.friction_force,
+                    push_rate(wheel, step) * dot(push, push) * cosine / scratch.strut.slant,
+                    shear_rate(state.tire, scratch.tire),
+                    state.tire.tread.lateral.limit,
+                    index,
+                    model.other_body_force_scale,
+                )
+                add_load(copies, props, contact, load, step)
 
 
 @kernel

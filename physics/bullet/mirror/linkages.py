@@ -16,7 +16,7 @@ class Linkages:
 
     def __init__(self, world: BulletWorld, index_of: Callable[[Any], int | None]) -> None:
         self._world, self._index_of = world, index_of
-        self._seen: tuple[object, ...] = ()
+        self.seen: tuple[object, ...] = ()
         self._last: object = None  # held, so that no new joint gets its address
 
     def update(self, bodies: NDArray[Any], body_count: int) -> None:
@@ -25,8 +25,8 @@ class Linkages:
         count = world.get_num_constraints()
         last = world.get_constraint(count - 1) if count else None
         seen = (count, last.this, body_count) if last else ()
-        if seen != self._seen:
-            self._seen, self._last = seen, last
+        if seen != self.seen:
+            self.seen, self._last = seen, last
             self._number(bodies["linkage"])
 
     def _number(self, linkages: NDArray[np.int64]) -> None:

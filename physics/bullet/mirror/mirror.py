@@ -182,7 +182,8 @@ class Mirror:
         if is_full_poll:
             tracker.audit()
         tracker.poll_changes(is_full_poll)
-        self._linkages.update(self._store.ground.bodies, len(tracker.by_node))
+        if self._world.get_num_constraints() or self._linkages.seen:
+            self._linkages.update(self._store.ground.bodies, len(tracker.by_node))
         if is_full_poll or self._store.has_garbage:
             self._store.collect_garbage()
         if tracker.has_moving_set_changed:
