@@ -66,6 +66,7 @@ class SkidMarks(Strict):
     def capacity(self, capacity: int) -> None:
         self._buffer.resize(checked_whole("capacity", capacity, CAPACITIES, "quads"))
         self._open[:] = -1
+        self._draw(0.0)  # or they would be missing until the next frame
 
     def clear(self) -> None:
         """Removes every mark."""

@@ -188,3 +188,9 @@ def test_a_capacity_out_of_range_and_swapped_arguments_are_refused():
         SkidMarks(Simulation(), NodePath("scene"), capacity=0)
     with pytest.raises(InputError, match="must be a Simulation"):
         SkidMarks(NodePath("scene"), Simulation())
+
+
+def test_marks_stay_in_view_when_the_capacity_changes():
+    _, marks = rolling("gravel")
+    marks.capacity = 4096
+    assert not all(page.is_hidden() for page in marks.root.children)
