@@ -101,40 +101,52 @@ def frames() -> Iterator[Figure]:
 
 
 def rendering() -> Iterator[Figure]:
-    """Whole frames at the lowest quality: a vehicle pulls away in each area, with the HUD on.
+    """Whole frames: a vehicle pulls away in each area, with the HUD on.
 
-    They are drawn in a real window if there is a display.
+    They are drawn in a real window if there is a display. A graphics card draws them at each
+    quality, and a software renderer at the lowest.
     """
+    from panda3d.core import load_prc_file_data
+
     from drivekit.hud.screen import Screen
-    from drivekit.render.window import open_window
+    from drivekit.render.quality import LOW, QUALITIES
+    from drivekit.render.window import is_software, open_window
     from game.launch.main_loop import assemble
     from game.launch.options import LaunchOptions
     from game.settings import Settings
     from physics.core.library import catalog
 
+    load_prc_file_data("bench", "sync-video false")  # or it would time the display's refresh
     is_headless = sys.platform == "linux" and not os.environ.get("DISPLAY")
     base, options = open_window((1280, 720), offscreen=is_headless), LaunchOptions()
     scene = options.scene(options.blueprint(), lambda *_: None)
     app = assemble(base, Screen(base), Settings(), scene)
-    app.stage.set_quality("low")
     app.driving.script = lambda: app.garage.player.controls.update(throttle=1, handbrake=0)
+    has_card = not is_software(base.win)
+    corner = base.win.make_display_region(0, 0.01, 0, 0.01)
+    corner.active = False
 
     def frame() -> float:
         start = time.perf_counter()
         app.update(2 * FRAME_TIME)
         app.draw_interface(2 * FRAME_TIME)
         base.graphics_engine.render_frame()
+        if has_card:  # its driver only queues the work, until a pixel is read
+            corner.get_screenshot()
         return time.perf_counter() - start
 
-    rates = {}
-    for preset in catalog("vehicles"):
-        app.garage.switch(Blueprint.load(preset))
-        for area in app.level.areas:
-            app.garage.go_to(area)
-            for _ in range(30):
-                app.update(2 * FRAME_TIME)
-            rates[f"{preset}, {area.name}"] = 1 / statistics.median(frame() for _ in range(15))
+    for quality in QUALITIES if has_card else [LOW.name]:
+        app.stage.set_quality(quality)
+        rates = {}
+        for preset in catalog("vehicles"):
+            app.garage.switch(Blueprint.load(preset))
+            for area in app.level.areas:
+                app.garage.go_to(area)
+                for _ in range(30):
+                    app.update(2 * FRAME_TIME)
+                rates[f"{preset}, {area.name}"] = 1 / statistics.median(frame() for _ in range(15))
+        case, unit = f"{quality.capitalize()} quality at 1280×720", "frames/s"
+        worst = min(rates, key=rates.__getitem__)
+        yield Figure(f"{case}, typical", statistics.median(rates.values()), unit)
+        yield Figure(f"{case}, slowest", rates[worst], unit, 30, None, worst, True)
     base.destroy()
-    worst, unit = min(rates, key=rates.__getitem__), "frames/s"
-    yield Figure("Low quality at 1280×720, typical", statistics.median(rates.values()), unit)
-    yield Figure("Low quality at 1280×720, slowest", rates[worst], unit, 30, None, worst, True)
