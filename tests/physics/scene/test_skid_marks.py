@@ -191,6 +191,7 @@ def test_a_capacity_out_of_range_and_swapped_arguments_are_refused():
 
 
 def test_marks_stay_in_view_when_the_capacity_changes():
-    _, marks = rolling("gravel")
+    car, marks = rolling("gravel")
+    car.run(1)
     marks.capacity = 4096
     assert not all(page.is_hidden() for page in marks.root.children)
