@@ -116,9 +116,6 @@ class _EntryPipeline(_Pipeline):
             return super().compile_extra(function)
         finally:
             postproc.PostProcessor = usual
-            if not gc.get_freeze_count():  # this makes them all old, with no pass over them
-                gc.freeze()
-                gc.unfreeze()
             if was_collecting:
                 gc.enable()
 
