@@ -27,6 +27,7 @@ from tests.scenes import add_box, flat_world, motion, spawn
 RADIUS = 20.0  # m, of the track
 ENTRANTS = ["sedan", "coupe", "rally", "offroader", "truck", "sedan"]
 ODD_ENTRANTS = ["semi", "tank", "motorcycle", "truck", "coupe", "motorcycle"]
+GHOSTS_PARENTS = []  # Panda3D deadlocks if a world that is freed is the last owner of one
 
 
 def on_track(angle, z=0.0, radius=RADIUS):
@@ -41,6 +42,7 @@ def add_ghost(sim, position, size=3.0, parent=None):
     ghost.node().add_shape(BulletBoxShape(Vec3(size / 2)))
     if parent:
         ghost.reparent_to(parent)
+        GHOSTS_PARENTS.append(parent)
     ghost.set_pos(position)
     sim.world.attach(ghost.node())
     return ghost
